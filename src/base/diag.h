@@ -1,0 +1,29 @@
+/* The first error of a compilation. It sticks, so callers check once per phase. */
+#ifndef TJ_BASE_DIAG_H
+#define TJ_BASE_DIAG_H
+
+#include "tjit.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define TJ_NO_SOURCE UINT32_MAX
+#define TJ_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define TJ_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+typedef struct Diag {
+    tjit_status status;
+    uint32_t source; /* byte offset in the program's text, or TJ_NO_SOURCE */
+    char message[1024];
+} Diag;
+
+/* Records an error unless one is there already. Returns false, for `return tj_fail(...)`. */
+__attribute__((format(printf, 4, 5), cold)) bool tj_fail(Diag *diag, tjit_status status,
+                                                         uint32_t source, const char *format, ...);
+
+static inline bool tj_failed(const Diag *diag)
+{
+    return diag->status != TJIT_OK;
+}
+
+#endif

@@ -1,0 +1,111 @@
+/* Appends ops to a function, one block after another, folding constants on the way.
+ * After an error every call is harmless and returns 0, which is a valid index to read. */
+#ifndef TJ_IR_BUILD_H
+#define TJ_IR_BUILD_H
+
+#include "ir/module.h"
+
+enum { FLOATING_CACHE_SIZE = 512 };
+
+typedef struct Builder {
+    Module *module;
+    Arena *scratch;    /* holds the arrays below, which serve one function after another */
+    Function function; /* readable at any time; a push may move its arrays */
+    uint32_t op_capacity, block_capacity, edge_capacity, list_capacity, slot_capacity;
+    BlockId block;   /* being filled; 0 after its terminator */
+    uint32_t source; /* given to each new op; the caller keeps it current */
+    bool has_aliases;
+    Value floating[FLOATING_CACHE_SIZE]; /* equal constants are usually, not always, one value */
+} Builder;
+
+/* Where a terminator leads. */
+typedef struct Successor {
+    BlockId block;
+    uint32_t num_args;
+    const Value *args;
+} Successor;
+
+typedef struct SwitchCase {
+    int64_t value;      /* sign-extended from the selector's type */
+    uint32_t successor; /* index into the switch's successors */
+} SwitchCase;
+
+bool tj_build_init(Builder *builder, Module *module, Arena *scratch);
+/* Starts a function and begins ENTRY_BLOCK, whose parameters the caller adds next. */
+void tj_build_begin(Builder *builder, SignatureId signature);
+/* Resolves aliases and copies the function into `arena`. NULL after an error. */
+Function *tj_build_finish(Builder *builder, Arena *arena);
+
+static inline const Op *tj_build_op(const Builder *builder, Value value)
+{
+    return &builder->function.ops[value];
+}
+
+static inline Type tj_build_type(const Builder *builder, Value value)
+{
+    return (Type)builder->function.ops[value].type;
+}
+
+bool tj_build_grow_ops(Builder *builder);
+
+/* Appends `op` as it is. */
+static inline Value tj_build_raw(Builder *builder, Op op)
+{
+    Function *function = &builder->function;
+    if (TJ_UNLIKELY(function->num_ops == builder->op_capacity) && !tj_build_grow_ops(builder))
+        return 0;
+    function->ops[function->num_ops] = op;
+    function->sources[function->num_ops] = builder->source;
+    return function->num_ops++;
+}
+
+ListId tj_build_list(Builder *builder, const uint32_t *items, uint32_t count);
+
+/* Blocks. One can be a successor before it is begun. Parameters come first, with no op between. */
+BlockId tj_build_new_block(Builder *builder);
+void tj_build_begin_block(Builder *builder, BlockId block);
+Value tj_build_param(Builder *builder, Type type);
+
+/* Floating values, which need no current block. */
+Value tj_build_const(Builder *builder, Type type, int64_t bits);
+Value tj_build_undef(Builder *builder, Type type);
+Value tj_build_symbol(Builder *builder, SymbolId symbol, int32_t offset);
+Value tj_build_slot(Builder *builder, uint32_t size_bytes, uint32_t align_bytes); /* a new one */
+Value tj_build_slot_address(Builder *builder, uint32_t slot, int32_t offset);
+/* Stands for a value that comes later in the text. Each must be resolved before the finish. */
+Value tj_build_forward(Builder *builder, Type type);
+void tj_build_resolve(Builder *builder, Value forward, Value value);
+
+/* These fold, so the result may be a constant or an earlier value. */
+Value tj_build_binary(Builder *builder, Opcode code, Value a, Value b);
+Value tj_build_flagged(Builder *builder, Opcode code, unsigned aux, Value a, Value b);
+/* OP_FNEG or a cast. A cast to the value's own type gives the value. */
+Value tj_build_unary(Builder *builder, Opcode code, Type type, Value a);
+Value tj_build_compare(Builder *builder, Opcode code, unsigned predicate, Value a, Value b);
+Value tj_build_select(Builder *builder, Value condition, Value if_true, Value if_false);
+
+/* Any alignment will do. I1 is not a memory type. `effects` is 0, or EFFECT_ORDERED for volatile.
+ */
+Value tj_build_load(Builder *builder, Type type, Value address, int64_t offset, unsigned effects);
+void tj_build_store(Builder *builder, Value value, Value address, int64_t offset, unsigned effects);
+
+/* These return the first result; result k is that value plus k. */
+Value tj_build_call(Builder *builder, Value callee, SignatureId signature, const Value *args,
+                    unsigned effects);
+/* `use` comes from tj_module_use_template. A kernel becomes a call. */
+Value tj_build_template(Builder *builder, uint32_t use, const Value *args);
+/* The same by key, such as "math.sqrt.f64". A key that the store lacks is an error. */
+Value tj_build_named(Builder *builder, const char *key, const Value *args);
+
+/* Terminators. Each ends the current block. */
+void tj_build_terminator(Builder *builder, Op op, const Successor *successors, uint32_t count);
+void tj_build_jump(Builder *builder, Successor successor);
+void tj_build_branch(Builder *builder, Value condition, Successor if_true, Successor if_false);
+void tj_build_return(Builder *builder, const Value *values, uint32_t count);
+void tj_build_trap(Builder *builder);
+/* Becomes compares and jump tables. Successor 0 is the default. Sorts `cases`; of two with one
+ * value, the lower successor wins. */
+void tj_build_switch(Builder *builder, Value selector, SwitchCase *cases, uint32_t num_cases,
+                     const Successor *successors, uint32_t num_successors);
+
+#endif

@@ -1,0 +1,11 @@
+/* Constant folding and identities, applied as ops are built. */
+#ifndef TJ_IR_FOLD_H
+#define TJ_IR_FOLD_H
+
+#include "ir/build.h"
+
+/* For an op from OP_ADD to OP_BITCAST: a value equal to it, or 0 if it must be built. It may
+ * first rewrite `op` into its canonical form, which has a constant operand second. */
+Value tj_fold(Builder *builder, Op *op);
+
+#endif

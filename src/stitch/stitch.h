@@ -1,0 +1,46 @@
+/* Turns a module's functions into position-independent machine code. */
+#ifndef TJ_STITCH_STITCH_H
+#define TJ_STITCH_STITCH_H
+
+#include "ir/module.h"
+
+/* A hole that waits for an address: the symbol's, or that of a slot holding it, plus the addend.
+ * Without `through_slot`, an external symbol is a function and its stub will do. */
+typedef struct Relocation {
+    uint32_t at;
+    SymbolId symbol;
+    int32_t addend;
+    uint8_t kind; /* index into Target.hole_kinds */
+    bool through_slot;
+} Relocation;
+
+/* The code from `at` to the next mark comes from one op. */
+typedef struct CodeMark {
+    uint32_t at;
+    uint32_t source;
+    const char *what; /* the template's key or the opcode's name; NULL for a jump table's data */
+} CodeMark;
+
+/* Must be loaded at a multiple of 64. Symbol.code_offset says where each function starts. */
+typedef struct Image {
+    uint8_t *code;
+    uint32_t code_bytes;
+    TJ_ARRAY(Relocation) relocations;
+    TJ_ARRAY(CodeMark) marks;
+} Image;
+
+typedef struct StitchOptions {
+    bool with_marks;
+    /* For measuring what each is worth, and for tests. */
+    bool no_register_cache, no_immediates, no_fused_forms, few_registers;
+} StitchOptions;
+
+/* Which template serves each form. It saves look-ups across the modules of one store. */
+typedef struct FormCache FormCache;
+FormCache *tj_form_cache_create(Store *store, Arena *arena);
+
+/* The image lives in the module's arena. May add symbols. Resets `scratch`. */
+bool tj_stitch(Image *image, Module *module, FormCache *forms, Arena *scratch,
+               const StitchOptions *options);
+
+#endif

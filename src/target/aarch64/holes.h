@@ -1,0 +1,26 @@
+/* The fields of AArch64 instructions that can be patched. Packs store these numbers. */
+#ifndef TJ_TARGET_AARCH64_HOLES_H
+#define TJ_TARGET_AARCH64_HOLES_H
+
+#include "target/target.h"
+
+enum {
+    A64_JUMP26,
+    A64_CALL26,
+    A64_BRANCH19,
+    A64_BRANCH14,
+    A64_PAGE21,
+    A64_ADD_LOW12,
+    A64_LOAD8_LOW12,
+    A64_LOAD16_LOW12,
+    A64_LOAD32_LOW12,
+    A64_LOAD64_LOW12,
+    A64_LOAD128_LOW12,
+    A64_BIT_MASK32,
+    A64_BIT_MASK64,
+    A64_NUM_HOLE_KINDS
+};
+
+extern const HoleKind tj_aarch64_hole_kinds[A64_NUM_HOLE_KINDS];
+
+#endif

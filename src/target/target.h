@@ -1,0 +1,72 @@
+/* What differs between architectures. Shared code asks the descriptor, never which one it is. */
+#ifndef TJ_TARGET_TARGET_H
+#define TJ_TARGET_TARGET_H
+
+#include "ir/ir.h"
+
+/* General registers are 0 to 31 and vector registers 32 to 63, each by its hardware number. */
+typedef uint8_t Register;
+typedef uint64_t RegisterSet;
+
+enum { FIRST_VECTOR_REGISTER = 32, NUM_REGISTERS = 64, NO_REGISTER = 255 };
+
+enum {
+    ABI_RESULT_ADDRESS = 1, /* `sret`. Where Target.returns_result_address, it is a result too */
+    ABI_BY_VALUE = 2,       /* `byval`: an address whose `size_bytes` are copied to the stack */
+    ABI_WIDE_LOW = 4,       /* the low half of an i128; the high half is next */
+    ABI_ARRAY_NEXT = 8,     /* the next value belongs to the same LLVM array argument */
+    ABI_X87 = 16,           /* a V128 that holds an f80 */
+};
+
+/* One part of a parameter or result. The caller widens narrow integers that need it. */
+typedef struct AbiValue {
+    uint8_t type;
+    uint8_t flags;
+    uint8_t align_log2;  /* of a `byval` copy, or of an array that has `alignstack`; else 0 */
+    Register reg;        /* set by placing: NO_REGISTER when on the stack, or the x87 stack */
+    uint32_t size_bytes; /* of a `byval` copy */
+    uint32_t offset;     /* set by placing: from the stack pointer at the call */
+} AbiValue;
+
+/* For a call of a variadic function, `params` has the arguments of that one call. */
+typedef struct Signature {
+    AbiValue *params, *results;
+    uint32_t num_params, num_results;
+    bool is_variadic;
+    uint8_t general_used, vector_used; /* set by placing: argument registers taken */
+    uint32_t stack_bytes;              /* set by placing: a multiple of 8 */
+} Signature;
+
+/* One way to put a number or an address into an instruction. */
+typedef struct HoleKind {
+    const char *name;
+    /* `place` is the address that `at` will run from. Returns false, changing nothing, when the
+     * value does not fit. Touches at most 8 bytes, and replaces whatever the field held. */
+    bool (*patch)(uint8_t *at, int64_t value, uint64_t place);
+    uint32_t elf_relocation;      /* for an address; 0 for a number */
+    uint32_t elf_slot_relocation; /* the same through a slot of the global offset table, or 0 */
+    uint8_t reach_log2;           /* of a branch: it reaches less than this far, either way */
+} HoleKind;
+
+enum { STUB_BYTES = 16 };
+
+typedef struct Glue Glue;
+
+typedef struct Target {
+    const char *name; /* "x86_64" or "aarch64" */
+    uint16_t elf_machine;
+    uint32_t elf_address_relocation; /* a whole 64-bit address in data */
+    const HoleKind *hole_kinds;
+    uint32_t num_hole_kinds;
+    uint32_t va_list_bytes;
+    bool returns_result_address;
+    bool (*results_fit)(const AbiValue *results, uint32_t count);
+    void (*place)(Signature *signature);
+    /* Writes STUB_BYTES that jump to `destination`, however far. */
+    void (*write_stub)(uint8_t *at, uint64_t destination);
+    const Glue *glue; /* registers, frames and moves, for the stitcher */
+} Target;
+
+extern const Target tj_target_x86_64, tj_target_aarch64;
+
+#endif
