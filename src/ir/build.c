@@ -1,0 +1,379 @@
+/* Appends ops, blocks and edges to the function under construction. */
+#include "ir/build.h"
+
+#include "base/hash.h"
+#include "ir/fold.h"
+
+#include <string.h>
+
+/* Makes room for `more` items in one of the function's arrays. */
+#define RESERVE(builder, array, count, capacity, more)                                             \
+    (TJ_LIKELY((size_t)(builder)->function.count + (more) <= (builder)->capacity) ||               \
+     tj_array_grow((builder)->scratch, (void *)&(builder)->function.array,                         \
+                   (builder)->function.count, &(builder)->capacity,                                \
+                   (size_t)(builder)->function.count + (more), sizeof *(builder)->function.array))
+
+bool tj_build_grow_ops(Builder *builder)
+{
+    Function *function = &builder->function;
+    uint32_t source_capacity = builder->op_capacity;
+    size_t wanted = function->num_ops ? (size_t)function->num_ops + 1 : 64;
+    return tj_array_grow(builder->scratch, (void *)&function->sources, function->num_ops,
+                         &source_capacity, wanted, sizeof(uint32_t)) &&
+           tj_array_grow(builder->scratch, (void *)&function->ops, function->num_ops,
+                         &builder->op_capacity, wanted, sizeof(Op));
+}
+
+static void clear_function(Builder *builder)
+{
+    Function *function = &builder->function;
+    function->num_ops = function->num_blocks = function->num_list_words = 1;
+    function->num_edges = function->num_slots = 0;
+    builder->block = 0;
+    builder->has_aliases = false;
+}
+
+bool tj_build_init(Builder *builder, Module *module, Arena *scratch)
+{
+    *builder = (Builder){.module = module, .scratch = scratch};
+    if (!tj_build_grow_ops(builder) || !RESERVE(builder, blocks, num_blocks, block_capacity, 2) ||
+        !RESERVE(builder, lists, num_list_words, list_capacity, 1))
+        return false;
+    Function *function = &builder->function;
+    function->ops[0] = (Op){.code = OP_NOP};
+    function->sources[0] = TJ_NO_SOURCE;
+    function->blocks[0] = (Block){0};
+    function->lists[0] = 0;
+    clear_function(builder);
+    return true;
+}
+
+void tj_build_begin(Builder *builder, SignatureId signature)
+{
+    clear_function(builder);
+    builder->function.signature = signature;
+    tj_build_begin_block(builder, tj_build_new_block(builder));
+}
+
+/* An alias that is unresolved, or that leads back to itself in unreachable code, is undefined. */
+static Value resolve_alias(Function *function, Value value)
+{
+    Op *ops = function->ops;
+    Value root = value;
+    for (uint32_t steps = 0; ops[root].code == OP_ALIAS; steps++) {
+        if (!ops[root].a || steps == function->num_ops)
+            ops[root] = (Op){.code = OP_UNDEF, .type = ops[root].type};
+        else
+            root = ops[root].a;
+    }
+    while (ops[value].code == OP_ALIAS) {
+        Value next = ops[value].a;
+        ops[value].a = root;
+        value = next;
+    }
+    return root;
+}
+
+static void resolve_list(Function *function, ListId id)
+{
+    List list = tj_list(function, id);
+    for (uint32_t i = 0; i < list.count; i++)
+        list.at[i] = resolve_alias(function, list.at[i]);
+}
+
+static void resolve_aliases(Function *function)
+{
+    Op *end = function->ops + function->num_ops;
+    for (Op *op = function->ops; op < end; op++) {
+        for (unsigned i = 0; i < tj_opcodes[op->code].num_values; i++)
+            op->in[i] = resolve_alias(function, op->in[i]);
+        if (tj_op_is(op, HAS_LIST))
+            resolve_list(function, op->b);
+    }
+    for (uint32_t i = 0; i < function->num_edges; i++)
+        resolve_list(function, function->edges[i].args);
+    for (Op *op = function->ops; op < end; op++)
+        if (op->code == OP_ALIAS)
+            *op = (Op){.code = OP_NOP};
+}
+
+Function *tj_build_finish(Builder *builder, Arena *arena)
+{
+    Function *built = &builder->function;
+    if (tj_failed(builder->module->diag))
+        return NULL;
+    if (builder->has_aliases)
+        resolve_aliases(built);
+    Function *copy = tj_arena_copy(arena, built, sizeof *built);
+    if (!copy)
+        return NULL;
+    copy->ops = tj_arena_copy(arena, built->ops, built->num_ops * sizeof(Op));
+    copy->blocks = tj_arena_copy(arena, built->blocks, built->num_blocks * sizeof(Block));
+    copy->edges = tj_arena_copy(arena, built->edges, built->num_edges * sizeof(Edge));
+    copy->lists = tj_arena_copy(arena, built->lists, built->num_list_words * sizeof(uint32_t));
+    copy->slots = tj_arena_copy(arena, built->slots, built->num_slots * sizeof(Slot));
+    copy->sources = tj_arena_copy(arena, built->sources, built->num_ops * sizeof(uint32_t));
+    return tj_failed(arena->diag) ? NULL : copy;
+}
+
+ListId tj_build_list(Builder *builder, const uint32_t *items, uint32_t count)
+{
+    if (!count || !RESERVE(builder, lists, num_list_words, list_capacity, (size_t)count + 1))
+        return 0;
+    Function *function = &builder->function;
+    ListId list = function->num_list_words;
+    function->lists[list] = count;
+    for (uint32_t i = 0; i < count; i++)
+        function->lists[list + 1 + i] = items[i];
+    function->num_list_words += count + 1;
+    return list;
+}
+
+BlockId tj_build_new_block(Builder *builder)
+{
+    if (!RESERVE(builder, blocks, num_blocks, block_capacity, 1))
+        return 0;
+    builder->function.blocks[builder->function.num_blocks] = (Block){0};
+    return builder->function.num_blocks++;
+}
+
+void tj_build_begin_block(Builder *builder, BlockId block)
+{
+    Function *function = &builder->function;
+    builder->block = block;
+    function->blocks[block].first = function->blocks[block].end = function->num_ops;
+}
+
+Value tj_build_param(Builder *builder, Type type)
+{
+    return tj_build_raw(builder, (Op){.code = OP_PARAM, .type = type});
+}
+
+/* An entry may be left from another function: it counts only if that op is the same. */
+static inline Value build_floating(Builder *builder, Opcode code, Type type, uint32_t b, uint32_t c)
+{
+    uint64_t hash = tj_hash_mix((uint64_t)(code << 4 | type) << 20, (uint64_t)c << 32 | b);
+    Value *entry = &builder->floating[(hash >> 40) % FLOATING_CACHE_SIZE];
+    if (*entry < builder->function.num_ops) {
+        const Op *op = tj_build_op(builder, *entry);
+        if (op->b == b && op->c == c && op->code == code && op->type == type)
+            return *entry;
+    }
+    *entry = tj_build_raw(builder, (Op){.code = code, .type = type, .b = b, .c = c});
+    return *entry;
+}
+
+Value tj_build_const(Builder *builder, Type type, int64_t bits)
+{
+    if (tj_type_is_int(type))
+        bits = tj_sign_extend(type, bits);
+    else if (type == TY_F32)
+        bits = (uint32_t)bits;
+    return build_floating(builder, OP_CONST, type, (uint32_t)bits,
+                          (uint32_t)((uint64_t)bits >> 32));
+}
+
+Value tj_build_undef(Builder *builder, Type type)
+{
+    return build_floating(builder, OP_UNDEF, type, 0, 0);
+}
+
+Value tj_build_symbol(Builder *builder, SymbolId symbol, int32_t offset)
+{
+    return build_floating(builder, OP_SYMBOL, TY_I64, symbol, (uint32_t)offset);
+}
+
+Value tj_build_slot(Builder *builder, uint32_t size_bytes, uint32_t align_bytes)
+{
+    if (!RESERVE(builder, slots, num_slots, slot_capacity, 1))
+        return 0;
+    Function *function = &builder->function;
+    function->slots[function->num_slots] = (Slot){size_bytes, align_bytes};
+    return tj_build_slot_address(builder, function->num_slots++, 0);
+}
+
+Value tj_build_slot_address(Builder *builder, uint32_t slot, int32_t offset)
+{
+    return build_floating(builder, OP_SLOT, TY_I64, slot, (uint32_t)offset);
+}
+
+Value tj_build_forward(Builder *builder, Type type)
+{
+    builder->has_aliases = true;
+    return tj_build_raw(builder, (Op){.code = OP_ALIAS, .type = type});
+}
+
+void tj_build_resolve(Builder *builder, Value forward, Value value)
+{
+    if (forward)
+        builder->function.ops[forward].a = value;
+}
+
+/* An operand is 0 only after an error, and has no type to fold by. */
+static Value build_folded(Builder *builder, Op op)
+{
+    if (TJ_UNLIKELY(tj_failed(builder->module->diag)))
+        return 0;
+    Value folded = tj_fold(builder, &op);
+    if (folded)
+        return folded;
+    op.effects = tj_opcodes[op.code].effects;
+    return tj_build_raw(builder, op);
+}
+
+Value tj_build_binary(Builder *builder, Opcode code, Value a, Value b)
+{
+    return tj_build_flagged(builder, code, 0, a, b);
+}
+
+Value tj_build_flagged(Builder *builder, Opcode code, unsigned aux, Value a, Value b)
+{
+    return build_folded(
+        builder,
+        (Op){.code = code, .type = tj_build_type(builder, a), .aux = (uint8_t)aux, .a = a, .b = b});
+}
+
+Value tj_build_unary(Builder *builder, Opcode code, Type type, Value a)
+{
+    if (code != OP_FNEG && tj_build_type(builder, a) == type)
+        return a;
+    return build_folded(builder, (Op){.code = code, .type = type, .a = a});
+}
+
+Value tj_build_compare(Builder *builder, Opcode code, unsigned predicate, Value a, Value b)
+{
+    if (code == OP_FCMP && (predicate == FCMP_FALSE || predicate == FCMP_TRUE))
+        return tj_build_const(builder, TY_I1, predicate == FCMP_TRUE);
+    return build_folded(
+        builder, (Op){.code = code, .type = TY_I1, .aux = (uint8_t)predicate, .a = a, .b = b});
+}
+
+Value tj_build_select(Builder *builder, Value condition, Value if_true, Value if_false)
+{
+    return build_folded(builder, (Op){.code = OP_SELECT,
+                                      .type = tj_build_type(builder, if_true),
+                                      .a = condition,
+                                      .b = if_true,
+                                      .c = if_false});
+}
+
+static Value build_access(Builder *builder, Op op, int64_t offset)
+{
+    if (offset == (int32_t)offset)
+        op.c = (uint32_t)offset;
+    else
+        op.a = tj_build_binary(builder, OP_ADD, op.a, tj_build_const(builder, TY_I64, offset));
+    op.effects |= tj_opcodes[op.code].effects;
+    return tj_build_raw(builder, op);
+}
+
+Value tj_build_load(Builder *builder, Type type, Value address, int64_t offset, unsigned effects)
+{
+    return build_access(
+        builder, (Op){.code = OP_LOAD, .type = type, .effects = (uint8_t)effects, .a = address},
+        offset);
+}
+
+void tj_build_store(Builder *builder, Value value, Value address, int64_t offset, unsigned effects)
+{
+    build_access(builder,
+                 (Op){.code = OP_STORE, .effects = (uint8_t)effects, .a = address, .b = value},
+                 offset);
+}
+
+static void add_result(Builder *builder, Value producer, unsigned index, Type type)
+{
+    tj_build_raw(builder,
+                 (Op){.code = OP_RESULT, .type = type, .aux = (uint8_t)index, .a = producer});
+}
+
+/* Callers add to the first result, so either every result exists or the first is 0. */
+static Value first_result(const Builder *builder, Value producer)
+{
+    return tj_failed(builder->module->diag) ? 0 : producer;
+}
+
+Value tj_build_call(Builder *builder, Value callee, SignatureId signature, const Value *args,
+                    unsigned effects)
+{
+    const Signature *placed = &builder->module->signatures.at[signature];
+    Op op = {.code = OP_CALL, .effects = (uint8_t)effects, .a = callee, .c = signature};
+    op.type = placed->num_results ? placed->results[0].type : TY_VOID;
+    op.b = tj_build_list(builder, args, placed->num_params);
+    Value call = tj_build_raw(builder, op);
+    for (unsigned i = 1; i < placed->num_results; i++)
+        add_result(builder, call, i, placed->results[i].type);
+    return first_result(builder, call);
+}
+
+Value tj_build_template(Builder *builder, uint32_t use, const Value *args)
+{
+    const TemplateUse *named = &builder->module->templates.at[use];
+    const Template *t = named->template;
+    if (!t)
+        return 0;
+    if (t->kind == TEMPLATE_KERNEL)
+        return tj_build_call(builder, tj_build_symbol(builder, named->kernel, 0), named->signature,
+                             args, t->effects);
+    const Operand *results = t->operands + t->num_inputs;
+    Op op = {.code = OP_TEMPLATE, .effects = t->effects, .c = use};
+    op.type = t->num_results ? results[0].type : TY_VOID;
+    op.b = tj_build_list(builder, args, t->num_inputs);
+    Value value = tj_build_raw(builder, op);
+    for (unsigned i = 1; i < t->num_results; i++)
+        add_result(builder, value, i, results[i].type);
+    return first_result(builder, value);
+}
+
+Value tj_build_named(Builder *builder, const char *key, const Value *args)
+{
+    Module *module = builder->module;
+    size_t length = strlen(key);
+    const Template *t = tj_store_find(module->store, key, length);
+    if (!t) {
+        tj_fail(module->diag, TJIT_ERR_UNSUPPORTED, builder->source,
+                "the built-in library has no template '%s' for %s", key, module->target->name);
+        return 0;
+    }
+    return tj_build_template(builder, tj_module_use_template(module, t, key, length), args);
+}
+
+void tj_build_terminator(Builder *builder, Op op, const Successor *successors, uint32_t count)
+{
+    Function *function = &builder->function;
+    op.effects = EFFECT_ORDERED;
+    tj_build_raw(builder, op);
+    Block *block = &function->blocks[builder->block];
+    builder->block = 0;
+    if (!RESERVE(builder, edges, num_edges, edge_capacity, count))
+        return;
+    block->end = function->num_ops;
+    block->first_edge = function->num_edges;
+    block->num_edges = count;
+    for (uint32_t i = 0; i < count; i++)
+        function->edges[function->num_edges++] =
+            (Edge){successors[i].block,
+                   tj_build_list(builder, successors[i].args, successors[i].num_args)};
+}
+
+void tj_build_jump(Builder *builder, Successor successor)
+{
+    tj_build_terminator(builder, (Op){.code = OP_JUMP}, &successor, 1);
+}
+
+void tj_build_branch(Builder *builder, Value condition, Successor if_true, Successor if_false)
+{
+    Successor successors[] = {if_true, if_false};
+    tj_build_terminator(builder, (Op){.code = OP_BRANCH, .a = condition}, successors, 2);
+}
+
+void tj_build_return(Builder *builder, const Value *values, uint32_t count)
+{
+    Op op = {.code = OP_RETURN, .b = tj_build_list(builder, values, count)};
+    tj_build_terminator(builder, op, NULL, 0);
+}
+
+void tj_build_trap(Builder *builder)
+{
+    tj_build_terminator(builder, (Op){.code = OP_TRAP}, NULL, 0);
+}
