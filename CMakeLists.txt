@@ -1,0 +1,74 @@
+# The runtime, the command and the generator. The Makefile is the usual way in.
+cmake_minimum_required(VERSION 3.25)
+project(tjit VERSION 0.1.0 LANGUAGES C ASM DESCRIPTION "A template JIT compiler for MLIR")
+
+set(TJIT_HOST_BUILD "" CACHE PATH
+    "A finished build for this machine, whose generator and templates this build uses")
+option(TJIT_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+if(CMAKE_CROSSCOMPILING AND NOT TJIT_HOST_BUILD)
+  message(FATAL_ERROR "A cross build needs -DTJIT_HOST_BUILD=DIR: see docs/building.md")
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+include_directories(include src)
+add_compile_definitions(_GNU_SOURCE TJIT_VERSION_TEXT="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra $<$<BOOL:${TJIT_WERROR}>:-Werror>)
+
+# TJIT_GENERATOR is a command for add_custom_command, and something to depend on.
+if(TJIT_HOST_BUILD)
+  set(TJIT_GENERATOR ${TJIT_HOST_BUILD}/bin/mlir-tjit-gen)
+elseif(EXISTS ${PROJECT_SOURCE_DIR}/src/gen/CMakeLists.txt)
+  set(TJIT_GENERATOR mlir-tjit-gen)
+  add_subdirectory(src/gen)
+endif()
+
+file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.c src/*.S)
+list(FILTER runtime_sources EXCLUDE REGEX "^src/(gen|cli)/")
+add_library(tjit-objects OBJECT ${runtime_sources})
+set(runtime_objects $<TARGET_OBJECTS:tjit-objects>)
+
+# Defines tjit-builtin, the object library that holds the built-in templates.
+if(EXISTS ${PROJECT_SOURCE_DIR}/templates/CMakeLists.txt)
+  add_subdirectory(templates)
+  list(APPEND runtime_objects $<TARGET_OBJECTS:tjit-builtin>)
+endif()
+
+add_library(tjit-static STATIC ${runtime_objects})
+add_library(tjit-shared SHARED ${runtime_objects})
+set_target_properties(tjit-static tjit-shared PROPERTIES OUTPUT_NAME tjit)
+set_target_properties(tjit-shared PROPERTIES VERSION ${PROJECT_VERSION}
+                                             SOVERSION ${PROJECT_VERSION_MAJOR})
+target_link_libraries(tjit-static INTERFACE m)
+target_link_libraries(tjit-shared PRIVATE m)
+
+add_custom_target(quick DEPENDS tjit-static)
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+if(command_sources)
+  add_executable(mlir-tjit ${command_sources})
+  target_link_libraries(mlir-tjit PRIVATE tjit-static)
+  add_dependencies(quick mlir-tjit)
+endif()
+
+# Each tests/unit/NAME.c is a program that exits with 0 when it passes.
+file(GLOB unit_sources CONFIGURE_DEPENDS tests/unit/*.c)
+add_custom_target(unit-tests)
+foreach(source ${unit_sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(unit-${name} EXCLUDE_FROM_ALL ${source})
+  set_target_properties(unit-${name} PROPERTIES OUTPUT_NAME ${name}
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unit)
+  target_link_libraries(unit-${name} PRIVATE tjit-static)
+  add_dependencies(unit-tests unit-${name})
+endforeach()
