@@ -1,12 +1,47 @@
-/* Finds templates by key, for one target and CPU level. */
+/* Finds templates by key, for one target and CPU level: first in the built-in library, then in
+ * the caller's packs and the user's folder. What none of them has, the generator makes. */
 #ifndef TJ_STORE_STORE_H
 #define TJ_STORE_STORE_H
 
+#include "base/diag.h"
 #include "store/template.h"
+#include "target/target.h"
 
 typedef struct Store Store;
 
-/* The first template of `key`, or NULL. It lasts as long as the store. Starts no generator. */
+/* Strings and arrays are copied. Zero means the default. */
+typedef struct StoreOptions {
+    const Target *target;
+    /* "x86-64", "x86-64-v3" or "generic" (AArch64). NULL: the best that this CPU runs, or the
+     * baseline of another target. */
+    const char *cpu;
+    const char *folder;    /* NULL: $TJIT_STORE, or else under $XDG_CACHE_HOME or ~/.cache */
+    const char *generator; /* NULL: $TJIT_GENERATOR, or else near the running code or on PATH */
+    bool no_generate;
+    const char *const *packs; /* files made by `mlir-tjit-gen --pack` */
+    size_t num_packs;
+    /* Flags of the generator that add dialects, such as "--load-dialect-plugin=FILE". */
+    const char *const *extensions;
+    size_t num_extensions;
+    /* `warn` hears of a fault that was overcome. `progress` hears what is being generated, each
+     * second once that has taken a second, and then NULL. Either may be NULL. */
+    void (*warn)(void *user, const char *message);
+    void (*progress)(void *user, const char *what);
+    void *user;
+} StoreOptions;
+
+/* Touches no file but the packs. NULL after an error. `diag` is not kept. */
+Store *tj_store_open(const StoreOptions *options, Diag *diag);
+void tj_store_close(Store *store);
+
+/* The first template of `key` in the built-in library, or NULL. It lasts as long as the store.
+ * Starts no generator. */
 const Template *tj_store_find(Store *store, const char *key, size_t length);
+
+const char *tj_store_cpu(const Store *store);
+/* How many times the generator has been asked, since the store was opened. */
+uint32_t tj_store_misses(const Store *store);
+/* Ends the generator, if it runs. Call it once a module is read, before its code runs. */
+void tj_store_end_module(Store *store);
 
 #endif
