@@ -1,0 +1,32 @@
+/* Everything that a dialect's file needs. Start with reader.h. */
+#ifndef TJ_READ_DIALECT_H
+#define TJ_READ_DIALECT_H
+
+// IWYU pragma: begin_exports
+#include "read/call.h"
+#include "read/hooks.h"
+#include "read/parse.h"
+#include "read/region.h"
+#include "read/scalar.h"
+#include "read/symbol.h"
+#include "read/value.h"
+// IWYU pragma: end_exports
+
+/* X(dialect, table): the table is `const OpDef tj_TABLE_ops[]`. A dialect may have several. */
+// clang-format off
+#define TJ_OP_TABLES(X)                                                                            \
+    X(arith, arith)                                                                                \
+    X(builtin, builtin)                                                                            \
+    X(cf, cf)                                                                                      \
+    X(func, func)                                                                                  \
+    X(index, index)                                                                                \
+    X(math, math)                                                                                  \
+    X(ub, ub)                                                                                      \
+    X(vector, print)
+// clang-format on
+
+#define X(dialect, table) extern const OpDef tj_##table##_ops[];
+TJ_OP_TABLES(X)
+#undef X
+
+#endif

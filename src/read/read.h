@@ -1,0 +1,37 @@
+/* Reads MLIR text into a module, in one pass. This is all that the rest of the library needs. */
+#ifndef TJ_READ_READ_H
+#define TJ_READ_READ_H
+
+#include "ir/module.h"
+#include "read/type.h"
+
+enum { TEXT_PADDING = 64 };
+
+typedef struct Foreign Foreign;
+
+typedef struct ReadOptions {
+    const char *text;
+    size_t length;
+    bool is_padded;   /* TEXT_PADDING zero bytes follow the text; otherwise it is copied */
+    bool has_fma;     /* the CPU that the code is for fuses multiply and add */
+    Foreign *foreign; /* for tj_read_foreign; may be NULL */
+} ReadOptions;
+
+typedef struct ReadResult {
+    uint32_t num_ops;
+    /* The error is that the text cannot be taken op by op: real MLIR must rewrite it first. */
+    bool needs_rewrite;
+    /* By SymbolId: a function's TYPE_FUNCTION, else NULL. Later symbols have no entry. */
+    TypeRef *symbol_types;
+    uint32_t num_symbol_types;
+} ReadResult;
+
+/* `module` is fresh from tj_module_init. The result and its types live in the module's arena, and
+ * nothing refers to `scratch` or the text afterwards. An error is in the module's Diag. */
+bool tj_read(Module *module, Arena *scratch, const ReadOptions *options, ReadResult *result);
+
+/* The defined function of this name: the outermost module's, or else the first in a nested one.
+ * 0 if there is none. */
+SymbolId tj_read_find_function(const Module *module, const char *name, size_t length);
+
+#endif

@@ -1,0 +1,33 @@
+/* Symbols as the program names them: scoped by module, and usable before their definition. */
+#ifndef TJ_READ_SYMBOL_H
+#define TJ_READ_SYMBOL_H
+
+#include "read/lex.h"
+
+/* What the reader knows of a symbol, beyond Module.symbols. */
+typedef struct SymbolInfo {
+    TypeRef type;           /* from its declaration; before that, what the first use expects */
+    const Passing *passing; /* of a function: each parameter's, then each result's; NULL if plain */
+    void *data;             /* for the dialect that declares it */
+    uint32_t scope;
+    bool is_declared;
+    bool is_called_early; /* before its declaration */
+    bool returns_twice;
+} SymbolInfo;
+
+/* These take `@name`, `@"name"` or `"name"`, and return 0 after an error. */
+
+/* A use. It is an error, at the module's end, if nothing declares it. If `type` is not NULL, the
+ * declaration must have that type. */
+SymbolId tj_use_symbol(Reader *r, Attr name, TypeRef type);
+/* A declaration or definition; a second is an error. The caller fills in Module.symbols. */
+SymbolId tj_declare_symbol(Reader *r, Attr name, TypeRef type);
+
+/* Valid until the next symbol is added. `symbol` is from one of the above, or 0. */
+SymbolInfo *tj_symbol_info(Reader *r, SymbolId symbol);
+
+/* The address of a function that a lowering calls, such as "malloc": the program's own if it has
+ * one of that name, else the C library's or the runner's. */
+Value tj_runtime_symbol(Reader *r, const char *name);
+
+#endif

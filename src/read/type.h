@@ -1,0 +1,134 @@
+/* MLIR's types: what each is, how LLVM lays it out in memory, and its machine parts.
+ * Types are interned, so two are equal exactly when their addresses are. */
+#ifndef TJ_READ_TYPE_H
+#define TJ_READ_TYPE_H
+
+#include "ir/ir.h"
+
+#include <stddef.h>
+
+typedef struct Reader Reader;
+typedef const struct SourceType *TypeRef;
+
+#define DYNAMIC INT64_MIN /* `?` as a size, stride or offset */
+
+enum {
+    MAX_PARTS = 64, /* a struct or array with more is boxed */
+    MAX_RANK = 64,
+    MAX_INTEGER_BITS = 4096, /* wider integers are not native */
+};
+
+typedef enum TypeKind {
+    TYPE_NONE, /* `none` and `!llvm.void` */
+    TYPE_INTEGER,
+    TYPE_INDEX,
+    TYPE_FLOAT,
+    TYPE_POINTER,
+    TYPE_FUNCTION, /* also `!llvm.func`, whose void result is no result; a value is an address */
+    TYPE_COMPLEX,  /* like a struct of two members */
+    TYPE_STRUCT,
+    TYPE_ARRAY,
+    TYPE_TUPLE,
+    TYPE_VECTOR,
+    TYPE_MEMREF,   /* parts: allocated, aligned, offset, sizes, strides */
+    TYPE_UNRANKED, /* parts: rank, address of a descriptor */
+    TYPE_TENSOR,   /* known only by its spelling, in `name` */
+    TYPE_FOREIGN,  /* likewise */
+} TypeKind;
+
+typedef enum Signedness { SIGNLESS, SIGNED, UNSIGNED } Signedness;
+
+/* FLOAT_OTHER is one of the small formats such as f8E5M2, which travel as integers; see `name`. */
+typedef enum FloatFormat {
+    FLOAT_F16,
+    FLOAT_BF16,
+    FLOAT_F32,
+    FLOAT_F64,
+    FLOAT_F80,
+    FLOAT_F128,
+    FLOAT_OTHER
+} FloatFormat;
+
+/* One machine value of a type. An integer has the next native width, or above 64 bits I64 parts,
+ * lowest first; the bits above its own width are unspecified. */
+typedef struct Part {
+    uint8_t type;  /* Type */
+    uint8_t abi;   /* ABI_WIDE_LOW or ABI_X87 */
+    bool is_fixed; /* a memref's static size, stride or offset: always the constant `fixed` */
+    int64_t fixed;
+} Part;
+
+typedef struct Member {
+    TypeRef type;
+    uint64_t offset_bytes;
+    uint32_t first_part; /* unless the whole is boxed */
+} Member;
+
+typedef struct SourceType {
+    uint8_t kind;       /* TypeKind */
+    uint8_t machine;    /* the Type of its only part; TY_VOID if it has none or several */
+    uint8_t signedness; /* Signedness */
+    uint8_t format;     /* FloatFormat */
+    bool is_native;     /* values of it have parts; ops on any other go to tj_read_foreign */
+    /* Its one part is the address of frame memory that holds it. Only the op that defines the
+     * value writes there. */
+    bool is_boxed;
+    bool is_packed, is_variadic;
+    bool is_llvm;    /* spelled `!llvm.func` or `!llvm.void` */
+    bool is_opaque;  /* a named struct whose body is not known */
+    bool has_layout; /* a memref that is not plain row-major; `strides` holds either way */
+    uint32_t bits;   /* of an integer, index, float or pointer */
+    uint32_t num_parts;
+    const Part *parts;
+    uint64_t size_bytes; /* LLVM's allocation size: from one array element to the next */
+    uint32_t align_bytes;
+
+    TypeRef element; /* of a complex, array, vector or memref */
+    uint64_t count;  /* elements of an array or vector */
+
+    const Member *members; /* of a struct, complex or tuple; a function's inputs, then results */
+    uint32_t num_members, num_inputs;
+
+    uint32_t rank;
+    const int64_t *shape, *strides;
+    int64_t offset;
+    uint64_t scalable;     /* bit k: dimension k of a vector is scalable */
+    uint32_t memory_space; /* of a memref or pointer; other attributes count as 0, see `name` */
+
+    const char *name; /* NUL-terminated, or NULL: a struct's name, a foreign type's spelling */
+    uint32_t hash;
+    uint32_t signature; /* of a function with plain parameters: its SignatureId, once needed */
+} SourceType;
+
+/* Constructors return NULL after an error. Reader has the commonest types ready. */
+TypeRef tj_type_integer(Reader *r, uint32_t bits, Signedness signedness);
+TypeRef tj_type_float(Reader *r, FloatFormat format);
+TypeRef tj_type_complex(Reader *r, TypeRef element);
+TypeRef tj_type_array(Reader *r, TypeRef element, uint64_t count);
+TypeRef tj_type_struct(Reader *r, const TypeRef *members, uint32_t count, bool is_packed);
+TypeRef tj_type_vector(Reader *r, TypeRef element, uint32_t rank, const int64_t *shape);
+/* `strides` is NULL for the plain layout. */
+TypeRef tj_type_memref(Reader *r, TypeRef element, uint32_t rank, const int64_t *shape,
+                       const int64_t *strides, int64_t offset, uint32_t memory_space);
+/* A vector of the same shape as `like` if that is a vector; else `element`. */
+TypeRef tj_type_like(Reader *r, TypeRef like, TypeRef element);
+
+/* Writes it as MLIR does, cut to fit and NUL-terminated. Returns the whole length. */
+size_t tj_type_print(TypeRef type, char *buffer, size_t size_bytes);
+
+static inline bool tj_is_integer(TypeRef type) /* or index */
+{
+    return type->kind == TYPE_INTEGER || type->kind == TYPE_INDEX;
+}
+
+static inline uint32_t tj_num_results(TypeRef function)
+{
+    return function->num_members - function->num_inputs;
+}
+
+static inline TypeRef tj_function_result(TypeRef function, uint32_t index)
+{
+    return function->members[function->num_inputs + index].type;
+}
+
+#endif
