@@ -72,7 +72,7 @@ typedef struct Template {
     uint64_t clobbers; /* RegisterSet: fixed registers that it writes */
     uint32_t size_bytes;
     uint32_t code_bytes, data_bytes;
-    uint32_t text_bytes; /* NUL-terminated strings: the result types in MLIR, then symbol names */
+    uint32_t text_bytes; /* C strings: the MLIR result types, as "i8, f32"; then symbol names */
     uint16_t num_register_holes, num_holes;
     uint8_t kind;    /* TemplateKind */
     uint8_t effects; /* as Op.effects */
@@ -82,7 +82,9 @@ typedef struct Template {
      * have the same inputs and results; the cheapest is first. */
     uint8_t has_next;
     uint8_t num_instructions; /* saturates at 255 */
-    uint32_t unused;
+    /* A kernel `void(arg0 *, ..., result0 *, ...)`, each value in LLVM's memory layout. */
+    uint8_t by_address;
+    uint8_t unused[3];
     NumberRange numbers[2]; /* 0 to 0 when it takes none */
     Operand operands[];
 } Template;

@@ -18,6 +18,15 @@ enum {
     A64_LOAD128_LOW12,
     A64_BIT_MASK32,
     A64_BIT_MASK64,
+    A64_UNSIGNED12, /* of add, sub, cmp, and loads and stores of a byte */
+    A64_UNSIGNED12_X2,
+    A64_UNSIGNED12_X4,
+    A64_UNSIGNED12_X8,
+    A64_UNSIGNED12_X16,
+    A64_SIGNED9,
+    A64_SHIFT_LEFT,
+    A64_SHIFT_RIGHT,
+    A64_TESTED_BIT, /* of tbz and tbnz; the value is a mask of that one bit */
     A64_NUM_HOLE_KINDS
 };
 

@@ -1,0 +1,90 @@
+/* Lays out a pack: entries sorted by key, behind a hash index. */
+#include "gen/pack_writer.h"
+
+#include "base/hash.h"
+
+#include <stdlib.h>
+
+void tj_pack_writer_add(PackWriter *writer, EntryKind kind, const char *key, size_t key_bytes,
+                        const void *payload, size_t payload_bytes)
+{
+    PackEntry entry = {kind, (uint32_t)payload_bytes, (uint32_t)key_bytes};
+    tj_buffer_add(&writer->offsets, &writer->entries.size, sizeof(size_t));
+    tj_buffer_add(&writer->entries, &entry, sizeof entry);
+    tj_buffer_add(&writer->entries, key, key_bytes);
+    tj_buffer_align(&writer->entries, 8);
+    tj_buffer_add(&writer->entries, payload, payload_bytes);
+    tj_buffer_align(&writer->entries, 8);
+}
+
+void tj_pack_writer_copy(PackWriter *writer, const PackEntry *entry)
+{
+    tj_pack_writer_add(writer, entry->kind, entry->key, entry->key_bytes, tj_pack_payload(entry),
+                       entry->payload_bytes);
+}
+
+static int compare_keys(const PackEntry *a, const PackEntry *b)
+{
+    int order = memcmp(a->key, b->key, a->key_bytes < b->key_bytes ? a->key_bytes : b->key_bytes);
+    return order ? order : (a->key_bytes > b->key_bytes) - (a->key_bytes < b->key_bytes);
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+    const PackEntry *a = *(const PackEntry *const *)left;
+    const PackEntry *b = *(const PackEntry *const *)right;
+    int order = compare_keys(a, b);
+    return order ? order : (a > b) - (a < b);
+}
+
+/* Returns how many differing keys there are. */
+static size_t sort_entries(const PackWriter *writer, const PackEntry **sorted, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = (const void *)(writer->entries.at + BUFFER_ITEMS(writer->offsets, size_t)[i]);
+    qsort((void *)sorted, count, sizeof *sorted, compare_entries);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!kept || compare_keys(sorted[kept - 1], sorted[i]) != 0)
+            sorted[kept++] = sorted[i];
+    return kept;
+}
+
+static void append_entry(Buffer *out, const PackEntry *entry)
+{
+    Pack *pack = (Pack *)(void *)out->at;
+    uint64_t hash = tj_hash_bytes(entry->key, entry->key_bytes);
+    uint32_t mask = pack->num_slots - 1;
+    uint32_t slot = (uint32_t)hash & mask;
+    while (pack->slots[slot].entry)
+        slot = (slot + 1) & mask;
+    pack->slots[slot] = (PackSlot){(uint32_t)(hash >> 32), (uint32_t)out->size};
+    const char *end = (const char *)tj_pack_payload(entry) + tj_pack_padded(entry->payload_bytes);
+    tj_buffer_add(out, entry, (size_t)(end - (const char *)entry));
+}
+
+Pack *tj_pack_writer_finish(PackWriter *writer)
+{
+    size_t count = BUFFER_COUNT(writer->offsets, size_t);
+    const PackEntry **sorted = (const PackEntry **)tj_gen_alloc(count, sizeof *sorted);
+    count = sort_entries(writer, sorted, count);
+
+    Pack header = {.version = PACK_VERSION, .level = writer->level, .num_slots = 1};
+    memcpy(header.magic, TJ_PACK_MAGIC, sizeof header.magic);
+    while (header.num_slots <= count + count / 2)
+        header.num_slots *= 2;
+    Buffer out = {0};
+    tj_buffer_add(&out, &header, sizeof header);
+    tj_buffer_add(&out, NULL, header.num_slots * sizeof(PackSlot));
+    for (size_t i = 0; i < count; i++)
+        append_entry(&out, sorted[i]);
+    tj_buffer_add(&out, NULL, PACK_SPARE_BYTES);
+
+    Pack *pack = (Pack *)(void *)out.at;
+    pack->size_bytes = (uint32_t)out.size;
+    pack->checksum = tj_pack_checksum(pack);
+    free((void *)sorted);
+    tj_buffer_free(&writer->entries);
+    tj_buffer_free(&writer->offsets);
+    return pack;
+}
