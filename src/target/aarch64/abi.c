@@ -1,0 +1,101 @@
+/* Places arguments and results (AAPCS64, "Parameter passing"), and describes the target. */
+#include "target/aarch64/abi.h"
+
+#include "target/aarch64/holes.h"
+#include "target/glue.h"
+
+#include <elf.h>
+#include <string.h>
+
+static bool results_fit(const AbiValue *results, uint32_t count)
+{
+    uint32_t general = 0;
+    for (uint32_t i = 0; i < count; i++)
+        general +=
+            tj_type_is_int(results[i].type) + (results[i].flags & ABI_WIDE_LOW ? general & 1 : 0);
+    uint32_t vector = 0;
+    for (uint32_t i = 0; i < count; i++)
+        vector += !tj_type_is_int(results[i].type);
+    return general <= A64_ARG_REGISTERS && vector <= A64_ARG_REGISTERS;
+}
+
+static void place_results(Signature *signature)
+{
+    unsigned general = 0;
+    unsigned vector = 0;
+    for (uint32_t i = 0; i < signature->num_results; i++) {
+        AbiValue *result = &signature->results[i];
+        if (result->flags & ABI_WIDE_LOW)
+            general += general & 1;
+        result->reg = (Register)(tj_type_is_int(result->type) ? X0 + general++ : V0 + vector++);
+    }
+}
+
+/* How many values from `first` go together: an array's, or the halves of an i128. */
+static uint32_t group_size(const AbiValue *first, uint32_t available)
+{
+    uint32_t count = 1;
+    while (count < available && first[count - 1].flags & (ABI_WIDE_LOW | ABI_ARRAY_NEXT) &&
+           tj_type_is_int(first[count].type) == tj_type_is_int(first->type))
+        count++;
+    return count;
+}
+
+/* A group has consecutive registers, or lies packed on the stack and closes its class (C.3, C.13).
+ */
+static void place_group(Signature *signature, AbiValue *group, uint32_t count)
+{
+    bool is_general = tj_type_is_int(group->type);
+    bool is_wide = group->flags & ABI_WIDE_LOW;
+    uint8_t *used = is_general ? &signature->general_used : &signature->vector_used;
+    if (is_wide)
+        *used += *used & 1;
+    if (*used + count <= A64_ARG_REGISTERS) {
+        for (uint32_t i = 0; i < count; i++)
+            group[i].reg = (Register)((is_general ? X0 : V0) + (*used)++);
+        return;
+    }
+    *used = A64_ARG_REGISTERS;
+    uint32_t align_bytes = is_wide || group->type == TY_V128 || group->align_log2 > 3 ? 16 : 8;
+    for (uint32_t i = 0; i < count; i++)
+        tj_place_on_stack(signature, &group[i], tj_type_bytes(group[i].type), i ? 1 : align_bytes);
+}
+
+static void place(Signature *signature)
+{
+    signature->general_used = signature->vector_used = 0;
+    signature->stack_bytes = 0;
+    for (uint32_t i = 0, count; i < signature->num_params; i += count) {
+        AbiValue *param = &signature->params[i];
+        count = group_size(param, signature->num_params - i);
+        if (param->flags & ABI_RESULT_ADDRESS)
+            param->reg = X8;
+        else if (param->flags & ABI_BY_VALUE)
+            tj_place_on_stack(signature, param, param->size_bytes, param->align_log2 > 3 ? 16 : 8);
+        else
+            place_group(signature, param, count);
+    }
+    signature->stack_bytes = (signature->stack_bytes + 7) & ~7U;
+    place_results(signature);
+}
+
+static void write_stub(uint8_t *at, uint64_t destination)
+{
+    static const uint32_t jump_through_next_word[2] = {0x58000050,
+                                                       0xd61f0200}; /* ldr x16; br x16 */
+    memcpy(at, jump_through_next_word, 8);
+    memcpy(at + 8, &destination, 8);
+}
+
+const Target tj_target_aarch64 = {
+    .name = "aarch64",
+    .elf_machine = EM_AARCH64,
+    .elf_address_relocation = R_AARCH64_ABS64,
+    .hole_kinds = tj_aarch64_hole_kinds,
+    .num_hole_kinds = A64_NUM_HOLE_KINDS,
+    .va_list_bytes = 32,
+    .results_fit = results_fit,
+    .place = place,
+    .write_stub = write_stub,
+    .glue = &tj_aarch64_glue,
+};

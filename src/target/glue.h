@@ -1,0 +1,102 @@
+/* The only hand-written machine code: frames, moves, spills, jumps and calls.
+ * Each function writes at `at` and returns the end. None keeps the flags. Only `constant` may
+ * change the scratch registers, and only when its destination is a vector register. */
+#ifndef TJ_TARGET_GLUE_H
+#define TJ_TARGET_GLUE_H
+
+#include "target/target.h"
+
+#define REGISTER_BIT(reg) ((RegisterSet)1 << (reg))
+#define GENERAL_REGISTERS ((RegisterSet)UINT32_MAX)
+#define VECTOR_REGISTERS (~GENERAL_REGISTERS)
+
+enum { MAX_GLUE_BYTES = 256, PROBE_BYTES = 4096 };
+
+/* The holes that a piece of glue leaves for one address. */
+typedef struct GlueHoles {
+    unsigned count;
+    struct {
+        uint8_t *at;
+        uint8_t kind;
+        int8_t addend;
+    } hole[2];
+} GlueHoles;
+
+typedef struct Frame {
+    uint32_t local_bytes; /* slots and spills, a multiple of 16 */
+    RegisterSet saved;    /* the callee-saved registers that the function writes */
+    bool has_calls;
+    bool moves_stack;    /* the body may leave the stack pointer lower */
+    bool reads_incoming; /* the body starts by reading stack arguments */
+} Frame;
+
+struct Glue {
+    RegisterSet allocatable;
+    RegisterSet callee_saved; /* of a vector register, only the low 64 bits */
+    RegisterSet temporaries;  /* best left for values that stay within a block */
+    Register frame_pointer, stack_pointer, scratch, vector_scratch;
+    Register callee_register;       /* holds an indirect callee; never an argument */
+    Register vector_count_register; /* tells a variadic callee how many vector arguments it has */
+    Register incoming_base;         /* at the start of the body, the stack arguments are here, */
+    uint8_t incoming_offset;        /* plus this */
+    int8_t locals_offset;           /* from the frame pointer; if 0, locals lie below it */
+    uint8_t prologue_bytes, epilogue_bytes; /* room to leave; enough for nearly every frame */
+    uint8_t loop_align_bytes;
+    uint16_t varargs_bytes;
+
+    /* Between two registers of one class. */
+    uint8_t *(*move)(uint8_t *at, Register to, Register from);
+    uint8_t *(*load)(uint8_t *at, Type type, Register to, Register base, int32_t offset);
+    uint8_t *(*store)(uint8_t *at, Type type, Register from, Register base, int32_t offset);
+    uint8_t *(*constant)(uint8_t *at, Type type, Register to, int64_t bits);
+    /* to = base + offset. Either may be the stack pointer. */
+    uint8_t *(*address)(uint8_t *at, Register to, Register base, int32_t offset);
+    uint8_t *(*symbol_address)(uint8_t *at, Register to, GlueHoles *holes);
+    uint8_t *(*symbol_load)(uint8_t *at, Register to, GlueHoles *holes);
+
+    uint8_t *(*jump)(uint8_t *at, GlueHoles *holes);
+    uint8_t *(*call)(uint8_t *at, GlueHoles *holes);
+    uint8_t *(*call_indirect)(uint8_t *at);
+    /* Jumps through the table that starts at the returned address, a multiple of 8. Its entries
+     * are 64-bit distances from its start. */
+    uint8_t *(*table_jump)(uint8_t *at, Register index);
+    uint8_t *(*trap)(uint8_t *at);
+    uint8_t *(*pad)(uint8_t *at, unsigned size_bytes); /* with instructions that do nothing */
+
+    uint8_t *(*prologue)(uint8_t *at, const Frame *frame);
+    uint8_t *(*epilogue)(uint8_t *at, const Frame *frame);
+    /* Lowers the stack pointer by a register's value, touching each page on the way. */
+    uint8_t *(*lower_stack)(uint8_t *at, Register size);
+    /* Saves the argument registers in varargs_bytes of the frame, which then start with a va_list.
+     */
+    uint8_t *(*save_varargs)(uint8_t *at, const Signature *signature, int32_t frame_offset);
+    /* For ABI_X87 results; NULL where there are none. */
+    uint8_t *(*push_x87)(uint8_t *at, Register from);
+    uint8_t *(*pop_x87)(uint8_t *at, Register to);
+};
+
+static inline bool tj_is_vector_register(Register reg)
+{
+    return reg >= FIRST_VECTOR_REGISTER;
+}
+
+static inline Register tj_lowest_register(RegisterSet set)
+{
+    return (Register)__builtin_ctzll(set);
+}
+
+static inline Register tj_highest_register(RegisterSet set)
+{
+    return (Register)(63 - __builtin_clzll(set));
+}
+
+/* Gives an argument the next stack position that suits `align_bytes`. */
+static inline void tj_place_on_stack(Signature *signature, AbiValue *value, uint32_t size_bytes,
+                                     uint32_t align_bytes)
+{
+    value->reg = NO_REGISTER;
+    value->offset = (signature->stack_bytes + align_bytes - 1) & ~(align_bytes - 1);
+    signature->stack_bytes = value->offset + size_bytes;
+}
+
+#endif
