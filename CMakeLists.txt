@@ -26,6 +26,22 @@ include_directories(include src)
 add_compile_definitions(_GNU_SOURCE TJIT_VERSION_TEXT="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra $<$<BOOL:${TJIT_WERROR}>:-Werror>)
 
+# The runtime and the generator share a version, which names what the generator would make.
+set(version_header ${PROJECT_BINARY_DIR}/generated/generator_version.h)
+if(TJIT_HOST_BUILD)
+  include_directories(${TJIT_HOST_BUILD}/generated)
+  add_custom_target(generator-version)
+else()
+  include_directories(${PROJECT_BINARY_DIR}/generated)
+  file(GLOB_RECURSE version_sources CONFIGURE_DEPENDS src/gen/*.[ch] src/gen/*.cpp src/store/*.h
+       src/target/*/holes.[ch])
+  add_custom_command(OUTPUT ${version_header} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${version_header} "-DSOURCES=${version_sources}"
+            -P ${PROJECT_SOURCE_DIR}/cmake/generator-version.cmake
+    DEPENDS ${version_sources} cmake/generator-version.cmake)
+  add_custom_target(generator-version DEPENDS ${version_header})
+endif()
+
 # TJIT_GENERATOR is a command for add_custom_command, and something to depend on.
 if(TJIT_HOST_BUILD)
   set(TJIT_GENERATOR ${TJIT_HOST_BUILD}/bin/mlir-tjit-gen)
@@ -37,6 +53,7 @@ endif()
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.c src/*.S)
 list(FILTER runtime_sources EXCLUDE REGEX "^src/(gen|cli)/")
 add_library(tjit-objects OBJECT ${runtime_sources})
+add_dependencies(tjit-objects generator-version)
 set(runtime_objects $<TARGET_OBJECTS:tjit-objects>)
 
 # Defines tjit-builtin, the object library that holds the built-in templates.

@@ -4,7 +4,7 @@
 #define TJ_STORE_STORE_H
 
 #include "base/diag.h"
-#include "store/template.h"
+#include "store/answer.h"
 #include "target/target.h"
 
 typedef struct Store Store;
@@ -18,9 +18,10 @@ typedef struct StoreOptions {
     const char *folder;    /* NULL: $TJIT_STORE, or else under $XDG_CACHE_HOME or ~/.cache */
     const char *generator; /* NULL: $TJIT_GENERATOR, or else near the running code or on PATH */
     bool no_generate;
-    const char *const *packs; /* files made by `mlir-tjit-gen --pack` */
+    const char *const *packs; /* made by `mlir-tjit-gen --pack`, or MLIR that defines ops */
     size_t num_packs;
-    /* Flags of the generator that add dialects, such as "--load-dialect-plugin=FILE". */
+    /* Flags of the generator that add dialects: "--load-dialect-plugin=FILE",
+     * "--load-pass-plugin=FILE", "--pass-pipeline=PASSES" and "--templates=FILE.mlir". */
     const char *const *extensions;
     size_t num_extensions;
     /* `warn` hears of a fault that was overcome. `progress` hears what is being generated, each
@@ -38,6 +39,21 @@ void tj_store_close(Store *store);
  * Starts no generator. */
 const Template *tj_store_find(Store *store, const char *key, size_t length);
 
+/* A request for the generator; see answer.h. */
+typedef struct Question {
+    const char *key, *detail;
+    uint32_t key_bytes, detail_bytes;
+    const char *what; /* for messages, such as "'linalg.matmul'" */
+    uint32_t source;
+    bool is_transient; /* the answer is needed only until tj_store_end_module */
+} Question;
+
+/* The answer, from wherever it is kept or else from the generator; NULL after an error. Unless it
+ * is transient or an error, it lasts as long as the store. */
+const Answer *tj_store_ask(Store *store, const Question *question, Diag *diag);
+
+/* The generator that a miss would start; NULL after an error. It lasts until the next call. */
+const char *tj_store_generator_path(Store *store, Diag *diag);
 const char *tj_store_cpu(const Store *store);
 /* How many times the generator has been asked, since the store was opened. */
 uint32_t tj_store_misses(const Store *store);

@@ -1,0 +1,11 @@
+# Writes OUTPUT, a header with a digest of everything that decides what the generator makes.
+# Stored templates carry it, so those of another build are never used.
+# Usage: cmake -DOUTPUT=FILE "-DSOURCES=FILE;..." -P generator-version.cmake
+foreach(source ${SOURCES})
+  file(SHA256 ${source} digest)
+  string(APPEND digests ${digest})
+endforeach()
+string(SHA256 digest "${digests}")
+string(SUBSTRING ${digest} 0 16 digest)
+file(WRITE ${OUTPUT}
+     "/* Made by cmake/generator-version.cmake. */\n#define GENERATOR_VERSION 0x${digest}U\n")

@@ -1,0 +1,62 @@
+/* What the runtime asks the generator, and what it gets back. The store keeps each answer under
+ * the request's key, whose first line says what is wanted; src/gen/serve.c lists the requests.
+ *
+ *   request:  Request | key | detail
+ *   answer:   Answer | templates | Place... | text | at least ANSWER_PADDING zeros, to 8
+ */
+#ifndef TJ_STORE_ANSWER_H
+#define TJ_STORE_ANSWER_H
+
+#include "store/template.h"
+
+enum { ANSWER_PADDING = 64 };
+
+/* The detail helps to make the answer and does not change it, so it is no part of the key. */
+typedef struct Request {
+    uint32_t key_bytes, detail_bytes;
+} Request;
+
+typedef enum AnswerKind {
+    ANSWER_TEMPLATE, /* a template; the text says how to call it */
+    ANSWER_TEXT,     /* MLIR that stands for what was asked */
+    ANSWER_DECLINED, /* this way cannot work, for the reason in the text: try a more general one */
+    ANSWER_INVALID,  /* MLIR's diagnostic. This kind and the next are never kept */
+    ANSWER_FAILED,
+} AnswerKind;
+
+/* The op at `rewritten` in the answer's text comes from the one at `original` in the program. */
+typedef struct Place {
+    uint32_t rewritten, original;
+} Place;
+
+typedef struct Answer {
+    uint32_t size_bytes;
+    uint32_t kind; /* AnswerKind */
+    uint32_t template_bytes, num_places, text_bytes;
+    uint32_t source; /* of an error: its offset in the program, or TJ_NO_SOURCE */
+} Answer;
+_Static_assert(sizeof(Answer) == 24, "stored format");
+
+static inline const Template *tj_answer_template(const Answer *answer)
+{
+    return (const Template *)(answer + 1);
+}
+
+static inline const Place *tj_answer_places(const Answer *answer)
+{
+    return (const Place *)((const char *)(answer + 1) + answer->template_bytes);
+}
+
+static inline const char *tj_answer_text(const Answer *answer)
+{
+    return (const char *)(tj_answer_places(answer) + answer->num_places);
+}
+
+static inline uint64_t tj_answer_size(const Answer *answer)
+{
+    uint64_t size = sizeof *answer + (uint64_t)answer->template_bytes +
+                    (uint64_t)answer->num_places * sizeof(Place) + answer->text_bytes;
+    return (size + ANSWER_PADDING + 7) & ~(uint64_t)7;
+}
+
+#endif

@@ -1,0 +1,297 @@
+/* Reads, writes and trims the user's folder of generated records. */
+#include "store/folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SUFFIX ".tjit"
+
+enum {
+    NAME_DIGITS = 16,
+    NAME_BYTES = 64,
+    MAP_FROM_BYTES = 64 << 10, /* below this, reading costs less than mapping and faulting */
+    DEFAULT_LIMIT_MB = 256,
+    ABANDONED_AFTER_SECONDS = 600,
+};
+
+static const char *variable(const char *name)
+{
+    const char *value = secure_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+void tj_folder_init(Folder *folder, const char *path)
+{
+    const char *below = "";
+    if (!path)
+        path = variable("TJIT_STORE");
+    if (!path) {
+        path = variable("XDG_CACHE_HOME");
+        below = "/mlir-tjit";
+        /* The XDG Base Directory Specification says to ignore a relative path. */
+        if (!path || *path != '/') {
+            path = variable("HOME");
+            below = "/.cache/mlir-tjit";
+        }
+    }
+    folder->fd = -1;
+    if (!path || strlen(path) + strlen(below) >= sizeof folder->path)
+        folder->path[0] = 0;
+    else
+        stpcpy(stpcpy(folder->path, path), below);
+}
+
+static bool make_folders(char *path)
+{
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = 0;
+        mkdir(path, S_IRWXU); /* a failure that matters shows in the last step */
+        *slash = '/';
+    }
+    return mkdir(path, S_IRWXU) == 0 || errno == EEXIST;
+}
+
+/* What the store holds is executed, so only this user and root may have written it. */
+static bool is_trusted(const struct stat *status)
+{
+    return (status->st_uid == geteuid() || status->st_uid == 0) &&
+           !(status->st_mode & (S_IWGRP | S_IWOTH));
+}
+
+bool tj_folder_open(Folder *folder, bool create, Diag *diag)
+{
+    errno = ENOENT;
+    if (folder->fd >= 0 || !folder->path[0] || (create && !make_folders(folder->path)))
+        return true;
+    folder->fd = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct stat status;
+    if (folder->fd < 0 || (fstat(folder->fd, &status) == 0 && is_trusted(&status)))
+        return true;
+    tj_folder_close(folder);
+    return tj_fail(diag, TJIT_ERR_STORE, TJ_NO_SOURCE,
+                   "another user can write to the template store '%s', so it is not used: own it "
+                   "and run 'chmod go-w' on it, or name another with --store",
+                   folder->path);
+}
+
+void tj_folder_close(Folder *folder)
+{
+    if (folder->fd >= 0)
+        close(folder->fd);
+    folder->fd = -1;
+}
+
+bool tj_contents_read(int fd, size_t size_bytes, Contents *out)
+{
+    *out = (Contents){.size_bytes = size_bytes, .is_mapped = size_bytes >= MAP_FROM_BYTES};
+    if (out->is_mapped) {
+        void *bytes = mmap(NULL, size_bytes, PROT_READ, MAP_PRIVATE, fd, 0);
+        out->bytes = bytes == MAP_FAILED ? NULL : bytes;
+        return out->bytes != NULL;
+    }
+    out->bytes = malloc(size_bytes + 1);
+    ssize_t got = out->bytes ? pread(fd, out->bytes, size_bytes, 0) : -1;
+    if (got < 0) {
+        tj_contents_free(out);
+        return false;
+    }
+    out->size_bytes = (size_t)got;
+    return true;
+}
+
+void tj_contents_free(Contents *contents)
+{
+    if (contents->is_mapped && contents->bytes)
+        munmap(contents->bytes, contents->size_bytes);
+    else
+        free(contents->bytes);
+    contents->bytes = NULL;
+}
+
+static void spell_name(char *file, uint64_t name)
+{
+    snprintf(file, NAME_BYTES, "%016" PRIx64 SUFFIX, name);
+}
+
+Loaded tj_folder_load(const Folder *folder, uint64_t name, Contents *out)
+{
+    char file[NAME_BYTES];
+    spell_name(file, name);
+    int fd = folder->fd < 0 ? -1 : openat(folder->fd, file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return LOADED_NOTHING;
+    struct stat status;
+    Loaded loaded = LOADED_DAMAGE;
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && is_trusted(&status))
+        loaded = tj_contents_read(fd, (size_t)status.st_size, out) ? LOADED : LOADED_NOTHING;
+    close(fd);
+    if (loaded != LOADED)
+        return loaded;
+    if (tj_record_fits(out->bytes, out->size_bytes) && tj_record_is_sound(out->bytes))
+        return LOADED;
+    tj_contents_free(out);
+    return LOADED_DAMAGE;
+}
+
+static bool write_all(int fd, const char *bytes, size_t size_bytes)
+{
+    /* Passing this limit raises a signal that would end the caller's process. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size_bytes > limit.rlim_cur) {
+        errno = EFBIG;
+        return false;
+    }
+    while (size_bytes) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(fd, bytes, size_bytes));
+        if (written < 0)
+            return false;
+        bytes += written;
+        size_bytes -= (size_t)written;
+    }
+    return true;
+}
+
+/* There is no fsync: what a power cut tears fails its checksum and is made again. */
+bool tj_folder_save(const Folder *folder, uint64_t name, const Record *record)
+{
+    char file[NAME_BYTES];
+    char partial[2 * NAME_BYTES];
+    struct timespec now;
+    spell_name(file, name);
+    clock_gettime(CLOCK_REALTIME, &now);
+    snprintf(partial, sizeof partial, "%s.%d.%ld", file, gettid(), now.tv_nsec);
+    int fd = openat(folder->fd, partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    if (fd < 0)
+        return false;
+    bool written = write_all(fd, (const char *)record, tj_record_size(record));
+    if (close(fd) == 0 && written && renameat(folder->fd, partial, folder->fd, file) == 0)
+        return true;
+    int reason = errno;
+    unlinkat(folder->fd, partial, 0);
+    errno = reason;
+    return false;
+}
+
+static DIR *open_listing(const Folder *folder)
+{
+    int fd = folder->fd < 0 ? -1 : openat(folder->fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *listing = fd < 0 ? NULL : fdopendir(fd);
+    if (!listing && fd >= 0)
+        close(fd);
+    return listing;
+}
+
+/* The next record's file, whole or partial. */
+static const char *next_file(DIR *listing, bool *is_partial)
+{
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        const char *file = entry->d_name;
+        if (strspn(file, "0123456789abcdef") != NAME_DIGITS ||
+            strncmp(file + NAME_DIGITS, SUFFIX, strlen(SUFFIX)) != 0)
+            continue;
+        const char *rest = file + NAME_DIGITS + strlen(SUFFIX);
+        *is_partial = *rest != 0;
+        if (strspn(rest, ".0123456789") == strlen(rest))
+            return file;
+    }
+    return NULL;
+}
+
+void tj_folder_visit(const Folder *folder, void (*visit)(void *user, uint64_t name), void *user)
+{
+    DIR *listing = open_listing(folder);
+    if (!listing)
+        return;
+    bool is_partial;
+    for (const char *file; (file = next_file(listing, &is_partial));)
+        if (!is_partial)
+            visit(user, strtoull(file, NULL, 16));
+    closedir(listing);
+}
+
+uint64_t tj_folder_limit_bytes(void)
+{
+    const char *setting = variable("TJIT_STORE_LIMIT");
+    double megabytes = setting ? strtod(setting, NULL) : 0;
+    return (uint64_t)((megabytes > 0 && megabytes < 1e12 ? megabytes : DEFAULT_LIMIT_MB) * 0x1p20);
+}
+
+typedef struct Use {
+    uint64_t name, size_bytes;
+    int64_t time_ns;
+} Use;
+
+typedef struct Uses {
+    Use *at;
+    size_t count, capacity;
+} Uses;
+
+static int newest_first(const void *left, const void *right)
+{
+    const Use *a = left;
+    const Use *b = right;
+    return (a->time_ns < b->time_ns) - (a->time_ns > b->time_ns);
+}
+
+static bool add_use(Uses *uses, const char *file, const struct stat *status)
+{
+    if (uses->count == uses->capacity) {
+        uses->capacity = uses->capacity * 2 + 64;
+        Use *grown = realloc(uses->at, uses->capacity * sizeof *grown);
+        if (!grown)
+            return false;
+        uses->at = grown;
+    }
+    struct timespec used = status->st_atime > status->st_mtime ? status->st_atim : status->st_mtim;
+    uses->at[uses->count++] = (Use){strtoull(file, NULL, 16), (uint64_t)status->st_size,
+                                    (int64_t)used.tv_sec * 1000000000 + used.tv_nsec};
+    return true;
+}
+
+static bool remove_file(const Folder *folder, const char *file)
+{
+    return unlinkat(folder->fd, file, 0) == 0 || errno == ENOENT;
+}
+
+bool tj_folder_trim(const Folder *folder, uint64_t limit_bytes)
+{
+    DIR *listing = open_listing(folder);
+    if (!listing)
+        return folder->fd < 0;
+    Uses uses = {0};
+    bool ok = true;
+    bool is_partial;
+    for (const char *file; ok && (file = next_file(listing, &is_partial));) {
+        struct stat status;
+        if (fstatat(folder->fd, file, &status, AT_SYMLINK_NOFOLLOW) != 0)
+            continue;
+        if (!is_partial)
+            ok = add_use(&uses, file, &status);
+        else if (!limit_bytes || status.st_mtime + ABANDONED_AFTER_SECONDS < time(NULL))
+            ok = remove_file(folder, file);
+    }
+    closedir(listing);
+    if (uses.count)
+        qsort(uses.at, uses.count, sizeof *uses.at, newest_first);
+    uint64_t total_bytes = 0;
+    for (size_t i = 0; ok && i < uses.count; i++) {
+        total_bytes += uses.at[i].size_bytes;
+        if (total_bytes < limit_bytes)
+            continue;
+        char file[NAME_BYTES];
+        spell_name(file, uses.at[i].name);
+        ok = remove_file(folder, file);
+    }
+    free(uses.at);
+    return ok;
+}

@@ -1,0 +1,48 @@
+/* The user's folder of generated records: a file each, named by a hash, written whole or not at
+ * all. No file is ever changed in place, so readers and writers need no lock. */
+#ifndef TJ_STORE_FOLDER_H
+#define TJ_STORE_FOLDER_H
+
+#include "base/diag.h"
+#include "store/record.h"
+
+#include <limits.h>
+
+typedef struct Folder {
+    int fd;              /* -1 until it is open */
+    char path[PATH_MAX]; /* empty when the environment names no place */
+} Folder;
+
+/* The bytes of a file, aligned to 8. */
+typedef struct Contents {
+    void *bytes;
+    size_t size_bytes;
+    bool is_mapped;
+} Contents;
+
+typedef enum Loaded { LOADED, LOADED_NOTHING, LOADED_DAMAGE } Loaded;
+
+/* Chooses the path, and touches nothing. `path` may be NULL. */
+void tj_folder_init(Folder *folder, const char *path);
+/* Fails only for a folder that must not be trusted. One that is not there leaves `fd` at -1 and
+ * the reason in errno. */
+bool tj_folder_open(Folder *folder, bool create, Diag *diag);
+void tj_folder_close(Folder *folder);
+
+/* On LOADED, `out` holds one sound record. */
+Loaded tj_folder_load(const Folder *folder, uint64_t name, Contents *out);
+/* False, with errno set, if nothing was written. */
+bool tj_folder_save(const Folder *folder, uint64_t name, const Record *record);
+/* Calls `visit` with the name of each file that looks like a record's. */
+void tj_folder_visit(const Folder *folder, void (*visit)(void *user, uint64_t name), void *user);
+/* $TJIT_STORE_LIMIT, in megabytes, or the default. */
+uint64_t tj_folder_limit_bytes(void);
+/* Removes the records least recently used until they fit in `limit_bytes`, and what killed
+ * writers left. Other files stay. False, with errno set, if one could not be removed. */
+bool tj_folder_trim(const Folder *folder, uint64_t limit_bytes);
+
+/* False, with errno set, on failure. */
+bool tj_contents_read(int fd, size_t size_bytes, Contents *out);
+void tj_contents_free(Contents *contents);
+
+#endif

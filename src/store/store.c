@@ -1,0 +1,357 @@
+/* Looks for a key in each place that may have it, cheapest first, and keeps what is generated. */
+#include "store/store.h"
+
+#include "base/hash.h"
+#include "generator_version.h"
+#include "store/builtin.h"
+#include "store/client.h"
+#include "store/cpu.h"
+#include "store/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { NUM_BUCKETS = 256 };
+
+/* A record, or a pack of them, in memory. */
+typedef struct Held {
+    struct Held *next;
+    uint64_t name;
+    Contents contents;
+} Held;
+
+struct Store {
+    const Pack *builtin;
+    StoreOptions options; /* with strings of its own, and no packs */
+    Flavour flavour;
+    uint64_t extensions;
+    uint32_t misses;
+    bool has_saved, has_warned;
+    Held *packs, *transient;
+    Held **buckets; /* NULL until the first question */
+    Client client;
+    Folder folder;
+    char generator[PATH_MAX];
+};
+
+static bool out_of_memory(Diag *diag)
+{
+    return tj_fail(diag, TJIT_ERR_MEMORY, TJ_NO_SOURCE, "out of memory");
+}
+
+/* One fault tends to bring many, so only the first is told. */
+__attribute__((format(printf, 2, 3))) static void warn(Store *store, const char *format, ...)
+{
+    if (store->has_warned || !store->options.warn)
+        return;
+    store->has_warned = true;
+    char message[PATH_MAX + 256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    store->options.warn(store->options.user, message);
+}
+
+/* Takes `contents`, even when it fails. */
+static bool hold(Held **list, uint64_t name, Contents contents, Diag *diag)
+{
+    Held *held = malloc(sizeof *held);
+    if (!held) {
+        tj_contents_free(&contents);
+        return out_of_memory(diag);
+    }
+    *held = (Held){*list, name, contents};
+    *list = held;
+    return true;
+}
+
+static void release(Held **list)
+{
+    while (*list) {
+        Held *held = *list;
+        *list = held->next;
+        tj_contents_free(&held->contents);
+        free(held);
+    }
+}
+
+/* What a user's dialect means may change with any edit of its files, so they are in its digest. */
+static bool add_extension(Store *store, const char *flag, const char *value, Diag *diag)
+{
+    char *whole;
+    if (asprintf(&whole, "%s%s", flag, value) < 0)
+        return out_of_memory(diag);
+    ((const char **)store->options.extensions)[store->options.num_extensions++] = whole;
+    store->extensions = tj_hash_mix(store->extensions, tj_hash_bytes(whole, strlen(whole)));
+    const char *equals = strchr(whole, '=');
+    struct stat file;
+    if (equals && stat(equals + 1, &file) == 0) {
+        uint64_t identity[] = {file.st_ino, (uint64_t)file.st_size, (uint64_t)file.st_ctim.tv_sec,
+                               (uint64_t)file.st_ctim.tv_nsec};
+        store->extensions =
+            tj_hash_mix(store->extensions, tj_hash_bytes(identity, sizeof identity));
+    }
+    return true;
+}
+
+static bool check_pack(const Contents *pack, const char *path, Diag *diag)
+{
+    for (size_t at = 0; at < pack->size_bytes;) {
+        const Record *record = (const Record *)((const char *)pack->bytes + at);
+        bool fits = tj_record_fits(record, pack->size_bytes - at);
+        if (!fits || record->flavour.generator_version != GENERATOR_VERSION)
+            return tj_fail(diag, TJIT_ERR_STORE, TJ_NO_SOURCE,
+                           "the template pack '%s' is %s: make it again with mlir-tjit-gen --pack",
+                           path, fits ? "from another version" : "damaged");
+        at += tj_record_size(record);
+    }
+    return true;
+}
+
+static bool add_pack(Store *store, const char *path, Diag *diag)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    Contents pack;
+    bool is_read =
+        fd >= 0 && fstat(fd, &status) == 0 && tj_contents_read(fd, (size_t)status.st_size, &pack);
+    int reason = errno;
+    if (fd >= 0)
+        close(fd);
+    if (!is_read)
+        return tj_fail(diag, TJIT_ERR_STORE, TJ_NO_SOURCE, "cannot read the templates '%s': %s",
+                       path, strerror(reason));
+    /* No text starts with the magic number's first byte. */
+    if (!pack.size_bytes || *(const char *)pack.bytes == RECORD_MAGIC[0])
+        return hold(&store->packs, 0, pack, diag) && check_pack(&pack, path, diag);
+    tj_contents_free(&pack);
+    return add_extension(store, "--templates=", path, diag);
+}
+
+static bool copy_options(Store *store, const StoreOptions *options, Diag *diag)
+{
+    StoreOptions *own = &store->options;
+    *own = (StoreOptions){.no_generate = options->no_generate,
+                          .warn = options->warn,
+                          .progress = options->progress,
+                          .user = options->user};
+    size_t most = options->num_extensions + options->num_packs;
+    own->generator = options->generator ? strdup(options->generator) : NULL;
+    own->extensions = most ? (const char **)calloc(most, sizeof *own->extensions) : NULL;
+    if ((options->generator && !own->generator) || (most && !own->extensions))
+        return out_of_memory(diag);
+    for (size_t i = 0; i < options->num_extensions; i++)
+        if (!add_extension(store, "", options->extensions[i], diag))
+            return false;
+    for (size_t i = 0; i < options->num_packs; i++)
+        if (!add_pack(store, options->packs[i], diag))
+            return false;
+    return true;
+}
+
+Store *tj_store_open(const StoreOptions *options, Diag *diag)
+{
+    const Cpu *cpu = tj_cpu(options->target->name, options->cpu);
+    if (!cpu) {
+        tj_fail(diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
+                "there are no templates for the CPU '%s' on %s: use x86-64 or x86-64-v3 on x86_64, "
+                "and generic on aarch64",
+                options->cpu, options->target->name);
+        return NULL;
+    }
+    /* Not cleared whole: its paths would touch two more pages at every start. */
+    Store *store = malloc(sizeof *store);
+    if (!store) {
+        out_of_memory(diag);
+        return NULL;
+    }
+    memset(store, 0, offsetof(Store, folder));
+    store->builtin = tj_builtin_pack(cpu->level);
+    store->flavour.generator_version = GENERATOR_VERSION;
+    memcpy(store->flavour.target, cpu->target, strlen(cpu->target));
+    memcpy(store->flavour.cpu, cpu->name, strlen(cpu->name));
+    store->client = (Client){.options = &store->options, .flavour = &store->flavour};
+    tj_folder_init(&store->folder, options->folder);
+    if (copy_options(store, options, diag))
+        return store;
+    tj_store_close(store);
+    return NULL;
+}
+
+void tj_store_close(Store *store)
+{
+    if (!store)
+        return;
+    tj_store_end_module(store);
+    tj_folder_close(&store->folder);
+    release(&store->packs);
+    for (size_t i = 0; store->buckets && i < NUM_BUCKETS; i++)
+        release(&store->buckets[i]);
+    free((void *)store->buckets);
+    for (size_t i = 0; i < store->options.num_extensions; i++)
+        free((void *)store->options.extensions[i]);
+    free((void *)store->options.extensions);
+    free((void *)store->options.generator);
+    free(store);
+}
+
+const Template *tj_store_find(Store *store, const char *key, size_t length)
+{
+    return tj_pack_find(store->builtin, key, length);
+}
+
+static bool serves(const Store *store, const Record *record, const Question *question)
+{
+    return tj_record_has_key(record, question->key, question->key_bytes) &&
+           memcmp(&record->flavour, &store->flavour, sizeof store->flavour) == 0;
+}
+
+static const Record *find_held(const Store *store, const Held *list, uint64_t name,
+                               const Question *question)
+{
+    for (; list; list = list->next)
+        if (list->name == name && serves(store, list->contents.bytes, question))
+            return list->contents.bytes;
+    return NULL;
+}
+
+/* A pack stands in for the dialects that made it, so their digest is not compared. */
+static const Record *find_packed(Store *store, const Question *question)
+{
+    for (const Held *pack = store->packs; pack; pack = pack->next) {
+        const char *at = pack->contents.bytes;
+        for (const char *end = at + pack->contents.size_bytes; at < end;) {
+            const Record *record = (const Record *)at;
+            at += tj_record_size(record);
+            if (!serves(store, record, question))
+                continue;
+            if (tj_record_is_sound(record))
+                return record;
+            warn(store, "a template pack is damaged; its template for %s is not used",
+                 question->what);
+        }
+    }
+    return NULL;
+}
+
+static const Record *load(Store *store, Held **list, uint64_t name, const Question *question,
+                          Diag *diag)
+{
+    Contents contents;
+    Loaded loaded = tj_folder_load(&store->folder, name, &contents);
+    if (loaded == LOADED_NOTHING)
+        return NULL;
+    if (loaded == LOADED) {
+        const Record *record = contents.bytes;
+        if (serves(store, record, question) && record->extensions == store->extensions)
+            return hold(list, name, contents, diag) ? record : NULL;
+        tj_contents_free(&contents);
+    }
+    warn(store, "the template store '%s' has damaged files, which are not used",
+         store->folder.path);
+    return NULL;
+}
+
+static bool save(Store *store, uint64_t name, const Record *record, Diag *diag)
+{
+    if (!tj_folder_open(&store->folder, true, diag))
+        return false;
+    if (store->folder.fd >= 0 && tj_folder_save(&store->folder, name, record))
+        store->has_saved = true;
+    else if (store->folder.path[0])
+        warn(store, "cannot write to the template store '%s' (%s), so every run will generate",
+             store->folder.path, strerror(errno));
+    else
+        warn(store, "there is no home folder for the template store, so every run will generate: "
+                    "name a folder with --store");
+    return true;
+}
+
+static const Record *generate(Store *store, Held **list, uint64_t name, const Question *question,
+                              Diag *diag)
+{
+    store->misses++;
+    if (store->options.no_generate) {
+        tj_fail(diag, TJIT_ERR_GENERATOR, question->source,
+                "%s is not in the template store, and --no-generate forbids making it: run once "
+                "without that flag, or load a pack with --templates",
+                question->what);
+        return NULL;
+    }
+    Record *record = tj_client_ask(&store->client, question, diag);
+    if (!record)
+        return NULL;
+    record->flavour = store->flavour;
+    record->extensions = store->extensions;
+    tj_record_seal(record);
+    bool is_sound = tj_record_is_sound(record);
+    bool is_kept = is_sound && tj_record_answer(record)->kind < ANSWER_INVALID;
+    Contents contents = {record, tj_record_size(record), false};
+    if (!hold(is_kept ? list : &store->transient, is_kept ? name : ~name, contents, diag))
+        return NULL;
+    if (!is_sound) {
+        tj_fail(diag, TJIT_ERR_GENERATOR, question->source,
+                "the generator gave an answer that makes no sense for %s", question->what);
+        return NULL;
+    }
+    return !is_kept || save(store, name, record, diag) ? record : NULL;
+}
+
+const Answer *tj_store_ask(Store *store, const Question *question, Diag *diag)
+{
+    if (!store->buckets)
+        store->buckets = (Held **)calloc(NUM_BUCKETS, sizeof(Held *));
+    if (!store->buckets) {
+        out_of_memory(diag);
+        return NULL;
+    }
+    uint64_t name = tj_hash_bytes(question->key, question->key_bytes);
+    name = tj_hash_mix(name, tj_hash_bytes(&store->flavour, sizeof store->flavour));
+    name = tj_hash_mix(name, store->extensions);
+    Held **list = question->is_transient ? &store->transient : &store->buckets[name % NUM_BUCKETS];
+    const Record *record = find_held(store, *list, name, question);
+    if (!record)
+        record = find_packed(store, question);
+    if (!record && tj_folder_open(&store->folder, false, diag))
+        record = load(store, list, name, question, diag);
+    if (!record && !tj_failed(diag))
+        record = generate(store, list, name, question, diag);
+    return record ? tj_record_answer(record) : NULL;
+}
+
+const char *tj_store_generator_path(Store *store, Diag *diag)
+{
+    const char *path = tj_generator_path(&store->options, store->generator);
+    if (!path)
+        tj_fail(diag, TJIT_ERR_GENERATOR, TJ_NO_SOURCE,
+                "cannot find mlir-tjit-gen: install it beside mlir-tjit, or name it in "
+                "TJIT_GENERATOR");
+    return path;
+}
+
+const char *tj_store_cpu(const Store *store)
+{
+    return store->flavour.cpu;
+}
+
+uint32_t tj_store_misses(const Store *store)
+{
+    return store->misses;
+}
+
+void tj_store_end_module(Store *store)
+{
+    tj_client_stop(&store->client);
+    release(&store->transient);
+    if (store->has_saved)
+        tj_folder_trim(&store->folder, tj_folder_limit_bytes());
+    store->has_saved = false;
+    /* The program is about to run, and may close or inherit any descriptor. */
+    tj_folder_close(&store->folder);
+}
