@@ -70,13 +70,20 @@ set_target_properties(tjit-shared PROPERTIES VERSION ${PROJECT_VERSION}
 target_link_libraries(tjit-static INTERFACE m)
 target_link_libraries(tjit-shared PRIVATE m)
 
-add_custom_target(quick DEPENDS tjit-static)
+foreach(library tjit-static tjit-shared)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                  $<INSTALL_INTERFACE:include>)
+endforeach()
+add_library(tjit::tjit ALIAS tjit-shared)
+add_library(tjit::static ALIAS tjit-static)
+
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
-if(command_sources)
-  add_executable(mlir-tjit ${command_sources})
-  target_link_libraries(mlir-tjit PRIVATE tjit-static)
-  add_dependencies(quick mlir-tjit)
-endif()
+add_executable(mlir-tjit ${command_sources})
+target_link_libraries(mlir-tjit PRIVATE tjit-static)
+target_link_options(mlir-tjit PRIVATE -Wl,--warn-unresolved-symbols)
+add_custom_target(quick DEPENDS mlir-tjit)
+
+include(cmake/install.cmake)
 
 # Each tests/unit/NAME.c is a program that exits with 0 when it passes.
 file(GLOB unit_sources CONFIGURE_DEPENDS tests/unit/*.c)

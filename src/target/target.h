@@ -16,8 +16,6 @@ enum {
     ABI_WIDE_LOW = 4,       /* the low half of an i128; the high half is next */
     ABI_ARRAY_NEXT = 8,     /* the next value belongs to the same LLVM array argument */
     ABI_X87 = 16,           /* a V128 that holds an f80 */
-    ABI_POINTER = 32,       /* an I64 that is a whole `!llvm.ptr`; placing ignores it */
-    ABI_PART = 64,          /* not a whole iN, index, f32, f64 or pointer; placing ignores it */
 };
 
 /* One part of a parameter or result. The caller widens narrow integers that need it. */

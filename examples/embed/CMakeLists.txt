@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.16)
+project(embed C)
+
+find_package(tjit REQUIRED)
+add_executable(embed embed.c)
+target_link_libraries(embed PRIVATE tjit::tjit)

@@ -1,0 +1,257 @@
+/* The path from text to callable code: read, optimise, stitch, link. */
+#include "api/context.h"
+#include "api/listing.h"
+#include "api/module.h"
+#include "exec/object.h"
+#include "ir/check.h"
+#include "ir/print.h"
+#include "opt/opt.h"
+
+#include <string.h>
+#include <time.h>
+
+_Static_assert((int)TJIT_TEXT_PADDING >= (int)TEXT_PADDING, "the reader looks this far ahead");
+
+enum {
+    KNOWN_FLAGS = TJIT_COMPILE_PADDED | TJIT_COMPILE_ONLY | TJIT_COMPILE_EXPLICIT_MODULE,
+    KNOWN_DUMPS = TJIT_DUMP_IR | TJIT_DUMP_ASM | TJIT_DUMP_OBJECT,
+};
+
+typedef struct Compilation {
+    tjit_context *context;
+    tjit_compile_options options;
+    OptOptions opt;
+    StitchOptions stitch;
+    Source source;
+    Module module;
+    ReadResult read;
+    Image image;
+    Layout layout;
+    tjit_stats stats;
+} Compilation;
+
+static uint64_t now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static bool refuse(Compilation *c, const char *message)
+{
+    return tj_fail(&c->context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE, "%s", message);
+}
+
+static bool disable(Compilation *c, const char *name, size_t length)
+{
+    const struct {
+        const char *name;
+        bool *flag;
+    } features[] = {{"register-cache", &c->stitch.no_register_cache},
+                    {"immediates", &c->stitch.no_immediates},
+                    {"fused-forms", &c->stitch.no_fused_forms},
+                    {"most-registers", &c->stitch.few_registers}};
+    for (size_t i = 0; i < sizeof features / sizeof features[0]; i++)
+        if (strlen(features[i].name) == length && memcmp(features[i].name, name, length) == 0)
+            return *features[i].flag = true;
+    uint32_t bit = tj_opt_pass_bit(name, length);
+    c->opt.disabled |= bit;
+    return bit || tj_fail(&c->context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
+                          "cannot disable '%.*s': name a pass that --dump=ir shows, or "
+                          "register-cache, immediates, fused-forms or most-registers",
+                          (int)length, name);
+}
+
+static bool take_options(Compilation *c, const tjit_compile_options *given)
+{
+    const tjit_compile_options *options = &c->options;
+    if (!tj_copy_options(&c->options, sizeof c->options, given, &c->context->diag))
+        return false;
+    if (options->name)
+        c->source.name = options->name;
+    if (options->flags & ~(uint64_t)KNOWN_FLAGS || options->dumps & ~(uint32_t)KNOWN_DUMPS ||
+        (unsigned)options->level > TJIT_O3)
+        return refuse(c, "unknown compile flag, dump or level");
+    if (options->dumps && !options->dump)
+        return refuse(c, "`dumps` needs a `dump` callback");
+    if (c->context->target != tj_host_target() && !(options->flags & TJIT_COMPILE_ONLY))
+        return refuse(c, "code for another target cannot run here; add --compile-only");
+    c->opt.level = (options->level ? options->level : TJIT_O1) - TJIT_O0;
+    c->stitch.with_marks = options->dumps & TJIT_DUMP_ASM;
+    for (const char *name = options->disable; name && *name;) {
+        size_t length = strcspn(name, ",");
+        if (!disable(c, name, length))
+            return false;
+        name += length + (name[length] == ',');
+    }
+    return true;
+}
+
+static bool read_module(Compilation *c)
+{
+    tjit_context *context = c->context;
+    if (c->source.length >= TJ_NO_SOURCE)
+        return tj_fail(&context->diag, TJIT_ERR_RANGE, TJ_NO_SOURCE,
+                       "the program's text is 4 GiB or more; split it");
+    tj_arena_reset(&context->module_arena);
+    tj_arena_reset(&context->scratch);
+    uint32_t misses_before = tj_store_misses(context->store);
+    ReadOptions options = {.text = c->source.text,
+                           .length = c->source.length,
+                           .is_padded = c->options.flags & TJIT_COMPILE_PADDED,
+                           .has_fma = strcmp(tj_store_cpu(context->store), "x86-64") != 0};
+    bool is_read =
+        tj_module_init(&c->module, &context->module_arena, context->target, context->store) &&
+        tj_read(&c->module, &context->scratch, &options, &c->read);
+    tj_store_end_module(context->store);
+    c->stats.misses = tj_store_misses(context->store) - misses_before;
+    c->stats.ops = c->read.num_ops;
+    return is_read;
+}
+
+static bool keep_entry(Compilation *c)
+{
+    const char *name = c->options.entry;
+    if (!name)
+        return true;
+    SymbolId id = tj_read_find_function(&c->module, name, strlen(name));
+    if (id) {
+        c->module.symbols.at[id].flags |= SYMBOL_KEEP;
+        return true;
+    }
+    id = tj_module_find_symbol(&c->module, name, strlen(name));
+    return tj_fail(c->module.diag, TJIT_ERR_SYMBOL, id ? c->module.symbols.at[id].source : 0,
+                   "entry point not found: define a function '@%s', or name another with -e", name);
+}
+
+static void write_ir(void *user, const char *text, size_t length)
+{
+    const Compilation *c = user;
+    c->options.dump(c->options.user, TJIT_DUMP_IR, text, length);
+}
+
+static void write_listing(void *user, const char *text, size_t length)
+{
+    const Compilation *c = user;
+    c->options.dump(c->options.user, TJIT_DUMP_ASM, text, length);
+}
+
+static void dump_function(void *user, const char *pass, SymbolId symbol, const Function *function)
+{
+    Compilation *c = user;
+    const char *heading[] = {"// after ", pass, "\n"};
+    for (size_t i = 0; i < sizeof heading / sizeof heading[0]; i++)
+        write_ir(c, heading[i], strlen(heading[i]));
+    tj_print_function(&c->module, symbol, function, write_ir, c);
+}
+
+static void dump_functions_as_read(Compilation *c)
+{
+    for (SymbolId id = 1; id < c->module.symbols.count; id++) {
+        const Symbol *symbol = &c->module.symbols.at[id];
+        if (symbol->kind == SYMBOL_FUNCTION && symbol->function)
+            dump_function(c, "reading", id, symbol->function);
+    }
+}
+
+/* Only a debug build pays for this. */
+static bool check_functions(Compilation *c)
+{
+#ifndef NDEBUG
+    for (SymbolId id = 1; id < c->module.symbols.count; id++) {
+        const Symbol *symbol = &c->module.symbols.at[id];
+        tj_arena_reset(&c->context->scratch);
+        if (symbol->kind == SYMBOL_FUNCTION && symbol->function)
+            tj_check_function(&c->module, id, symbol->function, &c->context->scratch);
+    }
+#endif
+    return !tj_failed(c->module.diag);
+}
+
+static bool make_image(Compilation *c)
+{
+    Arena *scratch = &c->context->scratch;
+    if (c->options.dumps & TJIT_DUMP_IR) {
+        dump_functions_as_read(c);
+        c->opt.observe = dump_function;
+        c->opt.user = c;
+    }
+    if (!check_functions(c) ||
+        (c->opt.level && !(tj_optimize(&c->module, scratch, &c->opt) && check_functions(c))) ||
+        !tj_stitch(&c->image, &c->module, c->context->forms, scratch, &c->stitch))
+        return false;
+    c->stats.code_bytes = c->image.code_bytes;
+    tj_arena_reset(scratch);
+    return tj_lay_out(&c->layout, &c->module, &c->image, scratch);
+}
+
+static tjit_module *load_image(Compilation *c)
+{
+    tjit_context *context = c->context;
+    LinkOptions options = {
+        .pool = &context->pool,
+        .resolver = context->target == tj_host_target() ? &context->resolver : NULL,
+        .allow_missing = c->options.flags & TJIT_COMPILE_ONLY,
+    };
+    Memory memory;
+    const uintptr_t *addresses =
+        tj_link(&memory, &c->module, &c->image, &c->layout, &context->scratch, &options);
+    if (!addresses)
+        return NULL;
+    tjit_module *loaded = tj_loaded_create(&c->module, &c->read, addresses);
+    if (!loaded) {
+        tj_memory_release(&memory);
+        return NULL;
+    }
+    loaded->memory = memory;
+    loaded->is_runnable = !options.allow_missing;
+    return loaded;
+}
+
+static bool dump_code(Compilation *c)
+{
+    if (c->options.dumps & TJIT_DUMP_ASM &&
+        !tj_write_listing(c->context, &c->source, &c->module, &c->image, write_listing, c))
+        return false;
+    if (!(c->options.dumps & TJIT_DUMP_OBJECT))
+        return true;
+    size_t size_bytes;
+    const uint8_t *file =
+        tj_write_object(&c->module, &c->image, &c->layout, &c->context->scratch, &size_bytes);
+    if (file)
+        c->options.dump(c->options.user, TJIT_DUMP_OBJECT, file, size_bytes);
+    return file != NULL;
+}
+
+static tjit_module *compile(Compilation *c)
+{
+    uint64_t start_ns = now_ns();
+    if (!read_module(c) || !keep_entry(c))
+        return NULL;
+    uint64_t read_ns = now_ns();
+    tjit_module *loaded = make_image(c) ? load_image(c) : NULL;
+    c->stats.read_ns = read_ns - start_ns;
+    c->stats.compile_ns = now_ns() - read_ns;
+    if (!loaded || !dump_code(c)) {
+        tjit_module_free(loaded);
+        return NULL;
+    }
+    loaded->stats = c->stats;
+    return loaded;
+}
+
+tjit_status tjit_compile(tjit_context *context, const char *text, size_t length,
+                         const tjit_compile_options *options, tjit_module **out)
+{
+    if (out)
+        *out = NULL;
+    if (!context)
+        return TJIT_ERR_ARGUMENT;
+    tj_context_begin_call(context);
+    Compilation c = {.context = context, .source = {"<text>", text, length}};
+    if (!text || !out)
+        refuse(&c, "tjit_compile needs a text and a place for the module");
+    else if (take_options(&c, options))
+        *out = compile(&c);
+    return tj_context_end_call(context, &c.source);
+}

@@ -1,0 +1,208 @@
+/* Contexts, and how their calls report errors. */
+#include "api/context.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *tjit_version(void)
+{
+    return TJIT_VERSION_TEXT;
+}
+
+const Target *tj_host_target(void)
+{
+#if defined(__x86_64__)
+    return &tj_target_x86_64;
+#elif defined(__aarch64__)
+    return &tj_target_aarch64;
+#else
+#error "mlir-tjit runs on x86-64 and AArch64"
+#endif
+}
+
+const char *tjit_host_target(void)
+{
+    return tj_host_target()->name;
+}
+
+tjit_place tjit_locate(const char *text, size_t length, size_t offset)
+{
+    tjit_place place = {0};
+    if (!text || offset > length)
+        return place;
+    const char *at = text + offset;
+    const char *start = text;
+    place.line = 1;
+    for (const char *newline; (newline = memchr(start, '\n', (size_t)(at - start))); place.line++)
+        start = newline + 1;
+    place.column = (uint32_t)(at - start) + 1;
+    if (place.column > sizeof place.excerpt * 3 / 4)
+        start = at - sizeof place.excerpt / 2;
+    place.excerpt_column = (uint32_t)(at - start) + 1;
+    for (size_t i = 0; i + 1 < sizeof place.excerpt && start + i < text + length; i++) {
+        char c = start[i];
+        if (c == '\n')
+            break;
+        place.excerpt[i] = (unsigned char)c < ' ' && c != '\t' ? ' ' : c;
+    }
+    return place;
+}
+
+void tj_context_begin_call(tjit_context *context)
+{
+    context->diag.status = context->error.status = TJIT_OK;
+    context->diag.message[0] = context->error_file[0] = '\0';
+    context->error.place.line = context->error.place.column = 0;
+}
+
+tjit_status tj_context_end_call(tjit_context *context, const Source *source)
+{
+    if (!tj_failed(&context->diag))
+        return TJIT_OK;
+    context->error.status = context->diag.status;
+    if (source) {
+        snprintf(context->error_file, sizeof context->error_file, "%s", source->name);
+        context->error.place = tjit_locate(source->text, source->length, context->diag.source);
+    }
+    if (context->report)
+        context->report(context->user, &context->error);
+    return context->error.status;
+}
+
+const tjit_diagnostic *tjit_context_error(const tjit_context *context)
+{
+    return context ? &context->error : NULL;
+}
+
+static void notify(const tjit_context *context, tjit_severity severity, const char *message)
+{
+    tjit_diagnostic diagnostic = {.severity = severity, .message = message, .file = ""};
+    if (context->report)
+        context->report(context->user, &diagnostic);
+}
+
+void tj_context_warn(void *context, const char *message)
+{
+    notify(context, TJIT_SEVERITY_WARNING, message);
+}
+
+static void show_progress(void *context, const char *what)
+{
+    notify(context, TJIT_SEVERITY_PROGRESS, what ? what : "");
+}
+
+bool tj_copy_options(void *options, size_t size_bytes, const void *given, Diag *diag)
+{
+    memset(options, 0, size_bytes);
+    if (!given)
+        return true;
+    size_t given_bytes = *(const size_t *)given;
+    if (given_bytes < sizeof given_bytes)
+        return tj_fail(diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
+                       "set the options' `size` field to the size of their struct");
+    memcpy(options, given, given_bytes < size_bytes ? given_bytes : size_bytes);
+    for (size_t i = size_bytes; i < given_bytes; i++)
+        if (((const char *)given)[i])
+            return tj_fail(diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
+                           "an option is set that libtjit %s does not have", TJIT_VERSION_TEXT);
+    return true;
+}
+
+static bool choose_target(tjit_context *context, const char *name)
+{
+    static const Target *const targets[] = {&tj_target_x86_64, &tj_target_aarch64};
+    for (size_t i = 0; i < sizeof targets / sizeof targets[0]; i++)
+        if (strcmp(targets[i]->name, name ? name : tjit_host_target()) == 0)
+            context->target = targets[i];
+    return context->target || tj_fail(&context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
+                                      "unknown target '%s'; use x86_64 or aarch64", name);
+}
+
+static bool open_context(tjit_context *context, const tjit_context_options *given)
+{
+    tjit_context_options options;
+    bool understood = tj_copy_options(&options, sizeof options, given, &context->diag);
+    context->report = options.report;
+    context->user = options.user;
+    if (!understood || !choose_target(context, options.target))
+        return false;
+    if (options.flags & ~(uint64_t)TJIT_CONTEXT_ALLOW_GENERATOR)
+        return tj_fail(&context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE, "unknown context flag");
+    context->may_generate = options.flags & TJIT_CONTEXT_ALLOW_GENERATOR;
+    context->resolver =
+        (Resolver){.arena = &context->lasting, .ask_host = options.resolve, .user = options.user};
+    StoreOptions store = {.target = context->target,
+                          .cpu = options.cpu,
+                          .folder = options.store,
+                          .generator = options.generator,
+                          .no_generate = !context->may_generate,
+                          .packs = options.packs,
+                          .num_packs = options.num_packs,
+                          .extensions = options.extensions,
+                          .num_extensions = options.num_extensions,
+                          .warn = tj_context_warn,
+                          .progress = show_progress,
+                          .user = context};
+    context->store = tj_store_open(&store, &context->diag);
+    if (context->store)
+        context->forms = tj_form_cache_create(context->store, &context->lasting);
+    return context->forms != NULL;
+}
+
+tjit_status tjit_context_create(const tjit_context_options *options, tjit_context **out)
+{
+    if (!out)
+        return TJIT_ERR_ARGUMENT;
+    tjit_context *context = *out = calloc(1, sizeof *context);
+    if (!context)
+        return TJIT_ERR_MEMORY;
+    context->lasting.diag = context->module_arena.diag = context->scratch.diag = &context->diag;
+    context->error.message = context->diag.message;
+    context->error.file = context->error_file;
+    if (open_context(context, options))
+        return TJIT_OK;
+    tjit_status status = tj_context_end_call(context, NULL);
+    tjit_context_free(context);
+    *out = NULL;
+    return status;
+}
+
+void tjit_context_free(tjit_context *context)
+{
+    if (!context)
+        return;
+    tj_resolver_close(&context->resolver);
+    tj_memory_close_pool(&context->pool);
+    if (context->store)
+        tj_store_close(context->store);
+    tj_arena_free(&context->scratch);
+    tj_arena_free(&context->module_arena);
+    tj_arena_free(&context->lasting);
+    free(context);
+}
+
+tjit_status tjit_context_define(tjit_context *context, const char *name, void *address)
+{
+    if (!context)
+        return TJIT_ERR_ARGUMENT;
+    tj_context_begin_call(context);
+    if (name && address)
+        tj_resolver_define(&context->resolver, name, strlen(name), (uintptr_t)address);
+    else
+        tj_fail(&context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
+                "a symbol needs a name and an address");
+    return tj_context_end_call(context, NULL);
+}
+
+tjit_status tjit_context_load_library(tjit_context *context, const char *path)
+{
+    if (!context)
+        return TJIT_ERR_ARGUMENT;
+    tj_context_begin_call(context);
+    if (path && *path)
+        tj_resolver_add_library(&context->resolver, path);
+    else
+        tj_fail(&context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE, "a library needs a path");
+    return tj_context_end_call(context, NULL);
+}

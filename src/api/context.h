@@ -1,0 +1,41 @@
+/* What lasts from one compilation to the next. */
+#ifndef TJ_API_CONTEXT_H
+#define TJ_API_CONTEXT_H
+
+#include "exec/link.h"
+
+struct tjit_context {
+    Diag diag;
+    Arena lasting;
+    Arena module_arena, scratch; /* reset for each module, and kept warm */
+    const Target *target;
+    Store *store;
+    FormCache *forms;
+    MemoryPool pool;
+    Resolver resolver;
+    bool may_generate;
+    void (*report)(void *user, const tjit_diagnostic *diagnostic);
+    void *user;
+    tjit_diagnostic error;
+    char error_file[256];
+};
+
+/* The text that a Diag's offset refers to. */
+typedef struct Source {
+    const char *name;
+    const char *text;
+    size_t length;
+} Source;
+
+const Target *tj_host_target(void);
+
+/* Every public call that can fail lies between these. `source` may be NULL. */
+void tj_context_begin_call(tjit_context *context);
+tjit_status tj_context_end_call(tjit_context *context, const Source *source);
+
+void tj_context_warn(void *context, const char *message);
+
+/* Copies an option struct of any version. `given` may be NULL. */
+bool tj_copy_options(void *options, size_t size_bytes, const void *given, Diag *diag);
+
+#endif

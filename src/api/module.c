@@ -1,0 +1,195 @@
+/* Copies out of the compiler's arenas what a module's user can still ask for. */
+#include "api/module.h"
+
+#include "base/hash.h"
+
+#include <stdlib.h>
+
+static tjit_type public_type(TypeRef type)
+{
+    if (type->kind == TYPE_POINTER)
+        return TJIT_TYPE_POINTER;
+    if (type->kind == TYPE_FLOAT && (type->format == FLOAT_F32 || type->format == FLOAT_F64))
+        return type->format == FLOAT_F32 ? TJIT_TYPE_F32 : TJIT_TYPE_F64;
+    switch (tj_is_integer(type) ? type->bits : 0) {
+    case 1: return TJIT_TYPE_I1;
+    case 8: return TJIT_TYPE_I8;
+    case 16: return TJIT_TYPE_I16;
+    case 32: return TJIT_TYPE_I32;
+    case 64: return TJIT_TYPE_I64;
+    default: return TJIT_TYPE_OTHER;
+    }
+}
+
+static TypeRef function_type(const Module *module, const ReadResult *read, SymbolId id)
+{
+    bool is_function = module->symbols.at[id].kind == SYMBOL_FUNCTION;
+    return is_function && id < read->num_symbol_types ? read->symbol_types[id] : NULL;
+}
+
+static const Signature *signature_of(const Module *module, SymbolId id)
+{
+    return &module->signatures.at[module->symbols.at[id].function->signature];
+}
+
+static void *take(char **next, size_t size_bytes)
+{
+    void *memory = *next;
+    *next += tj_align_up(size_bytes, 8);
+    return memory;
+}
+
+static void *take_copy(char **next, const void *bytes, size_t size_bytes)
+{
+    return size_bytes ? memcpy(take(next, size_bytes), bytes, size_bytes) : *next;
+}
+
+/* At least what export_symbol takes. */
+static size_t export_bytes(const Module *module, SymbolId id, TypeRef type)
+{
+    size_t size_bytes = sizeof(Export) + tj_align_up(module->symbols.at[id].name_length + 1, 8);
+    if (!type)
+        return size_bytes;
+    const Signature *signature = signature_of(module, id);
+    return size_bytes + tj_align_up(type->num_members, 8) + 16 +
+           sizeof(AbiValue) * (signature->num_params + signature->num_results);
+}
+
+static Export export_symbol(char **next, const Module *module, SymbolId id, TypeRef type)
+{
+    const Symbol *symbol = &module->symbols.at[id];
+    Export export = {.name = take_copy(next, symbol->name, symbol->name_length + 1)};
+    if (!type)
+        return export;
+    uint8_t *types = take(next, type->num_members);
+    for (uint32_t i = 0; i < type->num_members; i++)
+        types[i] = public_type(type->members[i].type);
+    export.is_function = true;
+    export.function = (tjit_function){types, types + type->num_inputs, type->num_inputs,
+                                      tj_num_results(type), symbol->source};
+    Signature *signature = &export.signature;
+    *signature = *signature_of(module, id);
+    signature->params =
+        take_copy(next, signature->params, sizeof(AbiValue) * signature->num_params);
+    signature->results =
+        take_copy(next, signature->results, sizeof(AbiValue) * signature->num_results);
+    return export;
+}
+
+static uint32_t *find_bucket(const tjit_module *loaded, const char *name)
+{
+    for (uint64_t i = tj_hash_bytes(name, strlen(name));; i++) {
+        uint32_t *bucket = &loaded->buckets[i & (loaded->num_buckets - 1)];
+        if (!*bucket || strcmp(loaded->exports[*bucket - 1].name, name) == 0)
+            return bucket;
+    }
+}
+
+Export *tj_loaded_find(const tjit_module *loaded, const char *name)
+{
+    uint32_t number = loaded && name ? *find_bucket(loaded, name) : 0;
+    return number ? &loaded->exports[number - 1] : NULL;
+}
+
+static void add_exports(tjit_module *loaded, char *next, const Module *module,
+                        const ReadResult *read, const uintptr_t *addresses)
+{
+    for (SymbolId id = 1; id < module->symbols.count; id++) {
+        const Symbol *symbol = &module->symbols.at[id];
+        if (!tj_symbol_is_exported(symbol))
+            continue;
+        Export export = export_symbol(&next, module, id, function_type(module, read, id));
+        export.address = (void *)addresses[id];
+        loaded->exports[loaded->num_exports++] = export;
+        /* Nested modules may repeat a name: the entry wins, then the outermost module. */
+        uint32_t *bucket = find_bucket(loaded, symbol->name);
+        if (!*bucket || symbol->flags & SYMBOL_KEEP ||
+            tj_module_find_symbol(module, symbol->name, symbol->name_length) == id)
+            *bucket = loaded->num_exports;
+    }
+}
+
+tjit_module *tj_loaded_create(const Module *module, const ReadResult *read,
+                              const uintptr_t *addresses)
+{
+    size_t num_startup = (size_t)module->constructors.count + module->destructors.count;
+    size_t size_bytes = sizeof(tjit_module) + num_startup * sizeof(uintptr_t);
+    uint32_t num_exports = 0;
+    for (SymbolId id = 1; id < module->symbols.count; id++) {
+        if (tj_symbol_is_exported(&module->symbols.at[id])) {
+            num_exports++;
+            size_bytes += export_bytes(module, id, function_type(module, read, id));
+        }
+    }
+    uint32_t num_buckets = 2;
+    while (num_buckets < 2 * num_exports)
+        num_buckets *= 2;
+    char *next = calloc(1, size_bytes + num_buckets * sizeof(uint32_t));
+    if (!next) {
+        tj_fail(module->diag, TJIT_ERR_MEMORY, TJ_NO_SOURCE, "out of memory");
+        return NULL;
+    }
+    tjit_module *loaded = take(&next, sizeof *loaded);
+    loaded->exports = take(&next, num_exports * sizeof(Export));
+    loaded->buckets = take(&next, num_buckets * sizeof(uint32_t));
+    loaded->startup = take(&next, num_startup * sizeof(uintptr_t));
+    loaded->num_buckets = num_buckets;
+    uintptr_t *startup = loaded->startup;
+    for (; loaded->num_constructors < module->constructors.count; loaded->num_constructors++)
+        *startup++ = addresses[module->constructors.at[loaded->num_constructors]];
+    for (; loaded->num_destructors < module->destructors.count; loaded->num_destructors++)
+        *startup++ = addresses[module->destructors.at[loaded->num_destructors]];
+    add_exports(loaded, next, module, read, addresses);
+    return loaded;
+}
+
+static void call_each(const uintptr_t *functions, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (functions[i]) /* a weak one may be absent */
+            ((void (*)(void))functions[i])();
+}
+
+void tjit_module_initialize(tjit_module *module)
+{
+    if (!module || !module->is_runnable || module->state != MODULE_LOADED)
+        return;
+    module->state = MODULE_INITIALIZED;
+    call_each(module->startup, module->num_constructors);
+}
+
+void tjit_module_finalize(tjit_module *module)
+{
+    if (!module || module->state != MODULE_INITIALIZED)
+        return;
+    module->state = MODULE_FINISHED;
+    call_each(module->startup + module->num_constructors, module->num_destructors);
+}
+
+void tjit_module_free(tjit_module *module)
+{
+    if (!module)
+        return;
+    tjit_module_finalize(module);
+    for (uint32_t i = 0; i < module->num_exports; i++)
+        tj_memory_release(&module->exports[i].packed_memory);
+    tj_memory_release(&module->memory);
+    free(module);
+}
+
+void *tjit_module_lookup(const tjit_module *module, const char *name)
+{
+    const Export *export = tj_loaded_find(module, name);
+    return export && module->is_runnable ? export->address : NULL;
+}
+
+const tjit_function *tjit_module_function(const tjit_module *module, const char *name)
+{
+    const Export *export = tj_loaded_find(module, name);
+    return export && export->is_function ? &export->function : NULL;
+}
+
+const tjit_stats *tjit_module_stats(const tjit_module *module)
+{
+    return module ? &module->stats : NULL;
+}

@@ -1,0 +1,37 @@
+/* What remains of a compilation: the loaded code and a table of what it exports. */
+#ifndef TJ_API_MODULE_H
+#define TJ_API_MODULE_H
+
+#include "exec/link.h"
+#include "read/read.h"
+
+typedef struct Export {
+    const char *name;
+    void *address;
+    bool is_function;
+    tjit_function function;
+    Signature signature; /* unplaced; for the packed caller */
+    tjit_packed_function packed;
+    Memory packed_memory;
+} Export;
+
+typedef enum ModuleState { MODULE_LOADED, MODULE_INITIALIZED, MODULE_FINISHED } ModuleState;
+
+/* One allocation holds this and all that it points to. */
+struct tjit_module {
+    Memory memory;
+    tjit_stats stats;
+    ModuleState state;
+    bool is_runnable;
+    uint32_t num_exports, num_buckets, num_constructors, num_destructors;
+    Export *exports;
+    uint32_t *buckets;  /* by hash of the name: 1 + an index into `exports`, or 0 */
+    uintptr_t *startup; /* the constructors, then the destructors */
+};
+
+/* `addresses` is from tj_link. The caller gives the result its memory. NULL after an error. */
+tjit_module *tj_loaded_create(const Module *module, const ReadResult *read,
+                              const uintptr_t *addresses);
+Export *tj_loaded_find(const tjit_module *loaded, const char *name);
+
+#endif

@@ -1,0 +1,235 @@
+/* The format is the System V gABI's. The file is position-independent, so it links into programs
+ * and shared libraries alike. For that, what it exports is protected: the code assumes that no
+ * other definition replaces its own. */
+#include "exec/object.h"
+
+#include <elf.h>
+#include <string.h>
+
+/* Section numbers. Those with symbols are Layout's own, and RELA + n relocates section n. */
+enum {
+    INIT_ARRAY = NUM_SECTIONS,
+    FINI_ARRAY,
+    RELA = FINI_ARRAY,
+    SYMTAB = RELA + FINI_ARRAY + 1,
+    STRTAB,
+    STACK_NOTE,
+    NUM_HEADERS
+};
+
+typedef struct SectionKind {
+    char name[20];
+    uint32_t type, flags;
+} SectionKind;
+
+static const SectionKind section_kinds[NUM_HEADERS] = {
+    [SECTION_CODE] = {".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR},
+    [SECTION_CONSTANTS] = {".data.rel.ro", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE},
+    [SECTION_DATA] = {".data", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE},
+    [SECTION_ZEROS] = {".bss", SHT_NOBITS, SHF_ALLOC | SHF_WRITE},
+    [INIT_ARRAY] = {".init_array", SHT_INIT_ARRAY, SHF_ALLOC | SHF_WRITE},
+    [FINI_ARRAY] = {".fini_array", SHT_FINI_ARRAY, SHF_ALLOC | SHF_WRITE},
+    [RELA + SECTION_CODE] = {".rela.text", SHT_RELA, SHF_INFO_LINK},
+    [RELA + SECTION_CONSTANTS] = {".rela.data.rel.ro", SHT_RELA, SHF_INFO_LINK},
+    [RELA + SECTION_DATA] = {".rela.data", SHT_RELA, SHF_INFO_LINK},
+    [RELA + INIT_ARRAY] = {".rela.init_array", SHT_RELA, SHF_INFO_LINK},
+    [RELA + FINI_ARRAY] = {".rela.fini_array", SHT_RELA, SHF_INFO_LINK},
+    [SYMTAB] = {".symtab", SHT_SYMTAB, 0},
+    [STRTAB] = {".strtab", SHT_STRTAB, 0},
+    [STACK_NOTE] = {".note.GNU-stack", SHT_PROGBITS, 0},
+};
+
+typedef TJ_ARRAY(uint8_t) Bytes;
+
+typedef struct Writer {
+    const Module *module;
+    const Layout *layout;
+    Arena *scratch;
+    Bytes sections[NUM_HEADERS];
+    uint32_t *elf_symbols; /* by SymbolId */
+    uint32_t first_global;
+} Writer;
+
+/* Appends zeros if `bytes` is NULL. Returns where they start. */
+static uint32_t append(Writer *writer, Bytes *to, const void *bytes, size_t size_bytes)
+{
+    uint32_t start = to->count;
+    if (!size_bytes || !TJ_RESERVE(writer->scratch, *to, size_bytes))
+        return start;
+    if (bytes)
+        memcpy(to->at + start, bytes, size_bytes);
+    else
+        memset(to->at + start, 0, size_bytes);
+    to->count += (uint32_t)size_bytes;
+    return start;
+}
+
+static uint32_t add_string(Writer *writer, const char *text)
+{
+    return append(writer, &writer->sections[STRTAB], text, strlen(text) + 1);
+}
+
+static uint32_t num_elf_symbols(const Writer *writer)
+{
+    return writer->sections[SYMTAB].count / sizeof(Elf64_Sym);
+}
+
+static bool is_global(const Writer *writer, SymbolId id)
+{
+    const Symbol *symbol = &writer->module->symbols.at[id];
+    return writer->layout->places[id].section == SECTION_NONE ||
+           (tj_symbol_is_exported(symbol) && !(symbol->flags & SYMBOL_PRIVATE));
+}
+
+static void add_symbol(Writer *writer, SymbolId id)
+{
+    const Placement *place = &writer->layout->places[id];
+    const Symbol *symbol = &writer->module->symbols.at[place->section ? id : place->base];
+    unsigned binding = !is_global(writer, id)        ? STB_LOCAL
+                       : symbol->flags & SYMBOL_WEAK ? STB_WEAK
+                                                     : STB_GLOBAL;
+    unsigned type = place->section == SECTION_CODE ? STT_FUNC : STT_OBJECT;
+    Elf64_Sym entry = {
+        .st_name = add_string(writer, symbol->name),
+        .st_info = ELF64_ST_INFO(binding, place->section ? type : STT_NOTYPE),
+        .st_other = place->section && binding != STB_LOCAL ? STV_PROTECTED : STV_DEFAULT,
+        .st_shndx = place->section,
+        .st_value = place->offset,
+        .st_size = symbol->kind == SYMBOL_DATA ? symbol->data->size_bytes : symbol->code_bytes,
+    };
+    writer->elf_symbols[id] = num_elf_symbols(writer);
+    append(writer, &writer->sections[SYMTAB], &entry, sizeof entry);
+}
+
+static void add_symbols(Writer *writer, bool global)
+{
+    for (uint32_t i = 0; i < writer->layout->num_needed; i++)
+        if (is_global(writer, writer->layout->needed[i]) == global)
+            add_symbol(writer, writer->layout->needed[i]);
+}
+
+static void relocate(Writer *writer, unsigned section, uint64_t offset, uint32_t type, SymbolId id,
+                     int64_t addend)
+{
+    Elf64_Rela entry = {offset, ELF64_R_INFO(writer->elf_symbols[id], type), addend};
+    append(writer, &writer->sections[RELA + section], &entry, sizeof entry);
+}
+
+static void add_code(Writer *writer, const Image *image)
+{
+    const Module *module = writer->module;
+    append(writer, &writer->sections[SECTION_CODE], image->code, image->code_bytes);
+    for (uint32_t i = 0; i < image->relocations.count; i++) {
+        const Relocation *relocation = &image->relocations.at[i];
+        const HoleKind *kind = &module->target->hole_kinds[relocation->kind];
+        uint32_t type = relocation->through_slot ? kind->elf_slot_relocation : kind->elf_relocation;
+        if (!type)
+            tj_fail(module->diag, TJIT_ERR_INTERNAL, TJ_NO_SOURCE,
+                    "ELF has no relocation for a %s hole", kind->name);
+        relocate(writer, SECTION_CODE, relocation->at, type, relocation->symbol,
+                 relocation->addend);
+    }
+}
+
+static void add_data(Writer *writer)
+{
+    const Layout *layout = writer->layout;
+    for (unsigned section = SECTION_CONSTANTS; section <= SECTION_DATA; section++)
+        append(writer, &writer->sections[section], NULL, layout->size_bytes[section]);
+    for (uint32_t i = 0; i < layout->num_needed && !tj_failed(writer->module->diag); i++) {
+        const Symbol *symbol = &writer->module->symbols.at[layout->needed[i]];
+        if (symbol->kind != SYMBOL_DATA)
+            continue;
+        const Placement *place = &layout->places[layout->needed[i]];
+        const Data *data = symbol->data;
+        if (data->bytes && data->size_bytes)
+            memcpy(writer->sections[place->section].at + place->offset, data->bytes,
+                   data->size_bytes);
+        for (uint32_t k = 0; k < data->num_addresses; k++)
+            relocate(writer, place->section, place->offset + data->addresses[k].offset,
+                     writer->module->target->elf_address_relocation, data->addresses[k].symbol,
+                     data->addresses[k].addend);
+    }
+}
+
+static void add_call(Writer *writer, unsigned section, SymbolId function)
+{
+    uint32_t offset = append(writer, &writer->sections[section], NULL, sizeof(Elf64_Addr));
+    relocate(writer, section, offset, writer->module->target->elf_address_relocation, function, 0);
+}
+
+static Elf64_Shdr section_header(Writer *writer, unsigned section)
+{
+    const SectionKind *kind = &section_kinds[section];
+    Elf64_Shdr header = {.sh_name = add_string(writer, kind->name),
+                         .sh_type = kind->type,
+                         .sh_flags = kind->flags,
+                         .sh_addralign = section < NUM_SECTIONS ? writer->layout->align_bytes : 8};
+    if (kind->type == SHT_RELA) {
+        header.sh_link = SYMTAB;
+        header.sh_info = section - RELA;
+        header.sh_entsize = sizeof(Elf64_Rela);
+    } else if (kind->type == SHT_SYMTAB) {
+        header.sh_link = STRTAB;
+        header.sh_info = writer->first_global;
+        header.sh_entsize = sizeof(Elf64_Sym);
+    }
+    return header;
+}
+
+static Bytes join_sections(Writer *writer)
+{
+    Elf64_Shdr headers[NUM_HEADERS] = {0};
+    for (unsigned section = 0; section < NUM_HEADERS; section++)
+        if (section_kinds[section].type)
+            headers[section] = section_header(writer, section);
+    Elf64_Ehdr header = {
+        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+        .e_type = ET_REL,
+        .e_machine = writer->module->target->elf_machine,
+        .e_version = EV_CURRENT,
+        .e_shoff = sizeof header,
+        .e_ehsize = sizeof header,
+        .e_shentsize = sizeof(Elf64_Shdr),
+        .e_shnum = NUM_HEADERS,
+        .e_shstrndx = STRTAB,
+    };
+    Bytes file = {0};
+    append(writer, &file, &header, sizeof header);
+    append(writer, &file, NULL, sizeof headers);
+    for (unsigned section = 1; section < NUM_HEADERS; section++) {
+        const Bytes *bytes = &writer->sections[section];
+        append(writer, &file, NULL, tj_align_up(file.count, 64) - file.count);
+        headers[section].sh_offset = append(writer, &file, bytes->at, bytes->count);
+        headers[section].sh_size = bytes->count;
+    }
+    headers[SECTION_ZEROS].sh_size = writer->layout->size_bytes[SECTION_ZEROS];
+    if (!tj_failed(writer->module->diag))
+        memcpy(file.at + sizeof header, headers, sizeof headers);
+    return file;
+}
+
+const uint8_t *tj_write_object(const Module *module, const Image *image, const Layout *layout,
+                               Arena *scratch, size_t *size_bytes)
+{
+    Writer writer = {.module = module,
+                     .layout = layout,
+                     .scratch = scratch,
+                     .elf_symbols = TJ_NEW_ZEROED(scratch, uint32_t, module->symbols.count)};
+    if (!writer.elf_symbols)
+        return NULL;
+    add_string(&writer, "");
+    append(&writer, &writer.sections[SYMTAB], NULL, sizeof(Elf64_Sym));
+    add_symbols(&writer, false);
+    writer.first_global = num_elf_symbols(&writer);
+    add_symbols(&writer, true);
+    add_code(&writer, image);
+    add_data(&writer);
+    for (uint32_t i = 0; i < module->constructors.count; i++)
+        add_call(&writer, INIT_ARRAY, module->constructors.at[i]);
+    for (uint32_t i = module->destructors.count; i--;) /* the loader calls these backwards */
+        add_call(&writer, FINI_ARRAY, module->destructors.at[i]);
+    Bytes file = join_sections(&writer);
+    *size_bytes = file.count;
+    return tj_failed(module->diag) ? NULL : file.at;
+}

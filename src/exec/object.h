@@ -1,0 +1,11 @@
+/* Writes a stitched module as a relocatable ELF file, for the system's linker. */
+#ifndef TJ_EXEC_OBJECT_H
+#define TJ_EXEC_OBJECT_H
+
+#include "exec/layout.h"
+
+/* The file's bytes, in `scratch`. NULL after an error. */
+const uint8_t *tj_write_object(const Module *module, const Image *image, const Layout *layout,
+                               Arena *scratch, size_t *size_bytes);
+
+#endif

@@ -1,0 +1,178 @@
+/* Symbol look-up, and shared libraries as MLIR's ExecutionEngine loads them. */
+#include "exec/resolve.h"
+
+#include "base/hash.h"
+#include "support/support.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* The layout of llvm::StringMap<void *>, which a library's init hook fills (ADT/StringMap.h). */
+typedef struct StringMapEntry {
+    size_t key_length;
+    void *value;
+    char key[];
+} StringMapEntry;
+
+typedef struct StringMap {
+    StringMapEntry **buckets;
+    unsigned num_buckets, num_items, num_tombstones, entry_bytes;
+} StringMap;
+
+#define STRING_MAP_TOMBSTONE ((uintptr_t)-1 << 3)
+
+static Definition *find_definition(const Resolver *resolver, const char *name, size_t length)
+{
+    for (uint64_t i = tj_hash_bytes(name, length);; i++) {
+        Definition *entry = &resolver->definitions[i & (resolver->definition_capacity - 1)];
+        if (!entry->name || (entry->length == length && memcmp(entry->name, name, length) == 0))
+            return entry;
+    }
+}
+
+static bool grow_definitions(Resolver *resolver)
+{
+    const Definition *old = resolver->definitions;
+    uint32_t old_capacity = resolver->definition_capacity;
+    uint32_t capacity = old_capacity ? 2 * old_capacity : 64;
+    Definition *grown = TJ_NEW_ZEROED(resolver->arena, Definition, capacity);
+    if (!grown)
+        return false;
+    resolver->definitions = grown;
+    resolver->definition_capacity = capacity;
+    for (uint32_t i = 0; i < old_capacity; i++)
+        if (old[i].name)
+            *find_definition(resolver, old[i].name, old[i].length) = old[i];
+    return true;
+}
+
+bool tj_resolver_define(Resolver *resolver, const char *name, size_t length, uintptr_t address)
+{
+    if (2 * resolver->num_definitions >= resolver->definition_capacity &&
+        !grow_definitions(resolver))
+        return false;
+    Definition *entry = find_definition(resolver, name, length);
+    if (!entry->name) {
+        *entry = (Definition){tj_arena_string(resolver->arena, name, length), length, 0};
+        if (!entry->name)
+            return false;
+        resolver->num_definitions++;
+    }
+    entry->address = address;
+    return true;
+}
+
+static bool run_init_hook(Resolver *resolver, void (*init)(StringMap *))
+{
+    StringMap map = {.entry_bytes = sizeof(StringMapEntry)};
+    init(&map);
+    bool defined = true;
+    for (unsigned i = 0; i < map.num_buckets; i++) {
+        StringMapEntry *entry = map.buckets[i];
+        if (!entry || (uintptr_t)entry == STRING_MAP_TOMBSTONE)
+            continue;
+        /* The entry stays allocated: only the library's own operator delete may free it. */
+        defined &=
+            tj_resolver_define(resolver, entry->key, entry->key_length, (uintptr_t)entry->value);
+    }
+    free((void *)map.buckets);
+    return defined;
+}
+
+static bool load_library(Resolver *resolver, Library *library)
+{
+    library->handle = dlopen(library->path, RTLD_LAZY | RTLD_GLOBAL);
+    if (!library->handle)
+        return tj_fail(resolver->arena->diag, TJIT_ERR_SYSTEM, TJ_NO_SOURCE,
+                       "cannot load a shared library: %s", dlerror());
+    void *init = dlsym(library->handle, "__mlir_execution_engine_init");
+    void *destroy = dlsym(library->handle, "__mlir_execution_engine_destroy");
+    if (!init || !destroy)
+        return true;
+    library->destroy = (void (*)(void))destroy;
+    return run_init_hook(resolver, (void (*)(StringMap *))init);
+}
+
+/* These pull in all of LLVM, and nearly all that they offer is built in. */
+static bool is_mostly_built_in(const char *path)
+{
+    static const char stems[][28] = {"libmlir_c_runner_utils.so", "libmlir_runner_utils.so",
+                                     "libmlir_float16_utils.so"};
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    for (size_t i = 0; i < sizeof stems / sizeof stems[0]; i++)
+        if (strncmp(name, stems[i], strlen(stems[i])) == 0)
+            return true;
+    return false;
+}
+
+bool tj_resolver_add_library(Resolver *resolver, const char *path)
+{
+    /* mlir-runner takes a bare name from the working folder, where dlopen does not look. */
+    char local[NAME_MAX + 3];
+    if (!strchr(path, '/') && access(path, F_OK) == 0 &&
+        snprintf(local, sizeof local, "./%s", path) < (int)sizeof local)
+        path = local;
+    Library library = {.path = tj_arena_string(resolver->arena, path, strlen(path))};
+    return library.path && (is_mostly_built_in(path) || load_library(resolver, &library)) &&
+           TJ_PUSH(resolver->arena, resolver->libraries, library);
+}
+
+static uintptr_t find_in_loaded_libraries(const Resolver *resolver, const char *name)
+{
+    void *address = NULL;
+    for (uint32_t i = 0; i < resolver->libraries.count && !address; i++) {
+        const Library *library = &resolver->libraries.at[i];
+        if (library->handle && !library->destroy)
+            address = dlsym(library->handle, name);
+    }
+    return (uintptr_t)address;
+}
+
+static uintptr_t load_and_find(const char *path, const char *name)
+{
+    void *handle = dlopen(path, RTLD_LAZY | RTLD_NODELETE);
+    if (!handle)
+        return 0;
+    uintptr_t address = (uintptr_t)dlsym(handle, name);
+    dlclose(handle);
+    return address;
+}
+
+static uintptr_t find_in_unloaded_libraries(const Resolver *resolver, const char *name)
+{
+    uintptr_t address = load_and_find("libm.so.6", name);
+    if (!address && strncmp(name, "__atomic_", strlen("__atomic_")) == 0)
+        address = load_and_find("libatomic.so.1", name);
+    for (uint32_t i = 0; i < resolver->libraries.count && !address; i++)
+        if (!resolver->libraries.at[i].handle)
+            address = load_and_find(resolver->libraries.at[i].path, name);
+    return address;
+}
+
+uintptr_t tj_resolver_find(Resolver *resolver, const char *name, size_t length)
+{
+    uintptr_t address = 0;
+    if (resolver->num_definitions)
+        address = find_definition(resolver, name, length)->address;
+    if (!address && resolver->ask_host)
+        address = (uintptr_t)resolver->ask_host(resolver->user, name);
+    if (!address)
+        address = find_in_loaded_libraries(resolver, name);
+    if (!address)
+        address = tj_support_find(name, length);
+    if (!address)
+        address = (uintptr_t)dlsym(RTLD_DEFAULT, name);
+    return address ? address : find_in_unloaded_libraries(resolver, name);
+}
+
+void tj_resolver_close(Resolver *resolver)
+{
+    for (uint32_t i = 0; i < resolver->libraries.count; i++)
+        if (resolver->libraries.at[i].destroy)
+            resolver->libraries.at[i].destroy();
+    resolver->libraries.count = 0;
+}

@@ -1,0 +1,39 @@
+/* Finds the addresses of the symbols that a module uses and does not define. */
+#ifndef TJ_EXEC_RESOLVE_H
+#define TJ_EXEC_RESOLVE_H
+
+#include "base/arena.h"
+
+typedef struct Definition {
+    const char *name;
+    size_t length;
+    uintptr_t address;
+} Definition;
+
+typedef struct Library {
+    const char *path;
+    void *handle;          /* NULL while loading is put off */
+    void (*destroy)(void); /* its hook; a library with hooks offers only what they define */
+} Library;
+
+/* Start one with its arena and the rest zero. */
+typedef struct Resolver {
+    Arena *arena;
+    Definition *definitions; /* a hash table */
+    uint32_t num_definitions, definition_capacity;
+    TJ_ARRAY(Library) libraries;
+    void *(*ask_host)(void *user, const char *name);
+    void *user;
+} Resolver;
+
+bool tj_resolver_define(Resolver *resolver, const char *name, size_t length, uintptr_t address);
+bool tj_resolver_add_library(Resolver *resolver, const char *path);
+
+/* Tries definitions, the host, libraries, built-in functions, the process, and last the libraries
+ * whose loading was put off. 0 when none has it. `name` ends in a NUL. */
+uintptr_t tj_resolver_find(Resolver *resolver, const char *name, size_t length);
+
+/* Runs the libraries' destroy hooks. They stay loaded, for code that outlives the resolver. */
+void tj_resolver_close(Resolver *resolver);
+
+#endif

@@ -1,0 +1,29 @@
+/* Functions that compiled programs may call without naming a library. They act for the program,
+ * so unlike the rest of the library some of them print. */
+#ifndef TJ_SUPPORT_SUPPORT_H
+#define TJ_SUPPORT_SUPPORT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef void (*SupportFunction)(void);
+
+/* A table of these ends with an empty one. */
+typedef struct SupportSymbol {
+    const char *name;
+    size_t length;
+    SupportFunction function;
+} SupportSymbol;
+
+#define TJ_SUPPORT(name, function) {name, sizeof(name) - 1, (SupportFunction)(function)}
+
+extern const SupportSymbol tj_support_helpers[], tj_support_runner[], tj_support_random[],
+    tj_support_memref[], tj_support_narrow_floats[];
+
+/* The address of the function with that name, or 0. */
+uintptr_t tj_support_find(const char *name, size_t length);
+
+float tj_support_from_f16(uint16_t bits);
+float tj_support_from_bf16(uint16_t bits);
+
+#endif

@@ -1,0 +1,50 @@
+"""Runs the tests for one target at one level: lit-22 tests -Dtarget=aarch64 -Dlevel=0
+
+docs/building.md lists the features and substitutions.
+"""
+
+import os
+import platform
+import subprocess
+from pathlib import Path
+
+import lit.formats
+
+config, params = globals()["config"], globals()["lit_config"].params
+
+tests = Path(__file__).resolve().parent
+root = tests.parent
+target = params.get("target", platform.machine())
+level = params.get("level", "1")
+native = target == platform.machine()
+build = Path(params.get("build", root / "build" / ("" if native else target))).resolve()
+output = build / "tests" / f"O{level}"
+llvm = subprocess.check_output(["llvm-config-22", "--prefix"], text=True).strip()
+emulator = "" if native else f"qemu-{target}"
+
+config.name = f"{target}-O{level}"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test", ".c"]
+config.excludes = ["Inputs", "bin", "unit"]
+config.test_source_root = str(tests)
+config.test_exec_root = str(output)
+config.available_features |= {target, f"O{level}"} | ({"native"} if native else set())
+
+path = [tests / "bin", root / "build/bin", root / "scripts", f"{llvm}/bin", os.environ["PATH"]]
+config.environment.update(
+    PATH=os.pathsep.join(map(str, path)),
+    TEST_BINARY=str(build / "bin/mlir-tjit"),
+    TEST_EMULATOR=emulator,
+    TEST_LEVEL=f"-O{level}",
+    TJIT_STORE=str(build / "tests/store"),
+    XDG_CACHE_HOME=str(output / "cache"),
+    QEMU_LD_PREFIX=f"/usr/{target}-linux-gnu",
+)
+config.substitutions += [
+    ("%target", target),
+    ("%cc", "gcc" if native else f"{target}-linux-gnu-gcc"),
+    ("%run", emulator),
+    ("%build", str(build)),
+    ("%root", str(root)),
+    ("%llvm", llvm),
+]
