@@ -55,6 +55,31 @@ void tj_build_begin(Builder *builder, SignatureId signature)
     tj_build_begin_block(builder, tj_build_new_block(builder));
 }
 
+static void copy_arrays(Function *copy, const Function *from, Arena *arena)
+{
+    copy->ops = tj_arena_copy(arena, from->ops, from->num_ops * sizeof(Op));
+    copy->blocks = tj_arena_copy(arena, from->blocks, from->num_blocks * sizeof(Block));
+    copy->edges = tj_arena_copy(arena, from->edges, from->num_edges * sizeof(Edge));
+    copy->lists = tj_arena_copy(arena, from->lists, from->num_list_words * sizeof(uint32_t));
+    copy->slots = tj_arena_copy(arena, from->slots, from->num_slots * sizeof(Slot));
+    copy->sources = tj_arena_copy(arena, from->sources, from->num_ops * sizeof(uint32_t));
+}
+
+void tj_build_reopen(Builder *builder, const Function *function)
+{
+    Function copy = *function;
+    clear_function(builder);
+    copy_arrays(&copy, function, builder->scratch);
+    if (tj_failed(builder->module->diag))
+        return;
+    builder->function = copy;
+    builder->op_capacity = copy.num_ops;
+    builder->block_capacity = copy.num_blocks;
+    builder->edge_capacity = copy.num_edges;
+    builder->list_capacity = copy.num_list_words;
+    builder->slot_capacity = copy.num_slots;
+}
+
 /* An alias that is unresolved, or that leads back to itself in unreachable code, is undefined. */
 static Value resolve_alias(Function *function, Value value)
 {
@@ -107,12 +132,7 @@ Function *tj_build_finish(Builder *builder, Arena *arena)
     Function *copy = tj_arena_copy(arena, built, sizeof *built);
     if (!copy)
         return NULL;
-    copy->ops = tj_arena_copy(arena, built->ops, built->num_ops * sizeof(Op));
-    copy->blocks = tj_arena_copy(arena, built->blocks, built->num_blocks * sizeof(Block));
-    copy->edges = tj_arena_copy(arena, built->edges, built->num_edges * sizeof(Edge));
-    copy->lists = tj_arena_copy(arena, built->lists, built->num_list_words * sizeof(uint32_t));
-    copy->slots = tj_arena_copy(arena, built->slots, built->num_slots * sizeof(Slot));
-    copy->sources = tj_arena_copy(arena, built->sources, built->num_ops * sizeof(uint32_t));
+    copy_arrays(copy, built, arena);
     return tj_failed(arena->diag) ? NULL : copy;
 }
 

@@ -33,6 +33,8 @@ typedef struct SwitchCase {
 bool tj_build_init(Builder *builder, Module *module, Arena *scratch);
 /* Starts a function and begins ENTRY_BLOCK, whose parameters the caller adds next. */
 void tj_build_begin(Builder *builder, SignatureId signature);
+/* Starts from a copy of a finished function, to add blocks to it. */
+void tj_build_reopen(Builder *builder, const Function *function);
 /* Resolves aliases and copies the function into `arena`. NULL after an error. */
 Function *tj_build_finish(Builder *builder, Arena *arena);
 

@@ -48,6 +48,12 @@ typedef struct HoleKind {
     uint8_t reach_log2;           /* of a branch: it reaches less than this far, either way */
 } HoleKind;
 
+/* Where a va_list keeps one class of register. While the int32 at `offset_at` is below its limit,
+ * the next argument lies that far from the address at `area_at`. */
+typedef struct VaListClass {
+    uint8_t offset_at, area_at, offset_limit, register_bytes;
+} VaListClass;
+
 enum { STUB_BYTES = 16 };
 
 typedef struct Glue Glue;
@@ -58,7 +64,8 @@ typedef struct Target {
     uint32_t elf_address_relocation; /* a whole 64-bit address in data */
     const HoleKind *hole_kinds;
     uint32_t num_hole_kinds;
-    uint32_t va_list_bytes;
+    uint32_t va_list_bytes, va_list_stack_at;
+    VaListClass va_list_general, va_list_vector;
     bool returns_result_address;
     bool (*results_fit)(const AbiValue *results, uint32_t count);
     void (*place)(Signature *signature);
