@@ -1,0 +1,144 @@
+/* Spills, reloads and the choice of what to evict. */
+#include "stitch/cache.h"
+
+/* Only values that stay within a block share slots: a global's may be in use anywhere. */
+int32_t tj_cache_slot(Stitcher *s, Value value)
+{
+    ValueState *state = &s->values[value];
+    if (state->slot)
+        return state->slot;
+    unsigned is_wide = state->type == TY_V128;
+    if (!state->global && s->free_slots[is_wide].count)
+        state->slot = s->free_slots[is_wide].at[--s->free_slots[is_wide].count];
+    else
+        state->slot = tj_stitch_frame_space(s, 8U << is_wide, 8U << is_wide);
+    return state->slot;
+}
+
+/* After a longjmp, code runs again that expects its slots as they were. */
+void tj_cache_recycle_slot(Stitcher *s, ValueState *state)
+{
+    if (!s->returns_twice)
+        TJ_PUSH(s->arena, s->free_slots[state->type == TY_V128], state->slot);
+    state->slot = 0;
+}
+
+static void make_symbol_address(Stitcher *s, Register reg, const Op *op)
+{
+    int32_t offset = (int32_t)op->c;
+    SymbolId symbol = tj_code_final_symbol(s, op->b, &offset);
+    bool is_external = s->module->symbols.at[symbol].kind == SYMBOL_EXTERNAL;
+    /* A long offset could put the sum out of a relative address's reach. */
+    int32_t addend = is_external || offset != offset % (1 << 24) ? 0 : offset;
+    GlueHoles holes;
+    s->at = (is_external ? s->glue->symbol_load : s->glue->symbol_address)(s->at, reg, &holes);
+    tj_code_relocate(s, &holes, symbol, addend, is_external);
+    if (offset != addend)
+        s->at = s->glue->address(s->at, reg, reg, offset);
+}
+
+static void make_slot_address(Stitcher *s, Register reg, const Op *op)
+{
+    int64_t offset = tj_stitch_slot_offset(s, op);
+    int32_t rest = offset == (int32_t)offset ? 0 : (int32_t)op->c;
+    s->at = s->glue->address(s->at, reg, s->glue->frame_pointer, (int32_t)(offset - rest));
+    if (rest)
+        s->at = s->glue->address(s->at, reg, reg, rest);
+}
+
+void tj_cache_fetch(Stitcher *s, Register reg, Value value)
+{
+    const Op *op = &s->ops[value];
+    switch (op->code) {
+    case OP_CONST: s->at = s->glue->constant(s->at, op->type, reg, tj_const_bits(op)); break;
+    case OP_SYMBOL: make_symbol_address(s, reg, op); break;
+    case OP_SLOT: make_slot_address(s, reg, op); break;
+    case OP_UNDEF: break;
+    default: {
+        int32_t slot = tj_cache_slot(s, value);
+        s->at = s->glue->load(s->at, tj_spill_type(op->type), reg, s->glue->frame_pointer, slot);
+    }
+    }
+}
+
+void tj_cache_store(Stitcher *s, Value value, Register reg)
+{
+    int32_t slot = tj_cache_slot(s, value);
+    s->at = s->glue->store(s->at, tj_spill_type(s->values[value].type), reg, s->glue->frame_pointer,
+                           slot);
+}
+
+void tj_cache_evict(Stitcher *s, Register reg)
+{
+    if (s->dirty & REGISTER_BIT(reg))
+        tj_cache_store(s, s->owner[reg], reg);
+    tj_cache_forget(s, reg);
+}
+
+/* Of values that the block does not use again, one that needs no store goes first. */
+static uint64_t urgency(const Stitcher *s, Register reg)
+{
+    const ValueState *state = &s->values[s->owner[reg]];
+    uint32_t next_use =
+        state->next_use < s->blocks[s->position].last_insn - 1 ? 0 : state->next_use;
+    return (uint64_t)next_use << 2 | (s->dirty >> reg & 1) << 1 | (state->home == reg);
+}
+
+Register tj_cache_make_room(Stitcher *s, RegisterSet allowed)
+{
+    RegisterSet held = allowed & s->occupied;
+    if (!held) {
+        /* Only with few_registers can a template want more than there are. */
+        RegisterSet spare = allowed & s->glue->allocatable;
+        if (!spare)
+            tj_fail(s->module->diag, TJIT_ERR_INTERNAL, TJ_NO_SOURCE,
+                    "a template needs more registers than %s has", s->target->name);
+        return spare ? tj_lowest_register(spare) : s->glue->scratch;
+    }
+    Register victim = tj_lowest_register(held);
+    uint64_t least = urgency(s, victim);
+    while (held &= held - 1) {
+        uint64_t need = urgency(s, tj_lowest_register(held));
+        if (need < least) {
+            least = need;
+            victim = tj_lowest_register(held);
+        }
+    }
+    tj_cache_evict(s, victim);
+    return victim;
+}
+
+static void transfer(Stitcher *s, Register to, Register from)
+{
+    Value value = s->owner[from];
+    bool is_dirty = s->dirty >> from & 1;
+    s->at = s->glue->move(s->at, to, from);
+    tj_cache_forget(s, from);
+    tj_cache_own(s, to, value, is_dirty);
+}
+
+void tj_cache_vacate(Stitcher *s, Register reg, RegisterSet refuge)
+{
+    const ValueState *state = &s->values[s->owner[reg]];
+    RegisterSet free = tj_cache_free(s) & refuge & tj_registers_for(state->type);
+    if (free)
+        transfer(s, tj_cache_pick(s, state, free), reg);
+    else
+        tj_cache_evict(s, reg);
+}
+
+Register tj_cache_bring(Stitcher *s, Value value, RegisterSet allowed)
+{
+    const ValueState *state = &s->values[value];
+    Register reg = tj_cache_take(s, state, allowed);
+    if (value == FRAME) {
+        s->at = s->glue->move(s->at, reg, state->reg);
+        s->touched |= REGISTER_BIT(reg);
+    } else if (state->reg != NO_REGISTER) {
+        transfer(s, reg, state->reg);
+    } else {
+        tj_cache_fetch(s, reg, value);
+        tj_cache_own(s, reg, value, false);
+    }
+    return reg;
+}

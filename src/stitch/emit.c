@@ -1,0 +1,121 @@
+/* Walks the blocks forwards and writes their instructions. */
+#include "stitch/emit.h"
+
+static void load_entry_state(Stitcher *s, const BlockState *block)
+{
+    for (RegisterSet left = s->occupied; left; left &= left - 1)
+        s->values[s->owner[tj_lowest_register(left)]].reg = NO_REGISTER;
+    s->occupied = s->dirty = 0;
+    for (uint32_t i = block->first_live; i; i = s->lives.at[i].next) {
+        const Live *live = &s->lives.at[i];
+        if (live->reg == NO_REGISTER)
+            continue;
+        tj_cache_own(s, live->reg, live->value, live->is_dirty);
+        if (!live->is_param)
+            s->values[live->value].next_use = 0;
+    }
+    for (const Read *read = s->reads.at + block->first_read; read < s->reads.at + block->end_read;
+         read++)
+        s->values[s->globals.at[read->global].value].next_use = read->first_use;
+}
+
+/* Notes what a successor needs, and where. */
+static void look_ahead(Stitcher *s, const Edge *edge)
+{
+    const BlockState *target = &s->blocks[tj_stitch_position(s, edge)];
+    const Value *args = tj_list(s->function, edge->args).at;
+    s->avoid |= target->planned;
+    for (uint32_t i = target->first_live; i; i = s->lives.at[i].next) {
+        const Live *live = &s->lives.at[i];
+        if (live->is_param) {
+            ValueState *arg =
+                &s->values[tj_stitch_resolve(s, args[live->value - target->block->first])];
+            if (!arg->global || s->globals.at[arg->global].first_read == 0)
+                arg->home = live->reg;
+            continue;
+        }
+        ValueState *state = &s->values[live->value];
+        s->globals.at[state->global].live_out = s->position + 1;
+        if (target->is_join && live->reg != NO_REGISTER)
+            state->home = live->reg;
+    }
+}
+
+static void emit_stack_op(Stitcher *s, const Insn *insn)
+{
+    const Glue *glue = s->glue;
+    Opcode code = s->ops[insn->op].code;
+    if (insn->num_uses) {
+        const Use *use = &s->uses[insn->first_use];
+        Register reg = tj_emit_in_register(s, use->value);
+        s->at = code == OP_ALLOCA ? glue->lower_stack(s->at, reg)
+                                  : glue->address(s->at, glue->stack_pointer, reg, 0);
+        tj_cache_pass(s, use);
+    }
+    if (code == OP_STACK_RESTORE)
+        return;
+    Register result = tj_cache_take(s, &s->values[insn->op], GENERAL_REGISTERS);
+    s->at = code == OP_VA_LIST
+                ? glue->address(s->at, result, glue->frame_pointer, s->varargs_offset)
+                : glue->address(s->at, result, glue->stack_pointer, 0);
+    tj_cache_define(s, result, insn->op);
+}
+
+static void emit_glue(Stitcher *s, const Insn *insn)
+{
+    Opcode code = s->ops[insn->op].code;
+    tj_code_reserve(s, 0);
+    tj_code_mark(s, insn->op, tj_opcodes[code].name);
+    switch (code) {
+    case OP_CALL: tj_emit_call(s, insn); break;
+    case OP_JUMP: tj_emit_jump(s); break;
+    case OP_TABLE: tj_emit_table(s, insn); break;
+    case OP_RETURN: tj_emit_return(s, insn); break;
+    case OP_TRAP: s->at = s->glue->trap(s->at); break;
+    default: emit_stack_op(s, insn); break;
+    }
+}
+
+static void evict_all(Stitcher *s)
+{
+    while (s->occupied)
+        tj_cache_evict(s, tj_lowest_register(s->occupied));
+}
+
+static void emit_block(Stitcher *s, const BlockState *block)
+{
+    tj_code_reserve(s, 0);
+    if (block->in_hot_loop && s->cfg.loops[block->loop].first == s->position)
+        tj_code_align(s, s->glue->loop_align_bytes);
+    s->labels[s->position] = tj_code_offset(s, s->at);
+    load_entry_state(s, block);
+    s->avoid = 0;
+    for (uint32_t i = 0; i < block->block->num_edges; i++)
+        look_ahead(s, tj_stitch_edges(s, block) + i);
+    if (!s->position)
+        tj_emit_entry(s);
+    const Insn *terminator = s->insns + block->last_insn;
+    for (const Insn *insn = s->insns + block->first_insn; insn != terminator; insn--) {
+        if (insn->template)
+            tj_emit_template(s, insn);
+        else
+            emit_glue(s, insn);
+        if (TJ_UNLIKELY(s->options.no_register_cache))
+            evict_all(s);
+    }
+    if (terminator->template)
+        tj_emit_branch(s, terminator);
+    else
+        emit_glue(s, terminator);
+}
+
+void tj_stitch_emit_blocks(Stitcher *s)
+{
+    /* At most one detour for each edge. */
+    s->labels = TJ_NEW(s->arena, uint32_t, (size_t)s->cfg.num_ordered + s->function->num_edges);
+    if (!s->labels)
+        return;
+    for (s->position = 0; s->position < s->cfg.num_ordered; s->position++)
+        emit_block(s, &s->blocks[s->position]);
+    tj_emit_detours(s);
+}

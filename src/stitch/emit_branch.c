@@ -1,0 +1,171 @@
+/* Terminators with successors, and the moves along their edges. */
+#include "stitch/emit.h"
+#include "stitch/select.h"
+
+static bool is_dirty(const Stitcher *s, Register reg)
+{
+    return (s->dirty & tj_register_set(reg)) != 0;
+}
+
+static void hand_over(Stitcher *s, const BlockState *target)
+{
+    for (uint32_t i = target->first_live; i; i = s->lives.at[i].next) {
+        Live *live = &s->lives.at[i];
+        live->reg = s->values[live->value].reg;
+        live->is_dirty = is_dirty(s, live->reg);
+    }
+}
+
+static void add_moves_home(Stitcher *s, const Live *live, Value from)
+{
+    const ValueState *source = &s->values[from];
+    if (s->ops[from].code == OP_UNDEF)
+        return;
+    if (live->reg != NO_REGISTER)
+        tj_moves_add(s, (Place){.reg = live->reg}, from);
+    if (!live->is_dirty && (from != live->value || is_dirty(s, source->reg)))
+        tj_moves_add(s, (Place){live->value, NO_REGISTER}, from);
+}
+
+/* Lists the moves that the edge needs, and returns its target's position. */
+static uint32_t collect_edge(Stitcher *s, const Edge *edge)
+{
+    uint32_t position = tj_stitch_position(s, edge);
+    const BlockState *target = &s->blocks[position];
+    if (!target->is_join) {
+        hand_over(s, target);
+        return position;
+    }
+    const Value *args = tj_list(s->function, edge->args).at;
+    for (uint32_t i = target->first_live; i; i = s->lives.at[i].next) {
+        const Live *live = &s->lives.at[i];
+        add_moves_home(s, live,
+                       live->is_param
+                           ? tj_stitch_resolve(s, args[live->value - target->block->first])
+                           : live->value);
+    }
+    return position;
+}
+
+static void follow_edge(Stitcher *s, const Edge *edge)
+{
+    uint32_t position = collect_edge(s, edge);
+    tj_moves_flush(s);
+    if (position != s->position + 1)
+        tj_code_jump(s, position);
+}
+
+/* The label to branch to: the edge's target, or a detour that makes its moves first. */
+static uint32_t label_for_edge(Stitcher *s, const Edge *edge, Value op)
+{
+    uint32_t position = collect_edge(s, edge);
+    if (!tj_moves_pending(s))
+        return position;
+    TJ_PUSH(s->arena, s->detours,
+            (Detour){s->first_move, s->moves.count - s->first_move, position, op});
+    s->first_move = s->moves.count;
+    return s->cfg.num_ordered + s->detours.count - 1;
+}
+
+void tj_emit_jump(Stitcher *s)
+{
+    follow_edge(s, tj_stitch_edges(s, &s->blocks[s->position]));
+}
+
+static void patch_here(Stitcher *s, uint8_t *hole, unsigned kind, int32_t addend)
+{
+    s->target->hole_kinds[kind].patch(hole, (int64_t)tj_code_offset(s, s->at) + addend,
+                                      tj_code_offset(s, hole));
+}
+
+static bool is_short_branch(const Stitcher *s, const Hole *hole)
+{
+    return hole->source == HOLE_BRANCH &&
+           s->target->hole_kinds[hole->kind].reach_log2 <= s->far_reach_log2;
+}
+
+/* A branch that may not reach goes to a jump just after the template, which the other path skips.
+ */
+static void relay_short_branches(Stitcher *s, const Template *t, uint8_t *code, uint32_t label)
+{
+    const Hole *holes = tj_template_holes(t);
+    GlueHoles skip;
+    s->at = s->glue->jump(s->at, &skip);
+    for (unsigned i = 0; i < t->num_holes; i++)
+        if (is_short_branch(s, &holes[i]))
+            patch_here(s, code + holes[i].at, holes[i].kind, holes[i].addend);
+    tj_code_jump(s, label);
+    patch_here(s, skip.hole[0].at, skip.hole[0].kind, skip.hole[0].addend);
+}
+
+static void aim_branch(Stitcher *s, const Template *t, uint8_t *code, uint32_t label)
+{
+    const Hole *holes = tj_template_holes(t);
+    bool needs_relay = false;
+    for (unsigned i = 0; i < t->num_holes; i++) {
+        if (is_short_branch(s, &holes[i]))
+            needs_relay = true;
+        else if (holes[i].source == HOLE_BRANCH)
+            tj_code_fix_up(s, code + holes[i].at, holes[i].kind, holes[i].addend, label);
+    }
+    if (TJ_UNLIKELY(needs_relay))
+        relay_short_branches(s, t, code, label);
+}
+
+/* A detour would put two taken jumps into each trip, so a back edge with moves is not the one
+ * that the template takes. */
+static void keep_back_edge_inline(Stitcher *s, Insn *insn, const Edge *taken)
+{
+    collect_edge(s, taken);
+    bool has_moves = tj_moves_pending(s);
+    s->moves.count = s->first_move;
+    Choice choice = {.immediate = insn->immediate, .displacement = insn->displacement};
+    if (has_moves && tj_choice_try(s, &choice, tj_form_negated(insn->form))) {
+        insn->template = choice.template;
+        insn->form = choice.form;
+        insn->commutes = !insn->commutes;
+    }
+}
+
+void tj_emit_branch(Stitcher *s, const Insn *insn)
+{
+    const Edge *edges = tj_stitch_edges(s, &s->blocks[s->position]);
+    Insn branch = *insn;
+    if (tj_stitch_position(s, &edges[branch.commutes]) <= s->position)
+        keep_back_edge_inline(s, &branch, &edges[branch.commutes]);
+    uint8_t *code = tj_emit_template(s, &branch);
+    aim_branch(s, branch.template, code, label_for_edge(s, &edges[branch.commutes], insn->op));
+    follow_edge(s, &edges[!branch.commutes]);
+}
+
+void tj_emit_table(Stitcher *s, const Insn *insn)
+{
+    const BlockState *block = &s->blocks[s->position];
+    List entries = tj_list(s->function, s->ops[insn->op].c);
+    uint32_t *labels = TJ_NEW(s->arena, uint32_t, block->block->num_edges);
+    if (!labels || !tj_code_reserve(s, entries.count * sizeof(int64_t)))
+        return;
+    Register index = tj_emit_in_register(s, s->uses[insn->first_use].value);
+    s->at = s->glue->table_jump(s->at, index);
+    for (uint32_t i = 0; i < block->block->num_edges; i++)
+        labels[i] = label_for_edge(s, tj_stitch_edges(s, block) + i, insn->op);
+    tj_code_mark(s, insn->op, NULL);
+    int32_t table = (int32_t)tj_code_offset(s, s->at);
+    for (uint32_t i = 0; i < entries.count; i++, s->at += sizeof(int64_t))
+        TJ_PUSH(s->arena, s->fixups,
+                (Fixup){.at = tj_code_offset(s, s->at),
+                        .label = labels[entries.at[i]],
+                        .addend = -table,
+                        .is_table_entry = true});
+}
+
+void tj_emit_detours(Stitcher *s)
+{
+    for (uint32_t i = 0; i < s->detours.count; i++) {
+        const Detour *detour = &s->detours.at[i];
+        tj_code_mark(s, detour->op, "edge");
+        s->labels[s->cfg.num_ordered + i] = tj_code_offset(s, s->at);
+        tj_moves_emit(s, s->moves.at + detour->first_move, detour->num_moves);
+        tj_code_jump(s, detour->position);
+    }
+}

@@ -1,0 +1,213 @@
+/* Calls, returns and a function's entry: moves values to and from where a placed signature says. */
+#include "stitch/emit.h"
+
+static int32_t outgoing_bytes(const Signature *signature)
+{
+    return (int32_t)((signature->stack_bytes + 15) & ~15U);
+}
+
+static Register scratch_for(const Stitcher *s, Type type)
+{
+    return tj_type_is_vector_class(type) ? s->glue->vector_scratch : s->glue->scratch;
+}
+
+/* The value's own register, or a scratch register with a copy. Leaves the cache as it is. */
+static Register borrow(Stitcher *s, Value value)
+{
+    Register reg = s->values[value].reg;
+    if (reg == NO_REGISTER) {
+        reg = scratch_for(s, s->values[value].type);
+        tj_cache_fetch(s, reg, value);
+    }
+    return reg;
+}
+
+static Type widest_piece(uint32_t size_bytes)
+{
+    return size_bytes >= 16 ? TY_V128 : size_bytes >= 8 ? TY_I64 : size_bytes >= 4 ? TY_I32 : TY_I8;
+}
+
+static void copy_by_value(Stitcher *s, const AbiValue *param, Value address)
+{
+    for (uint32_t done = 0; done < param->size_bytes && tj_code_reserve(s, 0);) {
+        Type piece = widest_piece(param->size_bytes - done);
+        Register base = borrow(s, address);
+        s->at = s->glue->load(s->at, piece, scratch_for(s, piece), base, (int32_t)done);
+        s->at = s->glue->store(s->at, piece, scratch_for(s, piece), s->glue->stack_pointer,
+                               (int32_t)(param->offset + done));
+        done += tj_type_bytes(piece);
+    }
+}
+
+/* In order, so that a general register stored whole is trimmed by its neighbour in a packed array.
+ */
+static void store_stack_args(Stitcher *s, const Signature *signature, const Use *args)
+{
+    const Glue *glue = s->glue;
+    int32_t size_bytes = outgoing_bytes(signature);
+    if (size_bytes < PROBE_BYTES) {
+        s->at = glue->address(s->at, glue->stack_pointer, glue->stack_pointer, -size_bytes);
+    } else {
+        for (int32_t step; size_bytes && tj_code_reserve(s, 0); size_bytes -= step) {
+            step = size_bytes < PROBE_BYTES ? size_bytes : PROBE_BYTES;
+            s->at = glue->address(s->at, glue->stack_pointer, glue->stack_pointer, -step);
+            s->at = glue->load(s->at, TY_I64, glue->scratch, glue->stack_pointer, 0);
+        }
+    }
+    for (uint32_t i = 0; i < signature->num_params && tj_code_reserve(s, 0); i++) {
+        const AbiValue *param = &signature->params[i];
+        if (param->flags & ABI_BY_VALUE) {
+            copy_by_value(s, param, args[i].value);
+        } else if (param->reg == NO_REGISTER) {
+            Register reg = borrow(s, args[i].value);
+            Type type = param->offset % 8 && param->type != TY_I1 ? param->type
+                                                                  : tj_spill_type(param->type);
+            s->at = glue->store(s->at, type, reg, glue->stack_pointer, (int32_t)param->offset);
+        }
+    }
+}
+
+static RegisterSet destroyed_by_call(const Stitcher *s)
+{
+    RegisterSet destroyed = s->occupied & ~s->glue->callee_saved;
+    for (RegisterSet left = s->occupied & s->glue->callee_saved & VECTOR_REGISTERS; left;
+         left &= left - 1)
+        if (s->values[s->owner[tj_lowest_register(left)]].type == TY_V128)
+            destroyed |= left & -left;
+    return destroyed;
+}
+
+/* A value that outlives the call goes to a callee-saved register, or else to its slot. */
+static void preserve(Stitcher *s, Register reg)
+{
+    Value value = s->owner[reg];
+    const ValueState *state = &s->values[value];
+    if (state->flags & VALUE_FLOATING || tj_cache_is_last_use(s, value, state->next_use))
+        return;
+    RegisterSet refuge = (s->touched & ~s->avoid) | tj_register_set(state->home);
+    refuge &=
+        tj_cache_free(s) & tj_stitch_preserved(s, state->type) & tj_registers_for(state->type);
+    if (refuge) {
+        tj_cache_vacate(s, reg, refuge);
+    } else if (s->dirty & REGISTER_BIT(reg)) {
+        tj_cache_store(s, value, reg);
+        s->dirty ^= REGISTER_BIT(reg);
+    }
+}
+
+static void move_to_places(Stitcher *s, const AbiValue *places, uint32_t count, const Use *uses)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (places[i].reg != NO_REGISTER)
+            tj_moves_add(s, (Place){.reg = places[i].reg}, uses[i].value);
+}
+
+static void transfer_control(Stitcher *s, const Op *callee, bool is_indirect)
+{
+    if (is_indirect) {
+        s->at = s->glue->call_indirect(s->at);
+        return;
+    }
+    int32_t offset = 0;
+    SymbolId symbol = tj_code_final_symbol(s, callee->b, &offset);
+    GlueHoles holes;
+    s->at = s->glue->call(s->at, &holes);
+    tj_code_relocate(s, &holes, symbol, offset, false);
+}
+
+static void receive_results(Stitcher *s, const Signature *signature, Value first)
+{
+    for (uint32_t i = 0; i < signature->num_results; i++)
+        if (signature->results[i].reg != NO_REGISTER)
+            tj_cache_define(s, signature->results[i].reg, first + i);
+    for (uint32_t i = 0; i < signature->num_results; i++) {
+        if (signature->results[i].reg == NO_REGISTER) {
+            Register reg = tj_cache_take(s, &s->values[first + i], VECTOR_REGISTERS);
+            s->at = s->glue->pop_x87(s->at, reg);
+            tj_cache_define(s, reg, first + i);
+        }
+    }
+}
+
+void tj_emit_call(Stitcher *s, const Insn *insn)
+{
+    const Glue *glue = s->glue;
+    const Op *op = &s->ops[insn->op];
+    const Signature *signature = &s->module->signatures.at[op->c];
+    const Use *uses = s->uses + insn->first_use;
+    bool is_indirect = insn->num_uses > signature->num_params;
+    for (uint32_t i = insn->num_uses; i--;)
+        s->values[uses[i].value].next_use = uses[i].next;
+    for (RegisterSet left = destroyed_by_call(s); left; left &= left - 1)
+        preserve(s, tj_lowest_register(left));
+    if (signature->stack_bytes)
+        store_stack_args(s, signature, uses);
+    move_to_places(s, signature->params, signature->num_params, uses);
+    if (is_indirect)
+        tj_moves_add(s, (Place){.reg = glue->callee_register}, uses[signature->num_params].value);
+    tj_moves_flush(s);
+    if (signature->is_variadic && glue->vector_count_register != NO_REGISTER)
+        s->at = glue->constant(s->at, TY_I32, glue->vector_count_register, signature->vector_used);
+    transfer_control(s, &s->ops[op->a], is_indirect);
+    if (signature->stack_bytes)
+        s->at = glue->address(s->at, glue->stack_pointer, glue->stack_pointer,
+                              outgoing_bytes(signature));
+    for (RegisterSet left = destroyed_by_call(s); left; left &= left - 1)
+        tj_cache_forget(s, tj_lowest_register(left));
+    for (uint32_t i = insn->num_uses; i--;)
+        tj_cache_pass(s, &uses[i]);
+    receive_results(s, signature, insn->op);
+}
+
+/* Which registers to restore is not known yet, so this leaves room for the epilogue. */
+void tj_emit_return(Stitcher *s, const Insn *insn)
+{
+    const Signature *signature = &s->module->signatures.at[s->function->signature];
+    const Use *uses = s->uses + insn->first_use;
+    for (uint32_t i = insn->num_uses; i--;) {
+        if (signature->results[i].reg == NO_REGISTER) {
+            Register reg = borrow(s, uses[i].value);
+            s->at = s->glue->push_x87(s->at, reg);
+        }
+    }
+    move_to_places(s, signature->results, insn->num_uses, uses);
+    tj_moves_flush(s);
+    TJ_PUSH(s->arena, s->returns, tj_code_offset(s, s->at));
+    s->at += s->glue->epilogue_bytes;
+}
+
+static void receive_from_stack(Stitcher *s, const AbiValue *param, Value value)
+{
+    const Glue *glue = s->glue;
+    int32_t offset = (int32_t)param->offset + glue->incoming_offset;
+    Register through = scratch_for(s, param->type);
+    s->frame.reads_incoming = true;
+    if (param->flags & ABI_BY_VALUE) {
+        s->at = glue->address(s->at, through, glue->incoming_base, offset);
+    } else if (glue->incoming_base == glue->frame_pointer) {
+        s->values[value].slot = offset; /* the callee owns that memory */
+        return;
+    } else {
+        s->at = glue->load(s->at, param->type == TY_I1 ? TY_I8 : param->type, through,
+                           glue->incoming_base, offset);
+    }
+    tj_cache_store(s, value, through);
+}
+
+void tj_emit_entry(Stitcher *s)
+{
+    const Signature *signature = &s->module->signatures.at[s->function->signature];
+    Value first = s->blocks[0].block->first;
+    if (s->needs_varargs) {
+        s->frame.reads_incoming = true;
+        s->varargs_offset = tj_stitch_frame_space(s, s->glue->varargs_bytes, 16);
+        s->at = s->glue->save_varargs(s->at, signature, s->varargs_offset);
+    }
+    for (uint32_t i = 0; i < signature->num_params && tj_code_reserve(s, 0); i++) {
+        const AbiValue *param = &signature->params[i];
+        if (param->reg != NO_REGISTER)
+            tj_cache_define(s, param->reg, first + i);
+        else if (s->values[first + i].next_use)
+            receive_from_stack(s, param, first + i);
+    }
+}

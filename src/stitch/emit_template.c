@@ -1,0 +1,178 @@
+/* Gives one template its registers, then copies and patches it. */
+#include "stitch/emit.h"
+
+#include <string.h>
+
+typedef struct Binding {
+    const Template *template;
+    Register registers[MAX_INLINE_OPERANDS];
+    RegisterSet inputs;
+    RegisterSet written; /* clobbers, results and scratch registers */
+} Binding;
+
+static inline RegisterSet allowed_registers(const Operand *operand)
+{
+    return (RegisterSet)operand->allowed
+           << (tj_type_is_vector_class(operand->type) ? FIRST_VECTOR_REGISTER : 0);
+}
+
+static void vacate_clobbers(Stitcher *s, RegisterSet clobbers)
+{
+    s->touched |= clobbers;
+    for (RegisterSet left = clobbers & s->occupied; left; left &= left - 1)
+        tj_cache_vacate(s, tj_lowest_register(left), ~clobbers);
+}
+
+/* Whether a tied result would save a copy by starting from the second input. */
+static bool should_swap(const Stitcher *s, const Insn *insn, const Use *uses)
+{
+    unsigned tied = insn->template->operands[2].tied;
+    if (tied == NOT_TIED || uses[0].value == uses[1].value)
+        return false;
+    const Use *kept = &uses[tied];
+    const Use *other = &uses[!tied];
+    return tj_cache_is_last_use(s, other->value, other->next) &&
+           (!tj_cache_is_last_use(s, kept->value, kept->next) ||
+            (s->values[other->value].reg == s->values[insn->op].home &&
+             s->values[insn->op].home != NO_REGISTER));
+}
+
+static inline void bind_inputs(Stitcher *s, Binding *binding, const Use *uses)
+{
+    const Template *t = binding->template;
+    for (unsigned i = 0; i < t->num_inputs; i++) {
+        RegisterSet allowed = allowed_registers(&t->operands[i]);
+        Register reg = s->values[uses[i].value].reg;
+        if (!(tj_register_set(reg) & allowed))
+            reg = tj_cache_bring(s, uses[i].value, allowed & ~binding->inputs);
+        binding->registers[i] = reg;
+        binding->inputs |= REGISTER_BIT(reg);
+    }
+}
+
+static inline RegisterSet registers_of(const Binding *binding, unsigned inputs)
+{
+    RegisterSet set = 0;
+    for (; inputs; inputs &= inputs - 1)
+        set |= REGISTER_BIT(binding->registers[__builtin_ctz(inputs)]);
+    return set;
+}
+
+/* Uses the input's own register if its value ends here, and otherwise a copy. */
+static Register bind_tied(Stitcher *s, Binding *binding, const Operand *operand,
+                          const ValueState *state)
+{
+    Register *input = &binding->registers[operand->tied];
+    RegisterSet allowed = allowed_registers(operand) &
+                          allowed_registers(&binding->template->operands[operand->tied]) &
+                          ~binding->written;
+    RegisterSet read_later = registers_of(binding, operand->avoids & ~(1U << operand->tied));
+    if (REGISTER_BIT(*input) & allowed & s->glue->allocatable & ~(s->occupied | read_later))
+        return *input;
+    Register reg = tj_cache_take(s, state, allowed & ~binding->inputs);
+    s->at = s->glue->move(s->at, reg, *input);
+    binding->inputs |= REGISTER_BIT(reg);
+    *input = reg;
+    return reg;
+}
+
+static inline Register bind_untied(Stitcher *s, const Binding *binding, const Operand *operand,
+                                   const ValueState *state)
+{
+    RegisterSet held = binding->inputs & s->occupied;
+    return tj_cache_take(s, state,
+                         allowed_registers(operand) &
+                             ~(binding->written | held | registers_of(binding, operand->avoids)));
+}
+
+static inline void bind_outputs(Stitcher *s, Binding *binding, Value first_result)
+{
+    static const ValueState temporary = {.home = NO_REGISTER};
+    const Template *t = binding->template;
+    for (unsigned k = 0; k < (unsigned)t->num_results + t->num_scratch; k++) {
+        const Operand *operand = &t->operands[t->num_inputs + k];
+        const ValueState *state = k < t->num_results ? &s->values[first_result + k] : &temporary;
+        Register reg = operand->tied == NOT_TIED ? bind_untied(s, binding, operand, state)
+                                                 : bind_tied(s, binding, operand, state);
+        binding->registers[t->num_inputs + k] = reg;
+        binding->written |= REGISTER_BIT(reg);
+    }
+}
+
+static inline void patch_holes(Stitcher *s, const Insn *insn, uint8_t *code)
+{
+    const Template *t = insn->template;
+    const Hole *hole = tj_template_holes(t);
+    for (const Hole *end = hole + t->num_holes; hole != end; hole++) {
+        if (hole->source <= HOLE_DISPLACEMENT) {
+            int64_t displacement = insn->far_base ? 0 : insn->displacement;
+            int64_t number = hole->source == HOLE_IMMEDIATE ? insn->immediate : displacement;
+            if (TJ_UNLIKELY(!s->target->hole_kinds[hole->kind].patch(
+                    code + hole->at, tj_hole_value(hole, number), 0)))
+                tj_fail(s->module->diag, TJIT_ERR_STORE, s->function->sources[insn->op],
+                        "a template refuses a number within its range");
+        } else if (hole->source != HOLE_BRANCH) {
+            tj_code_relocate_hole(s, t, hole, code);
+        }
+    }
+}
+
+static inline uint8_t *copy_code(Stitcher *s, const Template *t)
+{
+    enum { STEP = 16 };
+    uint8_t *code = s->at;
+    const uint8_t *from = tj_template_code(t);
+    memcpy(code, from, STEP);
+    for (uint32_t done = STEP; done < t->code_bytes; done += STEP)
+        memcpy(code + done, from + done, STEP);
+    s->at += t->code_bytes;
+    return code;
+}
+
+static void mark(Stitcher *s, const Insn *insn)
+{
+    char key[MAX_FORM_KEY_BYTES];
+    if (insn->form)
+        tj_code_add_mark(s, insn->op,
+                         tj_arena_string(s->module->arena, key, tj_form_key(insn->form, key)));
+    else
+        tj_code_add_mark(s, insn->op, s->module->templates.at[s->ops[insn->op].c].key);
+}
+
+uint8_t *tj_emit_template(Stitcher *s, const Insn *insn)
+{
+    const Template *t = insn->template;
+    if (!tj_code_reserve(s, t->code_bytes))
+        return s->at;
+    if (TJ_UNLIKELY(s->options.with_marks))
+        mark(s, insn);
+    Use *uses = s->uses + insn->first_use;
+    if (insn->commutes && t->num_results && should_swap(s, insn, uses)) {
+        Use first = uses[0];
+        uses[0] = uses[1];
+        uses[1] = first;
+    }
+    Binding binding;
+    binding.template = t;
+    binding.inputs = 0;
+    binding.written = t->clobbers;
+    if (TJ_UNLIKELY(t->clobbers))
+        vacate_clobbers(s, t->clobbers);
+    bind_inputs(s, &binding, uses);
+    if (TJ_UNLIKELY(insn->far_base)) {
+        Register *base = &binding.registers[insn->base_use];
+        s->at = s->glue->address(s->at, s->glue->scratch, *base, insn->displacement);
+        *base = s->glue->scratch;
+    }
+    /* Backwards, since a value that is used twice has its true next use in the first. */
+    for (unsigned i = t->num_inputs; i--;)
+        tj_cache_pass(s, &uses[i]);
+    bind_outputs(s, &binding, insn->op);
+    uint8_t *code = copy_code(s, t);
+    tj_template_patch_registers(t, code, binding.registers);
+    patch_holes(s, insn, code);
+    s->touched |= binding.written;
+    for (unsigned k = 0; k < t->num_results; k++)
+        tj_cache_define(s, binding.registers[t->num_inputs + k], insn->op + k);
+    return code;
+}

@@ -1,0 +1,94 @@
+/* Spells a form's key and finds its template. */
+#include "stitch/forms.h"
+
+#include <string.h>
+
+enum { PREDICATE_MASK = 31 << FORM_PREDICATE_SHIFT };
+
+FormCache *tj_form_cache_create(Store *store, Arena *arena)
+{
+    FormCache *cache = TJ_NEW_ZEROED(arena, FormCache, 1);
+    if (cache)
+        cache->store = store;
+    return cache;
+}
+
+static Type type_at(Form form, unsigned shift)
+{
+    return (Type)(form >> shift & 15);
+}
+
+static Opcode compare_of(Form form)
+{
+    Type compared = type_at(form, FORM_COMPARED_SHIFT);
+    return tj_type_is_int(compared ? compared : type_at(form, FORM_TYPE_SHIFT)) ? OP_ICMP : OP_FCMP;
+}
+
+static unsigned predicate_of(Form form)
+{
+    return ((form & PREDICATE_MASK) >> FORM_PREDICATE_SHIFT) - 1;
+}
+
+Form tj_form_negated(Form form)
+{
+    return (form & ~(Form)PREDICATE_MASK) |
+           tj_form_predicate(tj_predicate_negated(compare_of(form), predicate_of(form)));
+}
+
+static char *append(char *at, const char *word)
+{
+    *at = '.';
+    return stpcpy(at + 1, word);
+}
+
+size_t tj_form_key(Form form, char key[MAX_FORM_KEY_BYTES])
+{
+    static const char families[NUM_FAMILIES - NUM_OPCODES][10] = {
+        "br", "brtest", "neg", "not", "madd", "load.sext", "load.zext"};
+    static const char scales[][3] = {"x1", "x2", "x4", "x8"};
+    unsigned family = form & 255;
+    unsigned scale = form >> FORM_SCALE_SHIFT & 7;
+    char *at = stpcpy(key, family < NUM_OPCODES ? tj_opcodes[family].name
+                                                : families[family - NUM_OPCODES]);
+    if (form & PREDICATE_MASK)
+        at = append(at, tj_predicate_name(compare_of(form), predicate_of(form)));
+    if (type_at(form, FORM_COMPARED_SHIFT))
+        at = append(at, tj_type_name(type_at(form, FORM_COMPARED_SHIFT)));
+    at = append(at, tj_type_name(type_at(form, FORM_TYPE_SHIFT)));
+    if (form & FORM_MEMORY)
+        at = append(at, "mem");
+    if (form & (FORM_IMMEDIATE | FORM_ZERO))
+        at = append(at, form & FORM_ZERO ? "zero" : "imm");
+    if (scale)
+        at = append(at, scales[scale - 1]);
+    return (size_t)(at - key);
+}
+
+/* Leaves the form first in its pair, where the next search starts. */
+const Template *tj_form_look_up(FormCache *cache, Form form, FormEntry *pair)
+{
+    FormEntry found = pair[1];
+    if (found.form != form) {
+        char key[MAX_FORM_KEY_BYTES];
+        size_t length = tj_form_key(form, key);
+        found = (FormEntry){form, tj_store_find(cache->store, key, length)};
+    }
+    pair[1] = pair[0];
+    pair[0] = found;
+    return found.template;
+}
+
+bool tj_form_holes_accept(const Target *target, const Template *t, HoleSource source,
+                          int64_t number)
+{
+    const Hole *holes = tj_template_holes(t);
+    for (unsigned i = 0; i < t->num_holes; i++) {
+        if (holes[i].source != source)
+            continue;
+        uint8_t trial[8];
+        memcpy(trial, tj_template_code(t) + holes[i].at, sizeof trial);
+        if (!target->hole_kinds[holes[i].kind].patch(trial, tj_hole_value(&holes[i], number), 0))
+            return false;
+    }
+    return true;
+}

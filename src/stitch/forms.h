@@ -1,0 +1,86 @@
+/* The forms that the stitcher asks the built-in library for, and the keys that they spell:
+ *
+ *   family [.predicate] [.compared type] .type [.mem] [.imm | .zero] [.xN]
+ *
+ * A form is a small integer, so that choosing a template does no string work. */
+#ifndef TJ_STITCH_FORMS_H
+#define TJ_STITCH_FORMS_H
+
+#include "stitch/stitch.h"
+
+typedef uint32_t Form;
+
+/* Families beyond the opcodes. */
+enum {
+    FAMILY_BRANCH = NUM_OPCODES,
+    FAMILY_BRANCH_TEST,
+    FAMILY_NEG,
+    FAMILY_NOT,
+    FAMILY_MADD,
+    FAMILY_LOAD_SEXT,
+    FAMILY_LOAD_ZEXT,
+    NUM_FAMILIES
+};
+
+enum {
+    FORM_TYPE_SHIFT = 8,
+    FORM_COMPARED_SHIFT = 12,
+    FORM_PREDICATE_SHIFT = 16, /* plus one, so that 0 is none */
+    FORM_SCALE_SHIFT = 21,     /* its logarithm, plus one */
+    FORM_MEMORY = 1 << 24,
+    FORM_IMMEDIATE = 1 << 25,
+    FORM_ZERO = 1 << 26,
+};
+
+enum { FORM_CACHE_SIZE = 512, MAX_FORM_KEY_BYTES = 48 };
+
+typedef struct FormEntry {
+    Form form;
+    const Template *template; /* NULL when the library has none */
+} FormEntry;
+
+struct FormCache {
+    Store *store;
+    FormEntry entries[FORM_CACHE_SIZE];
+};
+
+static inline Form tj_form(unsigned family, Type type)
+{
+    return family | (Form)type << FORM_TYPE_SHIFT;
+}
+
+static inline Form tj_form_predicate(unsigned predicate)
+{
+    return (predicate + 1) << FORM_PREDICATE_SHIFT;
+}
+
+static inline Form tj_form_scale(unsigned scale_log2)
+{
+    return (scale_log2 + 1) << FORM_SCALE_SHIFT;
+}
+
+/* The branch that is taken exactly when `form`'s is not. */
+Form tj_form_negated(Form form);
+/* Returns the key's length. */
+size_t tj_form_key(Form form, char key[MAX_FORM_KEY_BYTES]);
+const Template *tj_form_look_up(FormCache *cache, Form form, FormEntry *pair);
+bool tj_form_holes_accept(const Target *target, const Template *t, HoleSource source,
+                          int64_t number);
+
+/* Each form has two neighbouring entries to be in. */
+static inline const Template *tj_form_find(FormCache *cache, Form form)
+{
+    FormEntry *pair = &cache->entries[(form * 0x9e3779b1U >> 20) % FORM_CACHE_SIZE & ~1U];
+    return TJ_LIKELY(pair->form == form) ? pair->template : tj_form_look_up(cache, form, pair);
+}
+
+static inline bool tj_form_accepts(const Target *target, const Template *t, HoleSource source,
+                                   int64_t number)
+{
+    const NumberRange *range = &t->numbers[source];
+    if (TJ_UNLIKELY(range->by_trial))
+        return tj_form_holes_accept(target, t, source, number);
+    return number >= range->min && number <= range->max && !(number & range->zero_bits);
+}
+
+#endif

@@ -1,0 +1,104 @@
+/* Hands out space in the frame, and writes the code that builds and leaves it. */
+#include "stitch/frame.h"
+
+#include "stitch/code.h"
+
+#include <string.h>
+
+enum { MAX_FRAME_BYTES = 1 << 30 };
+
+int32_t tj_stitch_frame_space(Stitcher *s, uint32_t size_bytes, uint32_t align_bytes)
+{
+    uint32_t mask = align_bytes ? align_bytes - 1 : 0;
+    if ((uint64_t)s->frame.local_bytes + size_bytes > MAX_FRAME_BYTES) {
+        tj_fail(s->module->diag, TJIT_ERR_RANGE, s->function->sources[s->blocks[0].block->first],
+                "this function needs more than %d MB of stack; allocate on the heap instead",
+                MAX_FRAME_BYTES >> 20);
+        return 16;
+    }
+    size_bytes += !size_bytes;
+    if (!s->glue->locals_offset) {
+        s->frame.local_bytes = (s->frame.local_bytes + size_bytes + mask) & ~mask;
+        return -(int32_t)s->frame.local_bytes;
+    }
+    uint32_t start = (s->frame.local_bytes + mask) & ~mask;
+    s->frame.local_bytes = start + size_bytes;
+    return s->glue->locals_offset + (int32_t)start;
+}
+
+int64_t tj_stitch_slot_offset(Stitcher *s, const Op *op)
+{
+    int32_t *offset = &s->slot_offsets[op->b];
+    if (!*offset)
+        *offset = tj_stitch_frame_space(s, s->function->slots[op->b].size_bytes,
+                                        s->function->slots[op->b].align_bytes);
+    return (int64_t)*offset + (int32_t)op->c;
+}
+
+static uint8_t *write_jump(Stitcher *s, uint8_t *at, uint32_t destination)
+{
+    GlueHoles holes;
+    uint8_t *end = s->glue->jump(at, &holes);
+    s->target->hole_kinds[holes.hole[0].kind].patch(holes.hole[0].at,
+                                                    (int64_t)destination + holes.hole[0].addend,
+                                                    tj_code_offset(s, holes.hole[0].at));
+    return end;
+}
+
+/* Padding that never runs, so that the bytes are the same every time and still disassemble. */
+static void fill(const Stitcher *s, uint8_t *from, const uint8_t *to)
+{
+    s->glue->pad(from, (unsigned)(to - from));
+}
+
+/* An epilogue that is too long for its room goes once after the function. */
+static void write_epilogues(Stitcher *s)
+{
+    uint8_t epilogue[MAX_GLUE_BYTES];
+    size_t size_bytes = (size_t)(s->glue->epilogue(epilogue, &s->frame) - epilogue);
+    uint32_t room_bytes = s->glue->epilogue_bytes;
+    bool fits = size_bytes <= room_bytes;
+    uint32_t count = s->returns.count;
+    bool ends_in_return =
+        count && s->returns.at[count - 1] + room_bytes == tj_code_offset(s, s->at);
+    if (ends_in_return) {
+        s->at -= room_bytes;
+        count--;
+    } else if (count && !fits) {
+        tj_code_mark(s, 0, "epilogue");
+    }
+    uint32_t shared = tj_code_offset(s, s->at);
+    if (ends_in_return || (count && !fits))
+        s->at = mempcpy(s->at, epilogue, size_bytes);
+    for (uint32_t i = 0; i < count; i++) {
+        uint8_t *room = s->image->code + s->returns.at[i];
+        fill(s, fits ? mempcpy(room, epilogue, size_bytes) : write_jump(s, room, shared),
+             room + room_bytes);
+    }
+}
+
+/* A prologue that is too long for its room goes after the function, between two jumps. */
+static uint32_t write_prologue(Stitcher *s, uint32_t body)
+{
+    uint8_t prologue[MAX_GLUE_BYTES];
+    uint32_t size_bytes = (uint32_t)(s->glue->prologue(prologue, &s->frame) - prologue);
+    uint8_t *code = s->image->code;
+    uint32_t room = body - s->glue->prologue_bytes;
+    if (size_bytes <= s->glue->prologue_bytes) {
+        fill(s, code + room, code + body - size_bytes);
+        memcpy(code + body - size_bytes, prologue, size_bytes);
+        return body - size_bytes;
+    }
+    fill(s, write_jump(s, code + room, tj_code_offset(s, s->at)), code + body);
+    tj_code_mark(s, 0, "prologue");
+    s->at = write_jump(s, mempcpy(s->at, prologue, size_bytes), body);
+    return room;
+}
+
+uint32_t tj_frame_finish(Stitcher *s, uint32_t body)
+{
+    s->frame.local_bytes = (s->frame.local_bytes + 15) & ~15U;
+    s->frame.saved = s->touched & s->glue->callee_saved;
+    write_epilogues(s);
+    return write_prologue(s, body);
+}

@@ -1,0 +1,30 @@
+/* Shared by the two planners of homes. */
+#ifndef TJ_STITCH_HOMES_H
+#define TJ_STITCH_HOMES_H
+
+#include "stitch/state.h"
+
+/* An index with a weight, as one integer that sorts by the weight. */
+typedef uint64_t Ranked;
+
+static inline Ranked tj_ranked(float weight, uint32_t index)
+{
+    union {
+        float weight;
+        uint32_t bits; /* a positive float's bits order as it does */
+    } key = {weight};
+    return (Ranked)key.bits << 32 | index;
+}
+
+void tj_homes_sort_heaviest_first(Ranked *items, uint32_t count);
+/* The first of a global's web of parameters and arguments, which all want one register. */
+Global *tj_homes_web(Stitcher *s, uint32_t global);
+void tj_homes_plan_hot_loops(Stitcher *s);
+
+/* Narrows `set` to `wanted`, unless that leaves nothing. */
+static inline RegisterSet tj_prefer(RegisterSet set, RegisterSet wanted)
+{
+    return set & wanted ? set & wanted : set;
+}
+
+#endif

@@ -1,0 +1,91 @@
+/* Orders moves that must seem simultaneous, in linear time. A move goes once nothing still reads
+ * its destination; what is then left forms cycles, each broken with a scratch register. */
+#include "stitch/emit.h"
+
+/* Only a global's slot is ever a destination, so the rest share entry 0, which has no writer. */
+static Location *location_of(Stitcher *s, Place place)
+{
+    if (place.reg != NO_REGISTER)
+        return &s->registers[place.reg];
+    return &s->globals.at[s->values[place.value].global].location;
+}
+
+/* Through the other class's scratch register, since this class's may be breaking a cycle. */
+static void copy_slot(Stitcher *s, Value to, Value from)
+{
+    const Glue *glue = s->glue;
+    Type type = s->values[to].type;
+    bool is_vector = tj_type_is_vector_class(type);
+    Register through = is_vector ? glue->scratch : glue->vector_scratch;
+    Type piece = !is_vector ? TY_F64 : type == TY_F32 ? TY_I32 : TY_I64;
+    int32_t source = tj_cache_slot(s, from);
+    int32_t destination = tj_cache_slot(s, to);
+    for (int32_t offset = 0; offset < (type == TY_V128 ? 16 : 8); offset += 8) {
+        s->at = glue->load(s->at, piece, through, glue->frame_pointer, source + offset);
+        s->at = glue->store(s->at, piece, through, glue->frame_pointer, destination + offset);
+    }
+}
+
+static Register scratch_for(const Stitcher *s, Value value)
+{
+    return tj_type_is_vector_class(s->values[value].type) ? s->glue->vector_scratch
+                                                          : s->glue->scratch;
+}
+
+static void emit_move(Stitcher *s, Place to, Place from)
+{
+    tj_code_reserve(s, 0);
+    if (to.reg != NO_REGISTER && from.reg != NO_REGISTER) {
+        s->at = s->glue->move(s->at, to.reg, from.reg);
+    } else if (to.reg != NO_REGISTER) {
+        tj_cache_fetch(s, to.reg, from.value);
+    } else if (from.reg != NO_REGISTER) {
+        tj_cache_store(s, to.value, from.reg);
+    } else if (s->values[from.value].flags & VALUE_FLOATING) {
+        tj_cache_fetch(s, scratch_for(s, from.value), from.value);
+        tj_cache_store(s, to.value, scratch_for(s, from.value));
+    } else {
+        copy_slot(s, to.value, from.value);
+    }
+}
+
+/* Marks a move done, and returns the one that writes its source, if that may go now. */
+static Move *retire(Stitcher *s, Move *moves, Move *move)
+{
+    move->is_done = true;
+    location_of(s, move->to)->writer = 0;
+    Location *source = location_of(s, move->from);
+    return --source->readers == 0 && source->writer ? &moves[source->writer - 1] : NULL;
+}
+
+static void emit_chain(Stitcher *s, Move *moves, Move *move)
+{
+    for (; move; move = retire(s, moves, move))
+        emit_move(s, move->to, move->from);
+}
+
+static void emit_cycle(Stitcher *s, Move *moves, Move *move)
+{
+    Place saved = {move->from.value, scratch_for(s, move->from.value)};
+    emit_move(s, saved, move->from);
+    emit_chain(s, moves, retire(s, moves, move));
+    emit_move(s, move->to, saved);
+}
+
+void tj_moves_emit(Stitcher *s, Move *moves, uint32_t count)
+{
+    if (count == 1) {
+        emit_move(s, moves->to, moves->from);
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        location_of(s, moves[i].from)->readers++;
+        location_of(s, moves[i].to)->writer = i + 1;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (!moves[i].is_done && !location_of(s, moves[i].to)->readers)
+            emit_chain(s, moves, &moves[i]);
+    for (uint32_t i = 0; i < count; i++)
+        if (!moves[i].is_done)
+            emit_cycle(s, moves, &moves[i]);
+}

@@ -1,0 +1,241 @@
+/* What the stitcher's phases share while they work on one function.
+ *
+ *   blocks     order them and guess how often each runs
+ *   select     backwards: choose templates, fuse ops, drop dead ones, link each use to the next
+ *   liveness   list the values that are live into each block
+ *   homes      choose where those values are at each join
+ *   emit       forwards: take registers from the cache, copy and patch
+ *
+ * Only joins have a planned state. Elsewhere the cache does as it likes, a block with one
+ * predecessor inherits what it finds, and an edge into a join moves values to their homes.
+ * A live value that is in no register is in its spill slot, or is floating and can be made again.
+ */
+#ifndef TJ_STITCH_STATE_H
+#define TJ_STITCH_STATE_H
+
+#include "ir/cfg.h"
+#include "stitch/forms.h"
+#include "target/glue.h"
+
+/* Value 0 stands for the frame pointer wherever an instruction uses it. */
+enum { FRAME = 0 };
+
+enum {
+    VALUE_FLOATING = 1,
+    VALUE_CROSSES_CALL = 2,
+    VALUE_IN_MEMORY = 4, /* stored as soon as it is made, and in no block's live list */
+    VALUE_COUNTED = 8,   /* in its block's pressure */
+};
+
+/* Instructions are selected last to first, so of two the one with the higher index runs first. */
+typedef struct ValueState {
+    uint32_t next_use; /* index of an instruction; 0 when its block has no more */
+    uint32_t global;   /* index into Stitcher.globals; 0 if it stays within one block */
+    int32_t slot;      /* spill slot's offset from the frame pointer; 0 until it needs one */
+    Register reg;
+    Register home; /* where it will be wanted */
+    uint8_t flags;
+    uint8_t type;
+} ValueState;
+
+/* A register or spill slot, during a parallel move. */
+typedef struct Location {
+    uint32_t readers;
+    uint32_t writer; /* index of a move, plus one */
+} Location;
+
+/* A value that is used outside its block, a parameter, or a floating value used in a loop. */
+typedef struct Global {
+    Value value;
+    uint32_t def_position;
+    uint32_t first_read;           /* list in Stitcher.reads */
+    uint32_t first_live, end_live; /* range of Stitcher.lives */
+    uint32_t live_out;             /* the position, plus one, of the block being emitted */
+    uint32_t web;                  /* union-find over parameters and their arguments */
+    uint32_t candidate;            /* while one loop is planned */
+    float weight;                  /* loads and stores saved by having a register */
+    float call_cost;               /* reloads caused by having one that calls destroy */
+    Location location;
+    Register web_home;
+    bool keeps_slot; /* its slot is kept valid at joins, so that giving up a register is free */
+} Global;
+
+/* A block uses a global that it does not define. */
+typedef struct Read {
+    uint32_t global;
+    uint32_t position;
+    uint32_t first_use;
+    uint32_t next; /* of the same global */
+} Read;
+
+/* A value, or one of the block's parameters, at the start of a block. */
+typedef struct Live {
+    Value value;
+    uint32_t position;
+    uint32_t next; /* of the same block */
+    Register reg;
+    bool is_dirty; /* in `reg` and not in its slot */
+    bool is_param;
+} Live;
+
+typedef struct BlockState {
+    const Block *block;
+    uint32_t first_insn, last_insn; /* first_insn >= last_insn, which is the terminator */
+    uint32_t first_read, end_read;
+    uint32_t first_live;
+    uint32_t num_calls;
+    uint32_t live_in_stamp, live_out_stamp;
+    uint32_t loop;
+    float frequency;
+    RegisterSet clobbers;
+    RegisterSet planned; /* at a join, the homes; elsewhere those of the joins that come next */
+    uint8_t pressure[2]; /* the most short-lived values at once: general, then vector */
+    bool is_join;
+    bool in_hot_loop; /* an innermost loop without calls, whose homes are planned apart */
+} BlockState;
+
+typedef struct Use {
+    Value value;
+    uint32_t next; /* what the value's next_use becomes */
+} Use;
+
+typedef struct Insn {
+    const Template *template; /* NULL for glue, which goes by the op's opcode */
+    int64_t immediate;
+    int32_t displacement;
+    Form form;
+    Value op;
+    uint32_t first_use;
+    uint32_t num_uses;
+    bool commutes;
+    bool far_base;    /* the displacement is too long for the template, and is added beforehand */
+    uint8_t base_use; /* which use that concerns */
+} Insn;
+
+/* One end of a move: a register, or where a value is when it is in none. */
+typedef struct Place {
+    Value value;
+    Register reg;
+} Place;
+
+typedef struct Move {
+    Place to, from;
+    bool is_done;
+} Move;
+
+/* The moves of an edge that is taken by a branch, kept for after the last block. */
+typedef struct Detour {
+    uint32_t first_move, num_moves;
+    uint32_t position;
+    Value op;
+} Detour;
+
+/* Labels are block positions, then detours. */
+typedef struct Fixup {
+    uint32_t at;
+    uint32_t label;
+    int32_t addend;
+    uint8_t kind;
+    bool is_table_entry; /* eight bytes that get label + addend */
+} Fixup;
+
+typedef struct Stitcher {
+    Module *module;
+    const Target *target;
+    const Glue *glue;
+    FormCache *forms;
+    Image *image;
+    StitchOptions options;
+    RegisterSet allocatable;
+    uint8_t *at, *limit;    /* within image->code */
+    uint8_t far_reach_log2; /* branches that reach no further than this go through a jump */
+    Location registers[NUM_REGISTERS];
+    Value owner[NUM_REGISTERS];
+
+    /* From here on, all starts at zero for each function. */
+    Arena *arena;
+    const Function *function;
+    const Op *ops;
+    Cfg cfg;
+    BlockState *blocks; /* by position in cfg.order */
+    ValueState *values;
+    int32_t *slot_offsets; /* by IR slot; 0 until used */
+    Insn *insns;
+    Use *uses;
+    uint32_t num_insns, num_uses;
+    TJ_ARRAY(Global) globals; /* entry 0 of these three is unused */
+    TJ_ARRAY(Read) reads;
+    TJ_ARRAY(Live) lives;
+    Frame frame;
+    bool needs_varargs, returns_twice;
+    int32_t varargs_offset;
+
+    uint32_t position;  /* of the block being selected or emitted */
+    uint32_t last_call; /* while selecting: the nearest call ahead, or 0 */
+    uint32_t pressure[2];
+
+    RegisterSet occupied, dirty;
+    RegisterSet touched;             /* ever written */
+    RegisterSet avoid;               /* homes at the coming joins */
+    TJ_ARRAY(int32_t) free_slots[2]; /* of 8 and of 16 bytes */
+    TJ_ARRAY(Move) moves;
+    uint32_t first_move; /* those before belong to detours */
+    TJ_ARRAY(Detour) detours;
+    TJ_ARRAY(Fixup) fixups;
+    TJ_ARRAY(uint32_t) returns; /* where room is left for an epilogue */
+    uint32_t *labels;
+} Stitcher;
+
+bool tj_stitch_order_blocks(Stitcher *s);
+void tj_stitch_select(Stitcher *s);
+void tj_stitch_find_liveness(Stitcher *s);
+void tj_stitch_plan_homes(Stitcher *s);
+void tj_stitch_emit_blocks(Stitcher *s);
+
+/* Returns an offset from the frame pointer, which is never 0. */
+int32_t tj_stitch_frame_space(Stitcher *s, uint32_t size_bytes, uint32_t align_bytes);
+/* Where an OP_SLOT points. */
+int64_t tj_stitch_slot_offset(Stitcher *s, const Op *op);
+Live *tj_stitch_add_live(Stitcher *s, Value value, uint32_t position);
+
+/* A truncation shares its operand's register. */
+static inline Value tj_stitch_resolve(const Stitcher *s, Value value)
+{
+    while (s->ops[value].code == OP_TRUNC)
+        value = s->ops[value].a;
+    return value;
+}
+
+static inline uint32_t tj_stitch_position(const Stitcher *s, const Edge *edge)
+{
+    return s->cfg.blocks[edge->target].position;
+}
+
+static inline const Edge *tj_stitch_edges(const Stitcher *s, const BlockState *block)
+{
+    return s->function->edges + block->block->first_edge;
+}
+
+static inline bool tj_type_is_vector_class(Type type)
+{
+    return type >= TY_F32;
+}
+
+static inline RegisterSet tj_registers_for(Type type)
+{
+    return tj_type_is_vector_class(type) ? VECTOR_REGISTERS : GENERAL_REGISTERS;
+}
+
+/* The registers that keep a value of this type across a call. */
+static inline RegisterSet tj_stitch_preserved(const Stitcher *s, Type type)
+{
+    return type == TY_V128 ? 0 : s->glue->callee_saved;
+}
+
+/* NO_REGISTER gives the empty set. */
+static inline RegisterSet tj_register_set(Register reg)
+{
+    return (RegisterSet)(reg < NUM_REGISTERS) << (reg % NUM_REGISTERS);
+}
+
+#endif

@@ -1,0 +1,172 @@
+/* Runs the stitcher's phases on each function, then adds the kernels that they call. */
+#include "stitch/stitch.h"
+
+#include "stitch/code.h"
+#include "stitch/frame.h"
+
+#include <string.h>
+
+enum { GUESSED_BYTES_PER_OP = 12, FEW_REGISTERS = 4, KERNEL_ALIGN_BYTES = 16 };
+
+/* Returns the reach of a branch that fell short, or 0 when all is patched. */
+static unsigned apply_fixups(Stitcher *s)
+{
+    for (const Fixup *fixup = s->fixups.at, *end = fixup + s->fixups.count; fixup != end; fixup++) {
+        uint8_t *at = s->image->code + fixup->at;
+        int64_t destination = (int64_t)s->labels[fixup->label] + fixup->addend;
+        const HoleKind *kind = &s->target->hole_kinds[fixup->kind];
+        if (fixup->is_table_entry)
+            memcpy(at, &destination, sizeof destination);
+        else if (!kind->patch(at, destination, fixup->at))
+            return kind->reach_log2;
+    }
+    return 0;
+}
+
+static bool prepare(Stitcher *s, const Function *function, Arena *scratch)
+{
+    memset((void *)&s->arena, 0, sizeof *s - offsetof(Stitcher, arena));
+    tj_arena_reset(scratch);
+    s->arena = scratch;
+    s->function = function;
+    s->ops = function->ops;
+    if (!tj_stitch_order_blocks(s))
+        return false;
+    tj_stitch_select(s);
+    if (!tj_failed(s->module->diag))
+        tj_stitch_find_liveness(s);
+    if (!tj_failed(s->module->diag))
+        tj_stitch_plan_homes(s);
+    return !tj_failed(s->module->diag);
+}
+
+static void place_symbol(Stitcher *s, SymbolId id, uint32_t start)
+{
+    Symbol *symbol = &s->module->symbols.at[id];
+    symbol->code_offset = start;
+    symbol->code_bytes = tj_code_offset(s, s->at) - start;
+}
+
+/* Returns false when a branch fell short, and the function must be stitched again. */
+static bool try_function(Stitcher *s, SymbolId id, Arena *scratch)
+{
+    if (!prepare(s, s->module->symbols.at[id].function, scratch) || !tj_code_reserve(s, 0))
+        return true;
+    uint32_t first_mark = s->image->marks.count;
+    tj_code_mark(s, 0, "prologue");
+    s->at += s->glue->prologue_bytes;
+    uint32_t body = tj_code_offset(s, s->at);
+    tj_stitch_emit_blocks(s);
+    if (!tj_code_reserve(s, 0) || tj_failed(s->module->diag))
+        return true;
+    unsigned short_reach = apply_fixups(s);
+    if (short_reach > s->far_reach_log2) {
+        s->far_reach_log2 = (uint8_t)short_reach;
+        return false;
+    }
+    if (short_reach)
+        tj_fail(s->module->diag, TJIT_ERR_RANGE, s->module->symbols.at[id].source,
+                "this function is too large for %s's jumps; split it", s->target->name);
+    uint32_t entry = tj_frame_finish(s, body);
+    place_symbol(s, id, entry);
+    if (s->options.with_marks && !tj_failed(s->module->diag))
+        s->image->marks.at[first_mark] =
+            (CodeMark){entry, s->module->symbols.at[id].source, "prologue"};
+    return true;
+}
+
+static void stitch_function(Stitcher *s, SymbolId id, Arena *scratch)
+{
+    Image *image = s->image;
+    uint32_t start = tj_code_offset(s, s->at);
+    uint32_t num_relocations = image->relocations.count;
+    uint32_t num_marks = image->marks.count;
+    s->far_reach_log2 = 0;
+    while (!try_function(s, id, scratch)) {
+        s->at = image->code + start;
+        image->relocations.count = num_relocations;
+        image->marks.count = num_marks;
+    }
+}
+
+static void copy_kernel(Stitcher *s, SymbolId id)
+{
+    const Template *t = s->module->symbols.at[id].kernel;
+    if (!tj_code_reserve(s, t->code_bytes))
+        return;
+    tj_code_align(s, KERNEL_ALIGN_BYTES);
+    tj_code_mark(s, 0, s->module->symbols.at[id].name);
+    uint8_t *code = s->at;
+    s->at = mempcpy(code, tj_template_code(t), t->code_bytes);
+    place_symbol(s, id, tj_code_offset(s, code));
+    for (unsigned i = 0; i < t->num_holes; i++)
+        tj_code_relocate_hole(s, t, tj_template_holes(t) + i, code);
+}
+
+static void copy_called_kernels(Stitcher *s)
+{
+    for (uint32_t i = 0; i < s->image->relocations.count && !tj_failed(s->module->diag); i++) {
+        SymbolId id = s->image->relocations.at[i].symbol;
+        if (s->module->symbols.at[id].kind == SYMBOL_KERNEL &&
+            !s->module->symbols.at[id].code_bytes)
+            copy_kernel(s, id);
+    }
+}
+
+static RegisterSet lowest_of(RegisterSet set, int count)
+{
+    RegisterSet rest = set;
+    while (count--)
+        rest &= rest - 1;
+    return set ^ rest;
+}
+
+static RegisterSet few_of(const Glue *glue, RegisterSet class)
+{
+    RegisterSet all = glue->allocatable & class;
+    return lowest_of(all & ~glue->callee_saved, FEW_REGISTERS) |
+           lowest_of(all & glue->callee_saved, 1);
+}
+
+static bool has_body(const Symbol *symbol)
+{
+    return symbol->kind == SYMBOL_FUNCTION && symbol->function;
+}
+
+/* Pages that are never written cost nothing, so the guess is generous. */
+static bool allocate_code(Stitcher *s)
+{
+    size_t size_bytes = 2 * (size_t)CODE_MARGIN_BYTES;
+    for (SymbolId id = 1; id < s->module->symbols.count; id++)
+        if (has_body(&s->module->symbols.at[id]))
+            size_bytes +=
+                (size_t)s->module->symbols.at[id].function->num_ops * GUESSED_BYTES_PER_OP;
+    s->at = s->image->code = tj_arena_alloc(s->module->arena, size_bytes);
+    s->limit = s->at ? s->at + size_bytes : NULL;
+    return s->at != NULL;
+}
+
+bool tj_stitch(Image *image, Module *module, FormCache *forms, Arena *scratch,
+               const StitchOptions *options)
+{
+    const Glue *glue = module->target->glue;
+    Stitcher s = {.module = module,
+                  .target = module->target,
+                  .glue = glue,
+                  .forms = forms,
+                  .image = image,
+                  .options = *options,
+                  .allocatable = glue->allocatable};
+    if (options->few_registers)
+        s.allocatable = few_of(glue, GENERAL_REGISTERS) | few_of(glue, VECTOR_REGISTERS);
+    *image = (Image){0};
+    if (!allocate_code(&s))
+        return false;
+    for (SymbolId id = 1; id < module->symbols.count && !tj_failed(module->diag); id++)
+        if (has_body(&module->symbols.at[id]))
+            stitch_function(&s, id, scratch);
+    copy_called_kernels(&s);
+    image->code_bytes = tj_code_offset(&s, s.at);
+    tj_arena_reset(scratch);
+    return !tj_failed(module->diag);
+}
