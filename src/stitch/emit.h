@@ -20,7 +20,7 @@ void tj_emit_detours(Stitcher *s);
  * and do not change the cache. */
 void tj_moves_emit(Stitcher *s, Move *moves, uint32_t count);
 
-static inline void tj_moves_add(Stitcher *s, Place to, Value from)
+static inline void tj_moves_add(Stitcher *s, MoveEnd to, Value from)
 {
     Register reg = s->values[from].reg;
     if (to.reg == NO_REGISTER || to.reg != reg)

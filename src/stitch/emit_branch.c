@@ -22,9 +22,9 @@ static void add_moves_home(Stitcher *s, const Live *live, Value from)
     if (s->ops[from].code == OP_UNDEF)
         return;
     if (live->reg != NO_REGISTER)
-        tj_moves_add(s, (Place){.reg = live->reg}, from);
+        tj_moves_add(s, (MoveEnd){.reg = live->reg}, from);
     if (!live->is_dirty && (from != live->value || is_dirty(s, source->reg)))
-        tj_moves_add(s, (Place){live->value, NO_REGISTER}, from);
+        tj_moves_add(s, (MoveEnd){live->value, NO_REGISTER}, from);
 }
 
 /* Lists the moves that the edge needs, and returns its target's position. */

@@ -99,7 +99,7 @@ static void move_to_places(Stitcher *s, const AbiValue *places, uint32_t count, 
 {
     for (uint32_t i = 0; i < count; i++)
         if (places[i].reg != NO_REGISTER)
-            tj_moves_add(s, (Place){.reg = places[i].reg}, uses[i].value);
+            tj_moves_add(s, (MoveEnd){.reg = places[i].reg}, uses[i].value);
 }
 
 static void transfer_control(Stitcher *s, const Op *callee, bool is_indirect)
@@ -144,7 +144,7 @@ void tj_emit_call(Stitcher *s, const Insn *insn)
         store_stack_args(s, signature, uses);
     move_to_places(s, signature->params, signature->num_params, uses);
     if (is_indirect)
-        tj_moves_add(s, (Place){.reg = glue->callee_register}, uses[signature->num_params].value);
+        tj_moves_add(s, (MoveEnd){.reg = glue->callee_register}, uses[signature->num_params].value);
     tj_moves_flush(s);
     if (signature->is_variadic && glue->vector_count_register != NO_REGISTER)
         s->at = glue->constant(s->at, TY_I32, glue->vector_count_register, signature->vector_used);

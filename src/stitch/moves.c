@@ -3,7 +3,7 @@
 #include "stitch/emit.h"
 
 /* Only a global's slot is ever a destination, so the rest share entry 0, which has no writer. */
-static Location *location_of(Stitcher *s, Place place)
+static Location *location_of(Stitcher *s, MoveEnd place)
 {
     if (place.reg != NO_REGISTER)
         return &s->registers[place.reg];
@@ -32,7 +32,7 @@ static Register scratch_for(const Stitcher *s, Value value)
                                                           : s->glue->scratch;
 }
 
-static void emit_move(Stitcher *s, Place to, Place from)
+static void emit_move(Stitcher *s, MoveEnd to, MoveEnd from)
 {
     tj_code_reserve(s, 0);
     if (to.reg != NO_REGISTER && from.reg != NO_REGISTER) {
@@ -66,7 +66,7 @@ static void emit_chain(Stitcher *s, Move *moves, Move *move)
 
 static void emit_cycle(Stitcher *s, Move *moves, Move *move)
 {
-    Place saved = {move->from.value, scratch_for(s, move->from.value)};
+    MoveEnd saved = {move->from.value, scratch_for(s, move->from.value)};
     emit_move(s, saved, move->from);
     emit_chain(s, moves, retire(s, moves, move));
     emit_move(s, move->to, saved);

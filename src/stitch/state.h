@@ -113,13 +113,13 @@ typedef struct Insn {
 } Insn;
 
 /* One end of a move: a register, or where a value is when it is in none. */
-typedef struct Place {
+typedef struct MoveEnd {
     Value value;
     Register reg;
-} Place;
+} MoveEnd;
 
 typedef struct Move {
-    Place to, from;
+    MoveEnd to, from;
     bool is_done;
 } Move;
 
