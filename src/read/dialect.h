@@ -21,6 +21,14 @@
     X(func, func)                                                                                  \
     X(index, index)                                                                                \
     X(math, math)                                                                                  \
+    X(affine, affine)                                                                              \
+    X(affine, affine_parallel)                                                                     \
+    X(memref, memref_access)                                                                       \
+    X(memref, memref_alloc)                                                                        \
+    X(memref, memref_query)                                                                        \
+    X(memref, memref_view)                                                                         \
+    X(scf, scf)                                                                                    \
+    X(scf, scf_parallel)                                                                           \
     X(ub, ub)                                                                                      \
     X(vector, print)
 // clang-format on

@@ -1,0 +1,196 @@
+/* Builds structured control flow, and reads the syntax that scf and affine share. */
+#include "read/loops/flow.h"
+
+/* `first`, then `rest`. */
+static Val *prepend(Reader *r, Val first, Vals rest)
+{
+    Val *all = TJ_NEW(&r->local, Val, rest.count + 1);
+    if (!all)
+        return NULL;
+    all[0] = first;
+    for (uint32_t i = 0; i < rest.count; i++)
+        all[i + 1] = rest.at[i];
+    return all;
+}
+
+static Value is_below_upper(Reader *r, const Loop *loop, Val position)
+{
+    return tj_int_compare(r, loop->is_unsigned ? ICMP_ULT : ICMP_SLT, position, loop->upper);
+}
+
+bool tj_begin_loop(Reader *r, Loop *loop, Vals inits)
+{
+    Builder *b = &r->builder;
+    Value runs = is_below_upper(r, loop, loop->lower);
+    int64_t known;
+    loop->has_guard = !tj_is_const(r, runs, &known) || !known;
+    loop->num_carried = inits.count;
+    loop->body = tj_build_new_block(b);
+    loop->exit = tj_build_new_block(b);
+    loop->params = prepend(r, loop->lower, inits);
+    if (!loop->params)
+        return false;
+    if (loop->has_guard) {
+        BlockId preheader = tj_build_new_block(b);
+        tj_build_branch(b, runs, tj_plain_edge(preheader), tj_edge(r, loop->exit, inits));
+        tj_build_begin_block(b, preheader);
+    }
+    tj_build_jump(b, tj_edge(r, loop->body, (Vals){loop->params, inits.count + 1}));
+    return tj_begin_block(r, loop->body, loop->params, inits.count + 1);
+}
+
+static Val next_position(Reader *r, const Loop *loop)
+{
+    Val position = loop->params[0];
+    int64_t step;
+    Type machine = position.type->machine;
+    if (machine < TY_I8 || tj_type_bits(machine) != position.type->bits)
+        return tj_int_binary(r, INT_ADD, position, loop->step);
+    /* A step of one cannot pass the upper bound, and nothing counts to the end of 64 bits. */
+    unsigned wrap = 0;
+    if (machine == TY_I64 || (tj_is_const(r, loop->step.one, &step) && step == 1))
+        wrap = loop->is_unsigned ? WRAP_NO_UNSIGNED : WRAP_NO_SIGNED;
+    position.one = tj_build_flagged(&r->builder, OP_ADD, wrap, position.one, loop->step.one);
+    return position;
+}
+
+bool tj_end_loop(Reader *r, const Loop *loop, Vals *carried)
+{
+    Builder *b = &r->builder;
+    Val *next = prepend(r, next_position(r, loop), *carried);
+    if (!next)
+        return false;
+    Successor again = tj_edge(r, loop->body, (Vals){next, carried->count + 1});
+    Successor leave = tj_plain_edge(loop->exit);
+    if (loop->has_guard)
+        leave = tj_edge(r, loop->exit, *carried);
+    tj_build_branch(b, is_below_upper(r, loop, next[0]), again, leave);
+    carried->at = next + 1;
+    return tj_begin_block(r, loop->exit, next + 1, loop->has_guard ? carried->count : 0);
+}
+
+Guard tj_begin_guard(Reader *r, Value condition, Value *values, uint32_t count)
+{
+    Builder *b = &r->builder;
+    BlockId guarded = tj_build_new_block(b);
+    Guard guard = {tj_build_new_block(b), values, count};
+    tj_build_branch(b, condition, tj_plain_edge(guarded), (Successor){guard.join, count, values});
+    tj_build_begin_block(b, guarded);
+    return guard;
+}
+
+void tj_end_guard(Reader *r, Guard guard)
+{
+    Builder *b = &r->builder;
+    tj_build_jump(b, (Successor){guard.join, guard.count, guard.values});
+    tj_build_begin_block(b, guard.join);
+    for (uint32_t i = 0; i < guard.count; i++)
+        guard.values[i] = tj_build_param(b, tj_build_type(b, guard.values[i]));
+}
+
+bool tj_check_against_results(Reader *r, const Operation *op, Vals values, const char *what)
+{
+    return tj_check_types(r, values, op->result_types.at, op->result_types.count, what);
+}
+
+bool tj_results(Reader *r, Operation *op, Vals values)
+{
+    for (uint32_t i = 0; i < values.count; i++)
+        if (!tj_result(r, op, values.at[i]))
+            return false;
+    return true;
+}
+
+bool tj_lower_loop(Reader *r, Operation *op, Loop *loop, Vals inits, const char *terminator)
+{
+    if (!tj_check_against_results(r, op, inits, "initial values") || !tj_begin_loop(r, loop, inits))
+        return false;
+    RegionCall body = {
+        .args = {loop->params, inits.count + 1}, .terminator = terminator, .may_omit_yield = true};
+    return tj_read_region(r, op, 0, &body) &&
+           tj_check_against_results(r, op, body.yielded, "yielded values") &&
+           tj_end_loop(r, loop, &body.yielded) && tj_results(r, op, body.yielded);
+}
+
+bool tj_lower_arm(Reader *r, Operation *op, uint32_t region, const char *terminator, BlockId join)
+{
+    RegionCall arm = {.terminator = terminator, .may_omit_yield = true};
+    if (!tj_read_region(r, op, region, &arm) ||
+        !tj_check_against_results(r, op, arm.yielded, "yielded values"))
+        return false;
+    tj_build_jump(&r->builder, tj_edge(r, join, arm.yielded));
+    return true;
+}
+
+bool tj_join_arms(Reader *r, Operation *op, BlockId join)
+{
+    for (uint32_t i = 0; i < op->result_types.count; i++)
+        if (!tj_result(r, op, (Val){.type = op->result_types.at[i]}))
+            return false;
+    return tj_begin_block(r, join, op->results.at, op->results.count);
+}
+
+bool tj_lower_choice(Reader *r, Operation *op, Value condition, const char *terminator)
+{
+    Builder *b = &r->builder;
+    bool has_else = !tj_region_is_empty(op, 1);
+    if (!has_else && op->result_types.count)
+        return tj_op_error(r, "has results, so it needs an `else` region");
+    BlockId then = tj_build_new_block(b);
+    BlockId otherwise = tj_build_new_block(b);
+    BlockId join = has_else ? tj_build_new_block(b) : otherwise;
+    tj_build_branch(b, condition, tj_plain_edge(then), tj_plain_edge(otherwise));
+    tj_build_begin_block(b, then);
+    if (!tj_lower_arm(r, op, 0, terminator, join))
+        return false;
+    if (has_else) {
+        tj_build_begin_block(b, otherwise);
+        if (!tj_lower_arm(r, op, 1, terminator, join))
+            return false;
+    }
+    return tj_join_arms(r, op, join);
+}
+
+bool tj_parse_arrow_types(Reader *r, Operation *op)
+{
+    return !tj_eat_text(r, "->") || tj_parse_result_types(r, op);
+}
+
+bool tj_parse_assignments(Reader *r, Operation *op)
+{
+    if (!tj_expect(r, '('))
+        return false;
+    if (tj_eat(r, ')'))
+        return true;
+    do {
+        if (!tj_parse_region_arg(r, op, false) || !tj_expect(r, '=') || !tj_parse_operand(r, op))
+            return false;
+    } while (tj_eat(r, ','));
+    return tj_expect(r, ')');
+}
+
+bool tj_resolve_to_results(Reader *r, Operation *op, uint32_t first)
+{
+    uint32_t count = op->operands.count - first;
+    if (count != op->result_types.count)
+        return tj_op_error(r, "has %u initial values but %u results", count,
+                           op->result_types.count);
+    for (uint32_t i = 0; i < count; i++)
+        if (!tj_resolve(r, op, first + i, op->result_types.at[i]))
+            return false;
+    return true;
+}
+
+bool tj_parse_iter_args(Reader *r, Operation *op)
+{
+    uint32_t first = op->operands.count;
+    return !tj_eat_word(r, "iter_args") ||
+           (tj_parse_assignments(r, op) && tj_expect_arrow(r) && tj_parse_result_types(r, op) &&
+            tj_resolve_to_results(r, op, first));
+}
+
+bool tj_parse_choice(Reader *r, Operation *op)
+{
+    return tj_parse_arrow_types(r, op) && tj_parse_region(r, op) &&
+           (!tj_eat_word(r, "else") || tj_parse_region(r, op)) && tj_parse_attr_dict(r, op);
+}
