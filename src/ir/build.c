@@ -170,16 +170,32 @@ Value tj_build_param(Builder *builder, Type type)
 }
 
 /* An entry may be left from another function: it counts only if that op is the same. */
+static inline bool find_floating(Builder *builder, Op wanted, Value **entry)
+{
+    uint64_t hash = tj_hash_mix((uint64_t)(wanted.code << 4 | wanted.type) << 20,
+                                (uint64_t)wanted.c << 32 | wanted.b);
+    *entry = &builder->floating[(hash >> 40) % FLOATING_CACHE_SIZE];
+    if (**entry >= builder->function.num_ops)
+        return false;
+    const Op *op = tj_build_op(builder, **entry);
+    return op->b == wanted.b && op->c == wanted.c && op->code == wanted.code &&
+           op->type == wanted.type;
+}
+
 static inline Value build_floating(Builder *builder, Opcode code, Type type, uint32_t b, uint32_t c)
 {
-    uint64_t hash = tj_hash_mix((uint64_t)(code << 4 | type) << 20, (uint64_t)c << 32 | b);
-    Value *entry = &builder->floating[(hash >> 40) % FLOATING_CACHE_SIZE];
-    if (*entry < builder->function.num_ops) {
-        const Op *op = tj_build_op(builder, *entry);
-        if (op->b == b && op->c == c && op->code == code && op->type == type)
-            return *entry;
-    }
-    *entry = tj_build_raw(builder, (Op){.code = code, .type = type, .b = b, .c = c});
+    Op op = {.code = code, .type = type, .b = b, .c = c};
+    Value *entry;
+    if (!find_floating(builder, op, &entry))
+        *entry = tj_build_raw(builder, op);
+    return *entry;
+}
+
+Value tj_build_share(Builder *builder, Value floating)
+{
+    Value *entry;
+    if (!find_floating(builder, *tj_build_op(builder, floating), &entry))
+        *entry = floating;
     return *entry;
 }
 

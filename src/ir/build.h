@@ -74,6 +74,8 @@ Value tj_build_undef(Builder *builder, Type type);
 Value tj_build_symbol(Builder *builder, SymbolId symbol, int32_t offset);
 Value tj_build_slot(Builder *builder, uint32_t size_bytes, uint32_t align_bytes); /* a new one */
 Value tj_build_slot_address(Builder *builder, uint32_t slot, int32_t offset);
+/* For a floating op that was appended as it is: an earlier equal one, or else itself. */
+Value tj_build_share(Builder *builder, Value floating);
 /* Stands for a value that comes later in the text. Each must be resolved before the finish. */
 Value tj_build_forward(Builder *builder, Type type);
 void tj_build_resolve(Builder *builder, Value forward, Value value);

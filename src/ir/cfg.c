@@ -154,7 +154,7 @@ static bool ends_in_trap(const Function *function, BlockId id)
 {
     const Block *block = &function->blocks[id];
     return !block->num_edges && id != ENTRY_BLOCK &&
-           (block->first == block->end || function->ops[block->end - 1].code == OP_TRAP);
+           (!block->end || function->ops[block->end - 1].code == OP_TRAP);
 }
 
 /* Takes blocks in reverse postorder. Loop.end is where a loop's next block goes. */

@@ -1,0 +1,251 @@
+/* Identities that look deeper than ir/fold.c does, or that make new ops. Each leaves fewer ops
+ * between a value and its inputs, so applying them again and again ends. */
+#include "opt/simplify.h"
+
+enum { MAX_BITS_DEPTH = 3 };
+
+static uint64_t all_bits(Type type)
+{
+    return tj_zero_extend(type, -1);
+}
+
+/* The bits that can be set. */
+// NOLINTNEXTLINE(misc-no-recursion): at most MAX_BITS_DEPTH deep
+static uint64_t possible_bits(const Graph *graph, Value value, unsigned depth)
+{
+    const Op *op = op_at(graph, value);
+    uint64_t all = all_bits(op->type);
+    int64_t amount;
+    if (op->code == OP_CONST)
+        return all & (uint64_t)tj_const_bits(op);
+    if (depth == MAX_BITS_DEPTH)
+        return all;
+    switch (op->code) {
+    case OP_ZEXT:
+    case OP_TRUNC: return all & possible_bits(graph, operand(graph, value, 0), depth + 1);
+    case OP_AND:
+        return possible_bits(graph, operand(graph, value, 0), depth + 1) &
+               possible_bits(graph, operand(graph, value, 1), depth + 1);
+    case OP_OR:
+    case OP_XOR:
+        return possible_bits(graph, operand(graph, value, 0), depth + 1) |
+               possible_bits(graph, operand(graph, value, 1), depth + 1);
+    case OP_SHL:
+    case OP_LSHR: {
+        if (!is_const(graph, operand(graph, value, 1), &amount))
+            return all;
+        uint64_t bits = possible_bits(graph, operand(graph, value, 0), depth + 1);
+        return all & (op->code == OP_SHL ? bits << (amount & 63) : bits >> (amount & 63));
+    }
+    default: return all;
+    }
+}
+
+static bool is_non_negative(const Graph *graph, Value value)
+{
+    return possible_bits(graph, value, 0) <= all_bits(type_of(graph, value)) >> 1;
+}
+
+/* Of `value`, only `needed` bits matter: an operand that alone gives those, or 0. */
+static Value sole_contributor(const Graph *graph, Value value, uint64_t needed)
+{
+    const Op *op = op_at(graph, value);
+    int64_t mask;
+    if (is_with_const(graph, value, OP_AND, &mask))
+        return needed & ~(uint64_t)mask ? 0 : operand(graph, value, 0);
+    if (op->code != OP_OR && op->code != OP_XOR)
+        return 0;
+    for (unsigned i = 0; i < 2; i++)
+        if (!(possible_bits(graph, operand(graph, value, i), 1) & needed))
+            return operand(graph, value, !i);
+    return 0;
+}
+
+/* (x code c1) code c2, where the constants combine. */
+static Value combine_constants(Graph *graph, Op op)
+{
+    int64_t inner;
+    if (!is_with_const(graph, op.a, op.code, &inner))
+        return 0;
+    Value constant = tj_emit_binary(graph, op.code, op_at(graph, op.a)->b, op.b);
+    return tj_emit_binary(graph, op.code, op_at(graph, op.a)->a, constant);
+}
+
+static Value simplify_and(Graph *graph, Op op, uint64_t mask)
+{
+    uint64_t possible = possible_bits(graph, op.a, 0);
+    if (!(possible & ~mask))
+        return op.a;
+    if (!(possible & mask))
+        return tj_graph_const(graph, op.type, 0);
+    Value part = sole_contributor(graph, op.a, mask & all_bits(op.type));
+    if (part)
+        return tj_emit_binary(graph, OP_AND, part, op.b);
+    const Op *a = op_at(graph, op.a);
+    if (a->code == OP_SEXT && mask == all_bits(type_of(graph, a->a)))
+        return tj_emit_unary(graph, OP_ZEXT, op.type, a->a);
+    return combine_constants(graph, op);
+}
+
+static Value simplify_shift(Graph *graph, Op op, unsigned amount)
+{
+    int64_t inner;
+    int64_t width = tj_type_bits(op.type);
+    if (op.code == OP_ASHR && is_non_negative(graph, op.a))
+        return tj_emit_binary(graph, OP_LSHR, op.a, op.b);
+    if (is_with_const(graph, op.a, op.code, &inner) && inner + amount < width) {
+        op.aux &= op_at(graph, op.a)->aux;
+        op.a = operand(graph, op.a, 0);
+        op.b = tj_graph_const(graph, op.type, inner + amount);
+        return tj_emit(graph, op);
+    }
+    if (op.code == OP_SHL && op.type == TY_I64 && is_with_const(graph, op.a, OP_MUL, &inner))
+        return tj_emit_constant(graph, OP_MUL, op_at(graph, op.a)->a,
+                                (int64_t)((uint64_t)inner << amount));
+    if (op.code != OP_LSHR)
+        return 0;
+    if (is_with_const(graph, op.a, OP_SHL, &inner) && inner == amount)
+        return tj_emit_constant(graph, OP_AND, op_at(graph, op.a)->a,
+                                (int64_t)(all_bits(op.type) >> amount));
+    Value part = sole_contributor(graph, op.a, all_bits(op.type) >> amount << amount);
+    return part ? tj_emit_binary(graph, OP_LSHR, part, op.b) : 0;
+}
+
+/* An extension costs an instruction, and a truncation none. */
+static Value simplify_truncation(Graph *graph, Op op)
+{
+    Value part = sole_contributor(graph, op.a, all_bits(op.type));
+    if (part)
+        return tj_emit_unary(graph, OP_TRUNC, op.type, part);
+    return 0;
+}
+
+static Value simplify_extension(Graph *graph, Op op)
+{
+    const Op *a = op_at(graph, op.a);
+    if (op.code == OP_SEXT)
+        return a->code != OP_LOAD && a->code != OP_PARAM && is_non_negative(graph, op.a)
+                   ? tj_emit_unary(graph, OP_ZEXT, op.type, op.a)
+                   : 0;
+    if (a->code != OP_TRUNC)
+        return 0;
+    Value source = operand(graph, op.a, 0);
+    if (possible_bits(graph, source, 0) & ~all_bits(a->type))
+        return 0;
+    return tj_emit_unary(graph, type_of(graph, source) < op.type ? OP_ZEXT : OP_TRUNC, op.type,
+                         source);
+}
+
+static Value simplify_subtraction(Graph *graph, Op op)
+{
+    if (op_at(graph, op.a)->code == OP_ADD) {
+        for (unsigned i = 0; i < 2; i++)
+            if (operand(graph, op.a, i) == op.b)
+                return operand(graph, op.a, !i);
+    }
+    if (op_at(graph, op.b)->code == OP_SUB && operand(graph, op.b, 0) == op.a)
+        return operand(graph, op.b, 1);
+    return 0;
+}
+
+static Value simplify_equality(Graph *graph, Op op, int64_t constant)
+{
+    Op a = *op_at(graph, op.a);
+    int64_t inner;
+    if (tj_zero_extend(a.type, constant) & ~possible_bits(graph, op.a, 0))
+        return tj_graph_const(graph, TY_I1, op.aux == ICMP_NE);
+    if (constant)
+        return 0;
+    if (a.code == OP_SUB || a.code == OP_XOR)
+        return tj_emit_compare(graph, op.aux, a.a, a.b);
+    if (is_with_const(graph, op.a, OP_SREM, &inner) && inner > 0 && !(inner & (inner - 1)))
+        return tj_emit_compare(graph, op.aux, tj_emit_constant(graph, OP_AND, a.a, inner - 1),
+                               op.b);
+    if ((a.code == OP_SEXT || a.code == OP_ZEXT) && type_of(graph, a.a) == TY_I32)
+        return tj_emit_compare(graph, op.aux, a.a, tj_graph_const(graph, TY_I32, 0));
+    return 0;
+}
+
+static bool is_never_null(const Graph *graph, const Op *op)
+{
+    return op->code == OP_SLOT || (op->code == OP_SYMBOL &&
+                                   !(graph->builder.module->symbols.at[op->b].flags & SYMBOL_WEAK));
+}
+
+static Value simplify_compare(Graph *graph, Op op, int64_t constant)
+{
+    Op a = *op_at(graph, op.a);
+    int64_t if_true;
+    int64_t if_false;
+    if (a.code == OP_SELECT && is_const(graph, resolve(graph, a.b), &if_true) &&
+        is_const(graph, resolve(graph, a.c), &if_false)) {
+        Value first = tj_emit_compare(graph, op.aux, a.b, op.b);
+        if (op_at(graph, first)->b == op_at(graph, tj_emit_compare(graph, op.aux, a.c, op.b))->b)
+            return first;
+        return op_at(graph, first)->b ? resolve(graph, a.a)
+                                      : tj_emit_constant(graph, OP_XOR, a.a, 1);
+    }
+    if (op.aux > ICMP_NE)
+        return 0;
+    if (!constant && is_never_null(graph, &a))
+        return tj_graph_const(graph, TY_I1, op.aux == ICMP_NE);
+    return simplify_equality(graph, op, constant);
+}
+
+static Value simplify_select(Graph *graph, Op op)
+{
+    int64_t if_true;
+    int64_t if_false;
+    if (is_with_const(graph, op.a, OP_XOR, &if_true))
+        return tj_emit(graph, (Op){.code = OP_SELECT,
+                                   .type = op.type,
+                                   .a = op_at(graph, op.a)->a,
+                                   .b = op.c,
+                                   .c = op.b});
+    if (op_at(graph, op.b)->code == OP_UNDEF || op_at(graph, op.c)->code == OP_UNDEF)
+        return op_at(graph, op.b)->code == OP_UNDEF ? op.c : op.b;
+    if (!tj_type_is_int(op.type) || !is_const(graph, op.b, &if_true))
+        return 0;
+    if (op.type == TY_I1 && if_true)
+        return tj_emit_binary(graph, OP_OR, op.a, op.c);
+    if (is_const(graph, op.c, &if_false) && !if_true && tj_zero_extend(op.type, if_false) == 1)
+        return tj_emit_unary(graph, OP_ZEXT, op.type, tj_emit_constant(graph, OP_XOR, op.a, 1));
+    return 0;
+}
+
+static Value simplify_with_constant(Graph *graph, Op op, int64_t constant)
+{
+    switch (op.code) {
+    case OP_AND: return simplify_and(graph, op, (uint64_t)constant);
+    case OP_OR:
+    case OP_MUL: return combine_constants(graph, op);
+    case OP_SHL:
+    case OP_LSHR:
+    case OP_ASHR: return simplify_shift(graph, op, constant & 63);
+    case OP_ICMP: return simplify_compare(graph, op, constant);
+    case OP_SDIV:
+    case OP_SREM:
+        return constant > 0 && is_non_negative(graph, op.a)
+                   ? tj_emit_binary(graph, op.code == OP_SDIV ? OP_UDIV : OP_UREM, op.a, op.b)
+                   : 0;
+    default: return 0;
+    }
+}
+
+Value tj_simplify_algebra(Graph *graph, Value value)
+{
+    Op op = *op_at(graph, value);
+    int64_t constant;
+    switch (op.code) {
+    case OP_ADD: return 0;
+    case OP_SUB: return simplify_subtraction(graph, op);
+    case OP_SELECT: return simplify_select(graph, op);
+    case OP_TRUNC: return simplify_truncation(graph, op);
+    case OP_SEXT:
+    case OP_ZEXT: return simplify_extension(graph, op);
+    case OP_FNEG:
+    case OP_BITCAST: return 0;
+    default:
+        return is_const(graph, op.b, &constant) ? simplify_with_constant(graph, op, constant) : 0;
+    }
+}

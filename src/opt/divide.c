@@ -1,0 +1,111 @@
+/* Divides by constants with multiplies and shifts (Granlund and Montgomery, "Division by Invariant
+ * Integers using Multiplication"). Narrower types use a plain 64-bit product where that fits. */
+#include "opt/passes.h"
+
+typedef unsigned __int128 Wide;
+
+/* floor(x / divisor) is x * multiplier >> shift, for every x of `bits` bits. */
+typedef struct Reciprocal {
+    Wide multiplier;
+    unsigned shift;
+} Reciprocal;
+
+/* `divisor` is below 2^63, and no power of two. */
+static Reciprocal reciprocal(uint64_t divisor, unsigned bits, unsigned least_shift)
+{
+    for (unsigned shift = least_shift;; shift++) {
+        Wide power = (Wide)1 << shift;
+        Wide multiplier = power / divisor + 1;
+        if (multiplier * divisor - power <= power >> bits)
+            return (Reciprocal){multiplier, shift};
+    }
+}
+
+static Value divide_unsigned(Graph *graph, Value x, uint64_t divisor)
+{
+    Type type = type_of(graph, x);
+    unsigned bits = tj_type_bits(type);
+    if (divisor >> (bits - 1)) {
+        Value limit = tj_graph_const(graph, type, (int64_t)divisor);
+        return tj_emit_unary(graph, OP_ZEXT, type, tj_emit_compare(graph, ICMP_UGE, x, limit));
+    }
+    Reciprocal r = reciprocal(divisor, bits, bits);
+    if (type != TY_I64) {
+        Value wide = tj_emit_unary(graph, OP_ZEXT, TY_I64, x);
+        if (r.multiplier >> (64 - bits))
+            wide =
+                tj_emit_constant(graph, OP_UMULH, wide, (int64_t)(r.multiplier << (64 - r.shift)));
+        else
+            wide = tj_emit_constant(graph, OP_LSHR,
+                                    tj_emit_constant(graph, OP_MUL, wide, (int64_t)r.multiplier),
+                                    r.shift);
+        return tj_emit_unary(graph, OP_TRUNC, type, wide);
+    }
+    Value high = tj_emit_constant(graph, OP_UMULH, x, (int64_t)r.multiplier);
+    if (!(r.multiplier >> 64))
+        return tj_emit_constant(graph, OP_LSHR, high, r.shift - 64);
+    /* The multiplier's 65th bit adds x; halving first keeps the sum from overflowing. */
+    Value half = tj_emit_constant(graph, OP_LSHR, tj_emit_binary(graph, OP_SUB, x, high), 1);
+    return tj_emit_constant(graph, OP_LSHR, tj_emit_binary(graph, OP_ADD, half, high),
+                            r.shift - 65);
+}
+
+static Value divide_by_magnitude(Graph *graph, Value x, uint64_t divisor)
+{
+    Type type = type_of(graph, x);
+    unsigned bits = tj_type_bits(type);
+    if (!(divisor & (divisor - 1))) {
+        unsigned shift = (unsigned)__builtin_ctzll(divisor);
+        Value sign = shift == 1 ? x : tj_emit_constant(graph, OP_ASHR, x, bits - 1);
+        Value bias = tj_emit_constant(graph, OP_LSHR, sign, bits - shift);
+        return tj_emit_constant(graph, OP_ASHR, tj_emit_binary(graph, OP_ADD, x, bias), shift);
+    }
+    Reciprocal r = reciprocal(divisor, bits - 1, bits);
+    Value floor;
+    if (type == TY_I64) {
+        floor = tj_emit_constant(graph, OP_SMULH, x, (int64_t)r.multiplier);
+        if (r.multiplier >> 63)
+            floor = tj_emit_binary(graph, OP_ADD, floor, x);
+        floor = tj_emit_constant(graph, OP_ASHR, floor, r.shift - 64);
+    } else {
+        floor = tj_emit_unary(graph, OP_SEXT, TY_I64, x);
+        floor = tj_emit_constant(graph, OP_MUL, floor, (int64_t)r.multiplier);
+        floor =
+            tj_emit_unary(graph, OP_TRUNC, type, tj_emit_constant(graph, OP_ASHR, floor, r.shift));
+    }
+    return tj_emit_binary(graph, OP_SUB, floor, tj_emit_constant(graph, OP_ASHR, x, bits - 1));
+}
+
+static Value expand(Graph *graph, Op op, int64_t divisor)
+{
+    bool is_signed = op.code == OP_SDIV || op.code == OP_SREM;
+    bool is_negative = is_signed && divisor < 0;
+    uint64_t magnitude = is_negative ? 0 - (uint64_t)divisor : tj_zero_extend(op.type, divisor);
+    if (magnitude < 2 || (!is_signed && !(magnitude & (magnitude - 1))))
+        return 0;
+    Value quotient = is_signed ? divide_by_magnitude(graph, op.a, magnitude)
+                               : divide_unsigned(graph, op.a, magnitude);
+    if (op.code == OP_SREM || op.code == OP_UREM)
+        return tj_emit_binary(graph, OP_SUB, op.a,
+                              tj_emit_constant(graph, OP_MUL, quotient, (int64_t)magnitude));
+    return is_negative ? tj_emit_binary(graph, OP_SUB, tj_graph_const(graph, op.type, 0), quotient)
+                       : quotient;
+}
+
+bool tj_opt_divide(Graph *graph)
+{
+    bool changed = false;
+    for (Value value = 1; value < graph->builder.function.num_ops; value++) {
+        Opcode code = op_at(graph, value)->code;
+        int64_t divisor;
+        if (code < OP_SDIV || code > OP_UREM || !is_linked(graph, value) ||
+            !is_const(graph, operand(graph, value, 1), &divisor))
+            continue;
+        graph->cursor = value;
+        Value result = expand(graph, *op_at(graph, value), divisor);
+        if (result)
+            replace_op(graph, value, result);
+        changed |= result != 0;
+    }
+    return changed;
+}

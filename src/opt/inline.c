@@ -1,0 +1,213 @@
+/* Replaces calls with the callee's body, which is already simplified. */
+#include "opt/inline.h"
+
+#include "opt/passes.h"
+
+/* Costs are roughly instructions. */
+enum {
+    CALL_COST = 4,
+    TINY_COST = 12, /* no larger than the call, once the registers that it frees are counted */
+    SMALL_COST = 30,
+    IN_LOOP_COST = 120,
+    KNOWN_ARGUMENT_BONUS = 15,
+    ONLY_CALL_COST = 400,
+    MAX_COST = 2000,
+    BASE_GROWTH = 1500, /* a caller may grow by this much plus its own size */
+    MAX_FRAME_BYTES = 512,
+    MAX_BY_VALUE_BYTES = 64,
+};
+
+static uint32_t cost_of(const Function *function)
+{
+    uint32_t cost = 1;
+    for (const Op *op = function->ops; op < function->ops + function->num_ops; op++) {
+        if (op->code >= OP_ALLOCA && op->code <= OP_VA_LIST)
+            return 0;
+        if (op->code == OP_CALL)
+            cost += CALL_COST + tj_list(function, op->b).count;
+        else if (op->code == OP_TABLE)
+            cost += tj_list(function, op->c).count;
+        else
+            cost += op->code >= OP_ADD && op->code != OP_TRUNC && op->code != OP_JUMP;
+    }
+    return cost <= MAX_COST ? cost : 0;
+}
+
+void tj_inline_summarize(Program *program, SymbolId id)
+{
+    const Symbol *symbol = &program->module->symbols.at[id];
+    const Function *function = symbol->function;
+    Summary *summary = &program->summaries[id];
+    uint64_t frame_bytes = 0;
+    for (uint32_t i = 0; i < function->num_slots; i++)
+        frame_bytes += function->slots[i].size_bytes;
+    if (!(symbol->flags & SYMBOL_NO_INLINE) && frame_bytes <= MAX_FRAME_BYTES &&
+        !program->module->signatures.at[function->signature].is_variadic)
+        summary->cost = cost_of(function);
+}
+
+/* C lets a call disagree with the definition. */
+static bool signatures_agree(const Signature *call, const Signature *callee)
+{
+    if (call->num_params != callee->num_params || call->num_results != callee->num_results)
+        return false;
+    for (uint32_t i = 0; i < call->num_params; i++) {
+        const AbiValue *a = &call->params[i];
+        const AbiValue *b = &callee->params[i];
+        if (a->type != b->type || a->flags != b->flags || a->size_bytes != b->size_bytes ||
+            a->size_bytes > MAX_BY_VALUE_BYTES || a->align_log2 > 4)
+            return false;
+    }
+    for (uint32_t i = 0; i < call->num_results; i++)
+        if (call->results[i].type != callee->results[i].type)
+            return false;
+    return true;
+}
+
+static uint32_t cost_limit(const Graph *graph, Value call, SymbolId callee)
+{
+    const Summary *summary = &graph->program->summaries[callee];
+    unsigned flags = graph->builder.module->symbols.at[callee].flags;
+    BlockId block = graph->nodes[call].block;
+    if (flags & SYMBOL_ALWAYS_INLINE)
+        return MAX_COST;
+    if (flags & SYMBOL_COLD || op_at(graph, terminator_of(graph, block))->code == OP_TRAP)
+        return TINY_COST;
+    uint32_t limit = loop_around(graph, block)->depth ? IN_LOOP_COST : SMALL_COST;
+    if (summary->num_calls <= 1 && !summary->is_address_taken &&
+        (flags & (SYMBOL_PRIVATE | SYMBOL_KEEP)) == SYMBOL_PRIVATE)
+        limit = ONLY_CALL_COST;
+    List args = list_at(graph, op_at(graph, call)->b);
+    for (uint32_t i = 0; i < args.count; i++)
+        if (tj_op_is(op_at(graph, resolve(graph, args.at[i])), IS_FLOATING))
+            limit += KNOWN_ARGUMENT_BONUS;
+    return limit;
+}
+
+/* The cost of inlining `call`, or 0 if it should stay. */
+static uint32_t weigh(const Graph *graph, Value call)
+{
+    const Module *module = graph->builder.module;
+    const Op *target = op_at(graph, operand(graph, call, 0));
+    if (target->code != OP_SYMBOL || target->c || target->b >= graph->program->num_symbols)
+        return 0;
+    uint32_t cost = graph->program->summaries[target->b].cost;
+    if (!cost || cost > cost_limit(graph, call, target->b))
+        return 0;
+    const Signature *signatures = module->signatures.at;
+    SignatureId own = module->symbols.at[target->b].function->signature;
+    return signatures_agree(&signatures[op_at(graph, call)->c], &signatures[own]) ? cost : 0;
+}
+
+static Value copy_by_value(Graph *graph, Value address, uint32_t size_bytes)
+{
+    Value copy = tj_graph_add_slot(graph, size_bytes, 16);
+    for (uint32_t at = 0, size = 8; at < size_bytes; at += size) {
+        while (size > size_bytes - at)
+            size /= 2;
+        tj_emit_store(graph, tj_emit_load(graph, int_type(size), address, at), copy, at);
+    }
+    return copy;
+}
+
+static void pass_arguments(Graph *graph, Value call, BlockId entry)
+{
+    const Signature *signature = &graph->builder.module->signatures.at[op_at(graph, call)->c];
+    graph->cursor = call;
+    for (uint32_t i = 0; i < signature->num_params; i++) {
+        Value arg = list_at(graph, op_at(graph, call)->b).at[i];
+        if (signature->params[i].flags & ABI_BY_VALUE)
+            arg = copy_by_value(graph, arg, signature->params[i].size_bytes);
+        make_alias(graph, params_of(graph, entry).at[i], arg);
+    }
+    block_at(graph, entry)->first = 0;
+}
+
+static void replace_results(Graph *graph, Value call, ListId values)
+{
+    List list = list_at(graph, values);
+    for (uint32_t i = 1; i < list.count; i++)
+        replace_op(graph, graph->nodes[call].next, list.at[i]);
+    replace_op(graph, call, list.count ? list.at[0] : 0);
+}
+
+static void inline_straight_line(Graph *graph, Value call, BlockId entry)
+{
+    FOR_EACH_OP (graph, entry, value)
+        move_before(graph, value, call);
+    replace_results(graph, call, op_at(graph, terminator_of(graph, entry))->b);
+    block_at(graph, entry)->end = 0;
+}
+
+/* Moves what follows the call to a new block, whose parameters are the results. */
+static BlockId split_at(Graph *graph, Value call)
+{
+    BlockId block = graph->nodes[call].block;
+    Value last = terminator_of(graph, block);
+    const Signature *signature = &graph->builder.module->signatures.at[op_at(graph, call)->c];
+    BlockId rest = tj_graph_add_block(graph, *op_at(graph, last), 0, source_of(graph, last));
+    for (uint32_t i = 0; i < signature->num_results; i++)
+        tj_graph_add_param(graph, rest, signature->results[i].type);
+    if (graph_failed(graph))
+        return 0;
+    block_at(graph, rest)->first_edge = block_at(graph, block)->first_edge;
+    block_at(graph, rest)->num_edges = block_at(graph, block)->num_edges;
+    Value before = graph->nodes[call].prev;
+    replace_results(graph, call, block_at(graph, rest)->first);
+    while (graph->nodes[before].next != last)
+        move_before(graph, graph->nodes[before].next, terminator_of(graph, rest));
+    graph->builder.function.sources[last] = source_of(graph, call);
+    return rest;
+}
+
+static void set_jump(Graph *graph, BlockId block, Edge edge)
+{
+    if (tj_graph_set_terminator(graph, block, (Op){.code = OP_JUMP}, 1))
+        *edges_of(graph, block) = edge;
+}
+
+static void inline_call(Graph *graph, Value call)
+{
+    SymbolId symbol = op_at(graph, operand(graph, call, 0))->b;
+    const Function *callee = graph->builder.module->symbols.at[symbol].function;
+    FlowState flow_state = graph->flow_state;
+    Placement placement;
+    if (!tj_graph_append(graph, callee, &placement))
+        return;
+    BlockId block = graph->nodes[call].block;
+    BlockId entry = placement.blocks + ENTRY_BLOCK;
+    pass_arguments(graph, call, entry);
+    if (op_at(graph, terminator_of(graph, entry))->code == OP_RETURN) {
+        inline_straight_line(graph, call, entry);
+        graph->flow_state = flow_state;
+        return;
+    }
+    BlockId rest = split_at(graph, call);
+    set_jump(graph, block, (Edge){entry, 0});
+    for (BlockId inner = entry; inner < rest; inner++) {
+        const Op *last = op_at(graph, terminator_of(graph, inner));
+        if (last->code == OP_RETURN)
+            set_jump(graph, inner, (Edge){rest, last->b});
+    }
+}
+
+bool tj_opt_inline(Graph *graph)
+{
+    if (!tj_graph_flow(graph, FLOW_EXACT))
+        return false;
+    TJ_ARRAY(Value) calls = {0};
+    uint64_t budget = (uint64_t)BASE_GROWTH + graph->builder.function.num_ops;
+    for (uint32_t i = 0; i < graph->flow.cfg.num_ordered; i++) {
+        FOR_EACH_OP (graph, graph->flow.cfg.order[i], value) {
+            uint32_t cost = op_at(graph, value)->code == OP_CALL ? weigh(graph, value) : 0;
+            if (!cost || (cost > TINY_COST && cost > budget))
+                continue;
+            budget -= cost > TINY_COST ? cost : 0;
+            (void)TJ_PUSH(&graph->scratch, calls, value);
+        }
+    }
+    /* Last first, so that splitting a block moves each op once. */
+    for (uint32_t i = calls.count; i-- && !graph_failed(graph);)
+        inline_call(graph, calls.at[i]);
+    return calls.count > 0;
+}

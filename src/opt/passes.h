@@ -1,0 +1,39 @@
+/* The passes. Each returns whether it changed the graph; docs/passes.md says what each is for. */
+#ifndef TJ_OPT_PASSES_H
+#define TJ_OPT_PASSES_H
+
+#include "opt/graph.h"
+
+/* X(NAME, name, function). Those without a function are parts of `simplify`. */
+#define TJ_PASSES(X)                                                                               \
+    X(PROMOTE, "promote", tj_opt_promote)                                                          \
+    X(INLINE, "inline", tj_opt_inline)                                                             \
+    X(SIMPLIFY, "simplify", tj_opt_simplify)                                                       \
+    X(FOLD, "fold", NULL)                                                                          \
+    X(CSE, "cse", NULL)                                                                            \
+    X(LOADS, "loads", NULL)                                                                        \
+    X(DEAD, "dead", tj_opt_dead)                                                                   \
+    X(THREAD, "thread", tj_opt_thread)                                                             \
+    X(SELECT, "select", tj_opt_select)                                                             \
+    X(MERGE, "merge", tj_opt_merge)                                                                \
+    X(DIVIDE, "divide", tj_opt_divide)                                                             \
+    X(SINK, "sink", tj_opt_sink)
+
+typedef enum Pass {
+#define X(id, name, function) PASS_##id,
+    TJ_PASSES(X)
+#undef X
+        NUM_PASSES
+} Pass;
+
+typedef bool PassFunction(Graph *graph);
+
+PassFunction tj_opt_promote, tj_opt_inline, tj_opt_simplify, tj_opt_dead, tj_opt_thread,
+    tj_opt_select, tj_opt_merge, tj_opt_divide, tj_opt_sink;
+
+static inline bool is_enabled(const Graph *graph, Pass pass)
+{
+    return !(graph->disabled >> pass & 1);
+}
+
+#endif

@@ -1,0 +1,39 @@
+/* What the passes know of the module as a whole. */
+#ifndef TJ_OPT_PROGRAM_H
+#define TJ_OPT_PROGRAM_H
+
+#include "ir/module.h"
+
+typedef enum LibraryRole { ROLE_NONE, ROLE_ALLOCATE, ROLE_COPY, ROLE_FILL } LibraryRole;
+
+typedef struct Summary {
+    uint32_t num_calls;    /* direct calls in the program as it was read */
+    uint32_t cost;         /* of inlining it; 0 while that is not possible */
+    uint8_t role;          /* LibraryRole */
+    bool is_address_taken; /* by some data */
+    bool returns_twice;    /* it calls setjmp or its like */
+    bool is_reached;
+    bool is_unfinished; /* its loops wait until it is known not to be inlined everywhere */
+} Summary;
+
+typedef struct Program {
+    Module *module;
+    Summary *summaries; /* by SymbolId */
+    uint32_t num_symbols;
+    SymbolId *order; /* the functions in use, callees first */
+    uint32_t num_ordered;
+    struct Visit *stack;
+} Program;
+
+bool tj_program_init(Program *program, Module *module, Arena *arena);
+/* Finds the order again, and drops the private functions that nothing uses. */
+void tj_program_prune(Program *program);
+
+/* Of the function that `callee` is the address of. */
+static inline LibraryRole tj_library_role(const Program *program, const Op *callee)
+{
+    bool is_known = callee->code == OP_SYMBOL && !callee->c && callee->b < program->num_symbols;
+    return is_known ? program->summaries[callee->b].role : ROLE_NONE;
+}
+
+#endif
