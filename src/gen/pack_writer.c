@@ -37,17 +37,31 @@ static int compare_entries(const void *left, const void *right)
     return order ? order : (a > b) - (a < b);
 }
 
-/* Returns how many differing keys there are. */
-static size_t sort_entries(const PackWriter *writer, const PackEntry **sorted, size_t count)
+/* The caller frees the array. */
+static const PackEntry **sorted_entries(const PackWriter *writer)
 {
+    size_t count = BUFFER_COUNT(writer->offsets, size_t);
+    const PackEntry **sorted = (const PackEntry **)tj_gen_alloc(count, sizeof *sorted);
     for (size_t i = 0; i < count; i++)
         sorted[i] = (const void *)(writer->entries.at + BUFFER_ITEMS(writer->offsets, size_t)[i]);
     qsort((void *)sorted, count, sizeof *sorted, compare_entries);
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (!kept || compare_keys(sorted[kept - 1], sorted[i]) != 0)
-            sorted[kept++] = sorted[i];
-    return kept;
+    return sorted;
+}
+
+const PackEntry *tj_pack_writer_conflict(const PackWriter *writer)
+{
+    const PackEntry **sorted = sorted_entries(writer);
+    const PackEntry *conflict = NULL;
+    for (size_t i = 1; i < BUFFER_COUNT(writer->offsets, size_t) && !conflict; i++) {
+        const PackEntry *a = sorted[i - 1];
+        const PackEntry *b = sorted[i];
+        if (compare_keys(a, b) == 0 &&
+            (a->payload_bytes != b->payload_bytes ||
+             memcmp(tj_pack_payload(a), tj_pack_payload(b), a->payload_bytes) != 0))
+            conflict = b;
+    }
+    free((void *)sorted);
+    return conflict;
 }
 
 static void append_entry(Buffer *out, const PackEntry *entry)
@@ -65,9 +79,11 @@ static void append_entry(Buffer *out, const PackEntry *entry)
 
 Pack *tj_pack_writer_finish(PackWriter *writer)
 {
-    size_t count = BUFFER_COUNT(writer->offsets, size_t);
-    const PackEntry **sorted = (const PackEntry **)tj_gen_alloc(count, sizeof *sorted);
-    count = sort_entries(writer, sorted, count);
+    const PackEntry **sorted = sorted_entries(writer);
+    size_t count = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(writer->offsets, size_t); i++)
+        if (!count || compare_keys(sorted[count - 1], sorted[i]) != 0)
+            sorted[count++] = sorted[i];
 
     Pack header = {.version = PACK_VERSION, .level = writer->level, .num_slots = 1};
     memcpy(header.magic, TJ_PACK_MAGIC, sizeof header.magic);

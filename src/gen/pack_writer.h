@@ -17,6 +17,9 @@ void tj_pack_writer_add(PackWriter *writer, EntryKind kind, const char *key, siz
                         const void *payload, size_t payload_bytes);
 void tj_pack_writer_copy(PackWriter *writer, const PackEntry *entry);
 
+/* An entry whose key was added before with another payload, or NULL. */
+const PackEntry *tj_pack_writer_conflict(const PackWriter *writer);
+
 /* Returns the pack, which the caller frees, and empties the writer. */
 Pack *tj_pack_writer_finish(PackWriter *writer);
 

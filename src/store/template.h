@@ -132,16 +132,19 @@ static inline int64_t tj_hole_value(const Hole *hole, int64_t source)
     return (int64_t)(value + (uint64_t)(int64_t)hole->addend);
 }
 
+static inline uint8_t tj_register_hole_bits(const RegisterHole *hole, unsigned reg)
+{
+    unsigned rotated = ((reg & 31) * 0x101) >> (8 - (hole->operand_and_rotation & 7));
+    return (uint8_t)(rotated & hole->mask);
+}
+
 /* `registers` has one for each operand; only its number within its class counts. */
 static inline void tj_template_patch_registers(const Template *t, uint8_t *code,
                                                const uint8_t *registers)
 {
     const RegisterHole *hole = tj_template_register_holes(t);
-    for (const RegisterHole *end = hole + t->num_register_holes; hole != end; hole++) {
-        unsigned number = registers[hole->operand_and_rotation >> 3] & 31;
-        unsigned rotated = (number * 0x101) >> (8 - (hole->operand_and_rotation & 7));
-        code[hole->at] ^= (uint8_t)(rotated & hole->mask);
-    }
+    for (const RegisterHole *end = hole + t->num_register_holes; hole != end; hole++)
+        code[hole->at] ^= tj_register_hole_bits(hole, registers[hole->operand_and_rotation >> 3]);
 }
 
 #endif

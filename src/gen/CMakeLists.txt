@@ -1,0 +1,24 @@
+# mlir-tjit-gen, the one program that links MLIR, LLVM and Capstone.
+enable_language(CXX)
+
+set(TJIT_LLVM_PREFIX /usr/lib/llvm-22 CACHE PATH "Where LLVM and MLIR 22 are installed")
+
+file(GLOB_RECURSE generator_sources CONFIGURE_DEPENDS *.c *.cpp)
+set(shared_sources
+    base/diag.c ir/ir.c target/aarch64/holes.c target/x86_64/holes.c
+    store/client.c store/cpu.c store/folder.c store/pack.c store/record.c)
+list(TRANSFORM shared_sources PREPEND ${PROJECT_SOURCE_DIR}/src/)
+add_executable(mlir-tjit-gen ${generator_sources} ${shared_sources})
+set_target_properties(mlir-tjit-gen PROPERTIES CXX_STANDARD 17 INSTALL_RPATH_USE_LINK_PATH ON)
+target_include_directories(mlir-tjit-gen SYSTEM PRIVATE ${TJIT_LLVM_PREFIX}/include)
+if(TARGET generator-version)
+  add_dependencies(mlir-tjit-gen generator-version)
+endif()
+
+# The C API is in static libraries, over the shared MLIR.
+foreach(name MLIRCAPIRegisterEverything MLIRCAPITarget MLIRCAPIIR MLIR LLVM)
+  find_library(TJIT_LIBRARY_${name} ${name} PATHS ${TJIT_LLVM_PREFIX}/lib NO_DEFAULT_PATH REQUIRED)
+  target_link_libraries(mlir-tjit-gen PRIVATE ${TJIT_LIBRARY_${name}})
+endforeach()
+find_library(TJIT_LIBRARY_capstone capstone REQUIRED)
+target_link_libraries(mlir-tjit-gen PRIVATE ${TJIT_LIBRARY_capstone})

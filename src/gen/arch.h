@@ -1,0 +1,67 @@
+/* What the generator must be told about a CPU level: how to ask LLVM for it, where to pin
+ * operands, and which numbers to try. Nothing here encodes an instruction. */
+#ifndef TJ_GEN_ARCH_H
+#define TJ_GEN_ARCH_H
+
+#include "gen/util.h"
+#include "store/pack.h"
+#include "target/target.h"
+
+/* Beside NO_REGISTER, for flags and the like: one that an inline template cannot describe. */
+enum { UNSUPPORTED_REGISTER = 254 };
+
+/* Numbers that LLVM is expected to treat alike. */
+typedef struct Band {
+    uint8_t source;    /* HOLE_IMMEDIATE or HOLE_DISPLACEMENT */
+    uint8_t type_bits; /* the one width that it is for, or 0 */
+    bool by_trial;     /* whatever its holes accept, rather than a range */
+    uint32_t kinds;    /* the hole kinds that may hold it, by bit */
+    int64_t min, max;
+    /* Unremarkable numbers, largest first, up to a 0. The first few that fit the type are used. */
+    int64_t samples[14];
+} Band;
+
+typedef struct Arch {
+    const char *triple, *features;
+    int capstone_arch, capstone_mode;
+    const HoleKind *hole_kinds;
+    unsigned num_hole_kinds;
+    unsigned instruction_align;
+    unsigned registers_per_class;
+    Register stack_pointer, frame_pointer;
+    RegisterSet reserved; /* the stitcher's own */
+    /* Registers whose encoding has room for any other. Operands are pinned in this order. */
+    Register pins[2][9];
+    unsigned num_pins[2];
+    /* Those that LLVM is kept away from, by being live across the op. */
+    RegisterSet kept;
+    /* Pins that force the longest form of an address: the usual one, and one that costs more. */
+    Register base_pin, slow_base_pin;
+    const char *jump;        /* the mnemonic */
+    unsigned far_skip_bytes; /* enough to force the longest conditional branch */
+    const Band *bands;
+    unsigned num_bands;
+    /* Takes LLVM's or Capstone's name, in lower case. */
+    Register (*register_named)(const char *name);
+    void (*print_register)(Buffer *out, Register reg, Type type);
+} Arch;
+
+const Arch *tj_gen_arch(CpuLevel level);
+
+static inline RegisterSet tj_gen_register_bit(Register reg)
+{
+    return reg < NUM_REGISTERS ? UINT64_C(1) << reg : 0;
+}
+
+static inline unsigned tj_gen_type_class(Type type)
+{
+    return !tj_type_is_int(type);
+}
+
+/* The part of `set` in one class, by number within it. */
+static inline uint32_t tj_gen_class_mask(RegisterSet set, unsigned class)
+{
+    return (uint32_t)(set >> (class * FIRST_VECTOR_REGISTER));
+}
+
+#endif

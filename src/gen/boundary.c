@@ -1,0 +1,151 @@
+/* Converts between LLVM values and operands, by casts that cost no instruction where possible. */
+#include "gen/boundary.h"
+
+static unsigned scalar_bits(LLVMTypeRef type)
+{
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMIntegerTypeKind: return LLVMGetIntTypeWidth(type);
+    case LLVMHalfTypeKind:
+    case LLVMBFloatTypeKind: return 16;
+    case LLVMFloatTypeKind: return 32;
+    case LLVMDoubleTypeKind:
+    case LLVMPointerTypeKind: return 64;
+    case LLVMX86_FP80TypeKind: return 80;
+    case LLVMFP128TypeKind: return 128;
+    default: return 0;
+    }
+}
+
+static bool is_vector(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+}
+
+static uint64_t bits_of(LLVMTypeRef type)
+{
+    return is_vector(type)
+               ? (uint64_t)LLVMGetVectorSize(type) * scalar_bits(LLVMGetElementType(type))
+               : scalar_bits(type);
+}
+
+unsigned tj_gen_parts_of(LLVMTypeRef type, Type *part)
+{
+    uint64_t bits = bits_of(type);
+    if (!bits || bits > 128)
+        return 0;
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMFloatTypeKind: *part = TY_F32; return 1;
+    case LLVMDoubleTypeKind: *part = TY_F64; return 1;
+    case LLVMVectorTypeKind:
+    case LLVMX86_FP80TypeKind:
+    case LLVMFP128TypeKind: *part = TY_V128; return 1;
+    default:
+        for (*part = TY_I1; *part < TY_I64 && tj_type_bits(*part) < bits;)
+            ++*part;
+        return bits > 64 ? 2 : 1;
+    }
+}
+
+LLVMTypeRef tj_gen_carrier(LLVMContextRef context, Type type)
+{
+    switch (type) {
+    case TY_F32: return LLVMFloatTypeInContext(context);
+    case TY_F64: return LLVMDoubleTypeInContext(context);
+    case TY_V128: return LLVMVectorType(LLVMInt64TypeInContext(context), 2);
+    default: return LLVMInt64TypeInContext(context);
+    }
+}
+
+static LLVMTypeRef integer_type(LLVMValueRef like, uint64_t bits)
+{
+    return LLVMIntTypeInContext(LLVMGetTypeContext(LLVMTypeOf(like)), (unsigned)bits);
+}
+
+static bool holds_pointers(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(is_vector(type) ? LLVMGetElementType(type) : type) ==
+           LLVMPointerTypeKind;
+}
+
+/* The same with i64 in place of pointers, which cannot be bitcast. */
+static LLVMTypeRef without_pointers(LLVMTypeRef type)
+{
+    if (!holds_pointers(type))
+        return type;
+    LLVMTypeRef word = LLVMInt64TypeInContext(LLVMGetTypeContext(type));
+    return is_vector(type) ? LLVMVectorType(word, LLVMGetVectorSize(type)) : word;
+}
+
+/* How many of a vector's elements fill a register; 0 unless they are whole lanes. */
+static unsigned lanes_per_register(LLVMTypeRef type)
+{
+    unsigned bits = is_vector(type) ? scalar_bits(LLVMGetElementType(type)) : 0;
+    return bits >= 8 && !(bits & (bits - 1)) ? 128 / bits : 0;
+}
+
+static LLVMValueRef resize_vector(LLVMBuilderRef b, LLVMValueRef vector, unsigned length)
+{
+    unsigned old_length = LLVMGetVectorSize(LLVMTypeOf(vector));
+    if (old_length == length)
+        return vector;
+    LLVMTypeRef index = integer_type(vector, 32);
+    LLVMValueRef mask[16];
+    for (unsigned i = 0; i < length; i++)
+        mask[i] = i < old_length ? LLVMConstInt(index, i, false) : LLVMGetPoison(index);
+    return LLVMBuildShuffleVector(b, vector, LLVMGetPoison(LLVMTypeOf(vector)),
+                                  LLVMConstVector(mask, length), "");
+}
+
+static LLVMValueRef join_bits(LLVMBuilderRef b, LLVMTypeRef type, LLVMValueRef **parts)
+{
+    Type part;
+    unsigned num_parts = tj_gen_parts_of(type, &part);
+    LLVMValueRef value = *(*parts)++;
+    if (part == TY_F32 || part == TY_F64)
+        return value;
+    unsigned lanes = lanes_per_register(type);
+    if (lanes) {
+        value = LLVMBuildBitCast(b, value, LLVMVectorType(LLVMGetElementType(type), lanes), "");
+        return resize_vector(b, value, LLVMGetVectorSize(type));
+    }
+    LLVMTypeRef wide = integer_type(value, 128);
+    if (part == TY_V128) {
+        value = LLVMBuildBitCast(b, value, wide, "");
+    } else if (num_parts == 2) {
+        LLVMValueRef high = LLVMBuildZExt(b, *(*parts)++, wide, "");
+        high = LLVMBuildShl(b, high, LLVMConstInt(wide, 64, false), "");
+        value = LLVMBuildOr(b, high, LLVMBuildZExt(b, value, wide, ""), "");
+    }
+    value = LLVMBuildTrunc(b, value, integer_type(value, bits_of(type)), "");
+    return LLVMBuildBitCast(b, value, type, "");
+}
+
+LLVMValueRef tj_gen_join(LLVMBuilderRef b, LLVMTypeRef type, LLVMValueRef **parts)
+{
+    LLVMValueRef value = join_bits(b, without_pointers(type), parts);
+    return holds_pointers(type) ? LLVMBuildIntToPtr(b, value, type, "") : value;
+}
+
+void tj_gen_split(LLVMBuilderRef b, LLVMValueRef value, LLVMValueRef **parts)
+{
+    LLVMTypeRef type = without_pointers(LLVMTypeOf(value));
+    if (type != LLVMTypeOf(value))
+        value = LLVMBuildPtrToInt(b, value, type, "");
+    Type part;
+    unsigned num_parts = tj_gen_parts_of(type, &part);
+    LLVMTypeRef carrier = tj_gen_carrier(LLVMGetTypeContext(type), part);
+    unsigned lanes = lanes_per_register(type);
+    if (lanes) {
+        value = resize_vector(b, value, lanes);
+    } else if (part != TY_F32 && part != TY_F64) {
+        unsigned bits = num_parts * tj_type_bits(part);
+        value = LLVMBuildBitCast(b, value, integer_type(value, bits_of(type)), "");
+        value = LLVMBuildZExt(b, value, integer_type(value, bits), "");
+    }
+    if (num_parts == 2) {
+        *(*parts)++ = LLVMBuildTrunc(b, value, carrier, "");
+        value = LLVMBuildLShr(b, value, LLVMConstInt(LLVMTypeOf(value), 64, false), "");
+        value = LLVMBuildTrunc(b, value, carrier, "");
+    }
+    *(*parts)++ = part == TY_V128 ? LLVMBuildBitCast(b, value, carrier, "") : value;
+}

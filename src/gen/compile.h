@@ -1,0 +1,53 @@
+/* Has LLVM compile subjects, many to a module. */
+#ifndef TJ_GEN_COMPILE_H
+#define TJ_GEN_COMPILE_H
+
+#include "gen/decode.h"
+#include "gen/draft.h"
+
+#include <llvm-c/TargetMachine.h>
+
+/* An inline trial ends by jumping to the first, or, if it is a branch, to either. */
+#define NEXT_SYMBOL "tjit_next"
+#define TAKEN_SYMBOL "tjit_taken"
+/* Followed by the trial's index. */
+#define TRIAL_PREFIX "tjit.trial."
+
+/* Where the operands of an inline trial are. A result with an input's register is tied to it. */
+typedef struct Plan {
+    Register pins[MAX_INLINE_OPERANDS];
+    RegisterSet kept; /* live across the op, so that LLVM leaves them alone */
+} Plan;
+
+/* One compilation of a subject. */
+typedef struct Trial {
+    const Subject *subject;
+    bool is_kernel;
+    Plan plan;
+    int64_t numbers[2];
+    Draft draft; /* the outcome: code, data and the holes that relocations show */
+} Trial;
+
+typedef struct Compiler {
+    const Arch *arch;
+    LLVMContextRef context;
+    LLVMTargetMachineRef machine;
+    LLVMModuleRef subjects;
+    Decoder *decoder;
+    size_t capstone; /* csh */
+    Buffer error;    /* LLVM's first */
+} Compiler;
+
+/* `module` is in the llvm dialect. The compiler must be closed even if this fails. */
+bool tj_compiler_open(Compiler *compiler, CpuLevel level, MlirModule module);
+void tj_compiler_close(Compiler *compiler);
+
+/* Fills in the draft of each Trial * in `queue`, and empties it. */
+void tj_compile_trials(Compiler *compiler, Buffer *queue);
+
+static inline void tj_queue_trial(Buffer *queue, Trial *trial)
+{
+    tj_buffer_add(queue, (const void *)&trial, sizeof(Trial *));
+}
+
+#endif

@@ -1,0 +1,24 @@
+/* The generator's commands on templates files and packs. Each returns an exit status. */
+#ifndef TJ_GEN_LIBRARY_H
+#define TJ_GEN_LIBRARY_H
+
+#include "gen/util.h"
+#include "store/pack.h"
+
+/* Each input is a pack, or a templates file that is compiled for `level`. */
+typedef struct LibraryInputs {
+    CpuLevel level;
+    const char *const *paths;
+    size_t num_paths;
+} LibraryInputs;
+
+/* Writes one pack with every key of the inputs. */
+int tj_gen_write_library(const LibraryInputs *inputs, const char *output);
+/* Lists the keys, or shows those that match a shell pattern. No input means the built-in library.
+ */
+int tj_gen_describe_library(const LibraryInputs *inputs, const char *pattern);
+
+/* Prints an error. Returns the exit status for it. */
+__attribute__((format(printf, 1, 2))) int tj_gen_complain(const char *format, ...);
+
+#endif

@@ -1,0 +1,209 @@
+/* A bit belongs to a register's field if flipping it changes one bit of that register's number and
+ * nothing else. That is only a guess, so each register is then patched in, and is allowed only if
+ * both LLVM and Capstone decode exactly what was meant. */
+#include "gen/registers.h"
+
+#include <capstone/capstone.h>
+#include <ctype.h>
+#include <string.h>
+
+enum {
+    MAX_INSTRUCTION_BYTES = 16,
+    MAX_CODE_BYTES = MAX_INLINE_INSTRUCTIONS * MAX_INSTRUCTION_BYTES
+};
+
+typedef struct Prover {
+    const Compiler *compiler;
+    const Body *body;
+    Draft *draft;
+    unsigned num_operands;
+    uint8_t code[MAX_CODE_BYTES];
+    cs_insn *text;
+    /* What Capstone sees in each instruction as LLVM wrote it, where it knows the instruction. */
+    bool is_known[MAX_INLINE_INSTRUCTIONS];
+    RegisterSet named[MAX_INLINE_INSTRUCTIONS];
+} Prover;
+
+static bool decode_alike(const Prover *p, const Instruction *original, Instruction *changed)
+{
+    return tj_decode(p->compiler->decoder, p->code, original->at + original->size_bytes,
+                     original->at, changed) &&
+           changed->opcode == original->opcode && changed->size_bytes == original->size_bytes &&
+           changed->num_fields == original->num_fields;
+}
+
+/* Whether one register alone became another, in some or all of its fields. */
+static bool changed_one_register(const Instruction *original, const Instruction *changed,
+                                 int64_t *from, int64_t *to)
+{
+    *from = *to = NO_REGISTER;
+    for (unsigned i = 0; i < original->num_fields; i++) {
+        const Field *a = &original->fields[i];
+        const Field *b = &changed->fields[i];
+        if (a->value == b->value && a->is_register == b->is_register)
+            continue;
+        if (!a->is_register || !b->is_register || a->value >= NUM_REGISTERS ||
+            (*from != NO_REGISTER && (a->value != *from || b->value != *to)))
+            return false;
+        *from = a->value;
+        *to = b->value;
+    }
+    return *from != NO_REGISTER;
+}
+
+static void add_bit(Draft *draft, unsigned at, unsigned bit, unsigned operand, unsigned number_bit)
+{
+    RegisterHole hole = {(uint16_t)at, (uint8_t)(operand << 3 | ((bit - number_bit) & 7)),
+                         (uint8_t)(1U << bit)};
+    RegisterHole *holes = BUFFER_ITEMS(draft->register_holes, RegisterHole);
+    for (size_t i = 0; i < BUFFER_COUNT(draft->register_holes, RegisterHole); i++) {
+        if (holes[i].at == at && holes[i].operand_and_rotation == hole.operand_and_rotation) {
+            holes[i].mask |= hole.mask;
+            return;
+        }
+    }
+    tj_buffer_add(&draft->register_holes, &hole, sizeof hole);
+}
+
+/* A tied result has no holes of its own: its input comes first. */
+static unsigned operand_pinned_to(const Prover *p, int64_t reg)
+{
+    unsigned operand = 0;
+    while (operand < p->num_operands && p->body->pins[operand] != reg)
+        operand++;
+    return operand;
+}
+
+static void probe(Prover *p, const Instruction *instruction)
+{
+    for (unsigned i = 0; i < 8 * instruction->size_bytes; i++) {
+        unsigned at = instruction->at + i / 8;
+        Instruction changed;
+        int64_t from;
+        int64_t to;
+        p->code[at] ^= (uint8_t)(1U << i % 8);
+        bool is_field = decode_alike(p, instruction, &changed) &&
+                        changed_one_register(instruction, &changed, &from, &to);
+        p->code[at] ^= (uint8_t)(1U << i % 8);
+        if (!is_field)
+            continue;
+        unsigned difference = (unsigned)(from ^ to);
+        unsigned operand = operand_pinned_to(p, from);
+        if (operand < p->num_operands && difference < 32 && !(difference & (difference - 1)))
+            add_bit(p->draft, at, i % 8, operand, (unsigned)__builtin_ctz(difference));
+    }
+}
+
+/* Flips the bits of `number` in every field of the operand. */
+static void flip(const Draft *draft, uint8_t *code, unsigned operand, unsigned number)
+{
+    const RegisterHole *holes = BUFFER_ITEMS(draft->register_holes, RegisterHole);
+    for (size_t i = 0; i < BUFFER_COUNT(draft->register_holes, RegisterHole); i++)
+        if ((unsigned)holes[i].operand_and_rotation >> 3 == operand)
+            code[holes[i].at] ^= tj_register_hole_bits(&holes[i], number);
+}
+
+static bool disassemble(const Compiler *c, const uint8_t *code, const Instruction *instruction,
+                        cs_insn *text)
+{
+    const uint8_t *at = code + instruction->at;
+    size_t size_bytes = instruction->size_bytes;
+    uint64_t address = instruction->at;
+    return cs_disasm_iter(c->capstone, &at, &size_bytes, &address, text) && size_bytes == 0;
+}
+
+/* A set, because Capstone prints aliases, whose operands depend on which registers are equal. */
+static bool capstone_registers(Prover *p, const Instruction *instruction, RegisterSet *named)
+{
+    if (!disassemble(p->compiler, p->code, instruction, p->text))
+        return false;
+    *named = 0;
+    for (char *at = p->text->op_str; *at;) {
+        char word[8] = {0};
+        size_t length = 0;
+        while (isalnum((unsigned char)at[length]))
+            length++;
+        if (length > 1 && length < sizeof word && isalpha((unsigned char)*at))
+            *named |=
+                tj_gen_register_bit(p->compiler->arch->register_named(memcpy(word, at, length)));
+        at += length ? length : 1;
+    }
+    return true;
+}
+
+static bool decodes_as_meant(Prover *p, unsigned index, Register from, Register to)
+{
+    const Instruction *original = &p->body->instructions[index];
+    RegisterSet from_bit = tj_gen_register_bit(from);
+    if (!((tj_gen_registers_of(original, false) | tj_gen_registers_of(original, true)) & from_bit))
+        return true;
+    Instruction changed;
+    if (!decode_alike(p, original, &changed))
+        return false;
+    for (unsigned i = 0; i < original->num_fields; i++) {
+        const Field *field = &original->fields[i];
+        if (changed.fields[i].value !=
+            (field->is_register && field->value == from ? to : field->value))
+            return false;
+    }
+    RegisterSet named;
+    return !p->is_known[index] ||
+           (capstone_registers(p, original, &named) &&
+            named == ((p->named[index] & ~from_bit) | tj_gen_register_bit(to)));
+}
+
+static uint32_t prove(Prover *p, unsigned operand)
+{
+    Register pin = p->body->pins[operand];
+    uint32_t allowed = 0;
+    for (unsigned number = 0; number < p->compiler->arch->registers_per_class; number++) {
+        Register reg = (Register)((pin & FIRST_VECTOR_REGISTER) | number);
+        bool is_proved = !(p->draft->clobbers & tj_gen_register_bit(reg));
+        flip(p->draft, p->code, operand, pin ^ reg);
+        for (unsigned i = 0; i < p->body->count && is_proved && reg != pin; i++)
+            is_proved = decodes_as_meant(p, i, pin, reg);
+        flip(p->draft, p->code, operand, pin ^ reg);
+        allowed |= (uint32_t)is_proved << number;
+    }
+    return allowed;
+}
+
+bool tj_gen_find_registers(const Compiler *compiler, Trial *trial, const Body *body)
+{
+    Draft *draft = &trial->draft;
+    Prover p = {.compiler = compiler, .body = body, .draft = draft};
+    p.num_operands = trial->subject->num_inputs + trial->subject->num_results + draft->num_scratch;
+    p.text = cs_malloc(compiler->capstone);
+    memcpy(p.code, draft->code.at, draft->code.size);
+    for (unsigned i = 0; i < body->count; i++) {
+        probe(&p, &body->instructions[i]);
+        p.is_known[i] = capstone_registers(&p, &body->instructions[i], &p.named[i]);
+    }
+    for (unsigned i = 0; i < p.num_operands; i++) {
+        Operand *operand = &draft->operands[i];
+        operand->allowed =
+            operand->tied == NOT_TIED ? prove(&p, i) : draft->operands[operand->tied].allowed;
+        unsigned class = tj_gen_type_class(operand->type);
+        if (!(operand->allowed & ~tj_gen_class_mask(compiler->arch->reserved, class)))
+            draft->error = "an operand is fixed to a reserved register";
+    }
+    cs_free(p.text, 1);
+    return !draft->error;
+}
+
+void tj_gen_blank_registers(Draft *draft, const Body *body)
+{
+    const RegisterHole *holes = BUFFER_ITEMS(draft->register_holes, RegisterHole);
+    for (size_t i = 0; i < BUFFER_COUNT(draft->register_holes, RegisterHole); i++)
+        tj_draft_code(draft)[holes[i].at] ^=
+            tj_register_hole_bits(&holes[i], body->pins[holes[i].operand_and_rotation >> 3]);
+}
+
+bool tj_gen_is_move(const Compiler *compiler, const Draft *draft, const Instruction *instruction)
+{
+    cs_insn *text = cs_malloc(compiler->capstone);
+    bool is_move = disassemble(compiler, tj_draft_code(draft), instruction, text) &&
+                   strstr(text->mnemonic, "mov") && !strchr(text->op_str, '[');
+    cs_free(text, 1);
+    return is_move;
+}

@@ -1,0 +1,145 @@
+/* Prints templates, with a different register patched in for each operand. */
+#include "gen/show.h"
+
+#include "gen/arch.h"
+
+#include <capstone/capstone.h>
+#include <inttypes.h>
+#include <string.h>
+
+void tj_gen_list_entry(const PackEntry *entry, Buffer *out)
+{
+    tj_buffer_print(out, "%-32.*s ", (int)entry->key_bytes, entry->key);
+    if (entry->kind != ENTRY_TEMPLATES) {
+        tj_buffer_print(out, "record  %5u bytes\n", entry->payload_bytes);
+        return;
+    }
+    const Template *t = tj_pack_payload(entry);
+    tj_buffer_print(out, "%s  %5u bytes %3u instructions\n",
+                    t->kind == TEMPLATE_INLINE ? "inline" : "kernel", t->code_bytes,
+                    t->num_instructions);
+}
+
+static void print_set(const Arch *arch, RegisterSet set, Buffer *out)
+{
+    for (; set; set &= set - 1) {
+        Register reg = (Register)__builtin_ctzll(set);
+        tj_buffer_print(out, " ");
+        arch->print_register(out, reg, reg < FIRST_VECTOR_REGISTER ? TY_I64 : TY_V128);
+    }
+}
+
+static void print_choice(const Arch *arch, const Template *t, const Operand *operand, Buffer *out)
+{
+    unsigned shift = tj_gen_type_class(operand->type) * FIRST_VECTOR_REGISTER;
+    RegisterSet all = ((UINT64_C(1) << arch->registers_per_class) - 1) << shift;
+    RegisterSet allowed = (RegisterSet)operand->allowed << shift;
+    RegisterSet missing = all & ~allowed & ~t->clobbers & ~tj_gen_register_bit(arch->stack_pointer);
+    bool is_short = __builtin_popcountll(allowed) < __builtin_popcountll(missing);
+    if (missing) {
+        tj_buffer_print(out, is_short ? ", only" : ", never");
+        print_set(arch, is_short ? allowed : missing, out);
+    }
+    if (operand->tied != NOT_TIED)
+        tj_buffer_print(out, ", tied to input %u", operand->tied);
+    for (unsigned i = 0; i < t->num_inputs; i++)
+        if (operand->avoids >> i & 1)
+            tj_buffer_print(out, ", avoids input %u", i);
+}
+
+static void print_operands(const Arch *arch, const Template *t, Register *registers, Buffer *out)
+{
+    RegisterSet taken = arch->reserved;
+    for (unsigned i = 0; i < tj_template_num_operands(t); i++) {
+        const Operand *operand = &t->operands[i];
+        const char *role = i < (unsigned)t->num_inputs + t->num_results ? "result" : "scratch";
+        tj_buffer_print(out, "  %-7s %s", i < t->num_inputs ? "input" : role,
+                        tj_type_name(operand->type));
+        if (t->kind == TEMPLATE_INLINE) {
+            RegisterSet allowed = (RegisterSet)operand->allowed
+                                  << tj_gen_type_class(operand->type) * FIRST_VECTOR_REGISTER;
+            RegisterSet choice = allowed & ~taken ? allowed & ~taken : allowed;
+            registers[i] =
+                operand->tied < i ? registers[operand->tied] : (Register)__builtin_ctzll(choice);
+            taken |= tj_gen_register_bit(registers[i]);
+            tj_buffer_print(out, " as ");
+            arch->print_register(out, registers[i], operand->type);
+            print_choice(arch, t, operand, out);
+        }
+        tj_buffer_print(out, "\n");
+    }
+    if (t->clobbers) {
+        tj_buffer_print(out, "  clobbers");
+        print_set(arch, t->clobbers, out);
+        tj_buffer_print(out, "\n");
+    }
+}
+
+static void print_hole(const Arch *arch, const Template *t, const Hole *hole, Buffer *out)
+{
+    static const char *const sources[] = {"immediate", "displacement", "branch",
+                                          "data",      "symbol ",      "slot of "};
+    tj_buffer_print(out, "  ; %s: %s%s%s", arch->hole_kinds[hole->kind].name,
+                    hole->negated ? "-" : "", sources[hole->source],
+                    hole->source >= HOLE_SYMBOL ? tj_template_text(t) + hole->name : "");
+    if (hole->addend)
+        tj_buffer_print(out, "%+d", hole->addend);
+    if (hole->source > HOLE_DISPLACEMENT || t->numbers[hole->source].by_trial)
+        return;
+    const NumberRange *range = &t->numbers[hole->source];
+    tj_buffer_print(out, " in %d..%d", range->min, range->max);
+    if (range->zero_bits)
+        tj_buffer_print(out, " by %u", range->zero_bits + 1U);
+}
+
+static void print_code(const Arch *arch, const Template *t, const uint8_t *code, Buffer *out)
+{
+    csh capstone;
+    if (cs_open((cs_arch)arch->capstone_arch, (cs_mode)arch->capstone_mode, &capstone))
+        return;
+    cs_option(capstone, CS_OPT_SKIPDATA, CS_OPT_ON);
+    cs_insn *lines = NULL;
+    size_t count = t->code_bytes ? cs_disasm(capstone, code, t->code_bytes, 0, 0, &lines) : 0;
+    const Hole *holes = tj_template_holes(t);
+    for (size_t i = 0; i < count; i++) {
+        tj_buffer_print(out, "  %4" PRIx64 "  %s %s", lines[i].address, lines[i].mnemonic,
+                        lines[i].op_str);
+        for (unsigned j = 0; j < t->num_holes; j++)
+            if (holes[j].at - lines[i].address < lines[i].size)
+                print_hole(arch, t, &holes[j], out);
+        tj_buffer_print(out, "\n");
+    }
+    cs_free(lines, count);
+    cs_close(&capstone);
+}
+
+static void show_template(const Arch *arch, const PackEntry *entry, const Template *t, Buffer *out)
+{
+    static const char *const effects[] = {"reads", "writes", "traps", "ordered"};
+    const char *kind = t->by_address ? "kernel by address" : "kernel";
+    tj_buffer_print(out, "%.*s: %s, %u bytes", (int)entry->key_bytes, entry->key,
+                    t->kind == TEMPLATE_INLINE ? "inline" : kind, t->code_bytes);
+    if (t->data_bytes)
+        tj_buffer_print(out, ", %u of data", t->data_bytes);
+    for (unsigned i = 0; i < COUNT_OF(effects); i++)
+        if (t->effects >> i & 1)
+            tj_buffer_print(out, ", %s", effects[i]);
+    tj_buffer_print(out, "\n");
+    Register registers[MAX_INLINE_OPERANDS] = {0};
+    Buffer code = {0};
+    print_operands(arch, t, registers, out);
+    tj_buffer_add(&code, tj_template_code(t), t->code_bytes);
+    tj_template_patch_registers(t, (uint8_t *)code.at, registers);
+    print_code(arch, t, (uint8_t *)code.at, out);
+    tj_buffer_free(&code);
+}
+
+void tj_gen_show_entry(CpuLevel level, const PackEntry *entry, Buffer *out)
+{
+    if (entry->kind != ENTRY_TEMPLATES) {
+        tj_gen_list_entry(entry, out);
+        return;
+    }
+    for (const Template *t = tj_pack_payload(entry); t; t = tj_template_next(t))
+        show_template(tj_gen_arch(level), entry, t, out);
+}

@@ -1,0 +1,13 @@
+/* Describes the contents of a pack, for people. */
+#ifndef TJ_GEN_SHOW_H
+#define TJ_GEN_SHOW_H
+
+#include "gen/util.h"
+#include "store/pack.h"
+
+/* One line: the key, the kind of template and its size. */
+void tj_gen_list_entry(const PackEntry *entry, Buffer *out);
+/* Each template's operands, ranges, disassembly and holes. */
+void tj_gen_show_entry(CpuLevel level, const PackEntry *entry, Buffer *out);
+
+#endif
