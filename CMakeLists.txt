@@ -45,22 +45,20 @@ endif()
 # TJIT_GENERATOR is a command for add_custom_command, and something to depend on.
 if(TJIT_HOST_BUILD)
   set(TJIT_GENERATOR ${TJIT_HOST_BUILD}/bin/mlir-tjit-gen)
-elseif(EXISTS ${PROJECT_SOURCE_DIR}/src/gen/CMakeLists.txt)
+else()
   set(TJIT_GENERATOR mlir-tjit-gen)
   add_subdirectory(src/gen)
+  add_subdirectory(bench)
 endif()
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.c src/*.S)
 list(FILTER runtime_sources EXCLUDE REGEX "^src/(gen|cli)/")
 add_library(tjit-objects OBJECT ${runtime_sources})
 add_dependencies(tjit-objects generator-version)
-set(runtime_objects $<TARGET_OBJECTS:tjit-objects>)
 
 # Defines tjit-builtin, the object library that holds the built-in templates.
-if(EXISTS ${PROJECT_SOURCE_DIR}/templates/CMakeLists.txt)
-  add_subdirectory(templates)
-  list(APPEND runtime_objects $<TARGET_OBJECTS:tjit-builtin>)
-endif()
+add_subdirectory(templates)
+set(runtime_objects $<TARGET_OBJECTS:tjit-objects> $<TARGET_OBJECTS:tjit-builtin>)
 
 add_library(tjit-static STATIC ${runtime_objects})
 add_library(tjit-shared SHARED ${runtime_objects})

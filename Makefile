@@ -3,6 +3,7 @@
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 EXAMPLE ?= examples/mandelbrot.mlir
+BASE ?= docker.io/library/debian:12
 HOST := $(shell uname -m)
 LAUNCHER := $(if $(shell command -v ccache),-DCMAKE_C_COMPILER_LAUNCHER=ccache \
 	-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
@@ -12,6 +13,8 @@ FROM_HOST := -DTJIT_HOST_BUILD='$(CURDIR)/build'
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 .PHONY: all quick aarch64 debug run test lint install clean
+.PHONY: benchmark peer prepare-x86 prepare-aarch64 benchmark-x86 benchmark-aarch64 spec
+.PHONY: benchmark-spec viz container container-benchmark
 .NOTPARALLEL:
 
 all: build/build.ninja
@@ -43,6 +46,47 @@ lint: all
 
 install: all
 	@cmake --install build --prefix '$(PREFIX)'
+
+BENCH := /usr/bin/python3 -m bench
+BENCH_FLAGS = $(if $(QUICK),--quick) $(SUITE:%=--suite=%) $(PROGRAMS:%=--programs=%) \
+	$(if $(ONLY),--only='$(ONLY)') $(ROUNDS:%=--rounds=%)
+SPEC_FLAGS = --spec='$(or $(SPEC_BENCHSPEC_FOLDER),$(error set SPEC_BENCHSPEC_FOLDER to its folder))'
+
+benchmark: $(if $(filter aarch64,$(HOST)),benchmark-aarch64,benchmark-x86)
+
+peer: quick
+	@scripts/setup bench
+	@$(NINJA) -C build mlir-peer
+
+prepare-x86: peer
+	@$(BENCH) prepare --target=x86_64 $(BENCH_FLAGS)
+
+prepare-aarch64: peer aarch64
+	@$(BENCH) prepare --target=aarch64 $(BENCH_FLAGS)
+
+benchmark-x86: peer
+	@$(BENCH) run --target=x86_64 $(BENCH_FLAGS)
+
+benchmark-aarch64: peer aarch64
+	@$(BENCH) run --target=aarch64 $(BENCH_FLAGS)
+
+spec: peer
+	@$(BENCH) prepare $(SPEC_FLAGS) $(BENCH_FLAGS)
+
+benchmark-spec: peer
+	@$(BENCH) run $(SPEC_FLAGS) --rounds=1 $(BENCH_FLAGS)
+
+viz:
+	@scripts/setup viz
+	@$(BENCH) viz $(if $(QUICK),--quick)
+
+container:
+	podman build --build-arg BASE='$(BASE)' $(PODMAN_FLAGS) --tag mlir-tjit .
+
+container-benchmark: container
+	@mkdir -p results
+	podman run --rm $(PODMAN_FLAGS) --volume '$(CURDIR)/results:/mlir-tjit/results:z' mlir-tjit \
+		make benchmark viz QUICK=$(QUICK) SUITE='$(SUITE)'
 
 clean:
 	rm -rf build

@@ -1,0 +1,8 @@
+# mlir-peer, which times stock MLIR and LLVM. Only the benchmarks build it.
+add_executable(mlir-peer EXCLUDE_FROM_ALL peer.c)
+enable_language(CXX)
+set_target_properties(mlir-peer PROPERTIES LINKER_LANGUAGE CXX)
+target_include_directories(mlir-peer SYSTEM PRIVATE ${TJIT_LLVM_PREFIX}/include)
+target_link_directories(mlir-peer PRIVATE ${TJIT_LLVM_PREFIX}/lib)
+target_link_libraries(mlir-peer PRIVATE
+                      MLIRCAPIRegisterEverything MLIRCAPITarget MLIRCAPIIR MLIR LLVM)

@@ -1,0 +1,1 @@
+"""The benchmarks of mlir-tjit. docs/benchmarks.md describes them."""

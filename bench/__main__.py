@@ -1,0 +1,163 @@
+"""Prepare, run or draw the benchmarks. The Makefile's benchmark targets come here."""
+
+import argparse
+import fnmatch
+import os
+import re
+import sys
+from pathlib import Path
+
+from . import scaling, spec, suites
+from .compilers import HOST, STITCHER_FEATURES, TJIT, Compiler, Job, Llvm, Tjit, Tpde, execute
+from .results import REFERENCE, Results, load_all, summary
+from .suites import ROOT, WORK, Benchmark, BenchmarkError
+
+SUITES = ("micro", "polyhedral", "programs", "scaling")
+
+
+def choose(benchmarks: list[Benchmark], options: argparse.Namespace) -> list[Benchmark]:
+    chosen = [each for each in benchmarks if fnmatch.fnmatch(each.name, options.only)]
+    if not options.quick or not chosen:
+        return chosen
+    return chosen[:1] if chosen[0].sources else chosen[:: 1 if options.target == HOST else 8]
+
+
+def prepare(suite: str, benchmarks: list[Benchmark], target: str) -> list[Job]:
+    jobs = [Job(each, target, WORK / target / suite / f"{each.name}.mlir") for each in benchmarks]
+    for job in jobs:
+        job.benchmark.prepare(job.mlir, target)
+    return jobs
+
+
+def ablations(job: Job) -> list[Compiler]:
+    command = [TJIT, str(job.mlir), "-O1", "--compile-only", "--dump=ir"]
+    passes = dict.fromkeys(re.findall(r"^// after (\S+)", execute(command)[0].decode(), re.MULTILINE))
+    del passes["reading"]
+    return [*(Tjit(0, name) for name in STITCHER_FEATURES), *(Tjit(1, name) for name in passes)]
+
+
+def lineup(suite: str, job: Job, options: argparse.Namespace) -> list[Compiler]:
+    """The reference comes first, and TPDE after the compile whose input it shares."""
+    compilers: list[Compiler] = [Llvm(2), Llvm(0), *(Tjit(level) for level in options.levels)]
+    # Small inputs are compiled warm, which tpde-llc cannot do.
+    if job.benchmark.sources and os.environ.get("TPDE_LLC"):
+        compilers.append(Tpde(os.environ["TPDE_LLC"]))
+    if suite == "micro" and job.target == HOST and not options.no_ablation:
+        compilers += ablations(job)
+    return compilers
+
+
+def measure(job: Job, compilers: list[Compiler], rounds: int, results: Results) -> None:
+    """Each round takes every compiler in turn. One that fails has no times at all."""
+    name, expected = job.benchmark.name, ""
+    for number in range(rounds):
+        for compiler in list(compilers):
+            try:
+                figures, digest = compiler.measure(job, number == 0)
+                expected = expected or digest
+                if digest != expected:
+                    raise BenchmarkError(f"its output differs from {REFERENCE}'s")
+                results.add(name, compiler.name, figures)
+            except (BenchmarkError, OSError) as error:
+                results.failures.append(f"{compiler.name} on {name}: {error}")
+                print(f"FAIL: {results.failures[-1]}", file=sys.stderr)
+                results.samples.get(name, {}).pop(compiler.name, None)
+                compilers.remove(compiler)
+                if compiler.name == REFERENCE:
+                    return
+
+
+def run_suite(suite: str, jobs: list[Job], options: argparse.Namespace) -> Results:
+    results = Results(suite, options.target, options.target != HOST)
+    for number, job in enumerate(jobs, 1):
+        name = job.benchmark.name
+        print(f"[{number}/{len(jobs)}] {suite}: {name}", end="", flush=True)
+        compilers = lineup(suite, job, options)
+        shown = [compiler.name for compiler in compilers if "without" not in compiler.name]
+        measure(job, compilers, options.rounds, results)
+        times = {each: results.best(each, "run_us").get(name) for each in shown}
+        print("; ms to run:", ", ".join(f"{n} {us / 1e3:.1f}" for n, us in times.items() if us))
+    return results
+
+
+def run_scaling(options: argparse.Namespace) -> Results:
+    results = Results("scaling", options.target, False)
+    for shape in fnmatch.filter(scaling.SHAPES, options.only):
+        for ops in scaling.SIZES[:1] if options.quick else scaling.SIZES:
+            print(f"scaling: {shape}, {ops:,} ops", flush=True)
+            path = WORK / "scaling" / f"{shape}-{ops}.mlir"
+            scaling.write(path, shape, ops)
+            for level in (0, 1) * min(options.rounds, 3):
+                results.add(path.stem, Tjit(level).name, scaling.measure(path, options.target, level))
+    return results
+
+
+def collect(options: argparse.Namespace) -> dict[str, list[Job]]:
+    names = options.suite or ([] if options.programs else SUITES)
+    lists = {name: suites.load(name) for name in names if name != "scaling"}
+    lists |= {path.stem: suites.read_programs(path) for path in options.programs}
+    jobs = {name: prepare(name, choose(each, options), options.target) for name, each in lists.items()}
+    return {name: each for name, each in jobs.items() if each} | dict.fromkeys({"scaling"} & {*names}, [])
+
+
+def run(options: argparse.Namespace) -> int:
+    status = 0
+    for suite, jobs in collect(options).items():
+        results = run_scaling(options) if suite == "scaling" else run_suite(suite, jobs, options)
+        print(f"\n{summary(results)}\nsaved in {results.save(options.results)}\n")
+        status |= any(not failure.startswith(Tpde.name) for failure in results.failures)
+    return status
+
+
+def viz(options: argparse.Namespace) -> int:
+    from .viz import draw  # only this needs matplotlib
+
+    everything = load_all(options.results)
+    if not everything:
+        raise BenchmarkError(f"{options.results} has no results; run `make benchmark` first")
+    draw(everything, options.results)
+    heading = "# Results\n\nWritten by `make viz` from the JSON here, which names each run's machine.\n"
+    (options.results / "README.md").write_text("\n".join([heading, *map(summary, everything)]))
+    return 0
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
+    parser.add_argument("action", choices=("prepare", "run", "viz"))
+    parser.add_argument("--target", choices=sorted({HOST, "aarch64"}), default=HOST)
+    parser.add_argument("--suite", action="append", choices=SUITES, help="default: all")
+    parser.add_argument("--programs", action="append", type=Path, default=[], metavar="FILE")
+    parser.add_argument("--spec", type=Path, metavar="DIR", help="SPEC CPU 2017's benchspec")
+    parser.add_argument("--only", default="*", metavar="PATTERN", help="of benchmark names")
+    parser.add_argument("--levels", type=int, nargs="+", choices=range(3), default=[0, 1, 2])
+    parser.add_argument("--rounds", type=int, help="default: 5, or 2 under emulation")
+    parser.add_argument("--no-ablation", action="store_true")
+    parser.add_argument("--quick", action="store_true", help="one round, for correctness alone")
+    parser.add_argument("--results", type=Path, metavar="DIR", help="default: results")
+    options = parser.parse_args()
+    if not options.rounds:
+        options.rounds = 1 if options.quick else 5 if options.target == HOST else 2
+    if not options.results:
+        is_partial = options.quick or options.only != "*"
+        options.results = (WORK if is_partial else ROOT) / "results"
+    return options
+
+
+def main() -> int:
+    options = parse_options()
+    try:
+        if options.spec:
+            options.programs.append(spec.prepare(options.spec, options.target))
+        if options.action != "prepare":
+            return run(options) if options.action == "run" else viz(options)
+        for suite, jobs in collect(options).items():
+            if jobs:
+                print(f"{suite}: {len(jobs)} prepared in {jobs[0].mlir.parent}")
+        return 0
+    except (BenchmarkError, OSError) as error:
+        print(f"bench: error: {error}", file=sys.stderr)
+        return 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

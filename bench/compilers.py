@@ -1,0 +1,189 @@
+"""Compiles and runs one benchmark once, with mlir-tjit or with a peer."""
+
+import ctypes
+import hashlib
+import json
+import os
+import platform
+import re
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from .suites import ROOT, WORK, Benchmark, BenchmarkError
+
+HOST = platform.machine()
+TJIT = str(ROOT / "build/bin/mlir-tjit")
+LOWERING = "lower-affine,convert-scf-to-cf,convert-to-llvm,reconcile-unrealized-casts"
+SMALL_REPEATS = 10
+STITCHER_FEATURES = ("register-cache", "immediates", "fused-forms")
+
+Figures = dict[str, float]
+
+
+def execute(command: list[str], folder: Path = ROOT) -> tuple[bytes, bytes]:
+    result = subprocess.run(
+        command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False
+    )
+    if result.returncode:
+        message = result.stderr.decode(errors="replace").strip()[-400:]
+        raise BenchmarkError(f"{' '.join(command)} ended with status {result.returncode}\n{message}")
+    return result.stdout, result.stderr
+
+
+def split_figures(errors: bytes) -> tuple[bytes, Figures]:
+    """Takes the closing JSON off standard error."""
+    start = errors.rfind(b'{"')
+    if start < 0:
+        raise BenchmarkError("the program ended without reporting its time")
+    return errors[:start], json.loads(errors[start:])
+
+
+@dataclass
+class Job:
+    """A benchmark for a target."""
+
+    benchmark: Benchmark
+    target: str
+    mlir: Path
+
+    @property
+    def repeats(self) -> int:
+        """A C program is timed on a process's first compile."""
+        return SMALL_REPEATS if self.benchmark.text else 1
+
+    def run(self, command: list[str]) -> tuple[Figures, str]:
+        """Returns what the run reports, and a digest of its output."""
+        benchmark = self.benchmark
+        files = [benchmark.folder / name for name in benchmark.outputs]
+        for file in files:
+            file.unlink(missing_ok=True)
+        emulator = [] if self.target == HOST else [f"qemu-{self.target}"]
+        output, errors = execute([*emulator, *command, *benchmark.arguments], benchmark.folder)
+        errors, figures = split_figures(errors)
+        text = (output + errors).decode("latin-1")
+        varying = benchmark.ignore
+        if benchmark.seconds:
+            timing = re.search(benchmark.seconds, text, re.MULTILINE)
+            if not timing:
+                raise BenchmarkError(f"no line of the output matches {benchmark.seconds}")
+            figures["run_us"] = float(timing[timing.lastindex or 0]) * 1e6
+            varying = [*varying, benchmark.seconds]
+        lines = re.split("[\r\n]", text)
+        kept = [line for line in lines if not any(re.search(each, line) for each in varying)]
+        if not any(kept) and not files:
+            raise BenchmarkError("the program printed nothing to check")
+        parts = ["\n".join(kept).encode("latin-1"), *(file.read_bytes() for file in files)]
+        return figures, hashlib.sha256(b"".join(parts)).hexdigest()
+
+    def link(self, object_file: Path) -> None:
+        compiler = ["gcc"] if self.target == HOST else [f"{self.target}-linux-gnu-gcc", "-static"]
+        inputs = [str(object_file), str(ROOT / "bench/timer.c"), "-lm"]
+        execute([*compiler, "-Wl,--wrap=main", *inputs, "-o", str(object_file.with_suffix(""))])
+
+    def run_linked(self, object_file: Path) -> tuple[Figures, str]:
+        return self.run([str(object_file.with_suffix(""))])
+
+
+class Compiler(Protocol):
+    @property
+    def name(self) -> str:
+        """As the results have it."""
+
+    def measure(self, job: Job, is_first: bool) -> tuple[Figures, str]:
+        """Times in microseconds, with `compile_us` from its own IR to code and `total_us` from
+        MLIR text; and the output's digest."""
+
+
+@dataclass
+class Tjit:
+    level: int
+    disabled: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"tjit -O{self.level}" + (f" without {self.disabled}" if self.disabled else "")
+
+    def measure(self, job: Job, is_first: bool) -> tuple[Figures, str]:
+        flags = [str(job.mlir), f"-O{self.level}", f"--disable={self.disabled}", "--stats"]
+        flags += ["--no-generate", f"--store={WORK / 'empty-store'}", "--entry-point-result=exit"]
+        timed = [TJIT, *flags, f"--repeat={job.repeats}"]
+        if job.target == HOST:
+            figures, digest = job.run([*timed, "--"])
+        else:
+            ran, digest = job.run([str(ROOT / f"build/{job.target}/bin/mlir-tjit"), *flags, "--"])
+            _, errors = execute([*timed, f"--target={job.target}", "--compile-only"])
+            figures = split_figures(errors)[1] | {"run_us": ran["run_us"]}
+        del figures["misses"], figures["rewritten"]
+        return figures | {"total_us": figures["read_us"] + figures["compile_us"]}, digest
+
+
+@dataclass
+class Llvm:
+    level: int
+
+    @property
+    def name(self) -> str:
+        return f"LLVM -O{self.level}"
+
+    def measure(self, job: Job, is_first: bool) -> tuple[Figures, str]:
+        object_file = job.mlir.with_suffix(f".O{self.level}.o")
+        figures: Figures = {}
+        # -O2 takes so long that it is compiled in the first round only.
+        if is_first or not self.level:
+            command = [str(ROOT / "build/bin/mlir-peer"), job.target, str(self.level)]
+            command += [str(job.repeats), LOWERING if job.benchmark.text else ""]
+            command += [str(job.mlir), str(object_file)]
+            command += [f"{object_file}.bc"] if is_first and not self.level else []
+            figures = json.loads(execute(command)[0])
+            figures["total_us"] = sum(figures.values())
+            figures["compile_us"] = figures["optimize_us"] + figures["generate_us"]
+        if is_first:
+            job.link(object_file)
+        ran, digest = job.run_linked(object_file)
+        return figures | ran, digest
+
+
+def processor_us(process: int) -> float:
+    """Another process's time on a processor, which leaves out the delay in waking it."""
+    clock = ctypes.c_int()
+    ctypes.CDLL(None).clock_getcpuclockid(process, ctypes.byref(clock))
+    return time.clock_gettime_ns(clock.value) / 1e3
+
+
+@dataclass
+class Tpde:
+    """TPDE compiles the LLVM IR that LLVM -O0 was given, always as a process's first compile."""
+
+    program: str
+    name = "TPDE"
+
+    def time_compile(self, job: Job, object_file: Path) -> float:
+        """Its --time-trace would slow it. Instead it waits at the two signals meant for `perf`."""
+        signals, signal_end = os.pipe()
+        answer_end, answers = os.pipe()
+        command = [self.program, str(job.mlir.with_suffix(".O0.o.bc")), "-o", str(object_file)]
+        control = f"--perf-control=/dev/fd/{signal_end},/dev/fd/{answer_end}"
+        with subprocess.Popen([*command, control], pass_fds=(signal_end, answer_end)) as process:
+            os.close(signal_end)
+            os.read(signals, 16)
+            start = processor_us(process.pid)
+            os.write(answers, b"ack\n\0")
+            os.read(signals, 16)
+            elapsed_us = processor_us(process.pid) - start
+            os.write(answers, b"ack\n\0")
+        for descriptor in signals, answers, answer_end:
+            os.close(descriptor)
+        if process.returncode:
+            raise BenchmarkError(f"{' '.join(command)} ended with status {process.returncode}")
+        return elapsed_us
+
+    def measure(self, job: Job, is_first: bool) -> tuple[Figures, str]:
+        object_file = job.mlir.with_suffix(".tpde.o")
+        compile_us = self.time_compile(job, object_file)
+        if is_first:
+            job.link(object_file)
+        ran, digest = job.run_linked(object_file)
+        return {"compile_us": compile_us} | ran, digest

@@ -1,0 +1,144 @@
+"""A suite's results, as they are kept in JSON, and the ratios that summarise them."""
+
+import json
+import os
+import platform
+import re
+import subprocess
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from datetime import datetime, timezone
+from pathlib import Path
+from statistics import geometric_mean
+
+from .compilers import Figures
+from .suites import ROOT
+
+REFERENCE, BASELINE, DEFAULT = "LLVM -O2", "LLVM -O0", "tjit -O1"
+COMPILERS = ("tjit -O0", DEFAULT, "tjit -O2", "TPDE", BASELINE, REFERENCE)
+
+
+def describe_machine() -> dict[str, str]:
+    def first_line(*command: str) -> str:
+        try:
+            result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+        except OSError:
+            return "unknown"
+        return result.stdout.partition("\n")[0] or "unknown"
+
+    model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return {
+        "date": f"{datetime.now(timezone.utc):%Y-%m-%d}",
+        "processor": model[1] if model else platform.machine(),
+        "cores": str(os.cpu_count()),
+        "kernel": platform.release(),
+        "commit": first_line("git", "describe", "--always", "--dirty"),
+        "llvm": first_line("llvm-config-22", "--version"),
+        "cc": first_line("gcc", "--version"),
+    }
+
+
+@dataclass
+class Results:
+    suite: str
+    target: str
+    run_times_are_emulated: bool
+    machine: dict[str, str] = field(default_factory=describe_machine)
+    failures: list[str] = field(default_factory=list)
+    # benchmark, compiler, figure: its value in each round
+    samples: dict[str, dict[str, dict[str, list[float]]]] = field(default_factory=dict)
+
+    def add(self, benchmark: str, compiler: str, figures: Figures) -> None:
+        series = self.samples.setdefault(benchmark, {}).setdefault(compiler, {})
+        for name, value in figures.items():
+            series.setdefault(name, []).append(round(value, 2))
+
+    def best(self, compiler: str, figure: str) -> dict[str, float]:
+        """The least of the rounds, by benchmark."""
+        series = {name: each.get(compiler, {}).get(figure) for name, each in self.samples.items()}
+        return {name: min(values) for name, values in series.items() if values}
+
+    def ratios(self, figure: str, compiler: str, other: str) -> dict[str, float]:
+        ours, theirs = self.best(compiler, figure), self.best(other, figure)
+        return {name: ours[name] / theirs[name] for name in ours if theirs.get(name)}
+
+    def ablation(self) -> dict[str, dict[str, float]]:
+        """For each thing switched off, the run times against those with it on."""
+        names = dict.fromkeys(name for each in self.samples.values() for name in each)
+        return {
+            name: self.ratios("run_us", name, name.partition(" without ")[0])
+            for name in names
+            if " without " in name
+        }
+
+    def per_op(self, compiler: str, figure: str) -> dict[str, dict[float, float]]:
+        """Of the scaling suite: by shape, and then by number of ops."""
+        shapes: dict[str, dict[float, float]] = {}
+        ops = self.best(compiler, "ops")
+        for name, value in self.best(compiler, figure).items():
+            shapes.setdefault(name.rpartition("-")[0], {})[ops[name]] = value / ops[name]
+        return shapes
+
+    def save(self, folder: Path) -> Path:
+        folder.mkdir(parents=True, exist_ok=True)
+        text = json.dumps(asdict(self), indent=1)
+        text = re.sub(r"\[[\d\s.,-]*\]", lambda numbers: "".join(numbers[0].split()), text)
+        path = folder / f"{self.target}-{self.suite}.json"
+        path.write_text(text + "\n")
+        return path
+
+
+def load_all(folder: Path) -> list[Results]:
+    return [Results(**json.loads(path.read_text())) for path in sorted(folder.glob("*.json"))]
+
+
+def cell(ratios: dict[str, float], more_is_better: bool = False) -> str:
+    """The geometric mean, and the worst case."""
+    if not ratios:
+        return ""
+    worst = (min if more_is_better else max)(ratios, key=ratios.__getitem__)
+    return f"{geometric_mean(ratios.values()):.3g}x ({ratios[worst]:.3g}x {worst})"
+
+
+def comparison_rows(results: Results) -> Iterator[list[str]]:
+    run = "emulated run time" if results.run_times_are_emulated else "run time"
+    levels = [name for name in COMPILERS[:3] if results.best(name, "run_us")]
+    yield ["geometric mean (worst case)", *levels]
+    for label, figure, peer in (
+        ("compiles faster than LLVM -O0's back end", "compile_us", BASELINE),
+        ("compiles faster than TPDE", "compile_us", "TPDE"),
+        ("text to code, faster than stock -O0", "total_us", BASELINE),
+    ):
+        yield [label, *(cell(results.ratios(figure, peer, name), True) for name in levels)]
+    for peer in BASELINE, "TPDE", REFERENCE:
+        yield [f"{run} against {peer}", *(cell(results.ratios("run_us", n, peer)) for n in levels)]
+
+
+def scaling_rows(results: Results) -> Iterator[list[str]]:
+    columns = [(name, figure) for name in COMPILERS[:2] for figure in ("total_us", "memory_bytes")]
+    units = {"total_us": ("ns", 1000), "memory_bytes": ("bytes", 1)}
+    yield ["per op, as size grows", *(f"{name}, {units[figure][0]}" for name, figure in columns)]
+    for shape in results.per_op(*columns[0]):
+        row = [shape]
+        for name, figure in columns:
+            values = results.per_op(name, figure).get(shape, {}).values()
+            row.append(", ".join(f"{value * units[figure][1]:.0f}" for value in values))
+        yield row
+
+
+def table(rows: list[list[str]]) -> str:
+    rows = [row for row in rows if any(row[1:])]
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    rows.insert(1, ["-" * width for width in widths])
+    return "".join(f"| {' | '.join(map(str.ljust, row, widths))} |\n" for row in rows)
+
+
+def summary(results: Results) -> str:
+    """As Markdown."""
+    rows = scaling_rows if results.suite == "scaling" else comparison_rows
+    parts = [f"## {results.suite} on {results.target}\n", table(list(rows(results)))]
+    if ablation := results.ablation():
+        losses = [[name, cell(ratios)] for name, ratios in ablation.items()]
+        parts.append(table([["switched off", "run time (worst case)"], *losses]))
+    parts += [f"Failed: {failure.splitlines()[0]}\n" for failure in results.failures]
+    return "\n".join(parts)

@@ -1,0 +1,53 @@
+/* Linked around a peer's object file, with --wrap=main. It times the program as `mlir-tjit --stats`
+ * does, and supplies what vector.print calls. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+int real_main(int argc, char **argv, char **environment) __asm__("__real_main");
+int timed_main(int argc, char **argv, char **environment) __asm__("__wrap_main");
+
+static struct timespec start;
+
+static void report_time(void)
+{
+    struct timespec end;
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    fflush(NULL);
+    fprintf(stderr, "{\"run_us\": %.2f}\n",
+            (double)(end.tv_sec - start.tv_sec) * 1e6 +
+                (double)(end.tv_nsec - start.tv_nsec) / 1e3);
+}
+
+int timed_main(int argc, char **argv, char **environment)
+{
+    atexit(report_time);
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    return real_main(argc, argv, environment);
+}
+
+void printI64(int64_t value)
+{
+    printf("%" PRId64, value);
+}
+
+void printU64(uint64_t value)
+{
+    printf("%" PRIu64, value);
+}
+
+void printF32(float value)
+{
+    printf("%g", value);
+}
+
+void printF64(double value)
+{
+    printf("%g", value);
+}
+
+void printNewline(void)
+{
+    putchar('\n');
+}

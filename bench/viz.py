@@ -1,0 +1,127 @@
+"""Draws whatever results exist, as PDF and SVG."""
+
+from pathlib import Path
+from statistics import geometric_mean
+from typing import Any
+
+import matplotlib
+from matplotlib import ticker
+from matplotlib.figure import Figure
+
+from .results import BASELINE, COMPILERS, REFERENCE, Results
+
+COLOURS = dict(zip(COMPILERS, ("#56b4e9", "#0072b2", "#003049", "#009e73", "#e69f00", "#d55e00")))
+STYLE = {
+    "svg.hashsalt": "mlir-tjit",
+    "svg.fonttype": "none",
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+}
+
+
+def new_figure(width: float, height: float) -> Any:
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def use_ratio_scale(axis: Any, steps: tuple[int, ...] = (1, 2, 5)) -> None:
+    axis.axes.set(**{f"{axis.axis_name}scale": "log"})
+    axis.set_major_locator(ticker.LogLocator(subs=steps))
+    axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{value:g}×"))
+    axis.set_minor_formatter(ticker.NullFormatter())
+
+
+def run_label(results: Results) -> str:
+    return f"{'emulated ' if results.run_times_are_emulated else ''}run time against {REFERENCE}"
+
+
+def compile_against_run(suites: list[Results]) -> Any:
+    columns = min(len(suites), 3)
+    rows = -(-len(suites) // columns)
+    figure = new_figure(3.6 * columns, 3.3 * rows)
+    for number, results in enumerate(suites, 1):
+        axes = figure.add_subplot(rows, columns, number, title=f"{results.suite}, {results.target}")
+        for name in COMPILERS:
+            compiles = results.ratios("compile_us", name, BASELINE)
+            runs = results.ratios("run_us", name, REFERENCE)
+            points = [(compiles[each], runs[each]) for each in compiles if each in runs]
+            if points:
+                mean = tuple(map(geometric_mean, zip(*points)))
+                axes.scatter(*zip(*points), s=10, color=COLOURS[name], alpha=0.35, linewidths=0)
+                axes.scatter(*mean, s=60, color=COLOURS[name], edgecolors="white", zorder=3)
+                axes.annotate(name, mean, xytext=(0, 7), textcoords="offset points", ha="center")
+        use_ratio_scale(axes.xaxis, (1,))
+        use_ratio_scale(axes.yaxis)
+        axes.margins(0.15)
+        axes.set(xlabel=f"compile time against {BASELINE}'s back end", ylabel=run_label(results))
+    return figure
+
+
+def bars(results: Results) -> Any:
+    names = list(results.samples)
+    figure = new_figure(max(6, 0.4 * len(names) + 2), 6)
+    top, bottom = figure.subplots(2, sharex=True)
+    for axes, measure, peer in (top, "compile_us", BASELINE), (bottom, "run_us", REFERENCE):
+        shown = [name for name in COMPILERS if name != peer and results.best(name, measure)]
+        for place, name in enumerate(shown):
+            ratios = results.ratios(measure, name, peer)
+            at = [names.index(each) - 0.4 + 0.8 * (place + 0.5) / len(shown) for each in ratios]
+            heights = [ratio - 1 for ratio in ratios.values()]
+            axes.bar(at, heights, 0.8 / len(shown), bottom=1, color=COLOURS[name], label=name)
+        axes.axhline(1, color="black", linewidth=0.6)
+        use_ratio_scale(axes.yaxis, (1,) if axes is top else (1, 2, 5))
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    top.set(title=f"{results.suite}, {results.target}", ylabel=f"compile time against {BASELINE}")
+    bottom.set_ylabel(run_label(results))
+    bottom.set_xticks(range(len(names)), names, rotation=60, ha="right", rotation_mode="anchor")
+    return figure
+
+
+def ablation(results: Results) -> Any:
+    losses = {name: ratios for name, ratios in results.ablation().items() if ratios}
+    figure = new_figure(7, 0.3 * len(losses) + 1.2)
+    axes = figure.add_subplot(title=f"{results.suite}, {results.target}: what each part is worth")
+    for name, ratios in losses.items():
+        colour = COLOURS[name.partition(" without ")[0]]
+        axes.barh(name, geometric_mean(ratios.values()) - 1, left=1, color=colour)
+        axes.scatter(list(ratios.values()), [name] * len(ratios), s=8, color="black", zorder=3)
+    axes.axvline(1, color="black", linewidth=0.6)
+    axes.invert_yaxis()
+    axes.set_xlabel("run time against that with it on: geometric mean, and each benchmark")
+    return figure
+
+
+def scaling(results: Results) -> Any:
+    figure = new_figure(8, 5.5)
+    measures = ("total_us", "µs per op, text to code"), ("memory_bytes", "peak bytes per op")
+    for row, (measure, label) in zip(figure.subplots(2, 2, sharex=True, sharey="row"), measures):
+        for axes, name in zip(row, COMPILERS):
+            for shape, points in results.per_op(name, measure).items():
+                axes.plot(list(points), list(points.values()), marker="o", label=shape)
+            axes.set(title=f"{name}, {results.target}", xscale="log", xlabel="ops", ylabel=label)
+        row[0].set_ylim(bottom=0)
+    figure.axes[1].legend(loc="upper left", bbox_to_anchor=(1, 1))
+    return figure
+
+
+def figures(everything: list[Results]) -> dict[str, Any]:
+    drawn = {}
+    for target in dict.fromkeys(results.target for results in everything):
+        measured = [each for each in everything if each.target == target and each.samples]
+        if suites := [each for each in measured if each.suite != "scaling"]:
+            drawn[f"{target}-compile-against-run"] = compile_against_run(suites)
+        for results in measured:
+            plot = scaling if results.suite == "scaling" else bars
+            drawn[f"{target}-{results.suite}"] = plot(results)
+            if results.ablation():
+                drawn[f"{target}-{results.suite}-ablation"] = ablation(results)
+    return drawn
+
+
+def draw(everything: list[Results], folder: Path) -> None:
+    with matplotlib.rc_context(STYLE):
+        for name, figure in figures(everything).items():
+            figure.savefig(folder / f"{name}.svg", metadata={"Date": None})
+            figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
+            print(f"drew {folder / name}.svg and .pdf")
