@@ -23,6 +23,9 @@ static bool is_numbered(const char *name, const char *prefix, unsigned *number)
     return true;
 }
 
+/* Never operands, but a proof must notice if one appears. */
+enum { SEGMENT_FS = NUM_REGISTERS, SEGMENT_GS };
+
 static const char x86_names[8][5][4] = {
     {"rax", "eax", "ax", "al", "ah"}, {"rcx", "ecx", "cx", "cl", "ch"},
     {"rdx", "edx", "dx", "dl", "dh"}, {"rbx", "ebx", "bx", "bl", "bh"},
@@ -40,6 +43,8 @@ static Register x86_register_named(const char *name)
     /* Code that uses a whole ymm register must end in vzeroupper, as a kernel does. */
     if (is_numbered(name, "ymm", &number) || is_numbered(name, "zmm", &number))
         return UNSUPPORTED_REGISTER;
+    if (strcmp(name, "fs") == 0 || strcmp(name, "gs") == 0)
+        return name[0] == 'f' ? SEGMENT_FS : SEGMENT_GS;
     for (Register reg = 0; reg < 8; reg++)
         for (unsigned view = 0; view < 5; view++)
             if (strcmp(name, x86_names[reg][view]) == 0)

@@ -169,8 +169,11 @@ bool tj_gen_templates(MlirModule module, const GenerateOptions *options, PackWri
     size_t count = BUFFER_COUNT(subjects, Subject);
     Batch b = {.jobs = tj_gen_alloc(count, sizeof(Job))};
     b.end = b.jobs + count;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         b.jobs[i].subject = &BUFFER_ITEMS(subjects, Subject)[i];
+        if (options->as_reference)
+            tj_gen_make_reference(b.jobs[i].subject);
+    }
     bool ok = tj_gen_lower(module, options) || fail(options, NULL, "MLIR cannot lower it");
     if (ok) {
         ok = tj_compiler_open(&b.compiler, options->level, module)

@@ -11,6 +11,9 @@ typedef struct GenerateOptions {
     CpuLevel level;
     /* Passes to run first, as between the brackets of `builtin.module(...)`; or NULL. */
     const char *pipeline;
+    /* Makes only kernels, which take the immediate and the displacement as two further inputs and
+     * return a branch's condition: what inline templates are tested against. */
+    bool as_reference;
     /* Told of each key that gets no template, unless it is optional. `key` is NULL when the whole
      * module fails. MLIR's own diagnostics go to the context's handlers first. */
     void (*on_error)(void *user, const char *key, const char *reason);

@@ -39,10 +39,11 @@ static void on_error(void *user, const char *key, const char *reason)
         tj_gen_complain("%s: for %s: %s", source->path, level, reason);
 }
 
-static bool compile_source(const char *path, const char *text, PackWriter *out)
+static bool compile_source(const char *path, const char *text, bool as_reference, PackWriter *out)
 {
     Source source = {path, out->level};
-    GenerateOptions options = {.level = out->level, .on_error = on_error, .user = &source};
+    GenerateOptions options = {
+        .level = out->level, .as_reference = as_reference, .on_error = on_error, .user = &source};
     MlirContext context = tj_gen_context_create();
     bool ok = tj_gen_templates_from_source(context, path, text, &options, out);
     mlirContextDestroy(context);
@@ -63,7 +64,7 @@ static bool copy_pack(const char *path, const Buffer *file, PackWriter *out)
     return true;
 }
 
-static bool add_input(const char *path, PackWriter *out)
+static bool add_input(const char *path, bool as_reference, PackWriter *out)
 {
     Buffer file = {0};
     bool ok = tj_gen_read_file(path, &file);
@@ -72,7 +73,7 @@ static bool add_input(const char *path, PackWriter *out)
     else if (strncmp(file.at, TJ_PACK_MAGIC, strlen(TJ_PACK_MAGIC)) == 0)
         ok = copy_pack(path, &file, out);
     else
-        ok = compile_source(path, file.at, out);
+        ok = compile_source(path, file.at, as_reference, out);
     tj_buffer_free(&file);
     return ok;
 }
@@ -83,7 +84,7 @@ static Pack *load(const LibraryInputs *inputs)
     PackWriter writer = {.level = inputs->level};
     bool ok = true;
     for (size_t i = 0; i < inputs->num_paths; i++)
-        ok &= add_input(inputs->paths[i], &writer);
+        ok &= add_input(inputs->paths[i], inputs->as_reference, &writer);
     const PackEntry *twice = tj_pack_writer_conflict(&writer);
     if (twice)
         ok = !tj_gen_complain("the key '%.*s' has two different definitions", (int)twice->key_bytes,
@@ -114,7 +115,7 @@ static Pack *load_builtin(CpuLevel level)
     tj_buffer_print(&path, "%.*s/../lib/tjit/%s.pack", length, self ? self : "",
                     tj_cpu_level_name(level));
     const char *paths[] = {path.at};
-    Pack *pack = load(&(LibraryInputs){level, paths, 1});
+    Pack *pack = load(&(LibraryInputs){level, paths, 1, false});
     tj_buffer_free(&path);
     free(self);
     return pack;

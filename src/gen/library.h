@@ -10,6 +10,7 @@ typedef struct LibraryInputs {
     CpuLevel level;
     const char *const *paths;
     size_t num_paths;
+    bool as_reference; /* as in GenerateOptions */
 } LibraryInputs;
 
 /* Writes one pack with every key of the inputs. */

@@ -14,17 +14,15 @@ static const char usage[] =
     "                                                     show a template's code and holes\n"
     "\n"
     "FILE is a templates file or a pack; without one, the built-in library is meant.\n"
+    "--reference compiles every function as a kernel, to test inline templates against.\n"
     "KEY may be a shell pattern. LEVEL is x86_64, x86_64-v3 or aarch64; the default is this "
     "CPU's.\n";
 
 static const struct option options[] = {
-    {"cpu", required_argument, NULL, 'c'},
-    {"help", no_argument, NULL, 'h'},
-    {"list", no_argument, NULL, 'l'},
-    {"listing", required_argument, NULL, 'L'},
-    {"output", required_argument, NULL, 'o'},
-    {"show", required_argument, NULL, 's'},
-    {0},
+    {"cpu", required_argument, NULL, 'c'},    {"help", no_argument, NULL, 'h'},
+    {"list", no_argument, NULL, 'l'},         {"listing", required_argument, NULL, 'L'},
+    {"output", required_argument, NULL, 'o'}, {"reference", no_argument, NULL, 'r'},
+    {"show", required_argument, NULL, 's'},   {0},
 };
 
 static CpuLevel host_level(void)
@@ -51,6 +49,7 @@ int main(int argc, char **argv)
         case 'l': lists = true; break;
         case 'L': return tj_gen_listing(optarg);
         case 'o': output = optarg; break;
+        case 'r': inputs.as_reference = true; break;
         case 's': pattern = optarg; break;
         default: return tj_gen_complain("see mlir-tjit-gen --help");
         }

@@ -32,10 +32,11 @@ static bool decode_alike(const Prover *p, const Instruction *original, Instructi
            changed->num_fields == original->num_fields;
 }
 
-/* Whether one register alone became another, in some or all of its fields. */
-static bool changed_one_register(const Instruction *original, const Instruction *changed,
+/* If one register alone became another, the fields in which it did, by bit; else 0. */
+static uint32_t changed_register(const Instruction *original, const Instruction *changed,
                                  int64_t *from, int64_t *to)
 {
+    uint32_t fields = 0;
     *from = *to = NO_REGISTER;
     for (unsigned i = 0; i < original->num_fields; i++) {
         const Field *a = &original->fields[i];
@@ -44,11 +45,12 @@ static bool changed_one_register(const Instruction *original, const Instruction 
             continue;
         if (!a->is_register || !b->is_register || a->value >= NUM_REGISTERS ||
             (*from != NO_REGISTER && (a->value != *from || b->value != *to)))
-            return false;
+            return 0;
         *from = a->value;
         *to = b->value;
+        fields |= 1U << i;
     }
-    return *from != NO_REGISTER;
+    return fields;
 }
 
 static void add_bit(Draft *draft, unsigned at, unsigned bit, unsigned operand, unsigned number_bit)
@@ -74,23 +76,29 @@ static unsigned operand_pinned_to(const Prover *p, int64_t reg)
     return operand;
 }
 
+/* Only the first bit found for a field counts: a later one may turn a REX prefix into another. */
 static void probe(Prover *p, const Instruction *instruction)
 {
+    uint32_t found[5] = {0}; /* the fields, for each bit of a register's number */
     for (unsigned i = 0; i < 8 * instruction->size_bytes; i++) {
         unsigned at = instruction->at + i / 8;
         Instruction changed;
-        int64_t from;
-        int64_t to;
+        int64_t from = 0;
+        int64_t to = 0;
         p->code[at] ^= (uint8_t)(1U << i % 8);
-        bool is_field = decode_alike(p, instruction, &changed) &&
-                        changed_one_register(instruction, &changed, &from, &to);
+        uint32_t fields = decode_alike(p, instruction, &changed)
+                              ? changed_register(instruction, &changed, &from, &to)
+                              : 0;
         p->code[at] ^= (uint8_t)(1U << i % 8);
-        if (!is_field)
-            continue;
         unsigned difference = (unsigned)(from ^ to);
         unsigned operand = operand_pinned_to(p, from);
-        if (operand < p->num_operands && difference < 32 && !(difference & (difference - 1)))
-            add_bit(p->draft, at, i % 8, operand, (unsigned)__builtin_ctz(difference));
+        if (!fields || operand == p->num_operands || difference >= 32 ||
+            difference & (difference - 1))
+            continue;
+        unsigned number_bit = (unsigned)__builtin_ctz(difference);
+        if (!(found[number_bit] & fields))
+            add_bit(p->draft, at, i % 8, operand, number_bit);
+        found[number_bit] |= fields;
     }
 }
 

@@ -119,6 +119,12 @@ void tj_gen_collect_subjects(MlirModule module, Buffer *subjects)
     }
 }
 
+void tj_gen_make_reference(Subject *s)
+{
+    s->is_reference = s->must_be_kernel = true;
+    s->is_branch = s->is_optional = s->must_be_inline = false;
+}
+
 static LLVMAttributeRef function_attribute(LLVMValueRef function, const char *name)
 {
     return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
@@ -214,6 +220,9 @@ void tj_gen_inspect_subject(Subject *s, LLVMValueRef function)
         if (tj_gen_number_of_argument(s, i) == NO_ARGUMENT)
             add_operands(s, type, &s->num_inputs);
     }
+    for (unsigned i = 0; i < 2 && s->is_reference && tj_gen_has_numbers(s); i++)
+        add_operands(s, LLVMInt64TypeInContext(LLVMGetTypeContext(LLVMTypeOf(function))),
+                     &s->num_inputs);
     LLVMTypeRef returned = LLVMGetReturnType(LLVMGlobalGetValueType(function));
     for (unsigned i = 0; i < s->num_returned && !s->is_branch; i++)
         add_operands(s, s->num_returned > 1 ? LLVMStructGetTypeAtIndex(returned, i) : returned,

@@ -21,7 +21,7 @@ typedef struct Subject {
     Buffer result_types; /* in MLIR's syntax */
     char symbol[24];     /* its name in LLVM, where a key might mean something else */
     const char *error;   /* why it gets no template */
-    bool is_branch, is_optional, must_be_inline, must_be_kernel;
+    bool is_reference, is_branch, is_optional, must_be_inline, must_be_kernel;
     unsigned max_instructions;
     NumberArgument numbers[2]; /* by HoleSource */
     unsigned num_arguments, num_returned;
@@ -36,6 +36,7 @@ typedef struct Subject {
 
 /* Adds a Subject for each public function with a body, and renames the function. */
 void tj_gen_collect_subjects(MlirModule module, Buffer *subjects);
+void tj_gen_make_reference(Subject *subject);
 /* Fills in the second half. */
 void tj_gen_inspect_subject(Subject *subject, LLVMValueRef function);
 void tj_gen_make_by_address(Subject *subject);

@@ -67,12 +67,16 @@ static LLVMValueRef returned_value(Wrapper *w, LLVMValueRef call, unsigned index
 static LLVMValueRef call_with_operands(Wrapper *w, LLVMValueRef *inputs, LLVMValueRef *results)
 {
     LLVMValueRef args[MAX_OPERANDS];
+    LLVMValueRef *end = inputs + w->subject->num_inputs;
     for (unsigned i = 0; i < w->subject->num_arguments; i++) {
         LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(w->callee, i));
         int source = tj_gen_number_of_argument(w->subject, i);
-        args[i] = source == NO_ARGUMENT
-                      ? tj_gen_join(w->builder, type, &inputs)
-                      : LLVMConstInt(type, (uint64_t)w->trial->numbers[source], true);
+        if (source == NO_ARGUMENT)
+            args[i] = tj_gen_join(w->builder, type, &inputs);
+        else if (w->subject->is_reference)
+            args[i] = LLVMBuildTrunc(w->builder, end[source - 2], type, "");
+        else
+            args[i] = LLVMConstInt(type, (uint64_t)w->trial->numbers[source], true);
     }
     LLVMValueRef call = call_subject(w, args);
     for (unsigned i = 0; i < w->subject->num_returned && !w->subject->is_branch; i++)

@@ -1,0 +1,297 @@
+/* Executes every inline template of a pack, under many choices of registers and numbers, and
+ * compares the results, memory and every other register with the same function as a kernel.
+ * Usage: execute PACK REFERENCE-PACK [ROUNDS] */
+#include "machine.h"
+#include "store/cpu.h"
+#include "values.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { TESTED, REFERENCE };
+enum { RUNS_PER_ROUND = 24 };
+
+/* What an input may hold without the op faulting. */
+typedef enum Role { ANY_VALUE, ADDRESS, INDEX } Role;
+
+typedef struct Case {
+    const PackEntry *entry;
+    const Template *t, *reference;
+    uint8_t *memory;
+    bool is_branch, uses_memory;
+    Role roles[MAX_INLINE_OPERANDS];
+    Shape shapes[MAX_INLINE_OPERANDS];
+    Register registers[MAX_INLINE_OPERANDS];
+    int64_t numbers[2];
+    uint64_t inputs[MAX_INLINE_OPERANDS][2];
+    unsigned num_runs;
+} Case;
+
+static bool fail(const Case *c, const char *what)
+{
+    printf("FAIL %.*s: %s; numbers %" PRId64 " %" PRId64 "; registers", (int)c->entry->key_bytes,
+           c->entry->key, what, c->numbers[0], c->numbers[1]);
+    for (unsigned i = 0; i < tj_template_num_operands(c->t); i++)
+        printf(" %u", c->registers[i]);
+    for (unsigned i = 0; i < c->t->num_inputs; i++)
+        printf("; %016" PRIx64 ":%016" PRIx64, c->inputs[i][1], c->inputs[i][0]);
+    printf("\n");
+    return false;
+}
+
+static uint64_t *value_in(Registers *registers, Register reg)
+{
+    return reg < FIRST_VECTOR_REGISTER ? &registers->general[reg] : registers->vector[reg & 31];
+}
+
+static size_t register_bytes(Register reg)
+{
+    return reg < FIRST_VECTOR_REGISTER ? 8 : 16;
+}
+
+static bool run_reference(const Case *c, uint64_t results[][2])
+{
+    Registers registers = {0};
+    unsigned used[2] = {0};
+    for (unsigned i = 0; i < c->reference->num_inputs; i++) {
+        bool is_general = tj_type_is_int(c->reference->operands[i].type);
+        Register reg = is_general ? convention.general_arguments[used[0]++]
+                                  : FIRST_VECTOR_REGISTER + used[1]++;
+        const void *value =
+            i < c->t->num_inputs ? (const void *)c->inputs[i] : &c->numbers[i - c->t->num_inputs];
+        memcpy(value_in(&registers, reg), value, register_bytes(reg));
+    }
+    if (!machine_run(REFERENCE, &registers))
+        return false;
+    used[0] = used[1] = 0;
+    for (unsigned i = 0; i < c->reference->num_results; i++) {
+        bool is_general = tj_type_is_int(c->reference->operands[c->reference->num_inputs + i].type);
+        Register reg =
+            is_general ? convention.general_results[used[0]++] : FIRST_VECTOR_REGISTER + used[1]++;
+        memcpy(results[i], value_in(&registers, reg), register_bytes(reg));
+    }
+    return true;
+}
+
+static uint64_t address_of_memory(const Case *c)
+{
+    return (uintptr_t)c->memory + MEMORY_BYTES / 2 - (uint64_t)c->numbers[HOLE_DISPLACEMENT];
+}
+
+static bool survives(Case *c, unsigned addresses, unsigned large)
+{
+    uint64_t results[4][2];
+    for (unsigned i = 0; i < c->t->num_inputs; i++) {
+        c->inputs[i][0] = large >> i & 1 ? 0x10000000 : 0;
+        c->inputs[i][0] = addresses >> i & 1 ? address_of_memory(c) : c->inputs[i][0];
+        c->inputs[i][1] = 0;
+    }
+    return run_reference(c, results);
+}
+
+/* Finds by trial which inputs are addresses, and which are added to one. */
+static bool find_roles(Case *c)
+{
+    unsigned addresses = 0;
+    while (!survives(c, addresses, 0))
+        if (++addresses >> c->t->num_inputs)
+            return fail(c, "no choice of addresses works");
+    for (unsigned i = 0; i < c->t->num_inputs; i++) {
+        if (addresses >> i & 1)
+            c->roles[i] = ADDRESS;
+        else if (!survives(c, addresses, 1U << i))
+            c->roles[i] = INDEX;
+    }
+    return true;
+}
+
+static bool may_share(const Case *c, unsigned earlier, unsigned later)
+{
+    const Operand *operand = &c->t->operands[later];
+    if (later < c->t->num_inputs)
+        return c->roles[earlier] == ANY_VALUE && c->roles[later] == ANY_VALUE;
+    return earlier < c->t->num_inputs && !(operand->avoids >> earlier & 1);
+}
+
+/* Often another operand's register, since that is where a template goes wrong. */
+static bool choose_register(Case *c, unsigned i)
+{
+    const Operand *operand = &c->t->operands[i];
+    bool is_general = tj_type_is_int(operand->type);
+    Register reg =
+        (is_general ? 0 : FIRST_VECTOR_REGISTER) + random_below(convention.registers_per_class);
+    if (operand->tied != NOT_TIED)
+        reg = c->registers[operand->tied];
+    else if (i && random_below(i < c->t->num_inputs ? 8 : 2) == 0)
+        reg = c->registers[random_below(i)];
+    uint32_t usable = operand->allowed & (is_general ? ~convention.unusable : UINT32_MAX);
+    if (is_general != (reg < FIRST_VECTOR_REGISTER) || !(usable >> (reg & 31) & 1))
+        return false;
+    for (unsigned j = 0; j < i; j++)
+        if (c->registers[j] == reg && !may_share(c, j, i))
+            return false;
+    c->registers[i] = reg;
+    return true;
+}
+
+static bool load_round(Case *c, unsigned round)
+{
+    unsigned count = tj_template_num_operands(c->t);
+    Type type = c->t->num_inputs ? c->t->operands[0].type : TY_I64;
+    for (unsigned attempt = 0; attempt < 10000; attempt++) {
+        unsigned chosen = 0;
+        for (unsigned tries = 0; chosen < count && tries < 200; tries++)
+            chosen += choose_register(c, chosen);
+        for (unsigned i = 0; i < 2; i++)
+            c->numbers[i] = random_number(&c->t->numbers[i], round, type);
+        if (chosen < count)
+            continue;
+        if (machine_load(TESTED, c->t, c->registers, c->numbers))
+            return true;
+        if (!c->t->numbers[HOLE_IMMEDIATE].by_trial)
+            return fail(c, "a number in its range does not fit");
+    }
+    return fail(c, "no registers and numbers suit it");
+}
+
+static void choose_values(Case *c, Registers *registers)
+{
+    for (Register reg = 0; reg < NUM_REGISTERS; reg++)
+        for (size_t i = 0; i < register_bytes(reg) / 8; i++)
+            value_in(registers, reg)[i] = random_bits();
+    uint64_t near = (uint64_t)c->numbers[HOLE_IMMEDIATE];
+    uint64_t value[2];
+    for (unsigned at = 0; at < MEMORY_BYTES && c->uses_memory; at += 8) {
+        random_value(TY_I8 + random_below(6), near, value);
+        memcpy(c->memory + at, value, 8);
+    }
+    for (unsigned i = 0; i < c->t->num_inputs; i++) {
+        random_value(c->t->operands[i].type, near, value);
+        near = random_below(2) ? value[0] : near;
+        if (c->roles[i] != ANY_VALUE)
+            value[0] =
+                c->roles[i] == ADDRESS ? address_of_memory(c) : (uint64_t)random_below(9) - 4;
+        memcpy(value_in(registers, c->registers[i]), value, register_bytes(c->registers[i]));
+    }
+    for (unsigned i = 0; i < c->t->num_inputs; i++)
+        memcpy(c->inputs[i], value_in(registers, c->registers[i]), register_bytes(c->registers[i]));
+}
+
+static bool check_registers(const Case *c, Registers *before, Registers *after,
+                            uint64_t expected[][2])
+{
+    RegisterSet written = c->t->clobbers;
+    for (unsigned i = c->t->num_inputs; i < tj_template_num_operands(c->t); i++)
+        written |= UINT64_C(1) << c->registers[i];
+    for (Register reg = 0; reg < NUM_REGISTERS; reg++)
+        if (!(written >> reg & 1) &&
+            memcmp(value_in(before, reg), value_in(after, reg), register_bytes(reg)) != 0)
+            return fail(c, "it changed another register");
+    for (unsigned i = 0; i < c->t->num_results; i++)
+        if (!same_result(c->shapes[i], value_in(after, c->registers[c->t->num_inputs + i]),
+                         expected[i]))
+            return fail(c, "a result is wrong");
+    return after->taken == (c->is_branch && expected[0][0] & 1) || fail(c, "it went the wrong way");
+}
+
+static bool run_once(Case *c)
+{
+    Registers before = {0};
+    uint64_t expected[4][2] = {0};
+    uint8_t memory_before[MEMORY_BYTES];
+    uint8_t memory_expected[MEMORY_BYTES];
+    choose_values(c, &before);
+    memcpy(memory_before, c->memory, MEMORY_BYTES);
+    if (!run_reference(c, expected))
+        return c->t->effects & EFFECT_TRAPS || fail(c, "it traps and does not say so");
+    memcpy(memory_expected, c->memory, MEMORY_BYTES);
+    memcpy(c->memory, memory_before, MEMORY_BYTES);
+    Registers after = before;
+    if (!machine_run(TESTED, &after))
+        return fail(c, "it faulted");
+    c->num_runs++;
+    if (memcmp(c->memory, c->t->effects & EFFECT_WRITES ? memory_expected : memory_before,
+               MEMORY_BYTES) != 0)
+        return fail(c, "memory is wrong");
+    return check_registers(c, &before, &after, expected);
+}
+
+static bool is_callable(const Template *kernel)
+{
+    unsigned count[2] = {0};
+    for (unsigned i = 0; i < kernel->num_inputs; i++)
+        count[!tj_type_is_int(kernel->operands[i].type)]++;
+    return !kernel->by_address && count[0] <= convention.num_general_arguments && count[1] <= 8;
+}
+
+static bool test_template(Case *c, unsigned num_rounds)
+{
+    if (!c->reference || !is_callable(c->reference) ||
+        !machine_load(REFERENCE, c->reference, NULL, c->numbers))
+        return fail(c, "it has no reference that can be called");
+    c->is_branch = c->reference->num_results > c->t->num_results;
+    c->uses_memory = c->t->effects & (EFFECT_READS | EFFECT_WRITES);
+    result_shapes(c->t, c->shapes);
+    if (c->uses_memory && !find_roles(c))
+        return false;
+    for (unsigned round = 0; round < num_rounds; round++) {
+        if (!load_round(c, round))
+            return false;
+        for (unsigned run = 0; run < RUNS_PER_ROUND; run++)
+            if (!run_once(c))
+                return false;
+    }
+    return c->num_runs || fail(c, "it never ran");
+}
+
+static const Pack *read_pack(const char *path)
+{
+    enum { MOST_BYTES = 1 << 24 };
+    FILE *file = fopen(path, "rb");
+    void *bytes = malloc(MOST_BYTES);
+    const char *fault = file && bytes ? tj_pack_check(bytes, fread(bytes, 1, MOST_BYTES, file))
+                                      : "it cannot be read";
+    if (fault || fclose(file) != 0) {
+        printf("FAIL %s: %s\n", path, fault ? fault : "it cannot be closed");
+        exit(2);
+    }
+    return bytes;
+}
+
+static bool runs_here(CpuLevel level)
+{
+    const Cpu *cpu = tj_cpus;
+    while (cpu->level != level)
+        cpu++;
+    return !cpu->runs_here || cpu->runs_here();
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 3)
+        return 2;
+    const Pack *pack = read_pack(argv[1]);
+    const Pack *references = read_pack(argv[2]);
+    unsigned num_rounds = argc > 3 ? (unsigned)strtoul(argv[3], NULL, 10) : 8;
+    if (!runs_here(pack->level))
+        return puts("this CPU cannot run the pack") < 0;
+    uint8_t *memory = machine_open();
+    unsigned num_templates = 0;
+    unsigned num_failures = 0;
+    uint64_t num_runs = 0;
+    for (const PackEntry *e = tj_pack_next(pack, NULL); e; e = tj_pack_next(pack, e)) {
+        const Template *t = tj_pack_find(pack, e->key, e->key_bytes);
+        for (; t && t->kind == TEMPLATE_INLINE; t = tj_template_next(t), num_templates++) {
+            Case c = {.entry = e,
+                      .t = t,
+                      .reference = tj_pack_find(references, e->key, e->key_bytes),
+                      .memory = memory};
+            num_failures += !test_template(&c, num_rounds);
+            num_runs += c.num_runs;
+        }
+    }
+    printf("%u templates, %" PRIu64 " runs, %u failures\n", num_templates, num_runs, num_failures);
+    return num_failures || !num_templates;
+}

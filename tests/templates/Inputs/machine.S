@@ -1,0 +1,92 @@
+/* machine_call(Registers *, code), and the two ways back from the code, which tell the caller
+ * apart by the carry flag. */
+    .text
+    .globl machine_call, machine_exits
+#ifdef __x86_64__
+    .intel_syntax noprefix
+.macro each_general op
+    \op 0, rax; \op 1, rcx; \op 2, rdx; \op 3, rbx; \op 5, rbp; \op 6, rsi
+    \op 8, r8; \op 9, r9; \op 10, r10; \op 11, r11; \op 12, r12; \op 13, r13; \op 14, r14; \op 15, r15
+.endm
+.macro load n, reg
+    mov \reg, [rdi + 8 * \n]
+.endm
+.macro store n, reg
+    mov [rdi + 8 * \n], \reg
+.endm
+
+machine_call:
+    .irp reg, rbx, rbp, r12, r13, r14, r15, rax, rdi, rsi
+    push \reg
+    .endr
+    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    movups xmm\n, [rdi + 256 + 16 * \n]
+    .endr
+    each_general load
+    load 7, rdi
+    call [rsp]
+    xchg rdi, [rsp + 8]
+    setc [rdi + 768]
+    each_general store
+    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    movups [rdi + 256 + 16 * \n], xmm\n
+    .endr
+    pop rax
+    pop [rdi + 56]
+    .irp reg, rax, r15, r14, r13, r12, rbp, rbx
+    pop \reg
+    .endr
+    ret
+
+    .balign 8
+machine_exits:
+    clc
+    ret
+    .balign 8
+    stc
+    ret
+    .balign 8
+#else
+.macro each_register op, kind, at, size, numbers:vararg
+    .irp n, \numbers
+    \op \kind\n, [x0, \at + \size * \n]
+    .endr
+.endm
+#define LOW 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18
+#define SAVED 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29
+
+machine_call:
+    sub sp, sp, 256
+    .irp n, 0, SAVED, 30
+    str x\n, [sp, 8 * \n]
+    .endr
+    .irp n, 8, 9, 10, 11, 12, 13, 14, 15
+    str d\n, [sp, 8 * \n]
+    .endr
+    mov x30, x1
+    each_register ldr, q, 256, 16, 0, LOW, SAVED, 30, 31
+    each_register ldr, x, 0, 8, LOW, SAVED, 0
+    blr x30
+    mov x30, x0
+    ldr x0, [sp]
+    str x30, [x0]
+    cset x30, cs
+    str x30, [x0, 768]
+    each_register str, x, 0, 8, LOW, SAVED
+    each_register str, q, 256, 16, 0, LOW, SAVED, 30, 31
+    .irp n, SAVED, 30
+    ldr x\n, [sp, 8 * \n]
+    .endr
+    .irp n, 8, 9, 10, 11, 12, 13, 14, 15
+    ldr d\n, [sp, 8 * \n]
+    .endr
+    add sp, sp, 256
+    ret
+
+machine_exits:
+    cmn xzr, xzr
+    ret
+    cmp xzr, xzr
+    ret
+#endif
+    .section .note.GNU-stack, "", %progbits
