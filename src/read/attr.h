@@ -11,6 +11,8 @@ extern const char tj_unit_attr[]; /* the value of a name that has none */
 Attr tj_parse_attr(Reader *r);
 /* The same without a `: type`, where a colon that follows belongs to the op. */
 Attr tj_parse_untyped_attr(Reader *r);
+/* The same as tj_parse_attr and then tj_attr_type, in one pass. */
+Attr tj_parse_typed_attr(Reader *r, TypeRef *type);
 /* `{name = value, ...}`, added to the op. */
 bool tj_parse_dictionary(Reader *r, Operation *op);
 

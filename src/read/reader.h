@@ -130,6 +130,7 @@ struct Reader {
     const ReadOptions *options;
     ReadResult *result;
     bool is_declined;
+    bool has_outer_module; /* the file began with a `module`, which is taken to be all of it */
     TypeRef none, i1, i8, i16, i32, i64, index, f32, f64, ptr;
 
     /* The function being defined. */
@@ -140,6 +141,7 @@ struct Reader {
     struct TypeTable *types;
     struct Aliases *aliases;
     struct Names *names;
+    struct NameMap *resources;
     struct Symbols *symbols;
     struct Dispatch *dispatch;
     struct Scalars *scalars;

@@ -31,6 +31,9 @@ bool tj_read_region(Reader *r, Operation *op, uint32_t index, RegionCall *call);
 /* True for `{}` and for a region that the op does not have. */
 bool tj_region_is_empty(const Operation *op, uint32_t index);
 
+/* For a RegionCall.lower: lowers the op as the core would have. */
+bool tj_lower_op(Reader *r, Operation *op);
+
 bool tj_yield(Reader *r, Vals values);
 bool tj_lower_yield(Reader *r, Operation *op); /* yields the operands; for an OP_ENDS_BLOCK row */
 

@@ -10,7 +10,9 @@ typedef struct SymbolInfo {
     const Passing *passing; /* of a function: each parameter's, then each result's; NULL if plain */
     void *data;             /* for the dialect that declares it */
     uint32_t scope;
-    bool is_declared;
+    uint64_t early_passing; /* a hash of how calls before its declaration passed arguments */
+    uint32_t first_use;     /* its offset in the text */
+    bool is_declared, is_used;
     bool is_called_early; /* before its declaration */
     bool returns_twice;
 } SymbolInfo;

@@ -49,11 +49,13 @@ typedef enum FloatFormat {
     FLOAT_OTHER
 } FloatFormat;
 
+enum { PART_HALF = 128 }; /* an f16 or bf16, which calls pass in a float register */
+
 /* One machine value of a type. An integer has the next native width, or above 64 bits I64 parts,
  * lowest first; the bits above its own width are unspecified. */
 typedef struct Part {
     uint8_t type;  /* Type */
-    uint8_t abi;   /* ABI_WIDE_LOW or ABI_X87 */
+    uint8_t abi;   /* ABI_WIDE_LOW, ABI_X87 or PART_HALF */
     bool is_fixed; /* a memref's static size, stride or offset: always the constant `fixed` */
     int64_t fixed;
 } Part;
@@ -96,7 +98,8 @@ typedef struct SourceType {
     uint32_t memory_space; /* of a memref or pointer; other attributes count as 0, see `name` */
 
     const char *name; /* NUL-terminated, or NULL: a struct's name, a foreign type's spelling */
-    uint32_t hash;
+    uint32_t hash, id;
+    uint32_t nesting;   /* how deep its members and elements go */
     uint32_t signature; /* of a function with plain parameters: its SignatureId, once needed */
 } SourceType;
 
@@ -107,6 +110,8 @@ TypeRef tj_type_complex(Reader *r, TypeRef element);
 TypeRef tj_type_array(Reader *r, TypeRef element, uint64_t count);
 TypeRef tj_type_struct(Reader *r, const TypeRef *members, uint32_t count, bool is_packed);
 TypeRef tj_type_vector(Reader *r, TypeRef element, uint32_t rank, const int64_t *shape);
+TypeRef tj_type_scalable_vector(Reader *r, TypeRef element, uint32_t rank, const int64_t *shape,
+                                uint64_t scalable);
 /* `strides` is NULL for the plain layout. */
 TypeRef tj_type_memref(Reader *r, TypeRef element, uint32_t rank, const int64_t *shape,
                        const int64_t *strides, int64_t offset, uint32_t memory_space);

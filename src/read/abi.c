@@ -1,0 +1,284 @@
+/* Passes values into and out of functions. A function type and its parameters' attributes give one
+ * machine signature, which definitions and calls share. */
+#include "base/hash.h"
+#include "read/core.h"
+
+typedef struct Calls {
+    NameMap signatures; /* by type and the bytes of its Passing array */
+    NameMap runtime;    /* by the bytes of the machine types */
+    /* Of the function being defined. */
+    const Passing *passing;
+    Value result_address;
+} Calls;
+
+bool tj_calls_init(Reader *r)
+{
+    r->calls = TJ_NEW_ZEROED(r->scratch, Calls, 1);
+    return r->calls != NULL;
+}
+
+uint64_t tj_passing_hash(const Passing *passing, uint32_t count)
+{
+    uint64_t hash = 0;
+    for (uint32_t i = 0; passing && i < count; i++) {
+        uint64_t word;
+        memcpy(&word, &passing[i], sizeof word);
+        if (word)
+            hash = tj_hash_mix(tj_hash_mix(hash, i + 1), word) | 1;
+    }
+    return hash;
+}
+
+static Passing passing_of(const Passing *passing, uint32_t index)
+{
+    return passing ? passing[index] : (Passing){0};
+}
+
+/* The type in which a value crosses the call. */
+static TypeRef passed_type(const Reader *r, TypeRef type, Passing passing)
+{
+    if (!(passing.flags & (PASS_SIGN_EXTEND | PASS_ZERO_EXTEND)) || type->kind != TYPE_INTEGER ||
+        type->bits > 64)
+        return type;
+    return type->bits <= 32 ? r->i32 : r->i64;
+}
+
+static AbiValue *describe(const Reader *r, AbiValue *to, TypeRef type, Passing passing)
+{
+    type = passed_type(r, type, passing);
+    for (uint32_t i = 0; i < type->num_parts; i++, to++) {
+        Part part = type->parts[i];
+        *to = (AbiValue){.type = part.abi & PART_HALF ? TY_F32 : part.type,
+                         .flags = part.abi & (ABI_WIDE_LOW | ABI_X87),
+                         .align_log2 = (uint8_t)passing.align_log2,
+                         .size_bytes = passing.size_bytes};
+        if (type->kind == TYPE_ARRAY && i + 1 < type->num_parts)
+            to->flags |= ABI_ARRAY_NEXT;
+        if (passing.flags & PASS_BY_VALUE)
+            to->flags |= ABI_BY_VALUE;
+        if (passing.flags & PASS_RESULT_ADDRESS)
+            to->flags |= ABI_RESULT_ADDRESS;
+    }
+    return to;
+}
+
+static SignatureId make_signature(Reader *r, TypeRef type, const Passing *passing)
+{
+    enum { MAX_VALUES = 1 << 16 };
+    const Target *target = r->module->target;
+    size_t num_parts = 0;
+    bool must_store = false;
+    bool has_address = false;
+    for (uint32_t i = 0; i < type->num_members; i++) {
+        num_parts += type->members[i].type->num_parts;
+        must_store |= i >= type->num_inputs && type->members[i].type->is_boxed;
+        has_address |= (passing_of(passing, i).flags & PASS_RESULT_ADDRESS) != 0;
+    }
+    if (num_parts > MAX_VALUES)
+        return tj_past_limit(r, "a function passes more than %d machine values", MAX_VALUES);
+    AbiValue *values = TJ_NEW(&r->local, AbiValue, num_parts + 2);
+    if (!values)
+        return 0;
+    Signature signature = {
+        .params = values + 1, .results = values + 1, .is_variadic = type->is_variadic};
+    AbiValue *end = signature.params;
+    for (uint32_t i = 0; i < type->num_members; i++) {
+        end = describe(r, end, type->members[i].type, passing_of(passing, i));
+        if (i < type->num_inputs)
+            signature.results = end;
+    }
+    signature.num_results = (uint32_t)(end - signature.results);
+    if (must_store || !target->results_fit(signature.results, signature.num_results)) {
+        *--signature.params = (AbiValue){.type = TY_I64, .flags = ABI_RESULT_ADDRESS};
+        signature.num_results = 0;
+        has_address = true;
+    }
+    if (has_address && !signature.num_results && target->returns_result_address)
+        signature.results[signature.num_results++] = (AbiValue){.type = TY_I64};
+    signature.num_params = (uint32_t)(signature.results - signature.params);
+    return tj_module_add_signature(r->module, &signature);
+}
+
+static SignatureId signature_of(Reader *r, TypeRef type, const Passing *passing)
+{
+    if (!tj_passing_hash(passing, type->num_members)) {
+        if (!type->signature)
+            ((SourceType *)type)->signature = make_signature(r, type, NULL);
+        return type->signature;
+    }
+    Text key = {(const char *)passing, type->num_members * sizeof *passing};
+    SignatureId id = tj_map_find(&r->calls->signatures, type->id, key);
+    if (id)
+        return id;
+    id = make_signature(r, type, passing);
+    key.at = tj_arena_copy(r->scratch, key.at, key.length);
+    return id && key.at && tj_map_add(&r->calls->signatures, r->scratch, type->id, key, id) ? id
+                                                                                            : 0;
+}
+
+/* Whether the results go through a hidden first parameter. */
+static bool stores_results(Reader *r, SignatureId id, TypeRef type, const Passing *passing)
+{
+    const Signature *signature = &r->module->signatures.at[id];
+    return signature->num_params && (signature->params[0].flags & ABI_RESULT_ADDRESS) &&
+           tj_num_results(type) && !(passing_of(passing, 0).flags & PASS_RESULT_ADDRESS);
+}
+
+TypeRef tj_results_as_struct(Reader *r, TypeRef type)
+{
+    uint32_t base = r->types->stack.count;
+    for (uint32_t i = 0; i < tj_num_results(type); i++)
+        if (!tj_push_member(r, tj_function_result(type, i)))
+            return NULL;
+    return tj_type_of_members(r, (SourceType){.kind = TYPE_STRUCT}, base);
+}
+
+static Value *send(Reader *r, Value *to, Val value, Passing passing)
+{
+    Builder *b = &r->builder;
+    if (passed_type(r, value.type, passing) != value.type)
+        value = tj_int_cast(r, value, passed_type(r, value.type, passing),
+                            (passing.flags & PASS_SIGN_EXTEND) != 0);
+    for (uint32_t i = 0; i < value.type->num_parts; i++) {
+        Value part = tj_parts(&value)[i];
+        if (value.type->parts[i].abi & PART_HALF)
+            part = tj_build_unary(b, OP_BITCAST, TY_F32, tj_build_unary(b, OP_ZEXT, TY_I32, part));
+        *to++ = part;
+    }
+    return to;
+}
+
+/* The machine values are consecutive, from `*next` on. */
+static Val receive(Reader *r, Value *next, TypeRef type)
+{
+    Builder *b = &r->builder;
+    Val value;
+    Value *parts = tj_new_val(r, &value, type);
+    for (uint32_t i = 0; parts && i < type->num_parts && !tj_failed(r->diag); i++) {
+        Value part = (*next)++;
+        if (type->parts[i].abi & PART_HALF)
+            part = tj_build_unary(b, OP_BITCAST, TY_I32, part);
+        parts[i] = type->parts[i].is_fixed ? tj_i64(r, type->parts[i].fixed)
+                                           : tj_build_unary(b, OP_TRUNC, type->parts[i].type, part);
+    }
+    return value;
+}
+
+Val *tj_begin_function(Reader *r, SymbolId symbol, TypeRef type, const Passing *passing)
+{
+    SignatureId id = signature_of(r, type, passing);
+    Val *args = TJ_NEW(&r->local, Val, type->num_inputs);
+    if (!id || !args)
+        return NULL;
+    r->function = symbol;
+    r->function_type = type;
+    r->calls->passing = passing;
+    r->calls->result_address = 0;
+    tj_build_begin(&r->builder, id);
+    const Signature *signature = &r->module->signatures.at[id];
+    Value next = r->builder.function.num_ops + stores_results(r, id, type, passing);
+    for (uint32_t i = 0; i < signature->num_params; i++) {
+        Value param = tj_build_param(&r->builder, signature->params[i].type);
+        if (signature->params[i].flags & ABI_RESULT_ADDRESS)
+            r->calls->result_address = param;
+    }
+    for (uint32_t i = 0; i < type->num_inputs; i++)
+        args[i] = receive(r, &next, type->members[i].type);
+    return tj_failed(r->diag) ? NULL : args;
+}
+
+bool tj_return(Reader *r, Vals values)
+{
+    const Calls *calls = r->calls;
+    TypeRef type = r->function_type;
+    SignatureId id = r->builder.function.signature;
+    uint32_t count = r->module->signatures.at[id].num_results;
+    Value *machine = TJ_NEW(&r->local, Value, count + 1);
+    if (!machine)
+        return false;
+    machine[0] = calls->result_address;
+    if (stores_results(r, id, type, calls->passing)) {
+        TypeRef layout = tj_results_as_struct(r, type);
+        for (uint32_t i = 0; layout && i < values.count; i++)
+            tj_store(r, values.at[i], machine[0], (int64_t)layout->members[i].offset_bytes, 0);
+    } else {
+        Value *end = machine;
+        for (uint32_t i = 0; i < values.count; i++)
+            end = send(r, end, values.at[i], passing_of(calls->passing, type->num_inputs + i));
+    }
+    if (!tj_failed(r->diag))
+        tj_build_return(&r->builder, machine, count);
+    return !tj_failed(r->diag);
+}
+
+bool tj_end_function(Reader *r)
+{
+    if (tj_failed(r->diag) || !tj_check_dominance(r))
+        return false;
+    Function *function = tj_build_finish(&r->builder, r->module->arena);
+    if (!function)
+        return false;
+    Symbol *symbol = &r->module->symbols.at[r->function];
+    symbol->kind = SYMBOL_FUNCTION;
+    symbol->function = function;
+    r->function_type = NULL;
+    r->function = 0;
+    return true;
+}
+
+bool tj_call(Reader *r, Value callee, TypeRef type, const Passing *passing, const Val *args,
+             Val *results, unsigned effects)
+{
+    SignatureId id = signature_of(r, type, passing);
+    Value *machine = TJ_NEW(&r->local, Value, r->module->signatures.at[id].num_params);
+    if (!id || !machine)
+        return false;
+    Value *end = machine;
+    TypeRef layout = stores_results(r, id, type, passing) ? tj_results_as_struct(r, type) : NULL;
+    if (layout)
+        *end++ = tj_frame_memory(r, layout->size_bytes, layout->align_bytes);
+    for (uint32_t i = 0; i < type->num_inputs; i++)
+        end = send(r, end, args[i], passing_of(passing, i));
+    if (tj_failed(r->diag))
+        return false;
+    Value next = tj_build_call(&r->builder, callee, id, machine, effects);
+    for (uint32_t i = 0; i < tj_num_results(type); i++) {
+        TypeRef result = tj_function_result(type, i);
+        results[i] =
+            layout ? tj_load(r, result, machine[0], (int64_t)layout->members[i].offset_bytes, 0)
+                   : receive(r, &next, result);
+    }
+    return !tj_failed(r->diag);
+}
+
+TypeRef tj_call_type(Reader *r, Vals args, const TypeRef *results, uint32_t num_results,
+                     bool is_variadic)
+{
+    uint32_t base = r->types->stack.count;
+    for (uint32_t i = 0; i < args.count + num_results; i++)
+        if (!tj_push_member(r, i < args.count ? args.at[i].type : results[i - args.count]))
+            return NULL;
+    SourceType key = {.kind = TYPE_FUNCTION, .num_inputs = args.count, .is_variadic = is_variadic};
+    return tj_type_of_members(r, key, base);
+}
+
+Value tj_call_runtime(Reader *r, const char *name, Type result, const Value *args, uint32_t count)
+{
+    AbiValue *values = TJ_NEW_ZEROED(&r->local, AbiValue, count + 1);
+    if (!values || tj_failed(r->diag))
+        return 0;
+    for (uint32_t i = 0; i <= count; i++)
+        values[i].type = i < count ? tj_build_type(&r->builder, args[i]) : result;
+    Text key = {(const char *)values, (count + 1) * sizeof *values};
+    SignatureId id = tj_map_find(&r->calls->runtime, 0, key);
+    if (!id) {
+        Signature signature = {.params = values, .results = values + count};
+        signature.num_params = count;
+        signature.num_results = result != TY_VOID;
+        id = tj_module_add_signature(r->module, &signature);
+        key.at = tj_arena_copy(r->scratch, key.at, key.length);
+        if (!id || !key.at || !tj_map_add(&r->calls->runtime, r->scratch, 0, key, id))
+            return 0;
+    }
+    return tj_build_call(&r->builder, tj_runtime_symbol(r, name), id, args, EFFECT_ANY);
+}

@@ -1,0 +1,303 @@
+/* The ops that declare, define, call and return from functions, for func and llvm alike. */
+#include "read/core.h"
+
+#define MIXED_PASSING UINT64_MAX
+
+static uint16_t log2_of(uint64_t number)
+{
+    return number ? (uint16_t)__builtin_ctzll(number) : 0;
+}
+
+static bool decode_passing(Reader *r, AttrWalk *walk, Passing *passing)
+{
+    int64_t align_bytes = 0;
+    int64_t stack_align_bytes = 0;
+    TypeRef copied = NULL;
+    *passing = (Passing){0};
+    while (tj_attr_next(r, walk)) {
+        if (tj_text_is(walk->name, "llvm.signext"))
+            passing->flags |= PASS_SIGN_EXTEND;
+        else if (tj_text_is(walk->name, "llvm.zeroext"))
+            passing->flags |= PASS_ZERO_EXTEND;
+        else if (tj_text_is(walk->name, "llvm.sret"))
+            passing->flags |= PASS_RESULT_ADDRESS;
+        else if (tj_text_is(walk->name, "llvm.byval"))
+            copied = tj_attr_as_type(r, walk->value);
+        else if (tj_text_is(walk->name, "llvm.align"))
+            tj_attr_int(r, walk->value, &align_bytes);
+        else if (tj_text_is(walk->name, "llvm.alignstack"))
+            tj_attr_int(r, walk->value, &stack_align_bytes);
+    }
+    if (copied && copied->size_bytes > INT32_MAX)
+        return tj_past_limit(r, "a 'byval' argument is larger than 2 GiB");
+    if (copied) {
+        passing->flags |= PASS_BY_VALUE;
+        passing->size_bytes = (uint32_t)copied->size_bytes;
+        passing->align_log2 = log2_of(align_bytes ? (uint64_t)align_bytes : copied->align_bytes);
+    }
+    if (stack_align_bytes)
+        passing->align_log2 = log2_of((uint64_t)stack_align_bytes);
+    if (passing->align_log2 > 16)
+        return tj_past_limit(r, "an argument is aligned to more than 64 KiB");
+    return !tj_failed(r->diag);
+}
+
+static bool parse_passing(Reader *r, Operation *op)
+{
+    Passing passing = {0};
+    if (*r->at == '{' && !tj_eat_text(r, "{llvm.noundef}")) {
+        AttrWalk walk = tj_attr_walk(r, r->at);
+        if (!decode_passing(r, &walk, &passing))
+            return false;
+        r->at = tj_skip_space(walk.at + 1);
+    }
+    return TJ_PUSH(r->scratch, op->passing, passing);
+}
+
+/* The generic form keeps the dictionaries in two arrays. */
+static bool read_passing_attrs(Reader *r, Operation *op, uint32_t num_inputs, uint32_t count)
+{
+    while (op->passing.count < count)
+        if (!TJ_PUSH(r->scratch, op->passing, (Passing){0}))
+            return false;
+    for (unsigned round = 0; op->is_generic && round < 2; round++) {
+        AttrWalk walk = tj_attr_walk(r, tj_find_attr(op, round ? "res_attrs" : "arg_attrs"));
+        for (uint32_t i = round ? num_inputs : 0;
+             i < (round ? count : num_inputs) && tj_attr_next(r, &walk); i++) {
+            AttrWalk members = tj_attr_walk(r, walk.value);
+            decode_passing(r, &members, &op->passing.at[i]);
+        }
+    }
+    return !tj_failed(r->diag);
+}
+
+static bool check_passing(Reader *r, TypeRef type, const Passing *passing)
+{
+    for (uint32_t i = 0; i < type->num_members; i++)
+        if ((passing[i].flags & (PASS_BY_VALUE | PASS_RESULT_ADDRESS)) &&
+            (i >= type->num_inputs || type->members[i].type->kind != TYPE_POINTER))
+            return tj_op_error(r,
+                               "has 'llvm.byval' or 'llvm.sret' on other than a pointer argument");
+    return true;
+}
+
+static bool parse_parameter(Reader *r, Operation *op)
+{
+    RegionArg arg = {.name = *r->at == '%' ? r->at : NULL};
+    if (op->passing.count && (arg.name != NULL) != (op->region_args.count != 0))
+        return tj_error_at(r, r->at, "name either every argument of a function or none");
+    if (arg.name && !(tj_parse_name(r) && tj_expect(r, ':')))
+        return false;
+    arg.type = tj_parse_type(r);
+    return tj_push_member(r, arg.type) && parse_passing(r, op) && tj_skip_location(r) &&
+           (!arg.name || TJ_PUSH(r->scratch, op->region_args, arg));
+}
+
+/* After the arrow: `T` or `(T {attrs}, U)`. */
+static bool parse_results(Reader *r, Operation *op)
+{
+    if (!tj_eat(r, '('))
+        return tj_add_result_type(r, op, tj_parse_type(r)) &&
+               TJ_PUSH(r->scratch, op->passing, (Passing){0});
+    if (tj_eat(r, ')'))
+        return true;
+    do {
+        if (!tj_add_result_type(r, op, tj_parse_type(r)) || !parse_passing(r, op))
+            return false;
+    } while (tj_eat(r, ','));
+    return tj_expect(r, ')');
+}
+
+bool tj_parse_signature(Reader *r, Operation *op, bool is_llvm)
+{
+    SourceType key = {.kind = TYPE_FUNCTION, .is_llvm = is_llvm};
+    uint32_t base = r->types->stack.count;
+    if (!tj_parse_symbol_attr(r, op, "sym_name") || !tj_expect(r, '('))
+        return false;
+    for (bool has_more = *r->at != ')'; has_more; has_more = !key.is_variadic && tj_eat(r, ',')) {
+        key.is_variadic = is_llvm && tj_eat_text(r, "...");
+        if (!key.is_variadic && !parse_parameter(r, op))
+            return false;
+    }
+    key.num_inputs = op->passing.count;
+    if (!tj_expect(r, ')') || (tj_eat_text(r, "->") && !parse_results(r, op)))
+        return false;
+    for (uint32_t i = 0; i < op->result_types.count; i++)
+        if (!(is_llvm && op->result_types.at[i]->kind == TYPE_NONE) &&
+            !tj_push_member(r, op->result_types.at[i]))
+            return false;
+    op->result_types.count = 0;
+    op->type = tj_type_of_members(r, key, base);
+    return op->type != NULL;
+}
+
+static Text name_of(const Reader *r, SymbolId symbol)
+{
+    return (Text){r->module->symbols.at[symbol].name, r->module->symbols.at[symbol].name_length};
+}
+
+/* Calls that came first have passed their arguments in another way. */
+static bool remember_passing(Reader *r, SymbolId symbol, const SymbolInfo *info)
+{
+    Hindsight *hindsight = tj_hindsight(r);
+    if (tj_map_find(&hindsight->callees, info->scope, name_of(r, symbol)))
+        return true;
+    hindsight->is_news = true;
+    return TJ_PUSH(r->scratch, hindsight->passings,
+                   (KnownPassing){info->passing, info->type->num_inputs}) &&
+           tj_map_add(&hindsight->callees, r->scratch, info->scope, name_of(r, symbol),
+                      hindsight->passings.count);
+}
+
+SymbolId tj_declare_function(Reader *r, Operation *op, unsigned flags)
+{
+    if (op->is_generic)
+        op->type = tj_attr_as_type(r, tj_require_attr(r, op, "function_type"));
+    TypeRef type = op->type;
+    if (!type || type->kind != TYPE_FUNCTION)
+        return tj_op_error(r, "needs a function type");
+    SymbolId symbol = tj_declare_symbol(r, tj_require_attr(r, op, "sym_name"), type);
+    if (!symbol || !read_passing_attrs(r, op, type->num_inputs, type->num_members) ||
+        !check_passing(r, type, op->passing.at))
+        return 0;
+    r->module->symbols.at[symbol].flags |= (uint8_t)flags;
+    SymbolInfo *info = tj_symbol_info(r, symbol);
+    if (tj_passing_hash(op->passing.at, type->num_members))
+        info->passing =
+            tj_arena_copy(r->scratch, op->passing.at, type->num_members * sizeof(Passing));
+    uint64_t hash = tj_passing_hash(info->passing, type->num_inputs);
+    if (info->is_called_early && hash && hash != info->early_passing)
+        remember_passing(r, symbol, info);
+    return tj_failed(r->diag) ? 0 : symbol;
+}
+
+bool tj_check_native(Reader *r, const Operation *op, TypeRef function)
+{
+    for (uint32_t i = 0; i < function->num_members; i++)
+        if (!function->members[i].type->is_native)
+            return tj_refuse_type(r, op->start, function->members[i].type);
+    return true;
+}
+
+bool tj_define_function(Reader *r, Operation *op, SymbolId symbol)
+{
+    if (!symbol)
+        return false;
+    if (tj_region_is_empty(op, 0))
+        return op->is_generic || !op->regions.count || tj_op_error(r, "has an empty body");
+    TypeRef type = op->type;
+    if (!tj_check_native(r, op, type))
+        return false;
+    Val *args = tj_begin_function(r, symbol, type, tj_symbol_info(r, symbol)->passing);
+    RegionCall body = {.args = {args, type->num_inputs},
+                       .terminator = type->is_llvm ? "llvm.return" : "func.return",
+                       .may_have_blocks = true,
+                       .is_isolated = true};
+    return args && tj_read_region(r, op, 0, &body) && tj_end_function(r);
+}
+
+bool tj_check_return(Reader *r, const Operation *op)
+{
+    TypeRef type = r->function_type;
+    if (!type)
+        return tj_op_error(r, "must be in a function");
+    if (op->operands.count != tj_num_results(type))
+        return tj_op_error(r, "has %u operand%s, but its function returns %u", op->operands.count,
+                           op->operands.count == 1 ? "" : "s", tj_num_results(type));
+    for (uint32_t i = 0; i < op->operands.count; i++)
+        if (op->operands.at[i].type != tj_function_result(type, i))
+            return tj_op_error(r, "gives %s as result %u, but its function returns %s",
+                               tj_type_text(r, op->operands.at[i].type), i,
+                               tj_type_text(r, tj_function_result(type, i)));
+    return true;
+}
+
+bool tj_lower_return(Reader *r, Operation *op)
+{
+    return tj_check_return(r, op) && tj_return(r, tj_operands_from(op, 0));
+}
+
+bool tj_parse_call_type(Reader *r, Operation *op, uint32_t first)
+{
+    if (*r->at != '(')
+        return tj_parse_function_type(r, op, first);
+    tj_advance(r, 1);
+    for (uint32_t i = first; i < op->operands.count; i++) {
+        if (i > first && !tj_eat(r, ','))
+            return tj_expected(r, "',' and a type for each further argument");
+        if (!tj_resolve(r, op, i, tj_parse_type(r)) || !parse_passing(r, op))
+            return false;
+    }
+    return tj_expect(r, ')') && tj_expect_arrow(r) && parse_results(r, op);
+}
+
+static bool fits_variadic(TypeRef call, TypeRef callee)
+{
+    if (callee->kind != TYPE_FUNCTION || call->num_inputs < callee->num_inputs ||
+        tj_num_results(call) != tj_num_results(callee))
+        return false;
+    for (uint32_t i = 0; i < callee->num_members; i++)
+        if (callee->members[i].type != (i < callee->num_inputs
+                                            ? call->members[i].type
+                                            : tj_function_result(call, i - callee->num_inputs)))
+            return false;
+    return true;
+}
+
+/* As in LLVM, an attribute counts whether it is on the call or on the callee. */
+static void merge_passing(Reader *r, Operation *op, SymbolId symbol, TypeRef callee)
+{
+    SymbolInfo *info = tj_symbol_info(r, symbol);
+    const Hindsight *hindsight = tj_hindsight(r);
+    KnownPassing known = {info->passing, callee->num_members};
+    if (!info->is_declared) {
+        uint32_t index = tj_map_find(&hindsight->callees, info->scope, name_of(r, symbol));
+        known = index ? hindsight->passings.at[index - 1] : (KnownPassing){0};
+        uint64_t hash = tj_passing_hash(op->passing.at, callee->num_inputs);
+        info->early_passing =
+            info->is_called_early && info->early_passing != hash ? MIXED_PASSING : hash;
+        info->is_called_early = true;
+    }
+    uint32_t count = callee->is_variadic ? callee->num_inputs : callee->num_members;
+    for (uint32_t i = 0; known.passing && i < known.count && i < count; i++)
+        if (!op->passing.at[i].flags && !op->passing.at[i].align_log2)
+            op->passing.at[i] = known.passing[i];
+}
+
+static bool returns_twice(Reader *r, SymbolId symbol)
+{
+    Text name = name_of(r, symbol);
+    if (tj_symbol_info(r, symbol)->returns_twice)
+        return true;
+    for (; *name.at == '_'; name.length--)
+        name.at++;
+    return (*name.at == 's' || *name.at == 'v' || *name.at == 'g') &&
+           tj_word_index(name, "setjmp sigsetjmp savectx vfork getcontext") >= 0;
+}
+
+bool tj_lower_call(Reader *r, Operation *op, const Call *call)
+{
+    uint32_t num_results = op->result_types.count;
+    TypeRef type =
+        tj_call_type(r, call->args, op->result_types.at, num_results, call->variadic != NULL);
+    if (!type || !read_passing_attrs(r, op, type->num_inputs, type->num_members))
+        return false;
+    if (call->variadic && !fits_variadic(type, call->variadic))
+        return tj_op_error(r, "has arguments or results that do not fit %s",
+                           tj_type_text(r, call->variadic));
+    Value callee = call->address;
+    unsigned effects = EFFECT_ANY | call->effects;
+    if (call->symbol) {
+        TypeRef declared = call->variadic ? call->variadic : type;
+        if (!tj_expect_symbol_type(r, call->symbol, declared))
+            return false;
+        merge_passing(r, op, call->symbol, declared);
+        callee = tj_build_symbol(&r->builder, call->symbol, 0);
+        effects |= returns_twice(r, call->symbol) ? EFFECT_RETURNS_TWICE : 0;
+    }
+    if (!check_passing(r, type, op->passing.at) ||
+        !TJ_RESERVE(r->scratch, op->results, num_results))
+        return false;
+    op->results.count = num_results;
+    return tj_call(r, callee, type, op->passing.at, call->args.at, op->results.at, effects);
+}

@@ -1,0 +1,336 @@
+/* Reads one op: its result names, its row, its syntax in either form, and its lowering. */
+#include "base/hash.h"
+#include "read/core.h"
+
+enum { NUM_KNOWN = 128, MAX_PROBES = 8 };
+
+typedef struct Known {
+    uint64_t hash;
+    Text name;
+    const OpDef *def;
+} Known;
+
+typedef struct Dispatch {
+    Known known[NUM_KNOWN];           /* the rows found so far */
+    Operation *levels[MAX_DEPTH + 1]; /* one for each depth of regions */
+} Dispatch;
+
+bool tj_dispatch_init(Reader *r)
+{
+    r->dispatch = TJ_NEW_ZEROED(r->scratch, Dispatch, 1);
+    return r->dispatch != NULL;
+}
+
+static bool has_name(const char *row, Text name)
+{
+    return strncmp(row, name.at, name.length) == 0 && !row[name.length];
+}
+
+static const OpDef *search_table(const OpDef *def, size_t skipped, Text name)
+{
+    for (; def->name; def++)
+        if (has_name(def->name + skipped, name))
+            return def;
+    return NULL;
+}
+
+static const OpDef *search_tables(Text name)
+{
+    static const struct {
+        char dialect[16];
+        const OpDef *ops;
+    } tables[] = {
+#define X(dialect, table) {#dialect, tj_##table##_ops},
+        TJ_OP_TABLES(X)
+#undef X
+    };
+    const char *dot = memchr(name.at, '.', name.length);
+    if (!dot) {
+        const OpDef *def = search_table(tj_func_ops, strlen("func."), name);
+        return def ? def : search_table(tj_builtin_ops, strlen("builtin."), name);
+    }
+    Text dialect = {name.at, (size_t)(dot - name.at)};
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
+        const OpDef *def =
+            has_name(tables[i].dialect, dialect) ? search_table(tables[i].ops, 0, name) : NULL;
+        if (def)
+            return def;
+    }
+    return NULL;
+}
+
+static const OpDef *find_row(Reader *r, Text name)
+{
+    uint64_t hash = tj_hash_bytes(name.at, name.length);
+    Known *entry = NULL;
+    for (unsigned i = 0; i < MAX_PROBES; i++) {
+        entry = &r->dispatch->known[(hash + i) % NUM_KNOWN];
+        if (!entry->def)
+            break;
+        if (entry->hash == hash && entry->name.length == name.length &&
+            memcmp(entry->name.at, name.at, name.length) == 0)
+            return entry->def;
+    }
+    const OpDef *def = search_tables(name);
+    if (def)
+        *entry = (Known){hash, name, def};
+    return def;
+}
+
+static bool parse_segments(Reader *r, Operation *op)
+{
+    Attr attr = tj_find_attr(op, "operandSegmentSizes");
+    attr = attr ? attr : tj_find_attr(op, "operand_segment_sizes"); /* MLIR 16 and older */
+    Ints sizes = {0};
+    if (!attr || !tj_attr_ints(r, attr, &sizes))
+        return !attr;
+    uint64_t end = 0;
+    for (uint32_t i = 0; i < sizes.count && end <= op->operands.count; i++) {
+        end += (uint64_t)sizes.at[i] > UINT32_MAX ? UINT32_MAX : (uint64_t)sizes.at[i];
+        if (!TJ_PUSH(r->scratch, op->segments, (uint32_t)end))
+            return false;
+    }
+    return end == op->operands.count ||
+           tj_op_error(r, "has %u operands, which 'operandSegmentSizes' does not add up to",
+                       op->operands.count);
+}
+
+static bool parse_generic_successor(Reader *r, Operation *op)
+{
+    OpSuccessor successor = {.label = tj_parse_label(r, false)};
+    return successor.label && TJ_PUSH(r->scratch, op->successors, successor);
+}
+
+static bool parse_list(Reader *r, Operation *op, bool (*parse)(Reader *, Operation *), char closer)
+{
+    do {
+        if (!parse(r, op))
+            return false;
+    } while (tj_eat(r, ','));
+    return tj_expect(r, closer);
+}
+
+/* `(operands) [successors] <{properties}> (regions) {attributes} : (types) -> types` */
+static bool parse_generic(Reader *r, Operation *op)
+{
+    if (!tj_parse_operands_in(r, op, '(', NULL) ||
+        (tj_eat(r, '[') && !parse_list(r, op, parse_generic_successor, ']')) ||
+        (tj_eat(r, '<') && !(tj_parse_dictionary(r, op) && tj_expect(r, '>'))) ||
+        (tj_eat(r, '(') && !parse_list(r, op, tj_parse_region, ')')) ||
+        !tj_parse_attr_dict(r, op) || !tj_expect(r, ':') || !tj_parse_function_type(r, op, 0))
+        return false;
+    if (op->regions.count && !(op->def->traits & OP_HAS_REGIONS))
+        return tj_op_error(r, "takes no regions");
+    if (op->successors.count && !(op->def->traits & OP_HAS_SUCCESSORS))
+        return tj_op_error(r, "takes no successors");
+    return parse_segments(r, op);
+}
+
+enum { SEES_FOREIGN = 1, SEES_VECTOR = 2, SEES_UNTYPED = 4 };
+
+static inline unsigned kinds_of(TypeRef type)
+{
+    if (TJ_UNLIKELY(!type))
+        return SEES_UNTYPED;
+    return (type->is_native ? 0 : SEES_FOREIGN) | (type->kind == TYPE_VECTOR ? SEES_VECTOR : 0);
+}
+
+/* Syntax that infers an operand's type cannot take a value that is defined further on. */
+static bool fail_untyped(Reader *r, const Operation *op)
+{
+    const Val *operand = op->operands.at;
+    while (operand->type)
+        operand++;
+    Text name = tj_sigil_name_at(operand->data);
+    return tj_error_at(r, name.at, "%.*s is not defined", (int)name.length, name.at);
+}
+
+static inline unsigned kinds_in(const Operation *op)
+{
+    unsigned kinds = 0;
+    for (uint32_t i = 0; i < op->operands.count; i++)
+        kinds |= kinds_of(op->operands.at[i].type);
+    for (uint32_t i = 0; i < op->result_types.count; i++)
+        kinds |= kinds_of(op->result_types.at[i]);
+    return kinds;
+}
+
+static inline bool lower_by_row(Reader *r, Operation *op, unsigned kinds)
+{
+    if (TJ_UNLIKELY(kinds & SEES_FOREIGN) && !(op->def->traits & OP_ANY_TYPE))
+        return tj_decline(r);
+    if ((kinds & SEES_VECTOR) && (op->def->traits & OP_ELEMENTWISE))
+        return tj_lower_elementwise(r, op);
+    return op->def->lower(r, op);
+}
+
+bool tj_lower_op(Reader *r, Operation *op)
+{
+    return lower_by_row(r, op, kinds_in(op));
+}
+
+static bool lower(Reader *r, Operation *op)
+{
+    const OpDef *def = op->def;
+    unsigned kinds = kinds_in(op);
+    if (TJ_UNLIKELY(kinds & SEES_UNTYPED))
+        return fail_untyped(r, op);
+    if (TJ_UNLIKELY(def->num_operands != VARIADIC &&
+                    op->operands.count != (uint8_t)def->num_operands))
+        return tj_op_error(r, "takes %d operand%s, not %u", def->num_operands,
+                           def->num_operands == 1 ? "" : "s", op->operands.count);
+    if (TJ_UNLIKELY(r->region && r->region->lower))
+        return r->region->lower(r, op);
+    return lower_by_row(r, op, kinds);
+}
+
+static bool check_results(Reader *r, const Operation *op)
+{
+    if (!op->result_types.count && !op->is_generic)
+        return true;
+    if (op->results.count != op->result_types.count)
+        return tj_op_error(r, "has %u result%s, not %u", op->results.count,
+                           op->results.count == 1 ? "" : "s", op->result_types.count);
+    for (uint32_t i = 0; i < op->results.count; i++)
+        if (TJ_UNLIKELY(op->results.at[i].type != op->result_types.at[i]))
+            return tj_op_error(r, "gives %s as result %u, not %s",
+                               tj_type_text(r, op->results.at[i].type), i,
+                               tj_type_text(r, op->result_types.at[i]));
+    return true;
+}
+
+/* The lowering may not have read it, and attributes that change nothing may follow it. */
+static bool finish_last_region(Reader *r, Operation *op)
+{
+    if (op->regions.at[op->regions.count - 1].text == r->at && !tj_skip_region(r))
+        return false;
+    return !r->region || tj_parse_attr_dict(r, op);
+}
+
+static bool read_native(Reader *r, Operation *op)
+{
+    const OpDef *def = op->def;
+    if (TJ_UNLIKELY(!r->region != !!(def->traits & OP_IN_MODULE)))
+        return r->region ? tj_unsupported(r, "must be directly in a module")
+                         : tj_unsupported(
+                               r, "must be inside a function, such as 'func.func @main() { ... }'");
+    if (TJ_UNLIKELY(!op->is_generic && !def->parse))
+        return tj_op_error(r, "has only the generic form, with its name in quotes");
+    if (!(op->is_generic ? parse_generic(r, op) : def->parse(r, op)) || !lower(r, op) ||
+        TJ_UNLIKELY(tj_failed(r->diag)))
+        return false;
+    if (op->regions.count && !finish_last_region(r, op))
+        return false;
+    if (def->traits & OP_ENDS_BLOCK)
+        r->region->is_block_ended = true;
+    return check_results(r, op);
+}
+
+static void clear(Operation *op)
+{
+    op->operands.count = op->segments.count = op->result_types.count = op->attrs.count = 0;
+    op->successors.count = op->regions.count = op->region_args.count = 0;
+    op->numbers.count = op->passing.count = op->results.count = 0;
+    op->type = NULL;
+}
+
+static bool read_foreign(Reader *r, Operation *op)
+{
+    r->is_declined = false;
+    r->at = op->start;
+    op->def = NULL;
+    clear(op);
+    if (!tj_read_foreign(r, op) || tj_failed(r->diag))
+        return false;
+    if (r->region && r->function_type && !r->builder.block)
+        r->region->is_block_ended = true;
+    return true;
+}
+
+/* `%name` or `%name:count`. */
+static inline NameId parse_result_name(Reader *r, uint32_t *count)
+{
+    NameId name = *r->at == '%' ? tj_parse_name(r) : tj_expected(r, "a result such as %name");
+    int64_t number = 1;
+    if (name && tj_eat(r, ':') && (!tj_parse_int(r, &number) || number < 1 || number > 1 << 20))
+        return tj_error_at(r, r->at, "expected a positive number of results before this");
+    *count = (uint32_t)number;
+    return name;
+}
+
+static bool name_several_results(Reader *r, const Operation *op, const char *names)
+{
+    const char *saved = tj_enter_attr(r, names);
+    const Val *values = op->results.at;
+    do {
+        const char *at = r->at;
+        uint32_t count = 0;
+        NameId name = parse_result_name(r, &count);
+        if (!name || !tj_define_name(r, name, at, values, count))
+            return false;
+        values += count;
+    } while (tj_eat(r, ','));
+    r->at = saved;
+    return true;
+}
+
+static bool read_named_op(Reader *r, Operation *op)
+{
+    op->start = r->at;
+    op->is_generic = *r->at == '"';
+    Text name = tj_word_at(r->at + op->is_generic);
+    op->def = NULL;
+    if (TJ_UNLIKELY(!name.length && !op->is_generic))
+        return tj_expected(r, "an op");
+    if (name.length && (!op->is_generic || name.at[name.length] == '"'))
+        op->def = find_row(r, name);
+    clear(op);
+    r->op = op;
+    r->builder.source = (uint32_t)(op->start - r->text);
+    r->result->num_ops++;
+    if (op->def) {
+        tj_advance(r, name.length + (op->is_generic ? 2 : 0));
+        if (TJ_LIKELY(read_native(r, op)))
+            return true;
+        if (!r->is_declined || tj_failed(r->diag))
+            return tj_op_error(r, "is not well formed");
+    }
+    return read_foreign(r, op);
+}
+
+bool tj_read_op(Reader *r)
+{
+    Operation *outer = r->op;
+    Operation **level = &r->dispatch->levels[r->depth];
+    if (TJ_UNLIKELY(!*level)) {
+        *level = TJ_NEW_ZEROED(r->scratch, Operation, 1);
+        if (!*level || !TJ_RESERVE(r->scratch, (*level)->operands, 4))
+            return false;
+    }
+    Operation *op = *level;
+    const char *names = r->at;
+    NameId name = 0;
+    uint64_t total = 0;
+    if (*names == '%') {
+        do {
+            uint32_t count = 0;
+            name = parse_result_name(r, &count);
+            if (!name)
+                return false;
+            total += count;
+        } while (tj_eat(r, ','));
+        if (!tj_expect(r, '='))
+            return false;
+    }
+    op->num_named_results = total > UINT32_MAX ? UINT32_MAX : (uint32_t)total;
+    if (!read_named_op(r, op) || (*r->at == 'l' && !tj_skip_location(r)))
+        return false;
+    if (TJ_UNLIKELY(total && total != op->results.count))
+        return tj_op_error(r, "has %u result%s, but %u %s named", op->results.count,
+                           op->results.count == 1 ? "" : "s", op->num_named_results,
+                           total == 1 ? "is" : "are");
+    r->op = outer;
+    if (total == 1)
+        return tj_define_name(r, name, names, op->results.at, 1);
+    return !total || name_several_results(r, op, names);
+}

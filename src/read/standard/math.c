@@ -1,0 +1,122 @@
+/* The math dialect. */
+#include "read/core.h"
+
+/* Masks of llvm.is.fpclass. */
+enum { CLASS_NAN = 3, CLASS_INFINITE = 516, CLASS_NORMAL = 264, CLASS_FINITE = 504 };
+
+/* `%x, %n : F, I` */
+static bool parse_powi(Reader *r, Operation *op)
+{
+    return tj_parse_typed_operands(r, op) && op->operands.count &&
+           tj_add_result_type(r, op, op->operands.at[0].type);
+}
+
+static bool lower_powi(Reader *r, Operation *op)
+{
+    const Val *in = op->operands.at;
+    if (in[0].type->kind != TYPE_FLOAT || in[1].type->kind != TYPE_INTEGER)
+        return tj_op_error(r, "takes a float and an integer");
+    return tj_result(r, op, tj_float_powi(r, in[0], in[1]));
+}
+
+static bool parse_class(Reader *r, Operation *op)
+{
+    if (!tj_parse_same_type(r, op))
+        return false;
+    op->result_types.at[0] = tj_type_like(r, op->result_types.at[0], r->i1);
+    return op->result_types.at[0] != NULL;
+}
+
+static bool lower_class(Reader *r, Operation *op)
+{
+    Val a = op->operands.at[0];
+    return tj_check_operands(r, op, TYPE_FLOAT) &&
+           tj_result(r, op,
+                     tj_val(r->i1, op->def->code == CLASS_NAN
+                                       ? tj_float_compare(r, FCMP_UNO, a, a)
+                                       : tj_float_is_class(r, a, op->def->code)));
+}
+
+/* `%x to [%low, %high] : F` */
+static bool parse_clamp(Reader *r, Operation *op)
+{
+    return tj_parse_operand(r, op) && tj_expect_word(r, "to") &&
+           tj_parse_operands_in(r, op, '[', NULL) && tj_parse_same_type(r, op);
+}
+
+static bool lower_clamp(Reader *r, Operation *op)
+{
+    if (!tj_check_operands(r, op, TYPE_FLOAT))
+        return false;
+    const Val *in = op->operands.at;
+    Val capped = tj_float_op(r, FP_MINIMUM, 0, (Val[]){in[0], in[2]});
+    return tj_result(r, op, tj_float_op(r, FP_MAXIMUM, 0, (Val[]){capped, in[1]}));
+}
+
+static bool parse_sincos(Reader *r, Operation *op)
+{
+    return tj_parse_same_type(r, op) && tj_add_result_type(r, op, op->result_types.at[0]);
+}
+
+static bool lower_sincos(Reader *r, Operation *op)
+{
+    return tj_check_operands(r, op, TYPE_FLOAT) &&
+           tj_result(r, op, tj_float_op(r, FP_SIN, 0, op->operands.at)) &&
+           tj_result(r, op, tj_float_op(r, FP_COS, 0, op->operands.at));
+}
+
+#define INT(name, count, code)                                                                     \
+    {"math." name, tj_parse_same_type, tj_lower_int, count, OP_ELEMENTWISE, code}
+#define FLOAT(name, count, code)                                                                   \
+    {"math." name, tj_parse_same_type, tj_lower_float, count, OP_ELEMENTWISE, code}
+#define CLASS(name, mask) {"math." name, parse_class, lower_class, 1, OP_ELEMENTWISE, mask}
+
+const OpDef tj_math_ops[] = {
+    FLOAT("absf", 1, FP_ABS),
+    FLOAT("copysign", 2, FP_COPYSIGN),
+    FLOAT("fma", 3, FP_FMA),
+    FLOAT("sqrt", 1, FP_SQRT),
+    FLOAT("rsqrt", 1, FP_RSQRT),
+    FLOAT("cbrt", 1, FP_CBRT),
+    FLOAT("powf", 2, FP_POW),
+    FLOAT("ceil", 1, FP_CEIL),
+    FLOAT("floor", 1, FP_FLOOR),
+    FLOAT("trunc", 1, FP_TRUNC),
+    FLOAT("round", 1, FP_ROUND),
+    FLOAT("roundeven", 1, FP_ROUNDEVEN),
+    FLOAT("exp", 1, FP_EXP),
+    FLOAT("exp2", 1, FP_EXP2),
+    FLOAT("expm1", 1, FP_EXPM1),
+    FLOAT("log", 1, FP_LOG),
+    FLOAT("log2", 1, FP_LOG2),
+    FLOAT("log10", 1, FP_LOG10),
+    FLOAT("log1p", 1, FP_LOG1P),
+    FLOAT("sin", 1, FP_SIN),
+    FLOAT("cos", 1, FP_COS),
+    FLOAT("tan", 1, FP_TAN),
+    FLOAT("asin", 1, FP_ASIN),
+    FLOAT("acos", 1, FP_ACOS),
+    FLOAT("atan", 1, FP_ATAN),
+    FLOAT("atan2", 2, FP_ATAN2),
+    FLOAT("sinh", 1, FP_SINH),
+    FLOAT("cosh", 1, FP_COSH),
+    FLOAT("tanh", 1, FP_TANH),
+    FLOAT("asinh", 1, FP_ASINH),
+    FLOAT("acosh", 1, FP_ACOSH),
+    FLOAT("atanh", 1, FP_ATANH),
+    FLOAT("erf", 1, FP_ERF),
+    FLOAT("erfc", 1, FP_ERFC),
+    INT("absi", 1, INT_ABS),
+    INT("ctlz", 1, INT_CTLZ),
+    INT("cttz", 1, INT_CTTZ),
+    INT("ctpop", 1, INT_CTPOP),
+    INT("ipowi", 2, INT_POW),
+    CLASS("isnan", CLASS_NAN),
+    CLASS("isinf", CLASS_INFINITE),
+    CLASS("isfinite", CLASS_FINITE),
+    CLASS("isnormal", CLASS_NORMAL),
+    {"math.fpowi", parse_powi, lower_powi, 2, OP_ELEMENTWISE, 0},
+    {"math.clampf", parse_clamp, lower_clamp, 3, OP_ELEMENTWISE, 0},
+    {"math.sincos", parse_sincos, lower_sincos, 1, OP_ELEMENTWISE, 0},
+    {0},
+};

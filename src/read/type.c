@@ -1,0 +1,442 @@
+/* The table of types. A new type gets its layout, which is LLVM's on both targets, and its parts.
+ */
+#include "base/hash.h"
+#include "read/core.h"
+
+#define MAX_TYPE_BYTES ((uint64_t)1 << 46)
+
+static bool is_named_struct(TypeRef type)
+{
+    return type->kind == TYPE_STRUCT && type->name;
+}
+
+static uint64_t traits_of(TypeRef type)
+{
+    return (uint64_t)type->bits << 32 | (unsigned)type->kind << 24 |
+           (unsigned)type->signedness << 16 | (unsigned)type->format << 8 |
+           (unsigned)type->is_packed << 3 | (unsigned)type->is_variadic << 2 |
+           (unsigned)type->is_llvm << 1 | type->has_layout;
+}
+
+static uint32_t hash_of(TypeRef type)
+{
+    uint64_t hash = type->name ? tj_hash_bytes(type->name, strlen(type->name)) : 0;
+    if (is_named_struct(type))
+        return (uint32_t)hash;
+    hash = tj_hash_mix(hash, traits_of(type));
+    hash = tj_hash_mix(hash, type->element ? type->element->id : type->num_inputs);
+    hash = tj_hash_mix(hash, type->count + type->memory_space + (uint64_t)type->offset);
+    for (uint32_t i = 0; i < type->num_members; i++)
+        hash = tj_hash_mix(hash, type->members[i].type->id);
+    for (uint32_t i = 0; i < type->rank; i++)
+        hash = tj_hash_mix(tj_hash_mix(hash, (uint64_t)type->shape[i]),
+                           type->strides ? (uint64_t)type->strides[i] : 0);
+    return (uint32_t)hash;
+}
+
+static bool same_members(TypeRef a, TypeRef b)
+{
+    if (a->num_members != b->num_members || a->num_inputs != b->num_inputs)
+        return false;
+    for (uint32_t i = 0; i < a->num_members; i++)
+        if (a->members[i].type != b->members[i].type)
+            return false;
+    return true;
+}
+
+static bool are_equal(TypeRef a, TypeRef b)
+{
+    if (a->kind != b->kind || !a->name != !b->name || (a->name && strcmp(a->name, b->name) != 0))
+        return false;
+    if (is_named_struct(a))
+        return true;
+    if (traits_of(a) != traits_of(b) || a->element != b->element || a->count != b->count ||
+        a->rank != b->rank || a->offset != b->offset || a->scalable != b->scalable ||
+        a->memory_space != b->memory_space)
+        return false;
+    for (uint32_t i = 0; i < a->rank; i++)
+        if (a->shape[i] != b->shape[i] || (a->strides && a->strides[i] != b->strides[i]))
+            return false;
+    return same_members(a, b);
+}
+
+bool tj_same_signature(TypeRef a, TypeRef b)
+{
+    return a == b || (a->kind == TYPE_FUNCTION && b->kind == TYPE_FUNCTION &&
+                      a->is_variadic == b->is_variadic && same_members(a, b));
+}
+
+static uint64_t align_up(uint64_t size_bytes, uint64_t align_bytes)
+{
+    return (size_bytes + align_bytes - 1) & ~(align_bytes - 1);
+}
+
+static uint64_t power_of_two_above(uint64_t number)
+{
+    return number <= 1 ? 1 : (uint64_t)2 << (63 - __builtin_clzll(number - 1));
+}
+
+static Part *give_parts(Reader *r, SourceType *type, uint32_t count, Type machine)
+{
+    Part *parts = TJ_NEW(r->module->arena, Part, count);
+    if (!parts)
+        return NULL;
+    for (uint32_t i = 0; i < count; i++)
+        parts[i] = (Part){.type = machine};
+    type->parts = parts;
+    type->num_parts = count;
+    type->is_native = true;
+    return parts;
+}
+
+static void lay_out_words(Reader *r, SourceType *type, uint32_t count)
+{
+    type->size_bytes = (uint64_t)count * 8;
+    type->align_bytes = 8;
+    give_parts(r, type, count, TY_I64);
+}
+
+static Type machine_of_scalar(TypeRef type)
+{
+    if (type->kind == TYPE_FLOAT && type->format >= FLOAT_F32 && type->format <= FLOAT_F128)
+        return type->bits == 32 ? TY_F32 : type->bits == 64 ? TY_F64 : TY_V128;
+    if (type->bits == 1)
+        return TY_I1;
+    return type->bits <= 8 ? TY_I8 : type->bits <= 16 ? TY_I16 : type->bits <= 32 ? TY_I32 : TY_I64;
+}
+
+static void lay_out_scalar(Reader *r, SourceType *type)
+{
+    uint32_t bytes = (type->bits + 7) / 8;
+    type->align_bytes = bytes > 16 ? 16 : (uint32_t)power_of_two_above(bytes);
+    type->size_bytes = align_up(bytes, type->align_bytes);
+    if (!type->bits || type->bits > MAX_INTEGER_BITS)
+        return;
+    bool is_float = type->kind == TYPE_FLOAT;
+    Part *parts = give_parts(r, type, is_float ? 1 : (bytes + 7) / 8, machine_of_scalar(type));
+    if (parts && type->num_parts == 2)
+        parts->abi = ABI_WIDE_LOW;
+    else if (parts && is_float)
+        parts->abi = type->format == FLOAT_F80 ? ABI_X87 : type->bits == 16 ? PART_HALF : 0;
+}
+
+static void box(Reader *r, SourceType *type)
+{
+    type->is_boxed = true;
+    give_parts(r, type, 1, TY_I64);
+}
+
+static void copy_parts(Part *to, TypeRef from)
+{
+    for (uint32_t i = 0; i < from->num_parts; i++)
+        to[i] = from->parts[i];
+}
+
+static void lay_out_struct(Reader *r, SourceType *type, Member *members)
+{
+    uint64_t num_parts = 0;
+    bool is_native = true;
+    type->size_bytes = 0;
+    type->align_bytes = 1;
+    for (uint32_t i = 0; i < type->num_members && type->size_bytes <= MAX_TYPE_BYTES; i++) {
+        TypeRef member = members[i].type;
+        uint32_t align_bytes = type->is_packed ? 1 : member->align_bytes;
+        members[i].offset_bytes = align_up(type->size_bytes, align_bytes);
+        members[i].first_part = (uint32_t)num_parts;
+        type->size_bytes = members[i].offset_bytes + member->size_bytes;
+        if (align_bytes > type->align_bytes)
+            type->align_bytes = align_bytes;
+        num_parts += member->is_boxed ? MAX_PARTS + 1 : member->num_parts;
+        is_native &= member->is_native;
+        if (member->nesting >= type->nesting)
+            type->nesting = member->nesting + 1;
+    }
+    type->size_bytes = align_up(type->size_bytes, type->align_bytes);
+    if (!is_native || type->size_bytes > MAX_TYPE_BYTES)
+        return;
+    if (num_parts > MAX_PARTS) {
+        box(r, type);
+        return;
+    }
+    Part *parts = give_parts(r, type, (uint32_t)num_parts, TY_VOID);
+    for (uint32_t i = 0; parts && i < type->num_members; i++)
+        copy_parts(parts + members[i].first_part, members[i].type);
+}
+
+static uint64_t saturating_product(uint64_t a, uint64_t b)
+{
+    uint64_t product;
+    return __builtin_mul_overflow(a, b, &product) || product > MAX_TYPE_BYTES * 8
+               ? MAX_TYPE_BYTES * 16
+               : product;
+}
+
+static void lay_out_array(Reader *r, SourceType *type)
+{
+    TypeRef element = type->element;
+    type->align_bytes = element->align_bytes;
+    type->size_bytes = saturating_product(element->size_bytes, type->count);
+    if (!element->is_native)
+        return;
+    if (type->count > MAX_PARTS || type->count * element->num_parts > MAX_PARTS ||
+        element->is_boxed) {
+        box(r, type);
+        return;
+    }
+    Part *parts = give_parts(r, type, (uint32_t)type->count * element->num_parts, TY_VOID);
+    for (uint64_t i = 0; parts && i < type->count; i++)
+        copy_parts(parts + i * element->num_parts, element);
+}
+
+/* Arrays of rows. A row is packed bit by bit, and aligned to its size as a power of two. */
+static void lay_out_vector(Reader *r, SourceType *type)
+{
+    uint64_t lanes = type->rank ? (uint64_t)type->shape[type->rank - 1] : 1;
+    uint64_t row_bytes =
+        power_of_two_above((saturating_product(lanes, type->element->bits) + 7) / 8);
+    type->align_bytes = row_bytes > 1U << 30 ? 1U << 30 : (uint32_t)row_bytes;
+    type->size_bytes = saturating_product(row_bytes, type->count / lanes);
+    if (type->element->is_native && type->element->bits && type->size_bytes <= MAX_TYPE_BYTES)
+        tj_split_vector(r, type);
+}
+
+static void lay_out_memref(Reader *r, SourceType *type)
+{
+    lay_out_words(r, type, 3 + 2 * type->rank);
+    Part *parts = (Part *)type->parts;
+    for (uint32_t i = 2; i < type->num_parts; i++) {
+        parts[i].fixed = i == 2               ? type->offset
+                         : i < 3 + type->rank ? type->shape[i - 3]
+                                              : type->strides[i - 3 - type->rank];
+        parts[i].is_fixed = parts[i].fixed != DYNAMIC;
+    }
+}
+
+static bool lay_out(Reader *r, SourceType *type)
+{
+    type->align_bytes = 1;
+    type->nesting = type->element ? type->element->nesting + 1 : 0;
+    switch ((TypeKind)type->kind) {
+    case TYPE_INTEGER:
+    case TYPE_INDEX:
+    case TYPE_FLOAT:
+    case TYPE_POINTER: lay_out_scalar(r, type); break;
+    case TYPE_FUNCTION: lay_out_words(r, type, 1); break;
+    case TYPE_UNRANKED: lay_out_words(r, type, 2); break;
+    case TYPE_MEMREF: lay_out_memref(r, type); break;
+    case TYPE_ARRAY: lay_out_array(r, type); break;
+    case TYPE_VECTOR: lay_out_vector(r, type); break;
+    case TYPE_FOREIGN: tj_split_foreign(r, type); break;
+    case TYPE_COMPLEX:
+    case TYPE_STRUCT:
+        if (!type->is_opaque)
+            lay_out_struct(r, type, (Member *)type->members);
+        break;
+    case TYPE_NONE:
+    case TYPE_TUPLE:
+    case TYPE_TENSOR: break;
+    }
+    if (type->kind == TYPE_MEMREF || type->kind == TYPE_UNRANKED)
+        type->is_native &= type->element->is_native;
+    type->machine = type->num_parts == 1 ? type->parts[0].type : TY_VOID;
+    if (type->size_bytes > MAX_TYPE_BYTES)
+        return tj_past_limit(r, "a type is larger than 64 TiB");
+    if (type->nesting > MAX_DEPTH)
+        return tj_past_limit(r, "a type nests more than %d deep", MAX_DEPTH);
+    return !tj_failed(r->diag);
+}
+
+static void place(TypeTable *table, TypeRef type)
+{
+    uint32_t i = type->hash;
+    while (table->slots[i & (table->capacity - 1)])
+        i++;
+    table->slots[i & (table->capacity - 1)] = type;
+}
+
+static bool grow_table(Reader *r, TypeTable *table, uint32_t capacity)
+{
+    TypeRef *old = table->slots;
+    uint32_t old_capacity = table->capacity;
+    TypeRef *slots = TJ_NEW_ZEROED(r->scratch, TypeRef, capacity);
+    if (!slots)
+        return false;
+    table->slots = slots;
+    table->capacity = capacity;
+    for (uint32_t i = 0; i < old_capacity; i++)
+        if (old[i])
+            place(table, old[i]);
+    return true;
+}
+
+static TypeRef add_type(Reader *r, const SourceType *key, uint32_t hash)
+{
+    Arena *arena = r->module->arena;
+    TypeTable *table = r->types;
+    SourceType *type = tj_arena_copy(arena, key, sizeof *key);
+    if (!type)
+        return NULL;
+    type->hash = hash;
+    type->members = key->num_members
+                        ? tj_arena_copy(arena, key->members, key->num_members * sizeof(Member))
+                        : NULL;
+    if (key->rank)
+        type->shape = tj_arena_copy(arena, key->shape, key->rank * sizeof(int64_t));
+    if (key->rank && key->strides)
+        type->strides = tj_arena_copy(arena, key->strides, key->rank * sizeof(int64_t));
+    if (!key->rank)
+        type->shape = type->strides = &type->offset;
+    if (key->name)
+        type->name = tj_arena_string(arena, key->name, strlen(key->name));
+    if (tj_failed(r->diag) || !lay_out(r, type) ||
+        (table->count >= table->capacity / 2 && !grow_table(r, table, table->capacity * 2)))
+        return NULL;
+    type->id = ++table->count;
+    place(table, type);
+    return type;
+}
+
+TypeRef tj_type_intern(Reader *r, const SourceType *key)
+{
+    const TypeTable *table = r->types;
+    uint32_t hash = hash_of(key);
+    for (uint32_t i = hash;; i++) {
+        TypeRef type = table->slots[i & (table->capacity - 1)];
+        if (!type)
+            return add_type(r, key, hash);
+        if (type->hash == hash && are_equal(type, key))
+            return type;
+    }
+}
+
+TypeRef tj_type_of_members(Reader *r, SourceType key, uint32_t base)
+{
+    key.num_members = r->types->stack.count - base;
+    key.members = r->types->stack.at + base;
+    TypeRef type = tj_type_intern(r, &key);
+    r->types->stack.count = base;
+    return type;
+}
+
+bool tj_type_set_body(Reader *r, TypeRef named, TypeRef body)
+{
+    if (!named->is_opaque)
+        return named->is_packed == body->is_packed && same_members(named, body);
+    SourceType filled = *body;
+    filled.name = named->name;
+    filled.hash = named->hash;
+    filled.id = named->id;
+    *(SourceType *)named = filled;
+    return !tj_failed(r->diag);
+}
+
+TypeRef tj_type_integer(Reader *r, uint32_t bits, Signedness signedness)
+{
+    return tj_type_intern(
+        r, &(SourceType){.kind = TYPE_INTEGER, .bits = bits, .signedness = signedness});
+}
+
+TypeRef tj_type_float(Reader *r, FloatFormat format)
+{
+    static const uint8_t bits[] = {16, 16, 32, 64, 80, 128};
+    TypeRef *known = &r->types->floats[format];
+    if (!*known)
+        *known = tj_type_intern(
+            r, &(SourceType){.kind = TYPE_FLOAT, .format = format, .bits = bits[format]});
+    return *known;
+}
+
+TypeRef tj_type_complex(Reader *r, TypeRef element)
+{
+    Member members[] = {{.type = element}, {.type = element}};
+    SourceType key = {
+        .kind = TYPE_COMPLEX, .element = element, .members = members, .num_members = 2};
+    return element ? tj_type_intern(r, &key) : NULL;
+}
+
+TypeRef tj_type_array(Reader *r, TypeRef element, uint64_t count)
+{
+    SourceType key = {.kind = TYPE_ARRAY, .element = element, .count = count};
+    return element ? tj_type_intern(r, &key) : NULL;
+}
+
+TypeRef tj_type_struct(Reader *r, const TypeRef *members, uint32_t count, bool is_packed)
+{
+    uint32_t base = r->types->stack.count;
+    for (uint32_t i = 0; i < count; i++)
+        if (!tj_push_member(r, members[i]))
+            return NULL;
+    return tj_type_of_members(r, (SourceType){.kind = TYPE_STRUCT, .is_packed = is_packed}, base);
+}
+
+TypeRef tj_type_scalable_vector(Reader *r, TypeRef element, uint32_t rank, const int64_t *shape,
+                                uint64_t scalable)
+{
+    SourceType key = {.kind = TYPE_VECTOR, .element = element, .rank = rank, .shape = shape};
+    key.scalable = scalable;
+    key.count = 1;
+    for (uint32_t i = 0; i < rank; i++) {
+        if (shape[i] <= 0) {
+            tj_error_at(r, r->at, "a vector's sizes must be positive constants");
+            return NULL;
+        }
+        key.count = saturating_product(key.count, (uint64_t)shape[i]);
+    }
+    return element ? tj_type_intern(r, &key) : NULL;
+}
+
+TypeRef tj_type_vector(Reader *r, TypeRef element, uint32_t rank, const int64_t *shape)
+{
+    return tj_type_scalable_vector(r, element, rank, shape, 0);
+}
+
+TypeRef tj_type_memref(Reader *r, TypeRef element, uint32_t rank, const int64_t *shape,
+                       const int64_t *strides, int64_t offset, uint32_t memory_space)
+{
+    int64_t plain[MAX_RANK];
+    if (!element || (rank > MAX_RANK && !tj_past_limit(r, "a rank is above %d", MAX_RANK)))
+        return NULL;
+    int64_t stride = 1;
+    for (uint32_t i = rank; !strides && i--;) {
+        plain[i] = stride;
+        if (stride == DYNAMIC || shape[i] == DYNAMIC ||
+            __builtin_mul_overflow(stride, shape[i], &stride))
+            stride = DYNAMIC;
+    }
+    return tj_type_intern(r, &(SourceType){.kind = TYPE_MEMREF,
+                                           .element = element,
+                                           .rank = rank,
+                                           .shape = shape,
+                                           .strides = strides ? strides : plain,
+                                           .offset = strides ? offset : 0,
+                                           .has_layout = strides != NULL,
+                                           .memory_space = memory_space});
+}
+
+TypeRef tj_type_like(Reader *r, TypeRef like, TypeRef element)
+{
+    if (like->kind != TYPE_VECTOR)
+        return element;
+    return tj_type_scalable_vector(r, element, like->rank, like->shape, like->scalable);
+}
+
+bool tj_types_init(Reader *r)
+{
+    TypeTable *table = r->types = TJ_NEW_ZEROED(r->scratch, TypeTable, 1);
+    if (!table || !grow_table(r, table, 64) || !TJ_RESERVE(r->scratch, table->stack, 16))
+        return false;
+    uint64_t num_spellings = power_of_two_above((uint64_t)(r->end - r->text) / 64 + 16);
+    table->spelling_mask = num_spellings > 2048 ? 2047 : (uint32_t)num_spellings - 1;
+    table->spellings = TJ_NEW_ZEROED(r->scratch, Spelling, table->spelling_mask + 1);
+    r->none = tj_type_intern(r, &(SourceType){.kind = TYPE_NONE});
+    r->i1 = tj_type_integer(r, 1, SIGNLESS);
+    r->i8 = tj_type_integer(r, 8, SIGNLESS);
+    r->i16 = tj_type_integer(r, 16, SIGNLESS);
+    r->i32 = tj_type_integer(r, 32, SIGNLESS);
+    r->i64 = tj_type_integer(r, 64, SIGNLESS);
+    r->index = tj_type_intern(r, &(SourceType){.kind = TYPE_INDEX, .bits = 64});
+    r->ptr = tj_type_intern(r, &(SourceType){.kind = TYPE_POINTER, .bits = 64});
+    r->f32 = tj_type_float(r, FLOAT_F32);
+    r->f64 = tj_type_float(r, FLOAT_F64);
+    return !tj_failed(r->diag);
+}

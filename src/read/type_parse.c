@@ -1,0 +1,480 @@
+/* The syntax of types. One that ends in `>` is remembered by its spelling, since imported C repeats
+ * a struct of a thousand characters at every access. */
+#include "base/hash.h"
+#include "read/core.h"
+
+enum { MAX_HASHED_WORDS = 6, MAX_PROBES = 8, MAX_MLIR_INTEGER_BITS = (1 << 24) - 1 };
+
+typedef TypeRef TypeParser(Reader *r, const char *start);
+
+static TypeRef fail(bool reported)
+{
+    (void)reported;
+    return NULL;
+}
+
+/* Of the text up to the first `>`, which is within the type. */
+static uint32_t hash_spelling(const char *at)
+{
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t hash = 0;
+    for (unsigned i = 0; i < MAX_HASHED_WORDS; i++, at += sizeof hash) {
+        uint64_t word;
+        memcpy(&word, at, sizeof word);
+        uint64_t marked = word ^ ones * '>';
+        uint64_t closers = (marked - ones) & ~marked & ones << 7;
+        if (closers)
+            return (uint32_t)tj_hash_mix(hash, word & (closers ^ (closers - 1)));
+        hash = tj_hash_mix(hash, word);
+    }
+    return (uint32_t)hash;
+}
+
+/* `parse` starts after the keyword and its `<`, and stops at the `>`. */
+static TypeRef parse_angled(Reader *r, size_t keyword_length, TypeParser *parse)
+{
+    const char *start = r->at;
+    const TypeTable *table = r->types;
+    uint32_t hash = hash_spelling(start);
+    bool is_in_text = start >= r->text && start < r->end;
+    Spelling *entry = NULL;
+    for (uint32_t i = 0; is_in_text && i < MAX_PROBES; i++) {
+        entry = &table->spellings[(hash + i) & table->spelling_mask];
+        if (!entry->type)
+            break;
+        if (entry->hash == hash && entry->length <= (size_t)(r->end - start) &&
+            memcmp(entry->at, start, entry->length) == 0) {
+            tj_advance(r, entry->length);
+            return entry->type;
+        }
+    }
+    tj_advance(r, keyword_length);
+    if (!tj_expect(r, '<') || !tj_descend(r))
+        return NULL;
+    TypeRef type = parse(r, start);
+    r->depth--;
+    const char *closer = r->at;
+    if (!type || !tj_expect(r, '>'))
+        return NULL;
+    if (entry)
+        *entry = (Spelling){start, (uint32_t)(closer + 1 - start), hash, type};
+    return type;
+}
+
+/* Its name is its text, with aliases resolved and white space only between words. */
+typedef TJ_ARRAY(char) Chars;
+
+static bool append_spelling(Reader *r, Chars *name, const char *at, const char *end)
+{
+    for (bool is_quoted = false; at < end;) {
+        const char *next = is_quoted ? at : tj_skip_space(at);
+        if (next != at) {
+            if (next < end && name->count && tj_char_is(name->at[name->count - 1], CHAR_WORD) &&
+                tj_char_is(*next, CHAR_WORD) && !TJ_PUSH(&r->local, *name, ' '))
+                return false;
+            at = next;
+            continue;
+        }
+        Text alias = !is_quoted && (*at == '!' || *at == '#') ? tj_sigil_name_at(at) : (Text){0};
+        Text body = alias.length ? tj_alias_text(r, alias) : alias;
+        if (body.length) {
+            if (name->count > 1 << 20)
+                return tj_past_limit(r, "a type is spelled with more than a million characters");
+            if (!tj_descend(r) || !append_spelling(r, name, body.at, body.at + body.length))
+                return false;
+            r->depth--;
+            at += alias.length;
+            continue;
+        }
+        if (is_quoted && *at == '\\' && !TJ_PUSH(&r->local, *name, *at++))
+            return false;
+        is_quoted ^= *at == '"' && at[-1] != '\\';
+        if (!TJ_PUSH(&r->local, *name, *at++))
+            return false;
+    }
+    return true;
+}
+
+static const char *spelling_of(Reader *r, const char *start, const char *end)
+{
+    Chars name = {0};
+    return append_spelling(r, &name, start, end) && TJ_PUSH(&r->local, name, 0) ? name.at : NULL;
+}
+
+static TypeRef named_by_spelling(Reader *r, TypeKind kind, const char *start, const char *end)
+{
+    SourceType key = {.kind = kind, .name = spelling_of(r, start, end)};
+    return key.name ? tj_type_intern(r, &key) : NULL;
+}
+
+static TypeRef parse_opaque(Reader *r, TypeKind kind, size_t name_length)
+{
+    const char *start = r->at;
+    tj_advance(r, name_length);
+    if (*r->at == '<' && !tj_skip_brackets(r))
+        return NULL;
+    return named_by_spelling(r, kind, start, r->at);
+}
+
+/* `4x?x[8]x`. The lexer's rules do not hold here: `0x4` is two sizes. */
+bool tj_parse_shape(Reader *r, int64_t *shape, uint32_t *rank, uint64_t *scalable)
+{
+    for (*rank = 0;; ++*rank) {
+        bool is_scalable = scalable && tj_eat(r, '[');
+        if (!is_scalable && *r->at != '?' && !tj_char_is(*r->at, CHAR_DIGIT))
+            return true;
+        if (*rank == MAX_RANK)
+            return tj_past_limit(r, "a rank is above %d", MAX_RANK);
+        int64_t *size = &shape[*rank];
+        if (*r->at == '?' || (r->at[0] == '0' && r->at[1] == 'x')) {
+            *size = *r->at == '?' ? DYNAMIC : 0;
+            tj_advance(r, 1);
+        } else if (!tj_parse_int(r, size) || *size < 0) {
+            return tj_error_at(r, r->at, "the size before this is out of range");
+        }
+        if ((is_scalable && !tj_expect(r, ']')) || !tj_expect(r, 'x'))
+            return false;
+        if (is_scalable)
+            *scalable |= (uint64_t)1 << *rank;
+    }
+}
+
+static TypeRef parse_vector(Reader *r, const char *start)
+{
+    int64_t shape[MAX_RANK];
+    uint32_t rank;
+    uint64_t scalable = 0;
+    TypeRef element = tj_parse_shape(r, shape, &rank, &scalable) ? tj_parse_type(r) : NULL;
+    if (element && !element->bits && element->kind != TYPE_FOREIGN && element->kind != TYPE_INTEGER)
+        return fail(tj_error_at(r, start, "a vector cannot hold %s", tj_type_text(r, element)));
+    return element ? tj_type_scalable_vector(r, element, rank, shape, scalable) : NULL;
+}
+
+static bool parse_stride(Reader *r, int64_t *stride)
+{
+    *stride = DYNAMIC;
+    return tj_eat(r, '?') || tj_parse_int(r, stride);
+}
+
+static bool parse_strided(Reader *r, Attr layout, uint32_t rank, int64_t *strides, int64_t *offset)
+{
+    const char *saved = tj_enter_attr(r, layout);
+    uint32_t count = 0;
+    if (!tj_expect_word(r, "strided") || !tj_expect(r, '<') || !tj_expect(r, '['))
+        return false;
+    for (; *r->at != ']' && count < rank; count++)
+        if ((count && !tj_expect(r, ',')) || !parse_stride(r, &strides[count]))
+            return false;
+    if (count != rank || !tj_eat(r, ']'))
+        return tj_error_at(r, layout, "a memref of rank %u needs %u strides", rank, rank);
+    if (tj_eat(r, ',') &&
+        !(tj_expect_word(r, "offset") && tj_expect(r, ':') && parse_stride(r, offset)))
+        return false;
+    if (!tj_expect(r, '>'))
+        return false;
+    r->at = saved;
+    return true;
+}
+
+static TypeRef with_memory_space(Reader *r, TypeRef plain, Attr space)
+{
+    int64_t number = 0;
+    if (!plain || !space)
+        return plain;
+    SourceType key = {.kind = plain->kind,
+                      .element = plain->element,
+                      .rank = plain->rank,
+                      .shape = plain->shape,
+                      .strides = plain->strides,
+                      .offset = plain->offset,
+                      .has_layout = plain->has_layout};
+    if (tj_char_is(*space, CHAR_DIGIT)) {
+        if (!tj_attr_int(r, space, &number))
+            return NULL;
+        key.memory_space = (uint32_t)number;
+    } else {
+        const char *saved = tj_enter_attr(r, space);
+        key.name = tj_parse_attr(r) ? spelling_of(r, space, r->at) : NULL;
+        r->at = saved;
+    }
+    return tj_failed(r->diag) ? NULL : tj_type_intern(r, &key);
+}
+
+static TypeRef parse_memref(Reader *r, const char *start)
+{
+    int64_t shape[MAX_RANK];
+    int64_t strides[MAX_RANK];
+    int64_t offset = 0;
+    uint32_t rank = 0;
+    bool is_unranked = tj_eat(r, '*');
+    if (!(is_unranked ? tj_expect(r, 'x') : tj_parse_shape(r, shape, &rank, NULL)))
+        return NULL;
+    TypeRef element = tj_parse_type(r);
+    if (element && tj_eat(r, ',') && tj_is_word(r->at, "offset"))
+        return fail(
+            tj_error_at(r, r->at, "this layout is now written 'strided<[...], offset: N>'"));
+    Attr space = element && *r->at != '>' ? tj_parse_attr(r) : NULL;
+    if (tj_failed(r->diag))
+        return NULL;
+    if (is_unranked)
+        return with_memory_space(
+            r, tj_type_intern(r, &(SourceType){.kind = TYPE_UNRANKED, .element = element}), space);
+    bool is_plain = true;
+    if (space && (tj_is_word(space, "strided") || tj_is_word(space, "affine_map"))) {
+        Attr layout = space;
+        space = tj_eat(r, ',') ? tj_parse_attr(r) : NULL;
+        is_plain = false;
+        bool is_strided =
+            *layout == 's' ? parse_strided(r, layout, rank, strides, &offset)
+                           : tj_layout_strides(r, layout, rank, shape, strides, &offset, &is_plain);
+        if (tj_failed(r->diag))
+            return NULL;
+        if (!is_strided)
+            return named_by_spelling(r, TYPE_FOREIGN, start, r->at + (*r->at == '>'));
+    }
+    return with_memory_space(
+        r, tj_type_memref(r, element, rank, shape, is_plain ? NULL : strides, offset, 0), space);
+}
+
+static TypeRef parse_complex(Reader *r, const char *start)
+{
+    TypeRef element = tj_parse_type(r);
+    if (element && element->kind != TYPE_FLOAT && element->kind != TYPE_INTEGER)
+        return fail(tj_error_at(r, start, "a complex cannot hold %s", tj_type_text(r, element)));
+    return tj_type_complex(r, element);
+}
+
+/* Pushes `T, U` up to the closer, which is left. */
+static bool parse_members(Reader *r, TypeRef (*parse)(Reader *r), char closer)
+{
+    if (*r->at == closer)
+        return true;
+    do {
+        if (*r->at == '.')
+            return true;
+        if (!tj_push_member(r, parse(r)))
+            return false;
+    } while (tj_eat(r, ','));
+    return true;
+}
+
+static bool parse_members_in_parentheses(Reader *r, TypeRef (*parse)(Reader *r))
+{
+    return tj_expect(r, '(') && parse_members(r, parse, ')') && tj_expect(r, ')');
+}
+
+static TypeRef parse_tuple(Reader *r, const char *start)
+{
+    (void)start;
+    uint32_t base = r->types->stack.count;
+    if (!parse_members(r, tj_parse_type, '>'))
+        return NULL;
+    return tj_type_of_members(r, (SourceType){.kind = TYPE_TUPLE}, base);
+}
+
+static TypeRef parse_function(Reader *r)
+{
+    uint32_t base = r->types->stack.count;
+    if (!tj_descend(r) || !parse_members_in_parentheses(r, tj_parse_type) || !tj_expect_arrow(r))
+        return NULL;
+    SourceType key = {.kind = TYPE_FUNCTION, .num_inputs = r->types->stack.count - base};
+    if (!(*r->at == '(' ? parse_members_in_parentheses(r, tj_parse_type)
+                        : tj_push_member(r, tj_parse_type(r))))
+        return NULL;
+    r->depth--;
+    return tj_type_of_members(r, key, base);
+}
+
+static TypeRef parse_llvm_function(Reader *r, const char *start)
+{
+    (void)start;
+    uint32_t base = r->types->stack.count;
+    TypeRef result = tj_parse_llvm_type(r);
+    if (!result || !tj_expect(r, '(') || !parse_members(r, tj_parse_llvm_type, ')'))
+        return NULL;
+    SourceType key = {.kind = TYPE_FUNCTION, .is_llvm = true, .is_variadic = tj_eat_text(r, "...")};
+    key.num_inputs = r->types->stack.count - base;
+    if (!tj_expect(r, ')') || (result->kind != TYPE_NONE && !tj_push_member(r, result)))
+        return NULL;
+    return tj_type_of_members(r, key, base);
+}
+
+static TypeRef parse_array(Reader *r, const char *start)
+{
+    int64_t shape[MAX_RANK];
+    uint32_t rank;
+    if (!tj_parse_shape(r, shape, &rank, NULL))
+        return NULL;
+    if (rank != 1 || shape[0] < 0)
+        return fail(
+            tj_error_at(r, start, "an array needs one constant size, as in 'array<4 x i8>'"));
+    return tj_type_array(r, tj_parse_llvm_type(r), (uint64_t)shape[0]);
+}
+
+static TypeRef parse_struct(Reader *r, const char *start)
+{
+    TypeRef named = NULL;
+    if (*r->at == '"') {
+        Text name;
+        SourceType key = {.kind = TYPE_STRUCT, .is_opaque = true};
+        key.name =
+            tj_parse_string(r, &name) ? tj_arena_string(&r->local, name.at, name.length) : NULL;
+        named = key.name ? tj_type_intern(r, &key) : NULL;
+        if (!named || !tj_eat(r, ',') || tj_eat_word(r, "opaque"))
+            return named;
+    }
+    uint32_t base = r->types->stack.count;
+    SourceType key = {.kind = TYPE_STRUCT, .is_packed = tj_eat_word(r, "packed")};
+    if (!parse_members_in_parentheses(r, tj_parse_llvm_type))
+        return NULL;
+    TypeRef body = tj_type_of_members(r, key, base);
+    if (!body || !named)
+        return body;
+    if (!tj_type_set_body(r, named, body))
+        return fail(tj_error_at(r, start, "struct \"%s\" already has another body", named->name));
+    return named;
+}
+
+/* A pointee, as MLIR 17 and older wrote it, changes nothing. */
+static TypeRef parse_pointer(Reader *r, const char *start)
+{
+    (void)start;
+    int64_t space = 0;
+    bool has_space = tj_char_is(*r->at, CHAR_DIGIT) || (tj_parse_llvm_type(r) && tj_eat(r, ','));
+    if ((has_space && !tj_parse_int(r, &space)) || tj_failed(r->diag))
+        return NULL;
+    return tj_type_intern(
+        r, &(SourceType){.kind = TYPE_POINTER, .bits = 64, .memory_space = (uint32_t)space});
+}
+
+/* `!llvm.vec<4 x ptr>`, of MLIR 20 and older. */
+static TypeRef parse_llvm_vector(Reader *r, const char *start)
+{
+    int64_t shape[MAX_RANK];
+    uint32_t rank;
+    TypeRef element = tj_parse_shape(r, shape, &rank, NULL) ? tj_parse_llvm_type(r) : NULL;
+    if (element && !element->bits)
+        return fail(tj_error_at(r, start, "a vector cannot hold %s", tj_type_text(r, element)));
+    return element ? tj_type_vector(r, element, rank, shape) : NULL;
+}
+
+/* The keyword is `prefix` characters on. False if it is none of the llvm dialect's. */
+static inline bool parse_llvm_keyword(Reader *r, size_t prefix, TypeRef *type)
+{
+    const char *word = r->at + prefix;
+    if (tj_is_word(word, "ptr")) {
+        const char *next = tj_skip_space(word + 3);
+        if (*next == '<') {
+            *type = parse_angled(r, prefix + 3, parse_pointer);
+        } else {
+            *type = r->ptr;
+            r->at = next;
+        }
+    } else if (tj_is_word(word, "struct")) {
+        *type = parse_angled(r, prefix + 6, parse_struct);
+    } else if (tj_is_word(word, "array")) {
+        *type = parse_angled(r, prefix + 5, parse_array);
+    } else if (tj_is_word(word, "func")) {
+        *type = parse_angled(r, prefix + 4, parse_llvm_function);
+    } else if (tj_is_word(word, "vec")) {
+        *type = parse_angled(r, prefix + 3, parse_llvm_vector);
+    } else if (tj_is_word(word, "void")) {
+        tj_advance(r, prefix + 4);
+        *type = tj_type_intern(r, &(SourceType){.kind = TYPE_NONE, .is_llvm = true});
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static TypeRef parse_dialect_type(Reader *r)
+{
+    TypeRef type;
+    if (memcmp(r->at, "!llvm.", 6) == 0 && parse_llvm_keyword(r, 6, &type))
+        return type;
+    Text name = tj_sigil_name_at(r->at);
+    if (memchr(name.at, '.', name.length) || name.at[name.length] == '<')
+        return parse_opaque(r, TYPE_FOREIGN, name.length);
+    type = tj_find_type_alias(r, name);
+    if (!type)
+        return fail(tj_error_at(r, r->at, "the alias %.*s is not defined before this use",
+                                (int)name.length, name.at));
+    tj_advance(r, name.length);
+    return type;
+}
+
+static TypeRef parse_integer(Reader *r, size_t prefix, Signedness signedness)
+{
+    const char *at = r->at + prefix;
+    uint32_t bits = 0;
+    for (; tj_char_is(*at, CHAR_DIGIT) && bits <= MAX_MLIR_INTEGER_BITS; at++)
+        bits = bits * 10 + (uint32_t)(*at - '0');
+    if (bits > MAX_MLIR_INTEGER_BITS)
+        return fail(tj_error_at(r, r->at, "an integer has at most %d bits", MAX_MLIR_INTEGER_BITS));
+    if (at == r->at + prefix || tj_char_is(*at, CHAR_WORD))
+        return fail(tj_expected(r, "a type"));
+    r->at = tj_skip_space(at);
+    switch (signedness == SIGNLESS ? bits : 0) {
+    case 1: return r->i1;
+    case 8: return r->i8;
+    case 16: return r->i16;
+    case 32: return r->i32;
+    case 64: return r->i64;
+    default: return tj_type_integer(r, bits, signedness);
+    }
+}
+
+static TypeRef parse_rare_type(Reader *r)
+{
+    static const char small_floats[] = "tf32 f8E5M2 f8E4M3 f8E4M3FN f8E5M2FNUZ f8E4M3FNUZ "
+                                       "f8E4M3B11FNUZ f8E3M4 f8E8M0FNU f6E2M3FN f6E3M2FN f4E2M1FN";
+    int format = tj_eat_one_of(r, "f16 bf16 f32 f64 f80 f128");
+    if (format >= 0)
+        return tj_type_float(r, (FloatFormat)format);
+    Text word = tj_word_at(r->at);
+    if (tj_eat_one_of(r, small_floats) >= 0) {
+        SourceType key = {.kind = TYPE_FLOAT, .format = FLOAT_OTHER};
+        key.bits = *word.at == 't' ? 19 : (uint32_t)(word.at[1] - '0');
+        key.name = tj_arena_string(&r->local, word.at, word.length);
+        return key.name ? tj_type_intern(r, &key) : NULL;
+    }
+    if (tj_text_is(word, "complex"))
+        return parse_angled(r, word.length, parse_complex);
+    if (tj_text_is(word, "tuple"))
+        return parse_angled(r, word.length, parse_tuple);
+    if (tj_text_is(word, "tensor"))
+        return parse_opaque(r, TYPE_TENSOR, word.length);
+    return tj_eat_word(r, "none") ? r->none : fail(tj_expected(r, "a type"));
+}
+
+TypeRef tj_parse_type(Reader *r)
+{
+    switch (*r->at) {
+    case '!': return parse_dialect_type(r);
+    case '(': return parse_function(r);
+    case 'i': return tj_eat_word(r, "index") ? r->index : parse_integer(r, 1, SIGNLESS);
+    case 'f':
+        return tj_eat_word(r, "f32") ? r->f32 : tj_eat_word(r, "f64") ? r->f64 : parse_rare_type(r);
+    case 'm':
+        return tj_is_word(r->at, "memref") ? parse_angled(r, 6, parse_memref) : parse_rare_type(r);
+    case 'v':
+        return tj_is_word(r->at, "vector") ? parse_angled(r, 6, parse_vector) : parse_rare_type(r);
+    case 's':
+    case 'u':
+        if (r->at[1] == 'i')
+            return parse_integer(r, 2, *r->at == 's' ? SIGNED : UNSIGNED);
+        return parse_rare_type(r);
+    default: return parse_rare_type(r);
+    }
+}
+
+TypeRef tj_parse_llvm_type(Reader *r)
+{
+    TypeRef type;
+    if (parse_llvm_keyword(r, 0, &type))
+        return type;
+    Text word = tj_word_at(r->at);
+    if (tj_word_index(word, "metadata token label target x86_amx ppc_fp128") >= 0)
+        return parse_opaque(r, TYPE_FOREIGN, word.length);
+    return tj_parse_type(r);
+}

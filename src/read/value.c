@@ -1,0 +1,345 @@
+/* Values of any native type, as lists of machine values or, when large, in frame memory. */
+#include "read/core.h"
+
+enum { MAX_INLINE_COPY_BYTES = 128, MAX_BOX_BYTES = 1 << 30, SLOT_ALIGN_BYTES = 16 };
+
+Value *tj_new_val(Reader *r, Val *value, TypeRef type)
+{
+    *value = (Val){.type = type};
+    if (type->num_parts == 1)
+        return &value->one;
+    Value *parts = TJ_NEW_ZEROED(&r->local, Value, type->num_parts);
+    value->many = parts;
+    if (!parts)
+        value->type = r->none;
+    return parts;
+}
+
+Val tj_val_of_parts(Reader *r, TypeRef type, const Value *parts)
+{
+    Val value;
+    Value *copy = tj_new_val(r, &value, type);
+    for (uint32_t i = 0; copy && i < type->num_parts; i++)
+        copy[i] = parts[i];
+    return value;
+}
+
+void tj_fix_parts(Reader *r, Val *value)
+{
+    for (uint32_t i = 0; i < value->type->num_parts; i++)
+        if (value->type->parts[i].is_fixed)
+            ((Value *)tj_parts(value))[i] = tj_i64(r, value->type->parts[i].fixed);
+}
+
+Value tj_frame_memory(Reader *r, uint64_t size_bytes, uint32_t align_bytes)
+{
+    if (size_bytes > MAX_BOX_BYTES || align_bytes > MAX_BOX_BYTES)
+        return tj_past_limit(r, "this needs more than 1 GiB of stack");
+    if (align_bytes <= SLOT_ALIGN_BYTES)
+        return tj_build_slot(&r->builder, (uint32_t)size_bytes, align_bytes ? align_bytes : 1);
+    uint32_t slack_bytes = align_bytes - SLOT_ALIGN_BYTES;
+    Value slot = tj_build_slot(&r->builder, (uint32_t)size_bytes + slack_bytes, SLOT_ALIGN_BYTES);
+    return tj_build_binary(&r->builder, OP_AND, tj_offset_address(r, slot, slack_bytes),
+                           tj_i64(r, -(int64_t)align_bytes));
+}
+
+static Val new_box(Reader *r, TypeRef type)
+{
+    return tj_val(type, tj_frame_memory(r, type->size_bytes, SLOT_ALIGN_BYTES));
+}
+
+static Type widest_within(uint64_t size_bytes)
+{
+    return size_bytes >= 16  ? TY_V128
+           : size_bytes >= 8 ? TY_I64
+           : size_bytes >= 4 ? TY_I32
+           : size_bytes >= 2 ? TY_I16
+                             : TY_I8;
+}
+
+void tj_copy_bytes(Reader *r, Value to, Value from, uint64_t size_bytes)
+{
+    if (size_bytes > MAX_INLINE_COPY_BYTES) {
+        Value args[] = {to, from, tj_i64(r, (int64_t)size_bytes)};
+        tj_call_runtime(r, "memmove", TY_VOID, args, 3);
+        return;
+    }
+    for (int64_t at = 0; (uint64_t)at < size_bytes;) {
+        Type type = widest_within(size_bytes - (uint64_t)at);
+        tj_build_store(&r->builder, tj_build_load(&r->builder, type, from, at, 0), to, at, 0);
+        at += tj_type_bytes(type);
+    }
+}
+
+static Val filled(Reader *r, TypeRef type, bool is_zero)
+{
+    Val value;
+    Value *parts = tj_new_val(r, &value, type);
+    for (uint32_t i = 0; parts && i < type->num_parts; i++)
+        parts[i] = is_zero ? tj_build_const(&r->builder, type->parts[i].type, 0)
+                           : tj_build_undef(&r->builder, type->parts[i].type);
+    tj_fix_parts(r, &value);
+    return value;
+}
+
+Val tj_undef(Reader *r, TypeRef type)
+{
+    return type->is_boxed ? new_box(r, type) : filled(r, type, false);
+}
+
+Val tj_zero(Reader *r, TypeRef type)
+{
+    if (!type->is_boxed)
+        return filled(r, type, true);
+    Val box = new_box(r, type);
+    Value args[] = {box.one, tj_build_const(&r->builder, TY_I32, 0),
+                    tj_i64(r, (int64_t)type->size_bytes)};
+    tj_call_runtime(r, "memset", TY_VOID, args, 3);
+    return box;
+}
+
+static Value constant_address(Reader *r, const uint8_t *bytes, uint64_t size_bytes)
+{
+    SymbolId data = tj_module_add_constant(r->module, bytes, size_bytes, SLOT_ALIGN_BYTES);
+    return tj_build_symbol(&r->builder, data, 0);
+}
+
+static Member member_of(TypeRef type, uint64_t index)
+{
+    if (type->kind != TYPE_ARRAY)
+        return type->members[index];
+    return (Member){type->element, index * type->element->size_bytes,
+                    (uint32_t)index * type->element->num_parts};
+}
+
+static bool is_aggregate(TypeRef type)
+{
+    return type->kind == TYPE_STRUCT || type->kind == TYPE_ARRAY || type->kind == TYPE_COMPLEX;
+}
+
+static uint64_t num_members(TypeRef type)
+{
+    return !type->num_parts ? 0 : type->kind == TYPE_ARRAY ? type->count : type->num_members;
+}
+
+static void set_member(Value *parts, Member member, Val value)
+{
+    for (uint32_t i = 0; i < value.type->num_parts; i++)
+        parts[member.first_part + i] = tj_parts(&value)[i];
+}
+
+Val tj_val_of_bytes(Reader *r, TypeRef type, const uint8_t *bytes)
+{
+    if (type->is_boxed)
+        return tj_val(type, constant_address(r, bytes, type->size_bytes));
+    if (type->machine == TY_V128 && type->kind == TYPE_FLOAT && memcmp(bytes, bytes + 8, 8) != 0)
+        return tj_load(r, type, constant_address(r, bytes, type->size_bytes), 0, 0);
+    Val value;
+    Value *parts = tj_new_val(r, &value, type);
+    for (uint32_t i = 0; parts && !is_aggregate(type) && i < type->num_parts; i++) {
+        int64_t bits = 0;
+        memcpy(&bits, bytes + (size_t)i * 8, type->size_bytes < 8 ? type->size_bytes : 8);
+        parts[i] = tj_build_const(&r->builder, type->parts[i].type, bits);
+    }
+    for (uint64_t i = 0; parts && is_aggregate(type) && i < num_members(type); i++) {
+        Member member = member_of(type, i);
+        set_member(parts, member, tj_val_of_bytes(r, member.type, bytes + member.offset_bytes));
+    }
+    return value;
+}
+
+/* `[a, b]`, with an attribute for each member. */
+static Val struct_constant(Reader *r, Attr attr, TypeRef type)
+{
+    Val value = tj_undef(r, type);
+    uint64_t count = type->kind == TYPE_ARRAY ? type->count : type->num_members;
+    uint64_t index = 0;
+    for (AttrWalk walk = tj_attr_walk(r, attr); tj_attr_next(r, &walk) && index++ < count;)
+        value = tj_insert(r, value, index - 1,
+                          tj_constant(r, walk.value, member_of(type, index - 1).type));
+    if (index != count)
+        tj_error_at(r, attr, "expected a constant for each member of %s", tj_type_text(r, type));
+    return value;
+}
+
+static Val elements_constant(Reader *r, Attr attr, TypeRef type)
+{
+    TypeRef element = type;
+    while (element->kind == TYPE_ARRAY)
+        element = element->element;
+    if (*attr == '[' && (element->kind == TYPE_STRUCT || element->kind == TYPE_VECTOR))
+        return struct_constant(r, attr, type);
+    if (!element->bits && element->kind != TYPE_COMPLEX)
+        tj_op_error(r, "cannot make a constant of type %s", tj_type_text(r, type));
+    else if (type->size_bytes > MAX_BOX_BYTES)
+        tj_past_limit(r, "a constant is larger than 1 GiB");
+    uint8_t *bytes = tj_failed(r->diag) ? NULL : tj_arena_alloc(&r->local, type->size_bytes);
+    if (bytes && tj_attr_bytes(r, attr, element, type->size_bytes / element->size_bytes, bytes))
+        return tj_val_of_bytes(r, type, bytes);
+    return filled(r, type, false);
+}
+
+Val tj_constant(Reader *r, Attr attr, TypeRef type)
+{
+    if (!tj_attr_is_present(r, attr))
+        return filled(r, type, false);
+    if (type->kind == TYPE_VECTOR)
+        return tj_vector_constant(r, attr, type);
+    if (!type->bits || type->size_bytes > 8 || (*attr > '9' && !tj_attr_is_splat(attr)) ||
+        *attr == 'd')
+        return elements_constant(r, attr, type);
+    int64_t bits = 0;
+    const char *saved = tj_enter_attr(r, attr);
+    tj_parse_literal(r, type, (uint8_t *)&bits);
+    r->at = saved;
+    return tj_val(type, tj_build_const(&r->builder, type->machine, bits));
+}
+
+Val tj_select(Reader *r, Value condition, Val if_true, Val if_false)
+{
+    Val value;
+    Value *parts = tj_new_val(r, &value, if_true.type);
+    for (uint32_t i = 0; parts && if_true.type == if_false.type && i < value.type->num_parts; i++)
+        parts[i] =
+            tj_build_select(&r->builder, condition, tj_parts(&if_true)[i], tj_parts(&if_false)[i]);
+    return value;
+}
+
+Val tj_extract(Reader *r, Val whole, uint64_t index)
+{
+    if (!is_aggregate(whole.type)) /* only when memory has run out */
+        return whole;
+    Member member = member_of(whole.type, index);
+    if (!whole.type->is_boxed)
+        return tj_val_of_parts(r, member.type, tj_parts(&whole) + member.first_part);
+    if (member.type->is_boxed)
+        return tj_val(member.type, tj_offset_address(r, whole.one, (int64_t)member.offset_bytes));
+    return tj_load(r, member.type, whole.one, (int64_t)member.offset_bytes, 0);
+}
+
+Val tj_insert(Reader *r, Val whole, uint64_t index, Val member)
+{
+    if (!is_aggregate(whole.type))
+        return whole;
+    Member place = member_of(whole.type, index);
+    if (whole.type->is_boxed) {
+        Val copy = tj_load(r, whole.type, whole.one, 0, 0);
+        tj_store(r, member, copy.one, (int64_t)place.offset_bytes, 0);
+        return copy;
+    }
+    Val value = tj_val_of_parts(r, whole.type, tj_parts(&whole));
+    if (value.type == whole.type)
+        set_member((Value *)tj_parts(&value), place, member);
+    return value;
+}
+
+/* The bytes that part `index` of a scalar or descriptor takes in memory. */
+static unsigned stored_bytes(TypeRef type, uint32_t index)
+{
+    unsigned whole = tj_type_bytes(type->parts[index].type);
+    unsigned rest = (type->bits + 7) / 8 - index * 8;
+    return type->bits && rest < whole ? rest : whole;
+}
+
+/* In pieces, since the bytes after it may belong to something else or to nothing. */
+static Value load_odd(Reader *r, Type type, unsigned size_bytes, Value address, int64_t offset,
+                      unsigned effects)
+{
+    Builder *b = &r->builder;
+    Value sum = tj_build_const(b, type, 0);
+    for (unsigned at = 0; at < size_bytes; at += tj_type_bytes(widest_within(size_bytes - at))) {
+        Value piece =
+            tj_build_load(b, widest_within(size_bytes - at), address, offset + at, effects);
+        piece = tj_build_binary(b, OP_SHL, tj_build_unary(b, OP_ZEXT, type, piece),
+                                tj_build_const(b, type, (int64_t)at * 8));
+        sum = tj_build_binary(b, OP_OR, sum, piece);
+    }
+    return sum;
+}
+
+static Value load_part(Reader *r, TypeRef type, uint32_t index, Value address, int64_t offset,
+                       unsigned effects)
+{
+    Builder *b = &r->builder;
+    Part part = type->parts[index];
+    if (part.is_fixed)
+        return tj_i64(r, part.fixed);
+    if (part.type == TY_I1)
+        return tj_build_unary(b, OP_TRUNC, TY_I1,
+                              tj_build_load(b, TY_I8, address, offset, effects));
+    if (part.type != TY_V128 && stored_bytes(type, index) != tj_type_bytes(part.type))
+        return load_odd(r, part.type, stored_bytes(type, index), address, offset, effects);
+    return tj_build_load(b, part.type, address, offset, effects);
+}
+
+static bool is_whole_register(TypeRef type)
+{
+    return type->bits >= 8 && type->bits == tj_type_bits(type->machine);
+}
+
+static int64_t advanced(int64_t offset, uint64_t bytes)
+{
+    return (int64_t)((uint64_t)offset + bytes);
+}
+
+Val tj_load(Reader *r, TypeRef type, Value address, int64_t offset, unsigned effects)
+{
+    if (TJ_LIKELY(is_whole_register(type)))
+        return tj_val(type, tj_build_load(&r->builder, type->machine, address, offset, effects));
+    if (type->is_boxed) {
+        Val box = new_box(r, type);
+        tj_copy_bytes(r, box.one, tj_offset_address(r, address, offset), type->size_bytes);
+        return box;
+    }
+    if (type->kind == TYPE_VECTOR)
+        return tj_load_vector(r, type, address, offset, effects);
+    Val value;
+    Value *parts = tj_new_val(r, &value, type);
+    for (uint32_t i = 0; parts && !is_aggregate(type) && i < type->num_parts; i++)
+        parts[i] = load_part(r, type, i, address, advanced(offset, (uint64_t)i * 8), effects);
+    for (uint64_t i = 0; parts && is_aggregate(type) && i < num_members(type); i++) {
+        Member member = member_of(type, i);
+        set_member(
+            parts, member,
+            tj_load(r, member.type, address, advanced(offset, member.offset_bytes), effects));
+    }
+    return value;
+}
+
+static void store_part(Reader *r, Val value, uint32_t index, Value address, int64_t offset,
+                       unsigned effects)
+{
+    Builder *b = &r->builder;
+    TypeRef type = value.type;
+    unsigned size_bytes = stored_bytes(type, index);
+    if (type->kind != TYPE_INTEGER) {
+        tj_build_store(b, tj_parts(&value)[index], address, offset, effects);
+        return;
+    }
+    Value word = type->bits == 1 ? tj_build_unary(b, OP_ZEXT, TY_I8, value.one)
+                                 : tj_int_word(r, value, index, false);
+    for (unsigned at = 0; at < size_bytes; at += tj_type_bytes(widest_within(size_bytes - at))) {
+        Value piece = at ? tj_build_binary(b, OP_LSHR, word, tj_i64(r, (int64_t)at * 8)) : word;
+        piece = tj_build_unary(b, OP_TRUNC, widest_within(size_bytes - at), piece);
+        tj_build_store(b, piece, address, advanced(offset, at), effects);
+    }
+}
+
+void tj_store(Reader *r, Val value, Value address, int64_t offset, unsigned effects)
+{
+    TypeRef type = value.type;
+    if (TJ_LIKELY(is_whole_register(type))) {
+        tj_build_store(&r->builder, value.one, address, offset, effects);
+    } else if (type->is_boxed) {
+        tj_copy_bytes(r, tj_offset_address(r, address, offset), value.one, type->size_bytes);
+    } else if (type->kind == TYPE_VECTOR) {
+        tj_store_vector(r, value, address, offset, effects);
+    } else if (is_aggregate(type)) {
+        for (uint64_t i = 0; i < num_members(type); i++)
+            tj_store(r, tj_extract(r, value, i), address,
+                     advanced(offset, member_of(type, i).offset_bytes), effects);
+    } else {
+        for (uint32_t i = 0; i < type->num_parts; i++)
+            store_part(r, value, i, address, advanced(offset, (uint64_t)i * 8), effects);
+    }
+}
