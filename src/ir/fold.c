@@ -246,7 +246,7 @@ static Value fold_float(Builder *builder, Op *op, Op a, Op b)
 }
 
 /* Sign extension keeps the unsigned order too. */
-static bool compare_ints(IntPredicate predicate, int64_t a, int64_t b)
+bool tj_compare_ints(IntPredicate predicate, int64_t a, int64_t b)
 {
     switch (predicate) {
     case ICMP_EQ: return a == b;
@@ -265,8 +265,8 @@ static bool compare_ints(IntPredicate predicate, int64_t a, int64_t b)
 /* Compares with a constant a value that is 0 or `if_set`, as the I1 `bit` says. */
 static Value fold_bit_compare(Builder *builder, Op *op, Value bit, int64_t if_set, int64_t constant)
 {
-    bool when_set = compare_ints(op->aux, if_set, constant);
-    if (when_set == compare_ints(op->aux, 0, constant))
+    bool when_set = tj_compare_ints(op->aux, if_set, constant);
+    if (when_set == tj_compare_ints(op->aux, 0, constant))
         return make_bool(builder, when_set);
     if (when_set)
         return bit;
@@ -278,10 +278,10 @@ static Value fold_bit_compare(Builder *builder, Op *op, Value bit, int64_t if_se
 static Value fold_int_compare(Builder *builder, Op *op, Op a, Op b)
 {
     if (b.code != OP_CONST)
-        return op->a == op->b ? make_bool(builder, compare_ints(op->aux, 0, 0)) : 0;
+        return op->a == op->b ? make_bool(builder, tj_compare_ints(op->aux, 0, 0)) : 0;
     int64_t constant = tj_const_bits(&b);
     if (a.code == OP_CONST)
-        return make_bool(builder, compare_ints(op->aux, tj_const_bits(&a), constant));
+        return make_bool(builder, tj_compare_ints(op->aux, tj_const_bits(&a), constant));
     if (a.type == TY_I1)
         return fold_bit_compare(builder, op, op->a, -1, constant);
     if ((a.code == OP_ZEXT || a.code == OP_SEXT) && tj_build_type(builder, a.a) == TY_I1)

@@ -8,4 +8,7 @@
  * first rewrite `op` into its canonical form, which has a constant operand second. */
 Value tj_fold(Builder *builder, Op *op);
 
+/* Both are sign-extended from their type. */
+bool tj_compare_ints(IntPredicate predicate, int64_t a, int64_t b);
+
 #endif

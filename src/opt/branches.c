@@ -49,27 +49,22 @@ static int decide(const Graph *graph, BlockId block, Value condition)
     return UNDECIDED;
 }
 
-static bool take_edge(Graph *graph, BlockId id, uint32_t edge)
-{
-    Block *block = block_at(graph, id);
-    block->first_edge += edge;
-    block->num_edges = 1;
-    *op_at(graph, terminator_of(graph, id)) = (Op){.code = OP_JUMP, .effects = EFFECT_ORDERED};
-    return true;
-}
-
 bool tj_simplify_exit(Graph *graph, BlockId block)
 {
     Op *last = op_at(graph, terminator_of(graph, block));
     if (last->code != OP_BRANCH && last->code != OP_TABLE)
         return false;
     last->a = resolve(graph, last->a);
+    int64_t edge = UNDECIDED;
+    int64_t index;
     if (last->code == OP_BRANCH) {
         int truth = decide(graph, block, last->a);
-        return truth != UNDECIDED && take_edge(graph, block, !truth);
+        edge = truth == UNDECIDED ? UNDECIDED : !truth;
+    } else if (is_const(graph, last->a, &index) &&
+               (uint64_t)index < list_at(graph, last->c).count) {
+        edge = list_at(graph, last->c).at[index];
     }
-    List table = list_at(graph, last->c);
-    int64_t index;
-    return is_const(graph, last->a, &index) && (uint64_t)index < table.count &&
-           take_edge(graph, block, table.at[index]);
+    if (edge != UNDECIDED)
+        tj_graph_take_edge(graph, block, (uint32_t)edge);
+    return edge != UNDECIDED;
 }

@@ -88,6 +88,7 @@ bool tj_graph_flow(Graph *graph, FlowState needed)
                 (Incoming){id, edge};
         }
     }
+    flow->num_blocks = function->num_blocks;
     graph->flow_state = FLOW_EXACT;
     return true;
 }
@@ -148,7 +149,7 @@ ListId tj_graph_list(Graph *graph, ListId start, uint32_t count)
     return id;
 }
 
-ListId tj_graph_list_with(Graph *graph, ListId start, Value last)
+static ListId list_with(Graph *graph, ListId start, Value last)
 {
     uint32_t count = list_at(graph, start).count;
     ListId id = tj_graph_list(graph, start, count + 1);
@@ -241,7 +242,7 @@ Value tj_graph_add_param(Graph *graph, BlockId block, Type type)
     if (!param)
         return 0;
     graph->nodes[param].block = block;
-    ListId params = tj_graph_list_with(graph, block_at(graph, block)->first, param);
+    ListId params = list_with(graph, block_at(graph, block)->first, param);
     block_at(graph, block)->first = params;
     return param;
 }
@@ -314,4 +315,38 @@ void tj_graph_drop_params(Graph *graph, BlockId block)
         if (is_present(graph, incoming_of(graph, block)[i]))
             drop_items(graph, edge_at(graph, incoming_of(graph, block)[i].edge)->args, params);
     drop_items(graph, block_at(graph, block)->first, params);
+}
+
+BlockId tj_graph_add_join(Graph *graph, BlockId target, uint32_t source)
+{
+    BlockId block = tj_graph_add_block(graph, (Op){.code = OP_JUMP}, 1, source);
+    uint32_t count = params_of(graph, target).count;
+    ListId params = tj_graph_list(graph, 0, count);
+    for (uint32_t i = 0; params && i < count; i++) {
+        Value param = tj_graph_add(graph, *op_at(graph, params_of(graph, target).at[i]), source);
+        graph->nodes[param].block = param ? block : 0;
+        list_at(graph, params).at[i] = param;
+    }
+    ListId args = tj_graph_list(graph, params, count);
+    if (graph_failed(graph))
+        return 0;
+    block_at(graph, block)->first = params;
+    *edges_of(graph, block) = (Edge){target, args};
+    return block;
+}
+
+void tj_graph_add_argument(Graph *graph, uint32_t edge, Value value)
+{
+    ListId args = list_with(graph, edge_at(graph, edge)->args, value);
+    edge_at(graph, edge)->args = args;
+}
+
+void tj_graph_take_edge(Graph *graph, BlockId id, uint32_t index)
+{
+    Block *block = block_at(graph, id);
+    block->first_edge += index;
+    block->num_edges = 1;
+    *op_at(graph, terminator_of(graph, id)) = (Op){.code = OP_JUMP, .effects = EFFECT_ORDERED};
+    if (graph->flow_state == FLOW_EXACT)
+        graph->flow_state = FLOW_PRUNED;
 }

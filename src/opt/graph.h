@@ -27,6 +27,7 @@ typedef struct Flow {
     Dominators dominators;
     BlockId *preorder;  /* of the dominator tree; only edges to loop headers go backwards in it */
     Incoming *incoming; /* indexed like Cfg.preds */
+    uint32_t num_blocks;
 } Flow;
 
 typedef enum FlowState {
@@ -74,7 +75,6 @@ Value tj_graph_add_slot(Graph *graph, uint32_t size_bytes, uint32_t align_bytes)
 Value tj_graph_fold(Graph *graph, Op *op);
 /* A list of `count` items that starts with those of `start`; the caller fills in the rest. */
 ListId tj_graph_list(Graph *graph, ListId start, uint32_t count);
-ListId tj_graph_list_with(Graph *graph, ListId start, Value last);
 
 /* These put an op before the cursor, unless it folds away. */
 Value tj_emit(Graph *graph, Op op);
@@ -91,8 +91,13 @@ BlockId tj_graph_add_block(Graph *graph, Op terminator, uint32_t num_edges, uint
 bool tj_graph_set_terminator(Graph *graph, BlockId block, Op terminator, uint32_t num_edges);
 /* The caller adds an argument to each edge that leads to `block`. */
 Value tj_graph_add_param(Graph *graph, BlockId block, Type type);
+void tj_graph_add_argument(Graph *graph, uint32_t edge, Value value);
+/* A new block that takes the same parameters as `target` and passes them on to it. */
+BlockId tj_graph_add_join(Graph *graph, BlockId target, uint32_t source);
 /* Removes the parameters that have become aliases, with their arguments. Needs the flow. */
 void tj_graph_drop_params(Graph *graph, BlockId block);
+/* Ends `block` with a jump along one of its edges. */
+void tj_graph_take_edge(Graph *graph, BlockId block, uint32_t index);
 /* Puts a new block on an edge. The arguments move to the new block's jump. */
 BlockId tj_graph_split_edge(Graph *graph, uint32_t edge, uint32_t source);
 

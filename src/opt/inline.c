@@ -12,38 +12,43 @@ enum {
     KNOWN_ARGUMENT_BONUS = 15,
     ONLY_CALL_COST = 400,
     MAX_COST = 2000,
-    BASE_GROWTH = 1500, /* a caller may grow by this much plus its own size */
-    MAX_FRAME_BYTES = 512,
+    BASE_GROWTH = 1500,    /* a caller may grow by this much plus its own size */
+    MAX_FRAME_BYTES = 512, /* more could overflow the stack of a recursive caller */
+    SMALL_SLOT_BYTES = 8,  /* these are mostly values by now */
     MAX_BY_VALUE_BYTES = 64,
 };
 
-static uint32_t cost_of(const Function *function)
+static uint32_t op_cost(const Graph *graph, Value value)
 {
-    uint32_t cost = 1;
-    for (const Op *op = function->ops; op < function->ops + function->num_ops; op++) {
-        if (op->code >= OP_ALLOCA && op->code <= OP_VA_LIST)
-            return 0;
-        if (op->code == OP_CALL)
-            cost += CALL_COST + tj_list(function, op->b).count;
-        else if (op->code == OP_TABLE)
-            cost += tj_list(function, op->c).count;
-        else
-            cost += op->code >= OP_ADD && op->code != OP_TRUNC && op->code != OP_JUMP;
-    }
-    return cost <= MAX_COST ? cost : 0;
+    const Op *op = op_at(graph, value);
+    if (op->code >= OP_ALLOCA && op->code <= OP_VA_LIST)
+        return MAX_COST; /* these need a frame of their own */
+    if (op->code == OP_CALL)
+        return CALL_COST + list_at(graph, op->b).count;
+    if (op->code == OP_TABLE)
+        return list_at(graph, op->c).count;
+    return op->code != OP_TRUNC && op->code != OP_JUMP;
 }
 
-void tj_inline_summarize(Program *program, SymbolId id)
+uint32_t tj_inline_cost(Graph *graph, SymbolId symbol)
 {
-    const Symbol *symbol = &program->module->symbols.at[id];
-    const Function *function = symbol->function;
-    Summary *summary = &program->summaries[id];
+    const Module *module = graph->builder.module;
+    const Function *function = &graph->builder.function;
     uint64_t frame_bytes = 0;
     for (uint32_t i = 0; i < function->num_slots; i++)
-        frame_bytes += function->slots[i].size_bytes;
-    if (!(symbol->flags & SYMBOL_NO_INLINE) && frame_bytes <= MAX_FRAME_BYTES &&
-        !program->module->signatures.at[function->signature].is_variadic)
-        summary->cost = cost_of(function);
+        if (function->slots[i].size_bytes > SMALL_SLOT_BYTES)
+            frame_bytes += function->slots[i].size_bytes;
+    if (module->symbols.at[symbol].flags & SYMBOL_NO_INLINE || frame_bytes > MAX_FRAME_BYTES ||
+        module->signatures.at[function->signature].is_variadic)
+        return 0;
+    uint64_t cost = 1;
+    for (uint32_t i = 0; i < graph->flow.cfg.num_ordered && cost <= MAX_COST; i++) {
+        BlockId block = graph->flow.cfg.order[i];
+        FOR_EACH_OP (graph, block, value)
+            cost += op_cost(graph, value);
+        cost += op_cost(graph, terminator_of(graph, block));
+    }
+    return cost <= MAX_COST ? (uint32_t)cost : 0;
 }
 
 /* C lets a call disagree with the definition. */

@@ -2,9 +2,10 @@
 #ifndef TJ_OPT_INLINE_H
 #define TJ_OPT_INLINE_H
 
+#include "opt/graph.h"
 #include "opt/program.h"
 
-/* Allows a function to be inlined from now on, in its present form, if it can be. */
-void tj_inline_summarize(Program *program, SymbolId symbol);
+/* Of the function in `graph`, whose flow is exact; 0 if it is never to be inlined. */
+uint32_t tj_inline_cost(Graph *graph, SymbolId symbol);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { MAX_INLINE_ROUNDS = 3 };
+enum { MAX_INLINE_ROUNDS = 3, MAX_UNROLL_ROUNDS = 3 };
 
 #ifdef NDEBUG
 enum { CHECKS_EACH_PASS = false };
@@ -98,20 +98,82 @@ static void simplify_function(Optimizer *optimizer)
     }
 }
 
+static void clean_up(Optimizer *optimizer)
+{
+    run(optimizer, PASS_SIMPLIFY);
+    run(optimizer, PASS_DEAD);
+    tidy_flow(optimizer);
+}
+
+static void optimize_loops(Optimizer *optimizer)
+{
+    if (run(optimizer, PASS_ROTATE))
+        clean_up(optimizer);
+    for (unsigned round = 0; round < MAX_UNROLL_ROUNDS && run(optimizer, PASS_UNROLL); round++) {
+        run(optimizer, PASS_SIMPLIFY);
+        run(optimizer, PASS_PROMOTE);
+        clean_up(optimizer);
+    }
+    bool changed = run(optimizer, PASS_HOIST);
+    changed |= run(optimizer, PASS_VECTORIZE);
+    changed |= run(optimizer, PASS_CARRY);
+    changed |= run(optimizer, PASS_REDUCE);
+    if (changed) {
+        run(optimizer, PASS_SIMPLIFY);
+        run(optimizer, PASS_DEAD);
+    }
+    run(optimizer, PASS_THREAD);
+}
+
+static Function *function_of(const Optimizer *optimizer)
+{
+    return optimizer->program.module->symbols.at[optimizer->symbol].function;
+}
+
+static void store_function(Optimizer *optimizer)
+{
+    run(optimizer, PASS_SINK);
+    tj_graph_store(&optimizer->graph, function_of(optimizer), optimizer->program.module->arena);
+    tj_arena_reset(&optimizer->graph.scratch);
+}
+
+/* Loops are best inlined as they were written, so those of a function that may be inlined wait. */
 static void optimize_function(Optimizer *optimizer)
 {
     Graph *graph = &optimizer->graph;
-    Module *module = optimizer->program.module;
-    Function *function = module->symbols.at[optimizer->symbol].function;
+    Summary *summary = &optimizer->program.summaries[optimizer->symbol];
     /* After a second return, values must be where the program left them, as at -O0. */
-    if (optimizer->program.summaries[optimizer->symbol].returns_twice ||
-        !tj_graph_load(graph, function))
+    if (summary->returns_twice || !tj_graph_load(graph, function_of(optimizer)))
         return;
     simplify_function(optimizer);
-    run(optimizer, PASS_SINK);
-    if (tj_graph_store(graph, function, module->arena))
-        tj_inline_summarize(&optimizer->program, optimizer->symbol);
-    tj_arena_reset(&graph->scratch);
+    if (!tj_graph_flow(graph, FLOW_EXACT))
+        return;
+    summary->cost = tj_inline_cost(graph, optimizer->symbol);
+    bool has_loops = graph->flow.cfg.num_loops > 1;
+    summary->is_unfinished = has_loops && summary->cost;
+    if (has_loops && !summary->is_unfinished)
+        optimize_loops(optimizer);
+    store_function(optimizer);
+}
+
+static void optimize_program(Optimizer *optimizer)
+{
+    Program *program = &optimizer->program;
+    Graph *graph = &optimizer->graph;
+    for (uint32_t i = 0; i < program->num_ordered && !graph_failed(graph); i++) {
+        optimizer->symbol = program->order[i];
+        optimize_function(optimizer);
+    }
+    if (!graph_failed(graph))
+        tj_program_prune(program);
+    for (uint32_t i = 0; i < program->num_ordered && !graph_failed(graph); i++) {
+        optimizer->symbol = program->order[i];
+        if (program->summaries[optimizer->symbol].is_unfinished &&
+            tj_graph_load(graph, function_of(optimizer))) {
+            optimize_loops(optimizer);
+            store_function(optimizer);
+        }
+    }
 }
 
 bool tj_optimize(Module *module, Arena *scratch, const OptOptions *options)
@@ -124,14 +186,8 @@ bool tj_optimize(Module *module, Arena *scratch, const OptOptions *options)
     optimizer.graph.program = program;
     optimizer.graph.disabled = options->disabled;
     if (tj_graph_init(&optimizer.graph, module, scratch) &&
-        tj_program_init(program, module, scratch)) {
-        for (uint32_t i = 0; i < program->num_ordered && !tj_failed(module->diag); i++) {
-            optimizer.symbol = program->order[i];
-            optimize_function(&optimizer);
-        }
-        if (!tj_failed(module->diag))
-            tj_program_prune(program);
-    }
+        tj_program_init(program, module, scratch))
+        optimize_program(&optimizer);
     tj_graph_free(&optimizer.graph);
     tj_arena_reset(scratch);
     return !tj_failed(module->diag);

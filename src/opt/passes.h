@@ -17,6 +17,12 @@
     X(SELECT, "select", tj_opt_select)                                                             \
     X(MERGE, "merge", tj_opt_merge)                                                                \
     X(DIVIDE, "divide", tj_opt_divide)                                                             \
+    X(ROTATE, "rotate", tj_opt_rotate)                                                             \
+    X(UNROLL, "unroll", tj_opt_unroll)                                                             \
+    X(HOIST, "hoist", tj_opt_hoist)                                                                \
+    X(VECTORIZE, "vectorize", tj_opt_vectorize)                                                    \
+    X(CARRY, "carry", tj_opt_carry)                                                                \
+    X(REDUCE, "reduce", tj_opt_reduce)                                                             \
     X(SINK, "sink", tj_opt_sink)
 
 typedef enum Pass {
@@ -29,7 +35,8 @@ typedef enum Pass {
 typedef bool PassFunction(Graph *graph);
 
 PassFunction tj_opt_promote, tj_opt_inline, tj_opt_simplify, tj_opt_dead, tj_opt_thread,
-    tj_opt_select, tj_opt_merge, tj_opt_divide, tj_opt_sink;
+    tj_opt_select, tj_opt_merge, tj_opt_divide, tj_opt_rotate, tj_opt_unroll, tj_opt_hoist,
+    tj_opt_vectorize, tj_opt_carry, tj_opt_reduce, tj_opt_sink;
 
 static inline bool is_enabled(const Graph *graph, Pass pass)
 {

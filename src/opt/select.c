@@ -76,8 +76,7 @@ static bool convert(Graph *graph, const Reachable *reachable, BlockId block)
         Value chosen = tj_emit(graph, op);
         list_at(graph, join.args).at[i] = chosen;
     }
-    *op_at(graph, last) = (Op){.code = OP_JUMP, .effects = EFFECT_ORDERED};
-    block_at(graph, block)->num_edges = 1;
+    tj_graph_take_edge(graph, block, 0);
     *edges_of(graph, block) = join;
     reachable->num_incoming[join.target]--;
     graph->flow_state = FLOW_STALE;

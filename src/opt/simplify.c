@@ -266,10 +266,7 @@ bool tj_opt_simplify(Graph *graph)
         }
         simplify_body(&simplifier);
         simplifier.memory_after[block] = simplifier.memory;
-        if (is_enabled(graph, PASS_FOLD) && tj_simplify_exit(graph, block)) {
-            graph->flow_state = FLOW_PRUNED;
-            simplifier.changed = true;
-        }
+        simplifier.changed |= is_enabled(graph, PASS_FOLD) && tj_simplify_exit(graph, block);
     }
     return simplifier.changed;
 }

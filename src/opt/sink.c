@@ -1,4 +1,4 @@
-/* Gives each branch and select a compare of its own just before it, which the stitcher fuses with
+/* Gives each branch and select a compare in its own block, which the stitcher fuses with
  * it. A compare that lives in a register costs three instructions more. */
 #include "opt/passes.h"
 
@@ -6,14 +6,9 @@ static bool localize(Graph *graph, Value user)
 {
     Value condition = operand(graph, user, 0);
     Op op = *op_at(graph, condition);
-    if (op.code != OP_ICMP && op.code != OP_FCMP)
+    if ((op.code != OP_ICMP && op.code != OP_FCMP) ||
+        graph->nodes[condition].block == graph->nodes[user].block)
         return false;
-    /* Node.mark says that a compare has a user already. */
-    if (graph->nodes[condition].block == graph->nodes[user].block &&
-        !graph->nodes[condition].mark) {
-        graph->nodes[condition].mark = true;
-        return false;
-    }
     Value copy = tj_graph_add(graph, op, source_of(graph, condition));
     link_before(graph, copy, user);
     op_at(graph, user)->a = copy;
@@ -28,7 +23,6 @@ bool tj_opt_sink(Graph *graph)
     for (uint32_t i = 0; i < graph->flow.cfg.num_ordered; i++) {
         BlockId block = graph->flow.cfg.order[i];
         FOR_EACH_OP (graph, block, value) {
-            graph->nodes[value].mark = false;
             if (op_at(graph, value)->code == OP_SELECT)
                 changed |= localize(graph, value);
         }

@@ -49,7 +49,8 @@ static inline Value note_use(void *user, Value value)
 static void find_passable(Threader *threader)
 {
     Graph *graph = threader->graph;
-    uint32_t scan_until = 0;
+    /* After pruning, a value may be used beyond the blocks that its own is known to dominate. */
+    uint32_t scan_until = graph->flow_state == FLOW_EXACT ? 0 : UINT32_MAX;
     for (uint32_t i = 0; i < graph->flow.cfg.num_ordered; i++) {
         BlockId block = threader->user = graph->flow.preorder[i];
         if (i < scan_until) {

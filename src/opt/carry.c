@@ -1,0 +1,79 @@
+/* Keeps in a register what one trip stores and the next loads: a sum that is kept in memory, or the
+ * a[i - 1] of a recurrence. The store stays, so other loads may alias it; the wait for it goes. */
+#include "opt/alias.h"
+#include "opt/passes.h"
+#include "opt/streams.h"
+
+enum { MAX_CARRIED = 6 };
+
+/* Within one trip. */
+static bool may_overlap(const Graph *graph, const StreamAccess *a, const StreamAccess *b)
+{
+    if (a->stream != b->stream || a->stream == NO_STREAM)
+        return tj_may_alias(graph, a->op, b->op);
+    return a->offset - b->offset < tj_type_bytes(access_type(graph, b->op)) &&
+           b->offset - a->offset < tj_type_bytes(access_type(graph, a->op));
+}
+
+/* Nothing may write the place after `store` in one trip, or before `load` in the next. Accesses are
+ * listed so that none can follow a later one within a trip. */
+static bool is_undisturbed(const Graph *graph, const Streams *streams, const StreamAccess *load,
+                           const StreamAccess *store)
+{
+    const StreamAccess *end = streams->accesses + streams->num_accesses;
+    for (const StreamAccess *other = streams->accesses; other < end; other++)
+        if (op_at(graph, other->op)->code == OP_STORE &&
+            ((other < load && may_overlap(graph, other, load)) ||
+             (other > store && may_overlap(graph, other, store))))
+            return false;
+    return true;
+}
+
+static const StreamAccess *find_store(const Graph *graph, const Streams *streams,
+                                      const StreamAccess *load)
+{
+    int64_t stride;
+    if (load->stream == NO_STREAM || op_at(graph, load->op)->code != OP_LOAD ||
+        graph->nodes[load->op].block != streams->shape.header ||
+        !tj_stream_stride(graph, &streams->at[load->stream], &stride))
+        return NULL;
+    for (uint32_t i = streams->num_accesses; i--;) {
+        const StreamAccess *store = &streams->accesses[i];
+        if (store->stream == load->stream && store->offset == load->offset + stride &&
+            op_at(graph, store->op)->code == OP_STORE)
+            return access_type(graph, store->op) == type_of(graph, load->op) &&
+                           dominates(graph, graph->nodes[store->op].block, streams->shape.latch) &&
+                           is_undisturbed(graph, streams, load, store)
+                       ? store
+                       : NULL;
+    }
+    return NULL;
+}
+
+static bool carry_in_loop(Graph *graph, const Streams *streams)
+{
+    const LoopShape *shape = &streams->shape;
+    unsigned count = 0;
+    if (streams->has_other_effects || !shape->latch)
+        return false;
+    for (uint32_t i = 0; i < streams->num_accesses && count < MAX_CARRIED; i++) {
+        const StreamAccess *load = &streams->accesses[i];
+        const StreamAccess *store = find_store(graph, streams, load);
+        if (!store)
+            continue;
+        Type type = type_of(graph, load->op);
+        graph->cursor = terminator_of(graph, shape->preheader);
+        Value address = tj_emit_first_address(graph, &streams->at[load->stream]);
+        tj_graph_add_argument(graph, shape->entry_edge,
+                              tj_emit_load(graph, type, address, (uint32_t)load->offset));
+        tj_graph_add_argument(graph, shape->back_edge, operand(graph, store->op, 1));
+        replace_op(graph, load->op, tj_graph_add_param(graph, shape->header, type));
+        count++;
+    }
+    return count > 0;
+}
+
+bool tj_opt_carry(Graph *graph)
+{
+    return tj_for_each_streams(graph, carry_in_loop);
+}
