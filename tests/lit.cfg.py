@@ -41,6 +41,7 @@ config.environment.update(
     QEMU_LD_PREFIX=f"/usr/{target}-linux-gnu",
 )
 config.substitutions += [
+    ("%compare-c", f"compare-c {target} {build}/tests/c-programs"),
     ("%target", target),
     ("%cc", "gcc" if native else f"{target}-linux-gnu-gcc"),
     ("%run", emulator),

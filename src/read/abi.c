@@ -213,7 +213,7 @@ bool tj_return(Reader *r, Vals values)
 
 bool tj_end_function(Reader *r)
 {
-    if (tj_failed(r->diag) || !tj_check_dominance(r))
+    if (tj_failed(r->diag) || !tj_llvm_finish_function(r) || !tj_check_dominance(r))
         return false;
     Function *function = tj_build_finish(&r->builder, r->module->arena);
     if (!function)

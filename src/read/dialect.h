@@ -20,6 +20,15 @@
     X(cf, cf)                                                                                      \
     X(func, func)                                                                                  \
     X(index, index)                                                                                \
+    X(llvm, llvm_memory)                                                                           \
+    X(llvm, llvm_arithmetic)                                                                       \
+    X(llvm, llvm_aggregate)                                                                        \
+    X(llvm, llvm_branch)                                                                           \
+    X(llvm, llvm_function)                                                                         \
+    X(llvm, llvm_global)                                                                           \
+    X(llvm, llvm_intrinsic)                                                                        \
+    X(llvm, llvm_hint)                                                                             \
+    X(llvm, llvm_atomic)                                                                           \
     X(math, math)                                                                                  \
     X(affine, affine)                                                                              \
     X(affine, affine_parallel)                                                                     \

@@ -29,6 +29,11 @@ bool tj_print_vector(Reader *r, Val value);
  * takes the same op on scalars. */
 bool tj_lower_elementwise(Reader *r, Operation *op);
 
+/* Complete what the `llvm` dialect leaves open: just before a function is finished, and once the
+ * whole text is read. */
+bool tj_llvm_finish_function(Reader *r);
+bool tj_llvm_finish_module(Reader *r);
+
 /* From the core, for tj_print_vector. */
 bool tj_print_scalar(Reader *r, Val value);
 

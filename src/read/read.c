@@ -52,7 +52,7 @@ static bool read_file(Reader *r)
         }
         tj_arena_reset(&r->local);
     }
-    return tj_finish_symbols(r);
+    return tj_llvm_finish_module(r) && tj_finish_symbols(r);
 }
 
 static bool read_once(Reader *r, Hindsight *hindsight)

@@ -1,0 +1,156 @@
+/* Terminators and traps. A block's address is a number made from its tag, so that an indirect
+ * branch is a switch; that is built when the function ends and every tag's block is known. */
+#include "read/llvm/llvm.h"
+
+static bool lower_unreachable(Reader *r, Operation *op)
+{
+    (void)op;
+    tj_build_trap(&r->builder);
+    return true;
+}
+
+/* Not a terminator in MLIR, so what follows gets a block that nothing reaches. */
+static bool lower_trap(Reader *r, Operation *op)
+{
+    (void)op;
+    tj_build_trap(&r->builder);
+    tj_build_begin_block(&r->builder, tj_build_new_block(&r->builder));
+    return true;
+}
+
+static bool parse_sanitizer_trap(Reader *r, Operation *op)
+{
+    return (*r->at != '<' || tj_skip_brackets(r)) && tj_parse_attr_dict(r, op);
+}
+
+/* Never null, which programs test for. */
+static bool tag_address(Reader *r, Attr tag, int64_t *address)
+{
+    Attr id = tag ? tj_attr_member(r, tag, "id") : NULL;
+    if (!id)
+        return tj_op_error(r, "needs a tag such as '<id = 1>'");
+    if (!tj_attr_int(r, id, address))
+        return false;
+    *address = (uint32_t)*address + (int64_t)1;
+    return true;
+}
+
+static bool parse_block_address(Reader *r, Operation *op)
+{
+    return tj_llvm_parse_attr(r, op, "block_addr") && tj_parse_result_only(r, op);
+}
+
+static bool lower_block_address(Reader *r, Operation *op)
+{
+    int64_t address = 0;
+    Attr attr = tj_require_attr(r, op, "block_addr");
+    return attr && tag_address(r, tj_attr_member(r, attr, "tag"), &address) &&
+           tj_llvm_pointer_result(r, op, tj_i64(r, address));
+}
+
+static bool parse_block_tag(Reader *r, Operation *op)
+{
+    return tj_llvm_parse_attr(r, op, "tag") && tj_parse_attr_dict(r, op);
+}
+
+static bool lower_block_tag(Reader *r, Operation *op)
+{
+    LlvmState *state = tj_llvm_state(r);
+    BlockTag tag = {.block = r->builder.block};
+    return state && tag_address(r, tj_find_attr(op, "tag"), &tag.address) &&
+           TJ_PUSH(r->scratch, state->tags, tag);
+}
+
+static bool parse_indirect_branch(Reader *r, Operation *op)
+{
+    if (!tj_parse_operand(r, op) || !tj_resolve(r, op, 0, tj_parse_colon_type(r)) ||
+        !tj_expect(r, ',') || !tj_expect(r, '['))
+        return false;
+    while (!tj_eat(r, ']'))
+        if ((op->successors.count && !tj_expect(r, ',')) || !tj_parse_successor(r, op) ||
+            !TJ_PUSH(r->scratch, op->numbers,
+                     op->successors.at[op->successors.count - 1].num_operands))
+            return false;
+    return tj_parse_attr_dict(r, op);
+}
+
+static bool lower_indirect_branch(Reader *r, Operation *op)
+{
+    LlvmState *state = tj_llvm_state(r);
+    uint32_t count = op->successors.count;
+    Successor *successors = TJ_NEW(&r->local, Successor, count + 1);
+    if (!state || !successors || !tj_llvm_check_operands(r, op, "p") ||
+        !tj_llvm_find_numbers(r, op, "indbr_operand_segments"))
+        return false;
+    uint32_t first = 1;
+    for (uint32_t i = 0; i < count; i++) {
+        Vals args = tj_operands_from(op, first);
+        if (i >= op->numbers.count || (uint64_t)op->numbers.at[i] > args.count)
+            return tj_op_error(r, "has operand segments that do not match its operands");
+        args.count = (uint32_t)op->numbers.at[i];
+        first += args.count;
+        successors[i + 1] = tj_successor_edge(r, op, i, args);
+    }
+    IndirectBranch branch = {.block = tj_build_new_block(&r->builder),
+                             .address = op->operands.at[0].one,
+                             .successors = successors,
+                             .num_successors = count + 1,
+                             .source = r->builder.source};
+    tj_build_jump(&r->builder, (Successor){.block = branch.block});
+    return TJ_PUSH(r->scratch, state->indirect_branches, branch);
+}
+
+/* `addresses` is by block; 0 for one with no tag, which no address leads to. */
+static bool build_dispatch(Reader *r, const IndirectBranch *branch, const int64_t *addresses)
+{
+    Builder *builder = &r->builder;
+    SwitchCase *cases = TJ_NEW(&r->local, SwitchCase, branch->num_successors);
+    if (!cases)
+        return false;
+    uint32_t num_cases = 0;
+    for (uint32_t i = 1; i < branch->num_successors; i++)
+        if (addresses[branch->successors[i].block])
+            cases[num_cases++] = (SwitchCase){addresses[branch->successors[i].block], i};
+    builder->source = branch->source;
+    branch->successors[0] = (Successor){.block = tj_build_new_block(builder)};
+    tj_build_begin_block(builder, branch->block);
+    tj_build_switch(builder, branch->address, cases, num_cases, branch->successors,
+                    branch->num_successors);
+    tj_build_begin_block(builder, branch->successors[0].block);
+    tj_build_trap(builder);
+    return true;
+}
+
+bool tj_llvm_finish_function(Reader *r)
+{
+    LlvmState *state = r->llvm;
+    if (!state)
+        return true;
+    if (state->indirect_branches.count) {
+        int64_t *addresses = TJ_NEW_ZEROED(&r->local, int64_t, r->builder.function.num_blocks);
+        if (!addresses)
+            return false;
+        for (uint32_t i = 0; i < state->tags.count; i++)
+            addresses[state->tags.at[i].block] = state->tags.at[i].address;
+        for (uint32_t i = 0; i < state->indirect_branches.count; i++)
+            if (!build_dispatch(r, &state->indirect_branches.at[i], addresses))
+                return false;
+    }
+    state->tags.count = state->indirect_branches.count = 0;
+    return true;
+}
+
+enum { BRANCHES = OP_ENDS_BLOCK | OP_HAS_SUCCESSORS };
+
+const OpDef tj_llvm_branch_ops[] = {
+    {"llvm.br", tj_parse_br, tj_lower_br, VARIADIC, BRANCHES, 0},
+    {"llvm.cond_br", tj_parse_cond_br, tj_lower_cond_br, VARIADIC, BRANCHES, 0},
+    {"llvm.switch", tj_parse_switch, tj_lower_switch, VARIADIC, BRANCHES, 0},
+    {"llvm.indirectbr", parse_indirect_branch, lower_indirect_branch, VARIADIC, BRANCHES, 0},
+    {"llvm.unreachable", tj_llvm_parse_nothing, lower_unreachable, 0, OP_ENDS_BLOCK, 0},
+    {"llvm.blockaddress", parse_block_address, lower_block_address, 0, 0, 0},
+    {"llvm.blocktag", parse_block_tag, lower_block_tag, 0, 0, 0},
+    {"llvm.intr.trap", tj_llvm_parse_nothing, lower_trap, 0, 0, 0},
+    {"llvm.intr.ubsantrap", parse_sanitizer_trap, lower_trap, 0, 0, 0},
+    {0},
+};

@@ -1,0 +1,188 @@
+/* The pieces of syntax and the checks that several ops of the `llvm` dialect have in common. */
+#include "read/llvm/llvm.h"
+
+/* In the order of Linkage. */
+static const char linkages[] = "external available_externally internal private extern_weak "
+                               "linkonce linkonce_odr weak weak_odr appending common";
+
+LlvmState *tj_llvm_state(Reader *r)
+{
+    if (!r->llvm)
+        r->llvm = TJ_NEW_ZEROED(r->scratch, LlvmState, 1);
+    return r->llvm;
+}
+
+static const char *unmet_kind(char kind, TypeRef type)
+{
+    switch (kind) {
+    case 'p': return type->kind == TYPE_POINTER ? NULL : "a pointer";
+    case 'i': return type->kind == TYPE_INTEGER ? NULL : "an integer";
+    case 'f': return type->kind == TYPE_FLOAT ? NULL : "a float";
+    default: return NULL;
+    }
+}
+
+bool tj_llvm_check_operands(Reader *r, const Operation *op, const char *kinds)
+{
+    for (uint32_t i = 0; kinds[i]; i++) {
+        if (i == op->operands.count)
+            return tj_op_error(r, "needs %zu operands, not %u", strlen(kinds), i);
+        TypeRef type = op->operands.at[i].type;
+        const char *wanted = unmet_kind(kinds[i], type);
+        if (wanted)
+            return tj_op_error(r, "needs %s as operand %u, not '%s'", wanted, i,
+                               tj_type_text(r, type));
+    }
+    return true;
+}
+
+bool tj_llvm_parse_nothing(Reader *r, Operation *op)
+{
+    return tj_parse_attr_dict(r, op);
+}
+
+bool tj_llvm_parse_keyword(Reader *r, Operation *op, const char *name)
+{
+    Text word = tj_word_at(r->at);
+    if (!word.length)
+        return tj_expected(r, "a keyword");
+    tj_advance(r, word.length);
+    return tj_add_attr(r, op, name, word.at);
+}
+
+bool tj_llvm_parse_attr(Reader *r, Operation *op, const char *name)
+{
+    Attr value = r->at;
+    if (*value == '<')
+        return tj_skip_brackets(r) && tj_add_attr(r, op, name, value);
+    return tj_add_attr(r, op, name, tj_parse_untyped_attr(r));
+}
+
+bool tj_llvm_skip_clause(Reader *r, const char *word)
+{
+    if (!tj_eat_word(r, word))
+        return true;
+    return *r->at == '(' || *r->at == '<' ? tj_skip_brackets(r) : tj_expected_char(r, '(');
+}
+
+static bool parse_bundle(Reader *r, Operation *op)
+{
+    Text tag;
+    uint32_t first = op->operands.count;
+    if (!tj_parse_string(r, &tag) || !tj_expect(r, '(') || !tj_parse_operands(r, op))
+        return false;
+    if (op->operands.count > first && !(tj_expect(r, ':') && tj_parse_operand_types(r, op, first)))
+        return false;
+    op->operands.count = first;
+    return tj_expect(r, ')');
+}
+
+bool tj_llvm_parse_bundles(Reader *r, Operation *op)
+{
+    if (!tj_eat(r, '[') || tj_eat(r, ']'))
+        return true;
+    do {
+        if (!parse_bundle(r, op))
+            return false;
+    } while (tj_eat(r, ','));
+    return tj_expect(r, ']');
+}
+
+bool tj_llvm_find_numbers(Reader *r, Operation *op, const char *name)
+{
+    if (!op->is_generic || op->numbers.count)
+        return true;
+    Ints ints;
+    Attr attr = tj_require_attr(r, op, name);
+    if (!attr || !tj_attr_ints(r, attr, &ints) || !TJ_RESERVE(r->scratch, op->numbers, ints.count))
+        return false;
+    for (uint32_t i = 0; i < ints.count; i++)
+        op->numbers.at[op->numbers.count++] = ints.at[i];
+    return true;
+}
+
+bool tj_llvm_check_sized(Reader *r, TypeRef type)
+{
+    return (type->is_native && type->kind != TYPE_FUNCTION && type->kind != TYPE_NONE) ||
+           tj_op_error(r, "needs a type whose size is known, not '%s'", tj_type_text(r, type));
+}
+
+TypeRef tj_llvm_element_type(Reader *r, Operation *op)
+{
+    if (!op->type) {
+        Attr attr = tj_require_attr(r, op, "elem_type");
+        op->type = attr ? tj_attr_as_type(r, attr) : NULL;
+    }
+    return op->type && tj_llvm_check_sized(r, op->type) ? op->type : NULL;
+}
+
+uint32_t tj_llvm_alignment(Reader *r, const Operation *op, TypeRef type)
+{
+    Attr attr = tj_find_attr(op, "alignment");
+    int64_t bytes = 0;
+    if (attr && !tj_attr_int(r, attr, &bytes))
+        return 0;
+    if (bytes < 0 || bytes > INT32_MAX || (bytes & (bytes - 1)))
+        return tj_op_error(r, "needs an alignment that is a power of two below 2^31");
+    if (bytes)
+        return (uint32_t)bytes;
+    return type->align_bytes ? type->align_bytes : 1;
+}
+
+bool tj_llvm_lower_nothing(Reader *r, Operation *op)
+{
+    (void)r;
+    (void)op;
+    return true;
+}
+
+bool tj_llvm_lower_identity(Reader *r, Operation *op)
+{
+    return tj_llvm_check_operands(r, op, "a") && tj_result(r, op, op->operands.at[0]);
+}
+
+bool tj_llvm_pointer_result(Reader *r, Operation *op, Value address)
+{
+    Val result = tj_val(tj_result_type(r, op), address);
+    return tj_llvm_check_pointer(r, result) && tj_result(r, op, result);
+}
+
+bool tj_llvm_pair_result(Reader *r, Operation *op, Val first, Val second)
+{
+    TypeRef pair = tj_type_struct(r, (TypeRef[]){first.type, second.type}, 2, false);
+    return pair &&
+           tj_result(r, op, tj_insert(r, tj_insert(r, tj_undef(r, pair), 0, first), 1, second));
+}
+
+bool tj_llvm_parse_linkage(Reader *r, Operation *op)
+{
+    Attr linkage = r->at;
+    if (*linkage == '@')
+        return true;
+    if (tj_eat_one_of(r, linkages) >= 0 && !tj_add_attr(r, op, "linkage", linkage))
+        return false;
+    tj_eat_one_of(r, "default hidden protected");
+    /* MLIR has printed these two in either order. */
+    tj_eat_one_of(r, "unnamed_addr local_unnamed_addr");
+    if (!tj_llvm_parse_flag(r, op, "thread_local", "thread_local_"))
+        return false;
+    tj_eat_one_of(r, "unnamed_addr local_unnamed_addr");
+    return true;
+}
+
+int tj_llvm_linkage(Reader *r, const Operation *op)
+{
+    Attr attr = tj_find_attr(op, "linkage");
+    return attr ? tj_attr_enum(r, attr, linkages) : LINKAGE_EXTERNAL;
+}
+
+unsigned tj_llvm_linkage_flags(int linkage)
+{
+    switch (linkage) {
+    case LINKAGE_AVAILABLE_EXTERNALLY:
+    case LINKAGE_INTERNAL:
+    case LINKAGE_PRIVATE: return SYMBOL_PRIVATE;
+    case LINKAGE_EXTERN_WEAK: return SYMBOL_WEAK;
+    default: return 0;
+    }
+}

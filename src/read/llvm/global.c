@@ -1,0 +1,255 @@
+/* Globals, aliases and constructors, and the ops of a module that only a linker would read. */
+#include "read/llvm/llvm.h"
+
+#include <stdlib.h>
+
+/* From the optional dictionary to the end. A string gives the type, so that may be left out. */
+static bool parse_type_and_region(Reader *r, Operation *op)
+{
+    if (!tj_parse_attr_dict(r, op))
+        return false;
+    if (!tj_eat(r, ':'))
+        return true;
+    op->type = tj_parse_type(r);
+    return op->type && (*r->at != '{' || tj_parse_last_region(r, op));
+}
+
+static bool parse_global(Reader *r, Operation *op)
+{
+    if (!tj_llvm_parse_linkage(r, op) || !tj_llvm_parse_flag(r, op, "constant", "constant") ||
+        !tj_parse_symbol_attr(r, op, "sym_name") || !tj_expect(r, '('))
+        return false;
+    if (*r->at != ')' && !tj_add_attr(r, op, "value", tj_parse_attr(r)))
+        return false;
+    return tj_expect(r, ')') && tj_llvm_skip_clause(r, "comdat") && parse_type_and_region(r, op);
+}
+
+static TypeRef global_type(Reader *r, const Operation *op, Attr value)
+{
+    Text string;
+    if (op->type)
+        return op->type;
+    if (!op->is_generic && value && *value == '"')
+        return tj_attr_string(r, value, &string) ? tj_type_array(r, r->i8, string.length) : NULL;
+    Attr attr = tj_require_attr(r, op, "global_type");
+    return attr ? tj_attr_as_type(r, attr) : NULL;
+}
+
+static SymbolId declare(Reader *r, const Operation *op, TypeRef type, int linkage)
+{
+    Attr name = tj_require_attr(r, op, "sym_name");
+    SymbolId symbol = name && type && linkage >= 0 ? tj_declare_symbol(r, name, type) : 0;
+    if (symbol)
+        r->module->symbols.at[symbol].flags |= tj_llvm_linkage_flags(linkage);
+    return symbol;
+}
+
+static bool lower_global(Reader *r, Operation *op)
+{
+    LlvmState *state = tj_llvm_state(r);
+    Attr value = tj_find_attr(op, "value");
+    TypeRef type = global_type(r, op, value);
+    int linkage = tj_llvm_linkage(r, op);
+    SymbolId symbol = state ? declare(r, op, type, linkage) : 0;
+    if (!symbol)
+        return false;
+    if (tj_find_attr(op, "thread_local_") && !TJ_PUSH(r->scratch, state->thread_locals, symbol))
+        return false;
+    bool has_region = !tj_region_is_empty(op, 0);
+    if (value && has_region)
+        return tj_op_error(r, "has both a value and an initializer region");
+    if (!value && !has_region && (linkage == LINKAGE_EXTERNAL || linkage == LINKAGE_EXTERN_WEAK))
+        return true;
+    uint32_t align_bytes = tj_llvm_alignment(r, op, type);
+    if (!align_bytes || !tj_llvm_check_sized(r, type) ||
+        !tj_llvm_define_data(r, symbol, type->size_bytes, align_bytes))
+        return false;
+    if (tj_find_attr(op, "constant"))
+        r->module->symbols.at[symbol].flags |= SYMBOL_READ_ONLY;
+    return (!value && !has_region) || tj_llvm_initialize(r, op, symbol, type, value);
+}
+
+bool tj_llvm_define_data(Reader *r, SymbolId symbol, uint64_t size_bytes, uint32_t align_bytes)
+{
+    Data *data = TJ_NEW(r->module->arena, Data, 1);
+    if (!data || !symbol)
+        return false;
+    *data = (Data){.size_bytes = size_bytes, .align_bytes = align_bytes};
+    r->module->symbols.at[symbol].kind = SYMBOL_DATA;
+    r->module->symbols.at[symbol].data = data;
+    return true;
+}
+
+static bool parse_alias(Reader *r, Operation *op)
+{
+    return tj_llvm_parse_linkage(r, op) && tj_parse_symbol_attr(r, op, "sym_name") &&
+           parse_type_and_region(r, op);
+}
+
+static bool lower_alias(Reader *r, Operation *op)
+{
+    SymbolId symbol = declare(r, op, r->ptr, tj_llvm_linkage(r, op));
+    SymbolId aliasee;
+    int32_t offset;
+    if (!symbol || !tj_llvm_evaluate_alias(r, op, &aliasee, &offset))
+        return false;
+    Symbol *symbols = r->module->symbols.at;
+    for (SymbolId link = aliasee;; link = symbols[link].alias.symbol) {
+        if (link == symbol)
+            return tj_op_error(r, "leads back to itself");
+        if (symbols[link].kind != SYMBOL_ALIAS)
+            break;
+    }
+    symbols[symbol].kind = SYMBOL_ALIAS;
+    symbols[symbol].alias.symbol = aliasee;
+    symbols[symbol].alias.offset = offset;
+    return true;
+}
+
+static const char *const symbol_attrs[] = {"global_name", "function_name"};
+
+static bool parse_address(Reader *r, Operation *op)
+{
+    return tj_parse_symbol_attr(r, op, symbol_attrs[op->def->code]) && tj_parse_result_only(r, op);
+}
+
+static bool lower_address(Reader *r, Operation *op)
+{
+    Attr name = tj_require_attr(r, op, symbol_attrs[op->def->code]);
+    SymbolId symbol = name ? tj_use_symbol(r, name, NULL) : 0;
+    return symbol && tj_llvm_pointer_result(r, op, tj_build_symbol(&r->builder, symbol, 0));
+}
+
+static const char *const structor_attrs[] = {"ctors", "dtors"};
+
+static bool parse_named_attr(Reader *r, Operation *op, const char *name)
+{
+    return tj_expect_word(r, name) && tj_expect(r, '=') && tj_llvm_parse_attr(r, op, name);
+}
+
+static bool parse_structors(Reader *r, Operation *op)
+{
+    return parse_named_attr(r, op, structor_attrs[op->def->code]) && tj_expect(r, ',') &&
+           parse_named_attr(r, op, "priorities") && tj_expect(r, ',') &&
+           parse_named_attr(r, op, "data") && tj_parse_attr_dict(r, op);
+}
+
+bool tj_llvm_add_structor(Reader *r, Structors *list, SymbolId function, int64_t priority)
+{
+    Structor structor = {function, list->count, priority};
+    return function && TJ_PUSH(r->scratch, *list, structor);
+}
+
+static bool lower_structors(Reader *r, Operation *op)
+{
+    LlvmState *state = tj_llvm_state(r);
+    Attr names = tj_require_attr(r, op, structor_attrs[op->def->code]);
+    if (!state || !names)
+        return false;
+    Structors *list = op->def->code ? &state->destructors : &state->constructors;
+    AttrWalk priorities = tj_attr_walk(r, tj_find_attr(op, "priorities"));
+    for (AttrWalk walk = tj_attr_walk(r, names); tj_attr_next(r, &walk);) {
+        int64_t priority;
+        if (!tj_attr_next(r, &priorities))
+            return tj_op_error(r, "needs a priority for each function");
+        if (!tj_attr_int(r, priorities.value, &priority) ||
+            !tj_llvm_add_structor(r, list, tj_use_symbol(r, walk.value, NULL), (uint32_t)priority))
+            return false;
+    }
+    return !tj_failed(r->diag);
+}
+
+static int compare_structors(const void *left, const void *right)
+{
+    const Structor *a = left;
+    const Structor *b = right;
+    if (a->priority != b->priority)
+        return a->priority < b->priority ? -1 : 1;
+    return a->order < b->order ? -1 : 1;
+}
+
+static void sort_structors(Structors *list)
+{
+    if (list->count)
+        qsort(list->at, list->count, sizeof *list->at, compare_structors);
+}
+
+bool tj_llvm_finish_module(Reader *r)
+{
+    LlvmState *state = r->llvm;
+    Module *module = r->module;
+    if (!state)
+        return true;
+    if (state->thread_locals.count && !tj_llvm_finish_thread_locals(r, state))
+        return false;
+    sort_structors(&state->constructors);
+    sort_structors(&state->destructors);
+    for (uint32_t i = 0; i < state->constructors.count; i++)
+        if (!TJ_PUSH(module->arena, module->constructors, state->constructors.at[i].function))
+            return false;
+    for (uint32_t i = state->destructors.count; i--;)
+        if (!TJ_PUSH(module->arena, module->destructors, state->destructors.at[i].function))
+            return false;
+    return true;
+}
+
+bool tj_llvm_begin_helper(Reader *r, bool returns_address)
+{
+    LlvmState *state = tj_llvm_state(r);
+    if (!state)
+        return false;
+    SignatureId *signature = &state->helper_signatures[returns_address];
+    AbiValue address = {.type = TY_I64};
+    if (!*signature)
+        *signature = tj_module_add_signature(
+            r->module,
+            &(Signature){.params = &address, .results = &address, .num_results = returns_address});
+    tj_build_begin(&r->builder, *signature);
+    return !tj_failed(r->diag);
+}
+
+SymbolId tj_llvm_finish_helper(Reader *r, const char *name, Value result)
+{
+    tj_build_return(&r->builder, &result, result != 0);
+    Function *function = tj_build_finish(&r->builder, r->module->arena);
+    SymbolId id = function ? tj_llvm_private_symbol(r, name) : 0;
+    if (id) {
+        r->module->symbols.at[id].kind = SYMBOL_FUNCTION;
+        r->module->symbols.at[id].function = function;
+    }
+    return id;
+}
+
+SymbolId tj_llvm_private_symbol(Reader *r, const char *name)
+{
+    SymbolId id = tj_module_add_symbol(r->module, name, strlen(name), r->builder.source);
+    if (id)
+        r->module->symbols.at[id].flags = SYMBOL_PRIVATE;
+    return id;
+}
+
+static bool parse_comdat(Reader *r, Operation *op)
+{
+    return tj_parse_symbol_attr(r, op, "sym_name") && tj_parse_region(r, op) &&
+           tj_parse_attr_dict(r, op);
+}
+
+static bool parse_ignored_list(Reader *r, Operation *op)
+{
+    return tj_parse_untyped_attr(r) && tj_parse_attr_dict(r, op);
+}
+
+enum { DEFINES = OP_IN_MODULE | OP_HAS_REGIONS };
+
+const OpDef tj_llvm_global_ops[] = {
+    {"llvm.mlir.global", parse_global, lower_global, 0, DEFINES, 0},
+    {"llvm.mlir.alias", parse_alias, lower_alias, 0, DEFINES, 0},
+    {"llvm.mlir.addressof", parse_address, lower_address, 0, 0, 0},
+    {"llvm.dso_local_equivalent", parse_address, lower_address, 0, 0, 1},
+    {"llvm.mlir.global_ctors", parse_structors, lower_structors, 0, OP_IN_MODULE, 0},
+    {"llvm.mlir.global_dtors", parse_structors, lower_structors, 0, OP_IN_MODULE, 1},
+    {"llvm.comdat", parse_comdat, tj_llvm_lower_nothing, 0, DEFINES, 0},
+    {"llvm.module_flags", parse_ignored_list, tj_llvm_lower_nothing, 0, OP_IN_MODULE, 0},
+    {"llvm.linker_options", parse_ignored_list, tj_llvm_lower_nothing, 0, OP_IN_MODULE, 0},
+    {0},
+};

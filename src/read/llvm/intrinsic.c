@@ -1,0 +1,361 @@
+/* Intrinsics that compute a number, and calls of any intrinsic by its name in LLVM.
+ * One that is not here is declined, and so generated on first use. */
+#include "read/llvm/llvm.h"
+
+#include <stdio.h>
+
+/* Checks the operands as `kinds` says, and that they share one type. */
+static bool check_alike(Reader *r, const Operation *op, const char *kinds)
+{
+    if (!tj_llvm_check_operands(r, op, kinds))
+        return false;
+    for (uint32_t i = 1; kinds[i]; i++)
+        if (op->operands.at[i].type != op->operands.at[0].type)
+            return tj_op_error(r, "needs operands of one type");
+    return true;
+}
+
+static TypeRef integer_result(Reader *r, const Operation *op)
+{
+    TypeRef type = tj_result_type(r, op);
+    if (type->kind == TYPE_INTEGER)
+        return type;
+    tj_op_error(r, "needs an integer result, not '%s'", tj_type_text(r, type));
+    return NULL;
+}
+
+/* Its flag only adds poison, so it is ignored. */
+static bool lower_flagged_unary(Reader *r, Operation *op)
+{
+    return tj_llvm_check_operands(r, op, "i") &&
+           tj_result(r, op, tj_int_unary(r, op->def->code, op->operands.at[0]));
+}
+
+enum { IS_SIGNED = 0x100 };
+
+static bool lower_overflow(Reader *r, Operation *op)
+{
+    if (!check_alike(r, op, "ii"))
+        return false;
+    Value wrapped;
+    Val value = tj_int_overflow(r, op->def->code & ~IS_SIGNED, op->def->code & IS_SIGNED,
+                                op->operands.at[0], op->operands.at[1], &wrapped);
+    return tj_llvm_pair_result(r, op, value, tj_val(r->i1, wrapped));
+}
+
+static bool lower_three_way(Reader *r, Operation *op)
+{
+    TypeRef type = integer_result(r, op);
+    if (!type || !check_alike(r, op, "ii"))
+        return false;
+    Val a = op->operands.at[0];
+    Val b = op->operands.at[1];
+    Val is_less = tj_val(r->i1, tj_int_compare(r, op->def->code, a, b));
+    Val is_greater = tj_val(r->i1, tj_int_compare(r, op->def->code, b, a));
+    return tj_result(r, op,
+                     tj_int_binary(r, INT_SUB, tj_int_cast(r, is_greater, type, false),
+                                   tj_int_cast(r, is_less, type, false)));
+}
+
+static bool lower_pointer_mask(Reader *r, Operation *op)
+{
+    if (!tj_llvm_check_operands(r, op, "pi"))
+        return false;
+    Value mask = tj_llvm_index(r, op->operands.at[1], false);
+    return tj_llvm_pointer_result(
+        r, op, tj_build_binary(&r->builder, OP_AND, op->operands.at[0].one, mask));
+}
+
+bool tj_lower_fmuladd(Reader *r, Operation *op)
+{
+    if (!check_alike(r, op, "fff"))
+        return false;
+    const Val *args = op->operands.at;
+    unsigned flags = tj_fast_math(r, op);
+    FloatFormat format = args[0].type->format;
+    if ((format == FLOAT_F32 || format == FLOAT_F64) && tj_fuses_multiply_add(r))
+        return tj_result(r, op, tj_float_op(r, FP_FMA, flags, args));
+    Val sum[] = {tj_float_op(r, FP_MUL, flags, args), args[2]};
+    return tj_result(r, op, tj_float_op(r, FP_ADD, flags, sum));
+}
+
+static bool lower_power(Reader *r, Operation *op)
+{
+    return tj_llvm_check_operands(r, op, "fi") &&
+           tj_result(r, op, tj_float_powi(r, op->operands.at[0], op->operands.at[1]));
+}
+
+static bool lower_float_class(Reader *r, Operation *op)
+{
+    int64_t mask;
+    if (!tj_llvm_check_operands(r, op, "f"))
+        return false;
+    if (op->operands.count == 1 || !tj_is_const(r, op->operands.at[1].one, &mask)) {
+        Attr attr = tj_require_attr(r, op, "bit");
+        if (!attr || !tj_attr_int(r, attr, &mask))
+            return false;
+    }
+    return tj_result(r, op,
+                     tj_val(r->i1, tj_float_is_class(r, op->operands.at[0], (unsigned)mask)));
+}
+
+typedef enum Library { LROUND, LRINT, LDEXP, FREXP, MODF } Library;
+
+/* The C library's function for operand 0; NULL, with the op declined, for an unusual type. */
+static const char *library_function(Reader *r, const Operation *op, const char *kinds)
+{
+    static const char names[][2][8] = {{"lroundf", "lround"},
+                                       {"lrintf", "lrint"},
+                                       {"ldexpf", "ldexp"},
+                                       {"frexpf", "frexp"},
+                                       {"modff", "modf"}};
+    if (!tj_llvm_check_operands(r, op, kinds))
+        return NULL;
+    TypeRef type = op->operands.at[0].type;
+    if (type == r->f32 || type == r->f64)
+        return names[op->def->code][type == r->f64];
+    tj_decline(r);
+    return NULL;
+}
+
+static bool lower_round_to_integer(Reader *r, Operation *op)
+{
+    TypeRef type = integer_result(r, op);
+    const char *name = type ? library_function(r, op, "f") : NULL;
+    if (!name)
+        return false;
+    Value rounded = tj_call_runtime(r, name, TY_I64, &op->operands.at[0].one, 1);
+    return tj_result(r, op, tj_int_cast(r, tj_val(r->i64, rounded), type, true));
+}
+
+static bool lower_scale(Reader *r, Operation *op)
+{
+    const char *name = library_function(r, op, "fi");
+    if (!name)
+        return false;
+    Val value = op->operands.at[0];
+    Val exponent = op->operands.at[1];
+    if (exponent.type->bits > 32) {
+        exponent = tj_int_binary(r, INT_SMIN, exponent, tj_int_const(r, exponent.type, INT32_MAX));
+        exponent = tj_int_binary(r, INT_SMAX, exponent, tj_int_const(r, exponent.type, INT32_MIN));
+    }
+    Value args[] = {value.one, tj_int_cast(r, exponent, r->i32, true).one};
+    value.one = tj_call_runtime(r, name, value.type->machine, args, 2);
+    return tj_result(r, op, value);
+}
+
+/* `frexp` and `modf`, which give their second result through a pointer. */
+static bool lower_split(Reader *r, Operation *op)
+{
+    const char *name = library_function(r, op, "f");
+    if (!name)
+        return false;
+    Val value = op->operands.at[0];
+    TypeRef second = op->def->code == FREXP ? r->i32 : value.type;
+    TypeRef pair = tj_result_type(r, op);
+    if (pair->num_members != 2 || pair->members[1].type != second)
+        return tj_decline(r);
+    Value args[] = {value.one, tj_frame_memory(r, second->size_bytes, second->align_bytes)};
+    value.one = tj_call_runtime(r, name, value.type->machine, args, 2);
+    return tj_llvm_pair_result(r, op, value, tj_load(r, second, args[1], 0, 0));
+}
+
+static bool lower_sine_cosine(Reader *r, Operation *op)
+{
+    return tj_llvm_check_operands(r, op, "f") &&
+           tj_llvm_pair_result(r, op, tj_float_op(r, FP_SIN, 0, op->operands.at),
+                               tj_float_op(r, FP_COS, 0, op->operands.at));
+}
+
+static bool lower_saturating_cast(Reader *r, Operation *op)
+{
+    TypeRef type = integer_result(r, op);
+    if (!type || !tj_llvm_check_operands(r, op, "f"))
+        return false;
+    Val value = op->operands.at[0];
+    if ((value.type != r->f32 && value.type != r->f64) || type->bits > 64)
+        return tj_decline(r);
+    bool is_signed = op->def->code == IS_SIGNED;
+    uint64_t max = UINT64_MAX >> (64 - type->bits) >> is_signed;
+    double limit = max ? 2 * (double)(max - (max >> 1)) : 1; /* max + 1, exactly */
+    Val low = tj_float_const(r, value.type, is_signed ? -limit : 0);
+    Val high = tj_float_const(r, value.type, limit);
+    Val result = tj_float_to_int(r, value, type, is_signed);
+    result = tj_select(r, tj_float_compare(r, FCMP_OLT, value, low),
+                       tj_int_const(r, type, is_signed ? (int64_t)~max : 0), result);
+    result = tj_select(r, tj_float_compare(r, FCMP_OGE, value, high),
+                       tj_int_const(r, type, (int64_t)max), result);
+    return tj_result(
+        r, op, tj_select(r, tj_float_compare(r, FCMP_UNO, value, value), tj_zero(r, type), result));
+}
+
+/* An entry of a table that holds distances from its own start. */
+static bool lower_load_relative(Reader *r, Operation *op)
+{
+    Builder *builder = &r->builder;
+    if (!tj_llvm_check_operands(r, op, "pi"))
+        return false;
+    Value table = op->operands.at[0].one;
+    Value entry =
+        tj_build_binary(builder, OP_ADD, table, tj_llvm_index(r, op->operands.at[1], true));
+    Value distance =
+        tj_build_unary(builder, OP_SEXT, TY_I64, tj_build_load(builder, TY_I32, entry, 0, 0));
+    return tj_llvm_pointer_result(r, op, tj_build_binary(builder, OP_ADD, table, distance));
+}
+
+/* Programs use it to measure the stack. LLVM allows null for a frame that cannot be found. */
+static bool lower_frame_address(Reader *r, Operation *op)
+{
+    int64_t level;
+    if (!tj_llvm_check_operands(r, op, "i"))
+        return false;
+    bool is_own = tj_is_const(r, tj_llvm_index(r, op->operands.at[0], false), &level) && !level;
+    return tj_llvm_pointer_result(r, op, is_own ? tj_frame_memory(r, 16, 16) : tj_i64(r, 0));
+}
+
+static bool lower_return_address(Reader *r, Operation *op)
+{
+    return tj_llvm_pointer_result(r, op, tj_i64(r, 0));
+}
+
+/* "Unknown", which is 0 when operand 1 asks for a lower bound. */
+static bool lower_object_size(Reader *r, Operation *op)
+{
+    TypeRef type = integer_result(r, op);
+    if (!type || !tj_llvm_check_operands(r, op, "pi"))
+        return false;
+    Value is_lower = tj_int_cast(r, op->operands.at[1], r->i1, false).one;
+    return tj_result(r, op, tj_select(r, is_lower, tj_zero(r, type), tj_int_const(r, type, -1)));
+}
+
+#define ROW(name, lower, count, code)                                                              \
+    {"llvm.intr." name, tj_parse_functional, lower, count, OP_ELEMENTWISE, code}
+#define INT(name, count, code) ROW(name, tj_lower_int, count, code)
+#define FLOAT(name, count, code) ROW(name, tj_lower_float, count, code)
+
+const OpDef tj_llvm_intrinsic_ops[] = {
+    INT("smin", 2, INT_SMIN),
+    INT("smax", 2, INT_SMAX),
+    INT("umin", 2, INT_UMIN),
+    INT("umax", 2, INT_UMAX),
+    INT("sadd.sat", 2, INT_SADD_SAT),
+    INT("uadd.sat", 2, INT_UADD_SAT),
+    INT("ssub.sat", 2, INT_SSUB_SAT),
+    INT("usub.sat", 2, INT_USUB_SAT),
+    INT("sshl.sat", 2, INT_SSHL_SAT),
+    INT("ushl.sat", 2, INT_USHL_SAT),
+    INT("ctpop", 1, INT_CTPOP),
+    INT("bswap", 1, INT_BSWAP),
+    INT("bitreverse", 1, INT_BITREVERSE),
+    INT("fshl", 3, INT_FSHL),
+    INT("fshr", 3, INT_FSHR),
+    ROW("abs", lower_flagged_unary, 1, INT_ABS),
+    ROW("ctlz", lower_flagged_unary, 1, INT_CTLZ),
+    ROW("cttz", lower_flagged_unary, 1, INT_CTTZ),
+    ROW("sadd.with.overflow", lower_overflow, 2, INT_ADD | IS_SIGNED),
+    ROW("uadd.with.overflow", lower_overflow, 2, INT_ADD),
+    ROW("ssub.with.overflow", lower_overflow, 2, INT_SUB | IS_SIGNED),
+    ROW("usub.with.overflow", lower_overflow, 2, INT_SUB),
+    ROW("smul.with.overflow", lower_overflow, 2, INT_MUL | IS_SIGNED),
+    ROW("umul.with.overflow", lower_overflow, 2, INT_MUL),
+    ROW("scmp", lower_three_way, 2, ICMP_SLT),
+    ROW("ucmp", lower_three_way, 2, ICMP_ULT),
+    ROW("ptrmask", lower_pointer_mask, 2, 0),
+    FLOAT("fabs", 1, FP_ABS),
+    FLOAT("copysign", 2, FP_COPYSIGN),
+    FLOAT("fma", 3, FP_FMA),
+    FLOAT("minnum", 2, FP_MINNUM),
+    FLOAT("maxnum", 2, FP_MAXNUM),
+    FLOAT("minimum", 2, FP_MINIMUM),
+    FLOAT("maximum", 2, FP_MAXIMUM),
+    FLOAT("sqrt", 1, FP_SQRT),
+    FLOAT("pow", 2, FP_POW),
+    FLOAT("ceil", 1, FP_CEIL),
+    FLOAT("floor", 1, FP_FLOOR),
+    FLOAT("trunc", 1, FP_TRUNC),
+    FLOAT("round", 1, FP_ROUND),
+    FLOAT("roundeven", 1, FP_ROUNDEVEN),
+    FLOAT("rint", 1, FP_RINT),
+    FLOAT("nearbyint", 1, FP_NEARBYINT),
+    FLOAT("exp", 1, FP_EXP),
+    FLOAT("exp2", 1, FP_EXP2),
+    FLOAT("exp10", 1, FP_EXP10),
+    FLOAT("log", 1, FP_LOG),
+    FLOAT("log2", 1, FP_LOG2),
+    FLOAT("log10", 1, FP_LOG10),
+    FLOAT("sin", 1, FP_SIN),
+    FLOAT("cos", 1, FP_COS),
+    FLOAT("tan", 1, FP_TAN),
+    FLOAT("asin", 1, FP_ASIN),
+    FLOAT("acos", 1, FP_ACOS),
+    FLOAT("atan", 1, FP_ATAN),
+    FLOAT("atan2", 2, FP_ATAN2),
+    FLOAT("sinh", 1, FP_SINH),
+    FLOAT("cosh", 1, FP_COSH),
+    FLOAT("tanh", 1, FP_TANH),
+    ROW("fmuladd", tj_lower_fmuladd, 3, 0),
+    ROW("powi", lower_power, 2, 0),
+    ROW("is.fpclass", lower_float_class, 1, 0),
+    ROW("lround", lower_round_to_integer, 1, LROUND),
+    ROW("llround", lower_round_to_integer, 1, LROUND),
+    ROW("lrint", lower_round_to_integer, 1, LRINT),
+    ROW("llrint", lower_round_to_integer, 1, LRINT),
+    ROW("ldexp", lower_scale, 2, LDEXP),
+    ROW("frexp", lower_split, 1, FREXP),
+    ROW("sincos", lower_sine_cosine, 1, 0),
+    {0},
+};
+
+/* MLIR has no op for these, or spells it differently. */
+static const OpDef unlisted[] = {
+    ROW("modf", lower_split, 1, MODF),
+    ROW("fptosi.sat", lower_saturating_cast, 1, IS_SIGNED),
+    ROW("fptoui.sat", lower_saturating_cast, 1, 0),
+    {"llvm.intr.load.relative", NULL, lower_load_relative, 2, 0, 0},
+    {"llvm.intr.frameaddress", NULL, lower_frame_address, 1, 0, 0},
+    {"llvm.intr.returnaddress", NULL, lower_return_address, 1, 0, 0},
+    {"llvm.intr.objectsize", NULL, lower_object_size, 4, 0, 0},
+    {"llvm.intr.arithmetic.fence", NULL, tj_llvm_lower_identity, 1, 0, 0},
+    {"llvm.intr.donothing", NULL, tj_llvm_lower_nothing, 0, 0, 0},
+    {"llvm.intr.sideeffect", NULL, tj_llvm_lower_nothing, 0, 0, 0},
+    {"llvm.intr.fake.use", NULL, tj_llvm_lower_nothing, 0, 0, 0},
+    {0},
+};
+
+/* The op's name for "llvm.va_start.p0" is "llvm.intr.vastart": no underscores, and no types. */
+static void spell_as_op(Text name, char *spelled, size_t size_bytes)
+{
+    size_t length = (size_t)snprintf(spelled, size_bytes, "llvm.intr");
+    for (size_t i = strlen("llvm"); i < name.length && length + 1 < size_bytes; i++) {
+        const char *at = name.at + i;
+        bool is_type = *at == '.' && i + 2 < name.length &&
+                       (tj_char_is(at[2], CHAR_DIGIT) || (at[1] == 'b' && at[2] == 'f'));
+        if (is_type)
+            break;
+        if (*at != '_')
+            spelled[length++] = *at;
+    }
+    spelled[length] = '\0';
+}
+
+static const OpDef *find_intrinsic(Text name)
+{
+    const OpDef *const tables[] = {tj_llvm_memory_ops,   tj_llvm_intrinsic_ops, unlisted,
+                                   tj_llvm_function_ops, tj_llvm_branch_ops,    tj_llvm_hint_ops};
+    char spelled[64];
+    spell_as_op(name, spelled, sizeof spelled);
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+        for (const OpDef *def = tables[i]; def->name; def++)
+            if (strcmp(def->name, spelled) == 0)
+                return def;
+    return NULL;
+}
+
+bool tj_llvm_lower_named_intrinsic(Reader *r, Operation *op, Text name)
+{
+    const OpDef *def = find_intrinsic(name);
+    if (!def || (int64_t)op->operands.count < def->num_operands)
+        return tj_decline(r);
+    op->def = def;
+    return tj_lower_op(r, op);
+}

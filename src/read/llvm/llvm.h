@@ -1,0 +1,147 @@
+/* What the files of the `llvm` dialect share. */
+#ifndef TJ_READ_LLVM_LLVM_H
+#define TJ_READ_LLVM_LLVM_H
+
+#include "read/dialect.h"
+
+/* A function to call before the program starts, or after it ends. */
+typedef struct Structor {
+    SymbolId function;
+    uint32_t order; /* in the text, to keep the sort stable */
+    int64_t priority;
+} Structor;
+
+typedef TJ_ARRAY(Structor) Structors;
+
+/* Below any that a program can give, so that its constructors see finished globals. */
+enum { PRIORITY_THREAD_LOCAL = -2, PRIORITY_INITIALIZER = -1 };
+
+typedef struct BlockTag {
+    int64_t address;
+    BlockId block;
+} BlockTag;
+
+typedef struct IndirectBranch {
+    BlockId block; /* empty until the function ends */
+    Value address;
+    Successor *successors; /* entry 0 is spare */
+    uint32_t num_successors, source;
+} IndirectBranch;
+
+typedef struct LlvmState {
+    SymbolId function; /* the latest `llvm.func` with a body, which the next two describe */
+    Attr target_cpu, target_features;
+    TJ_ARRAY(BlockTag) tags;
+    TJ_ARRAY(IndirectBranch) indirect_branches;
+    TJ_ARRAY(SymbolId) thread_locals;
+    Structors constructors, destructors;
+    SignatureId helper_signatures[2]; /* by number of results */
+} LlvmState;
+
+/* NULL when out of memory. */
+LlvmState *tj_llvm_state(Reader *r);
+
+static inline bool tj_llvm_check_pointer(Reader *r, Val value)
+{
+    return TJ_LIKELY(value.type->kind == TYPE_POINTER) ||
+           tj_op_error(r, "needs a pointer, not '%s'", tj_type_text(r, value.type));
+}
+
+/* Checks the operands against one letter each: `p`ointer, `i`nteger, `f`loat or `a`ny. More may
+ * follow: an intrinsic that is called by name has its attributes as further operands. */
+bool tj_llvm_check_operands(Reader *r, const Operation *op, const char *kinds);
+
+/* An integer of any width as an I64. */
+static inline Value tj_llvm_index(Reader *r, Val value, bool is_signed)
+{
+    return value.type->bits == 64 ? value.one : tj_int_cast(r, value, r->i64, is_signed).one;
+}
+
+/* Takes `word` if it is there, as the unit attribute `name`. */
+static inline bool tj_llvm_parse_flag(Reader *r, Operation *op, const char *word, const char *name)
+{
+    return !tj_eat_word(r, word) || tj_add_attr(r, op, name, tj_unit_attr);
+}
+
+/* For syntax that has two operands in the opposite order to the generic form. */
+static inline void tj_llvm_swap_operands(Operation *op)
+{
+    Val first = op->operands.at[0];
+    op->operands.at[0] = op->operands.at[1];
+    op->operands.at[1] = first;
+}
+
+bool tj_llvm_parse_nothing(Reader *r, Operation *op); /* but an optional dictionary */
+bool tj_llvm_parse_keyword(Reader *r, Operation *op, const char *name);
+bool tj_llvm_parse_attr(Reader *r, Operation *op, const char *name);
+/* Optional `word(...)` or `word<...>`, which is skipped. */
+bool tj_llvm_skip_clause(Reader *r, const char *word);
+/* Optional `["tag"(%a : T), ...]`. Its values are checked, and then left out of the operands. */
+bool tj_llvm_parse_bundles(Reader *r, Operation *op);
+/* Fills op->numbers from the attribute `name`, unless custom syntax has. */
+bool tj_llvm_find_numbers(Reader *r, Operation *op, const char *name);
+bool tj_llvm_check_sized(Reader *r, TypeRef type);
+/* op->type or the attribute `elem_type`, which must have a size. */
+TypeRef tj_llvm_element_type(Reader *r, Operation *op);
+/* The attribute `alignment`, or else the type's; 0 after an error. */
+uint32_t tj_llvm_alignment(Reader *r, const Operation *op, TypeRef type);
+bool tj_llvm_lower_nothing(Reader *r, Operation *op);
+bool tj_llvm_lower_identity(Reader *r, Operation *op); /* gives operand 0 */
+/* Gives the op this address as its result, which must be a pointer. */
+bool tj_llvm_pointer_result(Reader *r, Operation *op, Value address);
+/* Gives the op its result `struct<(first, second)>`. */
+bool tj_llvm_pair_result(Reader *r, Operation *op, Val first, Val second);
+
+typedef enum Linkage {
+    LINKAGE_EXTERNAL,
+    LINKAGE_AVAILABLE_EXTERNALLY,
+    LINKAGE_INTERNAL,
+    LINKAGE_PRIVATE,
+    LINKAGE_EXTERN_WEAK,
+    /* The others differ only in how a linker merges modules. */
+} Linkage;
+
+/* The optional linkage, visibility, `thread_local` and `unnamed_addr` before a symbol's name. */
+bool tj_llvm_parse_linkage(Reader *r, Operation *op);
+int tj_llvm_linkage(Reader *r, const Operation *op); /* a Linkage, or -1 after an error */
+unsigned tj_llvm_linkage_flags(int linkage);
+
+/* Checks an `llvm.insertvalue`, and finds where in memory its member lies. */
+bool tj_llvm_check_insert(Reader *r, Operation *op, uint64_t *offset_bytes);
+
+SymbolId tj_llvm_private_symbol(Reader *r, const char *name); /* a new one */
+/* Makes `symbol` data that is all zero. */
+bool tj_llvm_define_data(Reader *r, SymbolId symbol, uint64_t size_bytes, uint32_t align_bytes);
+/* Fills `symbol`, a data symbol, from an attribute; or from the op's region if that is NULL. */
+bool tj_llvm_initialize(Reader *r, Operation *op, SymbolId symbol, TypeRef type, Attr value);
+/* Evaluates the op's region, which must give a symbol's address plus a constant. */
+bool tj_llvm_evaluate_alias(Reader *r, Operation *op, SymbolId *symbol, int32_t *offset);
+
+/* A private function of the reader's own making, with no parameters. Outside any other. */
+bool tj_llvm_begin_helper(Reader *r, bool returns_address);
+SymbolId tj_llvm_finish_helper(Reader *r, const char *name, Value result); /* which may be 0 */
+bool tj_llvm_add_structor(Reader *r, Structors *list, SymbolId function, int64_t priority);
+bool tj_llvm_finish_thread_locals(Reader *r, LlvmState *state);
+
+/* `syncscope("...")`, which is optional, and an ordering, as the attribute `name`. */
+bool tj_llvm_parse_ordering(Reader *r, Operation *op, const char *name);
+int tj_llvm_ordering(Reader *r, Attr attr); /* 0 if not atomic, and -1 after an error */
+
+static inline bool tj_llvm_is_atomic(Reader *r, const Operation *op)
+{
+    Attr ordering = tj_find_attr(op, "ordering");
+    return ordering && tj_llvm_ordering(r, ordering);
+}
+
+bool tj_llvm_lower_atomic_load(Reader *r, Operation *op);
+bool tj_llvm_lower_atomic_store(Reader *r, Operation *op);
+/* Keeps the passes from moving memory accesses across this point. */
+void tj_llvm_compiler_barrier(Reader *r);
+
+/* Whether `llvm.intr.fmuladd` is one rounding in the current function. */
+bool tj_fuses_multiply_add(Reader *r);
+bool tj_lower_fmuladd(Reader *r, Operation *op);
+/* A call of an intrinsic by LLVM's name for it, such as "llvm.memcpy.p0.p0.i64". */
+bool tj_llvm_lower_named_intrinsic(Reader *r, Operation *op, Text name);
+
+#endif

@@ -1,0 +1,251 @@
+/* Stack memory, loads and stores, and the intrinsics that copy and fill. */
+#include "read/llvm/llvm.h"
+
+enum { STACK_ALIGN_BYTES = 16, MAX_INLINE_BYTES = 64 };
+
+/* Nearly half of a C program's ops end in `{alignment = N : i64}`, which changes no access. */
+static inline bool parse_access_attrs(Reader *r, Operation *op)
+{
+    static const char before[] = "{alignment = ";
+    static const char after[] = " : i64}";
+    const char *digit = r->at + sizeof before - 1;
+    if (memcmp(r->at, before, sizeof before - 1) != 0 || !tj_char_is(*digit, CHAR_DIGIT) ||
+        memcmp(digit + 1, after, sizeof after - 1) != 0)
+        return tj_parse_attr_dict(r, op);
+    r->at = tj_skip_space(digit + sizeof after);
+    return true;
+}
+
+static bool parse_access_keywords(Reader *r, Operation *op)
+{
+    if (tj_eat_word(r, "atomic") && !tj_llvm_parse_ordering(r, op, "ordering"))
+        return false;
+    tj_eat_word(r, "invariant");
+    tj_eat_word(r, "invariant_group");
+    return tj_llvm_skip_clause(r, "dereferenceable");
+}
+
+/* From the last operand to the colon. */
+static inline bool parse_access(Reader *r, Operation *op)
+{
+    return tj_parse_operand(r, op) && (*r->at == '{' || parse_access_keywords(r, op)) &&
+           parse_access_attrs(r, op) && tj_resolve(r, op, 0, tj_parse_colon_type(r));
+}
+
+static inline bool parse_volatile(Reader *r, Operation *op)
+{
+    return *r->at == '%' || tj_llvm_parse_flag(r, op, "volatile", "volatile_");
+}
+
+static bool parse_load(Reader *r, Operation *op)
+{
+    return parse_volatile(r, op) && parse_access(r, op) && tj_expect_arrow(r) &&
+           tj_add_result_type(r, op, tj_parse_type(r));
+}
+
+static bool parse_store(Reader *r, Operation *op)
+{
+    return parse_volatile(r, op) && tj_parse_operand(r, op) && tj_expect(r, ',') &&
+           parse_access(r, op) && tj_expect(r, ',') && tj_resolve(r, op, 1, tj_parse_type(r));
+}
+
+static inline unsigned access_effects(const Operation *op)
+{
+    return tj_find_attr(op, "volatile_") ? EFFECT_ORDERED : 0;
+}
+
+static bool lower_load(Reader *r, Operation *op)
+{
+    Val address = op->operands.at[0];
+    if (!tj_llvm_check_pointer(r, address))
+        return false;
+    if (tj_llvm_is_atomic(r, op))
+        return tj_llvm_lower_atomic_load(r, op);
+    return tj_result(r, op, tj_load(r, tj_result_type(r, op), address.one, 0, access_effects(op)));
+}
+
+static bool lower_store(Reader *r, Operation *op)
+{
+    Val address = op->operands.at[1];
+    if (!tj_llvm_check_pointer(r, address))
+        return false;
+    if (tj_llvm_is_atomic(r, op))
+        return tj_llvm_lower_atomic_store(r, op);
+    tj_store(r, op->operands.at[0], address.one, 0, access_effects(op));
+    return true;
+}
+
+static bool parse_alloca(Reader *r, Operation *op)
+{
+    tj_eat_word(r, "inalloca");
+    if (!tj_parse_operand(r, op) || !tj_expect_word(r, "x"))
+        return false;
+    op->type = tj_parse_type(r);
+    return op->type && tj_parse_attr_dict(r, op) && tj_expect(r, ':') &&
+           tj_parse_function_type(r, op, 0);
+}
+
+static Value round_up(Reader *r, Value value, uint32_t align_bytes)
+{
+    return tj_build_binary(&r->builder, OP_AND, tj_offset_address(r, value, align_bytes - 1),
+                           tj_i64(r, -(int64_t)align_bytes));
+}
+
+static Value allocate_dynamically(Reader *r, Value size_bytes, uint32_t align_bytes)
+{
+    uint32_t slack = align_bytes > STACK_ALIGN_BYTES ? align_bytes - STACK_ALIGN_BYTES : 0;
+    size_bytes = round_up(r, tj_offset_address(r, size_bytes, slack), STACK_ALIGN_BYTES);
+    Op op = {.code = OP_ALLOCA, .type = TY_I64, .effects = EFFECT_ORDERED, .a = size_bytes};
+    Value address = tj_build_raw(&r->builder, op);
+    return slack ? round_up(r, address, align_bytes) : address;
+}
+
+static bool lower_alloca(Reader *r, Operation *op)
+{
+    TypeRef element = tj_llvm_element_type(r, op);
+    uint32_t align_bytes = element ? tj_llvm_alignment(r, op, element) : 0;
+    if (!align_bytes || !tj_llvm_check_operands(r, op, "i"))
+        return false;
+    Value count = tj_llvm_index(r, op->operands.at[0], false);
+    Value size =
+        tj_build_binary(&r->builder, OP_MUL, count, tj_i64(r, (int64_t)element->size_bytes));
+    int64_t size_bytes;
+    /* Anywhere else the op may run again, and must then give new memory. */
+    bool runs_once = r->builder.block == ENTRY_BLOCK;
+    Value address = runs_once && tj_is_const(r, size, &size_bytes)
+                        ? tj_frame_memory(r, (uint64_t)size_bytes, align_bytes)
+                        : allocate_dynamically(r, size, align_bytes);
+    return tj_llvm_pointer_result(r, op, address);
+}
+
+static bool lower_stack_save(Reader *r, Operation *op)
+{
+    Op save = {.code = OP_STACK_SAVE, .type = TY_I64, .effects = EFFECT_ORDERED};
+    return tj_llvm_pointer_result(r, op, tj_build_raw(&r->builder, save));
+}
+
+static bool lower_stack_restore(Reader *r, Operation *op)
+{
+    if (!tj_llvm_check_operands(r, op, "p"))
+        return false;
+    Value saved = op->operands.at[0].one;
+    return tj_build_raw(&r->builder,
+                        (Op){.code = OP_STACK_RESTORE, .effects = EFFECT_ORDERED, .a = saved});
+}
+
+/* OpDef.code of the transfers. The `.inline` ones have their length as an attribute. */
+enum { MAY_OVERLAP = 1, LENGTH_IS_ATTR = 2 };
+
+typedef struct Transfer {
+    Value to, length;
+    int64_t known_bytes; /* -1 if it is volatile or the length is not constant */
+} Transfer;
+
+/* `kinds` describes the two operands before the length. */
+static bool decode_transfer(Reader *r, const Operation *op, const char *kinds, Transfer *transfer)
+{
+    int64_t is_volatile = 0;
+    Attr attr = tj_find_attr(op, "isVolatile");
+    if (!tj_llvm_check_operands(r, op, kinds) || (attr && !tj_attr_int(r, attr, &is_volatile)))
+        return false;
+    if (op->operands.count > 3 && !tj_is_const(r, op->operands.at[3].one, &is_volatile))
+        is_volatile = 1;
+    if ((op->def->code & LENGTH_IS_ATTR) && op->operands.count == 2) {
+        attr = tj_require_attr(r, op, "len");
+        if (!attr || !tj_attr_int(r, attr, &transfer->known_bytes))
+            return false;
+        transfer->length = tj_i64(r, transfer->known_bytes);
+    } else if (tj_llvm_check_operands(r, op, "aai")) {
+        transfer->length = tj_llvm_index(r, op->operands.at[2], false);
+    } else {
+        return false;
+    }
+    transfer->to = op->operands.at[0].one;
+    if (!tj_is_const(r, transfer->length, &transfer->known_bytes) || is_volatile)
+        transfer->known_bytes = -1;
+    return true;
+}
+
+static bool is_short(const Transfer *transfer)
+{
+    return transfer->known_bytes >= 0 && transfer->known_bytes <= MAX_INLINE_BYTES;
+}
+
+static Type widest_piece(int64_t size_bytes)
+{
+    if (size_bytes >= 4)
+        return size_bytes >= 8 ? TY_I64 : TY_I32;
+    return size_bytes >= 2 ? TY_I16 : TY_I8;
+}
+
+static void move_inline(Reader *r, const Transfer *transfer, Value from)
+{
+    Value pieces[MAX_INLINE_BYTES / 8 + 2];
+    unsigned count = 0;
+    for (int64_t at = 0; at < transfer->known_bytes;) {
+        Type type = widest_piece(transfer->known_bytes - at);
+        pieces[count++] = tj_build_load(&r->builder, type, from, at, 0);
+        at += tj_type_bytes(type);
+    }
+    int64_t at = 0;
+    for (unsigned i = 0; i < count; i++) {
+        tj_build_store(&r->builder, pieces[i], transfer->to, at, 0);
+        at += tj_type_bytes(widest_piece(transfer->known_bytes - at));
+    }
+}
+
+static bool lower_copy(Reader *r, Operation *op)
+{
+    Transfer transfer;
+    if (!decode_transfer(r, op, "pp", &transfer))
+        return false;
+    Value from = op->operands.at[1].one;
+    bool may_overlap = op->def->code & MAY_OVERLAP;
+    if (!may_overlap && transfer.known_bytes >= 0)
+        tj_copy_bytes(r, transfer.to, from, (uint64_t)transfer.known_bytes);
+    else if (is_short(&transfer))
+        move_inline(r, &transfer, from);
+    else
+        tj_call_runtime(r, may_overlap ? "memmove" : "memcpy", TY_VOID,
+                        (Value[]){transfer.to, from, transfer.length}, 3);
+    return true;
+}
+
+static bool lower_fill(Reader *r, Operation *op)
+{
+    Builder *builder = &r->builder;
+    Transfer transfer;
+    if (!decode_transfer(r, op, "pi", &transfer))
+        return false;
+    if (op->operands.at[1].type != r->i8)
+        return tj_op_error(r, "needs an 'i8' to fill with");
+    Value byte = op->operands.at[1].one;
+    if (!is_short(&transfer)) {
+        Value args[] = {transfer.to, tj_build_unary(builder, OP_ZEXT, TY_I32, byte),
+                        transfer.length};
+        tj_call_runtime(r, "memset", TY_VOID, args, 3);
+        return true;
+    }
+    Value word = tj_build_binary(builder, OP_MUL, tj_build_unary(builder, OP_ZEXT, TY_I64, byte),
+                                 tj_i64(r, 0x0101010101010101));
+    for (int64_t at = 0; at < transfer.known_bytes;) {
+        Type type = widest_piece(transfer.known_bytes - at);
+        tj_build_store(builder, tj_build_unary(builder, OP_TRUNC, type, word), transfer.to, at, 0);
+        at += tj_type_bytes(type);
+    }
+    return true;
+}
+
+const OpDef tj_llvm_memory_ops[] = {
+    {"llvm.load", parse_load, lower_load, 1, 0, 0},
+    {"llvm.store", parse_store, lower_store, 2, 0, 0},
+    {"llvm.alloca", parse_alloca, lower_alloca, 1, 0, 0},
+    {"llvm.intr.stacksave", tj_parse_result_only, lower_stack_save, 0, 0, 0},
+    {"llvm.intr.stackrestore", tj_parse_typed_operands, lower_stack_restore, 1, 0, 0},
+    {"llvm.intr.memcpy", NULL, lower_copy, 3, 0, 0},
+    {"llvm.intr.memcpy.inline", NULL, lower_copy, 2, 0, LENGTH_IS_ATTR},
+    {"llvm.intr.memmove", NULL, lower_copy, 3, 0, MAY_OVERLAP},
+    {"llvm.intr.memset", NULL, lower_fill, 3, 0, 0},
+    {"llvm.intr.memset.inline", NULL, lower_fill, 2, 0, LENGTH_IS_ATTR},
+    {0},
+};
