@@ -1,5 +1,7 @@
 /* Places templates in executable memory, and runs them under a handler for faults. */
 #include "machine.h"
+#include "target/aarch64/holes.h"
+#include "target/x86_64/holes.h"
 
 #include <setjmp.h>
 #include <signal.h>
@@ -9,9 +11,9 @@
 #include <sys/mman.h>
 
 #ifdef __x86_64__
-const Convention convention = {&tj_target_x86_64, 16, 1U << 4, 6, {7, 6, 2, 1, 8, 9}, {0, 2}};
+const Convention convention = {tj_x86_64_hole_kinds, 16, 1U << 4, 6, {7, 6, 2, 1, 8, 9}, {0, 2}};
 #else
-const Convention convention = {&tj_target_aarch64,       32,    3U << 30 | 1U << 18, 8,
+const Convention convention = {tj_aarch64_hole_kinds,    32,    3U << 30 | 1U << 18, 8,
                                {0, 1, 2, 3, 4, 5, 6, 7}, {0, 1}};
 #endif
 
@@ -62,7 +64,7 @@ static bool patch_holes(const Template *t, uint8_t *code, const int64_t numbers[
         };
         uint8_t *at = code + holes[i].at;
         if (holes[i].source > HOLE_DATA ||
-            !convention.target->hole_kinds[holes[i].kind].patch(
+            !convention.hole_kinds[holes[i].kind].patch(
                 at, tj_hole_value(&holes[i], sources[holes[i].source]), (uintptr_t)at))
             return false;
     }

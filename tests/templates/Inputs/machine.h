@@ -13,7 +13,7 @@ typedef struct Registers {
 } Registers;
 
 typedef struct Convention {
-    const Target *target;
+    const HoleKind *hole_kinds;
     unsigned registers_per_class;
     uint32_t unusable; /* general registers that the harness or the system needs */
     unsigned num_general_arguments;

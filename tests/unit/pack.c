@@ -1,0 +1,73 @@
+/* The built-in packs are sound; damage is noticed; and a pack that passes the check, however it
+ * was changed, leads no reader outside it. */
+#include "store/builtin.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NUM_CHANGES = 300 };
+
+static bool is_inside(const Pack *pack, const void *end)
+{
+    return (size_t)((const char *)end - (const char *)pack) <= pack->size_bytes - PACK_SPARE_BYTES;
+}
+
+static bool reads_stay_inside(const Pack *pack)
+{
+    for (const PackEntry *e = tj_pack_next(pack, NULL); e; e = tj_pack_next(pack, e))
+        for (const Template *t = tj_pack_find(pack, e->key, e->key_bytes); t;
+             t = tj_template_next(t))
+            if (!is_inside(pack, tj_template_text(t) + t->text_bytes) ||
+                tj_template_text(t) + t->text_bytes > (const char *)t + t->size_bytes)
+                return false;
+    return true;
+}
+
+static const char *check_index(const Pack *pack)
+{
+    for (const PackEntry *e = tj_pack_next(pack, NULL); e; e = tj_pack_next(pack, e))
+        if (tj_pack_entry(pack, e->key, e->key_bytes) != e)
+            return "a key is not found";
+    return tj_pack_find(pack, "add.i32", 7) && !tj_pack_find(pack, "add.i3", 6)
+               ? NULL
+               : "look-up is wrong";
+}
+
+static const char *check_damage(const Pack *pack, Pack *copy)
+{
+    uint32_t state = 1;
+    unsigned num_refused = 0;
+    for (unsigned i = 0; i < NUM_CHANGES; i++) {
+        state = state * 1664525 + 1013904223;
+        size_t at = i < sizeof *pack ? i : (state >> 3) % pack->size_bytes;
+        memcpy(copy, pack, pack->size_bytes);
+        ((uint8_t *)copy)[at] ^= (uint8_t)(1U << (state >> 29));
+        if (!tj_pack_check(copy, pack->size_bytes) || !tj_pack_check(pack, at))
+            return "damage is not noticed";
+        copy->size_bytes = pack->size_bytes;
+        copy->checksum = tj_pack_checksum(copy);
+        if (tj_pack_check(copy, pack->size_bytes))
+            num_refused += at >= sizeof *pack;
+        else if (!reads_stay_inside(copy))
+            return "a malformed pack passes";
+    }
+    return num_refused ? NULL : "only the header is checked";
+}
+
+int main(void)
+{
+    for (CpuLevel level = CPU_X86_64; level < NUM_CPU_LEVELS; level++) {
+        const Pack *pack = tj_builtin_pack(level);
+        Pack *copy = malloc(pack->size_bytes);
+        const char *fault = copy ? tj_pack_check(pack, pack->size_bytes) : "out of memory";
+        fault = fault ? fault : check_index(pack);
+        fault = fault ? fault : check_damage(pack, copy);
+        free(copy);
+        if (fault || pack->level != level) {
+            printf("%s: %s\n", tj_cpu_level_name(level), fault ? fault : "the level is wrong");
+            return 1;
+        }
+    }
+    return 0;
+}
