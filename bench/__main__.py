@@ -5,6 +5,7 @@ import fnmatch
 import os
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from . import scaling, spec, suites
@@ -30,8 +31,8 @@ def prepare(suite: str, benchmarks: list[Benchmark], target: str) -> list[Job]:
 
 
 def ablations(job: Job) -> list[Compiler]:
-    command = [TJIT, str(job.mlir), "-O1", "--compile-only", "--dump=ir"]
-    passes = dict.fromkeys(re.findall(r"^// after (\S+)", execute(command)[0].decode(), re.MULTILINE))
+    dump, _ = execute([TJIT, str(job.mlir), "-O1", "--compile-only", "--dump=ir"])
+    passes = dict.fromkeys(re.findall(r"^// after (\S+)", dump.decode(), re.MULTILINE))
     del passes["reading"]
     return [*(Tjit(0, name) for name in STITCHER_FEATURES), *(Tjit(1, name) for name in passes)]
 
@@ -88,25 +89,33 @@ def run_scaling(options: argparse.Namespace) -> Results:
             path = WORK / "scaling" / f"{shape}-{ops}.mlir"
             scaling.write(path, shape, ops)
             for level in (0, 1) * min(options.rounds, 3):
-                results.add(path.stem, Tjit(level).name, scaling.measure(path, options.target, level))
+                figures = scaling.measure(path, options.target, level)
+                results.add(path.stem, Tjit(level).name, figures)
     return results
 
 
 def collect(options: argparse.Namespace) -> dict[str, list[Job]]:
-    names = options.suite or ([] if options.programs else SUITES)
-    lists = {name: suites.load(name) for name in names if name != "scaling"}
+    lists = {name: suites.load(name) for name in options.suite if name != "scaling"}
     lists |= {path.stem: suites.read_programs(path) for path in options.programs}
-    jobs = {name: prepare(name, choose(each, options), options.target) for name, each in lists.items()}
-    return {name: each for name, each in jobs.items() if each} | dict.fromkeys({"scaling"} & {*names}, [])
+    chosen = {name: choose(each, options) for name, each in lists.items()}
+    return {name: prepare(name, each, options.target) for name, each in chosen.items() if each}
+
+
+def run_all(options: argparse.Namespace) -> Iterator[Results]:
+    for suite, jobs in collect(options).items():
+        yield run_suite(suite, jobs, options)
+    if "scaling" in options.suite and fnmatch.filter(scaling.SHAPES, options.only):
+        yield run_scaling(options)
 
 
 def run(options: argparse.Namespace) -> int:
-    status = 0
-    for suite, jobs in collect(options).items():
-        results = run_scaling(options) if suite == "scaling" else run_suite(suite, jobs, options)
+    verdicts = []
+    for results in run_all(options):
         print(f"\n{summary(results)}\nsaved in {results.save(options.results)}\n")
-        status |= any(not failure.startswith(Tpde.name) for failure in results.failures)
-    return status
+        verdicts.append(all(failure.startswith(Tpde.name) for failure in results.failures))
+    if not verdicts:
+        raise BenchmarkError(f"no benchmark's name matches '{options.only}'")
+    return 0 if all(verdicts) else 1
 
 
 def viz(options: argparse.Namespace) -> int:
@@ -116,7 +125,7 @@ def viz(options: argparse.Namespace) -> int:
     if not everything:
         raise BenchmarkError(f"{options.results} has no results; run `make benchmark` first")
     draw(everything, options.results)
-    heading = "# Results\n\nWritten by `make viz` from the JSON here, which names each run's machine.\n"
+    heading = "# Results\n\n`make viz` writes this from the JSON, which names the machine.\n"
     (options.results / "README.md").write_text("\n".join([heading, *map(summary, everything)]))
     return 0
 
@@ -135,6 +144,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--quick", action="store_true", help="one round, for correctness alone")
     parser.add_argument("--results", type=Path, metavar="DIR", help="default: results")
     options = parser.parse_args()
+    if not options.suite:
+        options.suite = [] if options.programs or options.spec else SUITES
     if not options.rounds:
         options.rounds = 1 if options.quick else 5 if options.target == HOST else 2
     if not options.results:
@@ -151,8 +162,7 @@ def main() -> int:
         if options.action != "prepare":
             return run(options) if options.action == "run" else viz(options)
         for suite, jobs in collect(options).items():
-            if jobs:
-                print(f"{suite}: {len(jobs)} prepared in {jobs[0].mlir.parent}")
+            print(f"{suite}: {len(jobs)} prepared in {jobs[0].mlir.parent}")
         return 0
     except (BenchmarkError, OSError) as error:
         print(f"bench: error: {error}", file=sys.stderr)

@@ -180,8 +180,8 @@ class Kernel:
 
     def text(self) -> str:
         parameters = ", ".join(f"{array.name}: {array.type}" for array in self.arrays)
-        kernel = [f"func.func @kernel({parameters}) {{", *self.prologue, *self.lines, "  return", "}"]
-        return "\n".join([*kernel, helpers(self.element), *main(self), ""])
+        kernel = [f"func.func @kernel({parameters}) {{", *self.prologue, *self.lines]
+        return "\n".join([*kernel, "  return", "}", helpers(self.element), *main(self), ""])
 
 
 def helpers(element: str) -> str:

@@ -29,7 +29,7 @@ def execute(command: list[str], folder: Path = ROOT) -> tuple[bytes, bytes]:
     )
     if result.returncode:
         message = result.stderr.decode(errors="replace").strip()[-400:]
-        raise BenchmarkError(f"{' '.join(command)} ended with status {result.returncode}\n{message}")
+        raise BenchmarkError(f"{' '.join(command)}: status {result.returncode}\n{message}")
     return result.stdout, result.stderr
 
 
@@ -177,7 +177,7 @@ class Tpde:
         for descriptor in signals, answers, answer_end:
             os.close(descriptor)
         if process.returncode:
-            raise BenchmarkError(f"{' '.join(command)} ended with status {process.returncode}")
+            raise BenchmarkError(f"{' '.join(command)}: status {process.returncode}")
         return elapsed_us
 
     def measure(self, job: Job, is_first: bool) -> tuple[Figures, str]:

@@ -137,7 +137,7 @@ def symm(k: Kernel) -> None:
         c[i, j] = BETA * c[i, j] + ALPHA * (b[i, j] * a[i, i] + below[()])
 
 
-def update_lower_triangle(k: Kernel, a: Array, term: Callable[[Index, Index, Index], Number]) -> None:
+def update_triangle(k: Kernel, a: Array, term: Callable[[Index, Index, Index], Number]) -> None:
     n, m = a.shape
     c = k.array(n, n)
     for i in k.loop(n):
@@ -152,16 +152,14 @@ def update_lower_triangle(k: Kernel, a: Array, term: Callable[[Index, Index, Ind
 def syrk(k: Kernel) -> None:
     """C = alpha A A' + beta C"""
     a = k.array(360, 300)
-    update_lower_triangle(k, a, lambda i, j, p: ALPHA * a[i, p] * a[j, p])
+    update_triangle(k, a, lambda i, j, p: ALPHA * a[i, p] * a[j, p])
 
 
 @kernel("syr2k")
 def syr2k(k: Kernel) -> None:
     """C = alpha A B' + alpha B A' + beta C"""
     a, b = k.several(2, 300, 250)
-    update_lower_triangle(
-        k, a, lambda i, j, p: ALPHA * a[j, p] * b[i, p] + ALPHA * b[j, p] * a[i, p]
-    )
+    update_triangle(k, a, lambda i, j, p: ALPHA * a[j, p] * b[i, p] + ALPHA * b[j, p] * a[i, p])
 
 
 @kernel("trmm")

@@ -32,13 +32,14 @@ class Benchmark:
     outputs: list[str] = field(default_factory=list)  # files that it writes
 
     def prepare(self, path: Path, target: str) -> None:
-        """Writes its MLIR, unless that is there already."""
+        """Writes its MLIR, unless the files named have not changed."""
         path.parent.mkdir(parents=True, exist_ok=True)
         if self.text:
             path.write_text(self.text)
             return
         command = [str(ROOT / "scripts/c-to-mlir"), f"--target={target}", *self.sources]
-        times = [os.path.getmtime(file) for word in command if (file := self.folder / word).is_file()]
+        files = filter(os.path.isfile, (self.folder / word for word in command))
+        times = [file.stat().st_mtime for file in files]
         stamp, state = path.with_suffix(".stamp"), repr((command, times))
         if path.is_file() and stamp.is_file() and stamp.read_text() == state:
             return

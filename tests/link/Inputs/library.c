@@ -1,0 +1,7 @@
+/* A plain shared library. */
+int counter = 40;
+
+int bump(void)
+{
+    return ++counter;
+}
