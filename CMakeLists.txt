@@ -78,7 +78,6 @@ add_library(tjit::static ALIAS tjit-static)
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(mlir-tjit ${command_sources})
 target_link_libraries(mlir-tjit PRIVATE tjit-static)
-target_link_options(mlir-tjit PRIVATE -Wl,--warn-unresolved-symbols)
 add_custom_target(quick DEPENDS mlir-tjit)
 
 include(cmake/install.cmake)
