@@ -12,9 +12,10 @@ typedef struct Foreign Foreign;
 typedef struct ReadOptions {
     const char *text;
     size_t length;
-    bool is_padded;   /* TEXT_PADDING zero bytes follow the text; otherwise it is copied */
-    bool has_fma;     /* the CPU that the code is for fuses multiply and add */
-    Foreign *foreign; /* for tj_read_foreign; may be NULL */
+    bool is_padded;    /* TEXT_PADDING zero bytes follow the text; otherwise it is copied */
+    bool has_fma;      /* the CPU that the code is for fuses multiply and add */
+    bool needs_module; /* the text must be one module op, with none implied around it */
+    Foreign *foreign;  /* for tj_read_foreign; may be NULL */
 } ReadOptions;
 
 typedef struct ReadResult {
