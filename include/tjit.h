@@ -181,7 +181,7 @@ typedef enum tjit_type {
 typedef struct tjit_function {
     const uint8_t *params, *results; /* each a tjit_type */
     uint32_t num_params, num_results;
-    size_t offset; /* of its definition in the text; SIZE_MAX if that was rewritten */
+    size_t offset; /* of its definition in the text; past its end if that is not known */
 } tjit_function;
 
 /* NULL unless `name` is a function that tjit_module_lookup() finds.

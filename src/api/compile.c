@@ -6,6 +6,7 @@
 #include "ir/check.h"
 #include "ir/print.h"
 #include "opt/opt.h"
+#include "read/foreign/program.h"
 
 #include <string.h>
 #include <time.h>
@@ -100,9 +101,11 @@ static bool read_module(Compilation *c)
                            .length = c->source.length,
                            .is_padded = c->options.flags & TJIT_COMPILE_PADDED,
                            .has_fma = strcmp(tj_store_cpu(context->store), "x86-64") != 0};
+    bool is_rewritten = false;
     bool is_read =
         tj_module_init(&c->module, &context->module_arena, context->target, context->store) &&
-        tj_read(&c->module, &context->scratch, &options, &c->read);
+        tj_read_program(&c->module, &context->scratch, &options, &c->read, &is_rewritten);
+    c->stats.rewritten = is_rewritten;
     tj_store_end_module(context->store);
     c->stats.misses = tj_store_misses(context->store) - misses_before;
     c->stats.ops = c->read.num_ops;

@@ -1,6 +1,8 @@
 /* Copies out of the compiler's arenas what a module's user can still ask for. */
 #include "api/module.h"
 
+#include "support/support.h"
+
 #include "base/hash.h"
 
 #include <stdlib.h>
@@ -163,6 +165,7 @@ void tjit_module_finalize(tjit_module *module)
     if (!module || module->state != MODULE_INITIALIZED)
         return;
     module->state = MODULE_FINISHED;
+    tj_support_wait_for_tasks();
     call_each(module->startup + module->num_constructors, module->num_destructors);
 }
 

@@ -2,7 +2,9 @@
 #include "gen/library.h"
 
 #include "gen/generate.h"
+#include "gen/serve/serve.h"
 #include "gen/show.h"
+#include "store/record.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -72,10 +74,21 @@ static bool add_input(const char *path, bool as_reference, PackWriter *out)
         tj_gen_complain("cannot read %s: %s", path, strerror(errno));
     else if (strncmp(file.at, TJ_PACK_MAGIC, strlen(TJ_PACK_MAGIC)) == 0)
         ok = copy_pack(path, &file, out);
+    else if (file.at[0] == RECORD_MAGIC[0])
+        ok = tj_add_records(&file, out) || !tj_gen_complain("cannot use %s: it is damaged", path);
     else
         ok = compile_source(path, file.at, as_reference, out);
     tj_buffer_free(&file);
     return ok;
+}
+
+static Pack *finish(PackWriter *writer, bool ok)
+{
+    Pack *pack = tj_pack_writer_finish(writer);
+    if (ok)
+        return pack;
+    free(pack);
+    return NULL;
 }
 
 /* NULL after an error. */
@@ -89,11 +102,7 @@ static Pack *load(const LibraryInputs *inputs)
     if (twice)
         ok = !tj_gen_complain("the key '%.*s' has two different definitions", (int)twice->key_bytes,
                               twice->key);
-    Pack *pack = tj_pack_writer_finish(&writer);
-    if (ok)
-        return pack;
-    free(pack);
-    return NULL;
+    return finish(&writer, ok);
 }
 
 int tj_gen_write_library(const LibraryInputs *inputs, const char *output)
@@ -107,18 +116,18 @@ int tj_gen_write_library(const LibraryInputs *inputs, const char *output)
 }
 
 /* The runtime has it linked in; the generator, which is built first, has a copy beside it. */
-static Pack *load_builtin(CpuLevel level)
+static Pack *load_builtin_and_store(const LibraryInputs *inputs)
 {
     Buffer path = {0};
     char *self = realpath("/proc/self/exe", NULL);
     int length = self ? (int)(strrchr(self, '/') - self) : 0;
     tj_buffer_print(&path, "%.*s/../lib/tjit/%s.pack", length, self ? self : "",
-                    tj_cpu_level_name(level));
-    const char *paths[] = {path.at};
-    Pack *pack = load(&(LibraryInputs){level, paths, 1, false});
+                    tj_cpu_level_name(inputs->level));
+    PackWriter writer = {.level = inputs->level};
+    bool ok = add_input(path.at, false, &writer) && tj_add_store(inputs->store, &writer);
     tj_buffer_free(&path);
     free(self);
-    return pack;
+    return finish(&writer, ok);
 }
 
 static bool matches(const PackEntry *entry, const char *pattern)
@@ -132,7 +141,7 @@ static bool matches(const PackEntry *entry, const char *pattern)
 
 int tj_gen_describe_library(const LibraryInputs *inputs, const char *pattern)
 {
-    Pack *pack = inputs->num_paths ? load(inputs) : load_builtin(inputs->level);
+    Pack *pack = inputs->num_paths ? load(inputs) : load_builtin_and_store(inputs);
     if (!pack)
         return 1;
     Buffer out = {0};

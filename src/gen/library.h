@@ -11,12 +11,13 @@ typedef struct LibraryInputs {
     const char *const *paths;
     size_t num_paths;
     bool as_reference; /* as in GenerateOptions */
+    const char *store; /* NULL for the user's own */
 } LibraryInputs;
 
 /* Writes one pack with every key of the inputs. */
 int tj_gen_write_library(const LibraryInputs *inputs, const char *output);
-/* Lists the keys, or shows those that match a shell pattern. No input means the built-in library.
- */
+/* Lists the keys, or shows those that match a shell pattern. No input means the built-in library
+ * and the store. */
 int tj_gen_describe_library(const LibraryInputs *inputs, const char *pattern);
 
 /* Prints an error. Returns the exit status for it. */

@@ -1,50 +1,91 @@
 /* mlir-tjit-gen: the command line of the template generator. */
 #include "gen/library.h"
 #include "gen/listing.h"
+#include "gen/serve/serve.h"
 #include "store/cpu.h"
 
 #include <getopt.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/utsname.h>
 
 static const char usage[] =
-    "Usage: mlir-tjit-gen [--cpu=LEVEL] FILE... -o PACK   make a pack\n"
+    "Usage: mlir-tjit-gen --pack PROGRAM... -o PACK       collect what programs need\n"
+    "       mlir-tjit-gen --store-info | --clear-store    describe or empty the store\n"
+    "       mlir-tjit-gen [--cpu=LEVEL] FILE... -o PACK   build a library\n"
     "       mlir-tjit-gen [--cpu=LEVEL] [FILE...] --list  list the keys\n"
     "       mlir-tjit-gen [--cpu=LEVEL] [FILE...] --show KEY\n"
     "                                                     show a template's code and holes\n"
     "\n"
-    "FILE is a templates file or a pack; without one, the built-in library is meant.\n"
+    "FILE is a templates file or a pack; without one, the built-in library and the store\n"
+    "are meant. --store=DIR names the store. --pack takes mlir-tjit's --target, --templates,\n"
+    "--load-dialect-plugin, --load-pass-plugin and --pass-pipeline.\n"
     "--reference compiles every function as a kernel, to test inline templates against.\n"
     "KEY may be a shell pattern. LEVEL is x86_64, x86_64-v3 or aarch64; the default is this "
     "CPU's.\n";
 
 static const struct option options[] = {
-    {"cpu", required_argument, NULL, 'c'},    {"help", no_argument, NULL, 'h'},
-    {"list", no_argument, NULL, 'l'},         {"listing", required_argument, NULL, 'L'},
-    {"output", required_argument, NULL, 'o'}, {"reference", no_argument, NULL, 'r'},
-    {"show", required_argument, NULL, 's'},   {0},
+    {"clear-store", no_argument, NULL, 'C'},
+    {"load-dialect-plugin", required_argument, NULL, 'x'},
+    {"load-pass-plugin", required_argument, NULL, 'x'},
+    {"pack", optional_argument, NULL, 'p'},
+    {"pass-pipeline", required_argument, NULL, 'x'},
+    {"store", required_argument, NULL, 'd'},
+    {"store-info", no_argument, NULL, 'i'},
+    {"target", required_argument, NULL, 't'},
+    {"templates", required_argument, NULL, 'x'},
+    {"cpu", required_argument, NULL, 'c'},
+    {"help", no_argument, NULL, 'h'},
+    {"list", no_argument, NULL, 'l'},
+    {"listing", required_argument, NULL, 'L'},
+    {"output", required_argument, NULL, 'o'},
+    {"reference", no_argument, NULL, 'r'},
+    {"show", required_argument, NULL, 's'},
+    {0},
 };
 
-static CpuLevel host_level(void)
+static CpuLevel best_level(const char *target)
 {
-    struct utsname host;
-    const Cpu *cpu = uname(&host) == 0 ? tj_cpu(host.machine, NULL) : NULL;
+    const Cpu *cpu = tj_cpu(target, NULL);
     return cpu ? cpu->level : CPU_X86_64;
+}
+
+static void pass_on(PackRequest *request, const struct option *option, const char *value)
+{
+    Buffer flag = {0};
+    tj_buffer_print(&flag, "--%s=%s", option->name, value);
+    tj_buffer_add(&request->flags, (const void *)&flag.at, sizeof flag.at);
 }
 
 int main(int argc, char **argv)
 {
-    LibraryInputs inputs = {.level = host_level()};
+    if (argc > 1 && strcmp(argv[1], "--serve") == 0)
+        return tj_serve(argc - 2, argv + 2);
+    struct utsname host;
+    static PackRequest request;
+    request.target = uname(&host) == 0 ? host.machine : "";
+    int command = 0;
+    int row = 0;
+    LibraryInputs inputs = {.level = best_level(request.target)};
     const char *output = NULL;
     const char *pattern = NULL;
     bool lists = false;
-    for (int option; (option = getopt_long(argc, argv, "ho:", options, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, "ho:", options, &row)) != -1;) {
         switch (option) {
         case 'c':
             inputs.level = tj_cpu_level_named(optarg);
             if (inputs.level == NUM_CPU_LEVELS)
                 return tj_gen_complain("'%s' is not x86_64, x86_64-v3 or aarch64", optarg);
             break;
+        case 'p':
+            command = option;
+            output = optarg ? optarg : output;
+            break;
+        case 'C':
+        case 'i': command = option; break;
+        case 'd': inputs.store = optarg; break;
+        case 't': request.target = optarg; break;
+        case 'x': pass_on(&request, &options[row], optarg); break;
         case 'h': return fputs(usage, stdout) < 0;
         case 'l': lists = true; break;
         case 'L': return tj_gen_listing(optarg);
@@ -56,6 +97,14 @@ int main(int argc, char **argv)
     }
     inputs.paths = (const char *const *)argv + optind;
     inputs.num_paths = (size_t)(argc - optind);
+    request.programs = inputs.paths;
+    request.num_programs = inputs.num_paths;
+    request.output = output;
+    if (command == 'p')
+        return tj_command_pack(&request);
+    if (command)
+        return command == 'i' ? tj_command_store_info(inputs.store)
+                              : tj_command_clear_store(inputs.store);
     if (lists || pattern)
         return tj_gen_describe_library(&inputs, pattern);
     if (output)

@@ -286,7 +286,7 @@ static bool read_named_op(Reader *r, Operation *op)
         op->def = find_row(r, name);
     clear(op);
     r->op = op;
-    r->builder.source = (uint32_t)(op->start - r->text);
+    r->builder.source = tj_source(r, op->start);
     r->result->num_ops++;
     if (op->def) {
         tj_advance(r, name.length + (op->is_generic ? 2 : 0));

@@ -3,17 +3,6 @@
 
 #define WEAK __attribute__((weak))
 
-WEAK bool tj_read_foreign(Reader *r, Operation *op)
-{
-    (void)op;
-    return tj_unsupported(r, "is not a built-in op, or not with these types");
-}
-
-WEAK void tj_split_foreign(Reader *r, SourceType *type)
-{
-    (void)r, (void)type;
-}
-
 WEAK void tj_split_vector(Reader *r, SourceType *type)
 {
     (void)r, (void)type;

@@ -291,6 +291,11 @@ Val tj_load(Reader *r, TypeRef type, Value address, int64_t offset, unsigned eff
         tj_copy_bytes(r, box.one, tj_offset_address(r, address, offset), type->size_bytes);
         return box;
     }
+    if (type->kind == TYPE_FOREIGN && type->is_native) {
+        Val lowered = tj_load(r, type->element, address, offset, effects);
+        lowered.type = type;
+        return lowered;
+    }
     if (type->kind == TYPE_VECTOR)
         return tj_load_vector(r, type, address, offset, effects);
     Val value;
@@ -332,6 +337,9 @@ void tj_store(Reader *r, Val value, Value address, int64_t offset, unsigned effe
         tj_build_store(&r->builder, value.one, address, offset, effects);
     } else if (type->is_boxed) {
         tj_copy_bytes(r, tj_offset_address(r, address, offset), value.one, type->size_bytes);
+    } else if (type->kind == TYPE_FOREIGN && type->is_native) {
+        value.type = type->element;
+        tj_store(r, value, address, offset, effects);
     } else if (type->kind == TYPE_VECTOR) {
         tj_store_vector(r, value, address, offset, effects);
     } else if (is_aggregate(type)) {

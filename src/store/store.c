@@ -320,7 +320,7 @@ const Answer *tj_store_ask(Store *store, const Question *question, Diag *diag)
         record = find_packed(store, question);
     if (!record && tj_folder_open(&store->folder, false, diag))
         record = load(store, list, name, question, diag);
-    if (!record && !tj_failed(diag))
+    if (!record && !tj_failed(diag) && !question->only_if_kept)
         record = generate(store, list, name, question, diag);
     return record ? tj_record_answer(record) : NULL;
 }

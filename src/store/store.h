@@ -46,6 +46,7 @@ typedef struct Question {
     const char *what; /* for messages, such as "'linalg.matmul'" */
     uint32_t source;
     bool is_transient; /* the answer is needed only until tj_store_end_module */
+    bool only_if_kept; /* a miss gives NULL and no error */
 } Question;
 
 /* The answer, from wherever it is kept or else from the generator; NULL after an error. Unless it

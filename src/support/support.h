@@ -18,10 +18,14 @@ typedef struct SupportSymbol {
 #define TJ_SUPPORT(name, function) {name, sizeof(name) - 1, (SupportFunction)(function)}
 
 extern const SupportSymbol tj_support_helpers[], tj_support_runner[], tj_support_random[],
-    tj_support_memref[], tj_support_narrow_floats[];
+    tj_support_memref[], tj_support_narrow_floats[], tj_support_async[], tj_support_openmp[];
 
 /* The address of the function with that name, or 0. */
 uintptr_t tj_support_find(const char *name, size_t length);
+
+/* Returns once no task of the `async` dialect is queued or running. */
+void tj_support_wait_for_tasks(void);
+int64_t tj_support_num_cpus(void);
 
 float tj_support_from_f16(uint16_t bits);
 float tj_support_from_bf16(uint16_t bits);

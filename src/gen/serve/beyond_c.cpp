@@ -1,0 +1,27 @@
+/* Parses without verifying, and imports LLVM IR. */
+#include "gen/serve/beyond_c.h"
+
+#include <llvm/IR/Module.h>
+#include <mlir/CAPI/IR.h>
+#include <mlir/CAPI/Support.h>
+#include <mlir/Parser/Parser.h>
+#include <mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMIRToLLVMTranslation.h>
+#include <mlir/Target/LLVMIR/Import.h>
+
+MlirModule tj_parse_unverified(MlirContext context, MlirStringRef source)
+{
+    const mlir::ParserConfig config(unwrap(context), /*verifyAfterParse=*/false);
+    return wrap(mlir::parseSourceString<mlir::ModuleOp>(unwrap(source), config, PARSED_FILE_NAME)
+                    .release());
+}
+
+MlirModule tj_import_llvm(MlirContext context, LLVMModuleRef module)
+{
+    mlir::registerLLVMDialectImport(*unwrap(context));
+    unwrap(context)->getOrLoadDialect("dlti");
+    return wrap(mlir::translateLLVMIRToModule(std::unique_ptr<llvm::Module>(llvm::unwrap(module)),
+                                              unwrap(context), /*emitExpensiveWarnings=*/false,
+                                              /*dropDICompositeTypeElements=*/true,
+                                              /*loadAllDialects=*/false)
+                    .release());
+}

@@ -1,0 +1,247 @@
+/* Commands on the user's store: reading it, clearing it, and collecting a pack. */
+#include "gen/serve/serve.h"
+
+#include "base/hash.h"
+#include "gen/library.h"
+#include "gen/pack_writer.h"
+#include "generator_version.h"
+#include "store/client.h"
+#include "store/cpu.h"
+#include "store/folder.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { LONGEST_LISTED_KEY = 2000 };
+
+typedef struct Survey {
+    Folder folder;
+    Buffer names; /* uint64_t, in order */
+    size_t num_damaged;
+} Survey;
+
+static void note_name(void *names, uint64_t name)
+{
+    tj_buffer_add(names, &name, sizeof name);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left;
+    uint64_t b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static bool open_folder(Folder *folder, const char *path)
+{
+    Diag diag = {0};
+    tj_folder_init(folder, path);
+    return tj_folder_open(folder, false, &diag) || !tj_gen_complain("%s", diag.message);
+}
+
+/* Appends every sound record of the folder, which makes a pack. */
+static bool survey(Survey *s, const char *path, Buffer *records)
+{
+    if (!open_folder(&s->folder, path))
+        return false;
+    tj_folder_visit(&s->folder, note_name, &s->names);
+    size_t count = BUFFER_COUNT(s->names, uint64_t);
+    if (count)
+        qsort(s->names.at, count, sizeof(uint64_t), compare_names);
+    for (size_t i = 0; i < count; i++) {
+        Contents contents;
+        Loaded loaded = tj_folder_load(&s->folder, BUFFER_ITEMS(s->names, uint64_t)[i], &contents);
+        s->num_damaged += loaded == LOADED_DAMAGE;
+        if (loaded != LOADED)
+            continue;
+        tj_buffer_add(records, contents.bytes, tj_record_size(contents.bytes));
+        tj_contents_free(&contents);
+    }
+    tj_folder_close(&s->folder);
+    tj_buffer_free(&s->names);
+    return true;
+}
+
+static const Record *next_record(const Buffer *records, size_t *at)
+{
+    if (*at == records->size || !tj_record_fits(records->at + *at, records->size - *at))
+        return NULL;
+    const Record *record = (const Record *)(records->at + *at);
+    *at += tj_record_size(record);
+    return record;
+}
+
+static bool is_for(const Record *record, CpuLevel level)
+{
+    for (const Cpu *cpu = tj_cpus; cpu->target; cpu++)
+        if (cpu->level == level)
+            return strncmp(record->flavour.cpu, cpu->name, sizeof record->flavour.cpu) == 0 &&
+                   record->flavour.generator_version == GENERATOR_VERSION;
+    return false;
+}
+
+static void add_record(const Record *record, PackWriter *out)
+{
+    const char *key = tj_record_key(record);
+    Buffer name = {0};
+    /* A module's key is all its text. */
+    if (record->key_bytes > LONGEST_LISTED_KEY || memchr(key, '\n', record->key_bytes) ||
+        memchr(key, 0, record->key_bytes))
+        tj_buffer_print(&name, "%.*s %016" PRIx64, (int)strcspn(key, " "), key,
+                        tj_hash_bytes(key, record->key_bytes));
+    else
+        tj_buffer_add(&name, key, record->key_bytes);
+    const Answer *answer = tj_record_answer(record);
+    if (answer->kind == ANSWER_TEMPLATE)
+        tj_pack_writer_add(out, ENTRY_TEMPLATES, name.at, name.size, tj_answer_template(answer),
+                           answer->template_bytes);
+    else
+        tj_pack_writer_add(out, ENTRY_BYTES, name.at, name.size, tj_answer_text(answer),
+                           answer->text_bytes);
+    tj_buffer_free(&name);
+}
+
+bool tj_add_records(const Buffer *records, PackWriter *out)
+{
+    size_t at = 0;
+    for (const Record *record; (record = next_record(records, &at));) {
+        if (!tj_record_is_sound(record))
+            return false;
+        if (is_for(record, out->level))
+            add_record(record, out);
+    }
+    return at == records->size;
+}
+
+bool tj_add_store(const char *folder, PackWriter *out)
+{
+    Survey s = {0};
+    Buffer records = {0};
+    bool ok = survey(&s, folder, &records) && tj_add_records(&records, out);
+    tj_buffer_free(&records);
+    return ok;
+}
+
+int tj_command_store_info(const char *folder)
+{
+    Survey s = {0};
+    Buffer records = {0};
+    if (!survey(&s, folder, &records))
+        return EXIT_FAILURE;
+    size_t count = 0;
+    size_t num_stale = 0;
+    size_t at = 0;
+    for (const Record *record; (record = next_record(&records, &at)); count++)
+        num_stale += record->flavour.generator_version != GENERATOR_VERSION;
+    printf("folder: %s\nversion: %016" PRIx64 "\nrecords: %zu\nof other versions: %zu\n"
+           "damaged: %zu\nbytes: %zu\nlimit: %" PRIu64 "\n",
+           s.folder.path, (uint64_t)GENERATOR_VERSION, count, num_stale, s.num_damaged,
+           records.size, tj_folder_limit_bytes());
+    tj_buffer_free(&records);
+    return EXIT_SUCCESS;
+}
+
+int tj_command_clear_store(const char *path)
+{
+    Folder folder;
+    if (!open_folder(&folder, path))
+        return EXIT_FAILURE;
+    int status = tj_folder_trim(&folder, 0)
+                     ? EXIT_SUCCESS
+                     : tj_gen_complain("cannot clear '%s': %s", folder.path, strerror(errno));
+    tj_folder_close(&folder);
+    return status;
+}
+
+/* Compiling a program into an empty store leaves there exactly what it needs. */
+static bool compile_into(const char *folder, const PackRequest *request, const Cpu *cpu,
+                         const char *program)
+{
+    char runner[PATH_MAX];
+    if (!tj_find_program("mlir-tjit", runner))
+        return !tj_gen_complain("--pack needs mlir-tjit, beside this program or on PATH");
+    const char *fixed[] = {runner,     program,     "--compile-only", "--store", folder,
+                           "--target", cpu->target, "--cpu",          cpu->name};
+    Buffer arguments = {0};
+    tj_buffer_add(&arguments, (const void *)fixed, sizeof fixed);
+    tj_buffer_add(&arguments, request->flags.at, request->flags.size);
+    tj_buffer_add(&arguments, NULL, sizeof(char *));
+    pid_t child;
+    int status = 0;
+    int error = posix_spawn(&child, runner, NULL, NULL, BUFFER_ITEMS(arguments, char *), environ);
+    tj_buffer_free(&arguments);
+    if (error)
+        return !tj_gen_complain("cannot start %s: %s", runner, strerror(error));
+    return waitpid(child, &status, 0) == child && status == 0;
+}
+
+static bool fill_folder(const char *folder, const PackRequest *request)
+{
+    if (!tj_cpu(request->target, NULL))
+        return !tj_gen_complain("unknown target '%s'; use x86_64 or aarch64", request->target);
+    setenv("TJIT_STORE_LIMIT", "1e9", 1);
+    for (const Cpu *cpu = tj_cpus; cpu->target; cpu++)
+        for (size_t i = 0; strcmp(cpu->target, request->target) == 0 && i < request->num_programs;
+             i++)
+            if (!compile_into(folder, request, cpu, request->programs[i]))
+                return false;
+    return true;
+}
+
+/* The digest of the user's dialects depends on their files' dates, and so do the records' names.
+ * A pack needs neither, and without them the same programs give the same bytes. */
+static int compare_records(const void *left, const void *right)
+{
+    return compare_names(&(*(const Record *const *)left)->checksum,
+                         &(*(const Record *const *)right)->checksum);
+}
+
+static bool write_pack(const Buffer *records, const char *path)
+{
+    Buffer order = {0};
+    size_t at = 0;
+    for (Record *record; (record = (Record *)next_record(records, &at));) {
+        record->extensions = 0;
+        tj_record_seal(record);
+        tj_buffer_add(&order, (const void *)&record, sizeof(Record *));
+    }
+    size_t count = BUFFER_COUNT(order, Record *);
+    if (count)
+        qsort(order.at, count, sizeof(Record *), compare_records);
+    Buffer pack = {0};
+    for (size_t i = 0; i < count; i++) {
+        const Record *record = BUFFER_ITEMS(order, Record *)[i];
+        tj_buffer_add(&pack, record, tj_record_size(record));
+    }
+    bool ok = tj_gen_write_file(path, pack.size ? pack.at : "", pack.size) ||
+              !tj_gen_complain("cannot write %s: %s", path, strerror(errno));
+    tj_buffer_free(&order);
+    tj_buffer_free(&pack);
+    return ok;
+}
+
+int tj_command_pack(const PackRequest *request)
+{
+    if (!request->output || !request->num_programs)
+        return tj_gen_complain("say mlir-tjit-gen --pack PROGRAM... -o PACK");
+    Buffer folder = {0};
+    tj_buffer_print(&folder, "%s.XXXXXX", request->output);
+    if (!mkdtemp(folder.at)) {
+        tj_buffer_free(&folder);
+        return tj_gen_complain("cannot write %s: %s", request->output, strerror(errno));
+    }
+    Survey s = {0};
+    Buffer records = {0};
+    bool ok = fill_folder(folder.at, request) && survey(&s, folder.at, &records) &&
+              write_pack(&records, request->output);
+    tj_command_clear_store(folder.at);
+    rmdir(folder.at);
+    tj_buffer_free(&records);
+    tj_buffer_free(&folder);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,257 @@
+/* Reads structured ops' indexing maps: to check shapes, order loops and judge sizes. */
+#include "gen/serve/linalg.h"
+
+#include <inttypes.h>
+#include <mlir-c/AffineExpr.h>
+#include <mlir-c/AffineMap.h>
+#include <mlir-c/Dialect/Linalg.h>
+#include <stdlib.h>
+
+enum {
+    MAX_LOOPS = 16,
+    /* Below this, loops from the stitcher take microseconds, and a kernel 50 ms to make. */
+    KERNEL_FROM_ITERATIONS = 4096,
+};
+
+typedef struct Subscript {
+    int64_t constant, factors[MAX_LOOPS];
+} Subscript;
+
+/* One map for each operand. */
+typedef struct Maps {
+    MlirAttribute all;
+    intptr_t count, num_loops;
+} Maps;
+
+static MlirAffineMap map_at(const Maps *maps, intptr_t operand)
+{
+    return mlirAffineMapAttrGetValue(mlirArrayAttrGetElement(maps->all, operand));
+}
+
+static bool get_maps(MlirOperation op, Maps *maps)
+{
+    maps->all = mlirLinalgGetIndexingMapsAttribute(op);
+    maps->count = mlirAttributeIsNull(maps->all) ? 0 : mlirArrayAttrGetNumElements(maps->all);
+    maps->num_loops = maps->count ? mlirAffineMapGetNumDims(map_at(maps, 0)) : 0;
+    return maps->count && maps->count == mlirOperationGetNumOperands(op) &&
+           maps->num_loops <= MAX_LOOPS;
+}
+
+static bool add_term(MlirAffineExpr term, int64_t scale, Subscript *sum)
+{
+    if (mlirAffineExprIsAConstant(term)) {
+        sum->constant += scale * mlirAffineConstantExprGetValue(term);
+        return true;
+    }
+    if (mlirAffineExprIsADim(term)) {
+        sum->factors[mlirAffineDimExprGetPosition(term)] += scale;
+        return true;
+    }
+    if (!mlirAffineExprIsAAdd(term) && !mlirAffineExprIsAMul(term))
+        return false;
+    MlirAffineExpr left = mlirAffineBinaryOpExprGetLHS(term);
+    MlirAffineExpr right = mlirAffineBinaryOpExprGetRHS(term);
+    if (mlirAffineExprIsAAdd(term))
+        return add_term(left, scale, sum) && add_term(right, scale, sum);
+    return mlirAffineExprIsAConstant(right) &&
+           add_term(left, scale * mlirAffineConstantExprGetValue(right), sum);
+}
+
+static bool get_subscript(MlirAffineMap map, intptr_t dimension, Subscript *subscript)
+{
+    *subscript = (Subscript){0};
+    return add_term(mlirAffineMapGetResult(map, dimension), 1, subscript);
+}
+
+bool tj_linalg_describe_shapes(MlirOperation op, Buffer *out)
+{
+    Maps maps;
+    if (!get_maps(op, &maps))
+        return false;
+    tj_buffer_print(out, " %" PRIdPTR, maps.num_loops);
+    for (intptr_t i = 0; i < maps.count; i++) {
+        MlirValue operand = mlirOperationGetOperand(op, i);
+        for (intptr_t k = 0; k < mlirAffineMapGetNumResults(map_at(&maps, i)); k++) {
+            Subscript subscript;
+            if (!mlirTypeIsAMemRef(mlirValueGetType(operand)) ||
+                !get_subscript(map_at(&maps, i), k, &subscript))
+                return false;
+            tj_buffer_print(out, " %" PRIdPTR " %" PRIdPTR " %" PRId64,
+                            mlirBlockArgumentGetArgNumber(operand), k, subscript.constant);
+            for (intptr_t loop = 0; loop < maps.num_loops; loop++)
+                tj_buffer_print(out, " %" PRId64, subscript.factors[loop]);
+        }
+    }
+    return true;
+}
+
+static bool has_pure_body(MlirOperation op)
+{
+    Buffer all = tj_collect_ops(op, NULL);
+    Buffer pure = tj_collect_ops(op, "linalg. arith. math. complex. index.");
+    bool is_pure = all.size == pure.size;
+    tj_buffer_free(&all);
+    tj_buffer_free(&pure);
+    return is_pure;
+}
+
+/* Whether one step of the loop moves every operand to its next element, or not at all. */
+static bool is_contiguous(const Maps *maps, intptr_t loop)
+{
+    for (intptr_t i = 0; i < maps->count; i++) {
+        intptr_t rank = mlirAffineMapGetNumResults(map_at(maps, i));
+        for (intptr_t k = 0; k < rank; k++) {
+            Subscript subscript;
+            if (!get_subscript(map_at(maps, i), k, &subscript) ||
+                (subscript.factors[loop] && (k != rank - 1 || subscript.factors[loop] != 1)))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* The loop of the last subscript of the only output, if it is better innermost; else -1. Each
+ * element of the output is then still updated in the same order, so sums round the same. */
+static intptr_t best_inner_loop(MlirOperation op, const Maps *maps)
+{
+    intptr_t output = maps->count - 1;
+    MlirAffineMap map = map_at(maps, output);
+    intptr_t rank = mlirAffineMapGetNumResults(map);
+    if (mlirDenseI32ArrayGetElement(tj_op_attr(op, "operandSegmentSizes"), 1) != 1 || !rank ||
+        rank == maps->num_loops || !mlirAffineMapIsProjectedPermutation(map) || !has_pure_body(op))
+        return -1;
+    for (intptr_t i = 0; i < output; i++)
+        if (mlirValueEqual(mlirOperationGetOperand(op, i), mlirOperationGetOperand(op, output)))
+            return -1;
+    intptr_t loop = mlirAffineDimExprGetPosition(mlirAffineMapGetResult(map, rank - 1));
+    return is_contiguous(maps, loop) ? loop : -1;
+}
+
+static intptr_t new_position(intptr_t loop, intptr_t inner, intptr_t num_loops)
+{
+    return loop == inner ? num_loops - 1 : loop - (loop > inner);
+}
+
+static void renumber_maps(MlirOperation op, const Maps *maps, MlirAffineMap renumbering)
+{
+    MlirContext context = mlirOperationGetContext(op);
+    Buffer all = {0};
+    for (intptr_t i = 0; i < maps->count; i++) {
+        intptr_t rank = mlirAffineMapGetNumResults(map_at(maps, i));
+        MlirAffineExpr *results = tj_gen_alloc((size_t)rank + 1, sizeof *results);
+        for (intptr_t k = 0; k < rank; k++)
+            results[k] =
+                mlirAffineExprCompose(mlirAffineMapGetResult(map_at(maps, i), k), renumbering);
+        MlirAttribute map =
+            mlirAffineMapAttrGet(mlirAffineMapGet(context, maps->num_loops, 0, rank, results));
+        tj_buffer_add(&all, &map, sizeof map);
+        free(results);
+    }
+    tj_op_set_attr(op, "indexing_maps",
+                   mlirArrayAttrGet(context, maps->count, BUFFER_ITEMS(all, MlirAttribute)));
+    tj_buffer_free(&all);
+}
+
+static void move_innermost(MlirOperation op, const Maps *maps, intptr_t inner)
+{
+    MlirContext context = mlirOperationGetContext(op);
+    intptr_t count = maps->num_loops;
+    MlirAffineExpr loops[MAX_LOOPS];
+    MlirAttribute iterators[MAX_LOOPS];
+    for (intptr_t loop = 0; loop < count; loop++) {
+        intptr_t position = new_position(loop, inner, count);
+        loops[loop] = mlirAffineDimExprGet(context, position);
+        iterators[position] = mlirArrayAttrGetElement(tj_op_attr(op, "iterator_types"), loop);
+    }
+    renumber_maps(op, maps, mlirAffineMapGet(context, count, 0, count, loops));
+    tj_op_set_attr(op, "iterator_types", mlirArrayAttrGet(context, count, iterators));
+
+    Buffer indices = tj_collect_ops(op, "linalg.index");
+    for (size_t i = 0; i < BUFFER_COUNT(indices, MlirOperation); i++) {
+        MlirOperation index = BUFFER_ITEMS(indices, MlirOperation)[i];
+        MlirAttribute loop = tj_op_attr(index, "dim");
+        intptr_t position = new_position(mlirIntegerAttrGetValueInt(loop), inner, count);
+        tj_op_set_attr(index, "dim", mlirIntegerAttrGet(mlirAttributeGetType(loop), position));
+    }
+    tj_buffer_free(&indices);
+}
+
+bool tj_linalg_order_loops(Session *session, MlirModule module)
+{
+    if (!tj_session_run(session, module, "linalg-generalize-named-ops"))
+        return false;
+    Buffer ops = tj_collect_ops(mlirModuleGetOperation(module), "linalg.generic");
+    Maps maps;
+    if (BUFFER_COUNT(ops, MlirOperation) == 1) {
+        MlirOperation op = BUFFER_ITEMS(ops, MlirOperation)[0];
+        intptr_t inner = get_maps(op, &maps) ? best_inner_loop(op, &maps) : -1;
+        if (inner >= 0)
+            move_innermost(op, &maps, inner);
+    }
+    tj_buffer_free(&ops);
+    return true;
+}
+
+static bool deserves_kernel(MlirOperation op, const Maps *maps)
+{
+    if (tj_has_op(op, "func. llvm.call llvm.mlir.addressof memref.get_global"))
+        return false;
+    double trips[MAX_LOOPS] = {0};
+    for (intptr_t i = 0; i < maps->count; i++) {
+        MlirType type = mlirValueGetType(mlirOperationGetOperand(op, i));
+        for (intptr_t k = 0; k < mlirAffineMapGetNumResults(map_at(maps, i)); k++) {
+            MlirAffineExpr subscript = mlirAffineMapGetResult(map_at(maps, i), k);
+            if (mlirAffineExprIsADim(subscript) && !mlirShapedTypeIsDynamicDim(type, k))
+                trips[mlirAffineDimExprGetPosition(subscript)] =
+                    (double)mlirShapedTypeGetDimSize(type, k);
+        }
+    }
+    double iterations = 1;
+    for (intptr_t loop = 0; loop < maps->num_loops; loop++)
+        iterations *= trips[loop] > 0 ? trips[loop] : KERNEL_FROM_ITERATIONS;
+    return iterations >= KERNEL_FROM_ITERATIONS;
+}
+
+/* The pass takes every op or none, so a transform script takes the marked ones. */
+static bool expand_marked(Session *session, MlirModule module)
+{
+    static const char script[] =
+        "module attributes {transform.with_named_sequence} {"
+        "  transform.named_sequence @__transform_main(%root: !transform.any_op) {"
+        "    %ops = transform.structured.match attributes {tjit.small} in %root"
+        "      : (!transform.any_op) -> !transform.any_op"
+        "    %loops = transform.structured.convert_to_loops %ops"
+        "      : (!transform.any_op) -> !transform.any_op"
+        "    transform.yield } }";
+    MlirOperation holder = mlirOperationCreateParse(session->context, tj_ref(script), tj_ref(""));
+    if (mlirOperationIsNull(holder))
+        return false;
+    mlirBlockAppendOwnedOperation(mlirModuleGetBody(module), holder);
+    bool ok = tj_session_run(session, module, "transform-interpreter");
+    mlirOperationDestroy(holder);
+    return ok;
+}
+
+bool tj_linalg_expand_small(Session *session, MlirModule module)
+{
+    Buffer ops = tj_collect_ops(mlirModuleGetOperation(module), "linalg.");
+    bool has_small = false;
+    bool has_large = false;
+    for (size_t i = 0; i < BUFFER_COUNT(ops, MlirOperation); i++) {
+        MlirOperation op = BUFFER_ITEMS(ops, MlirOperation)[i];
+        Maps maps;
+        if (!get_maps(op, &maps))
+            continue;
+        if (deserves_kernel(op, &maps)) {
+            has_large = true;
+        } else {
+            has_small = true;
+            tj_op_set_attr(op, "tjit.small", mlirUnitAttrGet(session->context));
+        }
+    }
+    tj_buffer_free(&ops);
+    if (!has_small)
+        return true;
+    return has_large ? expand_marked(session, module)
+                     : tj_session_run(session, module, "convert-linalg-to-loops");
+}

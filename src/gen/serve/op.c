@@ -1,0 +1,144 @@
+/* Answers for one op with its template, and for one type with what it lowers to.
+ * A template's text is `(inputs) -> (results)`: the types that it takes, and the op's own results.
+ */
+#include "gen/serve/linalg.h"
+
+#include <stdlib.h>
+
+/* These mean something only in their own function's frame, or with the ops around them. */
+static const char bound_to_frame[] =
+    "memref.alloca llvm.alloca llvm.intr.stack llvm.intr.va llvm.va_arg llvm.intr.eh. "
+    "llvm.intr.lifetime llvm.landingpad builtin.unrealized_conversion_cast";
+
+bool tj_isolate(Session *session, MlirStringRef spelling, Buffer *source, Isolated *out)
+{
+    *out = (Isolated){0};
+    tj_buffer_print(source, "func.func @op%.*s\nfunc.return }", (int)spelling.length - 1,
+                    spelling.data);
+    out->module = tj_parse_unverified(session->context, tj_ref(source->at));
+    if (mlirModuleIsNull(out->module))
+        return false;
+    out->function = tj_find_symbol_op(out->module, "op");
+    out->op = mlirBlockGetFirstOperation(tj_op_body(out->function));
+    MlirOperation next = mlirOperationGetNextInBlock(out->op);
+    if (mlirOperationIsNull(next) || !mlirOperationIsNull(mlirOperationGetNextInBlock(next)))
+        return tj_session_fail(session, "it is not clear where the op ends");
+    return true;
+}
+
+bool tj_return_results(const Isolated *isolated)
+{
+    Buffer results = tj_results_of(isolated->op);
+    mlirOperationSetOperands(mlirOperationGetNextInBlock(isolated->op),
+                             (intptr_t)BUFFER_COUNT(results, MlirValue),
+                             BUFFER_ITEMS(results, MlirValue));
+    MlirType type = tj_function_type_of(mlirModuleGetContext(isolated->module),
+                                        tj_arguments_of(tj_op_body(isolated->function)), results);
+    tj_op_set_attr(isolated->function, "function_type", mlirTypeAttrGet(type));
+    return mlirOperationVerify(mlirModuleGetOperation(isolated->module));
+}
+
+/* Each template would have a copy of its own, where the program means one. */
+static bool has_mutable_global(MlirModule module)
+{
+    Buffer globals =
+        tj_collect_ops(mlirModuleGetOperation(module), "memref.global llvm.mlir.global");
+    bool found = false;
+    for (size_t i = 0; i < BUFFER_COUNT(globals, MlirOperation); i++)
+        found |=
+            mlirAttributeIsNull(tj_op_attr(BUFFER_ITEMS(globals, MlirOperation)[i], "constant"));
+    tj_buffer_free(&globals);
+    return found;
+}
+
+static bool make_template(Session *session, MlirModule module)
+{
+    GenerateOptions options = tj_session_options(session);
+    PackWriter writer = {.level = session->level};
+    tj_gen_templates(module, &options, &writer);
+    Pack *pack = tj_pack_writer_finish(&writer);
+    const PackEntry *entry = tj_pack_entry(pack, "op", 2);
+    if (entry)
+        tj_buffer_add(&session->templates, tj_pack_payload(entry), entry->payload_bytes);
+    free(pack);
+    return entry != NULL;
+}
+
+static bool compile(Session *session, const Isolated *isolated, bool is_any_shape)
+{
+    if (tj_op_is_any(isolated->op, bound_to_frame))
+        return tj_session_fail_at(session, isolated->op, "cannot be compiled on its own");
+    if (!tj_return_results(isolated))
+        return false;
+    mlirAttributePrint(tj_op_attr(isolated->function, "function_type"), tj_buffer_add_mlir,
+                       &session->text);
+    if (is_any_shape && !tj_linalg_describe_shapes(isolated->op, &session->text))
+        return tj_session_fail_at(session, isolated->op, "depends on its shapes");
+    if (tj_op_is_any(isolated->op, "linalg.") && !tj_linalg_order_loops(session, isolated->module))
+        return false;
+    if (!tj_session_apply_extensions(session, isolated->module))
+        return false;
+    if (has_mutable_global(isolated->module))
+        return tj_session_fail(session, "the op's lowering has global state");
+    return make_template(session, isolated->module);
+}
+
+static AnswerKind answer_with_template(Session *session, bool is_any_shape)
+{
+    Buffer source = {0};
+    Isolated isolated;
+    bool ok = tj_isolate(session, session->subject, &source, &isolated) &&
+              compile(session, &isolated, is_any_shape);
+    if (!mlirModuleIsNull(isolated.module))
+        mlirModuleDestroy(isolated.module);
+    tj_buffer_free(&source);
+    return ok ? ANSWER_TEMPLATE : ANSWER_DECLINED;
+}
+
+AnswerKind tj_answer_op(Session *session)
+{
+    return answer_with_template(session, false);
+}
+
+AnswerKind tj_answer_shapes(Session *session)
+{
+    return answer_with_template(session, true);
+}
+
+/* The type of the only argument of `@op`; a null type if it has become several. */
+static MlirType argument_type(MlirModule module)
+{
+    MlirOperation function = tj_find_symbol_op(module, "op");
+    if (mlirOperationIsNull(function) || mlirBlockGetNumArguments(tj_op_body(function)) != 1)
+        return (MlirType){0};
+    return mlirValueGetType(mlirBlockGetArgument(tj_op_body(function), 0));
+}
+
+/* A type lowers to whatever a function's argument of that type becomes. */
+static bool lower_type(Session *session, MlirModule module)
+{
+    MlirType original = argument_type(module);
+    if (mlirTypeIsNull(original) || !tj_session_apply_extensions(session, module))
+        return false;
+    if (mlirTypeEqual(argument_type(module), original) && !tj_session_lower(session, module))
+        return false;
+    MlirType lowered = argument_type(module);
+    if (mlirTypeIsNull(lowered) || mlirTypeEqual(lowered, original))
+        return tj_session_fail(session, "the type does not lower to one other type");
+    mlirTypePrint(lowered, tj_buffer_add_mlir, &session->text);
+    return true;
+}
+
+AnswerKind tj_answer_type(Session *session)
+{
+    Buffer source = {0};
+    tj_buffer_print(&source, "!t = %s\nfunc.func @op(%%a: !t) -> !t { return %%a : !t }",
+                    session->subject.data);
+    MlirModule module = tj_parse_unverified(session->context, tj_ref(source.at));
+    tj_buffer_free(&source);
+    if (mlirModuleIsNull(module))
+        return ANSWER_DECLINED;
+    bool ok = lower_type(session, module);
+    mlirModuleDestroy(module);
+    return ok ? ANSWER_TEXT : ANSWER_DECLINED;
+}

@@ -1,0 +1,230 @@
+/* Rewrites a whole program with MLIR's own passes, no further than the reader needs. The answer is
+ * MLIR text, with the place in the program that each of its ops comes from. */
+#include "base/diag.h"
+#include "gen/serve/linalg.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <mlir-c/Dialect/SparseTensor.h>
+#include <mlir-c/Target/LLVMIR.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Passes that run if the program has an op of one of the dialects, or such a type. */
+typedef struct Stage {
+    const char *ops;
+    bool (*has_type)(MlirType type);
+    const char *passes;
+} Stage;
+
+static bool is_sparse(MlirType type)
+{
+    MlirAttribute encoding =
+        mlirTypeIsARankedTensor(type) ? mlirRankedTensorTypeGetEncoding(type) : (MlirAttribute){0};
+    return !mlirAttributeIsNull(encoding) && mlirAttributeIsASparseTensorEncodingAttr(encoding);
+}
+
+static const Stage stages[] = {
+    {"tosa.", NULL,
+     "func.func(tosa-to-scf,tosa-to-linalg-named,tosa-to-linalg,"
+     "tosa-to-arith{include-apply-rescale},tosa-to-tensor)"},
+    /* What is left needs decomposing or static shapes first. */
+    {"tosa.", NULL,
+     "func.func(tosa-optional-decompositions,canonicalize,tosa-infer-shapes,"
+     "tosa-make-broadcastable,tosa-to-linalg-named,tosa-to-linalg,"
+     "tosa-to-arith{include-apply-rescale},tosa-to-tensor,canonicalize)"},
+    {"quant.", NULL, "func.func(lower-quant-ops),strip-func-quant-types,canonicalize"},
+    {"shape.", NULL,
+     "shape-to-shape-lowering,convert-shape-to-std,convert-shape-constraints,canonicalize"},
+    {"sparse_tensor.", is_sparse, "sparsifier{enable-runtime-library=false}"},
+    {"tensor. bufferization.", mlirTypeIsATensor,
+     "convert-elementwise-to-linalg,convert-tensor-to-linalg,empty-tensor-to-alloc-tensor,"
+     "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops}"},
+    {"bufferization.dealloc", NULL, "bufferization-lower-deallocations"},
+    {"bufferization.", NULL, "convert-bufferization-to-memref"},
+    {"async.", NULL,
+     "async-func-to-async-runtime,async-to-async-runtime,async-runtime-ref-counting,"
+     "async-runtime-ref-counting-opt,convert-async-to-llvm"},
+};
+
+/* MLIR leaves the meaning of these to its translation into LLVM IR. */
+static const char needs_translation[] = "llvm.intr.coro. omp.";
+
+static bool any_has_type(Buffer values, bool (*has_type)(MlirType))
+{
+    bool found = false;
+    for (size_t i = 0; i < BUFFER_COUNT(values, MlirValue); i++)
+        found |= has_type(mlirValueGetType(BUFFER_ITEMS(values, MlirValue)[i]));
+    tj_buffer_free(&values);
+    return found;
+}
+
+static bool uses_type(MlirOperation op, bool (*has_type)(MlirType))
+{
+    bool found = any_has_type(tj_results_of(op), has_type);
+    if (!tj_op_is_named(op, "func.func"))
+        return found;
+    MlirType type = mlirTypeAttrGetValue(tj_op_attr(op, "function_type"));
+    for (intptr_t i = 0; i < mlirFunctionTypeGetNumInputs(type); i++)
+        found |= has_type(mlirFunctionTypeGetInput(type, i));
+    for (intptr_t i = 0; i < mlirFunctionTypeGetNumResults(type); i++)
+        found |= has_type(mlirFunctionTypeGetResult(type, i));
+    return found;
+}
+
+static bool is_needed(const Stage *stage, MlirModule module)
+{
+    Buffer ops = tj_collect_ops(mlirModuleGetOperation(module), NULL);
+    bool found = false;
+    for (size_t i = 0; !found && i < BUFFER_COUNT(ops, MlirOperation); i++) {
+        MlirOperation op = BUFFER_ITEMS(ops, MlirOperation)[i];
+        found = tj_op_is_any(op, stage->ops) || (stage->has_type && uses_type(op, stage->has_type));
+    }
+    tj_buffer_free(&ops);
+    return found;
+}
+
+/* A schedule says how to compile the program, and is no part of it. */
+static void drop_transform_scripts(MlirModule module)
+{
+    Buffer ops = tj_collect_ops(mlirModuleGetOperation(module), "transform.");
+    for (size_t i = 0; i < BUFFER_COUNT(ops, MlirOperation); i++) {
+        MlirOperation op = BUFFER_ITEMS(ops, MlirOperation)[i];
+        if (tj_op_is_named(mlirOperationGetParentOperation(op), "builtin.module") &&
+            !mlirOperationGetNumResults(op))
+            mlirOperationDestroy(op);
+    }
+    tj_buffer_free(&ops);
+}
+
+/* Outlines OpenMP's regions and splits coroutines, as only LLVM IR can, and comes back. Nothing is
+ * optimised or compiled there. */
+static bool pass_through_llvm_ir(Session *session, MlirModule *module)
+{
+    LLVMContextRef context = LLVMContextCreate();
+    LLVMModuleRef ir = mlirTranslateModuleToLLVMIR(mlirModuleGetOperation(*module), context);
+    MlirModule imported = {0};
+    if (ir) {
+        LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+        LLVMErrorRef error =
+            LLVMRunPasses(ir, "coro-early,cgscc(coro-split),coro-cleanup,globaldce", NULL, options);
+        LLVMDisposePassBuilderOptions(options);
+        if (error)
+            LLVMConsumeError(error);
+        imported = tj_import_llvm(session->context, ir);
+    }
+    LLVMContextDispose(context);
+    if (mlirModuleIsNull(imported))
+        return tj_session_fail(session, "MLIR cannot translate the program's coroutines or OpenMP");
+    mlirModuleDestroy(*module);
+    *module = imported;
+    return true;
+}
+
+static bool lower(Session *session, MlirModule *module, bool to_llvm_dialect)
+{
+    if (!tj_session_apply_extensions(session, *module))
+        return false;
+    drop_transform_scripts(*module);
+    for (const Stage *stage = stages; stage < stages + COUNT_OF(stages); stage++)
+        if (is_needed(stage, *module) && !tj_session_run(session, *module, stage->passes))
+            return false;
+    MlirOperation root = mlirModuleGetOperation(*module);
+    if (tj_has_op(root, needs_translation))
+        return tj_session_lower(session, *module) && pass_through_llvm_ir(session, module);
+    return to_llvm_dialect ? tj_session_lower(session, *module)
+                           : tj_linalg_expand_small(session, *module);
+}
+
+/* An array of uint32_t: where each line starts. */
+static Buffer index_lines(MlirStringRef text)
+{
+    Buffer lines = {0};
+    for (uint32_t at = 0; at <= text.length; at++)
+        if (!at || text.data[at - 1] == '\n')
+            tj_buffer_add(&lines, &at, sizeof at);
+    return lines;
+}
+
+static uint32_t offset_of(const Buffer *lines, unsigned line, unsigned column)
+{
+    if (!line || !column || line > BUFFER_COUNT(*lines, uint32_t))
+        return TJ_NO_SOURCE;
+    return BUFFER_ITEMS(*lines, uint32_t)[line - 1] + column - 1;
+}
+
+static uint32_t offset_of_op(const Buffer *lines, MlirOperation op, bool at_line_start)
+{
+    unsigned line;
+    unsigned column;
+    if (!tj_location_place(mlirOperationGetLocation(op), &line, &column))
+        return TJ_NO_SOURCE;
+    return offset_of(lines, line, at_line_start ? 1 : column);
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const Place *a = left;
+    const Place *b = right;
+    if (a->rewritten != b->rewritten)
+        return a->rewritten < b->rewritten ? -1 : 1;
+    return (a->original > b->original) - (a->original < b->original);
+}
+
+/* Reads the text back, which puts each op's place in it beside its place in the program. */
+static void find_places(Session *session, MlirModule module, const Buffer *program_lines)
+{
+    MlirStringRef text = mlirStringRefCreate(session->text.at, session->text.size);
+    MlirModule printed = tj_parse_unverified(session->context, text);
+    if (mlirModuleIsNull(printed))
+        return;
+    Buffer lines = index_lines(text);
+    Buffer before = tj_collect_ops(mlirModuleGetOperation(module), NULL);
+    Buffer after = tj_collect_ops(mlirModuleGetOperation(printed), NULL);
+    for (size_t i = 0; before.size == after.size && i < BUFFER_COUNT(after, MlirOperation); i++) {
+        Place place = {offset_of_op(&lines, BUFFER_ITEMS(after, MlirOperation)[i], true),
+                       offset_of_op(program_lines, BUFFER_ITEMS(before, MlirOperation)[i], false)};
+        if (place.rewritten != TJ_NO_SOURCE && place.original != TJ_NO_SOURCE)
+            tj_buffer_add(&session->places, &place, sizeof place);
+    }
+    if (session->places.size)
+        qsort(session->places.at, BUFFER_COUNT(session->places, Place), sizeof(Place),
+              compare_places);
+    tj_buffer_free(&lines);
+    tj_buffer_free(&before);
+    tj_buffer_free(&after);
+    mlirModuleDestroy(printed);
+}
+
+static AnswerKind rewrite(Session *session, bool to_llvm_dialect)
+{
+    /* A copy, since bytecode's resources must be aligned. */
+    Buffer source = {0};
+    tj_buffer_add(&source, session->subject.data, session->subject.length);
+    MlirStringRef program = mlirStringRefCreate(source.at, source.size);
+    Buffer lines = index_lines(program);
+    MlirModule module = tj_parse_unverified(session->context, program);
+    AnswerKind kind = ANSWER_INVALID;
+    if (!mlirModuleIsNull(module) && mlirOperationVerify(mlirModuleGetOperation(module)))
+        kind = lower(session, &module, to_llvm_dialect) ? ANSWER_TEXT : ANSWER_FAILED;
+    if (kind == ANSWER_TEXT) {
+        tj_print_op(mlirModuleGetOperation(module), false, &session->text);
+        find_places(session, module, &lines);
+    }
+    session->error_source = offset_of(&lines, session->error_line, session->error_column);
+    if (!mlirModuleIsNull(module))
+        mlirModuleDestroy(module);
+    tj_buffer_free(&lines);
+    tj_buffer_free(&source);
+    return kind;
+}
+
+AnswerKind tj_answer_module(Session *session)
+{
+    return rewrite(session, false);
+}
+
+AnswerKind tj_answer_llvm_module(Session *session)
+{
+    return rewrite(session, true);
+}

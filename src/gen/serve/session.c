@@ -1,0 +1,228 @@
+/* Loads the user's dialects, runs passes, and keeps the first error. */
+#include "gen/serve/session.h"
+
+#include "base/diag.h"
+#include "gen/expand.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <mlir-c/Diagnostics.h>
+#include <mlir-c/Pass.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+/* DialectPluginLibraryInfo and PassPluginLibraryInfo of mlir/Tools/Plugins, which are plain C. */
+typedef struct PluginInfo {
+    uint32_t api_version;
+    const char *name, *version;
+    union {
+        void (*register_dialects)(void *registry);
+        void (*register_passes)(void);
+    };
+} PluginInfo;
+
+enum { PLUGIN_API_VERSION = 1 };
+
+bool tj_session_fail(Session *session, const char *format, ...)
+{
+    if (session->error.size)
+        return false;
+    char message[sizeof((Diag *)0)->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    tj_buffer_print(&session->error, "%s", message);
+    return false;
+}
+
+bool tj_session_fail_at(Session *session, MlirOperation op, const char *reason)
+{
+    if (!session->error.size)
+        tj_location_place(mlirOperationGetLocation(op), &session->error_line,
+                          &session->error_column);
+    MlirStringRef name = tj_op_name(op);
+    return tj_session_fail(session, "'%.*s' %s", (int)name.length, name.data, reason);
+}
+
+void tj_session_forget_error(Session *session)
+{
+    tj_buffer_free(&session->error);
+    session->error_line = session->error_column = 0;
+    session->error_source = TJ_NO_SOURCE;
+}
+
+static MlirLogicalResult note_diagnostic(MlirDiagnostic diagnostic, void *user)
+{
+    Session *session = user;
+    if (mlirDiagnosticGetSeverity(diagnostic) == MlirDiagnosticError && !session->error.size) {
+        mlirDiagnosticPrint(diagnostic, tj_buffer_add_mlir, &session->error);
+        tj_location_place(mlirDiagnosticGetLocation(diagnostic), &session->error_line,
+                          &session->error_column);
+    }
+    return mlirLogicalResultSuccess();
+}
+
+static bool open_plugin(Session *session, const char *path, const char *entry, PluginInfo *info)
+{
+    /* Without a slash, dlopen would not look in the current folder. */
+    Buffer file = {0};
+    tj_buffer_print(&file, "%s%s", strchr(path, '/') ? "" : "./", path);
+    void *library = dlopen(file.at, RTLD_LAZY | RTLD_GLOBAL);
+    tj_buffer_free(&file);
+    if (!library)
+        return tj_session_fail(session, "cannot load the plug-in: %s", dlerror());
+    PluginInfo (*describe)(void) = (PluginInfo (*)(void))dlsym(library, entry);
+    if (!describe)
+        return tj_session_fail(session, "the plug-in '%s' does not define %s", path, entry);
+    *info = describe();
+    return info->api_version == PLUGIN_API_VERSION ||
+           tj_session_fail(session, "the plug-in '%s' is for another version of MLIR", path);
+}
+
+static bool load_dialect_plugin(Session *session, const char *path)
+{
+    PluginInfo info;
+    if (!open_plugin(session, path, "mlirGetDialectPluginInfo", &info))
+        return false;
+    MlirDialectRegistry registry = mlirDialectRegistryCreate();
+    info.register_dialects(registry.ptr);
+    mlirContextAppendDialectRegistry(session->context, registry);
+    mlirDialectRegistryDestroy(registry);
+    return true;
+}
+
+static bool load_pass_plugin(Session *session, const char *path)
+{
+    PluginInfo info;
+    if (!open_plugin(session, path, "mlirGetPassPluginInfo", &info))
+        return false;
+    info.register_passes();
+    return true;
+}
+
+/* mlir-opt wants the passes inside `builtin.module(...)`; here that is optional. */
+static bool add_passes(Session *session, const char *passes)
+{
+    static const char anchor[] = "builtin.module(";
+    size_t length = strlen(passes);
+    if (strncmp(passes, anchor, strlen(anchor)) == 0 && passes[length - 1] == ')') {
+        passes += strlen(anchor);
+        length -= strlen(anchor) + 1;
+    }
+    if (length)
+        tj_buffer_print(&session->pipeline, "%s%.*s", session->pipeline.size ? "," : "",
+                        (int)length, passes);
+    return true;
+}
+
+static bool load_definitions(Session *session, const char *path)
+{
+    Buffer text = {0};
+    if (!tj_gen_read_file(path, &text))
+        return tj_session_fail(session, "cannot read '%s': %s", path, strerror(errno));
+    mlirContextSetAllowUnregisteredDialects(session->context, true);
+    Buffer reason = {0};
+    MlirModule module =
+        tj_gen_parse_source(session->context, path, text.at, session->level, &reason);
+    if (mlirModuleIsNull(module))
+        tj_session_fail(session, "%s", reason.at);
+    else
+        tj_buffer_add(&session->definitions, &module, sizeof module);
+    tj_buffer_free(&reason);
+    tj_buffer_free(&text);
+    return !mlirModuleIsNull(module);
+}
+
+bool tj_session_open(Session *session, CpuLevel level, int argc, char **argv)
+{
+    /* In this order, since a definition may use a plug-in's dialect. */
+    static const struct {
+        const char *flag;
+        bool (*take)(Session *session, const char *value);
+    } extensions[] = {
+        {"--load-dialect-plugin=", load_dialect_plugin},
+        {"--load-pass-plugin=", load_pass_plugin},
+        {"--pass-pipeline=", add_passes},
+        {"--templates=", load_definitions},
+    };
+    session->level = level;
+    session->context = tj_gen_context_create();
+    mlirContextAttachDiagnosticHandler(session->context, note_diagnostic, session, NULL);
+    for (size_t k = 0; k < COUNT_OF(extensions); k++) {
+        size_t length = strlen(extensions[k].flag);
+        for (int i = 0; i < argc; i++)
+            if (strncmp(argv[i], extensions[k].flag, length) == 0 &&
+                !extensions[k].take(session, argv[i] + length))
+                return false;
+    }
+    MlirModule empty = mlirModuleCreateEmpty(mlirLocationUnknownGet(session->context));
+    bool is_valid = !session->pipeline.size || tj_session_run(session, empty, session->pipeline.at);
+    mlirModuleDestroy(empty);
+    return is_valid;
+}
+
+bool tj_session_run(Session *session, MlirModule module, const char *passes)
+{
+    MlirPassManager manager =
+        mlirPassManagerCreateOnOperation(session->context, tj_ref("builtin.module"));
+    Buffer reason = {0};
+    bool ok = mlirLogicalResultIsSuccess(mlirOpPassManagerAddPipeline(
+        mlirPassManagerGetAsOpPassManager(manager), tj_ref(passes), tj_buffer_add_mlir, &reason));
+    if (!ok) {
+        const char *message = reason.at ? reason.at : "";
+        const char *after = strstr(message, "error: ");
+        message = after ? after + strlen("error: ") : message;
+        tj_session_fail(session, "the pass pipeline '%s' is not valid: %.*s", passes,
+                        (int)strcspn(message, "\n"), message);
+    } else if (mlirLogicalResultIsFailure(
+                   mlirPassManagerRunOnOp(manager, mlirModuleGetOperation(module)))) {
+        ok = tj_session_fail(session, "the passes '%s' failed", passes);
+    }
+    tj_buffer_free(&reason);
+    mlirPassManagerDestroy(manager);
+    return ok;
+}
+
+bool tj_session_apply_extensions(Session *session, MlirModule module)
+{
+    return tj_expand_definitions(session, module) &&
+           (!session->pipeline.size || tj_session_run(session, module, session->pipeline.at));
+}
+
+static void note_lowering_error(void *user, const char *key, const char *reason)
+{
+    (void)key;
+    tj_session_fail(user, "%s", reason);
+}
+
+GenerateOptions tj_session_options(Session *session)
+{
+    return (GenerateOptions){
+        .level = session->level, .on_error = note_lowering_error, .user = session};
+}
+
+bool tj_session_lower(Session *session, MlirModule module)
+{
+    GenerateOptions options = tj_session_options(session);
+    bool ok = tj_gen_lower(module, &options);
+    Buffer ops = tj_collect_ops(mlirModuleGetOperation(module), NULL);
+    /* A cast is left only because some other op is, which makes the better message. */
+    MlirOperation left = {0};
+    for (size_t i = 0; i < BUFFER_COUNT(ops, MlirOperation); i++) {
+        MlirOperation op = BUFFER_ITEMS(ops, MlirOperation)[i];
+        if (!tj_op_is_any(op, "llvm. omp. builtin.module") &&
+            (mlirOperationIsNull(left) ||
+             (tj_op_is_any(left, "builtin.") && !tj_op_is_any(op, "builtin."))))
+            left = op;
+    }
+    tj_buffer_free(&ops);
+    if (mlirOperationIsNull(left))
+        return ok;
+    if (!session->error_line)
+        tj_session_forget_error(session);
+    return tj_session_fail_at(session, left,
+                              "cannot be lowered by MLIR's own passes: lower it first, or name "
+                              "its passes with --pass-pipeline");
+}

@@ -1,0 +1,141 @@
+/* A valid program is never refused for how it is written. What the reader does not take goes to
+ * MLIR, which first lowers only what the reader is known to lack, and failing that everything. */
+#include "read/foreign/program.h"
+
+#include "read/lex.h"
+
+#include <stdio.h>
+
+typedef struct Program {
+    Module *module;
+    Arena *scratch;
+    const ReadOptions *options;
+    ReadResult *result;
+    char what[112]; /* for Question.what */
+} Program;
+
+static bool is_bytecode(const ReadOptions *options)
+{
+    return options->length >= 4 && memcmp(options->text, "ML\xefR", 4) == 0;
+}
+
+static uint32_t original_offset(const Answer *answer, uint32_t offset)
+{
+    const Place *places = tj_answer_places(answer);
+    uint32_t low = 0;
+    for (uint32_t high = answer->num_places; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (places[middle].rewritten <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low && offset != TJ_NO_SOURCE ? places[low - 1].original : TJ_NO_SOURCE;
+}
+
+static void restore_offsets(Module *module, const Answer *answer)
+{
+    for (SymbolId id = 1; id < module->symbols.count; id++) {
+        Symbol *symbol = &module->symbols.at[id];
+        symbol->source = original_offset(answer, symbol->source);
+        const Function *function = symbol->kind == SYMBOL_FUNCTION ? symbol->function : NULL;
+        for (Value op = 1; function && op < function->num_ops; op++)
+            function->sources[op] = original_offset(answer, function->sources[op]);
+    }
+}
+
+static bool read_rewritten(const Program *p, const Answer *answer)
+{
+    Module *module = p->module;
+    ReadOptions options = *p->options;
+    options.text = tj_answer_text(answer);
+    options.length = answer->text_bytes;
+    options.is_padded = true;
+    _Static_assert((int)ANSWER_PADDING >= (int)TEXT_PADDING, "the reader looks this far ahead");
+    tj_arena_reset(p->scratch);
+    *p->result = (ReadResult){0};
+    if (tj_module_init(module, module->arena, module->target, module->store) &&
+        tj_read(module, p->scratch, &options, p->result)) {
+        restore_offsets(module, answer);
+        return true;
+    }
+    module->diag->source = original_offset(answer, module->diag->source);
+    return false;
+}
+
+static const Answer *ask(const Program *p, const char *kind, Question question)
+{
+    size_t length = strlen(kind) + p->options->length;
+    tj_arena_reset(p->scratch);
+    char *key = length < UINT32_MAX ? tj_arena_alloc(p->scratch, length) : NULL;
+    if (!key)
+        return NULL;
+    memcpy(mempcpy(key, kind, strlen(kind)), p->options->text, p->options->length);
+    question.key = key;
+    question.key_bytes = (uint32_t)length;
+    question.is_transient = true;
+    return tj_store_ask(p->module->store, &question, p->module->diag);
+}
+
+typedef enum Outcome { READ, NOT_REWRITTEN, NOT_READ } Outcome;
+
+/* Starts from the error of the last attempt, and leaves the best one so far. */
+static Outcome try_rewriting(const Program *p, const char *kind)
+{
+    Diag *diag = p->module->diag;
+    const Diag before = *diag;
+    if (before.status != TJIT_ERR_INPUT && before.status != TJIT_ERR_UNSUPPORTED &&
+        before.status != TJIT_ERR_GENERATOR)
+        return NOT_REWRITTEN;
+    diag->status = TJIT_OK;
+    /* After a miss that could not be filled, an earlier run's rewriting may still serve. */
+    Question question = {.what = p->what,
+                         .source = before.source,
+                         .only_if_kept = before.status == TJIT_ERR_GENERATOR};
+    const Answer *answer = ask(p, kind, question);
+    if (answer && answer->kind == ANSWER_TEXT)
+        return read_rewritten(p, answer) ? READ : NOT_READ;
+    if (!p->result->needs_rewrite || (!answer && !tj_failed(diag)))
+        *diag = before; /* the reader's own complaint stands */
+    else if (answer)
+        tj_fail(diag, answer->kind == ANSWER_INVALID ? TJIT_ERR_INPUT : TJIT_ERR_UNSUPPORTED,
+                answer->source == TJ_NO_SOURCE ? before.source : answer->source, "%s",
+                tj_answer_text(answer));
+    return NOT_REWRITTEN;
+}
+
+/* Names the op or type at `source`, for the messages about a rewriting that it made necessary. */
+static void describe_cause(Program *p, uint32_t source)
+{
+    const char *at = p->options->text + (source < p->options->length ? source : p->options->length);
+    const char *end = p->options->text + p->options->length;
+    at += at < end && (*at == '"' || *at == '!');
+    int length = 0;
+    while (at + length < end && length < 64 && tj_char_is(at[length], CHAR_WORD))
+        length++;
+    if (length)
+        snprintf(p->what, sizeof p->what, "the module as rewritten for '%.*s'", length, at);
+    else
+        snprintf(p->what, sizeof p->what, "the rewritten module");
+}
+
+bool tj_read_program(Module *module, Arena *scratch, const ReadOptions *options, ReadResult *result,
+                     bool *is_rewritten)
+{
+    *is_rewritten = false;
+    if (is_bytecode(options)) {
+        *result = (ReadResult){.needs_rewrite = true};
+        tj_fail(module->diag, TJIT_ERR_UNSUPPORTED, TJ_NO_SOURCE, "bytecode must be rewritten");
+    } else if (tj_read(module, scratch, options, result)) {
+        return true;
+    }
+    Program p = {module, scratch, options, result, ""};
+    describe_cause(&p, module->diag->source);
+    Outcome outcome = try_rewriting(&p, "module ");
+    if (outcome == NOT_READ)
+        outcome = try_rewriting(&p, "llvm-module ");
+    *is_rewritten = outcome == READ;
+    if (*is_rewritten)
+        module->diag->message[0] = 0;
+    return *is_rewritten;
+}

@@ -1,0 +1,11 @@
+/* Reads any program: op by op if it can, and otherwise as real MLIR rewrites it. */
+#ifndef TJ_READ_FOREIGN_PROGRAM_H
+#define TJ_READ_FOREIGN_PROGRAM_H
+
+#include "read/read.h"
+
+/* As tj_read. Offsets in the module and in errors are the program's own either way. */
+bool tj_read_program(Module *module, Arena *scratch, const ReadOptions *options, ReadResult *result,
+                     bool *is_rewritten);
+
+#endif
