@@ -47,8 +47,24 @@ static void pass_frequency_on(Stitcher *s, uint32_t position)
     }
 }
 
+/* Half of the blocks in C from clang -O0 only jump on. Last edge first, so that most chains have
+ * been shortened by the time that they are met. */
+static void skip_empty_blocks(const Function *function)
+{
+    for (Edge *edge = function->edges + function->num_edges; edge-- != function->edges;) {
+        const Block *target = &function->blocks[edge->target];
+        if (target->end != target->first + 1 || function->ops[target->first].code != OP_JUMP)
+            continue;
+        const Edge *onward = &function->edges[target->first_edge];
+        if (!onward->args)
+            edge->target = onward->target;
+    }
+}
+
 bool tj_stitch_order_blocks(Stitcher *s)
 {
+    if (s->function->num_edges)
+        skip_empty_blocks(s->function);
     if (!tj_cfg_compute(&s->cfg, s->function, s->arena))
         return false;
     s->blocks = TJ_NEW(s->arena, BlockState, s->cfg.num_ordered);

@@ -108,7 +108,7 @@ Register tj_cache_make_room(Stitcher *s, RegisterSet allowed)
     return victim;
 }
 
-static void transfer(Stitcher *s, Register to, Register from)
+void tj_cache_transfer(Stitcher *s, Register to, Register from)
 {
     Value value = s->owner[from];
     bool is_dirty = s->dirty >> from & 1;
@@ -122,7 +122,7 @@ void tj_cache_vacate(Stitcher *s, Register reg, RegisterSet refuge)
     const ValueState *state = &s->values[s->owner[reg]];
     RegisterSet free = tj_cache_free(s) & refuge & tj_registers_for(state->type);
     if (free)
-        transfer(s, tj_cache_pick(s, state, free), reg);
+        tj_cache_transfer(s, tj_cache_pick(s, state, free), reg);
     else
         tj_cache_evict(s, reg);
 }
@@ -135,7 +135,7 @@ Register tj_cache_bring(Stitcher *s, Value value, RegisterSet allowed)
         s->at = s->glue->move(s->at, reg, state->reg);
         s->touched |= REGISTER_BIT(reg);
     } else if (state->reg != NO_REGISTER) {
-        transfer(s, reg, state->reg);
+        tj_cache_transfer(s, reg, state->reg);
     } else {
         tj_cache_fetch(s, reg, value);
         tj_cache_own(s, reg, value, false);

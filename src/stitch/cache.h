@@ -10,6 +10,8 @@ void tj_cache_recycle_slot(Stitcher *s, ValueState *state);
 void tj_cache_fetch(Stitcher *s, Register reg, Value value);
 /* Stores a register into a value's slot. */
 void tj_cache_store(Stitcher *s, Value value, Register reg);
+/* Moves the value in `from` to the empty register `to`. */
+void tj_cache_transfer(Stitcher *s, Register to, Register from);
 /* Empties a register, storing its value first if the slot lacks it. */
 void tj_cache_evict(Stitcher *s, Register reg);
 /* Empties the register among `allowed` that is needed last. */

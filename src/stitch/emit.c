@@ -92,6 +92,9 @@ static void emit_block(Stitcher *s, const BlockState *block)
     s->avoid = 0;
     for (uint32_t i = 0; i < block->block->num_edges; i++)
         look_ahead(s, tj_stitch_edges(s, block) + i);
+    for (uint32_t i = block->last_insn; block->loop && i <= block->first_insn; i++)
+        if (s->insns[i].template)
+            tj_stitch_pass_home_back(s, &s->insns[i]);
     if (!s->position)
         tj_emit_entry(s);
     const Insn *terminator = s->insns + block->last_insn;

@@ -112,13 +112,31 @@ static void aim_branch(Stitcher *s, const Template *t, uint8_t *code, uint32_t l
         relay_short_branches(s, t, code, label);
 }
 
+/* Makes the pending moves into empty registers now, and drops them all. Returns whether any is
+ * left for the edge. */
+static bool move_early(Stitcher *s)
+{
+    bool any_left = false;
+    for (uint32_t i = s->first_move; i < s->moves.count; i++) {
+        const Move *move = &s->moves.at[i];
+        Register from = move->from.reg;
+        if (tj_register_set(move->to.reg) & tj_cache_free(s) && from != NO_REGISTER &&
+            s->values[move->from.value].reg == from && !(REGISTER_BIT(from) & s->avoid))
+            tj_cache_transfer(s, move->to.reg, from);
+        else
+            any_left = true;
+    }
+    s->moves.count = s->first_move;
+    return any_left;
+}
+
 /* A detour would put two taken jumps into each trip, so a back edge with moves is not the one
  * that the template takes. */
 static void keep_back_edge_inline(Stitcher *s, Insn *insn, const Edge *taken)
 {
     collect_edge(s, taken);
-    bool has_moves = tj_moves_pending(s);
-    s->moves.count = s->first_move;
+    tj_code_reserve(s, 0);
+    bool has_moves = move_early(s);
     Choice choice = {.immediate = insn->immediate, .displacement = insn->displacement};
     if (has_moves && tj_choice_try(s, &choice, tj_form_negated(insn->form))) {
         insn->template = choice.template;

@@ -104,7 +104,8 @@ static void plan_value(Stitcher *s, uint32_t index)
     ValueState *state = &s->values[global->value];
     Live *first = s->lives.at + global->first_live;
     Live *end = s->lives.at + global->end_live;
-    RegisterSet taken = s->glue->temporaries;
+    bool is_brief = end - first == 1 && !s->blocks[first->position].loop;
+    RegisterSet taken = s->glue->temporaries & ~(is_brief ? tj_register_set(state->home) : 0);
     bool meets_join = false;
     for (const Live *live = first; live < end; live++) {
         const BlockState *block = &s->blocks[live->position];

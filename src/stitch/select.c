@@ -86,7 +86,7 @@ static void select_call(Stitcher *s, Value value)
     const Signature *signature = &s->module->signatures.at[op->c];
     add_placed_uses(s, insn, op->b, signature->params);
     if (s->ops[op->a].code != OP_SYMBOL || s->ops[op->a].c)
-        add_use(s, insn, op->a);
+        s->values[add_use(s, insn, op->a)].home = s->glue->callee_register;
     /* An argument that is used again is alive across this call too. */
     for (const Use *use = s->uses + insn->first_use; use < s->uses + s->num_uses; use++)
         if (use->next && use->next != s->num_insns - 1)
@@ -147,6 +147,8 @@ static inline void add_choice(Stitcher *s, Value value, const Choice *choice)
     s->blocks[s->position].clobbers |= choice->template->clobbers;
     for (unsigned i = 0; i < choice->num_inputs; i++)
         add_use(s, insn, choice->inputs[i]);
+    if (s->values[value].home != NO_REGISTER)
+        tj_stitch_pass_home_back(s, insn);
 }
 
 static inline void select_op(Stitcher *s, Value value)

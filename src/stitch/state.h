@@ -232,6 +232,19 @@ static inline RegisterSet tj_stitch_preserved(const Stitcher *s, Type type)
     return type == TY_V128 ? 0 : s->glue->callee_saved;
 }
 
+/* A result that is tied to an input reaches its home without a copy only if that input is made
+ * there too. */
+static inline void tj_stitch_pass_home_back(Stitcher *s, const Insn *insn)
+{
+    const Template *t = insn->template;
+    if (!t->num_results || t->operands[t->num_inputs].tied == NOT_TIED)
+        return;
+    const Use *tied = &s->uses[insn->first_use + t->operands[t->num_inputs].tied];
+    ValueState *input = &s->values[tied->value];
+    if (!tied->next && !input->global && input->home == NO_REGISTER)
+        input->home = s->values[insn->op].home;
+}
+
 /* NO_REGISTER gives the empty set. */
 static inline RegisterSet tj_register_set(Register reg)
 {
