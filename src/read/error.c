@@ -107,7 +107,7 @@ bool tj_needs_rewrite(Reader *r, const char *at, const char *why)
     if (!tj_failed(r->diag))
         r->result->needs_rewrite = true;
     return tj_fail(r->diag, TJIT_ERR_UNSUPPORTED, tj_source(r, at),
-                   "a program with %s must first be rewritten by mlir-tjit-gen", why);
+                   "cannot compile %s, even as MLIR lowers it", why);
 }
 
 bool tj_descend(Reader *r)

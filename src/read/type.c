@@ -48,7 +48,7 @@ static bool are_equal(TypeRef a, TypeRef b)
 {
     if (a->kind != b->kind || !a->name != !b->name || (a->name && strcmp(a->name, b->name) != 0))
         return false;
-    if (is_named_struct(a))
+    if (is_named_struct(a) || a->kind == TYPE_FOREIGN)
         return true;
     if (traits_of(a) != traits_of(b) || a->element != b->element || a->count != b->count ||
         a->rank != b->rank || a->offset != b->offset || a->scalable != b->scalable ||

@@ -1,7 +1,7 @@
 // An op that the reader does not know gets MLIR's own diagnostic, at its place.
 // RUN: split-file --leading-lines %s %t
-// RUN: cd %t && for name in sizes window operand syntax unknown unlowered symbol; do \
-// RUN:   not mlir-tjit $name 2>&1 || exit 1; done | FileCheck %s
+// RUN: cd %t && echo sizes window operand syntax unknown unlowered symbol \
+// RUN:   | xargs -n1 not mlir-tjit 2>&1 | FileCheck %s
 //--- sizes
 func.func @main(%a: memref<2x3xf32>, %b: memref<4x2xf32>, %c: memref<2x2xf32>) {
   // CHECK: sizes:[[@LINE+1]]:3: error: 'linalg.matmul' op inferred input/output operand #1 has shape's dimension #0 to be 3, but found 4

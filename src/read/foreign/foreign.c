@@ -90,8 +90,13 @@ static bool read_as_spelled(const Spelling *spelling, Operation *op)
     Reader *r = spelling->r;
     Question question = tj_question_of(spelling);
     const Answer *answer = tj_ask(r, &question);
-    if (!answer || answer->kind != ANSWER_TEMPLATE)
-        return answer && tj_rewrite_for(r, op);
+    if (!answer)
+        return false;
+    if (answer->kind != ANSWER_TEMPLATE) {
+        r->result->needs_rewrite = true;
+        return tj_fail(r->diag, TJIT_ERR_UNSUPPORTED, question.source, "cannot compile %s: %s",
+                       question.what, tj_answer_text(answer));
+    }
     const char *text = tj_answer_text(answer);
     TypeRef type = tj_parse_answer_type(r, &text);
     return type && tj_use_template(spelling, op, answer, type);
