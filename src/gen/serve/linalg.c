@@ -212,25 +212,10 @@ static bool deserves_kernel(MlirOperation op, const Maps *maps)
     return iterations >= KERNEL_FROM_ITERATIONS;
 }
 
-/* The pass takes every op or none, so a transform script takes the marked ones. */
-static bool expand_marked(Session *session, MlirModule module)
-{
-    static const char script[] =
-        "module attributes {transform.with_named_sequence} {"
-        "  transform.named_sequence @__transform_main(%root: !transform.any_op) {"
-        "    %ops = transform.structured.match attributes {tjit.small} in %root"
-        "      : (!transform.any_op) -> !transform.any_op"
-        "    %loops = transform.structured.convert_to_loops %ops"
-        "      : (!transform.any_op) -> !transform.any_op"
-        "    transform.yield } }";
-    MlirOperation holder = mlirOperationCreateParse(session->context, tj_ref(script), tj_ref(""));
-    if (mlirOperationIsNull(holder))
-        return false;
-    mlirBlockAppendOwnedOperation(mlirModuleGetBody(module), holder);
-    bool ok = tj_session_run(session, module, "transform-interpreter");
-    mlirOperationDestroy(holder);
-    return ok;
-}
+/* The pass takes every op or none, so a script takes the marked ones. */
+static const char expand_marked[] =
+    "%ops = transform.structured.match attributes {tjit.small} in %root : (!op) -> !op "
+    "%loops = transform.structured.convert_to_loops %ops : (!op) -> !op";
 
 bool tj_linalg_expand_small(Session *session, MlirModule module)
 {
@@ -252,6 +237,6 @@ bool tj_linalg_expand_small(Session *session, MlirModule module)
     tj_buffer_free(&ops);
     if (!has_small)
         return true;
-    return has_large ? expand_marked(session, module)
+    return has_large ? tj_session_transform(session, module, expand_marked)
                      : tj_session_run(session, module, "convert-linalg-to-loops");
 }

@@ -14,7 +14,7 @@
 typedef struct Stage {
     const char *ops;
     bool (*has_type)(MlirType type);
-    const char *passes;
+    const char *passes; /* or, from a `%` on, a transform script */
 } Stage;
 
 static bool is_sparse(MlirType type)
@@ -36,6 +36,21 @@ static const Stage stages[] = {
     {"quant.", NULL, "func.func(lower-quant-ops),strip-func-quant-types,canonicalize"},
     {"shape.", NULL,
      "shape-to-shape-lowering,convert-shape-to-std,convert-shape-constraints,canonicalize"},
+    {"linalg.softmax", NULL,
+     "%ops = transform.structured.match ops{[\"linalg.softmax\"]} in %root : (!op) -> !op "
+     "%new = transform.structured.decompose_interface %ops : (!op) -> !op"},
+    {"linalg.pack linalg.unpack", NULL,
+     "%packs = transform.structured.match ops{[\"linalg.pack\"]} in %root"
+     " : (!op) -> !transform.op<\"linalg.pack\"> "
+     "%p:3 = transform.structured.lower_pack %packs {lowerPadLikeWithInsertSlice = false}"
+     " : (!transform.op<\"linalg.pack\">) -> (!transform.op<\"tensor.pad\">,"
+     " !transform.op<\"tensor.expand_shape\">, !transform.op<\"linalg.transpose\">) "
+     "%unpacks = transform.structured.match ops{[\"linalg.unpack\"]} in %root"
+     " : (!op) -> !transform.op<\"linalg.unpack\"> "
+     "%u:4 = transform.structured.lower_unpack %unpacks {lowerUnpadLikeWithExtractSlice = false}"
+     " : (!transform.op<\"linalg.unpack\">) -> (!transform.op<\"tensor.empty\">,"
+     " !transform.op<\"linalg.transpose\">, !transform.op<\"tensor.collapse_shape\">,"
+     " !transform.op<\"tensor.extract_slice\">)"},
     {"sparse_tensor.", is_sparse, "sparsifier{enable-runtime-library=false}"},
     {"tensor. bufferization.", mlirTypeIsATensor,
      "convert-elementwise-to-linalg,convert-tensor-to-linalg,empty-tensor-to-alloc-tensor,"
@@ -127,7 +142,9 @@ static bool lower(Session *session, MlirModule *module, bool to_llvm_dialect)
         return false;
     drop_transform_scripts(*module);
     for (const Stage *stage = stages; stage < stages + COUNT_OF(stages); stage++)
-        if (is_needed(stage, *module) && !tj_session_run(session, *module, stage->passes))
+        if (is_needed(stage, *module) &&
+            !(*stage->passes == '%' ? tj_session_transform : tj_session_run)(session, *module,
+                                                                             stage->passes))
             return false;
     MlirOperation root = mlirModuleGetOperation(*module);
     if (tj_has_op(root, needs_translation))

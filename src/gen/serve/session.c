@@ -185,6 +185,23 @@ bool tj_session_run(Session *session, MlirModule module, const char *passes)
     return ok;
 }
 
+bool tj_session_transform(Session *session, MlirModule module, const char *steps)
+{
+    Buffer text = {0};
+    tj_buffer_print(&text,
+                    "!op = !transform.any_op module attributes {transform.with_named_sequence} {"
+                    "transform.named_sequence @__transform_main(%%root: !op) { %s transform.yield }}",
+                    steps);
+    MlirOperation script = mlirOperationCreateParse(session->context, tj_ref(text.at), tj_ref(""));
+    tj_buffer_free(&text);
+    if (mlirOperationIsNull(script))
+        return false;
+    mlirBlockAppendOwnedOperation(mlirModuleGetBody(module), script);
+    bool ok = tj_session_run(session, module, "transform-interpreter");
+    mlirOperationDestroy(script);
+    return ok;
+}
+
 bool tj_session_apply_extensions(Session *session, MlirModule module)
 {
     return tj_expand_definitions(session, module) &&

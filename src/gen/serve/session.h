@@ -32,6 +32,8 @@ void tj_session_forget_error(Session *session);
 
 /* `passes` is as between the brackets of `builtin.module(...)`. */
 bool tj_session_run(Session *session, MlirModule module, const char *passes);
+/* `steps` are ops of the transform dialect on `%root`; `!op` is the type of any handle. */
+bool tj_session_transform(Session *session, MlirModule module, const char *steps);
 /* Replaces the ops of the user's dialects, by their definitions and then by the user's passes. */
 bool tj_session_apply_extensions(Session *session, MlirModule module);
 /* For gen/generate.h, with errors going to the session. */
