@@ -146,15 +146,15 @@ int tj_command_store_info(const char *folder)
     return EXIT_SUCCESS;
 }
 
-int tj_command_clear_store(const char *path)
+int tj_command_clear_store(const char *folder)
 {
-    Folder folder;
-    if (!open_folder(&folder, path))
+    Folder store;
+    if (!open_folder(&store, folder))
         return EXIT_FAILURE;
-    int status = tj_folder_trim(&folder, 0)
+    int status = tj_folder_trim(&store, 0)
                      ? EXIT_SUCCESS
-                     : tj_gen_complain("cannot clear '%s': %s", folder.path, strerror(errno));
-    tj_folder_close(&folder);
+                     : tj_gen_complain("cannot clear '%s': %s", store.path, strerror(errno));
+    tj_folder_close(&store);
     return status;
 }
 

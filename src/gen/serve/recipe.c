@@ -140,9 +140,11 @@ static void leave_out_regions(Recipe *recipe)
     }
     /* What only the bodies used comes last among the arguments. */
     MlirBlock entry = tj_op_body(recipe->isolated.function);
-    for (intptr_t i = mlirBlockGetNumArguments(entry);
-         i-- && mlirOpOperandIsNull(mlirValueGetFirstUse(mlirBlockGetArgument(entry, i)));)
+    for (intptr_t i = mlirBlockGetNumArguments(entry) - 1; i >= 0; i--) {
+        if (!mlirOpOperandIsNull(mlirValueGetFirstUse(mlirBlockGetArgument(entry, i))))
+            break;
         mlirBlockEraseArgument(entry, (unsigned)i);
+    }
 }
 
 static bool restore_slot(const Recipe *recipe, MlirOperation call)

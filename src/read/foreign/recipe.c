@@ -187,8 +187,9 @@ static bool read_terminator(Reader *r, Operation *op, const Expansion *expansion
         if (*at != '%')
             continue;
         if (count == order.count || (uint64_t)order.at[count] >= order.count ||
-            !tj_find_value(r, at, &values[order.at[count++]]))
+            !tj_find_value(r, at, &values[order.at[count]]))
             return tj_rewrite_for(r, op);
+        count++;
     }
     for (uint32_t i = 0; values && i < order.count; i++)
         if (!values[i].type)

@@ -54,8 +54,8 @@ static bool gives(const Template *t, TypeRef function)
     for (uint32_t i = 0; i < tj_num_results(function); i++) {
         TypeRef type = lowered(tj_function_result(function, i));
         bool is_image = goes_through_memory(type);
-        for (uint32_t k = 0; k < (is_image ? 1 : type->num_parts); k++)
-            if (result == end || result++->type != (is_image ? TY_V128 : type->parts[k].type))
+        for (uint32_t k = 0; k < (is_image ? 1 : type->num_parts); k++, result++)
+            if (result == end || result->type != (is_image ? TY_V128 : type->parts[k].type))
                 return false;
     }
     return result == end;
