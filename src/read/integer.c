@@ -116,7 +116,7 @@ static Val from_bit(Reader *r, TypeRef type, Value bit)
 static Val multiply_high(Reader *r, bool is_signed, Val a, Val b)
 {
     TypeRef type = a.type;
-    if (type->bits == tj_type_bits(work_type(type)))
+    if (type->bits == 32 || type->bits == 64)
         return tj_val(type,
                       tj_build_binary(&r->builder, is_signed ? OP_SMULH : OP_UMULH, a.one, b.one));
     TypeRef twice = tj_type_integer(r, type->bits <= 32 ? 64 : type->bits * 2, SIGNLESS);

@@ -27,7 +27,7 @@ float matrix[2][3] = {{1, 2, 3}, {4, 5.5F}};
 _Alignas(256) char aligned[3] = "ab";
 char zeros[1 << 24];
 __int128 wide = -((__int128)3 << 64);
-long double extended[] = {0.1L, -1e300L};
+long double extended[] = {0.1L, -1e4000L, 3e-4940L};
 _Float16 half = 1.5;
 int (*print)(const char *) = puts;
 
@@ -81,6 +81,7 @@ int main(void)
     const char *volatile address = aligned;
     printf("%d %s %d\n", (int)((uintptr_t)address % 256), address, zeros[sizeof zeros - 1]);
     printf("%ld %.20Lg %Lg %g\n", (long)(wide >> 64), extended[0], extended[1], (double)half);
+    printf("%La %La\n", extended[2], extended[0] * 1.7L);
     printf("%d %d %d\n", !&absent, !missing, twice(21));
     for (int n = 0; n < 5; n++)
         print(number_name(n));
