@@ -130,7 +130,8 @@ static bool lower_insert(Reader *r, Operation *op)
 static bool parse_element_address(Reader *r, Operation *op)
 {
     while (*r->at != '%') {
-        if (!tj_eat_word(r, "inbounds") && tj_eat_one_of(r, "nuw nusw inbounds_flag none") < 0)
+        if (!tj_eat_word(r, "inbounds") && !tj_eat_word(r, "nuw") &&
+            tj_eat_one_of(r, "nusw inbounds_flag none") < 0)
             break;
         tj_eat(r, '|');
     }
@@ -157,8 +158,8 @@ static bool add_scaled(Reader *r, const Operation *op, Address *address, int64_t
         Val operand = op->operands.at[address->next_operand++];
         if (operand.type->kind != TYPE_INTEGER)
             return tj_op_error(r, "needs integer indices, not '%s'", tj_type_text(r, operand.type));
-        Value wide = tj_llvm_index(r, operand, true);
-        if (!tj_is_const(r, wide, &index)) {
+        if (!tj_llvm_is_constant(r, operand, &index)) {
+            Value wide = tj_llvm_index(r, operand, true);
             Value bytes =
                 tj_build_binary(&r->builder, OP_MUL, wide, tj_i64(r, (int64_t)stride_bytes));
             address->base = tj_build_binary(&r->builder, OP_ADD, address->base, bytes);

@@ -161,6 +161,8 @@ bool tj_llvm_parse_linkage(Reader *r, Operation *op)
         return true;
     if (tj_eat_one_of(r, linkages) >= 0 && !tj_add_attr(r, op, "linkage", linkage))
         return false;
+    if (*r->at == '@')
+        return true;
     tj_eat_one_of(r, "default hidden protected");
     /* MLIR has printed these two in either order. */
     tj_eat_one_of(r, "unnamed_addr local_unnamed_addr");

@@ -40,17 +40,14 @@ typedef struct Traits {
 
 static void note_trait(Traits *traits, Text name)
 {
-    switch (tj_word_index(name, "no_inline noinline always_inline alwaysinline cold noreturn "
-                                "returns_twice")) {
-    case 0:
-    case 1: traits->flags |= SYMBOL_NO_INLINE; break;
-    case 2:
-    case 3: traits->flags |= SYMBOL_ALWAYS_INLINE; break;
-    case 4:
-    case 5: traits->flags |= SYMBOL_COLD; break;
-    case 6: traits->returns_twice = true; break;
-    default: break;
-    }
+    if (tj_text_is(name, "no_inline") || tj_text_is(name, "noinline"))
+        traits->flags |= SYMBOL_NO_INLINE;
+    else if (tj_text_is(name, "always_inline") || tj_text_is(name, "alwaysinline"))
+        traits->flags |= SYMBOL_ALWAYS_INLINE;
+    else if (tj_text_is(name, "cold") || tj_text_is(name, "noreturn"))
+        traits->flags |= SYMBOL_COLD;
+    else if (tj_text_is(name, "returns_twice"))
+        traits->returns_twice = true;
 }
 
 /* LLVM's attributes are unit attributes where MLIR knows them, and else `passthrough` strings. */

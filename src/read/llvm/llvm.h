@@ -57,6 +57,16 @@ static inline Value tj_llvm_index(Reader *r, Val value, bool is_signed)
     return value.type->bits == 64 ? value.one : tj_int_cast(r, value, r->i64, is_signed).one;
 }
 
+/* Whether an integer of up to 64 bits is a known number, sign-extended. */
+static inline bool tj_llvm_is_constant(const Reader *r, Val value, int64_t *number)
+{
+    if (value.type->bits > 64 || !tj_is_const(r, value.one, number))
+        return false;
+    unsigned unused = 64 - value.type->bits;
+    *number = (int64_t)((uint64_t)*number << (unused & 63)) >> (unused & 63);
+    return true;
+}
+
 /* Takes `word` if it is there, as the unit attribute `name`. */
 static inline bool tj_llvm_parse_flag(Reader *r, Operation *op, const char *word, const char *name)
 {

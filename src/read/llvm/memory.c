@@ -3,17 +3,19 @@
 
 enum { STACK_ALIGN_BYTES = 16, MAX_INLINE_BYTES = 64 };
 
-/* Nearly half of a C program's ops end in `{alignment = N : i64}`, which changes no access. */
-static inline bool parse_access_attrs(Reader *r, Operation *op)
+/* Nearly half of a C program's ops have `{alignment = N : i64}`. Takes that if N is 1, 2, 4 or 8,
+ * and returns N; else 0. */
+static inline uint32_t eat_small_alignment(Reader *r)
 {
     static const char before[] = "{alignment = ";
     static const char after[] = " : i64}";
     const char *digit = r->at + sizeof before - 1;
-    if (memcmp(r->at, before, sizeof before - 1) != 0 || !tj_char_is(*digit, CHAR_DIGIT) ||
+    uint32_t bytes = (uint32_t)(*digit - '0');
+    if (memcmp(r->at, before, sizeof before - 1) != 0 || bytes - 1 >= 8 || (bytes & (bytes - 1)) ||
         memcmp(digit + 1, after, sizeof after - 1) != 0)
-        return tj_parse_attr_dict(r, op);
+        return 0;
     r->at = tj_skip_space(digit + sizeof after);
-    return true;
+    return bytes;
 }
 
 static bool parse_access_keywords(Reader *r, Operation *op)
@@ -29,7 +31,8 @@ static bool parse_access_keywords(Reader *r, Operation *op)
 static inline bool parse_access(Reader *r, Operation *op)
 {
     return tj_parse_operand(r, op) && (*r->at == '{' || parse_access_keywords(r, op)) &&
-           parse_access_attrs(r, op) && tj_resolve(r, op, 0, tj_parse_colon_type(r));
+           (eat_small_alignment(r) || tj_parse_attr_dict(r, op)) &&
+           tj_resolve(r, op, 0, tj_parse_colon_type(r));
 }
 
 static inline bool parse_volatile(Reader *r, Operation *op)
@@ -81,8 +84,12 @@ static bool parse_alloca(Reader *r, Operation *op)
     if (!tj_parse_operand(r, op) || !tj_expect_word(r, "x"))
         return false;
     op->type = tj_parse_type(r);
-    return op->type && tj_parse_attr_dict(r, op) && tj_expect(r, ':') &&
-           tj_parse_function_type(r, op, 0);
+    if (!op->type)
+        return false;
+    uint32_t align_bytes = eat_small_alignment(r);
+    return (align_bytes ? TJ_PUSH(r->scratch, op->numbers, align_bytes)
+                        : tj_parse_attr_dict(r, op)) &&
+           tj_expect(r, ':') && tj_parse_function_type(r, op, 0);
 }
 
 static Value round_up(Reader *r, Value value, uint32_t align_bytes)
@@ -103,19 +110,21 @@ static Value allocate_dynamically(Reader *r, Value size_bytes, uint32_t align_by
 static bool lower_alloca(Reader *r, Operation *op)
 {
     TypeRef element = tj_llvm_element_type(r, op);
-    uint32_t align_bytes = element ? tj_llvm_alignment(r, op, element) : 0;
-    if (!align_bytes || !tj_llvm_check_operands(r, op, "i"))
+    if (!element || !tj_llvm_check_operands(r, op, "i"))
         return false;
-    Value count = tj_llvm_index(r, op->operands.at[0], false);
-    Value size =
-        tj_build_binary(&r->builder, OP_MUL, count, tj_i64(r, (int64_t)element->size_bytes));
-    int64_t size_bytes;
-    /* Anywhere else the op may run again, and must then give new memory. */
-    bool runs_once = r->builder.block == ENTRY_BLOCK;
-    Value address = runs_once && tj_is_const(r, size, &size_bytes)
-                        ? tj_frame_memory(r, (uint64_t)size_bytes, align_bytes)
-                        : allocate_dynamically(r, size, align_bytes);
-    return tj_llvm_pointer_result(r, op, address);
+    uint32_t align_bytes =
+        op->numbers.count ? (uint32_t)op->numbers.at[0] : tj_llvm_alignment(r, op, element);
+    if (!align_bytes)
+        return false;
+    int64_t count;
+    uint64_t size_bytes;
+    /* Anywhere but in the entry block the op may run again, and must then give new memory. */
+    if (r->builder.block == ENTRY_BLOCK && tj_llvm_is_constant(r, op->operands.at[0], &count) &&
+        count >= 0 && !__builtin_mul_overflow(count, element->size_bytes, &size_bytes))
+        return tj_llvm_pointer_result(r, op, tj_frame_memory(r, size_bytes, align_bytes));
+    Value size = tj_build_binary(&r->builder, OP_MUL, tj_llvm_index(r, op->operands.at[0], false),
+                                 tj_i64(r, (int64_t)element->size_bytes));
+    return tj_llvm_pointer_result(r, op, allocate_dynamically(r, size, align_bytes));
 }
 
 static bool lower_stack_save(Reader *r, Operation *op)
