@@ -21,7 +21,7 @@ static TypeRef member(Reader *r, TypeRef whole, int64_t index, uint64_t *offset_
         *offset_bytes += (uint64_t)index * whole->element->size_bytes;
         return whole->element;
     }
-    tj_op_error(r, "asks for member %" PRId64 " of '%s', which has none such", index,
+    tj_op_error(r, "asks for member %" PRId64 " of %s, which has none such", index,
                 tj_type_text(r, whole));
     return NULL;
 }
@@ -31,7 +31,7 @@ static TypeRef member_at(Reader *r, const Operation *op, TypeRef whole, uint64_t
 {
     *offset_bytes = 0;
     if (!is_aggregate(whole)) {
-        tj_op_error(r, "needs a struct or an array, not '%s'", tj_type_text(r, whole));
+        tj_op_error(r, "needs a struct or an array, not %s", tj_type_text(r, whole));
         return NULL;
     }
     for (uint32_t i = 0; whole && i < op->numbers.count; i++)
@@ -105,7 +105,7 @@ bool tj_llvm_check_insert(Reader *r, Operation *op, uint64_t *offset_bytes)
         return false;
     TypeRef type = member_at(r, op, op->operands.at[0].type, offset_bytes);
     TypeRef given = op->operands.at[1].type;
-    return type && (type == given || tj_op_error(r, "puts '%s' in the place of '%s'",
+    return type && (type == given || tj_op_error(r, "puts %s in the place of %s",
                                                  tj_type_text(r, given), tj_type_text(r, type)));
 }
 
@@ -157,7 +157,7 @@ static bool add_scaled(Reader *r, const Operation *op, Address *address, int64_t
             return tj_op_error(r, "has fewer operands than dynamic indices");
         Val operand = op->operands.at[address->next_operand++];
         if (operand.type->kind != TYPE_INTEGER)
-            return tj_op_error(r, "needs integer indices, not '%s'", tj_type_text(r, operand.type));
+            return tj_op_error(r, "needs integer indices, not %s", tj_type_text(r, operand.type));
         if (!tj_llvm_is_constant(r, operand, &index)) {
             Value wide = tj_llvm_index(r, operand, true);
             Value bytes =
@@ -179,7 +179,7 @@ static TypeRef step_into(Reader *r, const Operation *op, Address *address, TypeR
                                                                              : NULL;
     if (index != DYNAMIC_INDEX)
         return member(r, whole, index, &address->offset_bytes);
-    tj_op_error(r, "cannot index '%s' with a value", tj_type_text(r, whole));
+    tj_op_error(r, "cannot index %s with a value", tj_type_text(r, whole));
     return NULL;
 }
 

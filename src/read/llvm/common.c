@@ -30,7 +30,7 @@ bool tj_llvm_check_operands(Reader *r, const Operation *op, const char *kinds)
         TypeRef type = op->operands.at[i].type;
         const char *wanted = unmet_kind(kinds[i], type);
         if (wanted)
-            return tj_op_error(r, "needs %s as operand %u, not '%s'", wanted, i,
+            return tj_op_error(r, "needs %s as operand %u, not %s", wanted, i,
                                tj_type_text(r, type));
     }
     return true;
@@ -104,7 +104,7 @@ bool tj_llvm_find_numbers(Reader *r, Operation *op, const char *name)
 bool tj_llvm_check_sized(Reader *r, TypeRef type)
 {
     return (type->is_native && type->kind != TYPE_FUNCTION && type->kind != TYPE_NONE) ||
-           tj_op_error(r, "needs a type whose size is known, not '%s'", tj_type_text(r, type));
+           tj_op_error(r, "needs a type whose size is known, not %s", tj_type_text(r, type));
 }
 
 TypeRef tj_llvm_element_type(Reader *r, Operation *op)

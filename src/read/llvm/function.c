@@ -20,9 +20,8 @@ static bool check_convention(Reader *r, const Operation *op)
     const char *bracket = *attr == '#' ? strchr(attr, '<') : NULL;
     Text word = tj_word_at(bracket ? tj_skip_space(bracket + 1) : attr);
     return tj_word_index(word, c_like_conventions) >= 0 ||
-           tj_fail(r->diag, TJIT_ERR_UNSUPPORTED, r->builder.source,
-                   "the calling convention '%.*s' is not supported; use C's", (int)word.length,
-                   word.at);
+           tj_unsupported(r, "cannot follow the calling convention '%.*s'; use C's",
+                          (int)word.length, word.at);
 }
 
 static bool parse_function(Reader *r, Operation *op)
@@ -234,8 +233,7 @@ static bool lower_va_arg(Reader *r, Operation *op)
     if (!tj_llvm_check_operands(r, op, "p"))
         return false;
     if (!type->bits || type->bits > 64)
-        return tj_op_error(r, "takes only scalars of up to 64 bits, not '%s'",
-                           tj_type_text(r, type));
+        return tj_op_error(r, "takes only scalars of up to 64 bits, not %s", tj_type_text(r, type));
     const VaListClass *class =
         type->kind == TYPE_FLOAT ? &target->va_list_vector : &target->va_list_general;
     Value address = next_argument(r, op->operands.at[0].one, class);

@@ -239,6 +239,12 @@ static bool parse_ignored_list(Reader *r, Operation *op)
     return tj_parse_untyped_attr(r) && tj_parse_attr_dict(r, op);
 }
 
+static bool refuse_resolver(Reader *r, Operation *op)
+{
+    (void)op;
+    return tj_unsupported(r, "is not supported; call through a function pointer instead");
+}
+
 enum { DEFINES = OP_IN_MODULE | OP_HAS_REGIONS };
 
 const OpDef tj_llvm_global_ops[] = {
@@ -251,5 +257,6 @@ const OpDef tj_llvm_global_ops[] = {
     {"llvm.comdat", parse_comdat, tj_llvm_lower_nothing, 0, DEFINES, 0},
     {"llvm.module_flags", parse_ignored_list, tj_llvm_lower_nothing, 0, OP_IN_MODULE, 0},
     {"llvm.linker_options", parse_ignored_list, tj_llvm_lower_nothing, 0, OP_IN_MODULE, 0},
+    {"llvm.mlir.ifunc", refuse_resolver, refuse_resolver, 0, OP_IN_MODULE, 0},
     {0},
 };

@@ -59,7 +59,7 @@ static bool decode_list(Reader *r, Attr attr, TypeRef type, uint8_t *bytes)
         if (!decode_attr(r, walk.value, member, bytes + offset))
             return false;
     }
-    return index == count || tj_op_error(r, "has a value with the wrong number of members for '%s'",
+    return index == count || tj_op_error(r, "has a value with the wrong number of members for %s",
                                          tj_type_text(r, type));
 }
 

@@ -20,7 +20,7 @@ static TypeRef integer_result(Reader *r, const Operation *op)
     TypeRef type = tj_result_type(r, op);
     if (type->kind == TYPE_INTEGER)
         return type;
-    tj_op_error(r, "needs an integer result, not '%s'", tj_type_text(r, type));
+    tj_op_error(r, "needs an integer result, not %s", tj_type_text(r, type));
     return NULL;
 }
 

@@ -2,6 +2,7 @@
 #ifndef TJ_READ_LLVM_LLVM_H
 #define TJ_READ_LLVM_LLVM_H
 
+#include "read/core.h"
 #include "read/dialect.h"
 
 /* A function to call before the program starts, or after it ends. */
@@ -44,7 +45,7 @@ LlvmState *tj_llvm_state(Reader *r);
 static inline bool tj_llvm_check_pointer(Reader *r, Val value)
 {
     return TJ_LIKELY(value.type->kind == TYPE_POINTER) ||
-           tj_op_error(r, "needs a pointer, not '%s'", tj_type_text(r, value.type));
+           tj_op_error(r, "needs a pointer, not %s", tj_type_text(r, value.type));
 }
 
 /* Checks the operands against one letter each: `p`ointer, `i`nteger, `f`loat or `a`ny. More may

@@ -227,7 +227,7 @@ static bool lower_fill(Reader *r, Operation *op)
     if (!decode_transfer(r, op, "pi", &transfer))
         return false;
     if (op->operands.at[1].type != r->i8)
-        return tj_op_error(r, "needs an 'i8' to fill with");
+        return tj_op_error(r, "needs an i8 to fill with");
     Value byte = op->operands.at[1].one;
     if (!is_short(&transfer)) {
         Value args[] = {transfer.to, tj_build_unary(builder, OP_ZEXT, TY_I32, byte),
