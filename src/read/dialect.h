@@ -29,6 +29,9 @@
     X(llvm, llvm_intrinsic)                                                                        \
     X(llvm, llvm_hint)                                                                             \
     X(llvm, llvm_atomic)                                                                           \
+    X(llvm, llvm_vector)                                                                           \
+    X(llvm, llvm_masked)                                                                           \
+    X(llvm, llvm_matrix)                                                                           \
     X(math, math)                                                                                  \
     X(affine, affine)                                                                              \
     X(affine, affine_parallel)                                                                     \
@@ -39,6 +42,10 @@
     X(scf, scf)                                                                                    \
     X(scf, scf_parallel)                                                                           \
     X(ub, ub)                                                                                      \
+    X(vector, vector_access)                                                                       \
+    X(vector, vector_compute)                                                                      \
+    X(vector, vector_shape)                                                                        \
+    X(vector, vector_transfer)                                                                     \
     X(vector, print)
 // clang-format on
 

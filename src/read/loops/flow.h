@@ -30,6 +30,11 @@ static inline Loop tj_index_loop(const Reader *r, Value lower, Value upper, Valu
                   .step = tj_val(r->index, step)};
 }
 
+static inline Loop tj_counting_loop(Reader *r, Value count)
+{
+    return tj_index_loop(r, tj_i64(r, 0), count, tj_i64(r, 1));
+}
+
 bool tj_begin_loop(Reader *r, Loop *loop, Vals inits);
 /* `carried` has the values for the next trip, and receives those after the loop. */
 bool tj_end_loop(Reader *r, const Loop *loop, Vals *carried);

@@ -152,14 +152,8 @@ static bool parse_execute_region(Reader *r, Operation *op)
 static bool lower_execute_region(Reader *r, Operation *op)
 {
     RegionCall body = {.terminator = yield, .may_have_blocks = true};
-    if (!tj_read_region(r, op, 0, &body))
-        return false;
-    if (!body.has_yielded) { /* every path loops or leaves the function */
-        for (uint32_t i = 0; i < op->result_types.count; i++)
-            tj_result(r, op, tj_undef(r, op->result_types.at[i]));
-        return !tj_failed(r->diag);
-    }
-    return tj_check_against_results(r, op, body.yielded, "yielded values") &&
+    return tj_read_region(r, op, 0, &body) &&
+           tj_check_against_results(r, op, body.yielded, "yielded values") &&
            tj_results(r, op, body.yielded);
 }
 

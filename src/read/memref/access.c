@@ -234,7 +234,7 @@ static bool copy_ranked(Reader *r, const Val *source, const Val *target)
     Address to = tj_memref_start(r, target);
     Vals none = {0};
     for (uint32_t i = 0; loops && i < depth; i++) {
-        loops[i] = tj_index_loop(r, tj_i64(r, 0), tj_memref_size(r, source, i), tj_i64(r, 1));
+        loops[i] = tj_counting_loop(r, tj_memref_size(r, source, i));
         if (!tj_begin_loop(r, &loops[i], none))
             return false;
         Value position = loops[i].params[0].one;

@@ -1,0 +1,188 @@
+/* The vector dialect's loads and stores, but for transfers. */
+#include "read/vector/vector.h"
+
+/* OpDef.code */
+enum { STORES = 1, COMPRESSED = 2 };
+
+/* `%memref[%i, %j]` */
+static bool parse_element(Reader *r, Operation *op)
+{
+    return tj_parse_operand(r, op) && tj_parse_operands_in(r, op, '[', r->index);
+}
+
+static bool parse_plain(Reader *r, Operation *op)
+{
+    uint32_t memref = op->def->code & STORES;
+    if ((memref && (!tj_parse_operand(r, op) || !tj_expect(r, ','))) || !parse_element(r, op) ||
+        !tj_parse_attr_dict(r, op) || !tj_parse_memref_type(r, op, memref) || !tj_expect(r, ','))
+        return false;
+    TypeRef type = tj_parse_type(r);
+    return memref ? tj_resolve(r, op, 0, type) : tj_add_result_type(r, op, type);
+}
+
+/* The vector's dimensions are the memref's last. */
+static Address row_address(Reader *r, const Val *memref, Address start, TypeRef type, int64_t row)
+{
+    for (uint32_t back = 2; back <= type->rank; back++) {
+        int64_t size = type->shape[type->rank - back];
+        start =
+            tj_address_step(r, start, tj_i64(r, row % size),
+                            tj_memref_stride(r, memref, memref->type->rank - back), type->element);
+        row /= size;
+    }
+    return start;
+}
+
+static bool lower_plain(Reader *r, Operation *op)
+{
+    bool is_store = op->def->code & STORES;
+    if (!tj_require_operands(r, op, is_store + 1))
+        return false;
+    const Val *memref = &op->operands.at[is_store];
+    TypeRef type = is_store ? op->operands.at[0].type : tj_result_type(r, op);
+    Address start;
+    if (!tj_check_vector(r, type) ||
+        !tj_element_address(r, memref, tj_operands_from(op, is_store + 1), &start))
+        return false;
+    /* A memref of such vectors holds each as a whole. */
+    TypeRef piece = type;
+    if (memref->type->element != type) {
+        if (type->rank > 1 && type->rank > memref->type->rank)
+            return tj_op_error(r, "needs a memref of at least the vector's rank");
+        piece = tj_row_type(r, type->element, tj_lanes(type).row_length);
+        if (!piece || !tj_check_element(r, memref->type, type->element))
+            return false;
+    }
+    Val result;
+    Value *parts = tj_new_val(r, &result, type);
+    for (uint32_t i = 0; parts && i < type->count / piece->count; i++) {
+        Address at = piece == type ? start : row_address(r, memref, start, type, i);
+        if (is_store)
+            tj_store(r, tj_get_row(r, op->operands.at[0], piece, i), at.base, at.offset, 0);
+        else
+            tj_put_row(parts, i, tj_load(r, piece, at.base, at.offset, 0));
+    }
+    return parts && (is_store || tj_result(r, op, result));
+}
+
+/* `, %mask, %values attr-dict : memref, T, ...`, where the types are those of the last operands;
+ * then for a load `into result`. */
+static bool parse_masked_tail(Reader *r, Operation *op, uint32_t first_typed)
+{
+    if (!tj_expect(r, ',') || !tj_parse_operands(r, op) || !tj_parse_attr_dict(r, op) ||
+        !tj_resolve(r, op, 0, tj_parse_colon_type(r)) || !tj_expect(r, ',') ||
+        !tj_parse_operand_types(r, op, first_typed))
+        return false;
+    if (op->operands.at[0].type->kind == TYPE_TENSOR)
+        return tj_needs_rewrite(r, op->start, "tensor values");
+    return op->def->code & STORES ||
+           (tj_expect_word(r, "into") && tj_add_result_type(r, op, tj_parse_type(r)));
+}
+
+static bool parse_masked(Reader *r, Operation *op)
+{
+    return parse_element(r, op) && parse_masked_tail(r, op, op->operands.count);
+}
+
+/* The operands are the memref, its indices, and `num_others` that end with a mask and values. */
+static bool begin_masked(Reader *r, const Operation *op, uint32_t num_others, LaneAccess *access)
+{
+    if (!tj_require_operands(r, op, 1 + num_others))
+        return false;
+    const Val *args = op->operands.at;
+    const Val *values = &args[op->operands.count - 1];
+    *access = (LaneAccess){.mask = values - 1,
+                           .is_compressed = op->def->code & COMPRESSED,
+                           .is_store = op->def->code & STORES};
+    Vals indices = {args + 1, op->operands.count - 1 - num_others};
+    return tj_element_address(r, args, indices, &access->start) &&
+           tj_check_mask(r, access->mask->type, values->type) &&
+           tj_check_element(r, args[0].type, values->type->element);
+}
+
+static bool lower_masked(Reader *r, Operation *op)
+{
+    LaneAccess access;
+    return begin_masked(r, op, 2, &access) && tj_lower_lane_access(r, op, &access, access.mask[1]);
+}
+
+static bool parse_gathered(Reader *r, Operation *op)
+{
+    return parse_element(r, op) && tj_expect(r, '[') && tj_parse_operand(r, op) &&
+           tj_expect(r, ']') && parse_masked_tail(r, op, op->operands.count - 1);
+}
+
+static Val flatten(Reader *r, Val vector)
+{
+    TypeRef type = tj_row_type(r, vector.type->element, vector.type->count);
+    return type ? tj_pick_run(r, type, vector, 0) : vector;
+}
+
+static bool lower_gathered(Reader *r, Operation *op)
+{
+    LaneAccess access;
+    if (!begin_masked(r, op, 3, &access))
+        return false;
+    const Val *memref = op->operands.at;
+    Val offsets = access.mask[-1];
+    Val values = access.mask[1];
+    if (!tj_check_mask(r, access.mask->type, offsets.type) ||
+        !tj_check_integer(r, offsets.type->element))
+        return false;
+    Val mask = *access.mask;
+    Masking *masking = access.is_store ? NULL : tj_take_masking(r);
+    if (masking) { /* as in MLIR, the enclosing mask replaces the op's own */
+        mask = masking->mask;
+        values = masking->passthru ? *masking->passthru : tj_zero(r, values.type);
+        if (!tj_check_type(r, mask.type, access.mask->type) ||
+            !tj_check_type(r, values.type, access.mask[1].type))
+            return false;
+    }
+
+    offsets = flatten(r, offsets);
+    TypeRef words = tj_row_type(r, r->i64, offsets.type->count);
+    if (!words)
+        return false;
+    if (offsets.type != words)
+        offsets = tj_apply(r, tj_lower_cast, CAST_SIGNED, words, (Vals){&offsets, 1});
+    uint32_t rank = memref->type->rank;
+    Value step = tj_i64(r, (int64_t)values.type->element->size_bytes);
+    if (rank)
+        step = tj_index_mul(r, step, tj_memref_stride(r, memref, rank - 1));
+    Val addresses = tj_apply_int(
+        r, INT_ADD, tj_splat(r, words, tj_val(r->i64, tj_address_value(r, access.start))),
+        tj_apply_int(r, INT_MUL, offsets, tj_splat(r, words, tj_val(r->i64, step))));
+    Val row = flatten(r, values);
+    mask = flatten(r, mask);
+    access.mask = &mask;
+    access.addresses = &addresses;
+    return !tj_failed(r->diag) && tj_access_lanes(r, &access, &row) &&
+           (access.is_store ||
+            tj_masked_result(r, op, masking, tj_pick_run(r, values.type, row, 0)));
+}
+
+static bool lower_type_cast(Reader *r, Operation *op)
+{
+    TypeRef type = tj_result_type(r, op);
+    Memref view;
+    if (!tj_check_ranked(r, op->operands.at[0].type) || !tj_check_ranked(r, type))
+        return false;
+    tj_memref_unpack(r, &op->operands.at[0], &view);
+    if (!tj_memref_set_sizes(r, &view, type, (Vals){0}))
+        return false;
+    tj_memref_set_row_major(r, &view, type->rank);
+    return tj_result(r, op, tj_memref_pack(r, type, &view));
+}
+
+const OpDef tj_vector_access_ops[] = {
+    {"vector.load", parse_plain, lower_plain, VARIADIC, 0, 0},
+    {"vector.store", parse_plain, lower_plain, VARIADIC, 0, STORES},
+    {"vector.maskedload", parse_masked, lower_masked, VARIADIC, 0, 0},
+    {"vector.maskedstore", parse_masked, lower_masked, VARIADIC, 0, STORES},
+    {"vector.expandload", parse_masked, lower_masked, VARIADIC, 0, COMPRESSED},
+    {"vector.compressstore", parse_masked, lower_masked, VARIADIC, 0, COMPRESSED | STORES},
+    {"vector.gather", parse_gathered, lower_gathered, VARIADIC, 0, 0},
+    {"vector.scatter", parse_gathered, lower_gathered, VARIADIC, 0, STORES},
+    {"vector.type_cast", tj_parse_cast, lower_type_cast, 1, 0, 0},
+    {0},
+};

@@ -1,0 +1,293 @@
+/* The vector dialect's arithmetic, reductions and masks. Floats are combined in the order of MLIR's
+ * own lowering, so that they round alike. */
+#include "read/loops/flow.h"
+#include "read/vector/vector.h"
+
+static const char mask_name[] = "vector.mask";
+
+Masking *tj_take_masking(Reader *r)
+{
+    const Operation *owner = r->region->owner;
+    if (!owner || !owner->def || owner->def->name != mask_name)
+        return NULL;
+    Masking *masking = r->region->context;
+    masking->is_used = true;
+    return masking;
+}
+
+bool tj_masked_result(Reader *r, Operation *op, Masking *masking, Val result)
+{
+    if (masking)
+        masking->result = result;
+    return tj_result(r, op, result);
+}
+
+static bool parse_mask(Reader *r, Operation *op)
+{
+    if (!tj_parse_operands(r, op) || !tj_parse_region(r, op) || !tj_parse_attr_dict(r, op) ||
+        !tj_resolve(r, op, 0, tj_parse_colon_type(r)) || !tj_parse_arrow_types(r, op))
+        return false;
+    return op->operands.count == 1 || tj_resolve(r, op, 1, tj_result_type(r, op));
+}
+
+static bool lower_mask(Reader *r, Operation *op)
+{
+    if (!tj_require_operands(r, op, 1))
+        return false;
+    const Val *args = op->operands.at;
+    Masking masking = {.mask = args[0], .passthru = op->operands.count > 1 ? &args[1] : NULL};
+    RegionCall body = {.terminator = "vector.yield", .may_omit_yield = true, .context = &masking};
+    if (!tj_check_mask(r, args[0].type, args[0].type) || !tj_read_region(r, op, 0, &body))
+        return false;
+    if (!masking.is_used)
+        return tj_needs_rewrite(r, op->start, "this use of vector.mask");
+    return !masking.result.type || tj_result(r, op, masking.result);
+}
+
+static bool parse_create_mask(Reader *r, Operation *op)
+{
+    return tj_parse_operands(r, op) && tj_resolve_from(r, op, 0, r->index) &&
+           tj_parse_result_only(r, op);
+}
+
+static bool check_num_counts(Reader *r, TypeRef type, uint32_t count)
+{
+    return tj_check_mask(r, type, type) &&
+           (count == (type->rank ? type->rank : 1) ||
+            tj_op_error(r, "needs a size for each dimension of %s", tj_type_text(r, type)));
+}
+
+static bool lower_create_mask(Reader *r, Operation *op)
+{
+    TypeRef type = tj_result_type(r, op);
+    Value counts[MAX_RANK];
+    if (!check_num_counts(r, type, op->operands.count) ||
+        !tj_check_indices(r, tj_operands_from(op, 0)))
+        return false;
+    for (uint32_t i = 0; i < op->operands.count; i++)
+        counts[i] = op->operands.at[i].one;
+    return tj_result(r, op, tj_box_mask(r, type, counts));
+}
+
+static bool parse_constant_mask(Reader *r, Operation *op)
+{
+    return tj_add_attr(r, op, "mask_dim_sizes", tj_parse_untyped_attr(r)) &&
+           tj_parse_result_only(r, op);
+}
+
+static bool lower_constant_mask(Reader *r, Operation *op)
+{
+    TypeRef type = tj_result_type(r, op);
+    Value counts[MAX_RANK];
+    Ints sizes;
+    if (!tj_attr_ints(r, tj_require_attr(r, op, "mask_dim_sizes"), &sizes) ||
+        !check_num_counts(r, type, sizes.count))
+        return false;
+    for (uint32_t i = 0; i < sizes.count; i++)
+        counts[i] = tj_i64(r, sizes.at[i]);
+    return tj_result(r, op, tj_box_mask(r, type, counts));
+}
+
+bool tj_lower_vector_fma(Reader *r, Operation *op)
+{
+    const Val *args = op->operands.at;
+    TypeRef type = args[0].type;
+    return tj_check_vector(r, type) && tj_check_combiner(r, COMBINE_MULF, type->element) &&
+           tj_check_type(r, args[1].type, type) && tj_check_type(r, args[2].type, type) &&
+           tj_result(r, op, tj_multiply_add(r, args[0], args[1], args[2]));
+}
+
+/* The attribute `kind`, which is `add` if absent. */
+static bool find_combiner(Reader *r, const Operation *op, TypeRef element, Combiner *combiner)
+{
+    static const uint8_t combiners[] = {
+        COMBINE_ADDI, COMBINE_MULI,     COMBINE_MINU,    COMBINE_MINS, COMBINE_MINNUMF,
+        COMBINE_MAXU, COMBINE_MAXS,     COMBINE_MAXNUMF, COMBINE_AND,  COMBINE_OR,
+        COMBINE_XOR,  COMBINE_MINIMUMF, COMBINE_MAXIMUMF};
+    Attr attr = tj_find_attr(op, "kind");
+    int kind = attr ? tj_attr_enum(r, attr,
+                                   "add mul minui minsi minnumf maxui maxsi maxnumf and or xor "
+                                   "minimumf maximumf")
+                    : 0;
+    if (kind < 0)
+        return false;
+    *combiner = combiners[kind];
+    if (element->kind == TYPE_FLOAT && kind < 2)
+        *combiner = kind ? COMBINE_MULF : COMBINE_ADDF;
+    return tj_check_combiner(r, *combiner, element);
+}
+
+/* `<add>, %a, %b` */
+static bool parse_kind_and_operands(Reader *r, Operation *op)
+{
+    Attr kind = r->at;
+    if (*kind == '<' ? !tj_skip_brackets(r) : !(kind = tj_parse_untyped_attr(r)))
+        return false;
+    return tj_add_attr(r, op, "kind", kind) && tj_expect(r, ',') && tj_parse_operands(r, op);
+}
+
+/* `: source KEYWORD result`; an accumulator has the result's type. */
+static bool parse_reduced_types(Reader *r, Operation *op, const char *keyword)
+{
+    return tj_resolve(r, op, 0, tj_parse_colon_type(r)) && tj_expect_word(r, keyword) &&
+           tj_add_result_type(r, op, tj_parse_type(r)) &&
+           tj_resolve_from(r, op, 1, tj_result_type(r, op));
+}
+
+/* Operand 0, with whatever a vector.mask leaves out made neutral. */
+static bool find_reduced(Reader *r, const Operation *op, const Masking *masking, Combiner *combiner,
+                         Val *source)
+{
+    *source = op->operands.at[0];
+    if (!tj_check_vector(r, source->type) ||
+        !find_combiner(r, op, source->type->element, combiner) ||
+        (masking && !tj_check_mask(r, masking->mask.type, source->type)))
+        return false;
+    if (masking)
+        *source = tj_neutralize(r, *combiner, masking->mask, *source);
+    return true;
+}
+
+static bool parse_reduction(Reader *r, Operation *op)
+{
+    return parse_kind_and_operands(r, op) && tj_parse_modifiers(r, op) &&
+           parse_reduced_types(r, op, "into");
+}
+
+static bool lower_reduction(Reader *r, Operation *op)
+{
+    Masking *masking = tj_take_masking(r);
+    Combiner combiner;
+    Val row;
+    if (!tj_require_operands(r, op, 1) || !find_reduced(r, op, masking, &combiner, &row) ||
+        !tj_check_row(r, row.type))
+        return false;
+    TypeRef element = row.type->element;
+    const Val *start = op->operands.count > 1 ? &op->operands.at[1] : NULL;
+    Val zero = tj_zero(r, element);
+    if (!start && combiner == COMBINE_ADDF)
+        start = &zero;
+    bool may_reassociate = tj_fast_math(r, op) & FLOAT_REASSOCIATE;
+    return (!start || tj_check_type(r, start->type, element)) &&
+           tj_masked_result(r, op, masking, tj_reduce(r, combiner, start, row, may_reassociate));
+}
+
+static bool parse_multi_reduction(Reader *r, Operation *op)
+{
+    return parse_kind_and_operands(r, op) && tj_parse_attr_dict(r, op) &&
+           tj_add_attr(r, op, "reduction_dims", tj_parse_untyped_attr(r)) &&
+           parse_reduced_types(r, op, "to");
+}
+
+/* Some of a vector's dimensions. */
+typedef struct Dims {
+    int64_t shape[MAX_RANK], strides[MAX_RANK];
+    uint32_t rank;
+} Dims;
+
+static bool split_dims(Reader *r, TypeRef type, Ints chosen, Dims *reduced, Dims *kept)
+{
+    int64_t strides[MAX_RANK];
+    tj_row_major_strides(type, strides);
+    reduced->rank = kept->rank = 0;
+    for (uint32_t dim = 0; dim < type->rank; dim++) {
+        Dims *dims = kept;
+        for (uint32_t i = 0; i < chosen.count; i++)
+            dims = chosen.at[i] == dim ? reduced : dims;
+        dims->shape[dims->rank] = type->shape[dim];
+        dims->strides[dims->rank++] = strides[dim];
+    }
+    return reduced->rank == chosen.count ||
+           tj_op_error(r, "names a dimension twice, or one that %s lacks", tj_type_text(r, type));
+}
+
+/* Combines one slice after another into the accumulator. */
+static bool lower_multi_reduction(Reader *r, Operation *op)
+{
+    Masking *masking = tj_take_masking(r);
+    Combiner combiner;
+    Val source;
+    Ints chosen;
+    Dims reduced, kept;
+    if (!find_reduced(r, op, masking, &combiner, &source) ||
+        !tj_attr_ints(r, tj_require_attr(r, op, "reduction_dims"), &chosen) ||
+        !split_dims(r, source.type, chosen, &reduced, &kept))
+        return false;
+    TypeRef element = source.type->element;
+    TypeRef type = tj_native_vector(r, element, kept.rank, kept.shape);
+    Val sum = op->operands.at[1];
+    if (!type || !tj_check_type(r, sum.type, kept.rank || sum.type == type ? type : element))
+        return false;
+    for (uint64_t slice = 0; slice < source.type->count / type->count; slice++) {
+        int64_t first = 0;
+        int64_t rest = (int64_t)slice;
+        for (uint32_t dim = reduced.rank; dim--; rest /= reduced.shape[dim])
+            first += rest % reduced.shape[dim] * reduced.strides[dim];
+        Val term = tj_pick_strided(r, type, source, first, kept.strides);
+        term.type = sum.type; /* a vector of rank 0 has its element's parts */
+        sum = tj_apply_combiner(r, combiner, term, sum);
+    }
+    return tj_masked_result(r, op, masking, sum);
+}
+
+/* The right operand is a row or a scalar. NULL after an error. */
+static TypeRef outer_product_type(Reader *r, TypeRef left, TypeRef right)
+{
+    bool is_row = right->kind == TYPE_VECTOR;
+    if (!tj_check_row(r, left) || (is_row && !tj_check_row(r, right)) ||
+        !tj_check_type(r, is_row ? right->element : right, left->element))
+        return NULL;
+    int64_t shape[] = {(int64_t)left->count, (int64_t)right->count};
+    return tj_native_vector(r, left->element, is_row ? 2 : 1, shape);
+}
+
+static bool parse_outer_product(Reader *r, Operation *op)
+{
+    if (!tj_parse_operands(r, op) || !tj_parse_attr_dict(r, op) || !tj_require_operands(r, op, 2) ||
+        !tj_resolve(r, op, 0, tj_parse_colon_type(r)) || !tj_expect(r, ',') ||
+        !tj_resolve(r, op, 1, tj_parse_type(r)))
+        return false;
+    if (!op->operands.at[0].type->is_native || !op->operands.at[1].type->is_native)
+        return tj_decline(r);
+    TypeRef type = outer_product_type(r, op->operands.at[0].type, op->operands.at[1].type);
+    return type && tj_resolve_from(r, op, 2, type);
+}
+
+static bool lower_outer_product(Reader *r, Operation *op)
+{
+    Masking *masking = tj_take_masking(r);
+    const Val *args = op->operands.at;
+    TypeRef type =
+        tj_require_operands(r, op, 2) ? outer_product_type(r, args[0].type, args[1].type) : NULL;
+    Combiner combiner;
+    if (!type || !find_combiner(r, op, type->element, &combiner) ||
+        (masking && !tj_check_mask(r, masking->mask.type, type)))
+        return false;
+    Val left = tj_pick_strided(r, type, args[0], 0, (int64_t[]){1, 0});
+    Val right = type->rank == 2 ? tj_pick_strided(r, type, args[1], 0, (int64_t[]){0, 1})
+                                : tj_splat(r, type, args[1]);
+    Combiner multiply = type->element->kind == TYPE_FLOAT ? COMBINE_MULF : COMBINE_MULI;
+    if (op->operands.count == 2)
+        return tj_masked_result(r, op, masking, tj_apply_combiner(r, multiply, left, right));
+    if (!tj_check_type(r, args[2].type, type))
+        return false;
+    Val result =
+        combiner == COMBINE_ADDF
+            ? tj_multiply_add(r, left, right, args[2])
+            : tj_apply_combiner(r, combiner, tj_apply_combiner(r, multiply, left, right), args[2]);
+    if (masking)
+        result = tj_apply_select(r, masking->mask, result, args[2]);
+    return tj_masked_result(r, op, masking, result);
+}
+
+const OpDef tj_vector_compute_ops[] = {
+    {mask_name, parse_mask, lower_mask, VARIADIC, OP_HAS_REGIONS, 0},
+    {"vector.yield", tj_parse_typed_operands, tj_lower_yield, VARIADIC, OP_ENDS_BLOCK, 0},
+    {"vector.create_mask", parse_create_mask, lower_create_mask, VARIADIC, 0, 0},
+    {"vector.constant_mask", parse_constant_mask, lower_constant_mask, 0, 0, 0},
+    {"vector.fma", tj_parse_same_type, tj_lower_vector_fma, 3, 0, 0},
+    {"vector.reduction", parse_reduction, lower_reduction, VARIADIC, 0, 0},
+    {"vector.multi_reduction", parse_multi_reduction, lower_multi_reduction, 2, 0, 0},
+    {"vector.outerproduct", parse_outer_product, lower_outer_product, VARIADIC, 0, 0},
+    {0},
+};
