@@ -78,7 +78,8 @@ Attr tj_attr_member(Reader *r, Attr attr, const char *name); /* NULL if it has n
 
 /* Writes `count` elements, each `element->size_bytes` long, little-endian, from a number, a string,
  * nested `[...]`, `array<...>`, `dense<...>` (splat, nested or hexadecimal), `sparse<...>` or
- * `dense_resource<...>`. An element is an integer (zero-extended), a float or a complex. */
+ * `dense_resource<...>`. An element is an integer (zero-extended), a float, a complex or a vector.
+ */
 bool tj_attr_bytes(Reader *r, Attr attr, TypeRef element, uint64_t count, uint8_t *bytes);
 /* A number or a `dense<...>` of one value, so that a count of 1 reads it. */
 bool tj_attr_is_splat(Attr attr);

@@ -258,10 +258,34 @@ static bool parse_elements(Reader *r, Elements *out)
     }
 }
 
+/* A row's lanes lie bit after bit, with padding only after the last. */
+static bool vector_bytes(Reader *r, Attr attr, TypeRef vector, uint64_t count, uint8_t *bytes)
+{
+    TypeRef lane = vector->element;
+    uint64_t length = vector->rank ? (uint64_t)vector->shape[vector->rank - 1] : 1;
+    uint64_t row_bytes = vector->size_bytes / (vector->count / length);
+    uint64_t num_lanes = count * vector->count;
+    uint8_t *lanes = TJ_NEW(&r->local, uint8_t, num_lanes * lane->size_bytes);
+    if (!lanes || !tj_attr_bytes(r, attr, lane, num_lanes, lanes))
+        return false;
+    memset(bytes, 0, count * vector->size_bytes);
+    for (uint64_t i = 0; i < num_lanes; i++, lanes += lane->size_bytes) {
+        uint8_t *row = bytes + i / length * row_bytes;
+        uint64_t first_bit = i % length * lane->bits;
+        if (lane->bits % 8 == 0)
+            memcpy(row + first_bit / 8, lanes, lane->bits / 8);
+        for (uint32_t bit = 0; lane->bits % 8 && bit < lane->bits; bit++)
+            row[(first_bit + bit) / 8] |= (lanes[bit / 8] >> bit % 8 & 1) << (first_bit + bit) % 8;
+    }
+    return true;
+}
+
 bool tj_attr_bytes(Reader *r, Attr attr, TypeRef element, uint64_t count, uint8_t *bytes)
 {
     if (!tj_attr_is_present(r, attr))
         return false;
+    if (element->kind == TYPE_VECTOR && element->is_native)
+        return vector_bytes(r, attr, element, count, bytes);
     Elements out = {.type = element, .count = count, .attr = attr};
     out.bytes = bytes;
     const char *saved = tj_enter_attr(r, attr);

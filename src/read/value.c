@@ -132,7 +132,8 @@ Val tj_val_of_bytes(Reader *r, TypeRef type, const uint8_t *bytes)
 {
     if (type->is_boxed)
         return tj_val(type, constant_address(r, bytes, type->size_bytes));
-    if (type->machine == TY_V128 && type->kind == TYPE_FLOAT && memcmp(bytes, bytes + 8, 8) != 0)
+    if (type->kind == TYPE_VECTOR ||
+        (type->machine == TY_V128 && type->kind == TYPE_FLOAT && memcmp(bytes, bytes + 8, 8) != 0))
         return tj_load(r, type, constant_address(r, bytes, type->size_bytes), 0, 0);
     Val value;
     Value *parts = tj_new_val(r, &value, type);
@@ -169,7 +170,7 @@ static Val elements_constant(Reader *r, Attr attr, TypeRef type)
         element = element->element;
     if (*attr == '[' && (element->kind == TYPE_STRUCT || element->kind == TYPE_VECTOR))
         return struct_constant(r, attr, type);
-    if (!element->bits && element->kind != TYPE_COMPLEX)
+    if (!element->bits && element->kind != TYPE_COMPLEX && element->kind != TYPE_VECTOR)
         tj_op_error(r, "cannot make a constant of type %s", tj_type_text(r, type));
     else if (type->size_bytes > MAX_BOX_BYTES)
         tj_past_limit(r, "a constant is larger than 1 GiB");

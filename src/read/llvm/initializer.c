@@ -63,23 +63,6 @@ static bool decode_list(Reader *r, Attr attr, TypeRef type, uint8_t *bytes)
                                          tj_type_text(r, type));
 }
 
-/* A vector's lanes lie bit after bit, with padding only after the last. */
-static bool decode_vectors(Reader *r, Attr attr, TypeRef vector, uint64_t count, uint8_t *bytes)
-{
-    TypeRef lane = vector->element;
-    uint64_t num_lanes = count * vector->count;
-    uint8_t *lanes = TJ_NEW(&r->local, uint8_t, num_lanes * lane->size_bytes);
-    if (!lanes || !tj_attr_bytes(r, attr, lane, num_lanes, lanes))
-        return false;
-    for (uint64_t i = 0; i < num_lanes; i++, lanes += lane->size_bytes) {
-        uint8_t *row = bytes + i / vector->count * vector->size_bytes;
-        uint64_t first_bit = i % vector->count * lane->bits;
-        for (uint32_t bit = 0; bit < lane->bits; bit++)
-            row[(first_bit + bit) / 8] |= (lanes[bit / 8] >> bit % 8 & 1) << (first_bit + bit) % 8;
-    }
-    return true;
-}
-
 /* `bytes` starts as zero. Recurses no deeper than the type. */
 static bool decode_attr(Reader *r, Attr attr, TypeRef type, uint8_t *bytes)
 {
@@ -90,8 +73,6 @@ static bool decode_attr(Reader *r, Attr attr, TypeRef type, uint8_t *bytes)
     uint64_t count = 1;
     for (; type->kind == TYPE_ARRAY; type = type->element)
         count *= type->count;
-    if (type->kind == TYPE_VECTOR)
-        return decode_vectors(r, attr, type, count, bytes);
     /* Dense complex numbers are lowered to structs of two. */
     if (type->kind == TYPE_STRUCT && type->num_members == 2 &&
         type->members[0].type == type->members[1].type)

@@ -253,15 +253,16 @@ static bool lower_global(Reader *r, Operation *op)
         data->align_bytes = NATURAL_ALIGN_BYTES;
     SymbolId id = tj_declare_symbol(r, tj_require_attr(r, op, "sym_name"), type);
     Attr value = tj_find_attr(op, "initial_value");
-    if (!id || !value)
-        return id != 0;
-    if (!read_initial_value(r, value, type->element, count, data))
-        return false;
     Attr visibility = tj_find_attr(op, "sym_visibility");
+    bool is_private = visibility && !tj_is_word(visibility, "\"public\"");
+    if (!id || (!value && !is_private)) /* nothing outside could define a private one */
+        return id != 0;
+    if (value && !read_initial_value(r, value, type->element, count, data))
+        return false;
     Symbol *symbol = &r->module->symbols.at[id];
     symbol->kind = SYMBOL_DATA;
     symbol->data = data;
-    if (visibility && !tj_is_word(visibility, "\"public\""))
+    if (is_private)
         symbol->flags |= SYMBOL_PRIVATE;
     if (tj_find_attr(op, "constant"))
         symbol->flags |= SYMBOL_READ_ONLY;
