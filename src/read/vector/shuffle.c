@@ -67,12 +67,18 @@ static Value try_fixed_shuffles(Reader *r, const Plan *plan, unsigned first)
     return part;
 }
 
+/* Floats move between lanes without a trip through a general register. */
+static Type moving_lane(unsigned bytes)
+{
+    return bytes == 8 ? TY_F64 : bytes == 4 ? TY_F32 : tj_int_lane(bytes);
+}
+
 /* The same plan in lanes twice as wide, if it moves them in aligned pairs. */
 static bool widen_plan(const Plan *plan, Plan *wide)
 {
     if (plan->bytes == 8)
         return false;
-    *wide = (Plan){.lane = tj_int_lane(2 * plan->bytes),
+    *wide = (Plan){.lane = moving_lane(2 * plan->bytes),
                    .bytes = 2 * plan->bytes,
                    .per_part = plan->per_part / 2};
     for (unsigned i = 0; i < plan->count; i += 2) {
@@ -159,6 +165,9 @@ static Value carry_out(Reader *r, Plan plan)
     if (plan.num_sources == 1 && (num_in_place(&plan, plan.sources[0]) == plan.num_defined ||
                                   tj_simd_is_splat(r, plan.sources[0], plan.lane)))
         return plan.sources[0];
+    unsigned origin = tj_simd_origin(r, plan.sources[0]).code;
+    if (origin != SIMD_FROM_SCALAR && (origin < SIMD_INSERT || origin >= SIMD_ALIGN))
+        plan.lane = moving_lane(plan.bytes); /* no scalar is at hand anyway */
     for (Plan wide; widen_plan(&plan, &wide);)
         plan = wide;
     unsigned first = 0;
