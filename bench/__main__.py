@@ -30,21 +30,21 @@ def prepare(suite: str, benchmarks: list[Benchmark], target: str) -> list[Job]:
     return jobs
 
 
-def ablations(job: Job) -> list[Compiler]:
-    dump, _ = execute([TJIT, str(job.mlir), "-O1", "--compile-only", "--dump=ir"])
+def ablations(jobs: list[Job]) -> list[Compiler]:
+    """Each feature of the stitcher, and each pass that changes any of these programs."""
+    flags = ["-O1", "--compile-only", "--dump=ir"]
+    dump = b"".join(execute([TJIT, str(job.mlir), *flags])[0] for job in jobs)
     passes = dict.fromkeys(re.findall(r"^// after (\S+)", dump.decode(), re.MULTILINE))
     del passes["reading"]
     return [*(Tjit(0, name) for name in STITCHER_FEATURES), *(Tjit(1, name) for name in passes)]
 
 
-def lineup(suite: str, job: Job, options: argparse.Namespace) -> list[Compiler]:
+def lineup(job: Job, options: argparse.Namespace) -> list[Compiler]:
     """The reference comes first, and TPDE after the compile whose input it shares."""
     compilers: list[Compiler] = [Llvm(2), Llvm(0), *(Tjit(level) for level in options.levels)]
     # Small inputs are compiled warm, which tpde-llc cannot do.
     if job.benchmark.sources and os.environ.get("TPDE_LLC"):
         compilers.append(Tpde(os.environ["TPDE_LLC"]))
-    if suite == "micro" and job.target == HOST and not options.no_ablation:
-        compilers += ablations(job)
     return compilers
 
 
@@ -70,12 +70,14 @@ def measure(job: Job, compilers: list[Compiler], rounds: int, results: Results) 
 
 def run_suite(suite: str, jobs: list[Job], options: argparse.Namespace) -> Results:
     results = Results(suite, options.target, options.target != HOST)
+    has_ablation = suite == "micro" and options.target == HOST and not options.no_ablation
+    ablated = ablations(jobs) if has_ablation else []
     for number, job in enumerate(jobs, 1):
         name = job.benchmark.name
         print(f"[{number}/{len(jobs)}] {suite}: {name}", end="", flush=True)
-        compilers = lineup(suite, job, options)
-        shown = [compiler.name for compiler in compilers if "without" not in compiler.name]
-        measure(job, compilers, options.rounds, results)
+        compilers = lineup(job, options)
+        shown = [compiler.name for compiler in compilers]
+        measure(job, compilers + ablated, options.rounds, results)
         times = {each: results.best(each, "run_us").get(name) for each in shown}
         print("; ms to run:", ", ".join(f"{n} {us / 1e3:.1f}" for n, us in times.items() if us))
     return results

@@ -125,7 +125,7 @@ enum {
 };
 
 typedef enum tjit_dump {
-    TJIT_DUMP_IR = 1,    /* text: each function as read, and after each pass */
+    TJIT_DUMP_IR = 1,    /* text: each function as read, and after each pass that changes it */
     TJIT_DUMP_ASM = 2,   /* text: instructions under their ops; the generator disassembles */
     TJIT_DUMP_OBJECT = 4 /* a relocatable ELF file */
 } tjit_dump;

@@ -91,15 +91,13 @@ static bool take_options(Compilation *c, const tjit_compile_options *given)
 static bool read_module(Compilation *c)
 {
     tjit_context *context = c->context;
-    if (c->source.length >= TJ_NO_SOURCE)
-        return tj_fail(&context->diag, TJIT_ERR_RANGE, TJ_NO_SOURCE,
-                       "the program's text is 4 GiB or more; split it");
     tj_arena_reset(&context->module_arena);
     tj_arena_reset(&context->scratch);
     uint32_t misses_before = tj_store_misses(context->store);
     ReadOptions options = {.text = c->source.text,
                            .length = c->source.length,
                            .is_padded = c->options.flags & TJIT_COMPILE_PADDED,
+                           .needs_module = c->options.flags & TJIT_COMPILE_EXPLICIT_MODULE,
                            .has_fma = strcmp(tj_store_cpu(context->store), "x86-64") != 0};
     bool is_rewritten = false;
     bool is_read =

@@ -54,6 +54,12 @@ static void take_switch(Parser *parser, void *field, const char *value)
     *(bool *)field = is_true(parser, value);
 }
 
+static void take_nothing(Parser *parser, void *field, const char *value)
+{
+    (void)field;
+    is_true(parser, value);
+}
+
 static void take_text(Parser *parser, void *field, const char *value)
 {
     (void)parser;
@@ -168,10 +174,10 @@ static const Flag table[] = {
     {"mcpu", "NAME", take_text, FIELD(cpu), NULL},
     {"mattr", "+A,-B", take_features, FIELD(wants_baseline), "removing an x86-64-v3 feature selects --cpu=x86-64"},
     {"no-implicit-module", NULL, take_switch, FIELD(no_implicit_module), "the input must be one module"},
-    {"link-nested-modules", NULL, take_switch, FIELD(link_nested_modules), "link a nested module into its parent"},
+    {"link-nested-modules", NULL, take_nothing, 0, "accepted: nested modules are always linked"},
     {"dump-object-file", NULL, take_switch, FIELD(dump_object_file), "write a relocatable ELF object"},
     {"object-filename", "FILE", take_text, FIELD(object_filename), "its name (default: the input's, plus .o)"},
-    {"dump", "ir|asm", take_dumps, FIELD(dumps), "print the IR after each pass, or the machine code"},
+    {"dump", "ir|asm", take_dumps, FIELD(dumps), "print the IR as passes change it, or the code"},
     {"stats", NULL, take_switch, FIELD(stats), "end standard error with a line of JSON"},
     {"repeat", "N", take_count, FIELD(repeat), "compile N times and report the fastest"},
     {"disable", "A,B", take_text, FIELD(disable), "switch off passes or stitcher features"},

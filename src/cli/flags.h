@@ -20,7 +20,7 @@ typedef struct Flags {
     uint32_t dumps;
     long repeat;
     bool no_generate, compile_only, stats, dump_object_file;
-    bool no_implicit_module, link_nested_modules, wants_baseline;
+    bool no_implicit_module, wants_baseline;
     /* What follows `--`, after one spare entry for the program's name. It ends with NULL. */
     char **arguments;
     int num_arguments;

@@ -115,17 +115,27 @@ static void relocate(Writer *writer, unsigned section, uint64_t offset, uint32_t
     append(writer, &writer->sections[RELA + section], &entry, sizeof entry);
 }
 
+static uint32_t relocation_type(const Writer *writer, const Relocation *relocation)
+{
+    const Target *target = writer->module->target;
+    const HoleKind *kind = &target->hole_kinds[relocation->kind];
+    if (relocation->through_slot)
+        return kind->elf_slot_relocation;
+    bool is_external = writer->layout->places[relocation->symbol].section == SECTION_NONE;
+    return is_external && target->elf_stub_relocation ? target->elf_stub_relocation
+                                                      : kind->elf_relocation;
+}
+
 static void add_code(Writer *writer, const Image *image)
 {
     const Module *module = writer->module;
     append(writer, &writer->sections[SECTION_CODE], image->code, image->code_bytes);
     for (uint32_t i = 0; i < image->relocations.count; i++) {
         const Relocation *relocation = &image->relocations.at[i];
-        const HoleKind *kind = &module->target->hole_kinds[relocation->kind];
-        uint32_t type = relocation->through_slot ? kind->elf_slot_relocation : kind->elf_relocation;
+        uint32_t type = relocation_type(writer, relocation);
         if (!type)
             tj_fail(module->diag, TJIT_ERR_INTERNAL, TJ_NO_SOURCE,
-                    "ELF has no relocation for a %s hole", kind->name);
+                    "ELF cannot express a relocation");
         relocate(writer, SECTION_CODE, relocation->at, type, relocation->symbol,
                  relocation->addend);
     }

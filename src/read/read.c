@@ -30,6 +30,13 @@ static bool check_format(Reader *r)
     return true;
 }
 
+static bool refuse_implicit_module(Reader *r, const char *at)
+{
+    return tj_error_at(r, at,
+                       "source must contain a single top-level operation, a module; wrap it in "
+                       "'module { }' or leave out --no-implicit-module");
+}
+
 /* `{-# ... #-}` holds resources, which are looked up when an attribute names one. */
 static bool read_file(Reader *r)
 {
@@ -42,6 +49,8 @@ static bool read_file(Reader *r)
         } else if (starts_with(r->at, "{-#")) {
             if (!tj_skip_region(r))
                 return false;
+        } else if (has_ops && r->options->needs_module) {
+            return refuse_implicit_module(r, r->at);
         } else if (has_ops && r->has_outer_module) {
             hindsight->is_wrapped = hindsight->is_news = true;
             return true;
@@ -52,6 +61,8 @@ static bool read_file(Reader *r)
         }
         tj_arena_reset(&r->local);
     }
+    if (r->options->needs_module && !r->has_outer_module)
+        return refuse_implicit_module(r, tj_skip_space(r->text));
     return tj_llvm_finish_module(r) && tj_finish_symbols(r);
 }
 

@@ -62,6 +62,7 @@ typedef struct Target {
     const char *name; /* "x86_64" or "aarch64" */
     uint16_t elf_machine;
     uint32_t elf_address_relocation; /* a whole 64-bit address in data */
+    uint32_t elf_stub_relocation;    /* for an external's stub; 0 if each hole's own will do */
     const HoleKind *hole_kinds;
     uint32_t num_hole_kinds;
     uint32_t va_list_bytes, va_list_stack_at;

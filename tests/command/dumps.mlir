@@ -4,8 +4,9 @@
 // RUN: mlir-tjit %s --compile-only --dump=ir -O1 | FileCheck %s --check-prefix=IR
 // RUN: mlir-tjit %s --compile-only --dump=asm --no-generate 2>&1 | FileCheck %s --check-prefix=BYTES
 // IR: // after reading
-// IR: mul
+// IR: = sub
 // IR: // after {{[a-z]}}
+// IR-NOT: = sub
 // BYTES: warning: only the generator can disassemble
 // BYTES: .code {{[0-9a-f]+ [0-9a-f]+}}
 func.func private @labs(i64) -> i64
@@ -20,6 +21,7 @@ func.func @f(%a: i64, %b: i64) -> i64 {
   // X86: call {{.*}}@labs
   // A64: bl {{.*}}@labs
   %size = call @labs(%product) : (i64) -> i64
+  %unused = arith.subi %a, %b : i64
   %sum = arith.addi %size, %a : i64
   return %sum : i64
 }
