@@ -30,11 +30,12 @@ static bool check_format(Reader *r)
     return true;
 }
 
+/* Not TJIT_ERR_INPUT, which would have MLIR rewrite the text and add the module. */
 static bool refuse_implicit_module(Reader *r, const char *at)
 {
-    return tj_error_at(r, at,
-                       "source must contain a single top-level operation, a module; wrap it in "
-                       "'module { }' or leave out --no-implicit-module");
+    return tj_fail(r->diag, TJIT_ERR_ARGUMENT, (uint32_t)(at - r->text),
+                   "source must contain a single top-level operation, a module; wrap it in "
+                   "'module { }' or leave out --no-implicit-module");
 }
 
 /* `{-# ... #-}` holds resources, which are looked up when an attribute names one. */

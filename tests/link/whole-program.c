@@ -25,7 +25,7 @@ int *last = &numbers[2];
 extern int other_name[3] __attribute__((alias("numbers")));
 int (*print)(const char *) = puts;
 _Alignas(65536) char aligned[3];
-char large[64 << 20];
+int large[16 << 20];
 
 __attribute__((constructor(102))) static void second(void)
 {
@@ -56,11 +56,11 @@ int main(int argc, char **argv)
 {
     char *volatile address = aligned;
     atexit(handler);
-    large[sizeof large - 1] = 3;
+    large[(16 << 20) - 1] = 3;
     fprintf(stdout, "%s %d %d %s %s %s\n", names[argv != NULL], *last, other_name[0],
             (uintptr_t)address % 65536 ? "askew" : "aligned", absent ? "present" : "absent",
             print == puts ? "same" : "different");
-    printf("%d %g\n", large[sizeof large - 1], cos(acos(numbers[0] / 10.0)));
+    printf("%d %g\n", large[(16 << 20) - 1], cos(acos(numbers[0] / 10.0)));
     if (argc > 1)
         exit(0);
     return 0;
