@@ -18,6 +18,7 @@
     X(arith, arith)                                                                                \
     X(builtin, builtin)                                                                            \
     X(cf, cf)                                                                                      \
+    X(complex, complex)                                                                            \
     X(func, func)                                                                                  \
     X(index, index)                                                                                \
     X(llvm, llvm_memory)                                                                           \

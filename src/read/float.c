@@ -207,11 +207,12 @@ Val tj_float_op(Reader *r, FloatOp code, unsigned flags, const Val *args)
 Val tj_float_powi(Reader *r, Val base, Val exponent)
 {
     TypeRef type = base.type;
-    if (is_half(type))
-        return tj_float_cast(r, tj_float_powi(r, tj_float_cast(r, base, r->f32), exponent), type);
     Value args[] = {base.one, tj_int_cast(r, exponent, r->i32, true).one};
     int64_t known;
-    if (!tj_is_const(r, args[1], &known))
+    bool is_constant = tj_is_const(r, args[1], &known);
+    if (!is_constant && is_half(type))
+        return tj_float_cast(r, tj_float_powi(r, tj_float_cast(r, base, r->f32), exponent), type);
+    if (!is_constant)
         return tj_val(type, tj_typed_template(r, "math.fpowi", type, NULL, args));
     Val one = tj_float_const(r, type, 1);
     Val result = one;

@@ -1,0 +1,208 @@
+/* The complex dialect. What takes more than a few float ops is a template of MLIR's own lowering,
+ * so that infinities and rounding come out as they do there. */
+#include "read/core.h"
+
+enum { REAL, IMAGINARY };
+
+static Val pair(Reader *r, TypeRef type, Val real, Val imaginary)
+{
+    return tj_insert(r, tj_insert(r, tj_undef(r, type), REAL, real), IMAGINARY, imaginary);
+}
+
+static bool check_operands(Reader *r, const Operation *op)
+{
+    if (!tj_check_operands(r, op, TYPE_COMPLEX))
+        return false;
+    TypeRef element = op->operands.at[0].type->element;
+    if (element->kind != TYPE_FLOAT)
+        return tj_op_error(r, "takes complex floats, not %s",
+                           tj_type_text(r, op->operands.at[0].type));
+    return element->format != FLOAT_OTHER || tj_decline(r);
+}
+
+/* `operands : complex<T>`, where the lowering infers the result's type. */
+static bool parse_inferred(Reader *r, Operation *op)
+{
+    bool is_read = tj_parse_same_type(r, op);
+    op->result_types.count = 0;
+    return is_read;
+}
+
+static bool parse_create(Reader *r, Operation *op)
+{
+    if (!tj_parse_operands(r, op) || !tj_parse_result_only(r, op))
+        return false;
+    TypeRef type = tj_result_type(r, op);
+    return tj_resolve_from(r, op, 0, type->element ? type->element : type);
+}
+
+static bool check_result(Reader *r, TypeRef type)
+{
+    return type->kind == TYPE_COMPLEX ||
+           tj_op_error(r, "makes a complex number, not %s", tj_type_text(r, type));
+}
+
+static bool lower_create(Reader *r, Operation *op)
+{
+    TypeRef type = tj_result_type(r, op);
+    return check_result(r, type) && tj_resolve_from(r, op, 0, type->element) &&
+           tj_result(r, op, pair(r, type, op->operands.at[0], op->operands.at[1]));
+}
+
+static bool parse_constant(Reader *r, Operation *op)
+{
+    return tj_add_attr(r, op, "value", tj_parse_untyped_attr(r)) && tj_parse_result_only(r, op);
+}
+
+static bool lower_constant(Reader *r, Operation *op)
+{
+    return check_result(r, tj_result_type(r, op)) && tj_lower_constant(r, op);
+}
+
+static bool lower_part(Reader *r, Operation *op)
+{
+    return tj_check_operands(r, op, TYPE_COMPLEX) &&
+           tj_result(r, op, tj_extract(r, op->operands.at[0], op->def->code));
+}
+
+/* OpDef.code is the FloatOp for each part. */
+static bool lower_each_part(Reader *r, Operation *op)
+{
+    if (!check_operands(r, op))
+        return false;
+    Val parts[2];
+    for (unsigned i = REAL; i <= IMAGINARY; i++) {
+        Val args[] = {tj_extract(r, op->operands.at[0], i),
+                      tj_extract(r, op->operands.at[op->operands.count - 1], i)};
+        parts[i] = tj_float_op(r, op->def->code, tj_fast_math(r, op), args);
+    }
+    return tj_result(r, op, pair(r, op->operands.at[0].type, parts[REAL], parts[IMAGINARY]));
+}
+
+static bool lower_conjugate(Reader *r, Operation *op)
+{
+    if (!check_operands(r, op))
+        return false;
+    Val imaginary = tj_extract(r, op->operands.at[0], IMAGINARY);
+    return tj_result(
+        r, op, tj_insert(r, op->operands.at[0], IMAGINARY, tj_float_op(r, FP_NEG, 0, &imaginary)));
+}
+
+static bool lower_multiply(Reader *r, Operation *op)
+{
+    if (!check_operands(r, op))
+        return false;
+    const Val *in = op->operands.at;
+    unsigned flags = tj_fast_math(r, op);
+    Val products[2][2];
+    for (unsigned i = REAL; i <= IMAGINARY; i++)
+        for (unsigned k = REAL; k <= IMAGINARY; k++)
+            products[i][k] = tj_float_op(r, FP_MUL, flags,
+                                         (Val[]){tj_extract(r, in[0], i), tj_extract(r, in[1], k)});
+    Val real = tj_float_op(r, FP_SUB, flags,
+                           (Val[]){products[REAL][REAL], products[IMAGINARY][IMAGINARY]});
+    Val imaginary = tj_float_op(r, FP_ADD, flags,
+                                (Val[]){products[IMAGINARY][REAL], products[REAL][IMAGINARY]});
+    return tj_result(r, op, pair(r, in->type, real, imaginary));
+}
+
+/* OpDef.code is the FloatPredicate for each part. */
+static bool lower_compare(Reader *r, Operation *op)
+{
+    if (!check_operands(r, op))
+        return false;
+    Value holds[2];
+    for (unsigned i = REAL; i <= IMAGINARY; i++)
+        holds[i] = tj_float_compare(r, op->def->code, tj_extract(r, op->operands.at[0], i),
+                                    tj_extract(r, op->operands.at[1], i));
+    Opcode both = op->def->code == FCMP_OEQ ? OP_AND : OP_OR;
+    return tj_result(r, op, tj_val(r->i1, tj_build_binary(&r->builder, both, holds[0], holds[1])));
+}
+
+static bool lower_bitcast(Reader *r, Operation *op)
+{
+    Val a = op->operands.at[0];
+    TypeRef type = tj_result_type(r, op);
+    TypeRef complex = a.type->kind == TYPE_COMPLEX ? a.type : type;
+    TypeRef scalar = complex == type ? a.type : type;
+    if (a.type == type)
+        return tj_result(r, op, a);
+    if (complex->kind != TYPE_COMPLEX || scalar->bits != 2 * complex->element->bits)
+        return tj_op_error(r, "cannot cast %s to %s", tj_type_text(r, a.type),
+                           tj_type_text(r, type));
+    if (scalar->bits != 8 * complex->size_bytes)
+        return tj_decline(r);
+    Value memory = tj_frame_memory(r, scalar->size_bytes, scalar->align_bytes);
+    tj_store(r, a, memory, 0, 0);
+    return tj_result(r, op, tj_load(r, type, memory, 0, 0));
+}
+
+static bool build_template(Reader *r, Operation *op, const char *name, const Val *in,
+                           uint32_t count, bool is_real)
+{
+    TypeRef element = in->type->element;
+    Value args[4];
+    if (element != r->f32 && element != r->f64)
+        return tj_decline(r);
+    for (uint32_t i = 0; i < 2 * count; i++)
+        args[i] = tj_extract(r, in[i / 2], i % 2).one;
+    Value first = tj_typed_template(r, name, element, NULL, args);
+    return first &&
+           tj_result(r, op,
+                     tj_val_of_parts(r, is_real ? element : in->type, (Value[]){first, first + 1}));
+}
+
+/* OpDef.code is 1 if the result is real. */
+static bool lower_by_template(Reader *r, Operation *op)
+{
+    return check_operands(r, op) &&
+           build_template(r, op, op->def->name, op->operands.at, op->operands.count, op->def->code);
+}
+
+static bool lower_powi(Reader *r, Operation *op)
+{
+    const Val *in = op->operands.at;
+    TypeRef element = in[0].type->element;
+    if (in[0].type->kind != TYPE_COMPLEX || in[1].type->kind != TYPE_INTEGER)
+        return tj_op_error(r, "takes a complex number and an integer");
+    if (element != r->f32 && element != r->f64)
+        return tj_decline(r);
+    Val exponent =
+        pair(r, in[0].type, tj_int_to_float(r, in[1], element, true), tj_zero(r, element));
+    return build_template(r, op, "complex.pow", (Val[]){in[0], exponent}, 2, false);
+}
+
+#define TEMPLATE(name, count) {"complex." name, tj_parse_same_type, lower_by_template, count, 0, 0}
+
+const OpDef tj_complex_ops[] = {
+    {"complex.create", parse_create, lower_create, 2, 0, 0},
+    {"complex.constant", parse_constant, lower_constant, 0, 0, 0},
+    {"complex.re", parse_inferred, lower_part, 1, 0, REAL},
+    {"complex.im", parse_inferred, lower_part, 1, 0, IMAGINARY},
+    {"complex.add", tj_parse_same_type, lower_each_part, 2, 0, FP_ADD},
+    {"complex.sub", tj_parse_same_type, lower_each_part, 2, 0, FP_SUB},
+    {"complex.neg", tj_parse_same_type, lower_each_part, 1, 0, FP_NEG},
+    {"complex.conj", tj_parse_same_type, lower_conjugate, 1, 0, 0},
+    {"complex.mul", tj_parse_same_type, lower_multiply, 2, 0, 0},
+    {"complex.eq", parse_inferred, lower_compare, 2, 0, FCMP_OEQ},
+    {"complex.neq", parse_inferred, lower_compare, 2, 0, FCMP_UNE},
+    {"complex.bitcast", tj_parse_cast, lower_bitcast, 1, 0, 0},
+    {"complex.abs", parse_inferred, lower_by_template, 1, 0, 1},
+    {"complex.angle", parse_inferred, lower_by_template, 1, 0, 1},
+    {"complex.powi", tj_parse_typed_operands, lower_powi, 2, 0, 0},
+    TEMPLATE("div", 2),
+    TEMPLATE("pow", 2),
+    TEMPLATE("atan2", 2),
+    TEMPLATE("exp", 1),
+    TEMPLATE("expm1", 1),
+    TEMPLATE("log", 1),
+    TEMPLATE("log1p", 1),
+    TEMPLATE("sqrt", 1),
+    TEMPLATE("rsqrt", 1),
+    TEMPLATE("sign", 1),
+    TEMPLATE("sin", 1),
+    TEMPLATE("cos", 1),
+    TEMPLATE("tan", 1),
+    TEMPLATE("tanh", 1),
+    {0},
+};
