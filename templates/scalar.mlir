@@ -38,9 +38,9 @@ func.func @$OP.$T(%a: $T) -> $T {
 }
 
 // for T in $FLOATS
-// for DIALECT:OP in math:copysign arith:minimumf arith:maximumf arith:minnumf arith:maxnumf
-func.func @$OP.$T(%a: $T, %b: $T) -> $T {
-  %r = $DIALECT.$OP %a, %b : $T
+// for NAME:OP in copysign:copysign minimumf:minimum maximumf:maximum minnumf:minnum maxnumf:maxnum
+func.func @$NAME.$T(%a: $T, %b: $T) -> $T {
+  %r = llvm.intr.$OP(%a, %b) : ($T, $T) -> $T
   return %r : $T
 }
 
