@@ -178,6 +178,13 @@ static bool parse_attr_name(Reader *r, Text *name)
 
 bool tj_parse_dictionary(Reader *r, Operation *op)
 {
+    /* Nearly half of the ops of imported C have this one. */
+    Attr number = r->at + strlen("{alignment = ");
+    if (memcmp(r->at, "{alignment = ", strlen("{alignment = ")) == 0 &&
+        tj_char_is(*number, CHAR_DIGIT) && memcmp(number + 1, " : i64}", 7) == 0) {
+        r->at = tj_skip_space(number + 8);
+        return tj_add_attr(r, op, "alignment", number);
+    }
     if (!tj_expect(r, '{'))
         return false;
     if (tj_eat(r, '}'))

@@ -34,6 +34,16 @@ static inline bool tj_text_is(Text text, const char *literal)
     return text.length == strlen(literal) && memcmp(text.at, literal, strlen(literal)) == 0;
 }
 
+#define EACH_BYTE(byte) (0x0101010101010101U * (byte))
+
+/* Eight characters at once, the first in the low byte. */
+static inline uint64_t tj_eight_chars(const char *at)
+{
+    uint64_t chars;
+    memcpy(&chars, at, sizeof chars);
+    return chars;
+}
+
 const char *tj_skip_long_space(const char *at);
 
 /* The first token at or after `at`. */

@@ -26,7 +26,7 @@ typedef struct Use {
     const char *at;
 } Use;
 
-enum { PLAIN_NUMBER, ARG_NUMBER, BLOCK_NUMBER, NUM_NUMBERINGS, MAX_DIGITS = 7 };
+enum { PLAIN_NUMBER, ARG_NUMBER, BLOCK_NUMBER, NUM_NUMBERINGS };
 
 typedef struct Names {
     TJ_ARRAY(NameId) numbered[NUM_NUMBERINGS];
@@ -92,32 +92,47 @@ static NameId add_numbered_name(Reader *r, unsigned numbering, uint32_t number)
     return ids->at[number] = new_name(r);
 }
 
-static inline NameId parse_name(Reader *r)
+/* Up to seven digits, without a branch for each: the lengths of names are hard to predict. */
+static inline uint32_t read_digits(const char *at, unsigned *length)
 {
-    const char *at = r->at + 1;
-    unsigned numbering = PLAIN_NUMBER;
-    if (*r->at == '^') {
-        if (at[0] != 'b' || at[1] != 'b')
-            return parse_spelled_name(r);
-        numbering = BLOCK_NUMBER;
-        at += 2;
-    } else if (memcmp(at, "arg", 3) == 0) {
-        numbering = ARG_NUMBER;
-        at += 3;
-    }
-    const char *digits = at;
-    uint32_t number = 0;
-    for (; (uint8_t)(*at - '0') < 10; at++)
-        number = number * 10 + (uint32_t)(*at - '0');
-    size_t length = (size_t)(at - digits);
+    uint64_t digits = tj_eight_chars(at) ^ EACH_BYTE('0');
+    uint64_t others = (digits | (digits + EACH_BYTE(0x80 - 10))) & EACH_BYTE(0x80);
+    *length = others ? (unsigned)__builtin_ctzll(others) / 8 : 0;
+    digits <<= (64 - *length * 8) % 64;
+    digits = (digits * (1 + (10 << 8))) >> 8 & 0x00FF00FF00FF00FF;
+    digits = (digits * (1 + (100 << 16))) >> 16 & 0x0000FFFF0000FFFF;
+    return (uint32_t)((digits * (1 + (10000ULL << 32))) >> 32);
+}
+
+__attribute__((always_inline)) static inline NameId
+parse_numbered_name(Reader *r, unsigned numbering, const char *at)
+{
+    unsigned length;
+    uint32_t number = read_digits(at, &length);
     const Names *names = r->names;
-    if (length - 1 >= MAX_DIGITS || (*digits == '0' && length > 1) || number > names->max_number ||
-        (numbering != PLAIN_NUMBER && tj_char_is(*at, CHAR_NAME)))
+    if (TJ_UNLIKELY(!length || ((*at == '0') & (length > 1)) || number > names->max_number ||
+                    (numbering != PLAIN_NUMBER && tj_char_is(at[length], CHAR_NAME))))
         return parse_spelled_name(r);
-    r->at = tj_skip_space(at);
+    r->at = tj_skip_space(at + length);
     NameId id =
         number < names->numbered[numbering].count ? names->numbered[numbering].at[number] : 0;
     return TJ_LIKELY(id) ? id : add_numbered_name(r, numbering, number);
+}
+
+static NameId parse_prefixed_name(Reader *r)
+{
+    if (memcmp(r->at, "^bb", 3) == 0)
+        return parse_numbered_name(r, BLOCK_NUMBER, r->at + 3);
+    if (memcmp(r->at, "%arg", 4) == 0)
+        return parse_numbered_name(r, ARG_NUMBER, r->at + 4);
+    return parse_spelled_name(r);
+}
+
+__attribute__((always_inline)) static inline NameId parse_name(Reader *r)
+{
+    if (r->at[0] == '%' && r->at[1] <= '9')
+        return parse_numbered_name(r, PLAIN_NUMBER, r->at + 1);
+    return parse_prefixed_name(r);
 }
 
 NameId tj_parse_name(Reader *r)

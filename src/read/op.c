@@ -5,8 +5,8 @@
 enum { NUM_KNOWN = 128, MAX_PROBES = 8 };
 
 typedef struct Known {
-    uint64_t hash;
-    Text name;
+    uint64_t first, second;
+    size_t length;
     const OpDef *def;
 } Known;
 
@@ -59,21 +59,38 @@ static const OpDef *search_tables(Text name)
     return NULL;
 }
 
-static const OpDef *find_row(Reader *r, Text name)
+/* The characters before the first space, quote or parenthesis; the rest are zero. */
+static inline uint64_t up_to_gap(uint64_t chars, uint64_t *gaps)
 {
-    uint64_t hash = tj_hash_bytes(name.at, name.length);
+    *gaps = (chars - EACH_BYTE('(' + 1)) & ~chars & EACH_BYTE(0x80);
+    return chars & (((*gaps & -*gaps) >> 7) - 1);
+}
+
+/* Finds the row of the name at `name->at`, and the name's length. The cache goes by the first
+ * sixteen characters, so that a known name is never scanned. */
+static inline const OpDef *find_row(Reader *r, Text *name)
+{
+    uint64_t gaps;
+    uint64_t first = up_to_gap(tj_eight_chars(name->at), &gaps);
+    uint64_t second = up_to_gap(tj_eight_chars(name->at + 8) & (gaps ? 0 : UINT64_MAX), &gaps);
+    uint64_t hash = tj_hash_mix(first * 31, second) >> 48;
     Known *entry = NULL;
     for (unsigned i = 0; i < MAX_PROBES; i++) {
         entry = &r->dispatch->known[(hash + i) % NUM_KNOWN];
+        name->length = entry->length;
         if (!entry->def)
             break;
-        if (entry->hash == hash && entry->name.length == name.length &&
-            memcmp(entry->name.at, name.at, name.length) == 0)
+        if (entry->first == first && entry->second == second &&
+            (name->length <= 16 ||
+             strncmp(entry->def->name + 16, name->at + 16, name->length - 16) == 0) &&
+            !tj_char_is(name->at[name->length], CHAR_WORD))
             return entry->def;
     }
-    const OpDef *def = search_tables(name);
-    if (def)
-        *entry = (Known){hash, name, def};
+    *name = tj_word_at(name->at);
+    const OpDef *def = name->length ? search_tables(*name) : NULL;
+    if (def &&
+        (name->length >= 16 ? name->length == strlen(def->name) : name->at[name->length] <= '('))
+        *entry = (Known){first, second, name->length, def};
     return def;
 }
 
@@ -278,12 +295,12 @@ static bool read_named_op(Reader *r, Operation *op)
 {
     op->start = r->at;
     op->is_generic = *r->at == '"';
-    Text name = tj_word_at(r->at + op->is_generic);
-    op->def = NULL;
+    Text name = {r->at + op->is_generic, 0};
+    op->def = find_row(r, &name);
     if (TJ_UNLIKELY(!name.length && !op->is_generic))
         return tj_expected(r, "an op");
-    if (name.length && (!op->is_generic || name.at[name.length] == '"'))
-        op->def = find_row(r, name);
+    if (op->is_generic && name.at[name.length] != '"')
+        op->def = NULL;
     clear(op);
     r->op = op;
     r->builder.source = tj_source(r, op->start);

@@ -16,13 +16,11 @@ static TypeRef fail(bool reported)
 /* Of the text up to the first `>`, which is within the type. */
 static uint32_t hash_spelling(const char *at)
 {
-    const uint64_t ones = 0x0101010101010101;
     uint64_t hash = 0;
     for (unsigned i = 0; i < MAX_HASHED_WORDS; i++, at += sizeof hash) {
-        uint64_t word;
-        memcpy(&word, at, sizeof word);
-        uint64_t marked = word ^ ones * '>';
-        uint64_t closers = (marked - ones) & ~marked & ones << 7;
+        uint64_t word = tj_eight_chars(at);
+        uint64_t marked = word ^ EACH_BYTE('>');
+        uint64_t closers = (marked - EACH_BYTE(1)) & ~marked & EACH_BYTE(0x80);
         if (closers)
             return (uint32_t)tj_hash_mix(hash, word & (closers ^ (closers - 1)));
         hash = tj_hash_mix(hash, word);
@@ -447,7 +445,7 @@ static TypeRef parse_rare_type(Reader *r)
     return tj_eat_word(r, "none") ? r->none : fail(tj_expected(r, "a type"));
 }
 
-TypeRef tj_parse_type(Reader *r)
+__attribute__((noinline)) static TypeRef parse_any_type(Reader *r)
 {
     switch (*r->at) {
     case '!': return parse_dialect_type(r);
@@ -466,6 +464,18 @@ TypeRef tj_parse_type(Reader *r)
         return parse_rare_type(r);
     default: return parse_rare_type(r);
     }
+}
+
+/* The commonest types come first, in a function that needs no frame. */
+TypeRef tj_parse_type(Reader *r)
+{
+    if (tj_is_word(r->at, "!llvm.ptr") && r->at[strlen("!llvm.ptr")] != '<') {
+        tj_advance(r, strlen("!llvm.ptr"));
+        return r->ptr;
+    }
+    if (tj_eat_word(r, "i32"))
+        return r->i32;
+    return tj_eat_word(r, "i64") ? r->i64 : parse_any_type(r);
 }
 
 TypeRef tj_parse_llvm_type(Reader *r)
