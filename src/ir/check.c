@@ -79,7 +79,7 @@ static bool is_well_typed(const Checker *checker, const Op *op)
     Type type = op->type;
     Type a = num_values > 0 ? type_of(checker, op->a) : TY_VOID;
     Type b = num_values > 1 ? type_of(checker, op->b) : TY_VOID;
-    if (op->code >= OP_ADD && op->code <= OP_ASHR)
+    if (op->code >= OP_ADD && op->code <= OP_ROTR)
         return a == type && b == type && tj_type_is_int(type) &&
                (type != TY_I1 || (op->code >= OP_AND && op->code <= OP_XOR));
     if (op->code >= OP_FADD && op->code <= OP_FNEG)

@@ -86,6 +86,7 @@ static Value evaluate_int(Builder *builder, const Op *op, int64_t a, int64_t b)
     case OP_SHL: return make_int(builder, type, ua << shift);
     case OP_LSHR: return make_int(builder, type, ua >> shift);
     case OP_ASHR: return make_int(builder, type, (uint64_t)(a >> shift));
+    case OP_ROTR: return make_int(builder, type, ua >> shift | ua << ((width - shift) % width));
     default: return evaluate_division(builder, op, a, b);
     }
 }
@@ -185,7 +186,8 @@ static Value fold_int_constant(Builder *builder, Op *op, Op a, int64_t constant)
     case OP_XOR: return fold_xor_constant(builder, op, a, constant);
     case OP_SHL:
     case OP_LSHR:
-    case OP_ASHR: {
+    case OP_ASHR:
+    case OP_ROTR: {
         int64_t amount = constant & (int64_t)(tj_type_bits(op->type) - 1);
         if (!amount)
             return op->a;

@@ -121,6 +121,7 @@ enum { WRAP_NO_SIGNED = 1, WRAP_NO_UNSIGNED = 2 };
     X(SHL,           "shl",           2, 0, 0)                                                     \
     X(LSHR,          "lshr",          2, 0, 0)                                                     \
     X(ASHR,          "ashr",          2, 0, 0)                                                     \
+    X(ROTR,          "rotr",          2, 0, 0)           /* I32 or I64, by b modulo the width */   \
     X(FADD,          "fadd",          2, IS_COMMUTATIVE, 0)                                        \
     X(FSUB,          "fsub",          2, 0, 0)                                                     \
     X(FMUL,          "fmul",          2, IS_COMMUTATIVE, 0)                                        \

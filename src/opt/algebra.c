@@ -67,8 +67,8 @@ static Value combine_constants(Graph *graph, Op op)
     int64_t inner;
     if (!is_with_const(graph, op.a, op.code, &inner))
         return 0;
-    Value constant = tj_emit_binary(graph, op.code, op_at(graph, op.a)->b, op.b);
-    return tj_emit_binary(graph, op.code, op_at(graph, op.a)->a, constant);
+    Value constant = tj_put_binary(graph, op.code, op_at(graph, op.a)->b, op.b);
+    return tj_put_binary(graph, op.code, op_at(graph, op.a)->a, constant);
 }
 
 static Value simplify_and(Graph *graph, Op op, uint64_t mask)
@@ -80,10 +80,10 @@ static Value simplify_and(Graph *graph, Op op, uint64_t mask)
         return tj_graph_const(graph, op.type, 0);
     Value part = sole_contributor(graph, op.a, mask & all_bits(op.type));
     if (part)
-        return tj_emit_binary(graph, OP_AND, part, op.b);
+        return tj_put_binary(graph, OP_AND, part, op.b);
     const Op *a = op_at(graph, op.a);
     if (a->code == OP_SEXT && mask == all_bits(type_of(graph, a->a)))
-        return tj_emit_unary(graph, OP_ZEXT, op.type, a->a);
+        return tj_put_unary(graph, OP_ZEXT, op.type, a->a);
     return combine_constants(graph, op);
 }
 
@@ -92,23 +92,23 @@ static Value simplify_shift(Graph *graph, Op op, unsigned amount)
     int64_t inner;
     int64_t width = tj_type_bits(op.type);
     if (op.code == OP_ASHR && is_non_negative(graph, op.a))
-        return tj_emit_binary(graph, OP_LSHR, op.a, op.b);
+        return tj_put_binary(graph, OP_LSHR, op.a, op.b);
     if (is_with_const(graph, op.a, op.code, &inner) && inner + amount < width) {
         op.aux &= op_at(graph, op.a)->aux;
         op.a = operand(graph, op.a, 0);
         op.b = tj_graph_const(graph, op.type, inner + amount);
-        return tj_emit(graph, op);
+        return tj_put(graph, op);
     }
     if (op.code == OP_SHL && op.type == TY_I64 && is_with_const(graph, op.a, OP_MUL, &inner))
-        return tj_emit_constant(graph, OP_MUL, op_at(graph, op.a)->a,
-                                (int64_t)((uint64_t)inner << amount));
+        return tj_put_constant(graph, OP_MUL, op_at(graph, op.a)->a,
+                               (int64_t)((uint64_t)inner << amount));
     if (op.code != OP_LSHR)
         return 0;
     if (is_with_const(graph, op.a, OP_SHL, &inner) && inner == amount)
-        return tj_emit_constant(graph, OP_AND, op_at(graph, op.a)->a,
-                                (int64_t)(all_bits(op.type) >> amount));
+        return tj_put_constant(graph, OP_AND, op_at(graph, op.a)->a,
+                               (int64_t)(all_bits(op.type) >> amount));
     Value part = sole_contributor(graph, op.a, all_bits(op.type) >> amount << amount);
-    return part ? tj_emit_binary(graph, OP_LSHR, part, op.b) : 0;
+    return part ? tj_put_binary(graph, OP_LSHR, part, op.b) : 0;
 }
 
 /* An extension costs an instruction, and a truncation none. */
@@ -116,7 +116,7 @@ static Value simplify_truncation(Graph *graph, Op op)
 {
     Value part = sole_contributor(graph, op.a, all_bits(op.type));
     if (part)
-        return tj_emit_unary(graph, OP_TRUNC, op.type, part);
+        return tj_put_unary(graph, OP_TRUNC, op.type, part);
     return 0;
 }
 
@@ -125,15 +125,15 @@ static Value simplify_extension(Graph *graph, Op op)
     const Op *a = op_at(graph, op.a);
     if (op.code == OP_SEXT)
         return a->code != OP_LOAD && a->code != OP_PARAM && is_non_negative(graph, op.a)
-                   ? tj_emit_unary(graph, OP_ZEXT, op.type, op.a)
+                   ? tj_put_unary(graph, OP_ZEXT, op.type, op.a)
                    : 0;
     if (a->code != OP_TRUNC)
         return 0;
     Value source = operand(graph, op.a, 0);
     if (possible_bits(graph, source, 0) & ~all_bits(a->type))
         return 0;
-    return tj_emit_unary(graph, type_of(graph, source) < op.type ? OP_ZEXT : OP_TRUNC, op.type,
-                         source);
+    return tj_put_unary(graph, type_of(graph, source) < op.type ? OP_ZEXT : OP_TRUNC, op.type,
+                        source);
 }
 
 static Value simplify_subtraction(Graph *graph, Op op)
@@ -148,6 +148,33 @@ static Value simplify_subtraction(Graph *graph, Op op)
     return 0;
 }
 
+static bool is_width_less(const Graph *graph, Value difference, Value amount, int64_t width)
+{
+    int64_t first;
+    int64_t second;
+    if (is_const(graph, difference, &first))
+        return is_const(graph, amount, &second) && first == width - (second & 63);
+    return op_at(graph, difference)->code == OP_SUB && operand(graph, difference, 1) == amount &&
+           is_const(graph, operand(graph, difference, 0), &first) && first == width;
+}
+
+/* x << n | x >> (width - n) */
+static Value find_rotation(Graph *graph, Op op)
+{
+    bool is_left_first = op_at(graph, op.a)->code == OP_SHL;
+    Value left = is_left_first ? op.a : op.b;
+    Value right = is_left_first ? op.b : op.a;
+    if (op_at(graph, left)->code != OP_SHL || op_at(graph, right)->code != OP_LSHR ||
+        op.type < TY_I32 || operand(graph, left, 0) != operand(graph, right, 0))
+        return 0;
+    Value up = operand(graph, left, 1);
+    Value down = operand(graph, right, 1);
+    int64_t width = tj_type_bits(op.type);
+    return is_width_less(graph, up, down, width) || is_width_less(graph, down, up, width)
+               ? tj_put_binary(graph, OP_ROTR, operand(graph, left, 0), down)
+               : 0;
+}
+
 static Value simplify_equality(Graph *graph, Op op, int64_t constant)
 {
     Op a = *op_at(graph, op.a);
@@ -157,12 +184,11 @@ static Value simplify_equality(Graph *graph, Op op, int64_t constant)
     if (constant)
         return 0;
     if (a.code == OP_SUB || a.code == OP_XOR)
-        return tj_emit_compare(graph, op.aux, a.a, a.b);
+        return tj_put_compare(graph, op.aux, a.a, a.b);
     if (is_with_const(graph, op.a, OP_SREM, &inner) && inner > 0 && !(inner & (inner - 1)))
-        return tj_emit_compare(graph, op.aux, tj_emit_constant(graph, OP_AND, a.a, inner - 1),
-                               op.b);
+        return tj_put_compare(graph, op.aux, tj_put_constant(graph, OP_AND, a.a, inner - 1), op.b);
     if ((a.code == OP_SEXT || a.code == OP_ZEXT) && type_of(graph, a.a) == TY_I32)
-        return tj_emit_compare(graph, op.aux, a.a, tj_graph_const(graph, TY_I32, 0));
+        return tj_put_compare(graph, op.aux, a.a, tj_graph_const(graph, TY_I32, 0));
     return 0;
 }
 
@@ -179,11 +205,11 @@ static Value simplify_compare(Graph *graph, Op op, int64_t constant)
     int64_t if_false;
     if (a.code == OP_SELECT && is_const(graph, resolve(graph, a.b), &if_true) &&
         is_const(graph, resolve(graph, a.c), &if_false)) {
-        Value first = tj_emit_compare(graph, op.aux, a.b, op.b);
-        if (op_at(graph, first)->b == op_at(graph, tj_emit_compare(graph, op.aux, a.c, op.b))->b)
+        Value first = tj_put_compare(graph, op.aux, a.b, op.b);
+        if (op_at(graph, first)->b == op_at(graph, tj_put_compare(graph, op.aux, a.c, op.b))->b)
             return first;
         return op_at(graph, first)->b ? resolve(graph, a.a)
-                                      : tj_emit_constant(graph, OP_XOR, a.a, 1);
+                                      : tj_put_constant(graph, OP_XOR, a.a, 1);
     }
     if (op.aux > ICMP_NE)
         return 0;
@@ -197,19 +223,19 @@ static Value simplify_select(Graph *graph, Op op)
     int64_t if_true;
     int64_t if_false;
     if (is_with_const(graph, op.a, OP_XOR, &if_true))
-        return tj_emit(graph, (Op){.code = OP_SELECT,
-                                   .type = op.type,
-                                   .a = op_at(graph, op.a)->a,
-                                   .b = op.c,
-                                   .c = op.b});
+        return tj_put(graph, (Op){.code = OP_SELECT,
+                                  .type = op.type,
+                                  .a = op_at(graph, op.a)->a,
+                                  .b = op.c,
+                                  .c = op.b});
     if (op_at(graph, op.b)->code == OP_UNDEF || op_at(graph, op.c)->code == OP_UNDEF)
         return op_at(graph, op.b)->code == OP_UNDEF ? op.c : op.b;
     if (!tj_type_is_int(op.type) || !is_const(graph, op.b, &if_true))
         return 0;
     if (op.type == TY_I1 && if_true)
-        return tj_emit_binary(graph, OP_OR, op.a, op.c);
+        return tj_put_binary(graph, OP_OR, op.a, op.c);
     if (is_const(graph, op.c, &if_false) && !if_true && tj_zero_extend(op.type, if_false) == 1)
-        return tj_emit_unary(graph, OP_ZEXT, op.type, tj_emit_constant(graph, OP_XOR, op.a, 1));
+        return tj_put_unary(graph, OP_ZEXT, op.type, tj_put_constant(graph, OP_XOR, op.a, 1));
     return 0;
 }
 
@@ -217,7 +243,6 @@ static Value simplify_with_constant(Graph *graph, Op op, int64_t constant)
 {
     switch (op.code) {
     case OP_AND: return simplify_and(graph, op, (uint64_t)constant);
-    case OP_OR:
     case OP_MUL: return combine_constants(graph, op);
     case OP_SHL:
     case OP_LSHR:
@@ -226,7 +251,7 @@ static Value simplify_with_constant(Graph *graph, Op op, int64_t constant)
     case OP_SDIV:
     case OP_SREM:
         return constant > 0 && is_non_negative(graph, op.a)
-                   ? tj_emit_binary(graph, op.code == OP_SDIV ? OP_UDIV : OP_UREM, op.a, op.b)
+                   ? tj_put_binary(graph, op.code == OP_SDIV ? OP_UDIV : OP_UREM, op.a, op.b)
                    : 0;
     default: return 0;
     }
@@ -238,6 +263,9 @@ Value tj_simplify_algebra(Graph *graph, Value value)
     int64_t constant;
     switch (op.code) {
     case OP_ADD: return 0;
+    case OP_OR:
+        return is_const(graph, op.b, &constant) ? combine_constants(graph, op)
+                                                : find_rotation(graph, op);
     case OP_SUB: return simplify_subtraction(graph, op);
     case OP_SELECT: return simplify_select(graph, op);
     case OP_TRUNC: return simplify_truncation(graph, op);

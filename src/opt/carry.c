@@ -63,9 +63,9 @@ static bool carry_in_loop(Graph *graph, const Streams *streams)
             continue;
         Type type = type_of(graph, load->op);
         graph->cursor = terminator_of(graph, shape->preheader);
-        Value address = tj_emit_first_address(graph, &streams->at[load->stream]);
+        Value address = tj_put_first_address(graph, &streams->at[load->stream]);
         tj_graph_add_argument(graph, shape->entry_edge,
-                              tj_emit_load(graph, type, address, (uint32_t)load->offset));
+                              tj_put_load(graph, type, address, (uint32_t)load->offset));
         tj_graph_add_argument(graph, shape->back_edge, operand(graph, store->op, 1));
         replace_op(graph, load->op, tj_graph_add_param(graph, shape->header, type));
         count++;

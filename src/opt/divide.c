@@ -27,27 +27,26 @@ static Value divide_unsigned(Graph *graph, Value x, uint64_t divisor)
     unsigned bits = tj_type_bits(type);
     if (divisor >> (bits - 1)) {
         Value limit = tj_graph_const(graph, type, (int64_t)divisor);
-        return tj_emit_unary(graph, OP_ZEXT, type, tj_emit_compare(graph, ICMP_UGE, x, limit));
+        return tj_put_unary(graph, OP_ZEXT, type, tj_put_compare(graph, ICMP_UGE, x, limit));
     }
     Reciprocal r = reciprocal(divisor, bits, bits);
     if (type != TY_I64) {
-        Value wide = tj_emit_unary(graph, OP_ZEXT, TY_I64, x);
+        Value wide = tj_put_unary(graph, OP_ZEXT, TY_I64, x);
         if (r.multiplier >> (64 - bits))
             wide =
-                tj_emit_constant(graph, OP_UMULH, wide, (int64_t)(r.multiplier << (64 - r.shift)));
+                tj_put_constant(graph, OP_UMULH, wide, (int64_t)(r.multiplier << (64 - r.shift)));
         else
-            wide = tj_emit_constant(graph, OP_LSHR,
-                                    tj_emit_constant(graph, OP_MUL, wide, (int64_t)r.multiplier),
-                                    r.shift);
-        return tj_emit_unary(graph, OP_TRUNC, type, wide);
+            wide = tj_put_constant(graph, OP_LSHR,
+                                   tj_put_constant(graph, OP_MUL, wide, (int64_t)r.multiplier),
+                                   r.shift);
+        return tj_put_unary(graph, OP_TRUNC, type, wide);
     }
-    Value high = tj_emit_constant(graph, OP_UMULH, x, (int64_t)r.multiplier);
+    Value high = tj_put_constant(graph, OP_UMULH, x, (int64_t)r.multiplier);
     if (!(r.multiplier >> 64))
-        return tj_emit_constant(graph, OP_LSHR, high, r.shift - 64);
+        return tj_put_constant(graph, OP_LSHR, high, r.shift - 64);
     /* The multiplier's 65th bit adds x; halving first keeps the sum from overflowing. */
-    Value half = tj_emit_constant(graph, OP_LSHR, tj_emit_binary(graph, OP_SUB, x, high), 1);
-    return tj_emit_constant(graph, OP_LSHR, tj_emit_binary(graph, OP_ADD, half, high),
-                            r.shift - 65);
+    Value half = tj_put_constant(graph, OP_LSHR, tj_put_binary(graph, OP_SUB, x, high), 1);
+    return tj_put_constant(graph, OP_LSHR, tj_put_binary(graph, OP_ADD, half, high), r.shift - 65);
 }
 
 static Value divide_by_magnitude(Graph *graph, Value x, uint64_t divisor)
@@ -56,24 +55,24 @@ static Value divide_by_magnitude(Graph *graph, Value x, uint64_t divisor)
     unsigned bits = tj_type_bits(type);
     if (!(divisor & (divisor - 1))) {
         unsigned shift = (unsigned)__builtin_ctzll(divisor);
-        Value sign = shift == 1 ? x : tj_emit_constant(graph, OP_ASHR, x, bits - 1);
-        Value bias = tj_emit_constant(graph, OP_LSHR, sign, bits - shift);
-        return tj_emit_constant(graph, OP_ASHR, tj_emit_binary(graph, OP_ADD, x, bias), shift);
+        Value sign = shift == 1 ? x : tj_put_constant(graph, OP_ASHR, x, bits - 1);
+        Value bias = tj_put_constant(graph, OP_LSHR, sign, bits - shift);
+        return tj_put_constant(graph, OP_ASHR, tj_put_binary(graph, OP_ADD, x, bias), shift);
     }
     Reciprocal r = reciprocal(divisor, bits - 1, bits);
     Value floor;
     if (type == TY_I64) {
-        floor = tj_emit_constant(graph, OP_SMULH, x, (int64_t)r.multiplier);
+        floor = tj_put_constant(graph, OP_SMULH, x, (int64_t)r.multiplier);
         if (r.multiplier >> 63)
-            floor = tj_emit_binary(graph, OP_ADD, floor, x);
-        floor = tj_emit_constant(graph, OP_ASHR, floor, r.shift - 64);
+            floor = tj_put_binary(graph, OP_ADD, floor, x);
+        floor = tj_put_constant(graph, OP_ASHR, floor, r.shift - 64);
     } else {
-        floor = tj_emit_unary(graph, OP_SEXT, TY_I64, x);
-        floor = tj_emit_constant(graph, OP_MUL, floor, (int64_t)r.multiplier);
+        floor = tj_put_unary(graph, OP_SEXT, TY_I64, x);
+        floor = tj_put_constant(graph, OP_MUL, floor, (int64_t)r.multiplier);
         floor =
-            tj_emit_unary(graph, OP_TRUNC, type, tj_emit_constant(graph, OP_ASHR, floor, r.shift));
+            tj_put_unary(graph, OP_TRUNC, type, tj_put_constant(graph, OP_ASHR, floor, r.shift));
     }
-    return tj_emit_binary(graph, OP_SUB, floor, tj_emit_constant(graph, OP_ASHR, x, bits - 1));
+    return tj_put_binary(graph, OP_SUB, floor, tj_put_constant(graph, OP_ASHR, x, bits - 1));
 }
 
 static Value expand(Graph *graph, Op op, int64_t divisor)
@@ -86,9 +85,9 @@ static Value expand(Graph *graph, Op op, int64_t divisor)
     Value quotient = is_signed ? divide_by_magnitude(graph, op.a, magnitude)
                                : divide_unsigned(graph, op.a, magnitude);
     if (op.code == OP_SREM || op.code == OP_UREM)
-        return tj_emit_binary(graph, OP_SUB, op.a,
-                              tj_emit_constant(graph, OP_MUL, quotient, (int64_t)magnitude));
-    return is_negative ? tj_emit_binary(graph, OP_SUB, tj_graph_const(graph, op.type, 0), quotient)
+        return tj_put_binary(graph, OP_SUB, op.a,
+                             tj_put_constant(graph, OP_MUL, quotient, (int64_t)magnitude));
+    return is_negative ? tj_put_binary(graph, OP_SUB, tj_graph_const(graph, op.type, 0), quotient)
                        : quotient;
 }
 

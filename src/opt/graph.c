@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_CONSTANTS_OF_A_FOLD = 4 };
+enum { MAX_CONSTANTS_OF_A_FOLD = 4, MAX_KEY_BYTES = 64 };
 
 #define RESERVE(graph, array, count, capacity, more)                                               \
     (TJ_LIKELY((size_t)(graph)->builder.function.count + (more) <= (graph)->builder.capacity) ||   \
@@ -158,7 +158,7 @@ static ListId list_with(Graph *graph, ListId start, Value last)
     return id;
 }
 
-Value tj_emit(Graph *graph, Op op)
+Value tj_put(Graph *graph, Op op)
 {
     for (unsigned i = 0; i < tj_opcodes[op.code].num_values; i++)
         op.in[i] = resolve(graph, op.in[i]);
@@ -170,42 +170,42 @@ Value tj_emit(Graph *graph, Op op)
     return value;
 }
 
-Value tj_emit_binary(Graph *graph, Opcode code, Value a, Value b)
+Value tj_put_binary(Graph *graph, Opcode code, Value a, Value b)
 {
-    return tj_emit(graph, (Op){.code = code,
-                               .type = type_of(graph, a),
-                               .effects = tj_opcodes[code].effects,
-                               .a = a,
-                               .b = b});
+    return tj_put(graph, (Op){.code = code,
+                              .type = type_of(graph, a),
+                              .effects = tj_opcodes[code].effects,
+                              .a = a,
+                              .b = b});
 }
 
-Value tj_emit_constant(Graph *graph, Opcode code, Value a, int64_t constant)
+Value tj_put_constant(Graph *graph, Opcode code, Value a, int64_t constant)
 {
-    return tj_emit_binary(graph, code, a, tj_graph_const(graph, type_of(graph, a), constant));
+    return tj_put_binary(graph, code, a, tj_graph_const(graph, type_of(graph, a), constant));
 }
 
-Value tj_emit_unary(Graph *graph, Opcode code, Type type, Value a)
+Value tj_put_unary(Graph *graph, Opcode code, Type type, Value a)
 {
-    return tj_emit(graph, (Op){.code = code, .type = type, .a = a});
+    return tj_put(graph, (Op){.code = code, .type = type, .a = a});
 }
 
-Value tj_emit_compare(Graph *graph, IntPredicate predicate, Value a, Value b)
+Value tj_put_compare(Graph *graph, IntPredicate predicate, Value a, Value b)
 {
-    return tj_emit(graph, (Op){.code = OP_ICMP, .type = TY_I1, .aux = predicate, .a = a, .b = b});
+    return tj_put(graph, (Op){.code = OP_ICMP, .type = TY_I1, .aux = predicate, .a = a, .b = b});
 }
 
-Value tj_emit_load(Graph *graph, Type type, Value address, uint32_t offset)
+Value tj_put_load(Graph *graph, Type type, Value address, uint32_t offset)
 {
     uint8_t effects = tj_opcodes[OP_LOAD].effects;
-    return tj_emit(
+    return tj_put(
         graph, (Op){.code = OP_LOAD, .type = type, .effects = effects, .a = address, .c = offset});
 }
 
-void tj_emit_store(Graph *graph, Value value, Value address, uint32_t offset)
+void tj_put_store(Graph *graph, Value value, Value address, uint32_t offset)
 {
     uint8_t effects = tj_opcodes[OP_STORE].effects;
-    tj_emit(graph,
-            (Op){.code = OP_STORE, .effects = effects, .a = address, .b = value, .c = offset});
+    tj_put(graph,
+           (Op){.code = OP_STORE, .effects = effects, .a = address, .b = value, .c = offset});
 }
 
 bool tj_graph_set_terminator(Graph *graph, BlockId id, Op terminator, uint32_t num_edges)
@@ -281,7 +281,7 @@ void tj_graph_copy_body(Graph *graph, BlockId block)
         if (tj_op_is(&op, HAS_LIST))
             op.b = tj_graph_copy_list(graph, block, op.b);
         Value first_new = graph->builder.function.num_ops;
-        Value copy = tj_emit(graph, op);
+        Value copy = tj_put(graph, op);
         if (copy >= first_new)
             graph->builder.function.sources[copy] = source_of(graph, value);
         graph->nodes[value].mark = copy;
@@ -349,4 +349,38 @@ void tj_graph_take_edge(Graph *graph, BlockId id, uint32_t index)
     *op_at(graph, terminator_of(graph, id)) = (Op){.code = OP_JUMP, .effects = EFFECT_ORDERED};
     if (graph->flow_state == FLOW_EXACT)
         graph->flow_state = FLOW_PRUNED;
+}
+
+uint32_t tj_graph_template(const Graph *graph, const char *const *words, unsigned count)
+{
+    char key[MAX_KEY_BYTES];
+    size_t length = 0;
+    for (unsigned i = 0; i < count; i++) {
+        if (!words[i])
+            continue;
+        size_t more = strlen(words[i]);
+        if (more >= sizeof key - length)
+            return 0;
+        memcpy(key + length, words[i], more);
+        length += more;
+        key[length++] = '.';
+    }
+    Module *module = graph->builder.module;
+    const Template *template = length-- ? tj_store_find(module->store, key, length) : NULL;
+    bool is_inline = template && template->kind == TEMPLATE_INLINE;
+    return is_inline ? tj_module_use_template(module, template, key, length) : 0;
+}
+
+Value tj_put_template(Graph *graph, uint32_t use, const Value *inputs)
+{
+    const Template *template = graph->builder.module->templates.at[use].template;
+    ListId list = template ? tj_graph_list(graph, 0, template->num_inputs) : 0;
+    if (!list)
+        return 0;
+    memcpy(list_at(graph, list).at, inputs, template->num_inputs * sizeof(Value));
+    return tj_put(graph, (Op){.code = OP_TEMPLATE,
+                              .type = template->operands[template->num_inputs].type,
+                              .effects = template->effects,
+                              .b = list,
+                              .c = use});
 }

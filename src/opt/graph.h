@@ -77,13 +77,17 @@ Value tj_graph_fold(Graph *graph, Op *op);
 ListId tj_graph_list(Graph *graph, ListId start, uint32_t count);
 
 /* These put an op before the cursor, unless it folds away. */
-Value tj_emit(Graph *graph, Op op);
-Value tj_emit_binary(Graph *graph, Opcode code, Value a, Value b);
-Value tj_emit_constant(Graph *graph, Opcode code, Value a, int64_t constant);
-Value tj_emit_unary(Graph *graph, Opcode code, Type type, Value a);
-Value tj_emit_compare(Graph *graph, IntPredicate predicate, Value a, Value b);
-Value tj_emit_load(Graph *graph, Type type, Value address, uint32_t offset);
-void tj_emit_store(Graph *graph, Value value, Value address, uint32_t offset);
+Value tj_put(Graph *graph, Op op);
+Value tj_put_binary(Graph *graph, Opcode code, Value a, Value b);
+Value tj_put_constant(Graph *graph, Opcode code, Value a, int64_t constant);
+Value tj_put_unary(Graph *graph, Opcode code, Type type, Value a);
+Value tj_put_compare(Graph *graph, IntPredicate predicate, Value a, Value b);
+Value tj_put_load(Graph *graph, Type type, Value address, uint32_t offset);
+void tj_put_store(Graph *graph, Value value, Value address, uint32_t offset);
+/* The template has inputs and one result. */
+Value tj_put_template(Graph *graph, uint32_t use, const Value *inputs);
+/* The inline template whose key is the words, less any NULL, joined by dots. 0 if there is none. */
+uint32_t tj_graph_template(const Graph *graph, const char *const *words, unsigned count);
 
 /* A new block that holds only `terminator`, with edges for the caller to fill in. */
 BlockId tj_graph_add_block(Graph *graph, Op terminator, uint32_t num_edges, uint32_t source);

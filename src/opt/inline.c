@@ -110,7 +110,7 @@ static Value copy_by_value(Graph *graph, Value address, uint32_t size_bytes)
     for (uint32_t at = 0, size = 8; at < size_bytes; at += size) {
         while (size > size_bytes - at)
             size /= 2;
-        tj_emit_store(graph, tj_emit_load(graph, int_type(size), address, at), copy, at);
+        tj_put_store(graph, tj_put_load(graph, int_type(size), address, at), copy, at);
     }
     return copy;
 }

@@ -36,13 +36,13 @@ static uint64_t split_constant(Graph *graph, Value value, unsigned depth, Value 
     else
         found *= op.code == OP_SHL ? (uint64_t)1 << (constant & 63) : (uint64_t)constant;
     if (rest && !found) {
-        *rest = tj_emit_unary(graph, OP_SEXT, TY_I64, value);
+        *rest = tj_put_unary(graph, OP_SEXT, TY_I64, value);
     } else if (rest) {
         split_constant(graph, a, depth + 1, &a);
         if (is_sum)
             split_constant(graph, b, depth + 1, &b);
         *rest =
-            tj_emit_binary(graph, op.code, a, is_sum ? b : tj_graph_const(graph, TY_I64, constant));
+            tj_put_binary(graph, op.code, a, is_sum ? b : tj_graph_const(graph, TY_I64, constant));
     }
     return found;
 }
@@ -98,8 +98,8 @@ static Value reinterpret(Graph *graph, Value stored, Type type)
 {
     Type from = type_of(graph, stored);
     if (tj_type_bits(from) == tj_type_bits(type))
-        return tj_emit_unary(graph, OP_BITCAST, type, stored);
-    return tj_type_is_int(from) && type < from ? tj_emit_unary(graph, OP_TRUNC, type, stored) : 0;
+        return tj_put_unary(graph, OP_BITCAST, type, stored);
+    return tj_type_is_int(from) && type < from ? tj_put_unary(graph, OP_TRUNC, type, stored) : 0;
 }
 
 Value tj_known_load(Graph *graph, Value load, Value earlier)
@@ -133,10 +133,10 @@ static void expand(Graph *graph, LibraryRole role, Value to, Value from, uint32_
     for (uint32_t at = 0; at < size; at += piece_bytes(size - at)) {
         Type type = int_type(piece_bytes(size - at));
         pieces[count++] = role == ROLE_FILL ? tj_graph_const(graph, type, (int64_t)pattern)
-                                            : tj_emit_load(graph, type, from, at);
+                                            : tj_put_load(graph, type, from, at);
     }
     for (uint32_t at = 0, i = 0; i < count; at += piece_bytes(size - at))
-        tj_emit_store(graph, pieces[i++], to, at);
+        tj_put_store(graph, pieces[i++], to, at);
 }
 
 bool tj_expand_library_call(Graph *graph, Value call)

@@ -149,7 +149,7 @@ static inline Value current_value(Promoter *promoter, uint32_t index, Type type,
     Value value = reaching(promoter, &promoter->cells[index], now)->value;
     if (!value)
         return tj_graph_floating(graph, (Op){.code = OP_UNDEF, .type = type});
-    return type_of(graph, value) == type ? value : tj_emit_unary(graph, OP_BITCAST, type, value);
+    return type_of(graph, value) == type ? value : tj_put_unary(graph, OP_BITCAST, type, value);
 }
 
 static void add_params(Promoter *promoter, BlockId block)

@@ -54,9 +54,9 @@ static void retire_narrow(Graph *graph, const LoopShape *shape, const Derived *d
 {
     const Counter *narrow = &derived->original;
     Type type = type_of(graph, narrow->param);
-    replace_op(graph, narrow->next, tj_emit_unary(graph, OP_TRUNC, type, next));
+    replace_op(graph, narrow->next, tj_put_unary(graph, OP_TRUNC, type, next));
     graph->cursor = first_op(graph, shape->header);
-    make_alias(graph, narrow->param, tj_emit_unary(graph, OP_TRUNC, type, derived->param));
+    make_alias(graph, narrow->param, tj_put_unary(graph, OP_TRUNC, type, derived->param));
 }
 
 static bool is_widening(const Derived *derived)
@@ -73,11 +73,11 @@ static void finish_counters(const Reducer *reducer)
         const Derived *derived = &reducer->derived[i];
         graph->cursor = terminator_of(graph, shape->preheader);
         tj_graph_add_argument(graph, shape->entry_edge,
-                              tj_emit_term(graph, derived->term, derived->original.start));
-        Value step = tj_emit_term(graph, derived->term, derived->original.step);
+                              tj_put_term(graph, derived->term, derived->original.start));
+        Value step = tj_put_term(graph, derived->term, derived->original.step);
         graph->cursor =
             is_widening(derived) ? derived->original.next : terminator_of(graph, shape->latch);
-        Value next = tj_emit_binary(graph, OP_ADD, derived->param, step);
+        Value next = tj_put_binary(graph, OP_ADD, derived->param, step);
         tj_graph_add_argument(graph, shape->back_edge, next);
         if (is_widening(derived) && next)
             retire_narrow(graph, shape, derived, next);
@@ -115,7 +115,7 @@ static Plan plan_stream(Reducer *reducer, const Streams *streams, uint32_t index
         plan.index = derive_counter(reducer, (Term){moving.value, 0, 1}, &stream->counter);
     }
     graph->cursor = terminator_of(graph, streams->shape.preheader);
-    plan.base = plan.index ? tj_emit_fixed_terms(graph, stream) : 0;
+    plan.base = plan.index ? tj_put_fixed_terms(graph, stream) : 0;
     return plan;
 }
 
@@ -132,8 +132,8 @@ static bool reduce_loop(Graph *graph, const Streams *streams)
         if (!plan->base)
             continue;
         graph->cursor = access->op;
-        Value index = tj_emit_term(graph, (Term){.coefficient = plan->scale}, plan->index);
-        Value address = tj_emit_binary(graph, OP_ADD, plan->base, index);
+        Value index = tj_put_term(graph, (Term){.coefficient = plan->scale}, plan->index);
+        Value address = tj_put_binary(graph, OP_ADD, plan->base, index);
         op_at(graph, access->op)->a = address;
         op_at(graph, access->op)->c = (uint32_t)access->offset;
         changed = true;

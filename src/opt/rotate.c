@@ -72,8 +72,8 @@ static bool load_uses(Rotator *rotator, Value user)
         if (!rotator->slots[value])
             rotator->slots[value] =
                 tj_graph_add_slot(graph, tj_type_bytes(type), tj_type_bytes(type));
-        Value load = tj_emit_load(graph, stored, rotator->slots[value], 0);
-        load = tj_emit_unary(graph, OP_TRUNC, type, load);
+        Value load = tj_put_load(graph, stored, rotator->slots[value], 0);
+        load = tj_put_unary(graph, OP_TRUNC, type, load);
         graph->nodes[value].mark = load;
     }
     return any;
@@ -99,8 +99,8 @@ static void store_if_used(const Rotator *rotator, Value value, Value num_old_ops
     if (value >= num_old_ops || !rotator->slots[value])
         return;
     bool is_bit = type_of(graph, value) == TY_I1;
-    tj_emit_store(graph, is_bit ? tj_emit_unary(graph, OP_ZEXT, TY_I8, value) : value,
-                  rotator->slots[value], 0);
+    tj_put_store(graph, is_bit ? tj_put_unary(graph, OP_ZEXT, TY_I8, value) : value,
+                 rotator->slots[value], 0);
 }
 
 static void rotate(const Rotator *rotator, BlockId header, Value num_old_ops)

@@ -73,7 +73,7 @@ static bool convert(Graph *graph, const Reachable *reachable, BlockId block)
                  .b = argument(graph, arms[0].edge, i),
                  .c = argument(graph, arms[1].edge, i)};
         op.type = type_of(graph, op.b);
-        Value chosen = tj_emit(graph, op);
+        Value chosen = tj_put(graph, op);
         list_at(graph, join.args).at[i] = chosen;
     }
     tj_graph_take_edge(graph, block, 0);

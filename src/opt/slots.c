@@ -119,26 +119,25 @@ static void split_access(Finder *finder, Value access, Byte *start, Type type)
     unsigned total = tj_type_bytes(type);
     Type wide = int_type(total);
     graph->cursor = access;
-    Value whole = op.code == OP_STORE ? tj_emit_unary(graph, OP_BITCAST, wide, op.b)
+    Value whole = op.code == OP_STORE ? tj_put_unary(graph, OP_BITCAST, wide, op.b)
                                       : tj_graph_const(graph, wide, 0);
     for (unsigned at = 0, size; at < total; at += size) {
         size = cell_bytes(start + at);
         Type narrow = int_type(size);
         int64_t shift = (int64_t)at * 8;
         if (op.code == OP_STORE) {
-            Value part = tj_emit_constant(graph, OP_LSHR, whole, shift);
-            tj_emit_store(graph, tj_emit_unary(graph, OP_TRUNC, narrow, part), op.a, op.c + at);
+            Value part = tj_put_constant(graph, OP_LSHR, whole, shift);
+            tj_put_store(graph, tj_put_unary(graph, OP_TRUNC, narrow, part), op.a, op.c + at);
             add_access(finder, graph->nodes[access].prev, start + at, narrow);
         } else {
-            Value part = tj_emit_load(graph, narrow, op.a, op.c + at);
+            Value part = tj_put_load(graph, narrow, op.a, op.c + at);
             add_access(finder, part, start + at, narrow);
-            part =
-                tj_emit_constant(graph, OP_SHL, tj_emit_unary(graph, OP_ZEXT, wide, part), shift);
-            whole = tj_emit_binary(graph, OP_OR, whole, part);
+            part = tj_put_constant(graph, OP_SHL, tj_put_unary(graph, OP_ZEXT, wide, part), shift);
+            whole = tj_put_binary(graph, OP_OR, whole, part);
         }
     }
     replace_op(graph, access,
-               op.code == OP_LOAD ? tj_emit_unary(graph, OP_BITCAST, type, whole) : 0);
+               op.code == OP_LOAD ? tj_put_unary(graph, OP_BITCAST, type, whole) : 0);
 }
 
 bool tj_find_cells(Graph *graph, Cells *cells)

@@ -193,16 +193,16 @@ bool tj_stream_stride(const Graph *graph, const Stream *stream, int64_t *stride)
            *stride >= -MAX_OFFSET && *stride <= MAX_OFFSET;
 }
 
-Value tj_emit_term(Graph *graph, Term term, Value value)
+Value tj_put_term(Graph *graph, Term term, Value value)
 {
-    value = tj_emit_unary(graph, OP_SEXT, TY_I64, value);
+    value = tj_put_unary(graph, OP_SEXT, TY_I64, value);
     if (term.factor)
-        value = tj_emit_binary(graph, OP_MUL, value,
-                               tj_emit_unary(graph, OP_SEXT, TY_I64, term.factor));
-    return tj_emit_constant(graph, OP_MUL, value, term.coefficient);
+        value =
+            tj_put_binary(graph, OP_MUL, value, tj_put_unary(graph, OP_SEXT, TY_I64, term.factor));
+    return tj_put_constant(graph, OP_MUL, value, term.coefficient);
 }
 
-Value tj_emit_fixed_terms(Graph *graph, const Stream *stream)
+Value tj_put_fixed_terms(Graph *graph, const Stream *stream)
 {
     Value sum = tj_graph_const(graph, TY_I64, 0);
     for (uint32_t i = 0; i < stream->num_fixed; i++) {
@@ -210,17 +210,17 @@ Value tj_emit_fixed_terms(Graph *graph, const Stream *stream)
         bool subtracts = term.coefficient < 0 && term.coefficient != INT64_MIN;
         if (subtracts)
             term.coefficient = -term.coefficient;
-        sum = tj_emit_binary(graph, subtracts ? OP_SUB : OP_ADD, sum,
-                             tj_emit_term(graph, term, term.value));
+        sum = tj_put_binary(graph, subtracts ? OP_SUB : OP_ADD, sum,
+                            tj_put_term(graph, term, term.value));
     }
     return sum;
 }
 
-Value tj_emit_first_address(Graph *graph, const Stream *stream)
+Value tj_put_first_address(Graph *graph, const Stream *stream)
 {
-    Value base = tj_emit_fixed_terms(graph, stream);
+    Value base = tj_put_fixed_terms(graph, stream);
     if (!stream->moving.value)
         return base;
-    return tj_emit_binary(graph, OP_ADD, base,
-                          tj_emit_term(graph, stream->moving, stream->counter.start));
+    return tj_put_binary(graph, OP_ADD, base,
+                         tj_put_term(graph, stream->moving, stream->counter.start));
 }

@@ -45,8 +45,8 @@ bool tj_for_each_streams(Graph *graph, bool improve(Graph *graph, const Streams 
 bool tj_stream_stride(const Graph *graph, const Stream *stream, int64_t *stride);
 
 /* These emit at the cursor. */
-Value tj_emit_term(Graph *graph, Term term, Value value); /* with `value` for the term's own */
-Value tj_emit_fixed_terms(Graph *graph, const Stream *stream);
-Value tj_emit_first_address(Graph *graph, const Stream *stream); /* of a stream with a stride */
+Value tj_put_term(Graph *graph, Term term, Value value); /* with `value` for the term's own */
+Value tj_put_fixed_terms(Graph *graph, const Stream *stream);
+Value tj_put_first_address(Graph *graph, const Stream *stream); /* of a stream with a stride */
 
 #endif
