@@ -34,7 +34,7 @@ debug: quick build/debug/build.ninja
 run: all
 	build/bin/mlir-tjit $(EXAMPLE) --stats
 
-test: all aarch64
+test: all aarch64 peer
 	@scripts/setup test
 	@$(NINJA) -C build unit-tests
 	@$(NINJA) -C build/aarch64 unit-tests

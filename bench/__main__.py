@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from . import scaling, spec, suites
-from .compilers import HOST, STITCHER_FEATURES, TJIT, Compiler, Job, Llvm, Tjit, Tpde, execute
+from .compilers import HOST, STITCHER_FEATURES, Compiler, Job, Llvm, Tjit, Tpde
 from .results import REFERENCE, Results, load_all, summary
 from .suites import ROOT, WORK, Benchmark, BenchmarkError
 
@@ -30,12 +30,8 @@ def prepare(suite: str, benchmarks: list[Benchmark], target: str) -> list[Job]:
     return jobs
 
 
-def ablations(jobs: list[Job]) -> list[Compiler]:
-    """Each feature of the stitcher, and each pass that changes any of these programs."""
-    flags = ["-O1", "--compile-only", "--dump=ir"]
-    dump = b"".join(execute([TJIT, str(job.mlir), *flags])[0] for job in jobs)
-    passes = dict.fromkeys(re.findall(r"^// after (\S+)", dump.decode(), re.MULTILINE))
-    del passes["reading"]
+def ablations() -> list[Compiler]:
+    passes = re.findall(r'X\(\w+, "([\w-]+)"', (ROOT / "src/opt/passes.h").read_text())
     return [*(Tjit(0, name) for name in STITCHER_FEATURES), *(Tjit(1, name) for name in passes)]
 
 
@@ -71,7 +67,7 @@ def measure(job: Job, compilers: list[Compiler], rounds: int, results: Results) 
 def run_suite(suite: str, jobs: list[Job], options: argparse.Namespace) -> Results:
     results = Results(suite, options.target, options.target != HOST)
     has_ablation = suite == "micro" and options.target == HOST and not options.no_ablation
-    ablated = ablations(jobs) if has_ablation else []
+    ablated = ablations() if has_ablation else []
     for number, job in enumerate(jobs, 1):
         name = job.benchmark.name
         print(f"[{number}/{len(jobs)}] {suite}: {name}", end="", flush=True)

@@ -58,7 +58,7 @@ static bool disable(Compilation *c, const char *name, size_t length)
     uint32_t bit = tj_opt_pass_bit(name, length);
     c->opt.disabled |= bit;
     return bit || tj_fail(&c->context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
-                          "cannot disable '%.*s': name a pass that --dump=ir shows, or "
+                          "cannot disable '%.*s': name a pass, such as inline, or "
                           "register-cache, immediates, fused-forms or most-registers",
                           (int)length, name);
 }
