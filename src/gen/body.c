@@ -116,7 +116,8 @@ static bool check_instructions(const Compiler *c, Draft *draft, int64_t taken, B
 {
     for (unsigned i = 0; i < body->count; i++) {
         Instruction *instruction = &body->instructions[i];
-        if (instruction->leaves)
+        body->leaves = instruction->leaves;
+        if (body->leaves)
             return refuse(draft, "it makes a call");
         for (unsigned j = 0; j < instruction->num_fields; j++) {
             const Field *field = &instruction->fields[j];
@@ -147,8 +148,9 @@ static bool cut_out(const Compiler *c, Trial *trial, Body *body)
     if (trial->subject->is_branch && taken.at < next.at)
         return refuse(draft, "LLVM made it fall through when the branch is taken");
     for (size_t i = 0; i < BUFFER_COUNT(draft->holes, Hole); i++)
-        if (BUFFER_ITEMS(draft->holes, Hole)[i].source != HOLE_DATA)
-            return refuse(draft, "it refers to a symbol");
+        body->leaves |= BUFFER_ITEMS(draft->holes, Hole)[i].source != HOLE_DATA;
+    if (body->leaves)
+        return refuse(draft, "it refers to a symbol");
     draft->names.size = 0;
     return decode_body(c, trial, &next, body, &opcode_bytes) &&
            check_instructions(c, draft, taken.at ? (int64_t)(taken.at - opcode_bytes) : NOWHERE,
@@ -202,6 +204,8 @@ static bool describe_operands(const Arch *arch, Trial *trial, Body *body)
         unchanged = i < s->num_inputs ? unchanged | bit : unchanged & ~bit;
         others &= ~bit;
     }
+    if (draft->starts_early)
+        return refuse(draft, "LLVM put part of it before its inputs");
     if (body->written & unchanged)
         return refuse(draft, "it overwrites a live register");
     draft->clobbers = others & arch->kept;
@@ -223,7 +227,7 @@ bool tj_gen_read_body(const Compiler *compiler, Trial *trial, Body *body)
 {
     body->count = 0;
     body->written = 0;
-    body->uses_stack = false;
+    body->uses_stack = body->leaves = false;
     return !trial->draft.error && cut_out(compiler, trial, body) &&
            describe_operands(compiler->arch, trial, body);
 }

@@ -9,6 +9,7 @@ typedef struct Body {
     Instruction instructions[MAX_INLINE_INSTRUCTIONS];
     RegisterSet written;
     bool uses_stack;
+    bool leaves;                        /* by a call, which no other plan would avoid */
     Register pins[MAX_INLINE_OPERANDS]; /* the plan's, then the scratch registers */
 } Body;
 

@@ -17,6 +17,9 @@
 typedef struct Plan {
     Register pins[MAX_INLINE_OPERANDS];
     RegisterSet kept; /* live across the op, so that LLVM leaves them alone */
+    /* The inputs are defined in a block of their own. Otherwise LLVM's code is a little better, but
+     * it may make a constant first, in a register that is about to be an input. */
+    bool is_fenced;
 } Plan;
 
 /* One compilation of a subject. */

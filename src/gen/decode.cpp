@@ -52,8 +52,10 @@ void tj_decoder_free(Decoder *decoder)
     delete decoder;
 }
 
-static void add_fields(const Decoder &decoder, const llvm::MCInst &inst,
-                       const llvm::MCInstrDesc &desc, Instruction &out)
+namespace
+{
+void add_fields(const Decoder &decoder, const llvm::MCInst &inst, const llvm::MCInstrDesc &desc,
+                Instruction &out)
 {
     out.num_fields = 0;
     for (unsigned i = 0; i < inst.getNumOperands(); i++) {
@@ -71,6 +73,7 @@ static void add_fields(const Decoder &decoder, const llvm::MCInst &inst,
     for (const llvm::MCPhysReg id : desc.implicit_defs())
         out.fields[out.num_fields++] = {true, true, false, decoder.numbers[id]};
 }
+} // namespace
 
 bool tj_decode(const Decoder *decoder, const uint8_t *code, size_t code_bytes, unsigned at,
                Instruction *out)

@@ -7,6 +7,7 @@
 /* Start one as zeros. */
 typedef struct Draft {
     const char *error; /* why it cannot be used */
+    bool starts_early; /* some code comes before the inputs are defined */
     Buffer code, data;
     Buffer holes;          /* Hole; a symbol's `name` is an offset in `names` */
     Buffer register_holes; /* RegisterHole */

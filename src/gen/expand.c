@@ -162,7 +162,6 @@ static bool bind(Expander *e, size_t line, Text names, Text values)
 }
 
 /* Expands lines [line, end). Each `for` repeats the rest of them, at most MAX_DEPTH deep. */
-// NOLINTNEXTLINE(misc-no-recursion)
 static void expand_lines(Expander *e, size_t line, size_t end, unsigned depth)
 {
     Text rest;

@@ -1,5 +1,6 @@
 /* Lowers single ops to the llvm dialect with MLIR's own passes, in the order of the usual pipeline
- * for mlir-runner, so that a template computes what that would. */
+ * for mlir-runner, so that a template computes what that would. Only arith-expand comes later: its
+ * maximumf does not order -0 before +0. */
 #include "gen/generate.h"
 
 #include <mlir-c/Pass.h>
@@ -15,11 +16,12 @@ static const char stock_passes[] = "convert-linalg-to-loops,"
                                    "lower-affine,"
                                    "convert-scf-to-cf,"
                                    "convert-complex-to-standard,"
-                                   "arith-expand,"
                                    "convert-vector-to-llvm,"
                                    "convert-math-to-llvm,"
                                    "convert-math-to-libm,"
                                    "convert-math-to-funcs,"
+                                   "convert-to-llvm{filter-dialects=arith},"
+                                   "arith-expand,"
                                    "convert-to-llvm,"
                                    "reconcile-unrealized-casts";
 

@@ -46,29 +46,26 @@ static bool set_band(const Arch *arch, const Subject *s, Variant *v, unsigned so
 bool tj_numbers_start(const Arch *arch, const Subject *subject, NumberSearch *search,
                       int64_t typical[2])
 {
+    Buffer variants = {0};
     for (unsigned i = 0; i <= arch->num_bands; i++) {
         for (unsigned j = 0; j <= arch->num_bands; j++) {
             Variant v = {0};
             if (set_band(arch, subject, &v, HOLE_IMMEDIATE, i) &&
                 set_band(arch, subject, &v, HOLE_DISPLACEMENT, j))
-                tj_buffer_add(&search->variants, &v, sizeof v);
+                tj_buffer_add(&variants, &v, sizeof v);
         }
     }
-    if (search->variants.size)
-        memcpy(typical, BUFFER_ITEMS(search->variants, Variant)->samples->numbers,
-               2 * sizeof *typical);
-    return search->variants.size != 0;
+    if (!variants.size)
+        return false;
+    search->variants = BUFFER_ITEMS(variants, Variant);
+    search->end = search->variants + BUFFER_COUNT(variants, Variant);
+    memcpy(typical, search->variants->samples->numbers, 2 * sizeof *typical);
+    return true;
 }
-
-#define FOR_EACH_VARIANT(v, search)                                                                \
-    for (Variant *v = BUFFER_ITEMS((search)->variants, Variant),                                   \
-                 *last = v + BUFFER_COUNT((search)->variants, Variant);                            \
-         v != last; v++)
 
 void tj_numbers_try(NumberSearch *search, const Plan *plan, Buffer *queue)
 {
-    FOR_EACH_VARIANT(v, search)
-    {
+    for (Variant *v = search->variants; v != search->end; v++) {
         for (unsigned i = 0; i < NUM_SAMPLES; i++)
             v->samples[i].plan = *plan;
         tj_queue_trial(queue, &v->samples[0]);
@@ -150,8 +147,7 @@ static bool same_bytes(const Buffer *a, const Buffer *b)
 /* Leaves the first sample's draft with its register holes, and with its pinned registers. */
 void tj_numbers_confirm(const Compiler *compiler, NumberSearch *search, Buffer *queue)
 {
-    FOR_EACH_VARIANT(v, search)
-    {
+    for (Variant *v = search->variants; v != search->end; v++) {
         Trial *first = &v->samples[0];
         Body body;
         Buffer holes = {0};
@@ -184,7 +180,7 @@ static bool keeps_meaning(const Hole *hole, const NumberArgument *argument, int6
 {
     if (!hole->negated && !hole->addend)
         return true;
-    int64_t step = (int8_t)hole->addend; /* without the wrap of a narrow type */
+    int64_t step = tj_sign_extend(TY_I8, hole->addend); /* without the wrap of a narrow type */
     int64_t meant = hole->negated ? number - step : number + step;
     return (meant < 0) == (number < 0) && meant >= argument->min && meant <= argument->max &&
            !(hole->negated && meant == 0);
@@ -317,11 +313,11 @@ static size_t prune(const Arch *arch, Variant **variants, size_t count)
 void tj_numbers_finish(const Compiler *compiler, NumberSearch *search, Buffer *out)
 {
     Variant **proved =
-        (Variant **)tj_gen_alloc(BUFFER_COUNT(search->variants, Variant), sizeof *proved);
+        (Variant **)tj_gen_alloc((size_t)(search->end - search->variants), sizeof *proved);
     size_t count = 0;
-    FOR_EACH_VARIANT(v, search)
-    if (prove(compiler, v))
-        proved[count++] = v;
+    for (Variant *v = search->variants; v != search->end; v++)
+        if (prove(compiler, v))
+            proved[count++] = v;
     count = prune(compiler->arch, proved, count);
     for (size_t i = 0; i < count; i++)
         tj_draft_store(&proved[i]->samples->draft, proved[i]->samples->subject, TEMPLATE_INLINE,
@@ -331,8 +327,8 @@ void tj_numbers_finish(const Compiler *compiler, NumberSearch *search, Buffer *o
 
 void tj_numbers_free(NumberSearch *search)
 {
-    FOR_EACH_VARIANT(v, search)
-    for (unsigned i = 0; i < NUM_SAMPLES; i++)
-        tj_draft_free(&v->samples[i].draft);
-    tj_buffer_free(&search->variants);
+    for (Variant *v = search->variants; v != search->end; v++)
+        for (unsigned i = 0; i < NUM_SAMPLES; i++)
+            tj_draft_free(&v->samples[i].draft);
+    free(search->variants);
 }

@@ -13,7 +13,7 @@ typedef struct Variant {
 } Variant;
 
 typedef struct NumberSearch {
-    Buffer variants; /* Variant */
+    Variant *variants, *end;
 } NumberSearch;
 
 /* Lists the variants, and gives typical numbers for choosing a plan. False if there are none. */

@@ -122,6 +122,10 @@ static void read_function(const Object *o, const Elf64_Sym *function, Draft *dra
         const Elf64_Sym *symbol = &o->symbols[ELF64_R_SYM(relocation->r_info)];
         Hole hole = {.at = (uint32_t)(relocation->r_offset - start),
                      .addend = (int32_t)relocation->r_addend};
+        if (ELF64_R_TYPE(relocation->r_info) == 0) {
+            draft->starts_early = hole.at != 0;
+            continue;
+        }
         if (!set_kind(o->arch, ELF64_R_TYPE(relocation->r_info), &hole))
             draft->error = "it needs a kind of relocation that templates lack";
         else if (symbol->st_shndx == SHN_UNDEF)

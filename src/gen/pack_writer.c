@@ -66,7 +66,7 @@ const PackEntry *tj_pack_writer_conflict(const PackWriter *writer)
 
 static void append_entry(Buffer *out, const PackEntry *entry)
 {
-    Pack *pack = (Pack *)(void *)out->at;
+    Pack *pack = (Pack *)out->at;
     uint64_t hash = tj_hash_bytes(entry->key, entry->key_bytes);
     uint32_t mask = pack->num_slots - 1;
     uint32_t slot = (uint32_t)hash & mask;
@@ -96,7 +96,7 @@ Pack *tj_pack_writer_finish(PackWriter *writer)
         append_entry(&out, sorted[i]);
     tj_buffer_add(&out, NULL, PACK_SPARE_BYTES);
 
-    Pack *pack = (Pack *)(void *)out.at;
+    Pack *pack = (Pack *)out.at;
     pack->size_bytes = (uint32_t)out.size;
     pack->checksum = tj_pack_checksum(pack);
     free((void *)sorted);

@@ -31,7 +31,8 @@ static void propose(PlanSearch *search, const Plan *plan, Buffer *queue)
         return;
     for (unsigned i = 0; i < search->num_trials; i++) {
         const Plan *tried = &search->trials[i]->plan;
-        if (tried->kept == plan->kept && memcmp(tried->pins, plan->pins, sizeof plan->pins) == 0)
+        if (tried->kept == plan->kept && tried->is_fenced == plan->is_fenced &&
+            memcmp(tried->pins, plan->pins, sizeof plan->pins) == 0)
             return;
     }
     Trial *trial = tj_gen_alloc(1, sizeof *trial);
@@ -156,17 +157,31 @@ static void propose_bases(const Arch *arch, PlanSearch *search, const Trial *tri
     }
 }
 
+/* The plan that might succeed where the trial's failed; the same plan if there is none. */
+static Plan repaired(const Arch *arch, const Trial *trial, const Body *body)
+{
+    Plan plan = trial->plan;
+    if (trial->draft.starts_early && !plan.is_fenced && !body->uses_stack)
+        plan.is_fenced = true;
+    else if (plan.kept & body->written)
+        plan.kept &= ~body->written | arch->reserved;
+    else if (body->uses_stack)
+        plan.kept &= arch->reserved;
+    else /* LLVM may have borrowed an input's register and put it back */
+        for (unsigned i = 0; i < trial->subject->num_inputs; i++)
+            if (body->written & tj_gen_register_bit(plan.pins[i]))
+                tie(trial->subject, &plan, i, 0);
+    return plan;
+}
+
 static void judge(const Compiler *c, PlanSearch *search, Trial *trial, Buffer *queue)
 {
     Body body;
     if (!tj_gen_read_body(c, trial, &body) || !tj_gen_find_registers(c, trial, &body)) {
         search->error = trial->draft.error;
-        Plan plan = trial->plan;
-        if (plan.kept & body.written)
-            plan.kept &= ~body.written | c->arch->reserved;
-        else if (body.uses_stack)
-            plan.kept &= c->arch->reserved;
-        propose(search, &plan, queue);
+        Plan plan = repaired(c->arch, trial, &body);
+        if (!body.leaves)
+            propose(search, &plan, queue);
         return;
     }
     propose_ties(c, search, trial, &body, queue);

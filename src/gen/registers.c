@@ -67,19 +67,21 @@ static void add_bit(Draft *draft, unsigned at, unsigned bit, unsigned operand, u
     tj_buffer_add(&draft->register_holes, &hole, sizeof hole);
 }
 
-/* A tied result has no holes of its own: its input comes first. */
-static unsigned operand_pinned_to(const Prover *p, int64_t reg)
+/* Flips the bits of `number` in every field of the operand. */
+static void flip(const Draft *draft, uint8_t *code, unsigned operand, unsigned number)
 {
-    unsigned operand = 0;
-    while (operand < p->num_operands && p->body->pins[operand] != reg)
-        operand++;
-    return operand;
+    const RegisterHole *holes = BUFFER_ITEMS(draft->register_holes, RegisterHole);
+    for (size_t i = 0; i < BUFFER_COUNT(draft->register_holes, RegisterHole); i++)
+        if ((unsigned)holes[i].operand_and_rotation >> 3 == operand)
+            code[holes[i].at] ^= tj_register_hole_bits(&holes[i], number);
 }
 
-/* Only the first bit found for a field counts: a later one may turn a REX prefix into another. */
-static void probe(Prover *p, const Instruction *instruction)
+/* Looks for the bits of one operand, which `instruction` has as `reg`. `found` holds, for each bit
+ * of a register's number, the fields where it is known. Only the first find counts: a later one
+ * may turn a REX prefix into some other prefix. */
+static void probe_bits(Prover *p, const Instruction *instruction, unsigned operand, Register reg,
+                       uint32_t *found)
 {
-    uint32_t found[5] = {0}; /* the fields, for each bit of a register's number */
     for (unsigned i = 0; i < 8 * instruction->size_bytes; i++) {
         unsigned at = instruction->at + i / 8;
         Instruction changed;
@@ -91,9 +93,7 @@ static void probe(Prover *p, const Instruction *instruction)
                               : 0;
         p->code[at] ^= (uint8_t)(1U << i % 8);
         unsigned difference = (unsigned)(from ^ to);
-        unsigned operand = operand_pinned_to(p, from);
-        if (!fields || operand == p->num_operands || difference >= 32 ||
-            difference & (difference - 1))
+        if (!fields || from != reg || difference >= 32 || difference & (difference - 1))
             continue;
         unsigned number_bit = (unsigned)__builtin_ctz(difference);
         if (!(found[number_bit] & fields))
@@ -102,13 +102,33 @@ static void probe(Prover *p, const Instruction *instruction)
     }
 }
 
-/* Flips the bits of `number` in every field of the operand. */
-static void flip(const Draft *draft, uint8_t *code, unsigned operand, unsigned number)
+static bool mentions(const Instruction *instruction, Register reg)
 {
-    const RegisterHole *holes = BUFFER_ITEMS(draft->register_holes, RegisterHole);
-    for (size_t i = 0; i < BUFFER_COUNT(draft->register_holes, RegisterHole); i++)
-        if ((unsigned)holes[i].operand_and_rotation >> 3 == operand)
-            code[holes[i].at] ^= tj_register_hole_bits(&holes[i], number);
+    RegisterSet all =
+        tj_gen_registers_of(instruction, false) | tj_gen_registers_of(instruction, true);
+    return (all & tj_gen_register_bit(reg)) != 0;
+}
+
+/* One flip may land on a number with a meaning of its own, such as 31, or r12 as a base. So a field
+ * with a bit missing is probed again from another register. */
+static void probe(Prover *p, const Instruction *instruction, unsigned operand)
+{
+    enum { DETOUR = 2 };
+    Register pin = p->body->pins[operand];
+    uint32_t found[5] = {0};
+    probe_bits(p, instruction, operand, pin, found);
+    bool is_whole = true;
+    for (unsigned bit = 0; 1U << bit < p->compiler->arch->registers_per_class; bit++)
+        is_whole &= found[bit] == found[0];
+    if (is_whole)
+        return;
+    Instruction moved;
+    uint8_t saved[MAX_CODE_BYTES];
+    memcpy(saved, p->code, sizeof saved);
+    flip(p->draft, p->code, operand, DETOUR);
+    if (!mentions(instruction, pin ^ DETOUR) && decode_alike(p, instruction, &moved))
+        probe_bits(p, &moved, operand, pin ^ DETOUR, found);
+    memcpy(p->code, saved, sizeof saved);
 }
 
 static bool disassemble(const Compiler *c, const uint8_t *code, const Instruction *instruction,
@@ -143,7 +163,7 @@ static bool decodes_as_meant(Prover *p, unsigned index, Register from, Register 
 {
     const Instruction *original = &p->body->instructions[index];
     RegisterSet from_bit = tj_gen_register_bit(from);
-    if (!((tj_gen_registers_of(original, false) | tj_gen_registers_of(original, true)) & from_bit))
+    if (!mentions(original, from))
         return true;
     Instruction changed;
     if (!decode_alike(p, original, &changed))
@@ -184,7 +204,11 @@ bool tj_gen_find_registers(const Compiler *compiler, Trial *trial, const Body *b
     p.text = cs_malloc(compiler->capstone);
     memcpy(p.code, draft->code.at, draft->code.size);
     for (unsigned i = 0; i < body->count; i++) {
-        probe(&p, &body->instructions[i]);
+        /* A tied result has no holes of its own. */
+        for (unsigned j = 0; j < p.num_operands; j++)
+            if (draft->operands[j].tied == NOT_TIED &&
+                mentions(&body->instructions[i], body->pins[j]))
+                probe(&p, &body->instructions[i], j);
         p.is_known[i] = capstone_registers(&p, &body->instructions[i], &p.named[i]);
     }
     for (unsigned i = 0; i < p.num_operands; i++) {

@@ -27,7 +27,7 @@ void tj_buffer_free(Buffer *buffer);
 
 /* A buffer used as an array. */
 #define BUFFER_COUNT(buffer, Type) ((buffer).size / sizeof(Type))
-#define BUFFER_ITEMS(buffer, Type) ((Type *)(void *)(buffer).at)
+#define BUFFER_ITEMS(buffer, Type) ((Type *)(buffer).at)
 
 /* Both leave errno set on failure. The file is written whole or not at all. */
 bool tj_gen_read_file(const char *path, Buffer *contents);

@@ -2,7 +2,8 @@
  *
  * An inline trial has no frame and saves no register, by GHC's calling convention. One piece of
  * inline assembly defines the inputs in their pinned registers; another uses them again, with the
- * results, and jumps away. All that LLVM puts before that jump is the template. */
+ * results, and jumps away. All that LLVM puts between them is the template. An empty relocation
+ * marks the first, which must be at the very start. */
 #include "gen/wrap.h"
 
 #include "gen/boundary.h"
@@ -91,6 +92,16 @@ static void pin(Pinned *pinned, Register reg, Type type, LLVMValueRef value)
     pinned->values[pinned->count++] = value;
 }
 
+static LLVMValueRef end_block_with(Wrapper *w, LLVMTypeRef type, LLVMValueRef assembly)
+{
+    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInsertBlock(w->builder));
+    LLVMBasicBlockRef rest = LLVMAppendBasicBlockInContext(w->context, function, "");
+    LLVMValueRef call =
+        LLVMBuildCallBr(w->builder, type, assembly, rest, NULL, 0, NULL, 0, NULL, 0, "");
+    LLVMPositionBuilderAtEnd(w->builder, rest);
+    return call;
+}
+
 /* With a `result` type, the assembly defines the pinned registers; without, it uses them. */
 static LLVMValueRef call_assembly(Wrapper *w, const char *text, Pinned *pinned, LLVMTypeRef result)
 {
@@ -111,6 +122,8 @@ static LLVMValueRef call_assembly(Wrapper *w, const char *text, Pinned *pinned, 
         LLVMGetInlineAsm(type, text, strlen(text), constraints.at, constraints.size, true, false,
                          LLVMInlineAsmDialectATT, false);
     tj_buffer_free(&constraints);
+    if (result && w->trial->plan.is_fenced)
+        return end_block_with(w, type, assembly);
     LLVMValueRef call = LLVMBuildCall2(w->builder, type, assembly, pinned->values, num_args, "");
     /* So that LLVM does not duplicate it. */
     unsigned convergent = LLVMGetEnumAttributeKindForName("convergent", strlen("convergent"));
@@ -126,7 +139,7 @@ static void define_inputs(Wrapper *w, Pinned *live)
         Type type = w->subject->types[i];
         pin(live, plan->pins[i], tj_type_is_int(type) ? TY_I64 : type, NULL);
     }
-    for (Register reg = 0; reg < NUM_REGISTERS; reg++)
+    for (unsigned reg = 0; reg < NUM_REGISTERS; reg++)
         if (plan->kept & tj_gen_register_bit(reg))
             pin(live, reg, reg < FIRST_VECTOR_REGISTER ? TY_I64 : TY_V128, NULL);
     if (!live->count)
@@ -136,7 +149,7 @@ static void define_inputs(Wrapper *w, Pinned *live)
         types[i] = tj_gen_carrier(w->context, live->types[i]);
     bool is_one = live->count == 1;
     LLVMValueRef all = call_assembly(
-        w, "", live,
+        w, ".reloc ., BFD_RELOC_NONE, " NEXT_SYMBOL, live,
         is_one ? types[0] : LLVMStructTypeInContext(w->context, types, live->count, 0));
     for (unsigned i = 0; i < live->count; i++)
         live->values[i] = is_one ? all : LLVMBuildExtractValue(w->builder, all, i, "");
@@ -209,14 +222,17 @@ static void wrap_kernel(Wrapper *w)
                        ? LLVMIntTypeInContext(w->context, tj_type_bits(s->types[i]))
                        : tj_gen_carrier(w->context, s->types[i]);
     LLVMTypeRef returned =
-        s->num_results
-            ? LLVMStructTypeInContext(w->context, types + s->num_inputs, s->num_results, 0)
-            : LLVMVoidTypeInContext(w->context);
+        s->num_results ? types[s->num_inputs] : LLVMVoidTypeInContext(w->context);
+    if (s->num_results > 1)
+        returned =
+            LLVMStructTypeInContext(w->context, types + s->num_inputs, s->num_results, false);
     LLVMGetParams(begin_function(w, LLVMFunctionType(returned, types, s->num_inputs, false)),
                   values);
     call_with_operands(w, values, values + s->num_inputs);
-    if (s->num_results)
+    if (s->num_results > 1)
         LLVMBuildAggregateRet(w->builder, values + s->num_inputs, s->num_results);
+    else if (s->num_results)
+        LLVMBuildRet(w->builder, values[s->num_inputs]);
     else
         LLVMBuildRetVoid(w->builder);
 }

@@ -81,3 +81,12 @@ func.func @h.unfused(%a: i64, %b: i64) -> i64 attributes {tjit.optional = 1} {
   %r = arith.remui %a, %b : i64
   return %r : i64
 }
+
+// LLVM would make the mask in the register of the first input, before that is defined.
+// CHECK-LABEL: i.sign: inline
+// A64-NOT: movi v0
+// A64: movi v2
+func.func @i.sign(%a: f64, %b: f64) -> f64 {
+  %r = math.copysign %a, %b : f64
+  return %r : f64
+}
