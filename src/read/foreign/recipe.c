@@ -17,7 +17,7 @@ typedef struct Expansion {
 static const OpDef holder_def = {.name = "tjit.recipe", .traits = OP_HAS_REGIONS};
 
 /* A recipe's names are in scope together with the program's, and with those of the recipes around
- * it, so each copy has a prefix of its own. */
+ * it, so each copy has a prefix of its own. The table of names points into it until the end. */
 static Text copy_with_fresh_names(Reader *r, const char *text)
 {
     char prefix[24];
@@ -25,7 +25,7 @@ static Text copy_with_fresh_names(Reader *r, const char *text)
     size_t size_bytes = TEXT_PADDING;
     for (const char *at = text; *at; at++)
         size_bytes += *at == '%' ? prefix_length : 1;
-    char *copy = tj_arena_zeroed(&r->local, size_bytes);
+    char *copy = tj_arena_zeroed(r->scratch, size_bytes);
     if (!copy)
         return (Text){0};
     char *out = copy;

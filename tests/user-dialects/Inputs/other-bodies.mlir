@@ -1,6 +1,9 @@
 // The op inside itself, with calls and branches in its body, and the type in signatures.
 func.func @show(%x: !fixed.q<16>) -> !fixed.q<16> {
-  %float = fixed.to_float %x : !fixed.q<16>
+  // A second function expands the recipe, whose names must outlive this one.
+  %once = arith.constant 1 : index
+  %same = fixed.iterate %once times from %y = %x : !fixed.q<16> { fixed.next %y : !fixed.q<16> }
+  %float = fixed.to_float %same : !fixed.q<16>
   vector.print %float : f64
   return %x : !fixed.q<16>
 }
