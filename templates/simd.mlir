@@ -245,3 +245,21 @@ func.func @simd.$NAME.$FROM(%a: vector<${N}x$FROM>) -> vector<${N}x$TO>
   %r = arith.$NAME %a : vector<${N}x$FROM> to vector<${N}x$TO>
   return %r : vector<${N}x$TO>
 }
+
+// Memory. Only the lanes whose mask is set are touched.
+
+// only x86_64-v3
+// for T:N:V:SUFFIX in i32:4:vector<4xi32>:d i64:2:vector<2xi64>:q
+func.func @simd.masked_load.$T(%address: !llvm.ptr, %mask: $V, %others: $V) -> $V {
+  %loaded = llvm.call_intrinsic "llvm.x86.avx2.maskload.$SUFFIX"(%address, %mask)
+      : (!llvm.ptr, $V) -> $V
+  %zero = arith.constant dense<0> : $V
+  %active = arith.cmpi slt, %mask, %zero : $V
+  %r = arith.select %active, %loaded, %others : vector<${N}xi1>, $V
+  return %r : $V
+}
+func.func @simd.masked_store.$T(%address: !llvm.ptr, %mask: $V, %values: $V) {
+  llvm.call_intrinsic "llvm.x86.avx2.maskstore.$SUFFIX"(%address, %mask, %values)
+      : (!llvm.ptr, $V, $V) -> ()
+  return
+}

@@ -45,6 +45,7 @@
     X(ub, ub)                                                                                      \
     X(vector, vector_access)                                                                       \
     X(vector, vector_compute)                                                                      \
+    X(vector, vector_contract)                                                                     \
     X(vector, vector_shape)                                                                        \
     X(vector, vector_transfer)                                                                     \
     X(vector, print)

@@ -137,7 +137,7 @@ struct Reader {
     TypeRef function_type; /* NULL outside one */
     SymbolId function;
 
-    void *llvm, *loops, *foreign; /* each for its dialects' own state; NULL at first */
+    void *llvm, *vectors, *foreign; /* each for its dialects' own state; NULL at first */
     struct TypeTable *types;
     struct Aliases *aliases;
     struct Names *names;

@@ -139,23 +139,15 @@ static bool lower_gathered(Reader *r, Operation *op)
             return false;
     }
 
-    offsets = flatten(r, offsets);
-    TypeRef words = tj_row_type(r, r->i64, offsets.type->count);
-    if (!words)
-        return false;
-    if (offsets.type != words)
-        offsets = tj_apply(r, tj_lower_cast, CAST_SIGNED, words, (Vals){&offsets, 1});
     uint32_t rank = memref->type->rank;
-    Value step = tj_i64(r, (int64_t)values.type->element->size_bytes);
     if (rank)
-        step = tj_index_mul(r, step, tj_memref_stride(r, memref, rank - 1));
-    Val addresses = tj_apply_int(
-        r, INT_ADD, tj_splat(r, words, tj_val(r->i64, tj_address_value(r, access.start))),
-        tj_apply_int(r, INT_MUL, offsets, tj_splat(r, words, tj_val(r->i64, step))));
+        access.stride_bytes = tj_index_mul(r, tj_memref_stride(r, memref, rank - 1),
+                                           tj_i64(r, (int64_t)values.type->element->size_bytes));
+    offsets = flatten(r, offsets);
     Val row = flatten(r, values);
     mask = flatten(r, mask);
     access.mask = &mask;
-    access.addresses = &addresses;
+    access.positions = &offsets;
     return !tj_failed(r->diag) && tj_access_lanes(r, &access, &row) &&
            (access.is_store ||
             tj_masked_result(r, op, masking, tj_pick_run(r, values.type, row, 0)));

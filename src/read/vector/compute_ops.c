@@ -97,8 +97,7 @@ bool tj_lower_vector_fma(Reader *r, Operation *op)
            tj_result(r, op, tj_multiply_add(r, args[0], args[1], args[2]));
 }
 
-/* The attribute `kind`, which is `add` if absent. */
-static bool find_combiner(Reader *r, const Operation *op, TypeRef element, Combiner *combiner)
+bool tj_combining_kind(Reader *r, const Operation *op, TypeRef element, Combiner *combiner)
 {
     static const uint8_t combiners[] = {
         COMBINE_ADDI, COMBINE_MULI,     COMBINE_MINU,    COMBINE_MINS, COMBINE_MINNUMF,
@@ -140,7 +139,7 @@ static bool find_reduced(Reader *r, const Operation *op, const Masking *masking,
 {
     *source = op->operands.at[0];
     if (!tj_check_vector(r, source->type) ||
-        !find_combiner(r, op, source->type->element, combiner) ||
+        !tj_combining_kind(r, op, source->type->element, combiner) ||
         (masking && !tj_check_mask(r, masking->mask.type, source->type)))
         return false;
     if (masking)
@@ -179,11 +178,13 @@ static bool parse_multi_reduction(Reader *r, Operation *op)
            parse_reduced_types(r, op, "to");
 }
 
-/* Some of a vector's dimensions. */
-typedef struct Dims {
-    int64_t shape[MAX_RANK], strides[MAX_RANK];
-    uint32_t rank;
-} Dims;
+int64_t tj_dims_offset(const Dims *dims, int64_t point)
+{
+    int64_t offset = 0;
+    for (uint32_t dim = dims->rank; dim--; point /= dims->shape[dim])
+        offset += point % dims->shape[dim] * dims->strides[dim];
+    return offset;
+}
 
 static bool split_dims(Reader *r, TypeRef type, Ints chosen, Dims *reduced, Dims *kept)
 {
@@ -219,10 +220,7 @@ static bool lower_multi_reduction(Reader *r, Operation *op)
     if (!type || !tj_check_type(r, sum.type, kept.rank || sum.type == type ? type : element))
         return false;
     for (uint64_t slice = 0; slice < source.type->count / type->count; slice++) {
-        int64_t first = 0;
-        int64_t rest = (int64_t)slice;
-        for (uint32_t dim = reduced.rank; dim--; rest /= reduced.shape[dim])
-            first += rest % reduced.shape[dim] * reduced.strides[dim];
+        int64_t first = tj_dims_offset(&reduced, (int64_t)slice);
         Val term = tj_pick_strided(r, type, source, first, kept.strides);
         term.type = sum.type; /* a vector of rank 0 has its element's parts */
         sum = tj_apply_combiner(r, combiner, term, sum);
@@ -260,7 +258,7 @@ static bool lower_outer_product(Reader *r, Operation *op)
     TypeRef type =
         tj_require_operands(r, op, 2) ? outer_product_type(r, args[0].type, args[1].type) : NULL;
     Combiner combiner;
-    if (!type || !find_combiner(r, op, type->element, &combiner) ||
+    if (!type || !tj_combining_kind(r, op, type->element, &combiner) ||
         (masking && !tj_check_mask(r, masking->mask.type, type)))
         return false;
     Val left = tj_pick_strided(r, type, args[0], 0, (int64_t[]){1, 0});

@@ -35,7 +35,7 @@ static bool find_memory(Reader *r, const Val *address, unsigned code, TypeRef ro
         return tj_op_error(r, "cannot address %s through %s", tj_type_text(r, row),
                            tj_type_text(r, type));
     if (code & GATHERED)
-        access->addresses = address;
+        access->positions = address;
     else
         access->start.base = address->one;
     if (!(code & STRIDED))

@@ -1,5 +1,6 @@
 /* Masked, strided, gathered and compressed memory accesses. None touches an inactive element.
- * When the active ones are not known, the code tests for all of them, and otherwise loops. */
+ * When the active ones are not known, the code tests for all of them, and otherwise uses the
+ * CPU's masked moves or loops. */
 #include "read/loops/flow.h"
 #include "read/vector/vector.h"
 
@@ -10,10 +11,17 @@ static Address element_address(Reader *r, const LaneAccess *access, TypeRef elem
     return tj_address_step(r, access->start, index, tj_i64(r, 1), element);
 }
 
+static Address gathered_address(Reader *r, const LaneAccess *access, TypeRef element, Val position)
+{
+    if (!access->start.base)
+        return (Address){position.one, 0};
+    return element_address(r, access, element, tj_int_cast(r, position, r->i64, true).one);
+}
+
 static bool is_contiguous(const Reader *r, const LaneAccess *access, TypeRef type)
 {
     int64_t stride;
-    return !access->addresses && tj_is_array_like(type) &&
+    return !access->positions && tj_is_array_like(type) &&
            (!access->stride_bytes || (tj_is_const(r, access->stride_bytes, &stride) &&
                                       (uint64_t)stride == type->element->size_bytes));
 }
@@ -47,9 +55,10 @@ static bool access_known(Reader *r, const LaneAccess *access, const Val *mask, i
             position += !access->is_compressed;
             continue;
         }
-        Address at = access->addresses
-                         ? (Address){tj_get_lane(r, *access->addresses, i).one, 0}
-                         : element_address(r, access, type->element, tj_i64(r, position++));
+        Address at =
+            access->positions
+                ? gathered_address(r, access, type->element, tj_get_lane(r, *access->positions, i))
+                : element_address(r, access, type->element, tj_i64(r, position++));
         if (access->is_store)
             tj_store(r, tj_get_lane(r, *row, i), at.base, at.offset, 0);
         else
@@ -60,19 +69,24 @@ static bool access_known(Reader *r, const LaneAccess *access, const Val *mask, i
     return elements != NULL;
 }
 
+static Value num_visited(Reader *r, const LaneAccess *access, TypeRef type)
+{
+    Val count = tj_int_const(r, r->i64, (int64_t)type->count);
+    if (access->limit)
+        count = tj_int_binary(r, INT_SMIN, count, tj_val(r->i64, access->limit));
+    return count.one;
+}
+
 static bool access_in_loop(Reader *r, const LaneAccess *access, Val *row)
 {
     TypeRef type = row->type;
     Value elements = tj_spill(r, *row);
     Value mask = access->mask ? tj_spill(r, *access->mask) : 0;
-    Value addresses = access->addresses ? tj_spill(r, *access->addresses) : 0;
-    Val count = tj_int_const(r, r->index, (int64_t)type->count);
-    if (access->limit)
-        count = tj_int_binary(r, INT_SMIN, count, tj_val(r->index, access->limit));
+    Value positions = access->positions ? tj_spill(r, *access->positions) : 0;
 
     Val num_moved = tj_zero(r, r->index);
     Vals carried = {&num_moved, access->is_compressed};
-    Loop loop = tj_counting_loop(r, count.one);
+    Loop loop = tj_counting_loop(r, num_visited(r, access, type));
     if (!tj_begin_loop(r, &loop, carried))
         return false;
     Value index = loop.params[0].one;
@@ -82,8 +96,9 @@ static bool access_in_loop(Reader *r, const LaneAccess *access, Val *row)
         active = tj_begin_guard(r, tj_get_spilled(r, access->mask->type, mask, index).one,
                                 &num_moved.one, carried.count);
     Address at =
-        access->addresses
-            ? (Address){tj_get_spilled(r, access->addresses->type, addresses, index).one, 0}
+        access->positions
+            ? gathered_address(r, access, type->element,
+                               tj_get_spilled(r, access->positions->type, positions, index))
             : element_address(r, access, type->element, num_moved.one);
     if (access->is_store)
         tj_store(r, tj_get_spilled(r, type, elements, index), at.base, at.offset, 0);
@@ -100,15 +115,46 @@ static bool access_in_loop(Reader *r, const LaneAccess *access, Val *row)
     return true;
 }
 
-bool tj_access_lanes(Reader *r, const LaneAccess *access, Val *row)
+static bool has_masked_moves(Reader *r, const LaneAccess *access, TypeRef type)
+{
+    Lanes lanes = tj_lanes(type);
+    return lanes.type && !access->is_compressed && is_contiguous(r, access, type) &&
+           tj_simd_has(r, SIMD_MASKED_LOAD, tj_int_lane(lanes.bytes));
+}
+
+static bool access_by_masked_moves(Reader *r, const LaneAccess *access, Val *row)
+{
+    TypeRef type = row->type;
+    TypeRef mask_type = tj_type_like(r, type, r->i1);
+    if (!mask_type)
+        return false;
+    /* The lanes past the row's end must be off too, so the masks are combined part by part. */
+    Val mask;
+    Value *bytes = tj_new_val(r, &mask, mask_type);
+    Val prefix = tj_prefix_mask(r, mask_type, num_visited(r, access, type));
+    for (uint32_t i = 0; bytes && i < mask_type->num_parts; i++)
+        bytes[i] = access->mask ? tj_simd_bitwise(r, INT_AND, tj_parts(&prefix)[i],
+                                                  tj_parts(access->mask)[i])
+                                : tj_parts(&prefix)[i];
+    const Value *masks = bytes ? tj_widen_mask(r, mask, type) : NULL;
+    Type lane = tj_int_lane(tj_lanes(type).bytes);
+    Val loaded;
+    Value *parts = masks ? tj_new_val(r, &loaded, type) : NULL;
+    for (int64_t i = 0; parts && i < type->num_parts; i++) {
+        Value args[] = {
+            tj_offset_address(r, access->start.base, access->start.offset + i * PART_BYTES),
+            masks[i], tj_parts(row)[i]};
+        parts[i] = tj_simd(r, access->is_store ? SIMD_MASKED_STORE : SIMD_MASKED_LOAD, lane, args);
+    }
+    if (parts && !access->is_store)
+        *row = loaded;
+    return parts != NULL;
+}
+
+static bool access_unknown(Reader *r, const LaneAccess *access, Val *row)
 {
     Builder *b = &r->builder;
     int64_t count = (int64_t)row->type->count;
-    int64_t limit = count;
-    if ((!access->limit || tj_is_const(r, access->limit, &limit)) &&
-        (!access->mask || tj_is_constant_vector(r, *access->mask)))
-        return access_known(r, access, access->mask, limit, row);
-
     Value is_full = access->mask ? tj_all_true(r, *access->mask) : tj_build_const(b, TY_I1, 1);
     if (access->limit)
         is_full = tj_build_binary(b, OP_AND, is_full,
@@ -117,7 +163,8 @@ bool tj_access_lanes(Reader *r, const LaneAccess *access, Val *row)
     BlockId partial = tj_build_new_block(b);
     BlockId join = tj_build_new_block(b);
     uint32_t num_results = !access->is_store;
-    tj_build_branch(b, is_full, tj_plain_edge(full), tj_plain_edge(partial));
+    tj_build_terminator(b, (Op){.code = OP_BRANCH, .aux = BRANCH_LIKELY, .a = is_full},
+                        (Successor[]){tj_plain_edge(full), tj_plain_edge(partial)}, 2);
 
     Val whole = *row;
     tj_build_begin_block(b, full);
@@ -126,10 +173,26 @@ bool tj_access_lanes(Reader *r, const LaneAccess *access, Val *row)
     tj_build_jump(b, tj_edge(r, join, (Vals){&whole, num_results}));
 
     tj_build_begin_block(b, partial);
-    if (!access_in_loop(r, access, row))
+    if (!(has_masked_moves(r, access, row->type) ? access_by_masked_moves
+                                                 : access_in_loop)(r, access, row))
         return false;
     tj_build_jump(b, tj_edge(r, join, (Vals){row, num_results}));
     return tj_begin_block(r, join, row, num_results);
+}
+
+bool tj_access_lanes(Reader *r, const LaneAccess *access, Val *row)
+{
+    LaneAccess plain = *access;
+    Value length = access->mask && !access->limit ? tj_prefix_length(r, *access->mask) : 0;
+    if (length) {
+        plain.mask = NULL;
+        plain.limit = length;
+    }
+    int64_t limit = (int64_t)row->type->count;
+    if ((!plain.limit || tj_is_const(r, plain.limit, &limit)) &&
+        (!plain.mask || tj_is_constant_vector(r, *plain.mask)))
+        return access_known(r, &plain, plain.mask, limit, row);
+    return access_unknown(r, &plain, row);
 }
 
 bool tj_lower_lane_access(Reader *r, Operation *op, const LaneAccess *access, Val row)

@@ -58,7 +58,22 @@ Val tj_prefix_mask(Reader *r, TypeRef type, Value count)
         parts[i] = i >= lanes.parts_per_row
                        ? parts[i - lanes.parts_per_row]
                        : prefix_part(r, tj_offset_address(r, count, -(int64_t)i * PART_BYTES));
+    VectorState *state = tj_vector_state(r);
+    if (state)
+        state->prefixes[state->num_prefixes++ % NUM_PREFIXES] = (Prefix){r->function, mask, count};
     return mask;
+}
+
+Value tj_prefix_length(Reader *r, Val mask)
+{
+    const VectorState *state = tj_vector_state(r);
+    for (unsigned i = 0; state && i < NUM_PREFIXES; i++) {
+        const Prefix *prefix = &state->prefixes[i];
+        if (prefix->function == r->function && prefix->mask.type == mask.type &&
+            !memcmp(tj_parts(&prefix->mask), tj_parts(&mask), mask.type->num_parts * sizeof(Value)))
+            return prefix->count;
+    }
+    return 0;
 }
 
 Val tj_box_mask(Reader *r, TypeRef type, const Value *counts)

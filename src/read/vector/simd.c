@@ -5,16 +5,6 @@
 
 enum { NOT_LOOKED_UP = 0, ABSENT = UINT32_MAX };
 
-typedef struct Meaning {
-    uint8_t code, lane;
-} Meaning;
-_Static_assert(NUM_SIMD_OPS <= 256, "a code fits in Meaning");
-
-typedef struct SimdTable {
-    uint32_t uses[NUM_SIMD_OPS][NUM_TYPES]; /* indices into Module.templates */
-    TJ_ARRAY(Meaning) meanings;             /* by that index */
-} SimdTable;
-
 static const char *const plain_names[SIMD_EXTRACT] = {
 #define X(code, name) [SIMD_##code] = (name),
     TJ_SIMD_OPS(X)
@@ -69,7 +59,7 @@ static int spell_key(char *key, size_t size_bytes, unsigned code, Type lane)
     return snprintf(key, size_bytes, "simd.%s.%s", name ? name : "", type);
 }
 
-static uint32_t look_up(Reader *r, SimdTable *table, unsigned code, Type lane)
+static uint32_t look_up(Reader *r, VectorState *state, unsigned code, Type lane)
 {
     char key[48];
     size_t length = (size_t)spell_key(key, sizeof key, code, lane);
@@ -77,23 +67,21 @@ static uint32_t look_up(Reader *r, SimdTable *table, unsigned code, Type lane)
     uint32_t use = found ? tj_module_use_template(r->module, found, key, length) : 0;
     if (!use)
         return ABSENT;
-    while (table->meanings.count <= use)
-        if (!TJ_PUSH(r->scratch, table->meanings, (Meaning){0}))
+    while (state->meanings.count <= use)
+        if (!TJ_PUSH(r->scratch, state->meanings, (Meaning){0}))
             return ABSENT;
-    table->meanings.at[use] = (Meaning){(uint8_t)code, (uint8_t)lane};
+    state->meanings.at[use] = (Meaning){(uint8_t)code, (uint8_t)lane};
     return use;
 }
 
 static uint32_t find_use(Reader *r, unsigned code, Type lane)
 {
-    if (!r->loops)
-        r->loops = TJ_NEW_ZEROED(r->scratch, SimdTable, 1);
-    SimdTable *table = r->loops;
-    if (!table)
+    VectorState *state = tj_vector_state(r);
+    if (!state)
         return ABSENT;
-    uint32_t *use = &table->uses[code][lane];
+    uint32_t *use = &state->uses[code][lane];
     if (TJ_UNLIKELY(*use == NOT_LOOKED_UP))
-        *use = look_up(r, table, code, lane);
+        *use = look_up(r, state, code, lane);
     return *use;
 }
 
@@ -114,11 +102,11 @@ Value tj_simd(Reader *r, unsigned code, Type lane, const Value *args)
 
 SimdOrigin tj_simd_origin(const Reader *r, Value value)
 {
-    const SimdTable *table = r->loops;
+    const VectorState *state = r->vectors;
     const Op *op = tj_build_op(&r->builder, value);
-    if (op->code != OP_TEMPLATE || !table || op->c >= table->meanings.count)
+    if (op->code != OP_TEMPLATE || !state || op->c >= state->meanings.count)
         return (SimdOrigin){0};
-    Meaning meaning = table->meanings.at[op->c];
+    Meaning meaning = state->meanings.at[op->c];
     List args = tj_list(&r->builder.function, op->b);
     return (SimdOrigin){meaning.code,
                         (Type)meaning.lane,

@@ -18,7 +18,8 @@ enum { PART_BYTES = 16 };
     X(ZEXT_LOW, "zext_low") X(ZEXT_HIGH, "zext_high")                                              \
     X(FPEXT_LOW, "fpext_low") X(FPEXT_HIGH, "fpext_high") X(FPTRUNC, "fptrunc")                    \
     X(SITOFP_LOW, "sitofp_low") X(SITOFP_HIGH, "sitofp_high") X(FPTOSI_NARROW, "fptosi_narrow")    \
-    X(SITOFP, "sitofp") X(UITOFP, "uitofp") X(FPTOSI, "fptosi") X(FPTOUI, "fptoui")
+    X(SITOFP, "sitofp") X(UITOFP, "uitofp") X(FPTOSI, "fptosi") X(FPTOUI, "fptoui")        \
+    X(MASKED_LOAD, "masked_load") X(MASKED_STORE, "masked_store")
 // clang-format on
 
 typedef enum SimdOp {
@@ -36,6 +37,35 @@ typedef enum SimdOp {
     SIMD_INT = SIMD_FLOAT + NUM_FLOAT_OPS,  /* an IntOp */
     NUM_SIMD_OPS = SIMD_INT + INT_FSHR + 1, /* INT_FSHR is the last IntOp */
 } SimdOp;
+
+/* A mask whose first `count` elements are true. */
+typedef struct Prefix {
+    SymbolId function;
+    Val mask;
+    Value count;
+} Prefix;
+
+typedef struct Meaning {
+    uint8_t code, lane;
+} Meaning;
+_Static_assert(NUM_SIMD_OPS <= 256, "a code fits in Meaning");
+
+enum { NUM_PREFIXES = 8 };
+
+typedef struct VectorState {
+    uint32_t uses[NUM_SIMD_OPS][NUM_TYPES]; /* indices into Module.templates */
+    TJ_ARRAY(Meaning) meanings;             /* by that index */
+    Prefix prefixes[NUM_PREFIXES];          /* the latest */
+    uint32_t num_prefixes;
+} VectorState;
+
+/* NULL when out of memory. */
+static inline VectorState *tj_vector_state(Reader *r)
+{
+    if (!r->vectors)
+        r->vectors = TJ_NEW_ZEROED(r->scratch, VectorState, 1);
+    return r->vectors;
+}
 
 /* The library has only what is short on the CPU at hand. */
 bool tj_simd_has(Reader *r, unsigned code, Type lane);

@@ -124,6 +124,8 @@ Val tj_neutralize(Reader *r, Combiner combiner, Val mask, Val vector);
 Val tj_prefix_mask(Reader *r, TypeRef type, Value count);
 /* The same in every dimension. */
 Val tj_box_mask(Reader *r, TypeRef type, const Value *counts);
+/* The count that a mask was lately made from by tj_prefix_mask; or 0. */
+Value tj_prefix_length(Reader *r, Val mask);
 Value tj_all_true(Reader *r, Val mask);
 
 /* masked.c */
@@ -132,7 +134,7 @@ Value tj_all_true(Reader *r, Val mask);
 typedef struct LaneAccess {
     Address start;
     Value stride_bytes;   /* 0 if elements are adjacent */
-    const Val *addresses; /* if not NULL, one for each element, in place of the above */
+    const Val *positions; /* if not NULL, each element's index; with no `start`, its address */
     const Val *mask;      /* if not NULL, only its true elements are active */
     Value limit;          /* if not 0, only elements below this signed I64 are active */
     bool is_compressed;   /* inactive elements take no room in memory */
@@ -154,6 +156,18 @@ bool tj_lower_step(Reader *r, Operation *op);
 bool tj_lower_vector_fma(Reader *r, Operation *op); /* of the first three operands */
 /* Fails unless `whole` is `half` with rows twice as long. */
 bool tj_check_doubled(Reader *r, TypeRef half, TypeRef whole);
+
+/* The attribute `kind`, which is `add` if absent. */
+bool tj_combining_kind(Reader *r, const Operation *op, TypeRef element, Combiner *combiner);
+
+/* Some of the dimensions of a space, and how far each moves through some vector's elements. */
+typedef struct Dims {
+    int64_t shape[MAX_RANK], strides[MAX_RANK];
+    uint32_t rank;
+} Dims;
+
+/* The element that the space's point number `point`, in row-major order, stands for. */
+int64_t tj_dims_offset(const Dims *dims, int64_t point);
 
 /* What a vector.mask gives the op inside it. */
 typedef struct Masking {
