@@ -17,7 +17,7 @@ static const char *unmet_kind(char kind, TypeRef type)
     switch (kind) {
     case 'p': return type->kind == TYPE_POINTER ? NULL : "a pointer";
     case 'i': return type->kind == TYPE_INTEGER ? NULL : "an integer";
-    case 'f': return type->kind == TYPE_FLOAT ? NULL : "a float";
+    case 'f': return type->kind == TYPE_FLOAT && type->format != FLOAT_OTHER ? NULL : "a float";
     default: return NULL;
     }
 }

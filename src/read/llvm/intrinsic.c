@@ -101,37 +101,40 @@ static bool lower_float_class(Reader *r, Operation *op)
 
 typedef enum Library { LROUND, LRINT, LDEXP, FREXP, MODF } Library;
 
-/* The C library's function for operand 0; NULL, with the op declined, for an unusual type. */
-static const char *library_function(Reader *r, const Operation *op, const char *kinds)
+/* A float in a type that libm has. */
+static Val widened(Reader *r, Val value)
 {
-    static const char names[][2][8] = {{"lroundf", "lround"},
-                                       {"lrintf", "lrint"},
-                                       {"ldexpf", "ldexp"},
-                                       {"frexpf", "frexp"},
-                                       {"modff", "modf"}};
-    if (!tj_llvm_check_operands(r, op, kinds))
-        return NULL;
-    TypeRef type = op->operands.at[0].type;
-    if (type == r->f32 || type == r->f64)
-        return names[op->def->code][type == r->f64];
-    tj_decline(r);
-    return NULL;
+    return value.type->bits < 32 ? tj_float_cast(r, value, r->f32) : value;
+}
+
+/* Calls the row's function for the type of the first argument, which is `widened`. */
+static Val call_library(Reader *r, const Operation *op, Vals args, TypeRef result_type)
+{
+    static const char stems[][8] = {"lround", "lrint", "ldexp", "frexp", "modf"};
+    static const char suffixes[FLOAT_OTHER][5] = {
+        [FLOAT_F32] = "f", [FLOAT_F80] = "l", [FLOAT_F128] = "f128"};
+    char name[sizeof *stems + sizeof *suffixes];
+    Val result = tj_undef(r, result_type);
+    TypeRef type = tj_call_type(r, args, &result_type, 1, false);
+    if (type && snprintf(name, sizeof name, "%s%s", stems[op->def->code],
+                         suffixes[args.at[0].type->format]) > 0)
+        tj_call(r, tj_runtime_symbol(r, name), type, NULL, args.at, &result, EFFECT_ANY);
+    return result;
 }
 
 static bool lower_round_to_integer(Reader *r, Operation *op)
 {
     TypeRef type = integer_result(r, op);
-    const char *name = type ? library_function(r, op, "f") : NULL;
-    if (!name)
+    if (!type || !tj_llvm_check_operands(r, op, "f"))
         return false;
-    Value rounded = tj_call_runtime(r, name, TY_I64, &op->operands.at[0].one, 1);
-    return tj_result(r, op, tj_int_cast(r, tj_val(r->i64, rounded), type, true));
+    Val value = widened(r, op->operands.at[0]);
+    Val rounded = call_library(r, op, (Vals){&value, 1}, r->i64);
+    return tj_result(r, op, tj_int_cast(r, rounded, type, true));
 }
 
 static bool lower_scale(Reader *r, Operation *op)
 {
-    const char *name = library_function(r, op, "fi");
-    if (!name)
+    if (!tj_llvm_check_operands(r, op, "fi"))
         return false;
     Val value = op->operands.at[0];
     Val exponent = op->operands.at[1];
@@ -139,25 +142,27 @@ static bool lower_scale(Reader *r, Operation *op)
         exponent = tj_int_binary(r, INT_SMIN, exponent, tj_int_const(r, exponent.type, INT32_MAX));
         exponent = tj_int_binary(r, INT_SMAX, exponent, tj_int_const(r, exponent.type, INT32_MIN));
     }
-    Value args[] = {value.one, tj_int_cast(r, exponent, r->i32, true).one};
-    value.one = tj_call_runtime(r, name, value.type->machine, args, 2);
-    return tj_result(r, op, value);
+    Val args[] = {widened(r, value), tj_int_cast(r, exponent, r->i32, true)};
+    Val scaled = call_library(r, op, (Vals){args, 2}, args[0].type);
+    return tj_result(r, op, tj_float_cast(r, scaled, value.type));
 }
 
 /* `frexp` and `modf`, which give their second result through a pointer. */
 static bool lower_split(Reader *r, Operation *op)
 {
-    const char *name = library_function(r, op, "f");
-    if (!name)
+    if (!tj_llvm_check_operands(r, op, "f"))
         return false;
-    Val value = op->operands.at[0];
-    TypeRef second = op->def->code == FREXP ? r->i32 : value.type;
+    TypeRef type = op->operands.at[0].type;
     TypeRef pair = tj_result_type(r, op);
-    if (pair->num_members != 2 || pair->members[1].type != second)
-        return tj_decline(r);
-    Value args[] = {value.one, tj_frame_memory(r, second->size_bytes, second->align_bytes)};
-    value.one = tj_call_runtime(r, name, value.type->machine, args, 2);
-    return tj_llvm_pair_result(r, op, value, tj_load(r, second, args[1], 0, 0));
+    bool has_exponent = op->def->code == FREXP;
+    if (pair->num_members != 2 || (has_exponent && pair->members[1].type->kind != TYPE_INTEGER))
+        return tj_op_error(r, "cannot give %s", tj_type_text(r, pair));
+    Val args[] = {widened(r, op->operands.at[0]), tj_val(r->ptr, tj_frame_memory(r, 16, 16))};
+    Val first = call_library(r, op, (Vals){args, 2}, args[0].type);
+    Val second = tj_load(r, has_exponent ? r->i32 : first.type, args[1].one, 0, 0);
+    second = has_exponent ? tj_int_cast(r, second, pair->members[1].type, true)
+                          : tj_float_cast(r, second, type);
+    return tj_llvm_pair_result(r, op, tj_float_cast(r, first, type), second);
 }
 
 static bool lower_sine_cosine(Reader *r, Operation *op)

@@ -210,6 +210,71 @@ def complex_cases(type, case):
             body.sum(body.op(f"complex.im {result} : {whole}"), type)
 
 
+def intrinsic(body, name, *operands, result=None, attrs=""):
+    """Each operand is a name, or a name and its type."""
+    names, types = zip(*[x if isinstance(x, tuple) else (x, body.type) for x in operands])
+    call = f'"llvm.intr.{name}"({", ".join(names)}) {attrs}'
+    return body.op(f"{call} : ({', '.join(types)}) -> {result or body.type}")
+
+
+def sum_pair(body, name, operands, second):
+    pair = f"!llvm.struct<({body.type}, {second})>"
+    value = intrinsic(body, name, *operands, result=pair)
+    return [body.op(f"llvm.extractvalue {value}[{i}] : {pair}") for i in range(2)]
+
+
+def integer_intrinsic_cases(type, case):
+    for name in [sign + name for sign in "su" for name in "min max add.sat sub.sat".split()]:
+        body = case(name)
+        body.sum(intrinsic(body, name, "%a", "%b"), type)
+    for name in [f"{sign}{name}.with.overflow" for sign in "su" for name in ["add", "sub", "mul"]]:
+        body = case(name)
+        value, wrapped = sum_pair(body, name, ["%a", "%b"], "i1")
+        body.sum(value, type)
+        body.sum(wrapped, "i1")
+    for sign in "su":
+        body = case(f"{sign}shl.sat, {sign}cmp")
+        body.sum(intrinsic(body, f"{sign}shl.sat", "%a", amount(body)), type)
+        body.sum(intrinsic(body, f"{sign}cmp", "%a", "%b", result="i2"), "i2")
+    for name in ["ctpop", "bitreverse"] + ["bswap"] * (bits_of(type) % 16 == 0):
+        body = case(name)
+        body.sum(intrinsic(body, name, "%a"), type)
+    for name, flag in [("abs", "int_min"), ("ctlz", "zero"), ("cttz", "zero")]:
+        body = case(name)
+        body.sum(intrinsic(body, name, "%a", attrs=f"<{{is_{flag}_poison = false}}>"), type)
+    for name in ["fshl", "fshr"]:
+        body = case(name)
+        body.sum(intrinsic(body, name, "%a", body.same("llvm.mul", "%a", "%b"), "%b"), type)
+        body.sum(intrinsic(body, name, "%a", "%a", "%b"), type)
+        body.sum(intrinsic(body, name, "%a", "%b", body.const(bits_of(type) // 3)), type)
+
+
+def float_intrinsic_cases(type, case):
+    unary = "fabs sqrt ceil floor trunc round roundeven rint nearbyint exp exp2 exp10 log log2"
+    for name in f"{unary} log10 sin cos tan asin acos atan sinh cosh tanh".split():
+        body = case(name)
+        body.sum(intrinsic(body, name, "%a"), type)
+    signed_zeros = ["minimum", "maximum"] * (bits_of(type) <= 64)  # LLVM fails on wider ones
+    for name in "copysign minnum maxnum pow atan2".split() + signed_zeros:
+        body = case(name)  # adding zero hides which zero was chosen
+        body.sum(body.same("llvm.fadd", intrinsic(body, name, "%a", "%b"), body.const(0.0)), type)
+    body = case("is.fpclass")
+    for mask in [1 << bit for bit in range(10)] + [0, 3, 96, 264, 504, 516, 519, 1023]:
+        attrs = f"<{{bit = {mask} : i32}}>"
+        body.sum(intrinsic(body, "is.fpclass", "%a", result="i1", attrs=attrs), "i1")
+    body = case("sincos")
+    for value in sum_pair(body, "sincos", ["%a"], type):
+        body.sum(value, type)
+    body = case("frexp, ldexp")
+    is_small = body.same("arith.cmpf olt,", intrinsic(body, "fabs", "%a"), body.const(1000.0))
+    small = body.same("arith.select", is_small, "%a", body.const(-2.5))
+    fraction, exponent = sum_pair(body, "frexp", [small], "i32")
+    body.sum(fraction, type)
+    body.sum(intrinsic(body, "ldexp", "%b", (exponent, "i32")), type)
+    for name in ["lround", "llround", "lrint", "llrint"]:
+        body.sum(intrinsic(body, name, small, result="i64"), "i64")
+
+
 def mixed(body, hash):
     lines = list(body.lines)
     for i, result in enumerate(body.results):
@@ -239,6 +304,7 @@ def write_case(symbol, title, body, values):
 
 def main():
     families = dict(integer=integer_cases, index=index_cases, float=float_cases, complex=complex_cases)
+    families.update(llvm_integer=integer_intrinsic_cases, llvm_float=float_intrinsic_cases)
     print("func.func @mix(%hash: i64, %word: i64) -> i64 {")
     print("%odd = arith.constant 0x2545F4914F6CDD1D : i64\n%half = arith.constant 29 : i64")
     print("%x = arith.addi %hash, %word : i64\n%y = arith.muli %x, %odd : i64")
