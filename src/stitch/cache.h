@@ -77,9 +77,7 @@ static inline Register tj_cache_take(Stitcher *s, const ValueState *state, Regis
 
 static inline bool tj_cache_is_last_use(const Stitcher *s, Value value, uint32_t next)
 {
-    uint32_t global = s->values[value].global;
-    return !next && value != FRAME &&
-           (!global || s->globals.at[global].live_out != s->position + 1);
+    return !next && !(s->values[value].flags & VALUE_LIVE_OUT);
 }
 
 static inline void tj_cache_release(Stitcher *s, Value value)

@@ -3,41 +3,51 @@
 
 static void load_entry_state(Stitcher *s, const BlockState *block)
 {
+    ValueState *values = s->values;
+    const Live *lives = s->lives.at;
     for (RegisterSet left = s->occupied; left; left &= left - 1)
-        s->values[s->owner[tj_lowest_register(left)]].reg = NO_REGISTER;
-    s->occupied = s->dirty = 0;
-    for (uint32_t i = block->first_live; i; i = s->lives.at[i].next) {
-        const Live *live = &s->lives.at[i];
-        if (live->reg == NO_REGISTER)
+        values[s->owner[tj_lowest_register(left)]].reg = NO_REGISTER;
+    RegisterSet occupied = 0;
+    RegisterSet dirty = 0;
+    for (uint32_t i = block->first_live; i; i = lives[i].next) {
+        Live live = lives[i];
+        if (live.reg == NO_REGISTER)
             continue;
-        tj_cache_own(s, live->reg, live->value, live->is_dirty);
-        if (!live->is_param)
-            s->values[live->value].next_use = 0;
+        ValueState *state = &values[live.value];
+        s->owner[live.reg] = live.value;
+        occupied |= REGISTER_BIT(live.reg);
+        dirty |= (RegisterSet)live.is_dirty << live.reg;
+        state->reg = live.reg;
+        if (block->is_join)
+            state->home = live.reg;
+        if (!live.is_param)
+            state->next_use = 0;
     }
-    for (const Read *read = s->reads.at + block->first_read; read < s->reads.at + block->end_read;
-         read++)
-        s->values[s->globals.at[read->global].value].next_use = read->first_use;
+    s->occupied = occupied;
+    s->dirty = dirty;
 }
 
-/* Notes what a successor needs, and where. */
+static void load_reads(Stitcher *s, const BlockState *block)
+{
+    for (const Read *read = s->reads.at + block->first_read, *end = s->reads.at + block->end_read;
+         read != end; read++) {
+        ValueState *state = &s->values[s->globals.at[read->global].value];
+        state->next_use = read->first_use;
+        state->flags =
+            (uint8_t)((state->flags & ~VALUE_LIVE_OUT) | (read->is_live_out ? VALUE_LIVE_OUT : 0));
+    }
+}
+
+/* Steers the block's values towards the homes at its successors. */
 static void look_ahead(Stitcher *s, const Edge *edge)
 {
     const BlockState *target = &s->blocks[tj_stitch_position(s, edge)];
-    const Value *args = tj_list(s->function, edge->args).at;
+    List args = tj_list(s->function, edge->args);
     s->avoid |= target->planned;
-    for (uint32_t i = target->first_live; i; i = s->lives.at[i].next) {
-        const Live *live = &s->lives.at[i];
-        if (live->is_param) {
-            ValueState *arg =
-                &s->values[tj_stitch_resolve(s, args[live->value - target->block->first])];
-            if (!arg->global || s->globals.at[arg->global].first_read == 0)
-                arg->home = live->reg;
-            continue;
-        }
-        ValueState *state = &s->values[live->value];
-        s->globals.at[state->global].live_out = s->position + 1;
-        if (target->is_join && live->reg != NO_REGISTER)
-            state->home = live->reg;
+    for (uint32_t i = 0; i < args.count; i++) {
+        ValueState *arg = &s->values[tj_stitch_resolve(s, args.at[i])];
+        if (!arg->global || arg->home == NO_REGISTER)
+            arg->home = s->values[target->block->first + i].home;
     }
 }
 
@@ -89,6 +99,7 @@ static void emit_block(Stitcher *s, const BlockState *block)
         tj_code_align(s, s->glue->loop_align_bytes);
     s->labels[s->position] = tj_code_offset(s, s->at);
     load_entry_state(s, block);
+    load_reads(s, block);
     s->avoid = 0;
     for (uint32_t i = 0; i < block->block->num_edges; i++)
         look_ahead(s, tj_stitch_edges(s, block) + i);
@@ -116,7 +127,7 @@ void tj_stitch_emit_blocks(Stitcher *s)
 {
     /* At most one detour for each edge. */
     s->labels = TJ_NEW(s->arena, uint32_t, (size_t)s->cfg.num_ordered + s->function->num_edges);
-    if (!s->labels)
+    if (!s->labels || !TJ_RESERVE(s->arena, s->fixups, s->function->num_edges))
         return;
     for (s->position = 0; s->position < s->cfg.num_ordered; s->position++)
         emit_block(s, &s->blocks[s->position]);

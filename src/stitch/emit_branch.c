@@ -39,10 +39,12 @@ static uint32_t collect_edge(Stitcher *s, const Edge *edge)
     const Value *args = tj_list(s->function, edge->args).at;
     for (uint32_t i = target->first_live; i; i = s->lives.at[i].next) {
         const Live *live = &s->lives.at[i];
-        add_moves_home(s, live,
-                       live->is_param
-                           ? tj_stitch_resolve(s, args[live->value - target->block->first])
-                           : live->value);
+        Register reg = s->values[live->value].reg;
+        if (live->is_param || reg != live->reg || (!live->is_dirty && is_dirty(s, reg)))
+            add_moves_home(s, live,
+                           live->is_param
+                               ? tj_stitch_resolve(s, args[live->value - target->block->first])
+                               : live->value);
     }
     return position;
 }
@@ -139,7 +141,9 @@ static void keep_back_edge_inline(Stitcher *s, Insn *insn, const Edge *taken)
     bool has_moves = move_early(s);
     Choice choice = {.immediate = insn->immediate, .displacement = insn->displacement};
     if (has_moves && tj_choice_try(s, &choice, tj_form_negated(insn->form))) {
-        insn->template = choice.template;
+        insn->stencil = choice.stencil;
+        insn->template = choice.stencil->template;
+        insn->shape = choice.stencil->shape;
         insn->form = choice.form;
         insn->commutes = !insn->commutes;
     }

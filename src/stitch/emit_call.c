@@ -82,7 +82,7 @@ static void preserve(Stitcher *s, Register reg)
 {
     Value value = s->owner[reg];
     const ValueState *state = &s->values[value];
-    if (state->flags & VALUE_FLOATING || tj_cache_is_last_use(s, value, state->next_use))
+    if (state->flags & VALUE_FLOATING)
         return;
     RegisterSet refuge = (s->touched & ~s->avoid) | tj_register_set(state->home);
     refuge &=
@@ -136,9 +136,11 @@ void tj_emit_call(Stitcher *s, const Insn *insn)
     const Signature *signature = &s->module->signatures.at[op->c];
     const Use *uses = s->uses + insn->first_use;
     bool is_indirect = insn->num_uses > signature->num_params;
-    for (uint32_t i = insn->num_uses; i--;)
-        s->values[uses[i].value].next_use = uses[i].next;
-    for (RegisterSet left = destroyed_by_call(s); left; left &= left - 1)
+    RegisterSet ending = 0;
+    for (uint32_t i = 0; i < insn->num_uses; i++)
+        if (tj_cache_is_last_use(s, uses[i].value, uses[i].next))
+            ending |= tj_register_set(s->values[uses[i].value].reg);
+    for (RegisterSet left = destroyed_by_call(s) & ~ending; left; left &= left - 1)
         preserve(s, tj_lowest_register(left));
     if (signature->stack_bytes)
         store_stack_args(s, signature, uses);

@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+/* Compiled once for each shape of plain template, so that loops over operands unroll. */
+#define SHAPED __attribute__((always_inline)) static inline
+
 typedef struct Binding {
     const Template *template;
     Register registers[MAX_INLINE_OPERANDS];
@@ -37,10 +40,11 @@ static bool should_swap(const Stitcher *s, const Insn *insn, const Use *uses)
              s->values[insn->op].home != NO_REGISTER));
 }
 
-static inline void bind_inputs(Stitcher *s, Binding *binding, const Use *uses)
+SHAPED void bind_inputs(Stitcher *s, Binding *binding, const Use *uses, unsigned num_inputs)
 {
     const Template *t = binding->template;
-    for (unsigned i = 0; i < t->num_inputs; i++) {
+#pragma GCC unroll 3
+    for (unsigned i = 0; i < num_inputs; i++) {
         RegisterSet allowed = allowed_registers(&t->operands[i]);
         Register reg = s->values[uses[i].value].reg;
         if (!(tj_register_set(reg) & allowed))
@@ -76,8 +80,8 @@ static Register bind_tied(Stitcher *s, Binding *binding, const Operand *operand,
     return reg;
 }
 
-static inline Register bind_untied(Stitcher *s, const Binding *binding, const Operand *operand,
-                                   const ValueState *state)
+SHAPED Register bind_untied(Stitcher *s, const Binding *binding, const Operand *operand,
+                            const ValueState *state)
 {
     RegisterSet held = binding->inputs & s->occupied;
     return tj_cache_take(s, state,
@@ -85,34 +89,35 @@ static inline Register bind_untied(Stitcher *s, const Binding *binding, const Op
                              ~(binding->written | held | registers_of(binding, operand->avoids)));
 }
 
-static inline void bind_outputs(Stitcher *s, Binding *binding, Value first_result)
+SHAPED void bind_output(Stitcher *s, Binding *binding, unsigned index, const ValueState *state)
 {
-    static const ValueState temporary = {.home = NO_REGISTER};
-    const Template *t = binding->template;
-    for (unsigned k = 0; k < (unsigned)t->num_results + t->num_scratch; k++) {
-        const Operand *operand = &t->operands[t->num_inputs + k];
-        const ValueState *state = k < t->num_results ? &s->values[first_result + k] : &temporary;
-        Register reg = operand->tied == NOT_TIED ? bind_untied(s, binding, operand, state)
-                                                 : bind_tied(s, binding, operand, state);
-        binding->registers[t->num_inputs + k] = reg;
-        binding->written |= REGISTER_BIT(reg);
-    }
+    const Operand *operand = &binding->template->operands[index];
+    Register reg = operand->tied == NOT_TIED ? bind_untied(s, binding, operand, state)
+                                             : bind_tied(s, binding, operand, state);
+    binding->registers[index] = reg;
+    binding->written |= REGISTER_BIT(reg);
 }
 
-static inline void patch_holes(Stitcher *s, const Insn *insn, uint8_t *code)
+/* Backwards, since a value that is used twice has its true next use in the first. */
+SHAPED void pass_uses(Stitcher *s, const Use *uses, unsigned count)
 {
-    const Template *t = insn->template;
-    const Hole *hole = tj_template_holes(t);
-    for (const Hole *end = hole + t->num_holes; hole != end; hole++) {
+#pragma GCC unroll 3
+    for (unsigned i = 1; i <= count; i++)
+        tj_cache_pass(s, &uses[count - i]);
+}
+
+SHAPED void patch_holes(Stitcher *s, const Insn *insn, const Hole *hole, const Hole *end,
+                        uint8_t *code)
+{
+    for (; hole != end; hole++) {
         if (hole->source <= HOLE_DISPLACEMENT) {
-            int64_t displacement = insn->far_base ? 0 : insn->displacement;
-            int64_t number = hole->source == HOLE_IMMEDIATE ? insn->immediate : displacement;
+            int64_t number = hole->source == HOLE_IMMEDIATE ? insn->immediate : insn->displacement;
             if (TJ_UNLIKELY(!s->target->hole_kinds[hole->kind].patch(
                     code + hole->at, tj_hole_value(hole, number), 0)))
                 tj_fail(s->module->diag, TJIT_ERR_STORE, s->function->sources[insn->op],
                         "a template refuses a number within its range");
         } else if (hole->source != HOLE_BRANCH) {
-            tj_code_relocate_hole(s, t, hole, code);
+            tj_code_relocate_hole(s, insn->template, hole, code);
         }
     }
 }
@@ -139,40 +144,77 @@ static void mark(Stitcher *s, const Insn *insn)
         tj_code_add_mark(s, insn->op, s->module->templates.at[s->ops[insn->op].c].key);
 }
 
-uint8_t *tj_emit_template(Stitcher *s, const Insn *insn)
+static uint8_t *emit_any(Stitcher *s, Insn insn, const Use *uses)
 {
-    const Template *t = insn->template;
+    static const ValueState temporary = {.home = NO_REGISTER};
+    const Template *t = insn.template;
     if (!tj_code_reserve(s, t->code_bytes))
         return s->at;
+    Binding binding = {.template = t, .written = t->clobbers};
+    vacate_clobbers(s, t->clobbers);
+    bind_inputs(s, &binding, uses, t->num_inputs);
+    if (insn.far_base) {
+        Register *base = &binding.registers[insn.base_use];
+        s->at = s->glue->address(s->at, s->glue->scratch, *base, insn.displacement);
+        *base = s->glue->scratch;
+        insn.displacement = 0;
+    }
+    pass_uses(s, uses, t->num_inputs);
+    for (unsigned k = 0; k < (unsigned)t->num_results + t->num_scratch; k++)
+        bind_output(s, &binding, t->num_inputs + k,
+                    k < t->num_results ? &s->values[insn.op + k] : &temporary);
+    uint8_t *code = copy_code(s, t);
+    tj_template_patch_registers(t, code, binding.registers);
+    patch_holes(s, &insn, tj_template_holes(t), tj_template_holes(t) + t->num_holes, code);
+    s->touched |= binding.written;
+    for (unsigned k = 0; k < t->num_results; k++)
+        tj_cache_define(s, binding.registers[t->num_inputs + k], insn.op + k);
+    return code;
+}
+
+SHAPED uint8_t *emit_plain(Stitcher *s, const Insn *insn, const Use *uses, unsigned num_inputs,
+                           unsigned num_results)
+{
+    const Stencil *stencil = insn->stencil;
+    Binding binding;
+    binding.template = insn->template;
+    binding.inputs = binding.written = 0;
+    bind_inputs(s, &binding, uses, num_inputs);
+    pass_uses(s, uses, num_inputs);
+    if (num_results)
+        bind_output(s, &binding, num_inputs, &s->values[insn->op]);
+    uint64_t words[] = {stencil->code[0], stencil->code[1]};
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < num_inputs + num_results; i++)
+        words[0] ^= tj_stencil_register_bits(&stencil->fields[i], binding.registers[i]);
+    uint8_t *code = s->at;
+    s->at += binding.template->code_bytes;
+    memcpy(code, &words[0], sizeof words[0]);
+    memcpy(code + sizeof words[0], &words[1], sizeof words[1]);
+    patch_holes(s, insn, stencil->holes, stencil->end_of_holes, code);
+    if (num_results)
+        tj_cache_define(s, binding.registers[num_inputs], insn->op);
+    return code;
+}
+
+uint8_t *tj_emit_template(Stitcher *s, const Insn *insn)
+{
+    tj_code_reserve(s, 0);
     if (TJ_UNLIKELY(s->options.with_marks))
         mark(s, insn);
     Use *uses = s->uses + insn->first_use;
-    if (insn->commutes && t->num_results && should_swap(s, insn, uses)) {
+    if (insn->commutes && insn->template->num_results && should_swap(s, insn, uses)) {
         Use first = uses[0];
         uses[0] = uses[1];
         uses[1] = first;
     }
-    Binding binding;
-    binding.template = t;
-    binding.inputs = 0;
-    binding.written = t->clobbers;
-    if (TJ_UNLIKELY(t->clobbers))
-        vacate_clobbers(s, t->clobbers);
-    bind_inputs(s, &binding, uses);
-    if (TJ_UNLIKELY(insn->far_base)) {
-        Register *base = &binding.registers[insn->base_use];
-        s->at = s->glue->address(s->at, s->glue->scratch, *base, insn->displacement);
-        *base = s->glue->scratch;
+    switch (insn->shape) {
+    case TJ_STENCIL_SHAPE(1, 0): return emit_plain(s, insn, uses, 1, 0);
+    case TJ_STENCIL_SHAPE(1, 1): return emit_plain(s, insn, uses, 1, 1);
+    case TJ_STENCIL_SHAPE(2, 0): return emit_plain(s, insn, uses, 2, 0);
+    case TJ_STENCIL_SHAPE(2, 1): return emit_plain(s, insn, uses, 2, 1);
+    case TJ_STENCIL_SHAPE(3, 0): return emit_plain(s, insn, uses, 3, 0);
+    case TJ_STENCIL_SHAPE(3, 1): return emit_plain(s, insn, uses, 3, 1);
+    default: return emit_any(s, *insn, uses);
     }
-    /* Backwards, since a value that is used twice has its true next use in the first. */
-    for (unsigned i = t->num_inputs; i--;)
-        tj_cache_pass(s, &uses[i]);
-    bind_outputs(s, &binding, insn->op);
-    uint8_t *code = copy_code(s, t);
-    tj_template_patch_registers(t, code, binding.registers);
-    patch_holes(s, insn, code);
-    s->touched |= binding.written;
-    for (unsigned k = 0; k < t->num_results; k++)
-        tj_cache_define(s, binding.registers[t->num_inputs + k], insn->op + k);
-    return code;
 }

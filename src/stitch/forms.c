@@ -3,13 +3,16 @@
 
 #include <string.h>
 
-enum { PREDICATE_MASK = 31 << FORM_PREDICATE_SHIFT };
+enum { PREDICATE_MASK = 31 << FORM_PREDICATE_SHIFT, FIRST_CAPACITY = 128 };
 
 FormCache *tj_form_cache_create(Store *store, Arena *arena)
 {
-    FormCache *cache = TJ_NEW_ZEROED(arena, FormCache, 1);
-    if (cache)
-        cache->store = store;
+    FormCache *cache = TJ_NEW(arena, FormCache, 1);
+    FormEntry *entries = TJ_NEW_ZEROED(arena, FormEntry, FIRST_CAPACITY);
+    if (!cache || !entries)
+        return NULL;
+    *cache =
+        (FormCache){.store = store, .arena = arena, .entries = entries, .mask = FIRST_CAPACITY - 1};
     return cache;
 }
 
@@ -64,18 +67,42 @@ size_t tj_form_key(Form form, char key[MAX_FORM_KEY_BYTES])
     return (size_t)(at - key);
 }
 
-/* Leaves the form first in its pair, where the next search starts. */
-const Template *tj_form_look_up(FormCache *cache, Form form, FormEntry *pair)
+static FormEntry *entry_for(const FormCache *cache, Form form)
 {
-    FormEntry found = pair[1];
-    if (found.form != form) {
-        char key[MAX_FORM_KEY_BYTES];
-        size_t length = tj_form_key(form, key);
-        found = (FormEntry){form, tj_store_find(cache->store, key, length)};
-    }
-    pair[1] = pair[0];
-    pair[0] = found;
-    return found.template;
+    uint32_t at = tj_form_hash(form) & cache->mask;
+    while (cache->entries[at].form && cache->entries[at].form != form)
+        at = (at + 1) & cache->mask;
+    return &cache->entries[at];
+}
+
+static bool grow(FormCache *cache)
+{
+    FormCache grown = *cache;
+    grown.mask = cache->mask * 4 + 3;
+    grown.entries = TJ_NEW_ZEROED(cache->arena, FormEntry, grown.mask + 1);
+    if (!grown.entries)
+        return false;
+    for (uint32_t i = 0; i <= cache->mask; i++)
+        if (cache->entries[i].form)
+            *entry_for(&grown, cache->entries[i].form) = cache->entries[i];
+    *cache = grown;
+    return true;
+}
+
+const Stencil *tj_form_look_up(FormCache *cache, Form form)
+{
+    const FormEntry *entry = entry_for(cache, form);
+    if (entry->form)
+        return entry->stencil;
+    char key[MAX_FORM_KEY_BYTES];
+    size_t length = tj_form_key(form, key);
+    const Template *t = tj_store_find(cache->store, key, length);
+    const Stencil *stencil = t ? tj_stencil_create(t, cache->arena) : NULL;
+    if ((t && !stencil) || (cache->count >= cache->mask / 2 && !grow(cache)))
+        return NULL;
+    cache->count++;
+    *entry_for(cache, form) = (FormEntry){form, stencil};
+    return stencil;
 }
 
 bool tj_form_holes_accept(const Target *target, const Template *t, HoleSource source,

@@ -6,6 +6,7 @@
 #ifndef TJ_STITCH_FORMS_H
 #define TJ_STITCH_FORMS_H
 
+#include "stitch/stencil.h"
 #include "stitch/stitch.h"
 
 typedef uint32_t Form;
@@ -32,16 +33,18 @@ enum {
     FORM_ZERO = 1 << 26,
 };
 
-enum { FORM_CACHE_SIZE = 512, MAX_FORM_KEY_BYTES = 48 };
+enum { MAX_FORM_KEY_BYTES = 48 };
 
 typedef struct FormEntry {
     Form form;
-    const Template *template; /* NULL when the library has none */
+    const Stencil *stencil; /* NULL when the library has none */
 } FormEntry;
 
 struct FormCache {
     Store *store;
-    FormEntry entries[FORM_CACHE_SIZE];
+    Arena *arena;
+    FormEntry *entries; /* a hash table, at most half full */
+    uint32_t mask, count;
 };
 
 static inline Form tj_form(unsigned family, Type type)
@@ -63,15 +66,19 @@ static inline Form tj_form_scale(unsigned scale_log2)
 Form tj_form_negated(Form form);
 /* Returns the key's length. */
 size_t tj_form_key(Form form, char key[MAX_FORM_KEY_BYTES]);
-const Template *tj_form_look_up(FormCache *cache, Form form, FormEntry *pair);
+const Stencil *tj_form_look_up(FormCache *cache, Form form);
 bool tj_form_holes_accept(const Target *target, const Template *t, HoleSource source,
                           int64_t number);
 
-/* Each form has two neighbouring entries to be in. */
-static inline const Template *tj_form_find(FormCache *cache, Form form)
+static inline uint32_t tj_form_hash(Form form)
 {
-    FormEntry *pair = &cache->entries[(form * 0x9e3779b1U >> 20) % FORM_CACHE_SIZE & ~1U];
-    return TJ_LIKELY(pair->form == form) ? pair->template : tj_form_look_up(cache, form, pair);
+    return form * 0x9e3779b1U >> 18;
+}
+
+static inline const Stencil *tj_form_find(FormCache *cache, Form form)
+{
+    const FormEntry *entry = &cache->entries[tj_form_hash(form) & cache->mask];
+    return TJ_LIKELY(entry->form == form) ? entry->stencil : tj_form_look_up(cache, form);
 }
 
 static inline bool tj_form_accepts(const Target *target, const Template *t, HoleSource source,

@@ -128,14 +128,34 @@ static void apply_to_join(Stitcher *s, const LoopPlan *plan, BlockState *block)
     }
 }
 
+/* Makes a floating value live throughout the loop. */
+static void keep_floating(Stitcher *s, const Loop *loop, const Global *global)
+{
+    for (uint32_t position = loop->first; position < loop->end; position++) {
+        BlockState *block = &s->blocks[position];
+        if (TJ_PUSH(s->arena, s->lives,
+                    (Live){.value = global->value,
+                           .position = position,
+                           .next = block->first_live,
+                           .reg = NO_REGISTER}))
+            block->first_live = s->lives.count - 1;
+    }
+}
+
 static void apply(Stitcher *s, const LoopPlan *plan)
 {
     const Candidate *end = plan->candidates.at + plan->candidates.count;
     for (const Candidate *candidate = plan->candidates.at + 1; candidate < end; candidate++) {
-        Value value = s->globals.at[candidate->global].value;
-        if (s->values[value].flags & VALUE_FLOATING && candidate->reg != NO_REGISTER)
-            for (uint32_t position = plan->loop->first; position < plan->loop->end; position++)
-                tj_stitch_add_live(s, value, position);
+        const Global *global = &s->globals.at[candidate->global];
+        if (s->values[global->value].flags & VALUE_FLOATING && candidate->reg != NO_REGISTER)
+            keep_floating(s, plan->loop, global);
+    }
+    for (uint32_t i = s->blocks[plan->loop->end - 1].first_read;
+         i < s->blocks[plan->loop->first].end_read; i++) {
+        Read *read = &s->reads.at[i];
+        const Global *global = &s->globals.at[read->global];
+        if (s->values[global->value].flags & VALUE_FLOATING)
+            read->is_live_out = plan->candidates.at[global->candidate].reg != NO_REGISTER;
     }
     for (uint32_t position = plan->loop->first; position < plan->loop->end; position++)
         if (s->blocks[position].is_join)

@@ -5,73 +5,113 @@
 
 enum { LIVES_PER_OP = 24, LIVES_FOR_FREE = 4096 };
 
-Live *tj_stitch_add_live(Stitcher *s, Value value, uint32_t position)
+/* What the walk needs of a block, by position, kept small. */
+typedef struct Step {
+    uint32_t live_in, live_out; /* the last global that was */
+    uint32_t first_pred, end_pred;
+    uint32_t first_live;
+    float call_frequency;
+} Step;
+
+typedef struct Walk {
+    Step *steps;
+    uint32_t *preds; /* positions */
+} Walk;
+
+static bool prepare(const Stitcher *s, Walk *walk)
 {
-    BlockState *block = &s->blocks[position];
-    if (!TJ_PUSH(s->arena, s->lives,
-                 (Live){.value = value,
-                        .position = position,
-                        .next = block->first_live,
-                        .reg = NO_REGISTER}))
-        return s->lives.at;
-    block->first_live = s->lives.count - 1;
-    return &s->lives.at[block->first_live];
+    const Cfg *cfg = &s->cfg;
+    walk->steps = TJ_NEW(s->arena, Step, cfg->num_ordered);
+    walk->preds = TJ_NEW(s->arena, uint32_t, s->function->num_edges);
+    if (!walk->steps || !walk->preds)
+        return false;
+    for (uint32_t position = 0; position < cfg->num_ordered; position++) {
+        const CfgBlock *shape = &cfg->blocks[cfg->order[position]];
+        const BlockState *block = &s->blocks[position];
+        Step *step = &walk->steps[position];
+        *step = (Step){.first_pred = shape->first_pred,
+                       .end_pred = shape->first_pred + shape->num_preds,
+                       .call_frequency = block->num_calls ? block->frequency : 0};
+        for (uint32_t i = step->first_pred; i < step->end_pred; i++)
+            walk->preds[i] = cfg->blocks[cfg->preds[i]].position;
+    }
+    return true;
 }
 
-static void mark_live_in(Stitcher *s, uint32_t index, uint32_t position)
+static inline uint32_t add_live(Live *lives, uint32_t count, Step *steps, Live live)
 {
-    if (s->blocks[position].live_in_stamp == index)
-        return;
-    s->blocks[position].live_in_stamp = index;
-    tj_stitch_add_live(s, s->globals.at[index].value, position);
+    live.next = steps[live.position].first_live;
+    live.reg = NO_REGISTER;
+    steps[live.position].first_live = count;
+    lives[count] = live;
+    return count + 1;
 }
 
-static void mark_live_out(Stitcher *s, uint32_t index, uint32_t position)
+/* The new entries double as the work list. There is room for one in every block. */
+static void walk_up(Stitcher *s, const Walk *walk, uint32_t index)
 {
     Global *global = &s->globals.at[index];
-    BlockState *block = &s->blocks[position];
-    if (position == global->def_position || block->live_out_stamp == index)
-        return;
-    block->live_out_stamp = index;
-    if (block->num_calls) {
-        global->call_cost += block->frequency;
-        s->values[global->value].flags |= VALUE_CROSSES_CALL;
+    Value value = global->value;
+    Step *steps = walk->steps;
+    Live *lives = s->lives.at;
+    uint32_t count = s->lives.count;
+    float call_cost = 0;
+    steps[global->def_position].live_out = index;
+    for (const Read *read = s->reads.at + global->first_read; read != s->reads.at;
+         read = s->reads.at + read->next) {
+        steps[read->position].live_in = index;
+        count = add_live(lives, count, steps, (Live){.value = value, .position = read->position});
     }
-    mark_live_in(s, index, position);
-}
-
-/* The new entries double as the work list. */
-static void walk_up(Stitcher *s, uint32_t index)
-{
-    uint32_t next = s->lives.count;
-    for (uint32_t read = s->globals.at[index].first_read; read; read = s->reads.at[read].next)
-        mark_live_in(s, index, s->reads.at[read].position);
-    for (; next < s->lives.count; next++) {
-        const CfgBlock *shape = &s->cfg.blocks[s->cfg.order[s->lives.at[next].position]];
-        for (uint32_t i = 0; i < shape->num_preds; i++)
-            mark_live_out(s, index, s->cfg.blocks[s->cfg.preds[shape->first_pred + i]].position);
+    for (uint32_t next = s->lives.count; next < count; next++) {
+        const Step *step = &steps[lives[next].position];
+        for (const uint32_t *pred = walk->preds + step->first_pred,
+                            *end = walk->preds + step->end_pred;
+             pred != end; pred++) {
+            Step *above = &steps[*pred];
+            if (above->live_out == index)
+                continue;
+            above->live_out = index;
+            call_cost += above->call_frequency;
+            if (above->live_in != index)
+                count = add_live(lives, count, steps, (Live){.value = value, .position = *pred});
+        }
     }
+    for (Read *read = s->reads.at + global->first_read; read != s->reads.at;
+         read = s->reads.at + read->next)
+        read->is_live_out = steps[read->position].live_out == index;
+    s->lives.count = count;
+    global->call_cost += call_cost;
+    s->values[value].flags |= VALUE_LIVE_OUT | (call_cost > 0 ? VALUE_CROSSES_CALL : 0);
 }
 
 void tj_stitch_find_liveness(Stitcher *s)
 {
-    if (!TJ_PUSH(s->arena, s->lives, (Live){0}))
+    Walk walk;
+    if (s->cfg.num_ordered == 1 || !prepare(s, &walk) ||
+        !TJ_RESERVE(s->arena, s->lives, 2 * (size_t)s->function->num_ops))
         return;
+    s->lives.count = 1;
     size_t budget = s->options.no_register_cache
                         ? 0
                         : (size_t)s->function->num_ops * LIVES_PER_OP + LIVES_FOR_FREE;
-    for (uint32_t index = 1; index < s->globals.count; index++) {
+    for (uint32_t index = 1;
+         index < s->globals.count && TJ_RESERVE(s->arena, s->lives, s->cfg.num_ordered); index++) {
         Global *global = &s->globals.at[index];
         ValueState *state = &s->values[global->value];
         global->first_live = s->lives.count;
         if (state->next_use && !(state->flags & VALUE_FLOATING)) {
             if (global->def_position && s->ops[global->value].code == OP_PARAM)
-                tj_stitch_add_live(s, global->value, global->def_position)->is_param = true;
-            if (s->lives.count <= budget)
-                walk_up(s, index);
-            else
+                s->lives.count = add_live(s->lives.at, s->lives.count, walk.steps,
+                                          (Live){.value = global->value,
+                                                 .position = global->def_position,
+                                                 .is_param = true});
+            if (s->lives.count > budget)
                 state->flags |= VALUE_IN_MEMORY;
+            else if (global->first_read)
+                walk_up(s, &walk, index);
         }
         global->end_live = s->lives.count;
     }
+    for (uint32_t position = 0; position < s->cfg.num_ordered; position++)
+        s->blocks[position].first_live = walk.steps[position].first_live;
 }

@@ -130,21 +130,23 @@ static void report_missing(Stitcher *s, Form form, Value value)
 
 static inline void add_choice(Stitcher *s, Value value, const Choice *choice)
 {
-    if (TJ_UNLIKELY(!choice->template)) {
+    if (TJ_UNLIKELY(!choice->stencil)) {
         report_missing(s, choice->form, value);
         return;
     }
     Insn *insn = &s->insns[s->num_insns++];
-    *insn = (Insn){.template = choice->template,
+    *insn = (Insn){.template = choice->stencil->template,
+                   .stencil = choice->stencil,
                    .immediate = choice->immediate,
                    .displacement = (int32_t)choice->displacement,
                    .form = choice->form,
                    .op = value,
                    .first_use = s->num_uses,
+                   .shape = choice->far_base ? 0 : choice->stencil->shape,
                    .commutes = choice->commutes,
                    .far_base = choice->far_base,
                    .base_use = choice->base_use};
-    s->blocks[s->position].clobbers |= choice->template->clobbers;
+    s->blocks[s->position].clobbers |= insn->template->clobbers;
     for (unsigned i = 0; i < choice->num_inputs; i++)
         add_use(s, insn, choice->inputs[i]);
     if (s->values[value].home != NO_REGISTER)
@@ -282,11 +284,14 @@ static bool allocate(Stitcher *s)
             num_uses += function->lists[op->b];
     }
     s->values[FRAME].reg = s->glue->frame_pointer;
+    s->values[FRAME].flags |= VALUE_LIVE_OUT;
     s->insns = TJ_NEW(s->arena, Insn, num_insns);
     s->uses = TJ_NEW(s->arena, Use, num_uses + 4 * num_insns);
     s->num_insns = 1;
-    return s->insns && s->uses && TJ_PUSH(s->arena, s->globals, (Global){0}) &&
-           TJ_PUSH(s->arena, s->reads, (Read){0});
+    /* Growing these by doubling would cost more than the pages that are never touched. */
+    return s->insns && s->uses && TJ_RESERVE(s->arena, s->globals, num_insns / 2) &&
+           TJ_RESERVE(s->arena, s->reads, num_insns) &&
+           TJ_PUSH(s->arena, s->globals, (Global){0}) && TJ_PUSH(s->arena, s->reads, (Read){0});
 }
 
 void tj_stitch_select(Stitcher *s)

@@ -7,7 +7,7 @@
 
 /* An instruction being chosen. */
 typedef struct Choice {
-    const Template *template;
+    const Stencil *stencil;
     Form form;
     int64_t immediate;
     int64_t displacement;
@@ -25,12 +25,13 @@ static inline void tj_choice_add(Choice *choice, Value input)
 /* Takes the first template of `form` that accepts the choice's numbers, if there is one. */
 static inline bool tj_choice_try(Stitcher *s, Choice *choice, Form form)
 {
-    for (const Template *t = tj_form_find(s->forms, form); t; t = tj_template_next(t)) {
+    for (const Stencil *stencil = tj_form_find(s->forms, form); stencil; stencil = stencil->next) {
+        const Template *t = stencil->template;
         if ((!(form & FORM_IMMEDIATE) ||
              tj_form_accepts(s->target, t, HOLE_IMMEDIATE, choice->immediate)) &&
             (!choice->displacement ||
              tj_form_accepts(s->target, t, HOLE_DISPLACEMENT, choice->displacement))) {
-            choice->template = t;
+            choice->stencil = stencil;
             choice->form = form;
             return true;
         }
@@ -77,7 +78,7 @@ static inline Type tj_select_widened(Type type)
     return type < TY_I32 ? TY_I32 : type;
 }
 
-/* Each fills `choice` for the op that makes `value`. The template stays NULL if there is none. */
+/* Each fills `choice` for the op that makes `value`. The stencil stays NULL if there is none. */
 void tj_select_binary(Stitcher *s, Choice *choice, Value value);
 void tj_select_compare(Stitcher *s, Choice *choice, Value value);
 void tj_select_select(Stitcher *s, Choice *choice, Value value);

@@ -24,6 +24,7 @@ enum {
     VALUE_FLOATING = 1,
     VALUE_CROSSES_CALL = 2,
     VALUE_IN_MEMORY = 4, /* stored as soon as it is made, and in no block's live list */
+    VALUE_LIVE_OUT = 16, /* of the block being emitted, if that block defines or reads it */
     VALUE_COUNTED = 8,   /* in its block's pressure */
 };
 
@@ -50,11 +51,11 @@ typedef struct Global {
     uint32_t def_position;
     uint32_t first_read;           /* list in Stitcher.reads */
     uint32_t first_live, end_live; /* range of Stitcher.lives */
-    uint32_t live_out;             /* the position, plus one, of the block being emitted */
-    uint32_t web;                  /* union-find over parameters and their arguments */
-    uint32_t candidate;            /* while one loop is planned */
-    float weight;                  /* loads and stores saved by having a register */
-    float call_cost;               /* reloads caused by having one that calls destroy */
+
+    uint32_t web;       /* union-find over parameters and their arguments */
+    uint32_t candidate; /* while one loop is planned */
+    float weight;       /* loads and stores saved by having a register */
+    float call_cost;    /* reloads caused by having one that calls destroy */
     Location location;
     Register web_home;
     bool keeps_slot; /* its slot is kept valid at joins, so that giving up a register is free */
@@ -66,6 +67,7 @@ typedef struct Read {
     uint32_t position;
     uint32_t first_use;
     uint32_t next; /* of the same global */
+    bool is_live_out;
 } Read;
 
 /* A value, or one of the block's parameters, at the start of a block. */
@@ -84,7 +86,7 @@ typedef struct BlockState {
     uint32_t first_read, end_read;
     uint32_t first_live;
     uint32_t num_calls;
-    uint32_t live_in_stamp, live_out_stamp;
+
     uint32_t loop;
     float frequency;
     RegisterSet clobbers;
@@ -101,12 +103,14 @@ typedef struct Use {
 
 typedef struct Insn {
     const Template *template; /* NULL for glue, which goes by the op's opcode */
+    const Stencil *stencil;   /* of a form */
     int64_t immediate;
     int32_t displacement;
     Form form;
     Value op;
     uint32_t first_use;
     uint32_t num_uses;
+    uint8_t shape; /* as Stencil.shape */
     bool commutes;
     bool far_base;    /* the displacement is too long for the template, and is added beforehand */
     uint8_t base_use; /* which use that concerns */
@@ -196,7 +200,6 @@ void tj_stitch_emit_blocks(Stitcher *s);
 int32_t tj_stitch_frame_space(Stitcher *s, uint32_t size_bytes, uint32_t align_bytes);
 /* Where an OP_SLOT points. */
 int64_t tj_stitch_slot_offset(Stitcher *s, const Op *op);
-Live *tj_stitch_add_live(Stitcher *s, Value value, uint32_t position);
 
 /* A truncation shares its operand's register. */
 static inline Value tj_stitch_resolve(const Stitcher *s, Value value)
