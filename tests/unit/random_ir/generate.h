@@ -110,7 +110,7 @@ static Value random_arithmetic(Generator *g)
 {
     Opcode code = (Opcode)(OP_ADD + below(g, OP_FDIV - OP_ADD + 1));
     Type type = code >= OP_FADD ? (Type)(TY_F32 + below(g, 2)) : random_int_type(g);
-    if (code == OP_SMULH || code == OP_UMULH)
+    if (code == OP_SMULH || code == OP_UMULH || code == OP_ROTR)
         type = (Type)(TY_I32 + below(g, 2));
     Value a = pick(g, type);
     Value b = pick_operand(g, type);

@@ -37,6 +37,7 @@ static int64_t integer_result(const Op *op, int64_t a, int64_t b)
     case OP_XOR: return a ^ b;
     case OP_SHL: return (int64_t)(ua << ub);
     case OP_LSHR: return (int64_t)(ua >> ub);
+    case OP_ROTR: return (int64_t)(ua >> ub % width | ua << (width - ub % width) % width);
     default: return a >> ub;
     }
 }
@@ -83,7 +84,7 @@ static Datum evaluate(const Function *function, const Op *op, const Datum *value
         in[i] = values[op->in[i]];
     Type from = function->ops[op->a].type;
     Datum out = {0};
-    if (op->code <= OP_ASHR)
+    if (op->code < OP_FADD)
         out.bits = integer_result(op, in[0].bits, in[1].bits);
     else if (op->code <= OP_FNEG)
         out = float_result(op, widened(from, in[0]), widened(from, in[1]));
