@@ -114,14 +114,18 @@ bool tj_graph_load(Graph *graph, const Function *function)
     own->num_edges = own->num_slots = 0;
     own->signature = function->signature;
     graph->nodes[0] = (Node){0};
+    graph->flow.num_blocks = 0;
+    graph->is_simplified = graph->has_final_loops = false;
+    graph->has_new_callees = graph->has_new_cells = false;
     return tj_graph_append(graph, function, &placement);
 }
 
-/* Writes blocks in the Cfg's order, so that each value is numbered before it is used. */
+/* Writes each block after its dominators, so that a value is numbered before it is used. */
 typedef struct Writer {
     Graph *graph;
     Function out;
     Value *numbers;
+    const BlockId *block_numbers;
     uint32_t *slot_numbers; /* plus one */
 } Writer;
 
@@ -189,8 +193,7 @@ static void write_block(Writer *writer, BlockId id, Block *block)
     for (uint32_t i = 0; i < block->num_edges; i++) {
         Edge edge = edges_of(graph, id)[i];
         writer->out.edges[writer->out.num_edges++] =
-            (Edge){graph->flow.cfg.blocks[edge.target].position + ENTRY_BLOCK,
-                   write_list(writer, edge.args, true)};
+            (Edge){writer->block_numbers[edge.target], write_list(writer, edge.args, true)};
     }
     write_placed(writer, terminator_of(graph, id));
     block->end = writer->out.num_ops;
@@ -207,21 +210,27 @@ static void *keep(Arena *arena, void *old, uint32_t old_count, const void *items
 
 bool tj_graph_store(Graph *graph, Function *function, Arena *arena)
 {
-    if (!tj_graph_flow(graph, FLOW_EXACT))
+    Reachable reachable;
+    if (!tj_find_reachable(graph, &reachable))
         return false;
+    /* The counts are not needed here. */
+    BlockId *block_numbers = reachable.num_incoming;
+    for (uint32_t i = 0; i < reachable.count; i++)
+        block_numbers[reachable.blocks[i]] = i + ENTRY_BLOCK;
     const Function *own = &graph->builder.function;
-    const Cfg *cfg = &graph->flow.cfg;
+
     Arena *scratch = &graph->scratch;
     Writer writer = {.graph = graph,
+                     .block_numbers = block_numbers,
                      .numbers = TJ_NEW_ZEROED(scratch, Value, own->num_ops),
                      .slot_numbers = TJ_NEW_ZEROED(scratch, uint32_t, own->num_slots),
                      .out = {.ops = TJ_NEW(scratch, Op, own->num_ops),
                              .sources = TJ_NEW(scratch, uint32_t, own->num_ops),
-                             .blocks = TJ_NEW(scratch, Block, cfg->num_ordered + 1),
+                             .blocks = TJ_NEW(scratch, Block, reachable.count + 1),
                              .edges = TJ_NEW(scratch, Edge, own->num_edges),
                              .lists = TJ_NEW(scratch, uint32_t, own->num_list_words),
                              .slots = TJ_NEW(scratch, Slot, own->num_slots),
-                             .num_blocks = cfg->num_ordered + 1,
+                             .num_blocks = reachable.count + 1,
                              .num_list_words = 1,
                              .signature = own->signature}};
     if (graph_failed(graph))
@@ -230,8 +239,8 @@ bool tj_graph_store(Graph *graph, Function *function, Arena *arena)
     write_op(&writer, own->ops[0], 0);
     out->blocks[0] = (Block){0};
     out->lists[0] = 0;
-    for (uint32_t i = 0; i < cfg->num_ordered; i++)
-        write_block(&writer, cfg->order[i], &out->blocks[i + ENTRY_BLOCK]);
+    for (uint32_t i = 0; i < reachable.count; i++)
+        write_block(&writer, reachable.blocks[i], &out->blocks[i + ENTRY_BLOCK]);
 #define KEEP(array, count)                                                                         \
     out->array =                                                                                   \
         keep(arena, function->array, function->count, out->array, out->count, sizeof *out->array)

@@ -384,3 +384,20 @@ Value tj_put_template(Graph *graph, uint32_t use, const Value *inputs)
                               .b = list,
                               .c = use});
 }
+
+bool tj_find_reachable(Graph *graph, Reachable *reachable)
+{
+    uint32_t num_blocks = graph->builder.function.num_blocks;
+    *reachable = (Reachable){.blocks = TJ_NEW(&graph->scratch, BlockId, num_blocks),
+                             .num_incoming = TJ_NEW_ZEROED(&graph->scratch, uint32_t, num_blocks)};
+    if (graph_failed(graph))
+        return false;
+    reachable->blocks[reachable->count++] = ENTRY_BLOCK;
+    for (uint32_t i = 0; i < reachable->count; i++) {
+        const Edge *edges = edges_of(graph, reachable->blocks[i]);
+        for (uint32_t k = 0; k < block_at(graph, reachable->blocks[i])->num_edges; k++)
+            if (!reachable->num_incoming[edges[k].target]++)
+                reachable->blocks[reachable->count++] = edges[k].target;
+    }
+    return true;
+}

@@ -25,14 +25,22 @@ typedef struct Incoming {
 typedef struct Flow {
     Cfg cfg;
     Dominators dominators;
-    BlockId *preorder;  /* of the dominator tree; only edges to loop headers go backwards in it */
-    Incoming *incoming; /* indexed like Cfg.preds */
-    uint32_t num_blocks;
+    BlockId *preorder;   /* of the dominator tree; only edges to loop headers go backwards in it */
+    Incoming *incoming;  /* indexed like Cfg.preds */
+    uint32_t num_blocks; /* when it was found; 0 if it has not been */
 } Flow;
+
+/* Much cheaper than a Flow. */
+typedef struct Reachable {
+    BlockId *blocks; /* each comes after its dominators */
+    uint32_t count;
+    uint32_t *num_incoming; /* by block */
+} Reachable;
 
 typedef enum FlowState {
     FLOW_EXACT,
-    FLOW_PRUNED, /* edges and blocks were removed, so what it says of dominance still holds */
+    FLOW_PRUNED, /* edges and blocks were removed, but its dominators and order still fit the values
+                  */
     FLOW_STALE,
 } FlowState;
 
@@ -45,7 +53,10 @@ typedef struct Graph {
     Arena flow_memory;
     Flow flow;
     FlowState flow_state;
-    uint32_t disabled; /* passes, by bit */
+    /* Whether `inline` or `promote` might find more to do, once the graph is simplified. */
+    bool has_new_callees, has_new_cells;
+    bool is_simplified, has_final_loops; /* how far the passes have come */
+    uint32_t disabled;                   /* passes, by bit */
     const struct Program *program;
 } Graph;
 
@@ -65,6 +76,8 @@ bool tj_graph_append(Graph *graph, const Function *function, Placement *placemen
 bool tj_graph_store(Graph *graph, Function *function, Arena *arena);
 /* Makes Graph.flow at least as good as `needed`. */
 bool tj_graph_flow(Graph *graph, FlowState needed);
+
+bool tj_find_reachable(Graph *graph, Reachable *reachable);
 
 /* Appends an op that is in no ring yet. */
 Value tj_graph_add(Graph *graph, Op op, uint32_t source);
@@ -181,7 +194,7 @@ static inline Value first_op(const Graph *graph, BlockId block)
 static inline Value resolve(const Graph *graph, Value value)
 {
     Op *ops = graph->builder.function.ops;
-    while (ops[value].code == OP_ALIAS) {
+    while (TJ_UNLIKELY(ops[value].code == OP_ALIAS)) {
         Value next = ops[value].a;
         if (ops[next].code == OP_ALIAS)
             next = ops[value].a = ops[next].a;
@@ -276,14 +289,19 @@ __attribute__((always_inline)) static inline void visit_list(Graph *graph, ListI
         list.at[i] = visit(user, resolve(graph, list.at[i]));
 }
 
-/* A terminator's operands do not include the arguments of its edges. */
+/* A terminator's operands do not include the arguments of its edges. An op with fewer than two has
+ * value 0 visited for the rest: a branch on the count would often be mispredicted. */
 __attribute__((always_inline)) static inline void visit_operands(Graph *graph, Value value,
                                                                  OperandVisitor *visit, void *user)
 {
     Op *op = op_at(graph, value);
     const OpcodeInfo *info = &tj_opcodes[op->code];
-    for (unsigned i = 0; i < info->num_values; i++)
-        op->in[i] = visit(user, resolve(graph, op->in[i]));
+    uint32_t has_a = -(uint32_t)(info->num_values > 0);
+    uint32_t has_b = -(uint32_t)(info->num_values > 1);
+    op->a = visit(user, resolve(graph, op->a & has_a)) | (op->a & ~has_a);
+    op->b = visit(user, resolve(graph, op->b & has_b)) | (op->b & ~has_b);
+    if (TJ_UNLIKELY(info->num_values > 2))
+        op->c = visit(user, resolve(graph, op->c));
     if (info->traits & HAS_LIST)
         visit_list(graph, op->b, visit, user);
 }

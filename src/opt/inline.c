@@ -3,20 +3,23 @@
 
 #include "opt/passes.h"
 
-/* Costs are roughly instructions. */
+/* Costs are roughly instructions. Whatever is inlined is compiled again, so the limits are low, and
+ * lowest for a callee that makes calls itself: it saves its registers either way. */
 enum {
     CALL_COST = 4,
-    TINY_COST = 12, /* no larger than the call, once the registers that it frees are counted */
-    SMALL_COST = 30,
-    IN_LOOP_COST = 120,
-    KNOWN_ARGUMENT_BONUS = 15,
-    ONLY_CALL_COST = 400,
-    MAX_COST = 2000,
-    BASE_GROWTH = 1500,    /* a caller may grow by this much plus its own size */
+    TINY_COST = 9, /* no larger than the call, once the registers that it frees are counted */
+    KNOWN_ARGUMENT_BONUS = 4,
+    KNOWN_FUNCTION_BONUS = 150,
+    MAX_COST = 1000,
+    BASE_GROWTH = 1000,    /* a caller may grow by this much plus half its own size */
     MAX_FRAME_BYTES = 512, /* more could overflow the stack of a recursive caller */
     SMALL_SLOT_BYTES = 8,  /* these are mostly values by now */
     MAX_BY_VALUE_BYTES = 64,
+    MAX_HOT_LOOP_BLOCKS = 48,
 };
+
+/* By whether the callee is a leaf, the call is its only one, and the call is in a loop. */
+static const uint16_t limits[2][2][2] = {{{TINY_COST, 24}, {30, 150}}, {{20, 100}, {60, 300}}};
 
 static uint32_t op_cost(const Graph *graph, Value value)
 {
@@ -27,10 +30,11 @@ static uint32_t op_cost(const Graph *graph, Value value)
         return CALL_COST + list_at(graph, op->b).count;
     if (op->code == OP_TABLE)
         return list_at(graph, op->c).count;
-    return op->code != OP_TRUNC && op->code != OP_JUMP;
+    return op->code != OP_TRUNC && op->code != OP_JUMP && op->code != OP_RETURN &&
+           op->code != OP_ICMP;
 }
 
-uint32_t tj_inline_cost(Graph *graph, SymbolId symbol)
+void tj_inline_summarize(Graph *graph, SymbolId symbol, Summary *summary)
 {
     const Module *module = graph->builder.module;
     const Function *function = &graph->builder.function;
@@ -38,17 +42,27 @@ uint32_t tj_inline_cost(Graph *graph, SymbolId symbol)
     for (uint32_t i = 0; i < function->num_slots; i++)
         if (function->slots[i].size_bytes > SMALL_SLOT_BYTES)
             frame_bytes += function->slots[i].size_bytes;
+    Reachable reachable;
     if (module->symbols.at[symbol].flags & SYMBOL_NO_INLINE || frame_bytes > MAX_FRAME_BYTES ||
-        module->signatures.at[function->signature].is_variadic)
-        return 0;
+        module->signatures.at[function->signature].is_variadic ||
+        !tj_find_reachable(graph, &reachable))
+        return;
+    uint32_t limit =
+        module->symbols.at[symbol].flags & SYMBOL_ALWAYS_INLINE ? MAX_COST : MAX_COST / 2;
     uint64_t cost = 1;
-    for (uint32_t i = 0; i < graph->flow.cfg.num_ordered && cost <= MAX_COST; i++) {
-        BlockId block = graph->flow.cfg.order[i];
-        FOR_EACH_OP (graph, block, value)
+    summary->is_leaf = true;
+    for (uint32_t i = 0; i < reachable.count && cost <= limit; i++) {
+        Value last = terminator_of(graph, reachable.blocks[i]);
+        FOR_EACH_OP (graph, reachable.blocks[i], value) {
             cost += op_cost(graph, value);
-        cost += op_cost(graph, terminator_of(graph, block));
+            if (op_at(graph, value)->code != OP_CALL || op_at(graph, last)->code == OP_TRAP)
+                continue;
+            summary->is_leaf = false;
+            summary->calls_indirectly |= op_at(graph, operand(graph, value, 0))->code != OP_SYMBOL;
+        }
+        cost += op_cost(graph, last);
     }
-    return cost <= MAX_COST ? (uint32_t)cost : 0;
+    summary->cost = cost <= limit ? (uint32_t)cost : 0;
 }
 
 /* C lets a call disagree with the definition. */
@@ -69,6 +83,21 @@ static bool signatures_agree(const Signature *call, const Signature *callee)
     return true;
 }
 
+static bool is_function(const Graph *graph, const Op *op)
+{
+    return op->code == OP_SYMBOL &&
+           graph->builder.module->symbols.at[op->b].kind == SYMBOL_FUNCTION;
+}
+
+/* A stale flow is good enough for a guess. */
+static bool is_in_small_loop(const Graph *graph, BlockId block)
+{
+    if (block >= graph->flow.num_blocks)
+        return false;
+    const Loop *loop = loop_around(graph, block);
+    return loop->depth && loop->end - loop->first <= MAX_HOT_LOOP_BLOCKS;
+}
+
 static uint32_t cost_limit(const Graph *graph, Value call, SymbolId callee)
 {
     const Summary *summary = &graph->program->summaries[callee];
@@ -78,14 +107,18 @@ static uint32_t cost_limit(const Graph *graph, Value call, SymbolId callee)
         return MAX_COST;
     if (flags & SYMBOL_COLD || op_at(graph, terminator_of(graph, block))->code == OP_TRAP)
         return TINY_COST;
-    uint32_t limit = loop_around(graph, block)->depth ? IN_LOOP_COST : SMALL_COST;
-    if (summary->num_calls <= 1 && !summary->is_address_taken &&
-        (flags & (SYMBOL_PRIVATE | SYMBOL_KEEP)) == SYMBOL_PRIVATE)
-        limit = ONLY_CALL_COST;
+    bool is_hot = is_in_small_loop(graph, block);
+    bool is_only = summary->num_calls <= 1 && !summary->is_address_taken &&
+                   (flags & (SYMBOL_PRIVATE | SYMBOL_KEEP)) == SYMBOL_PRIVATE;
+    uint32_t limit = limits[summary->is_leaf][is_only][is_hot];
     List args = list_at(graph, op_at(graph, call)->b);
-    for (uint32_t i = 0; i < args.count; i++)
-        if (tj_op_is(op_at(graph, resolve(graph, args.at[i])), IS_FLOATING))
+    for (uint32_t i = 0; i < args.count; i++) {
+        const Op *arg = op_at(graph, resolve(graph, args.at[i]));
+        if (is_function(graph, arg) && summary->calls_indirectly)
+            limit += KNOWN_FUNCTION_BONUS;
+        else if (tj_op_is(arg, IS_FLOATING) && (summary->is_leaf || is_hot))
             limit += KNOWN_ARGUMENT_BONUS;
+    }
     return limit;
 }
 
@@ -123,6 +156,9 @@ static void pass_arguments(Graph *graph, Value call, BlockId entry)
         Value arg = list_at(graph, op_at(graph, call)->b).at[i];
         if (signature->params[i].flags & ABI_BY_VALUE)
             arg = copy_by_value(graph, arg, signature->params[i].size_bytes);
+        const Op *passed = op_at(graph, resolve(graph, arg));
+        graph->has_new_callees |= is_function(graph, passed);
+        graph->has_new_cells |= passed->code == OP_SLOT;
         make_alias(graph, params_of(graph, entry).at[i], arg);
     }
     block_at(graph, entry)->first = 0;
@@ -198,12 +234,14 @@ static void inline_call(Graph *graph, Value call)
 
 bool tj_opt_inline(Graph *graph)
 {
-    if (!tj_graph_flow(graph, FLOW_EXACT))
+    Reachable reachable;
+    if (!tj_find_reachable(graph, &reachable))
         return false;
+    graph->has_new_callees = false;
     TJ_ARRAY(Value) calls = {0};
-    uint64_t budget = (uint64_t)BASE_GROWTH + graph->builder.function.num_ops;
-    for (uint32_t i = 0; i < graph->flow.cfg.num_ordered; i++) {
-        FOR_EACH_OP (graph, graph->flow.cfg.order[i], value) {
+    uint64_t budget = (uint64_t)BASE_GROWTH + graph->builder.function.num_ops / 2;
+    for (uint32_t i = 0; i < reachable.count; i++) {
+        FOR_EACH_OP (graph, reachable.blocks[i], value) {
             uint32_t cost = op_at(graph, value)->code == OP_CALL ? weigh(graph, value) : 0;
             if (!cost || (cost > TINY_COST && cost > budget))
                 continue;

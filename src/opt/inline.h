@@ -5,7 +5,7 @@
 #include "opt/graph.h"
 #include "opt/program.h"
 
-/* Of the function in `graph`, whose flow is exact; 0 if it is never to be inlined. */
-uint32_t tj_inline_cost(Graph *graph, SymbolId symbol);
+/* Lets the function in `graph` be inlined from now on, if it can be. */
+void tj_inline_summarize(Graph *graph, SymbolId symbol, Summary *summary);
 
 #endif

@@ -95,3 +95,12 @@ bool tj_find_exit_test(const Graph *graph, const LoopShape *shape, ExitTest *tes
            tj_find_counter(graph, shape, param, &test->counter) &&
            (tested == param || tested == test->counter.next);
 }
+
+bool tj_loop_has_call(const Graph *graph, const Loop *loop)
+{
+    for (uint32_t i = loop->first; i < loop->end; i++)
+        FOR_EACH_OP (graph, graph->flow.cfg.order[i], value)
+            if (op_at(graph, value)->code == OP_CALL)
+                return true;
+    return false;
+}

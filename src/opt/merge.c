@@ -1,24 +1,5 @@
 /* Joins blocks that always run one after the other. */
-#include "opt/merge.h"
-
 #include "opt/passes.h"
-
-bool tj_find_reachable(Graph *graph, Reachable *reachable)
-{
-    uint32_t num_blocks = graph->builder.function.num_blocks;
-    *reachable = (Reachable){.blocks = TJ_NEW(&graph->scratch, BlockId, num_blocks),
-                             .num_incoming = TJ_NEW_ZEROED(&graph->scratch, uint32_t, num_blocks)};
-    if (graph_failed(graph))
-        return false;
-    reachable->blocks[reachable->count++] = ENTRY_BLOCK;
-    for (uint32_t i = 0; i < reachable->count; i++) {
-        const Edge *edges = edges_of(graph, reachable->blocks[i]);
-        for (uint32_t k = 0; k < block_at(graph, reachable->blocks[i])->num_edges; k++)
-            if (!reachable->num_incoming[edges[k].target]++)
-                reachable->blocks[reachable->count++] = edges[k].target;
-    }
-    return true;
-}
 
 static void absorb(Graph *graph, BlockId block, BlockId next)
 {
@@ -37,7 +18,7 @@ static void absorb(Graph *graph, BlockId block, BlockId next)
     graph->flow_state = FLOW_STALE;
 }
 
-bool tj_merge_successors(Graph *graph, const Reachable *reachable, BlockId block)
+static bool merge_successors(Graph *graph, const Reachable *reachable, BlockId block)
 {
     bool changed = false;
     while (op_at(graph, terminator_of(graph, block))->code == OP_JUMP &&
@@ -55,6 +36,6 @@ bool tj_opt_merge(Graph *graph)
     if (!tj_find_reachable(graph, &reachable))
         return false;
     for (uint32_t i = 0; i < reachable.count; i++)
-        changed |= tj_merge_successors(graph, &reachable, reachable.blocks[i]);
+        changed |= merge_successors(graph, &reachable, reachable.blocks[i]);
     return changed;
 }

@@ -3,6 +3,7 @@
 
 #include "ir/check.h"
 #include "opt/inline.h"
+#include "opt/loops.h"
 #include "opt/passes.h"
 
 #include <string.h>
@@ -39,14 +40,14 @@ uint32_t tj_opt_pass_bit(const char *name, size_t length)
     return 0;
 }
 
-/* Works on a copy of the flow, so that watching does not change what later passes do. */
+/* Has scratch memory of its own, so that watching does not change what later passes do. */
 static void observe(Optimizer *optimizer, Pass pass)
 {
     Graph copy = optimizer->graph;
     Function function = {0};
     const OptOptions *options = optimizer->options;
     copy.scratch = copy.flow_memory = (Arena){.diag = copy.scratch.diag};
-    copy.flow_state = FLOW_STALE;
+
     if (tj_graph_store(&copy, &function, &copy.scratch)) {
         if (options->observe)
             options->observe(options->user, passes[pass].name, optimizer->symbol, &function);
@@ -78,28 +79,50 @@ static bool tidy_flow(Optimizer *optimizer)
     return changed;
 }
 
-static void simplify_function(Optimizer *optimizer)
+/* A cycle needs an edge that leads back in the text. */
+static bool may_have_loops(const Function *function)
 {
+    for (const Block *block = function->blocks; block < function->blocks + function->num_blocks;
+         block++)
+        for (uint32_t i = 0; i < block->num_edges; i++)
+            if (function->blocks[function->edges[block->first_edge + i].target].first <=
+                block->first)
+                return true;
+    return false;
+}
+
+/* The other loop passes can do little where every loop has a call. */
+static bool has_plain_loop(const Graph *graph)
+{
+    const Cfg *cfg = &graph->flow.cfg;
+    for (uint32_t loop = 1; graph->flow.num_blocks && loop < cfg->num_loops; loop++)
+        if (cfg->loops[loop].is_innermost && !tj_loop_has_call(graph, &cfg->loops[loop]))
+            return true;
+    return false;
+}
+
+static void simplify_function(Optimizer *optimizer, const Function *function)
+{
+    Graph *graph = &optimizer->graph;
+    run(optimizer, PASS_MERGE);
+    if (may_have_loops(function))
+        run(optimizer, PASS_ROTATE);
+    run(optimizer, PASS_INLINE);
     run(optimizer, PASS_PROMOTE);
-    bool has_inlined = run(optimizer, PASS_INLINE);
     run(optimizer, PASS_SIMPLIFY);
-    for (unsigned round = 1; has_inlined && round < MAX_INLINE_ROUNDS; round++) {
-        bool has_promoted = run(optimizer, PASS_PROMOTE);
-        has_inlined = run(optimizer, PASS_INLINE);
-        if (has_promoted || has_inlined)
-            run(optimizer, PASS_SIMPLIFY);
+    for (unsigned round = 1; round < MAX_INLINE_ROUNDS; round++) {
+        bool changed = graph->has_new_callees && run(optimizer, PASS_INLINE);
+        changed |= graph->has_new_cells && run(optimizer, PASS_PROMOTE);
+        if (!changed)
+            break;
+        run(optimizer, PASS_SIMPLIFY);
     }
     run(optimizer, PASS_DEAD);
-    bool changed = tidy_flow(optimizer);
-    changed |= run(optimizer, PASS_DIVIDE);
-    if (changed && run(optimizer, PASS_SIMPLIFY)) {
-        run(optimizer, PASS_DEAD);
-        tidy_flow(optimizer);
-    }
 }
 
 static void clean_up(Optimizer *optimizer)
 {
+    run(optimizer, PASS_PROMOTE);
     run(optimizer, PASS_SIMPLIFY);
     run(optimizer, PASS_DEAD);
     tidy_flow(optimizer);
@@ -107,21 +130,21 @@ static void clean_up(Optimizer *optimizer)
 
 static void optimize_loops(Optimizer *optimizer)
 {
+    optimizer->graph.is_simplified = true;
     if (run(optimizer, PASS_ROTATE))
         clean_up(optimizer);
     for (unsigned round = 0; round < MAX_UNROLL_ROUNDS && run(optimizer, PASS_UNROLL); round++) {
-        run(optimizer, PASS_SIMPLIFY);
-        run(optimizer, PASS_PROMOTE);
+        if (optimizer->graph.builder.function.num_slots)
+            run(optimizer, PASS_SIMPLIFY); /* so that indices become offsets of slots */
         clean_up(optimizer);
     }
-    bool changed = run(optimizer, PASS_HOIST);
-    changed |= run(optimizer, PASS_VECTORIZE);
-    changed |= run(optimizer, PASS_CARRY);
-    changed |= run(optimizer, PASS_REDUCE);
-    if (changed) {
+    run(optimizer, PASS_HOIST);
+    bool has_guards = run(optimizer, PASS_VECTORIZE);
+    run(optimizer, PASS_CARRY);
+    run(optimizer, PASS_REDUCE);
+    if (has_guards)
         run(optimizer, PASS_SIMPLIFY);
-        run(optimizer, PASS_DEAD);
-    }
+    optimizer->graph.has_final_loops = true;
     run(optimizer, PASS_THREAD);
 }
 
@@ -145,11 +168,14 @@ static void optimize_function(Optimizer *optimizer)
     /* After a second return, values must be where the program left them, as at -O0. */
     if (summary->returns_twice || !tj_graph_load(graph, function_of(optimizer)))
         return;
-    simplify_function(optimizer);
-    if (!tj_graph_flow(graph, FLOW_EXACT))
+    simplify_function(optimizer, function_of(optimizer));
+    bool has_loops = !graph_failed(graph) && has_plain_loop(graph);
+    graph->has_final_loops = !has_loops;
+    tidy_flow(optimizer);
+    run(optimizer, PASS_DIVIDE);
+    if (graph_failed(graph))
         return;
-    summary->cost = tj_inline_cost(graph, optimizer->symbol);
-    bool has_loops = graph->flow.cfg.num_loops > 1;
+    tj_inline_summarize(graph, optimizer->symbol, summary);
     summary->is_unfinished = has_loops && summary->cost;
     if (has_loops && !summary->is_unfinished)
         optimize_loops(optimizer);

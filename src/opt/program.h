@@ -12,6 +12,8 @@ typedef struct Summary {
     uint8_t role;          /* LibraryRole */
     bool is_address_taken; /* by some data */
     bool returns_twice;    /* it calls setjmp or its like */
+    bool is_leaf;          /* it calls only on the way to a trap */
+    bool calls_indirectly;
     bool is_reached;
     bool is_unfinished; /* its loops wait until it is known not to be inlined everywhere */
 } Summary;

@@ -194,7 +194,9 @@ static void rename_access(Promoter *promoter, Access access, BlockId block, uint
     if (promoter->cells[access.cell].is_kept)
         return;
     if (op->code == OP_STORE) {
-        define(promoter, access.cell, resolve(graph, op->b), block);
+        Value stored = resolve(graph, op->b);
+        graph->has_new_cells |= op_at(graph, stored)->code == OP_SLOT;
+        define(promoter, access.cell, stored, block);
         unlink_op(graph, access.op);
     } else {
         graph->cursor = access.op;
@@ -223,6 +225,7 @@ bool tj_opt_promote(Graph *graph)
 {
     Promoter promoter = {.graph = graph};
     Arena *scratch = &graph->scratch;
+    graph->has_new_cells = false;
     if (!graph->builder.function.num_slots || !tj_graph_flow(graph, FLOW_EXACT) ||
         !tj_find_cells(graph, &promoter.found) || !promoter.found.accesses.count)
         return false;

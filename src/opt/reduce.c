@@ -24,6 +24,7 @@ typedef struct Reducer {
 typedef struct Plan {
     Value base, index;
     int64_t scale;
+    Value address; /* the latest, which serves the rest of its block */
 } Plan;
 
 static bool is_scalable(Term term)
@@ -128,13 +129,15 @@ static bool reduce_loop(Graph *graph, const Streams *streams)
         plans[i] = plan_stream(&reducer, streams, i);
     for (uint32_t i = 0; i < streams->num_accesses; i++) {
         const StreamAccess *access = &streams->accesses[i];
-        const Plan *plan = &plans[access->stream];
+        Plan *plan = &plans[access->stream];
         if (!plan->base)
             continue;
         graph->cursor = access->op;
-        Value index = tj_put_term(graph, (Term){.coefficient = plan->scale}, plan->index);
-        Value address = tj_put_binary(graph, OP_ADD, plan->base, index);
-        op_at(graph, access->op)->a = address;
+        if (graph->nodes[plan->address].block != graph->nodes[access->op].block) {
+            Value index = tj_put_term(graph, (Term){.coefficient = plan->scale}, plan->index);
+            plan->address = tj_put_binary(graph, OP_ADD, plan->base, index);
+        }
+        op_at(graph, access->op)->a = plan->address;
         op_at(graph, access->op)->c = (uint32_t)access->offset;
         changed = true;
     }

@@ -1,11 +1,11 @@
 /* Moves a loop's test from its top to its bottom, by copying the header into the preheader. A trip
  * then takes one branch, and the body is sure to run once it is entered, which hoisting needs.
- * The header's values gain a second definition; they pass through slots, and `promote` mends SSA.
+ * The header's values gain a second definition; they pass through slots, which `promote` removes.
  */
 #include "opt/loops.h"
 #include "opt/passes.h"
 
-enum { MAX_HEADER_OPS = 12, MAX_LOOP_BLOCKS = 64 };
+enum { MAX_HEADER_OPS = 16, MAX_LOOP_BLOCKS = 64 };
 
 typedef struct Rotator {
     Graph *graph;
@@ -36,7 +36,8 @@ static bool should_rotate(const Graph *graph, const LoopShape *shape)
     FOR_EACH_OP (graph, shape->header, value)
         if (++count > MAX_HEADER_OPS)
             return false;
-    return true;
+    /* Early on, rotating is nearly free, and the calls may yet be inlined. */
+    return !graph->is_simplified || !tj_loop_has_call(graph, shape->loop);
 }
 
 static bool is_outside_use(const Rotator *rotator, Value value)
@@ -130,7 +131,7 @@ static void rotate(const Rotator *rotator, BlockId header, Value num_old_ops)
 
 bool tj_opt_rotate(Graph *graph)
 {
-    if (!is_enabled(graph, PASS_PROMOTE) || !tj_prepare_loops(graph))
+    if (!tj_prepare_loops(graph))
         return false;
     const Cfg *cfg = &graph->flow.cfg;
     Value num_old_ops = graph->builder.function.num_ops;
@@ -157,6 +158,6 @@ bool tj_opt_rotate(Graph *graph)
     for (uint32_t loop = 1; loop < cfg->num_loops; loop++)
         if (rotator.preheaders[cfg->order[cfg->loops[loop].first]])
             rotate(&rotator, cfg->order[cfg->loops[loop].first], num_old_ops);
-    tj_opt_promote(graph);
+    graph->has_new_cells = true;
     return true;
 }

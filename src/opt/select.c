@@ -1,5 +1,4 @@
 /* Replaces a branch around a little arithmetic with selects, which cannot be mispredicted. */
-#include "opt/merge.h"
 #include "opt/passes.h"
 
 enum { MAX_ARM_OPS = 2, MAX_SELECTS = 2 };

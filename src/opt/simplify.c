@@ -18,6 +18,7 @@ typedef struct Simplifier {
     Value memory;
     Value unread_store; /* the last op of this block to touch memory, if that was a store */
     bool changed;
+    bool has_outrun_flow; /* a value is now used where only the pruned graph lets it be */
 } Simplifier;
 
 static uint32_t hash_op(const Graph *graph, const Op *op)
@@ -205,9 +206,12 @@ static void simplify_params(Simplifier *simplifier)
     bool any = false;
     for (uint32_t i = 0; i < params.count; i++) {
         Value only = only_argument(graph, simplifier->block, i);
-        if (only)
-            make_alias(graph, params.at[i], only);
-        any |= only != 0;
+        if (!only)
+            continue;
+        make_alias(graph, params.at[i], only);
+        BlockId home = graph->nodes[only].block;
+        simplifier->has_outrun_flow |= home && !dominates(graph, home, simplifier->block);
+        any = true;
     }
     if (any)
         tj_graph_drop_params(graph, simplifier->block);
@@ -268,5 +272,7 @@ bool tj_opt_simplify(Graph *graph)
         simplifier.memory_after[block] = simplifier.memory;
         simplifier.changed |= is_enabled(graph, PASS_FOLD) && tj_simplify_exit(graph, block);
     }
+    if (simplifier.has_outrun_flow)
+        graph->flow_state = FLOW_STALE;
     return simplifier.changed;
 }

@@ -17,11 +17,12 @@ static bool localize(Graph *graph, Value user)
 
 bool tj_opt_sink(Graph *graph)
 {
-    if (!tj_graph_flow(graph, FLOW_EXACT))
+    Reachable reachable;
+    if (!tj_find_reachable(graph, &reachable))
         return false;
     bool changed = false;
-    for (uint32_t i = 0; i < graph->flow.cfg.num_ordered; i++) {
-        BlockId block = graph->flow.cfg.order[i];
+    for (uint32_t i = 0; i < reachable.count; i++) {
+        BlockId block = reachable.blocks[i];
         FOR_EACH_OP (graph, block, value) {
             if (op_at(graph, value)->code == OP_SELECT)
                 changed |= localize(graph, value);

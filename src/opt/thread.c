@@ -12,20 +12,37 @@ typedef struct Threader {
     BlockId user; /* while looking for uses */
 } Threader;
 
+static bool has_constant_argument(const Graph *graph, BlockId block)
+{
+    for (uint32_t i = 0; i < num_incoming(graph, block); i++)
+        for (uint32_t k = 0; k < params_of(graph, block).count; k++)
+            if (op_at(graph, argument(graph, incoming_of(graph, block)[i].edge, k))->code ==
+                OP_CONST)
+                return true;
+    return false;
+}
+
 static bool is_candidate(const Graph *graph, BlockId block)
 {
-    Opcode code = op_at(graph, terminator_of(graph, block))->code;
-    if (block == ENTRY_BLOCK || is_header(graph, block) ||
-        (code != OP_JUMP && (code != OP_BRANCH || !params_of(graph, block).count)))
+    Value last = terminator_of(graph, block);
+    Opcode code = op_at(graph, last)->code;
+    if (code == OP_JUMP) {
+        /* Until the loop passes are done, they would only put a preheader back. */
+        BlockId target = edges_of(graph, block)->target;
+        return first_op(graph, block) == last && block != ENTRY_BLOCK && !is_header(graph, block) &&
+               (graph->has_final_loops || !is_header(graph, target) ||
+                dominates(graph, target, block));
+    }
+    if (code != OP_BRANCH || !params_of(graph, block).count || block == ENTRY_BLOCK ||
+        is_header(graph, block))
         return false;
     unsigned count = 0;
     FOR_EACH_OP (graph, block, value) {
         const Op *op = op_at(graph, value);
-        if (code == OP_JUMP || ++count > MAX_OPS_PASSED || op->code < OP_ADD ||
-            op->code > OP_BITCAST)
+        if (++count > MAX_OPS_PASSED || op->code < OP_ADD || op->code > OP_BITCAST)
             return false;
     }
-    return true;
+    return has_constant_argument(graph, block);
 }
 
 /* A value used elsewhere still reaches that use if only the other edge of its block is passed. */
@@ -49,8 +66,7 @@ static inline Value note_use(void *user, Value value)
 static void find_passable(Threader *threader)
 {
     Graph *graph = threader->graph;
-    /* After pruning, a value may be used beyond the blocks that its own is known to dominate. */
-    uint32_t scan_until = graph->flow_state == FLOW_EXACT ? 0 : UINT32_MAX;
+    uint32_t scan_until = 0;
     for (uint32_t i = 0; i < graph->flow.cfg.num_ordered; i++) {
         BlockId block = threader->user = graph->flow.preorder[i];
         if (i < scan_until) {
@@ -61,8 +77,9 @@ static void find_passable(Threader *threader)
         if (!is_candidate(graph, block))
             continue;
         threader->passable[block] = BOTH_EDGES;
-        if (params_of(graph, block).count && scan_until < graph->flow.dominators.exit[block])
-            scan_until = graph->flow.dominators.exit[block];
+        uint32_t end = graph->flow.dominators.exit[block];
+        if (params_of(graph, block).count && scan_until < end)
+            scan_until = end;
     }
 }
 
