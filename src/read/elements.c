@@ -176,11 +176,20 @@ static bool parse_resource(Reader *r, Elements *out)
     return parse_hex(r, out, ALIGNMENT_BYTES);
 }
 
-/* The sizes in the `: tensor<2x3xf32>` of an attribute, which need not be a native type. */
+/* The sizes in the `: tensor<2x3xf32>` of an attribute, which need not be a native type.
+ * The custom form of memref.global leaves it out. */
 static bool parse_sizes(Reader *r, Attr attr, int64_t *shape, uint32_t *rank)
 {
     r->at = attr;
-    if (!tj_parse_untyped_attr(r) || !tj_expect(r, ':'))
+    if (!tj_parse_untyped_attr(r))
+        return false;
+    TypeRef shaped = r->op ? r->op->type : NULL;
+    if (*r->at != ':' && shaped && shaped->kind == TYPE_MEMREF && *attr == 's') {
+        *rank = shaped->rank;
+        memcpy(shape, shaped->shape, *rank * sizeof *shape);
+        return true;
+    }
+    if (!tj_expect(r, ':'))
         return false;
     const char *alias = *r->at == '!' ? tj_find_alias(r, tj_sigil_name_at(r->at)) : NULL;
     r->at = alias ? alias : r->at;

@@ -132,7 +132,7 @@ static bool link_modules(Reader *r)
         for (SymbolId id = 1; id < r->symbols->infos.count; id++) {
             Symbol *symbol = &module->symbols.at[id];
             Text name = {symbol->name, symbol->name_length};
-            if (!r->symbols->infos.at[id].is_declared)
+            if (!r->symbols->infos.at[id].is_declared && !r->symbols->infos.at[id].type)
                 continue;
             SymbolId definition = tj_map_find(&defined, 0, name);
             bool is_external = symbol->kind == SYMBOL_EXTERNAL;

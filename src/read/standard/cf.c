@@ -7,7 +7,7 @@ static bool parse_assert(Reader *r, Operation *op)
            tj_add_attr(r, op, "msg", tj_parse_untyped_attr(r)) && tj_parse_attr_dict(r, op);
 }
 
-/* As stock MLIR does: puts, then abort. */
+/* As stock MLIR does, with puts and abort; but the message is not left in a buffer. */
 static bool lower_assert(Reader *r, Operation *op)
 {
     Builder *b = &r->builder;
@@ -19,6 +19,7 @@ static bool lower_assert(Reader *r, Operation *op)
         b, (Op){.code = OP_BRANCH, .aux = BRANCH_LIKELY, .a = op->operands.at[0].one}, edges, 2);
     tj_build_begin_block(b, edges[1].block);
     tj_call_runtime(r, "puts", TY_VOID, &message, 1);
+    tj_call_runtime(r, "fflush", TY_VOID, (Value[]){tj_i64(r, 0)}, 1);
     tj_call_runtime(r, "abort", TY_VOID, NULL, 0);
     tj_build_trap(b);
     tj_build_begin_block(b, edges[0].block);

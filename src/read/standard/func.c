@@ -48,16 +48,14 @@ static bool describe_interface(Reader *r, SymbolId function, TypeRef type, Inter
         return false;
     memcpy(stpcpy(name, C_PREFIX), symbol->name, symbol->name_length);
     c->symbol = tj_symbol_named(r, (Text){name, length}, r->builder.source);
-    return c->symbol != 0;
+    return c->symbol && tj_expect_symbol_type(r, c->symbol, c->type);
 }
 
 static bool define_interface(Reader *r, SymbolId function, TypeRef type, const Interface *c)
 {
     if (r->module->symbols.at[c->symbol].kind != SYMBOL_EXTERNAL)
         return tj_op_error(r, "has a C interface whose name is taken");
-    SymbolInfo *info = tj_symbol_info(r, c->symbol);
-    info->type = c->type;
-    info->is_declared = true;
+    tj_symbol_info(r, c->symbol)->is_declared = true;
     Val *params = tj_begin_function(r, c->symbol, c->type, NULL);
     Val *results = TJ_NEW(&r->local, Val, tj_num_results(type));
     if (!params || !results)

@@ -160,7 +160,8 @@ def float_to_int_cases(type, case):
 
 
 def float_cases(type, case):
-    binary = "addf subf mulf divf remf minimumf maximumf".split()
+    binary = ["addf", "subf", "mulf", "divf", "remf"]
+    binary += ["minimumf", "maximumf"] if bits_of(type) <= 64 else []  # or LLVM crashes
     for name in [f"arith.{name}" for name in binary] + ["math.copysign", "math.powf", "math.atan2"]:
         body = case(name)
         body.sum(body.same(name, "%a", "%b"), type)
