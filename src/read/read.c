@@ -20,8 +20,7 @@ static bool check_format(Reader *r)
     if (starts_with(text, "ML\xEFR"))
         return tj_needs_rewrite(r, text, "its ops in bytecode");
     if (starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF") ||
-        (r->end - text >= 4 && !text[0] != !text[1] && !text[0] == !text[2] &&
-         !text[1] == !text[3]))
+        (r->end - text >= 2 && (!text[0] || !text[1])))
         return tj_error_at(r, text, "this file is UTF-16 or UTF-32; save it as UTF-8");
     r->at = tj_skip_space(text + (starts_with(text, "\xEF\xBB\xBF") ? 3 : 0));
     if (starts_with(text, "BC\xC0\xDE") || is_llvm_ir(r->at))

@@ -20,7 +20,7 @@ func.func @show(%m: !row {my.note = "} > )"} loc("a.c":1:2)) attributes {my.set 
   affine.for %i = 0 to 4 {
     %x = memref.load %m[%i] : !row loc(#late)
     vector.print %x : !int punctuation <no_punctuation>
-  } {my.list = [1, {a = (i32) -> i32}, @show], "my.quoted name"} loc(fused["x", #late])
+  } {my.list = [1, {a = (i32) -> i32}, @show], "my.quoted name"} loc(fused["x", unknown])
   vector.print punctuation <newline>
   return
 } loc(callsite("f" at "g"))
