@@ -42,11 +42,12 @@ static void load_reads(Stitcher *s, const BlockState *block)
 static void look_ahead(Stitcher *s, const Edge *edge)
 {
     const BlockState *target = &s->blocks[tj_stitch_position(s, edge)];
+    bool is_back_edge = target <= &s->blocks[s->position];
     List args = tj_list(s->function, edge->args);
     s->avoid |= target->planned;
     for (uint32_t i = 0; i < args.count; i++) {
         ValueState *arg = &s->values[tj_stitch_resolve(s, args.at[i])];
-        if (!arg->global || arg->home == NO_REGISTER)
+        if (is_back_edge || arg->home == NO_REGISTER)
             arg->home = s->values[target->block->first + i].home;
     }
 }
@@ -92,11 +93,19 @@ static void evict_all(Stitcher *s)
         tj_cache_evict(s, tj_lowest_register(s->occupied));
 }
 
+/* The padding runs each time that the loop is entered, so much of it is not worth while. */
+static void align_loop(Stitcher *s)
+{
+    unsigned align_bytes = s->glue->loop_align_bytes;
+    bool is_near = tj_code_offset(s, s->at) % align_bytes >= align_bytes / 2;
+    tj_code_align(s, is_near ? align_bytes : align_bytes / 2);
+}
+
 static void emit_block(Stitcher *s, const BlockState *block)
 {
     tj_code_reserve(s, 0);
     if (block->in_hot_loop && s->cfg.loops[block->loop].first == s->position)
-        tj_code_align(s, s->glue->loop_align_bytes);
+        align_loop(s);
     s->labels[s->position] = tj_code_offset(s, s->at);
     load_entry_state(s, block);
     load_reads(s, block);

@@ -116,14 +116,14 @@ static void aim_branch(Stitcher *s, const Template *t, uint8_t *code, uint32_t l
 
 /* Makes the pending moves into empty registers now, and drops them all. Returns whether any is
  * left for the edge. */
-static bool move_early(Stitcher *s)
+static bool move_early(Stitcher *s, const BlockState *target)
 {
     bool any_left = false;
     for (uint32_t i = s->first_move; i < s->moves.count; i++) {
         const Move *move = &s->moves.at[i];
         Register from = move->from.reg;
         if (tj_register_set(move->to.reg) & tj_cache_free(s) && from != NO_REGISTER &&
-            s->values[move->from.value].reg == from && !(REGISTER_BIT(from) & s->avoid))
+            s->values[move->from.value].reg == from && !(REGISTER_BIT(from) & target->planned))
             tj_cache_transfer(s, move->to.reg, from);
         else
             any_left = true;
@@ -136,9 +136,8 @@ static bool move_early(Stitcher *s)
  * that the template takes. */
 static void keep_back_edge_inline(Stitcher *s, Insn *insn, const Edge *taken)
 {
-    collect_edge(s, taken);
     tj_code_reserve(s, 0);
-    bool has_moves = move_early(s);
+    bool has_moves = move_early(s, &s->blocks[collect_edge(s, taken)]);
     Choice choice = {.immediate = insn->immediate, .displacement = insn->displacement};
     if (has_moves && tj_choice_try(s, &choice, tj_form_negated(insn->form))) {
         insn->stencil = choice.stencil;

@@ -122,6 +122,8 @@ static void apply_to_join(Stitcher *s, const LoopPlan *plan, BlockState *block)
             live->is_dirty = true;
             state->home = live->reg;
         } else {
+            if (state->home == NO_REGISTER && !global->keeps_slot)
+                state->home = live->reg;
             live->is_dirty = !(state->flags & VALUE_FLOATING) && !global->keeps_slot &&
                              !plan->is_crowded[tj_type_is_vector_class(state->type)];
         }
