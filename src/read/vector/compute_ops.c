@@ -228,6 +228,41 @@ static bool lower_multi_reduction(Reader *r, Operation *op)
     return tj_masked_result(r, op, masking, sum);
 }
 
+static bool parse_scan(Reader *r, Operation *op)
+{
+    return parse_kind_and_operands(r, op) && tj_parse_attr_dict(r, op) && tj_expect(r, ':') &&
+           tj_parse_operand_types(r, op, 0);
+}
+
+/* Gives each running total, and then the last. Only an exclusive scan uses the initial value. */
+static bool lower_scan(Reader *r, Operation *op)
+{
+    Combiner combiner;
+    Val source;
+    int64_t dim, is_inclusive;
+    Dims scanned, kept;
+    if (!find_reduced(r, op, NULL, &combiner, &source) ||
+        !tj_attr_int(r, tj_require_attr(r, op, "reduction_dim"), &dim) ||
+        !tj_attr_int(r, tj_require_attr(r, op, "inclusive"), &is_inclusive) ||
+        !split_dims(r, source.type, (Ints){&dim, 1}, &scanned, &kept))
+        return false;
+    Val total = op->operands.at[1];
+    if (!tj_check_type(r, total.type,
+                       tj_native_vector(r, source.type->element, kept.rank, kept.shape)))
+        return false;
+    Val totals = source;
+    for (int64_t i = 0; i < scanned.shape[0]; i++) {
+        int64_t newest = is_inclusive ? i : i - 1;
+        if (newest >= 0) {
+            Val term = tj_pick_strided(r, total.type, source, tj_dims_offset(&scanned, newest),
+                                       kept.strides);
+            total = i ? tj_apply_combiner(r, combiner, total, term) : term;
+        }
+        totals = tj_place_strided(r, totals, total, tj_dims_offset(&scanned, i), kept.strides);
+    }
+    return tj_result(r, op, totals) && tj_result(r, op, total);
+}
+
 /* The right operand is a row or a scalar. NULL after an error. */
 static TypeRef outer_product_type(Reader *r, TypeRef left, TypeRef right)
 {
@@ -286,6 +321,7 @@ const OpDef tj_vector_compute_ops[] = {
     {"vector.fma", tj_parse_same_type, tj_lower_vector_fma, 3, 0, 0},
     {"vector.reduction", parse_reduction, lower_reduction, VARIADIC, 0, 0},
     {"vector.multi_reduction", parse_multi_reduction, lower_multi_reduction, 2, 0, 0},
+    {"vector.scan", parse_scan, lower_scan, 2, 0, 0},
     {"vector.outerproduct", parse_outer_product, lower_outer_product, VARIADIC, 0, 0},
     {0},
 };

@@ -231,6 +231,8 @@ bool tj_lower_shuffle(Reader *r, Operation *op)
     uint32_t rank = a.type->rank ? a.type->rank : 1;
     if (a.type->rank != b.type->rank || !end_alike(a.type, b.type, rank - 1))
         return misfit(r, a.type, b.type);
+    if (!mask.count)
+        return tj_op_error(r, "needs a mask that picks something");
     int64_t shape[MAX_RANK] = {mask.count};
     int64_t inner = 1;
     for (uint32_t i = 1; i < rank; i++)
