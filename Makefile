@@ -49,7 +49,7 @@ install: all
 
 BENCH := /usr/bin/python3 -m bench
 BENCH_FLAGS = $(if $(QUICK),--quick) $(SUITE:%=--suite=%) $(PROGRAMS:%=--programs=%) \
-	$(if $(ONLY),--only='$(ONLY)') $(ROUNDS:%=--rounds=%)
+	$(if $(ONLY),--only='$(ONLY)') $(ROUNDS:%=--rounds=%) $(if $(LEVELS),--levels $(LEVELS))
 SPEC_FLAGS = --spec='$(or $(SPEC_BENCHSPEC_FOLDER),$(error set SPEC_BENCHSPEC_FOLDER to its folder))'
 
 benchmark: $(if $(filter aarch64,$(HOST)),benchmark-aarch64,benchmark-x86)

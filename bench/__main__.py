@@ -136,7 +136,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--programs", action="append", type=Path, default=[], metavar="FILE")
     parser.add_argument("--spec", type=Path, metavar="DIR", help="SPEC CPU 2017's benchspec")
     parser.add_argument("--only", default="*", metavar="PATTERN", help="of benchmark names")
-    parser.add_argument("--levels", type=int, nargs="+", choices=range(3), default=[0, 1, 2])
+    parser.add_argument("--levels", type=int, nargs="+", choices=range(3), default=[0, 1])
     parser.add_argument("--rounds", type=int, help="default: 5, or 2 under emulation")
     parser.add_argument("--no-ablation", action="store_true")
     parser.add_argument("--quick", action="store_true", help="one round, for correctness alone")
