@@ -6,3 +6,6 @@ target_include_directories(mlir-peer SYSTEM PRIVATE ${TJIT_LLVM_PREFIX}/include)
 target_link_directories(mlir-peer PRIVATE ${TJIT_LLVM_PREFIX}/lib)
 target_link_libraries(mlir-peer PRIVATE
                       MLIRCAPIRegisterEverything MLIRCAPITarget MLIRCAPIIR MLIR LLVM)
+
+add_library(qemu-count MODULE EXCLUDE_FROM_ALL count.c)
+add_dependencies(mlir-peer qemu-count)

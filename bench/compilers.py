@@ -16,6 +16,7 @@ from .suites import ROOT, WORK, Benchmark, BenchmarkError
 
 HOST = platform.machine()
 TJIT = str(ROOT / "build/bin/mlir-tjit")
+COUNTER = str(ROOT / "build/lib/libqemu-count.so")
 LOWERING = "lower-affine,convert-scf-to-cf,convert-to-llvm,reconcile-unrealized-casts"
 SMALL_REPEATS = 10
 STITCHER_FEATURES = ("register-cache", "immediates", "fused-forms")
@@ -54,15 +55,22 @@ class Job:
         """A C program is timed on a process's first compile."""
         return SMALL_REPEATS if self.benchmark.text else 1
 
+    def launch(self, command: list[str]) -> tuple[bytes, bytes, Figures]:
+        """Returns its output, its errors and what it reports; QEMU adds a count of instructions."""
+        is_native = self.target == HOST
+        emulator = [] if is_native else [f"qemu-{self.target}", "-plugin", COUNTER]
+        output, errors = execute([*emulator, *command], self.benchmark.folder)
+        errors, counted = (errors, {}) if is_native else split_figures(errors)
+        errors, figures = split_figures(errors)
+        return output, errors, figures | counted
+
     def run(self, command: list[str]) -> tuple[Figures, str]:
         """Returns what the run reports, and a digest of its output."""
         benchmark = self.benchmark
         files = [benchmark.folder / name for name in benchmark.outputs]
         for file in files:
             file.unlink(missing_ok=True)
-        emulator = [] if self.target == HOST else [f"qemu-{self.target}"]
-        output, errors = execute([*emulator, *command, *benchmark.arguments], benchmark.folder)
-        errors, figures = split_figures(errors)
+        output, errors, figures = self.launch([*command, *benchmark.arguments])
         text = (output + errors).decode("latin-1")
         varying = benchmark.ignore
         if benchmark.seconds:
@@ -113,9 +121,12 @@ class Tjit:
         if job.target == HOST:
             figures, digest = job.run([*timed, "--"])
         else:
-            ran, digest = job.run([str(ROOT / f"build/{job.target}/bin/mlir-tjit"), *flags, "--"])
+            emulated = [str(ROOT / f"build/{job.target}/bin/mlir-tjit"), *flags]
+            ran, digest = job.run([*emulated, "--"])
+            *_, compiled = job.launch([*emulated, "--compile-only"])
             _, errors = execute([*timed, f"--target={job.target}", "--compile-only"])
             figures = split_figures(errors)[1] | {"run_us": ran["run_us"]}
+            figures["instructions"] = ran["instructions"] - compiled["instructions"]
         del figures["misses"], figures["rewritten"]
         return figures | {"total_us": figures["read_us"] + figures["compile_us"]}, digest
 

@@ -110,8 +110,10 @@ def comparison_rows(results: Results) -> Iterator[list[str]]:
         ("text to code, faster than stock -O0", "total_us", BASELINE),
     ):
         yield [label, *(cell(results.ratios(figure, peer, name), True) for name in levels)]
-    for peer in BASELINE, "TPDE", REFERENCE:
-        yield [f"{run} against {peer}", *(cell(results.ratios("run_us", n, peer)) for n in levels)]
+    for label, figure in (run, "run_us"), ("instructions executed", "instructions"):
+        for peer in BASELINE, "TPDE", REFERENCE:
+            cells = (cell(results.ratios(figure, name, peer)) for name in levels)
+            yield [f"{label} against {peer}", *cells]
 
 
 def scaling_rows(results: Results) -> Iterator[list[str]]:

@@ -177,9 +177,13 @@ static bool disassemble(tjit_context *context, FILE *draft, FILE *listing)
                    error ? strerror(error) : "it failed");
 }
 
+static bool cannot_write(tjit_context *context)
+{
+    return tj_fail(&context->diag, TJIT_ERR_SYSTEM, TJ_NO_SOURCE, "cannot write the listing: %m");
+}
+
 static bool deliver(tjit_context *context, FILE *draft, FILE *listing, PrintSink *sink, void *user)
 {
-    rewind(draft);
     if (!context->may_generate) {
         tj_context_warn(context,
                         "only the generator can disassemble, so the code is left as bytes");
@@ -187,7 +191,8 @@ static bool deliver(tjit_context *context, FILE *draft, FILE *listing, PrintSink
     } else if (!disassemble(context, draft, listing)) {
         return false;
     }
-    rewind(listing);
+    if (fseek(listing, 0, SEEK_SET) != 0)
+        return cannot_write(context);
     char buffer[4096];
     for (size_t length; (length = fread(buffer, 1, sizeof buffer, listing));)
         sink(user, buffer, length);
@@ -205,9 +210,9 @@ bool tj_write_listing(tjit_context *context, const Source *source, const Module 
     if (draft.file && listing)
         write_draft(&draft);
     bool done =
-        draft.file && listing && fflush(draft.file) == 0
+        draft.file && listing && fflush(draft.file) == 0 && fseek(draft.file, 0, SEEK_SET) == 0
             ? deliver(context, draft.file, listing, sink, user)
-            : tj_fail(module->diag, TJIT_ERR_SYSTEM, TJ_NO_SOURCE, "cannot write the listing: %m");
+            : cannot_write(context);
     if (draft.file)
         fclose(draft.file);
     if (listing)

@@ -117,8 +117,9 @@ bool tj_resolver_add_library(Resolver *resolver, const char *path)
         snprintf(local, sizeof local, "./%s", path) < (int)sizeof local)
         path = local;
     Library library = {.path = tj_arena_string(resolver->arena, path, strlen(path))};
-    return library.path && (is_mostly_built_in(path) || load_library(resolver, &library)) &&
-           TJ_PUSH(resolver->arena, resolver->libraries, library);
+    if (!library.path || !(is_mostly_built_in(path) || load_library(resolver, &library)))
+        return false;
+    return TJ_PUSH(resolver->arena, resolver->libraries, library);
 }
 
 static uintptr_t find_in_loaded_libraries(const Resolver *resolver, const char *name)
