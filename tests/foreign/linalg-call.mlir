@@ -1,5 +1,8 @@
 // A body that calls the program's own function cannot be a kernel, so it becomes loops.
 // RUN: mlir-tjit %s | FileCheck %s
+// Without linalg.index, that needs no rewriting.
+// RUN: sed 's/linalg.index 0/arith.constant 7/' %s | mlir-tjit - --stats 2>%t | grep -cx 7 | grep -x 2
+// RUN: grep '"rewritten": false' %t
 func.func @report(%i: index) {
   vector.print %i : index
   return

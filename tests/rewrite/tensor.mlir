@@ -1,6 +1,8 @@
 // After bufferization a large op is still a kernel, and small ones are loops.
 // RUN: rm -rf %t && mlir-tjit %s --store=%t --stats 2>%t.stats | FileCheck %s
 // RUN: grep '"misses": \?2, \?"rewritten": \?true' %t.stats
+// The text may be as an editor on Windows saves it.
+// RUN: sed '1s/^/\xef\xbb\xbf/; s/$/\r/' %s | mlir-tjit - --store=%t | FileCheck %s
 func.func @main() {
   %zero = arith.constant 0.0 : f32
   %last = arith.constant 39 : index

@@ -165,7 +165,6 @@ static Expansion expand(Session *session, MlirOperation op)
 
 bool tj_expand_definitions(Session *session, MlirModule module)
 {
-    bool has_expanded = false;
     bool ok = true;
     /* Definitions may use one another. */
     for (bool again = session->definitions.size != 0; again && ok;) {
@@ -183,7 +182,6 @@ bool tj_expand_definitions(Session *session, MlirModule module)
                                         "one to the file given with --templates");
         }
         tj_buffer_free(&ops);
-        has_expanded |= again;
     }
-    return ok && (!has_expanded || tj_session_run(session, module, "symbol-dce"));
+    return ok;
 }

@@ -76,7 +76,8 @@ static bool compile(Session *session, const Isolated *isolated, bool is_any_shap
         return tj_session_fail_at(session, isolated->op, "depends on its shapes");
     if (tj_op_is_any(isolated->op, "linalg.") && !tj_linalg_order_loops(session, isolated->module))
         return false;
-    if (!tj_session_apply_extensions(session, isolated->module))
+    if (!tj_session_apply_extensions(session, isolated->module) ||
+        (session->definitions.size && !tj_session_run(session, isolated->module, "symbol-dce")))
         return false;
     if (has_mutable_global(isolated->module))
         return tj_session_fail(session, "the op's lowering has global state");

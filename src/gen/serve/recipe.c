@@ -204,7 +204,9 @@ static bool cook(Recipe *recipe)
         return false;
     MlirStringRef original = tj_op_name(recipe->isolated.op);
     MlirAttribute type = tj_op_attr(recipe->isolated.function, "function_type");
-    if (!tj_session_apply_extensions(session, module))
+    if (tj_op_is_any(recipe->isolated.op, "linalg.")
+            ? !tj_session_run(session, module, "convert-linalg-to-loops")
+            : !tj_session_apply_extensions(session, module))
         return false;
     MlirOperation function = tj_find_symbol_op(module, "op");
     if (mlirOperationIsNull(function) || !detach_body(recipe, function, original))

@@ -218,6 +218,9 @@ static AnswerKind rewrite(Session *session, bool to_llvm_dialect)
     /* A copy, since bytecode's resources must be aligned. */
     Buffer source = {0};
     tj_buffer_add(&source, session->subject.data, session->subject.length);
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (strncmp(source.at, byte_order_mark, strlen(byte_order_mark)) == 0)
+        memset(source.at, ' ', strlen(byte_order_mark));
     MlirStringRef program = mlirStringRefCreate(source.at, source.size);
     Buffer lines = index_lines(program);
     MlirModule module = tj_parse_unverified(session->context, program);

@@ -73,7 +73,7 @@ Text tj_op_name_at(const char *at)
     bool has_results = *at == '%';
     if (has_results && !(at = after_results(at)))
         return (Text){0};
-    if (*at == '"' && *next_token(at) == '(')
+    if (*at == '"' && tj_token_end(at) - at > 2 && *next_token(at) == '(')
         return (Text){at + 1, (size_t)(tj_token_end(at) - at) - 2};
     Text word = tj_word_at(at);
     const char *bare_names = has_results ? "call call_indirect constant unrealized_conversion_cast"
@@ -93,7 +93,11 @@ const char *tj_op_end(const char *at)
     if (*first == '"' && !memchr(name, '\n', (size_t)(first - name)))
         at = next_token(at);
     long angles = 0;
-    while (*at && nesting(*at) >= 0 && *at != '^' && (angles || !tj_op_name_at(at).length)) {
+    /* No op starts after a comma, and not looking there keeps a long list of operands linear. */
+    for (char last = 0; *at && nesting(*at) >= 0 && *at != '^';) {
+        if (!angles && last != ',' && tj_op_name_at(at).length)
+            break;
+        last = *at;
         /* A `<` that stands apart may be a comparison. */
         angles += (*at == '<' && !tj_char_is(at[-1], CHAR_SPACE)) - (*at == '>' && angles);
         at = nesting(*at) ? tj_after_brackets(at) : next_token(at);

@@ -102,9 +102,18 @@ static bool read_as_spelled(const Spelling *spelling, Operation *op)
     return type && tj_use_template(spelling, op, answer, type);
 }
 
+static bool names_a_symbol(const char *at)
+{
+    for (const char *end = tj_op_end(at); at < end; at = tj_skip_space(tj_token_end(at)))
+        if (*at == '@')
+            return true;
+    return false;
+}
+
 static bool read_op(Spelling *spelling, Operation *op, Text name)
 {
-    bool is_linalg = starts_with(name, "linalg.");
+    /* A kernel cannot reach the program's symbols, but loops from a recipe can. */
+    bool is_linalg = starts_with(name, "linalg.") && !names_a_symbol(op->start);
     bool is_done = false;
     if (is_linalg && !read_for_any_shape(spelling, op, &is_done))
         return false;
