@@ -155,6 +155,8 @@ static Function *function_of(const Optimizer *optimizer)
 
 static void store_function(Optimizer *optimizer)
 {
+    if (!optimizer->program.summaries[optimizer->symbol].is_unfinished)
+        run(optimizer, PASS_EXPAND);
     run(optimizer, PASS_SINK);
     tj_graph_store(&optimizer->graph, function_of(optimizer), optimizer->program.module->arena);
     tj_arena_reset(&optimizer->graph.scratch);
@@ -172,7 +174,7 @@ static void optimize_function(Optimizer *optimizer)
     bool has_loops = !graph_failed(graph) && has_plain_loop(graph);
     graph->has_final_loops = !has_loops;
     tidy_flow(optimizer);
-    run(optimizer, PASS_DIVIDE);
+
     if (graph_failed(graph))
         return;
     tj_inline_summarize(graph, optimizer->symbol, summary);

@@ -16,7 +16,7 @@
     X(THREAD, "thread", tj_opt_thread)                                                             \
     X(SELECT, "select", tj_opt_select)                                                             \
     X(MERGE, "merge", tj_opt_merge)                                                                \
-    X(DIVIDE, "divide", tj_opt_divide)                                                             \
+    X(EXPAND, "expand", tj_opt_expand)                                                             \
     X(ROTATE, "rotate", tj_opt_rotate)                                                             \
     X(UNROLL, "unroll", tj_opt_unroll)                                                             \
     X(HOIST, "hoist", tj_opt_hoist)                                                                \
@@ -35,7 +35,7 @@ typedef enum Pass {
 typedef bool PassFunction(Graph *graph);
 
 PassFunction tj_opt_promote, tj_opt_inline, tj_opt_simplify, tj_opt_dead, tj_opt_thread,
-    tj_opt_select, tj_opt_merge, tj_opt_divide, tj_opt_rotate, tj_opt_unroll, tj_opt_hoist,
+    tj_opt_select, tj_opt_merge, tj_opt_expand, tj_opt_rotate, tj_opt_unroll, tj_opt_hoist,
     tj_opt_vectorize, tj_opt_carry, tj_opt_reduce, tj_opt_sink;
 
 static inline bool is_enabled(const Graph *graph, Pass pass)

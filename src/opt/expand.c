@@ -1,5 +1,5 @@
-/* Divides by constants with multiplies and shifts (Granlund and Montgomery, "Division by Invariant
- * Integers using Multiplication"). Narrower types use a plain 64-bit product where that fits. */
+/* Replaces arithmetic by a constant with cheaper ops. Division follows Granlund and Montgomery,
+ * "Division by Invariant Integers using Multiplication"; narrow types use a 64-bit product. */
 #include "opt/passes.h"
 
 typedef unsigned __int128 Wide;
@@ -75,36 +75,63 @@ static Value divide_by_magnitude(Graph *graph, Value x, uint64_t divisor)
     return tj_put_binary(graph, OP_SUB, floor, tj_put_constant(graph, OP_ASHR, x, bits - 1));
 }
 
-static Value expand(Graph *graph, Op op, int64_t divisor)
+/* The last quotient, since a remainder of the same operands often follows it. */
+typedef struct Quotient {
+    Value dividend, divisor, value;
+    bool is_signed;
+} Quotient;
+
+static Value expand_division(Graph *graph, Op op, int64_t divisor, Quotient *last)
 {
     bool is_signed = op.code == OP_SDIV || op.code == OP_SREM;
     bool is_negative = is_signed && divisor < 0;
     uint64_t magnitude = is_negative ? 0 - (uint64_t)divisor : tj_zero_extend(op.type, divisor);
     if (magnitude < 2 || (!is_signed && !(magnitude & (magnitude - 1))))
         return 0;
-    Value quotient = is_signed ? divide_by_magnitude(graph, op.a, magnitude)
-                               : divide_unsigned(graph, op.a, magnitude);
+    if (last->dividend != op.a || last->divisor != op.b || last->is_signed != is_signed)
+        *last = (Quotient){op.a, op.b,
+                           is_signed ? divide_by_magnitude(graph, op.a, magnitude)
+                                     : divide_unsigned(graph, op.a, magnitude),
+                           is_signed};
     if (op.code == OP_SREM || op.code == OP_UREM)
         return tj_put_binary(graph, OP_SUB, op.a,
-                             tj_put_constant(graph, OP_MUL, quotient, (int64_t)magnitude));
-    return is_negative ? tj_put_binary(graph, OP_SUB, tj_graph_const(graph, op.type, 0), quotient)
-                       : quotient;
+                             tj_put_constant(graph, OP_MUL, last->value, (int64_t)magnitude));
+    return is_negative
+               ? tj_put_binary(graph, OP_SUB, tj_graph_const(graph, op.type, 0), last->value)
+               : last->value;
 }
 
-bool tj_opt_divide(Graph *graph)
+/* Both targets add a shifted register in one cycle, and multiply in three. */
+static Value expand_multiplication(Graph *graph, Op op, int64_t factor)
 {
+    if (factor != 3 && factor != 5 && factor != 9)
+        return 0;
+    return tj_put_binary(graph, OP_ADD, op.a, tj_put_constant(graph, OP_MUL, op.a, factor - 1));
+}
+
+bool tj_opt_expand(Graph *graph)
+{
+    Reachable reachable;
+    if (!tj_find_reachable(graph, &reachable))
+        return false;
     bool changed = false;
-    for (Value value = 1; value < graph->builder.function.num_ops; value++) {
-        Opcode code = op_at(graph, value)->code;
-        int64_t divisor;
-        if (code < OP_SDIV || code > OP_UREM || !is_linked(graph, value) ||
-            !is_const(graph, operand(graph, value, 1), &divisor))
-            continue;
-        graph->cursor = value;
-        Value result = expand(graph, *op_at(graph, value), divisor);
-        if (result)
-            replace_op(graph, value, result);
-        changed |= result != 0;
+    for (uint32_t i = 0; i < reachable.count; i++) {
+        Quotient last = {0};
+        FOR_EACH_OP (graph, reachable.blocks[i], value) {
+            int64_t constant;
+            Opcode code = op_at(graph, value)->code;
+            if ((code != OP_MUL && (code < OP_SDIV || code > OP_UREM)) ||
+                !is_const(graph, operand(graph, value, 1), &constant))
+                continue;
+            visit_operands(graph, value, keep_operand, NULL);
+            Op op = *op_at(graph, value);
+            graph->cursor = value;
+            Value result = op.code == OP_MUL ? expand_multiplication(graph, op, constant)
+                                             : expand_division(graph, op, constant, &last);
+            if (result)
+                replace_op(graph, value, result);
+            changed |= result != 0;
+        }
     }
     return changed;
 }
