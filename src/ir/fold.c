@@ -144,6 +144,8 @@ static Value fold_divide_constant(Builder *builder, Op *op, int64_t constant)
         return rewrite(builder, op, OP_LSHR, op->a, (uint64_t)__builtin_ctzll(magnitude));
     if (op->code == OP_UREM && is_power_of_two(magnitude))
         return rewrite(builder, op, OP_AND, op->a, magnitude - 1);
+    if (constant && constant != -1)
+        op->effects = 0; /* it cannot trap */
     return 0;
 }
 

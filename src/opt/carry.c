@@ -1,7 +1,7 @@
 /* Keeps in a register what one trip stores and the next loads: a sum that is kept in memory, or the
  * a[i - 1] of a recurrence. The store stays, so other loads may alias it; the wait for it goes. */
 #include "opt/alias.h"
-#include "opt/passes.h"
+
 #include "opt/streams.h"
 
 enum { MAX_CARRIED = 6 };
@@ -50,7 +50,7 @@ static const StreamAccess *find_store(const Graph *graph, const Streams *streams
     return NULL;
 }
 
-static bool carry_in_loop(Graph *graph, const Streams *streams)
+bool tj_carry_loads(Graph *graph, const Streams *streams)
 {
     const LoopShape *shape = &streams->shape;
     unsigned count = 0;
@@ -71,9 +71,4 @@ static bool carry_in_loop(Graph *graph, const Streams *streams)
         count++;
     }
     return count > 0;
-}
-
-bool tj_opt_carry(Graph *graph)
-{
-    return tj_for_each_streams(graph, carry_in_loop);
 }

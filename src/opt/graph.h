@@ -56,8 +56,10 @@ typedef struct Graph {
     /* Whether `inline` or `promote` might find more to do, once the graph is simplified. */
     bool has_new_callees, has_new_cells;
     bool is_simplified, has_final_loops; /* how far the passes have come */
-    uint32_t disabled;                   /* passes, by bit */
+    unsigned level;
+    uint32_t disabled; /* passes, by bit */
     const struct Program *program;
+    SymbolId symbol; /* of the function */
 } Graph;
 
 /* Where tj_graph_append put a function: its ids plus these are the graph's. */

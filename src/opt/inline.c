@@ -9,7 +9,10 @@ enum {
     CALL_COST = 4,
     TINY_COST = 9, /* no larger than the call, once the registers that it frees are counted */
     KNOWN_ARGUMENT_BONUS = 4,
+    MAX_BONUS = 3 * KNOWN_ARGUMENT_BONUS,
     KNOWN_FUNCTION_BONUS = 150,
+    MAX_RECURSIVE_COST = 24,
+    EAGER_FACTOR = 2, /* at -O2 and above */
     MAX_COST = 1000,
     BASE_GROWTH = 1000,    /* a caller may grow by this much plus half its own size */
     MAX_FRAME_BYTES = 512, /* more could overflow the stack of a recursive caller */
@@ -20,6 +23,22 @@ enum {
 
 /* By whether the callee is a leaf, the call is its only one, and the call is in a loop. */
 static const uint16_t limits[2][2][2] = {{{TINY_COST, 24}, {30, 150}}, {{20, 100}, {60, 300}}};
+/* The same for a callee with a loop, which mostly outweighs the call. */
+static const uint16_t limits_with_loop[2][2] = {{0, 20}, {30, 150}};
+
+static uint32_t base_limit(const Graph *graph, SymbolId callee, bool is_hot)
+{
+    const Summary *summary = &graph->program->summaries[callee];
+    unsigned flags = graph->builder.module->symbols.at[callee].flags;
+    bool is_only = summary->num_calls <= 1 && !summary->is_address_taken &&
+                   (flags & (SYMBOL_PRIVATE | SYMBOL_KEEP)) == SYMBOL_PRIVATE;
+    if (flags & SYMBOL_ALWAYS_INLINE)
+        return MAX_COST;
+    if (graph->level > 1)
+        return limits[summary->is_leaf][is_only][is_hot] * EAGER_FACTOR;
+    return summary->has_loop ? limits_with_loop[is_only][is_hot]
+                             : limits[summary->is_leaf][is_only][is_hot];
+}
 
 static uint32_t op_cost(const Graph *graph, Value value)
 {
@@ -34,8 +53,9 @@ static uint32_t op_cost(const Graph *graph, Value value)
            op->code != OP_ICMP;
 }
 
-void tj_inline_summarize(Graph *graph, SymbolId symbol, Summary *summary)
+void tj_inline_summarize(Graph *graph, Summary *summary)
 {
+    SymbolId symbol = graph->symbol;
     const Module *module = graph->builder.module;
     const Function *function = &graph->builder.function;
     uint64_t frame_bytes = 0;
@@ -43,14 +63,15 @@ void tj_inline_summarize(Graph *graph, SymbolId symbol, Summary *summary)
         if (function->slots[i].size_bytes > SMALL_SLOT_BYTES)
             frame_bytes += function->slots[i].size_bytes;
     Reachable reachable;
+    summary->cost = 0;
     if (module->symbols.at[symbol].flags & SYMBOL_NO_INLINE || frame_bytes > MAX_FRAME_BYTES ||
         module->signatures.at[function->signature].is_variadic ||
         !tj_find_reachable(graph, &reachable))
         return;
-    uint32_t limit =
-        module->symbols.at[symbol].flags & SYMBOL_ALWAYS_INLINE ? MAX_COST : MAX_COST / 2;
-    uint64_t cost = 1;
     summary->is_leaf = true;
+    uint32_t limit = base_limit(graph, symbol, true) + KNOWN_FUNCTION_BONUS;
+    uint64_t cost = 1;
+    bool calls_others = false;
     for (uint32_t i = 0; i < reachable.count && cost <= limit; i++) {
         Value last = terminator_of(graph, reachable.blocks[i]);
         FOR_EACH_OP (graph, reachable.blocks[i], value) {
@@ -58,11 +79,16 @@ void tj_inline_summarize(Graph *graph, SymbolId symbol, Summary *summary)
             if (op_at(graph, value)->code != OP_CALL || op_at(graph, last)->code == OP_TRAP)
                 continue;
             summary->is_leaf = false;
-            summary->calls_indirectly |= op_at(graph, operand(graph, value, 0))->code != OP_SYMBOL;
+            const Op *callee = op_at(graph, operand(graph, value, 0));
+            summary->calls_indirectly |= callee->code != OP_SYMBOL;
+            calls_others |= callee->code != OP_SYMBOL || callee->b != symbol;
         }
         cost += op_cost(graph, last);
     }
+    if (!summary->calls_indirectly)
+        limit = base_limit(graph, symbol, true) + MAX_BONUS;
     summary->cost = cost <= limit ? (uint32_t)cost : 0;
+    summary->is_small_recursion = !summary->is_leaf && !calls_others && cost <= MAX_RECURSIVE_COST;
 }
 
 /* C lets a call disagree with the definition. */
@@ -107,19 +133,20 @@ static uint32_t cost_limit(const Graph *graph, Value call, SymbolId callee)
         return MAX_COST;
     if (flags & SYMBOL_COLD || op_at(graph, terminator_of(graph, block))->code == OP_TRAP)
         return TINY_COST;
+    if (summary->is_small_recursion)
+        return graph->symbol == callee ? MAX_RECURSIVE_COST : 0;
     bool is_hot = is_in_small_loop(graph, block);
-    bool is_only = summary->num_calls <= 1 && !summary->is_address_taken &&
-                   (flags & (SYMBOL_PRIVATE | SYMBOL_KEEP)) == SYMBOL_PRIVATE;
-    uint32_t limit = limits[summary->is_leaf][is_only][is_hot];
+    uint32_t limit = base_limit(graph, callee, is_hot);
+    uint32_t bonus = 0;
     List args = list_at(graph, op_at(graph, call)->b);
     for (uint32_t i = 0; i < args.count; i++) {
         const Op *arg = op_at(graph, resolve(graph, args.at[i]));
         if (is_function(graph, arg) && summary->calls_indirectly)
-            limit += KNOWN_FUNCTION_BONUS;
-        else if (tj_op_is(arg, IS_FLOATING) && (summary->is_leaf || is_hot))
-            limit += KNOWN_ARGUMENT_BONUS;
+            return limit + KNOWN_FUNCTION_BONUS;
+        if (tj_op_is(arg, IS_FLOATING) && bonus < MAX_BONUS)
+            bonus += KNOWN_ARGUMENT_BONUS;
     }
-    return limit;
+    return limit && (summary->is_leaf || is_hot) ? limit + bonus : limit;
 }
 
 /* The cost of inlining `call`, or 0 if it should stay. */

@@ -6,6 +6,6 @@
 #include "opt/program.h"
 
 /* Lets the function in `graph` be inlined from now on, if it can be. */
-void tj_inline_summarize(Graph *graph, SymbolId symbol, Summary *summary);
+void tj_inline_summarize(Graph *graph, Summary *summary);
 
 #endif

@@ -29,7 +29,6 @@ typedef struct Optimizer {
     Graph graph;
     Program program;
     const OptOptions *options;
-    SymbolId symbol;
 } Optimizer;
 
 uint32_t tj_opt_pass_bit(const char *name, size_t length)
@@ -50,8 +49,9 @@ static void observe(Optimizer *optimizer, Pass pass)
 
     if (tj_graph_store(&copy, &function, &copy.scratch)) {
         if (options->observe)
-            options->observe(options->user, passes[pass].name, optimizer->symbol, &function);
-        tj_check_function(optimizer->program.module, optimizer->symbol, &function, &copy.scratch);
+            options->observe(options->user, passes[pass].name, optimizer->graph.symbol, &function);
+        tj_check_function(optimizer->program.module, optimizer->graph.symbol, &function,
+                          &copy.scratch);
     }
     tj_graph_free(&copy);
 }
@@ -104,7 +104,8 @@ static bool has_plain_loop(const Graph *graph)
 static void simplify_function(Optimizer *optimizer, const Function *function)
 {
     Graph *graph = &optimizer->graph;
-    run(optimizer, PASS_MERGE);
+    if (function->num_blocks > ENTRY_BLOCK + 1)
+        run(optimizer, PASS_MERGE);
     if (may_have_loops(function))
         run(optimizer, PASS_ROTATE);
     run(optimizer, PASS_INLINE);
@@ -140,7 +141,7 @@ static void optimize_loops(Optimizer *optimizer)
     }
     run(optimizer, PASS_HOIST);
     bool has_guards = run(optimizer, PASS_VECTORIZE);
-    run(optimizer, PASS_CARRY);
+
     run(optimizer, PASS_REDUCE);
     if (has_guards)
         run(optimizer, PASS_SIMPLIFY);
@@ -150,12 +151,12 @@ static void optimize_loops(Optimizer *optimizer)
 
 static Function *function_of(const Optimizer *optimizer)
 {
-    return optimizer->program.module->symbols.at[optimizer->symbol].function;
+    return optimizer->program.module->symbols.at[optimizer->graph.symbol].function;
 }
 
 static void store_function(Optimizer *optimizer)
 {
-    if (!optimizer->program.summaries[optimizer->symbol].is_unfinished)
+    if (!optimizer->program.summaries[optimizer->graph.symbol].is_unfinished)
         run(optimizer, PASS_EXPAND);
     run(optimizer, PASS_SINK);
     tj_graph_store(&optimizer->graph, function_of(optimizer), optimizer->program.module->arena);
@@ -166,18 +167,20 @@ static void store_function(Optimizer *optimizer)
 static void optimize_function(Optimizer *optimizer)
 {
     Graph *graph = &optimizer->graph;
-    Summary *summary = &optimizer->program.summaries[optimizer->symbol];
+    Summary *summary = &optimizer->program.summaries[optimizer->graph.symbol];
     /* After a second return, values must be where the program left them, as at -O0. */
     if (summary->returns_twice || !tj_graph_load(graph, function_of(optimizer)))
         return;
     simplify_function(optimizer, function_of(optimizer));
     bool has_loops = !graph_failed(graph) && has_plain_loop(graph);
+    summary->has_loop = has_loops;
     graph->has_final_loops = !has_loops;
     tidy_flow(optimizer);
 
     if (graph_failed(graph))
         return;
-    tj_inline_summarize(graph, optimizer->symbol, summary);
+    if (summary->is_referenced)
+        tj_inline_summarize(graph, summary);
     summary->is_unfinished = has_loops && summary->cost;
     if (has_loops && !summary->is_unfinished)
         optimize_loops(optimizer);
@@ -189,15 +192,20 @@ static void optimize_program(Optimizer *optimizer)
     Program *program = &optimizer->program;
     Graph *graph = &optimizer->graph;
     for (uint32_t i = 0; i < program->num_ordered && !graph_failed(graph); i++) {
-        optimizer->symbol = program->order[i];
+        optimizer->graph.symbol = program->order[i];
         optimize_function(optimizer);
+        /* Now that it can be inlined, it goes once into itself, which spares every other call. */
+        const Summary *summary = &program->summaries[optimizer->graph.symbol];
+        if (summary->is_small_recursion && is_enabled(graph, PASS_INLINE))
+            optimize_function(optimizer);
     }
     if (!graph_failed(graph))
         tj_program_prune(program);
     for (uint32_t i = 0; i < program->num_ordered && !graph_failed(graph); i++) {
-        optimizer->symbol = program->order[i];
-        if (program->summaries[optimizer->symbol].is_unfinished &&
+        optimizer->graph.symbol = program->order[i];
+        if (program->summaries[optimizer->graph.symbol].is_unfinished &&
             tj_graph_load(graph, function_of(optimizer))) {
+            program->summaries[optimizer->graph.symbol].is_unfinished = false;
             optimize_loops(optimizer);
             store_function(optimizer);
         }
@@ -212,7 +220,8 @@ bool tj_optimize(Module *module, Arena *scratch, const OptOptions *options)
     Optimizer optimizer = {.options = options};
     Program *program = &optimizer.program;
     optimizer.graph.program = program;
-    optimizer.graph.disabled = options->disabled;
+    optimizer.graph.level = options->level;
+    optimizer.graph.disabled = options->disabled | (options->level < 2 ? 1U << PASS_VECTORIZE : 0);
     if (tj_graph_init(&optimizer.graph, module, scratch) &&
         tj_program_init(program, module, scratch))
         optimize_program(&optimizer);

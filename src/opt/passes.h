@@ -4,7 +4,7 @@
 
 #include "opt/graph.h"
 
-/* X(NAME, name, function). Those without a function are parts of `simplify`. */
+/* X(NAME, name, function). Those without a function are parts of `simplify` or `reduce`. */
 #define TJ_PASSES(X)                                                                               \
     X(PROMOTE, "promote", tj_opt_promote)                                                          \
     X(INLINE, "inline", tj_opt_inline)                                                             \
@@ -21,7 +21,7 @@
     X(UNROLL, "unroll", tj_opt_unroll)                                                             \
     X(HOIST, "hoist", tj_opt_hoist)                                                                \
     X(VECTORIZE, "vectorize", tj_opt_vectorize)                                                    \
-    X(CARRY, "carry", tj_opt_carry)                                                                \
+    X(CARRY, "carry", NULL)                                                                        \
     X(REDUCE, "reduce", tj_opt_reduce)                                                             \
     X(SINK, "sink", tj_opt_sink)
 
@@ -36,7 +36,7 @@ typedef bool PassFunction(Graph *graph);
 
 PassFunction tj_opt_promote, tj_opt_inline, tj_opt_simplify, tj_opt_dead, tj_opt_thread,
     tj_opt_select, tj_opt_merge, tj_opt_expand, tj_opt_rotate, tj_opt_unroll, tj_opt_hoist,
-    tj_opt_vectorize, tj_opt_carry, tj_opt_reduce, tj_opt_sink;
+    tj_opt_vectorize, tj_opt_reduce, tj_opt_sink;
 
 static inline bool is_enabled(const Graph *graph, Pass pass)
 {

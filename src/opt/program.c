@@ -73,6 +73,8 @@ static void reach(Program *program, SymbolId root)
                 program->order[program->num_ordered++] = done;
         }
         next = depth ? next_reference(program, &program->stack[depth - 1]) : 0;
+        if (next < program->num_symbols)
+            program->summaries[next].is_referenced = true;
     }
 }
 

@@ -7,13 +7,16 @@
 typedef enum LibraryRole { ROLE_NONE, ROLE_ALLOCATE, ROLE_COPY, ROLE_FILL } LibraryRole;
 
 typedef struct Summary {
-    uint32_t num_calls;    /* direct calls in the program as it was read */
-    uint32_t cost;         /* of inlining it; 0 while that is not possible */
-    uint8_t role;          /* LibraryRole */
+    uint32_t num_calls; /* direct calls in the program as it was read */
+    uint32_t cost;      /* of inlining it; 0 while that is not possible */
+    uint8_t role;       /* LibraryRole */
+    bool is_referenced;
     bool is_address_taken; /* by some data */
     bool returns_twice;    /* it calls setjmp or its like */
     bool is_leaf;          /* it calls only on the way to a trap */
+    bool has_loop;         /* an innermost one without a call */
     bool calls_indirectly;
+    bool is_small_recursion; /* it calls itself and nothing else */
     bool is_reached;
     bool is_unfinished; /* its loops wait until it is known not to be inlined everywhere */
 } Summary;

@@ -83,17 +83,42 @@ static void finish_counters(const Reducer *reducer)
         if (is_widening(derived) && next)
             retire_narrow(graph, shape, derived, next);
     }
-    if (!graph_failed(graph))
+    if (reducer->num_derived && !graph_failed(graph))
         tj_graph_drop_params(graph, shape->header);
 }
 
 static bool runs_each_trip(const Graph *graph, const Streams *streams, uint32_t stream)
 {
     for (uint32_t i = 0; i < streams->num_accesses; i++)
-        if (streams->accesses[i].stream == stream &&
+        if (streams->accesses[i].stream == stream && is_linked(graph, streams->accesses[i].op) &&
             dominates(graph, graph->nodes[streams->accesses[i].op].block, streams->shape.latch))
             return true;
     return false;
+}
+
+/* Whether each access is at an invariant plus the scaled counter already. */
+static bool is_reduced(const Graph *graph, const Streams *streams, uint32_t stream)
+{
+    Term moving = streams->at[stream].moving;
+    Value base = 0;
+    if (!is_scalable(moving))
+        return false;
+    for (uint32_t i = 0; i < streams->num_accesses; i++) {
+        const StreamAccess *access = &streams->accesses[i];
+        if (access->stream != stream || !is_linked(graph, access->op))
+            continue;
+        Value address = operand(graph, access->op, 0);
+        if (op_at(graph, address)->code != OP_ADD || (base && base != operand(graph, address, 0)))
+            return false;
+        base = operand(graph, address, 0);
+        Value index = operand(graph, address, 1);
+        int64_t amount;
+        if (is_with_const(graph, index, OP_SHL, &amount))
+            index = operand(graph, index, 0);
+        if (index != moving.value || !is_invariant(graph, streams->shape.loop, base))
+            return false;
+    }
+    return true;
 }
 
 /* The base is 0 if the stream is best left alone. */
@@ -103,7 +128,7 @@ static Plan plan_stream(Reducer *reducer, const Streams *streams, uint32_t index
     const Stream *stream = &streams->at[index];
     Term moving = stream->moving;
     Plan plan = {.index = moving.value, .scale = moving.coefficient};
-    if (!moving.value || !stream->num_fixed)
+    if (!moving.value || !stream->num_fixed || is_reduced(graph, streams, index))
         return (Plan){0};
     if (!stream->counter.param) {
         if (stream->num_fixed == 1 || moving.factor)
@@ -124,13 +149,13 @@ static bool reduce_loop(Graph *graph, const Streams *streams)
 {
     Reducer reducer = {.graph = graph, .shape = &streams->shape};
     Plan plans[MAX_STREAMS + 1] = {0};
-    bool changed = false;
+    bool changed = is_enabled(graph, PASS_CARRY) && tj_carry_loads(graph, streams);
     for (uint32_t i = 0; i < streams->count; i++)
         plans[i] = plan_stream(&reducer, streams, i);
     for (uint32_t i = 0; i < streams->num_accesses; i++) {
         const StreamAccess *access = &streams->accesses[i];
         Plan *plan = &plans[access->stream];
-        if (!plan->base)
+        if (!plan->base || !is_linked(graph, access->op))
             continue;
         graph->cursor = access->op;
         if (graph->nodes[plan->address].block != graph->nodes[access->op].block) {

@@ -11,7 +11,8 @@ typedef struct Arm {
 
 static bool is_cheap(const Op *op)
 {
-    return op->code >= OP_ADD && op->code <= OP_BITCAST && !op->effects && op->code != OP_FDIV;
+    return op->code >= OP_ADD && op->code <= OP_BITCAST && !op->effects && op->code != OP_FDIV &&
+           (op->code < OP_SDIV || op->code > OP_UREM);
 }
 
 static Arm find_arm(const Graph *graph, const Reachable *reachable, uint32_t edge)

@@ -126,8 +126,13 @@ static bool equal_streams(const Stream *a, const Stream *b)
            !memcmp(a->fixed, b->fixed, a->num_fixed * sizeof *a->fixed);
 }
 
-static StreamAccess classify(Graph *graph, Streams *streams, Value access)
+static StreamAccess classify(Graph *graph, Streams *streams, uint32_t number)
 {
+    Value access = streams->accesses[number].op;
+    for (const StreamAccess *other = streams->accesses; other < streams->accesses + number; other++)
+        if (op_at(graph, other->op)->a == op_at(graph, access)->a &&
+            op_at(graph, other->op)->c == op_at(graph, access)->c)
+            return (StreamAccess){access, other->stream, other->offset};
     Sum sum = {.graph = graph, .loop = streams->shape.loop};
     Stream stream;
     add_term(&sum, (Term){operand(graph, access, 0), 0, 1});
@@ -161,7 +166,7 @@ static bool find_streams(Graph *graph, Streams *streams)
         }
     }
     for (uint32_t i = 0; i < streams->num_accesses; i++)
-        streams->accesses[i] = classify(graph, streams, streams->accesses[i].op);
+        streams->accesses[i] = classify(graph, streams, i);
     return streams->count && !graph_failed(graph);
 }
 
@@ -193,27 +198,31 @@ bool tj_stream_stride(const Graph *graph, const Stream *stream, int64_t *stride)
            *stride >= -MAX_OFFSET && *stride <= MAX_OFFSET;
 }
 
+static Value widened(Graph *graph, Value value)
+{
+    return type_of(graph, value) == TY_I64 ? value : tj_put_unary(graph, OP_SEXT, TY_I64, value);
+}
+
 Value tj_put_term(Graph *graph, Term term, Value value)
 {
-    value = tj_put_unary(graph, OP_SEXT, TY_I64, value);
+    value = widened(graph, value);
     if (term.factor)
-        value =
-            tj_put_binary(graph, OP_MUL, value, tj_put_unary(graph, OP_SEXT, TY_I64, term.factor));
-    return tj_put_constant(graph, OP_MUL, value, term.coefficient);
+        value = tj_put_binary(graph, OP_MUL, value, widened(graph, term.factor));
+    return term.coefficient == 1 ? value : tj_put_constant(graph, OP_MUL, value, term.coefficient);
 }
 
 Value tj_put_fixed_terms(Graph *graph, const Stream *stream)
 {
-    Value sum = tj_graph_const(graph, TY_I64, 0);
+    Value sum = 0;
     for (uint32_t i = 0; i < stream->num_fixed; i++) {
         Term term = stream->fixed[i];
-        bool subtracts = term.coefficient < 0 && term.coefficient != INT64_MIN;
+        bool subtracts = sum && term.coefficient < 0 && term.coefficient != INT64_MIN;
         if (subtracts)
             term.coefficient = -term.coefficient;
-        sum = tj_put_binary(graph, subtracts ? OP_SUB : OP_ADD, sum,
-                            tj_put_term(graph, term, term.value));
+        Value product = tj_put_term(graph, term, term.value);
+        sum = sum ? tj_put_binary(graph, subtracts ? OP_SUB : OP_ADD, sum, product) : product;
     }
-    return sum;
+    return sum ? sum : tj_graph_const(graph, TY_I64, 0);
 }
 
 Value tj_put_first_address(Graph *graph, const Stream *stream)

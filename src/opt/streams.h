@@ -44,7 +44,10 @@ bool tj_for_each_streams(Graph *graph, bool improve(Graph *graph, const Streams 
 /* Whether a stream moves by a known number of bytes on each trip, which may be 0. */
 bool tj_stream_stride(const Graph *graph, const Stream *stream, int64_t *stride);
 
-/* These emit at the cursor. */
+/* The `carry` pass on one loop. The loads that it replaces become aliases. */
+bool tj_carry_loads(Graph *graph, const Streams *streams);
+
+/* These add ops at the cursor. */
 Value tj_put_term(Graph *graph, Term term, Value value); /* with `value` for the term's own */
 Value tj_put_fixed_terms(Graph *graph, const Stream *stream);
 Value tj_put_first_address(Graph *graph, const Stream *stream); /* of a stream with a stride */
