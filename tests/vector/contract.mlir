@@ -1,4 +1,4 @@
-// A small contraction needs no generator, and rounds as stock MLIR's lowering does.
+// A contraction, small or large, needs no generator and rounds as stock MLIR's lowering does.
 // RUN: mlir-tjit %s --no-generate | FileCheck %s --match-full-lines
 // RUN: mlir-opt %s --mlir-print-op-generic | mlir-tjit --no-generate | FileCheck %s --match-full-lines
 #matmul = {
@@ -27,8 +27,20 @@ func.func @main() {
     vector.contract #dot %y, %y, %start : vector<4xi32>, vector<4xi32> into i32
   } : vector<4xi1> -> i32
   vector.print %some : i32
+
+  %steps = vector.step : vector<600xindex>
+  %flat = arith.index_cast %steps : vector<600xindex> to vector<600xi32>
+  %long = vector.contract #dot %flat, %flat, %start : vector<600xi32>, vector<600xi32> into i32
+  vector.print %long : i32
+  %p = vector.shape_cast %flat : vector<600xi32> to vector<3x200xi32>
+  %q = vector.shape_cast %flat : vector<600xi32> to vector<200x3xi32>
+  %ones = arith.constant dense<1> : vector<3x3xi32>
+  %large = vector.contract #matmul %p, %q, %ones : vector<3x200xi32>, vector<200x3xi32> into vector<3x3xi32>
+  vector.print %large : vector<3x3xi32>
   return
 }
 
 // CHECK:      ( ( -1078435840, -1065144320 ), ( 1102802583, 1111125918 ) )
 // CHECK-NEXT: 10054
+// CHECK-NEXT: 71820105
+// CHECK-NEXT: ( ( 7940101, 7960001, 7979901 ), ( 19880101, 19940001, 19999901 ), ( 31820101, 31920001, 32019901 ) )

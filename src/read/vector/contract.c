@@ -1,10 +1,11 @@
-/* vector.contract, when it is small enough to stay in registers. For each point of the reduced
- * dimensions in turn, both operands are spread to the result's shape, multiplied and added on. */
+/* vector.contract. For each point of the reduced dimensions in turn, both operands are spread to
+ * the result's shape, multiplied and added on. A large one does that in loops, a row at a time. */
 #include "read/loops/affine_map.h"
+#include "read/loops/flow.h"
 #include "read/vector/vector.h"
 
-/* Past this many steps of one part, a kernel is smaller, and no slower. */
-enum { MAX_STEPS = 1024 };
+/* Past this many steps of one part, the operands do not fit in registers anyway. */
+enum { MAX_STEPS = 512 };
 enum { LEFT, RIGHT, ACCUMULATOR, MASK };
 
 /* The iteration space, and how far each of its dimensions moves through each operand. */
@@ -15,6 +16,8 @@ typedef struct Contraction {
     uint64_t reduced_dims; /* a bit for each */
     Ints result_dims;
     bool has_batch; /* some dimension is in all three operands */
+    Combiner combiner;
+    bool is_masked;
 } Contraction;
 
 static bool parse_contract(Reader *r, Operation *op)
@@ -120,41 +123,134 @@ static bool check_mask(Reader *r, const Contraction *c, const Masking *masking)
            tj_check_type(r, masking->mask.type, tj_native_vector(r, r->i1, c->rank, c->sizes));
 }
 
+static unsigned num_operands(const Contraction *c)
+{
+    return c->is_masked ? MASK + 1 : MASK;
+}
+
+/* Adds one product to the accumulator. All the values have one shape. */
+static Val accumulate(Reader *r, const Contraction *c, const Val *values)
+{
+    Combiner multiply = tj_combiners[c->combiner].is_float ? COMBINE_MULF : COMBINE_MULI;
+    Val product = tj_apply_combiner(r, multiply, values[LEFT], values[RIGHT]);
+    Val sum = tj_apply_combiner(r, c->combiner, values[ACCUMULATOR], product);
+    return c->is_masked ? tj_apply_select(r, values[MASK], sum, values[ACCUMULATOR]) : sum;
+}
+
+static Val contract_unrolled(Reader *r, const Contraction *c, const Val *operands)
+{
+    Val values[] = {[ACCUMULATOR] = operands[ACCUMULATOR], [MASK] = {0}};
+    TypeRef type = operands[ACCUMULATOR].type;
+    int64_t num_points = num_reduced_points(c);
+    for (int64_t point = 0; point < num_points && !tj_failed(r->diag); point++) {
+        for (unsigned k = LEFT; k < num_operands(c); k++)
+            if (k != ACCUMULATOR)
+                values[k] = spread(r, c, k, operands[k], type, point);
+        values[ACCUMULATOR] = accumulate(r, c, values);
+    }
+    return values[ACCUMULATOR];
+}
+
+/* An operand's elements, one after another in the frame. */
+typedef struct Stream {
+    TypeRef flat, row;
+    Value memory;
+    LaneAccess access;
+} Stream;
+
+static bool open_stream(Reader *r, Stream *stream, Val operand, int64_t row_length, int64_t stride)
+{
+    TypeRef element = operand.type->kind == TYPE_VECTOR ? operand.type->element : operand.type;
+    stream->flat = tj_row_type(r, element, element == operand.type ? 1 : operand.type->count);
+    stream->row = tj_row_type(r, element, (uint64_t)row_length);
+    if (!stream->flat || !stream->row)
+        return false;
+    stream->memory =
+        tj_spill(r, element == operand.type ? tj_splat(r, stream->flat, operand)
+                                            : tj_pick_run(r, stream->flat, operand, 0));
+    stream->access = (LaneAccess){.start = {stream->memory, 0},
+                                  .stride_bytes = tj_i64(r, stride * (int64_t)element->size_bytes)};
+    return true;
+}
+
+static Val read_stream(Reader *r, const Stream *stream, int64_t stride)
+{
+    Address at = stream->access.start;
+    if (!stride)
+        return tj_splat(r, stream->row, tj_load(r, stream->row->element, at.base, at.offset, 0));
+    Val row = tj_undef(r, stream->row);
+    tj_access_lanes(r, &stream->access, &row);
+    return row;
+}
+
+/* A loop for each dimension but the result's last, which lies along a row. */
+static bool contract_in_loops(Reader *r, const Contraction *c, const Val *operands, Val *result)
+{
+    TypeRef type = operands[ACCUMULATOR].type;
+    int64_t along = type->rank ? c->result_dims.at[type->rank - 1] : -1;
+    unsigned count = num_operands(c);
+    Stream streams[MASK + 1];
+    int64_t strides[MASK + 1];
+    for (unsigned k = 0; k < count; k++) {
+        strides[k] = type->rank ? c->strides[k][along] : 0;
+        if (!open_stream(r, &streams[k], operands[k], type->rank ? c->sizes[along] : 1, strides[k]))
+            return false;
+    }
+    Loop *loops = TJ_NEW(&r->local, Loop, c->rank);
+    Vals none = {0};
+    for (uint32_t dim = 0; loops && dim < c->rank; dim++) {
+        loops[dim] = tj_counting_loop(r, tj_i64(r, dim == along ? 1 : c->sizes[dim]));
+        if (!tj_begin_loop(r, &loops[dim], none))
+            return false;
+        for (unsigned k = 0; dim != along && k < count; k++)
+            streams[k].access.start =
+                tj_address_step(r, streams[k].access.start, loops[dim].params[0].one,
+                                tj_i64(r, c->strides[k][dim]), streams[k].row->element);
+    }
+    Val values[MASK + 1] = {0};
+    for (unsigned k = 0; k < count; k++)
+        values[k] = read_stream(r, &streams[k], strides[k]);
+    Stream *sums = &streams[ACCUMULATOR];
+    Val row = accumulate(r, c, values);
+    for (uint32_t i = 0; !tj_is_array_like(row.type) && i < row.type->count; i++)
+        tj_set_spilled(r, sums->flat, tj_address_value(r, sums->access.start), tj_i64(r, i),
+                       tj_get_lane(r, row, i));
+    if (tj_is_array_like(row.type))
+        tj_store(r, row, sums->access.start.base, sums->access.start.offset, 0);
+    for (uint32_t dim = c->rank; loops && dim--;)
+        if (!tj_end_loop(r, &loops[dim], &none))
+            return false;
+    Val flat = tj_unspill(r, sums->flat, sums->memory);
+    *result = type->kind == TYPE_VECTOR ? tj_pick_run(r, type, flat, 0) : tj_get_lane(r, flat, 0);
+    return loops != NULL;
+}
+
 static bool lower_contract(Reader *r, Operation *op)
 {
     const Val *args = op->operands.at;
     TypeRef type = args[ACCUMULATOR].type;
     TypeRef element = type->kind == TYPE_VECTOR ? type->element : type;
     Contraction c;
-    Combiner combiner;
     if (!tj_check_vector(r, args[LEFT].type) || !tj_check_vector(r, args[RIGHT].type) ||
-        !tj_combining_kind(r, op, element, &combiner) || !find_contraction(r, op, &c))
+        !find_contraction(r, op, &c) || !tj_combining_kind(r, op, element, &c.combiner))
         return false;
-    int64_t num_points = num_reduced_points(&c);
     Masking *masking = tj_take_masking(r);
-    if (!masking && num_points > MAX_STEPS / type->num_parts)
-        return tj_decline(r);
-    if (!check_mask(r, &c, masking))
-        return false;
-
+    c.is_masked = masking != NULL;
     /* MLIR sums the products of a matrix product first, and adds the accumulator last. */
-    bool adds_last = combiner == COMBINE_ADDF && !masking && !c.has_batch && type->rank &&
+    bool adds_last = c.combiner == COMBINE_ADDF && !masking && !c.has_batch && type->rank &&
                      type->rank <= 2 && c.rank == type->rank + 1;
-    Val left = widen(r, args[LEFT], element);
-    Val right = widen(r, args[RIGHT], element);
-    Val sum = adds_last ? tj_zero(r, type) : args[ACCUMULATOR];
-    for (int64_t point = 0; point < num_points && !tj_failed(r->diag); point++) {
-        Val factor = spread(r, &c, LEFT, left, type, point);
-        Val product =
-            tj_apply_combiner(r, element->kind == TYPE_FLOAT ? COMBINE_MULF : COMBINE_MULI, factor,
-                              spread(r, &c, RIGHT, right, type, point));
-        Val next = tj_apply_combiner(r, combiner, sum, product);
-        sum = masking
-                  ? tj_apply_select(r, spread(r, &c, MASK, masking->mask, type, point), next, sum)
-                  : next;
-    }
+    Val operands[] = {widen(r, args[LEFT], element), widen(r, args[RIGHT], element),
+                      adds_last ? tj_zero(r, type) : args[ACCUMULATOR],
+                      masking ? masking->mask : (Val){0}};
+    if (tj_failed(r->diag) || !check_mask(r, &c, masking))
+        return false;
+    Val sum;
+    if (num_reduced_points(&c) <= MAX_STEPS / type->num_parts)
+        sum = contract_unrolled(r, &c, operands);
+    else if (!contract_in_loops(r, &c, operands, &sum))
+        return false;
     if (adds_last)
-        sum = tj_apply_combiner(r, combiner, sum, args[ACCUMULATOR]);
+        sum = tj_apply_combiner(r, c.combiner, sum, args[ACCUMULATOR]);
     return tj_masked_result(r, op, masking, sum);
 }
 
