@@ -242,8 +242,8 @@ static bool copy_ranked(Reader *r, const Val *source, const Val *target)
         to = tj_address_step(r, to, position, tj_memref_stride(r, target, i), element);
     }
     copy_run(r, to, from, run_bytes);
-    while (loops && depth--)
-        if (!tj_end_loop(r, &loops[depth], &none))
+    for (uint32_t i = depth; loops && i > 0; i--)
+        if (!tj_end_loop(r, &loops[i - 1], &none))
             return false;
     return loops != NULL;
 }
