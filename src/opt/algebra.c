@@ -84,6 +84,13 @@ static Value simplify_and(Graph *graph, Op op, uint64_t mask)
     const Op *a = op_at(graph, op.a);
     if (a->code == OP_SEXT && mask == all_bits(type_of(graph, a->a)))
         return tj_put_unary(graph, OP_ZEXT, op.type, a->a);
+    if (a->code == OP_ZEXT || a->code == OP_SEXT) {
+        const Op *narrow = op_at(graph, resolve(graph, a->a));
+        if (narrow->code == OP_TRUNC && type_of(graph, narrow->a) >= op.type &&
+            !(mask & ~all_bits(narrow->type)))
+            return tj_put_binary(graph, OP_AND, tj_put_unary(graph, OP_TRUNC, op.type, narrow->a),
+                                 op.b);
+    }
     return combine_constants(graph, op);
 }
 
@@ -111,13 +118,28 @@ static Value simplify_shift(Graph *graph, Op op, unsigned amount)
     return part ? tj_put_binary(graph, OP_LSHR, part, op.b) : 0;
 }
 
-/* An extension costs an instruction, and a truncation none. */
+static bool is_extension_of(const Graph *graph, Value value, Type type)
+{
+    const Op *op = op_at(graph, value);
+    return (op->code == OP_SEXT || op->code == OP_ZEXT) && type_of(graph, op->a) == type;
+}
+
+/* C computes in int whatever it stores in less. An extension costs an instruction and a truncation
+ * none, so it pays to compute in the narrow type where only low bits feed the low bits. */
 static Value simplify_truncation(Graph *graph, Op op)
 {
     Value part = sole_contributor(graph, op.a, all_bits(op.type));
     if (part)
         return tj_put_unary(graph, OP_TRUNC, op.type, part);
-    return 0;
+    Op wide = *op_at(graph, op.a);
+    bool is_low = (wide.code >= OP_ADD && wide.code <= OP_MUL) ||
+                  (wide.code >= OP_AND && wide.code <= OP_XOR);
+    if (!is_low || op.type == TY_I1 ||
+        (!is_extension_of(graph, resolve(graph, wide.a), op.type) &&
+         !is_extension_of(graph, resolve(graph, wide.b), op.type)))
+        return 0;
+    Value a = tj_put_unary(graph, OP_TRUNC, op.type, wide.a);
+    return tj_put_binary(graph, wide.code, a, tj_put_unary(graph, OP_TRUNC, op.type, wide.b));
 }
 
 static Value simplify_extension(Graph *graph, Op op)
@@ -175,6 +197,23 @@ static Value find_rotation(Graph *graph, Op op)
                : 0;
 }
 
+static bool is_extended_bit(const Graph *graph, Value value)
+{
+    return op_at(graph, value)->code == OP_ZEXT && type_of(graph, op_at(graph, value)->a) == TY_I1;
+}
+
+/* AND, OR or XOR of two values that are not constants. */
+static Value simplify_logic(Graph *graph, Op op)
+{
+    if (op.type == TY_I1)
+        return op.code == OP_XOR ? 0 : tj_join_compares(graph, op.code, op.a, op.b);
+    if (is_extended_bit(graph, op.a) && is_extended_bit(graph, op.b))
+        return tj_put_unary(
+            graph, OP_ZEXT, op.type,
+            tj_put_binary(graph, op.code, op_at(graph, op.a)->a, op_at(graph, op.b)->a));
+    return op.code == OP_OR ? find_rotation(graph, op) : 0;
+}
+
 static Value simplify_equality(Graph *graph, Op op, int64_t constant)
 {
     Op a = *op_at(graph, op.a);
@@ -187,9 +226,25 @@ static Value simplify_equality(Graph *graph, Op op, int64_t constant)
         return tj_put_compare(graph, op.aux, a.a, a.b);
     if (is_with_const(graph, op.a, OP_SREM, &inner) && inner > 0 && !(inner & (inner - 1)))
         return tj_put_compare(graph, op.aux, tj_put_constant(graph, OP_AND, a.a, inner - 1), op.b);
-    if ((a.code == OP_SEXT || a.code == OP_ZEXT) && type_of(graph, a.a) == TY_I32)
-        return tj_put_compare(graph, op.aux, a.a, tj_graph_const(graph, TY_I32, 0));
+
     return 0;
+}
+
+/* Loads extend for nothing, so they stay. */
+static Value narrow_compare(Graph *graph, Op op, int64_t constant)
+{
+    const Op *a = op_at(graph, op.a);
+    if (a->code != OP_ZEXT && a->code != OP_SEXT)
+        return 0;
+    Value source = resolve(graph, a->a);
+    Type type = type_of(graph, source);
+    int64_t fitted = a->code == OP_ZEXT ? (int64_t)tj_zero_extend(type, constant)
+                                        : tj_sign_extend(type, constant);
+    if (fitted != constant || type == TY_I1 || op_at(graph, source)->code == OP_LOAD)
+        return 0;
+    if (a->code == OP_ZEXT && op.aux >= ICMP_SLT && op.aux <= ICMP_SGE)
+        op.aux += ICMP_ULT - ICMP_SLT;
+    return tj_put_compare(graph, op.aux, source, tj_graph_const(graph, type, constant));
 }
 
 static bool is_never_null(const Graph *graph, const Op *op)
@@ -211,8 +266,9 @@ static Value simplify_compare(Graph *graph, Op op, int64_t constant)
         return op_at(graph, first)->b ? resolve(graph, a.a)
                                       : tj_put_constant(graph, OP_XOR, a.a, 1);
     }
-    if (op.aux > ICMP_NE)
-        return 0;
+    Value narrowed = narrow_compare(graph, op, constant);
+    if (narrowed || op.aux > ICMP_NE)
+        return narrowed;
     if (!constant && is_never_null(graph, &a))
         return tj_graph_const(graph, TY_I1, op.aux == ICMP_NE);
     return simplify_equality(graph, op, constant);
@@ -243,6 +299,7 @@ static Value simplify_with_constant(Graph *graph, Op op, int64_t constant)
 {
     switch (op.code) {
     case OP_AND: return simplify_and(graph, op, (uint64_t)constant);
+    case OP_OR:
     case OP_MUL: return combine_constants(graph, op);
     case OP_SHL:
     case OP_LSHR:
@@ -263,9 +320,11 @@ Value tj_simplify_algebra(Graph *graph, Value value)
     int64_t constant;
     switch (op.code) {
     case OP_ADD: return 0;
+    case OP_AND:
     case OP_OR:
-        return is_const(graph, op.b, &constant) ? combine_constants(graph, op)
-                                                : find_rotation(graph, op);
+    case OP_XOR:
+        return is_const(graph, op.b, &constant) ? simplify_with_constant(graph, op, constant)
+                                                : simplify_logic(graph, op);
     case OP_SUB: return simplify_subtraction(graph, op);
     case OP_SELECT: return simplify_select(graph, op);
     case OP_TRUNC: return simplify_truncation(graph, op);

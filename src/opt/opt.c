@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MAX_INLINE_ROUNDS = 3, MAX_UNROLL_ROUNDS = 3 };
+enum { MAX_INLINE_ROUNDS = 3, MAX_UNROLL_ROUNDS = 3, SMALL_FUNCTION_OPS = 200 };
 
 #ifdef NDEBUG
 enum { CHECKS_EACH_PASS = false };
@@ -68,15 +68,17 @@ static bool run(Optimizer *optimizer, Pass pass)
     return changed;
 }
 
+/* Returns whether it made selects. */
 static bool tidy_flow(Optimizer *optimizer)
 {
     if (optimizer->graph.builder.function.num_blocks == ENTRY_BLOCK + 1)
         return false;
-    bool changed = run(optimizer, PASS_THREAD);
-    changed |= run(optimizer, PASS_MERGE);
-    if (run(optimizer, PASS_SELECT))
-        changed |= run(optimizer, PASS_MERGE);
-    return changed;
+    run(optimizer, PASS_THREAD);
+    run(optimizer, PASS_MERGE);
+    bool has_selects = run(optimizer, PASS_SELECT);
+    if (has_selects)
+        run(optimizer, PASS_MERGE);
+    return has_selects;
 }
 
 /* A cycle needs an edge that leads back in the text. */
@@ -132,6 +134,8 @@ static void clean_up(Optimizer *optimizer)
 static void optimize_loops(Optimizer *optimizer)
 {
     optimizer->graph.is_simplified = true;
+    if (!tj_prepare_loops(&optimizer->graph))
+        return;
     if (run(optimizer, PASS_ROTATE))
         clean_up(optimizer);
     for (unsigned round = 0; round < MAX_UNROLL_ROUNDS && run(optimizer, PASS_UNROLL); round++) {
@@ -140,10 +144,10 @@ static void optimize_loops(Optimizer *optimizer)
         clean_up(optimizer);
     }
     run(optimizer, PASS_HOIST);
-    bool has_guards = run(optimizer, PASS_VECTORIZE);
+    run(optimizer, PASS_VECTORIZE);
 
     run(optimizer, PASS_REDUCE);
-    if (has_guards)
+    if (optimizer->graph.level > 1)
         run(optimizer, PASS_SIMPLIFY);
     optimizer->graph.has_final_loops = true;
     run(optimizer, PASS_THREAD);
@@ -175,7 +179,10 @@ static void optimize_function(Optimizer *optimizer)
     bool has_loops = !graph_failed(graph) && has_plain_loop(graph);
     summary->has_loop = has_loops;
     graph->has_final_loops = !has_loops;
-    tidy_flow(optimizer);
+    bool is_small = graph->builder.function.num_ops <= SMALL_FUNCTION_OPS;
+    if (tidy_flow(optimizer) && ((has_loops && is_small) || graph->level > 1) &&
+        run(optimizer, PASS_SIMPLIFY))
+        run(optimizer, PASS_DEAD);
 
     if (graph_failed(graph))
         return;

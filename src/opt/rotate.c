@@ -127,11 +127,14 @@ static void rotate(const Rotator *rotator, BlockId header, Value num_old_ops)
         edge.args = tj_graph_copy_list(graph, header, edge.args);
         edges_of(graph, preheader)[i] = edge;
     }
+    bool is_second = !loop_has(graph, loop_around(graph, header), edges_of(graph, header)->target);
+    tj_graph_split_edge(graph, block_at(graph, preheader)->first_edge + is_second,
+                        source_of(graph, graph->cursor)); /* the new preheader */
 }
 
 bool tj_opt_rotate(Graph *graph)
 {
-    if (!tj_prepare_loops(graph))
+    if (!tj_graph_flow(graph, FLOW_EXACT) || graph->flow.cfg.num_loops == 1)
         return false;
     const Cfg *cfg = &graph->flow.cfg;
     Value num_old_ops = graph->builder.function.num_ops;

@@ -7,6 +7,8 @@
 
 /* A simpler value that equals an op from OP_ADD to OP_BITCAST, or 0. */
 Value tj_simplify_algebra(Graph *graph, Value value);
+/* One compare that equals `a code b`, where `code` is OP_AND or OP_OR; or 0. */
+Value tj_join_compares(Graph *graph, Opcode code, Value a, Value b);
 /* Moves the constant part of a load's or store's address into its offset, if it has one. */
 bool tj_simplify_address(Graph *graph, Value access);
 /* What a load of read-only data gives, or 0. */
