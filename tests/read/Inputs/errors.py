@@ -18,7 +18,10 @@ for text in open(sys.argv[1]).read().split("// -----\n")[1:]:
     line = text.count("\n", 0, mark.start())
     expected = f":{line}:{len(mark[1]) + 1}: error: {mark[2]}"
     ours = subprocess.run(
-        ["mlir-tjit", "-", "--no-generate", "--compile-only"], input=text, text=True, capture_output=True
+        ["mlir-tjit", "-", "--no-generate", "--compile-only"],
+        input=text,
+        text=True,
+        capture_output=True,
     )
     if ours.returncode != 1 or expected not in ours.stderr:
         print(f"{text}expected {expected}\nstatus {ours.returncode}: {ours.stderr}")

@@ -22,7 +22,9 @@ def edge_values(type):
         exponent = {"f16": 5, "bf16": 8, "f32": 8, "f64": 11}.get(type, 15)
         infinity = (2 ** (exponent + (type == "f80")) - 1) << bits - 1 - exponent - (type == "f80")
         quiet = infinity | (infinity & -infinity) >> 1
-        special = [infinity, infinity | 1 << bits - 1, quiet] + [1] * (bits <= 64)  # text loses wider ones
+        special = [infinity, infinity | 1 << bits - 1, quiet] + [1] * (
+            bits <= 64
+        )  # text loses wider ones
         return [f"{x:.17e}" for x in NUMBERS] + [f"0x{x:X}" for x in special]
     top = 1 << bits - 1
     values = [0, 1, 2, 3, 7, 63, 64, 65, -1, -2, -7, top, top - 1, top + 1, 2**64 - 1, 2**64]
@@ -84,7 +86,9 @@ def integer_cases(type, case):
     for name in "addi subi muli andi ori xori minsi maxsi minui maxui".split():
         body = case(name)
         body.sum(body.same(f"arith.{name}", "%a", "%b"), type)
-    divisions = ["divui", "remui"] + (["ceildivui", "divsi", "remsi", "ceildivsi"] if bits > 1 else [])
+    divisions = ["divui", "remui"] + (
+        ["ceildivui", "divsi", "remsi", "ceildivsi"] if bits > 1 else []
+    )
     divisions += ["floordivsi"] if 1 < bits <= 64 else []  # stock MLIR's -1 has only 64 bits
     for name in divisions:
         body = case(name)
@@ -116,10 +120,15 @@ def integer_cases(type, case):
             body.sum(body.cast(f"arith.{name}", "%a", type, target), target)
     if bits > 1:
         body = case("ipowi")
-        base = body.same("arith.select", body.same("arith.cmpi eq,", "%a", body.const(0)), body.const(1), "%a")
+        base = body.same(
+            "arith.select", body.same("arith.cmpi eq,", "%a", body.const(0)), body.const(1), "%a"
+        )
         body.sum(body.same("math.ipowi", base, "%b"), type)
     body = case("memory")
-    body.lines += [f"%m = memref.alloca() : memref<{type}>", f"memref.store %a, %m[] : memref<{type}>"]
+    body.lines += [
+        f"%m = memref.alloca() : memref<{type}>",
+        f"memref.store %a, %m[] : memref<{type}>",
+    ]
     body.sum(body.op(f"memref.load %m[] : memref<{type}>"), type)
 
 
@@ -127,7 +136,9 @@ def index_cases(type, case):
     groups = {
         "add sub mul and or xor maxs maxu mins minu": lambda body: "%b",
         "divs divu rems remu ceildivu": divisor,
-        "floordivs": lambda body: body.same("arith.muli", body.same("arith.ori", "%b", body.const(1)), body.const(2)),
+        "floordivs": lambda body: body.same(
+            "arith.muli", body.same("arith.ori", "%b", body.const(1)), body.const(2)
+        ),
         "shl shrs shru": amount,
     }
     for names, second in groups.items():
@@ -155,7 +166,9 @@ def float_to_int_cases(type, case):
         fits = body.same("arith.cmpf olt,", body.same("math.absf", "%a"), limit)
         value = body.same("arith.select", fits, "%a", limit)
         body.sum(body.cast("arith.fptosi", value, type, f"i{width}"), f"i{width}")
-        large = body.same("arith.mulf", body.same("math.absf", value), body.const(1.0 if type == "f16" else 3.0))
+        large = body.same(
+            "arith.mulf", body.same("math.absf", value), body.const(1.0 if type == "f16" else 3.0)
+        )
         body.sum(body.cast("arith.fptoui", large, type, f"i{width}"), f"i{width}")
 
 
@@ -167,7 +180,9 @@ def float_cases(type, case):
         body.sum(body.same(name, "%a", "%b"), type)
     for name in ["minnumf", "maxnumf"]:  # either zero may be chosen
         body = case(name)
-        body.sum(body.same("arith.addf", body.same(f"arith.{name}", "%a", "%b"), body.const(0.0)), type)
+        body.sum(
+            body.same("arith.addf", body.same(f"arith.{name}", "%a", "%b"), body.const(0.0)), type
+        )
     unary = "absf sqrt rsqrt ceil floor trunc round roundeven exp exp2 expm1 log log2 log10 log1p"
     unary += " sin cos tan asin acos atan sinh cosh tanh"
     unary += " cbrt asinh acosh atanh erf erfc" if bits_of(type) <= 64 else ""
@@ -178,7 +193,10 @@ def float_cases(type, case):
     body.sum(body.same("math.fma", "%a", "%b", "%a"), type)
     body = case("fpowi")
     for exponent in [0, 1, 5, -3]:
-        body.sum(body.op(f"math.fpowi %a, {body.op(f'arith.constant {exponent} : i32')} : {type}, i32"), type)
+        body.sum(
+            body.op(f"math.fpowi %a, {body.op(f'arith.constant {exponent} : i32')} : {type}, i32"),
+            type,
+        )
     exponent = body.cast("arith.extsi", body.same("arith.cmpf olt,", "%a", "%b"), "i1", "i32")
     body.sum(body.op(f"math.fpowi %a, {exponent} : {type}, i32"), type)
     body = case("cmpf")
@@ -304,7 +322,9 @@ def write_case(symbol, title, body, values):
 
 
 def main():
-    families = dict(integer=integer_cases, index=index_cases, float=float_cases, complex=complex_cases)
+    families = dict(
+        integer=integer_cases, index=index_cases, float=float_cases, complex=complex_cases
+    )
     families.update(llvm_integer=integer_intrinsic_cases, llvm_float=float_intrinsic_cases)
     print("func.func @mix(%hash: i64, %word: i64) -> i64 {")
     print("%odd = arith.constant 0x2545F4914F6CDD1D : i64\n%half = arith.constant 29 : i64")
@@ -313,13 +333,17 @@ def main():
     symbols = []
     for type in sys.argv[2:]:
         values, cases = edge_values(type), {}
-        print(f"memref.global @{type}_values : memref<{len(values)}x{type}> = dense<[{', '.join(values)}]>")
+        print(
+            f"memref.global @{type}_values : memref<{len(values)}x{type}> = dense<[{', '.join(values)}]>"
+        )
         families[sys.argv[1]](type, lambda title: cases.setdefault(title, Body(type)))
         for title, body in cases.items():
             symbols.append(f"case{len(symbols)}")
             write_case(symbols[-1], title, body, values)
     calls = "\n".join(f"call @{symbol}() : () -> ()" for symbol in symbols)
-    print(f"func.func @main() -> i32 {{\n{calls}\n%ok = arith.constant 0 : i32\nreturn %ok : i32\n}}")
+    print(
+        f"func.func @main() -> i32 {{\n{calls}\n%ok = arith.constant 0 : i32\nreturn %ok : i32\n}}"
+    )
 
 
 if __name__ == "__main__":
