@@ -29,7 +29,8 @@ __attribute__((format(printf, 2, 3), cold)) bool tj_past_limit(Reader *r, const 
 
 /* type.c and type_parse.c */
 bool tj_types_init(Reader *r);
-/* `key` has the fields that tell types apart; its arrays and name are copied if it is new. */
+/* `key` has the fields that tell types apart; its arrays and name are copied if it is new. It
+ * must not be one of the types that Reader or tj_type_float has ready. */
 TypeRef tj_type_intern(Reader *r, const SourceType *key);
 /* Gives a named struct its body, or checks that it has this one. */
 bool tj_type_set_body(Reader *r, TypeRef named, TypeRef body);
@@ -46,7 +47,7 @@ typedef struct Spelling {
 typedef struct TypeTable {
     TypeRef *slots;
     uint32_t count, capacity;
-    TypeRef floats[FLOAT_OTHER];
+
     Spelling *spellings; /* a cache of the types that end in `>` */
     uint32_t spelling_mask;
     TJ_ARRAY(Member) stack; /* the members of the types being read or made */

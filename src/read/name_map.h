@@ -6,6 +6,7 @@
 
 typedef struct NameEntry {
     const char *at;
+    uint64_t head; /* its first eight characters */
     uint32_t length, scope, hash, value;
 } NameEntry;
 
@@ -16,6 +17,9 @@ typedef struct NameMap {
 } NameMap;
 
 uint32_t tj_map_find(const NameMap *map, uint32_t scope, Text name); /* 0 if absent */
+/* The name's number, to be set at once if it is 0. NULL when out of memory. The name must be in the
+ * padded text, where it is faster to read. */
+uint32_t *tj_map_entry(NameMap *map, Arena *arena, uint32_t scope, Text name);
 /* The name must be absent, and its bytes must last as long as the map. */
 bool tj_map_add(NameMap *map, Arena *arena, uint32_t scope, Text name, uint32_t value);
 

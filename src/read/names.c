@@ -76,11 +76,10 @@ static NameId parse_spelled_name(Reader *r)
     if (name.length == 1)
         return tj_error_at(r, r->at, "expected a name after '%c'", *r->at);
     tj_advance(r, name.length);
-    NameId id = tj_map_find(&r->names->spelled, 0, name);
-    if (id)
-        return id;
-    id = new_name(r);
-    return id && tj_map_add(&r->names->spelled, r->scratch, 0, name, id) ? id : 0;
+    NameId *id = tj_map_entry(&r->names->spelled, r->scratch, 0, name);
+    if (id && !*id)
+        *id = new_name(r);
+    return id ? *id : 0;
 }
 
 static NameId add_numbered_name(Reader *r, unsigned numbering, uint32_t number)
@@ -296,17 +295,20 @@ Label *tj_label(Reader *r, uint32_t label)
 bool tj_check_label_types(Reader *r, uint32_t id, Vals values, const char *at)
 {
     Label *label = tj_label(r, id);
+    if (!values.count && !label->num_types) {
+        label->has_types = true;
+        return true;
+    }
     if (!label->has_types) {
         TypeRef *types = TJ_NEW(&r->local, TypeRef, values.count);
         for (uint32_t i = 0; types && i < values.count; i++)
             types[i] = values.at[i].type;
         label->types = types;
-        label->num_types = values.count;
+        label->num_types = types ? values.count : 0;
         label->has_types = true;
         return types != NULL;
     }
-    int length =
-        values.count == label->num_types && !values.count ? 0 : (int)name_at(label->at).length;
+    int length = (int)name_at(label->at).length;
     if (values.count != label->num_types)
         return tj_error_at(r, at, "%.*s has %u argument%s here, but %u earlier", length, label->at,
                            values.count, values.count == 1 ? "" : "s", label->num_types);

@@ -21,16 +21,17 @@ bool tj_dispatch_init(Reader *r)
     return r->dispatch != NULL;
 }
 
-static bool has_name(const char *row, Text name)
+/* `name` is what follows the dialect's `prefix` characters. */
+static const OpDef *search_table(const OpDef *def, size_t prefix, Text name)
 {
-    return strncmp(row, name.at, name.length) == 0 && !row[name.length];
-}
-
-static const OpDef *search_table(const OpDef *def, size_t skipped, Text name)
-{
-    for (; def->name; def++)
-        if (has_name(def->name + skipped, name))
+    for (; def->name; def++) {
+        const char *row = def->name + prefix;
+        size_t same = 0;
+        while (same < name.length && row[same] == name.at[same])
+            same++;
+        if (same == name.length && !row[same])
             return def;
+    }
     return NULL;
 }
 
@@ -38,9 +39,10 @@ static const OpDef *search_tables(Text name)
 {
     static const struct {
         char dialect[16];
+        size_t prefix;
         const OpDef *ops;
     } tables[] = {
-#define X(dialect, table) {#dialect, tj_##table##_ops},
+#define X(dialect, table) {#dialect, sizeof #dialect, tj_##table##_ops},
         TJ_OP_TABLES(X)
 #undef X
     };
@@ -49,10 +51,13 @@ static const OpDef *search_tables(Text name)
         const OpDef *def = search_table(tj_func_ops, strlen("func."), name);
         return def ? def : search_table(tj_builtin_ops, strlen("builtin."), name);
     }
-    Text dialect = {name.at, (size_t)(dot - name.at)};
+    size_t prefix = (size_t)(dot + 1 - name.at);
+    Text rest = {dot + 1, name.length - prefix};
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
-        const OpDef *def =
-            has_name(tables[i].dialect, dialect) ? search_table(tables[i].ops, 0, name) : NULL;
+        if (tables[i].prefix != prefix || tables[i].dialect[0] != *name.at ||
+            memcmp(tables[i].dialect, name.at, prefix - 1) != 0)
+            continue;
+        const OpDef *def = search_table(tables[i].ops, prefix, rest);
         if (def)
             return def;
     }

@@ -5,6 +5,49 @@
 
 #define MAX_TYPE_BYTES ((uint64_t)1 << 46)
 
+/* The commonest types are constants, which costs a small program nothing to set up. */
+enum {
+    NONE,
+    I1,
+    I8,
+    I16,
+    I32,
+    I64,
+    INDEX,
+    POINTER,
+    FIRST_FLOAT,
+    NUM_COMMON = FIRST_FLOAT + FLOAT_OTHER
+};
+
+#define SCALAR(index, of_kind, width, bytes, part, part_abi)                                       \
+    [index] = {.kind = (of_kind),                                                                  \
+               .machine = (part),                                                                  \
+               .is_native = true,                                                                  \
+               .bits = (width),                                                                    \
+               .num_parts = 1,                                                                     \
+               .format = (index) > FIRST_FLOAT ? (index) - FIRST_FLOAT : 0,                        \
+               .parts = &(const Part){.type = (part), .abi = (part_abi)},                          \
+               .size_bytes = (bytes),                                                              \
+               .align_bytes = (bytes),                                                             \
+               .id = (index) + 1}
+
+static const SourceType common[NUM_COMMON] = {
+    [NONE] = {.kind = TYPE_NONE, .align_bytes = 1, .id = NONE + 1},
+    SCALAR(I1, TYPE_INTEGER, 1, 1, TY_I1, 0),
+    SCALAR(I8, TYPE_INTEGER, 8, 1, TY_I8, 0),
+    SCALAR(I16, TYPE_INTEGER, 16, 2, TY_I16, 0),
+    SCALAR(I32, TYPE_INTEGER, 32, 4, TY_I32, 0),
+    SCALAR(I64, TYPE_INTEGER, 64, 8, TY_I64, 0),
+    SCALAR(INDEX, TYPE_INDEX, 64, 8, TY_I64, 0),
+    SCALAR(POINTER, TYPE_POINTER, 64, 8, TY_I64, 0),
+    SCALAR(FIRST_FLOAT + FLOAT_F16, TYPE_FLOAT, 16, 2, TY_I16, PART_HALF),
+    SCALAR(FIRST_FLOAT + FLOAT_BF16, TYPE_FLOAT, 16, 2, TY_I16, PART_HALF),
+    SCALAR(FIRST_FLOAT + FLOAT_F32, TYPE_FLOAT, 32, 4, TY_F32, 0),
+    SCALAR(FIRST_FLOAT + FLOAT_F64, TYPE_FLOAT, 64, 8, TY_F64, 0),
+    SCALAR(FIRST_FLOAT + FLOAT_F80, TYPE_FLOAT, 80, 16, TY_V128, ABI_X87),
+    SCALAR(FIRST_FLOAT + FLOAT_F128, TYPE_FLOAT, 128, 16, TY_V128, 0),
+};
+
 static bool is_named_struct(TypeRef type)
 {
     return type->kind == TYPE_STRUCT && type->name;
@@ -96,15 +139,6 @@ static void lay_out_words(Reader *r, SourceType *type, uint32_t count)
     give_parts(r, type, count, TY_I64);
 }
 
-static Type machine_of_scalar(TypeRef type)
-{
-    if (type->kind == TYPE_FLOAT && type->format >= FLOAT_F32 && type->format <= FLOAT_F128)
-        return type->bits == 32 ? TY_F32 : type->bits == 64 ? TY_F64 : TY_V128;
-    if (type->bits == 1)
-        return TY_I1;
-    return type->bits <= 8 ? TY_I8 : type->bits <= 16 ? TY_I16 : type->bits <= 32 ? TY_I32 : TY_I64;
-}
-
 static void lay_out_scalar(Reader *r, SourceType *type)
 {
     uint32_t bytes = (type->bits + 7) / 8;
@@ -112,12 +146,10 @@ static void lay_out_scalar(Reader *r, SourceType *type)
     type->size_bytes = align_up(bytes, type->align_bytes);
     if (!type->bits || type->bits > MAX_INTEGER_BITS)
         return;
-    bool is_float = type->kind == TYPE_FLOAT;
-    Part *parts = give_parts(r, type, is_float ? 1 : (bytes + 7) / 8, machine_of_scalar(type));
+    Type machine = bytes == 1 ? TY_I8 : bytes == 2 ? TY_I16 : bytes <= 4 ? TY_I32 : TY_I64;
+    Part *parts = give_parts(r, type, (bytes + 7) / 8, type->bits == 1 ? TY_I1 : machine);
     if (parts && type->num_parts == 2)
         parts->abi = ABI_WIDE_LOW;
-    else if (parts && is_float)
-        parts->abi = type->format == FLOAT_F80 ? ABI_X87 : type->bits == 16 ? PART_HALF : 0;
 }
 
 static void box(Reader *r, SourceType *type)
@@ -291,7 +323,7 @@ static TypeRef add_type(Reader *r, const SourceType *key, uint32_t hash)
     if (tj_failed(r->diag) || !lay_out(r, type) ||
         (table->count >= table->capacity / 2 && !grow_table(r, table, table->capacity * 2)))
         return NULL;
-    type->id = ++table->count;
+    type->id = NUM_COMMON + ++table->count;
     place(table, type);
     return type;
 }
@@ -332,18 +364,17 @@ bool tj_type_set_body(Reader *r, TypeRef named, TypeRef body)
 
 TypeRef tj_type_integer(Reader *r, uint32_t bits, Signedness signedness)
 {
+    for (unsigned i = I1; i <= I64 && signedness == SIGNLESS; i++)
+        if (common[i].bits == bits)
+            return &common[i];
     return tj_type_intern(
         r, &(SourceType){.kind = TYPE_INTEGER, .bits = bits, .signedness = signedness});
 }
 
 TypeRef tj_type_float(Reader *r, FloatFormat format)
 {
-    static const uint8_t bits[] = {16, 16, 32, 64, 80, 128};
-    TypeRef *known = &r->types->floats[format];
-    if (!*known)
-        *known = tj_type_intern(
-            r, &(SourceType){.kind = TYPE_FLOAT, .format = format, .bits = bits[format]});
-    return *known;
+    (void)r;
+    return &common[FIRST_FLOAT + format];
 }
 
 TypeRef tj_type_complex(Reader *r, TypeRef element)
@@ -428,14 +459,14 @@ bool tj_types_init(Reader *r)
     uint64_t num_spellings = power_of_two_above((uint64_t)(r->end - r->text) / 64 + 16);
     table->spelling_mask = num_spellings > 2048 ? 2047 : (uint32_t)num_spellings - 1;
     table->spellings = TJ_NEW_ZEROED(r->scratch, Spelling, table->spelling_mask + 1);
-    r->none = tj_type_intern(r, &(SourceType){.kind = TYPE_NONE});
-    r->i1 = tj_type_integer(r, 1, SIGNLESS);
-    r->i8 = tj_type_integer(r, 8, SIGNLESS);
-    r->i16 = tj_type_integer(r, 16, SIGNLESS);
-    r->i32 = tj_type_integer(r, 32, SIGNLESS);
-    r->i64 = tj_type_integer(r, 64, SIGNLESS);
-    r->index = tj_type_intern(r, &(SourceType){.kind = TYPE_INDEX, .bits = 64});
-    r->ptr = tj_type_intern(r, &(SourceType){.kind = TYPE_POINTER, .bits = 64});
+    r->none = &common[NONE];
+    r->i1 = &common[I1];
+    r->i8 = &common[I8];
+    r->i16 = &common[I16];
+    r->i32 = &common[I32];
+    r->i64 = &common[I64];
+    r->index = &common[INDEX];
+    r->ptr = &common[POINTER];
     r->f32 = tj_type_float(r, FLOAT_F32);
     r->f64 = tj_type_float(r, FLOAT_F64);
     return !tj_failed(r->diag);

@@ -341,6 +341,8 @@ static TypeRef parse_pointer(Reader *r, const char *start)
     bool has_space = tj_char_is(*r->at, CHAR_DIGIT) || (tj_parse_llvm_type(r) && tj_eat(r, ','));
     if ((has_space && !tj_parse_int(r, &space)) || tj_failed(r->diag))
         return NULL;
+    if (!(uint32_t)space)
+        return r->ptr;
     return tj_type_intern(
         r, &(SourceType){.kind = TYPE_POINTER, .bits = 64, .memory_space = (uint32_t)space});
 }
@@ -412,14 +414,7 @@ static TypeRef parse_integer(Reader *r, size_t prefix, Signedness signedness)
     if (at == r->at + prefix || tj_char_is(*at, CHAR_WORD))
         return fail(tj_expected(r, "a type"));
     r->at = tj_skip_space(at);
-    switch (signedness == SIGNLESS ? bits : 0) {
-    case 1: return r->i1;
-    case 8: return r->i8;
-    case 16: return r->i16;
-    case 32: return r->i32;
-    case 64: return r->i64;
-    default: return tj_type_integer(r, bits, signedness);
-    }
+    return tj_type_integer(r, bits, signedness);
 }
 
 static TypeRef parse_rare_type(Reader *r)

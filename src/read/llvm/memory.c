@@ -157,7 +157,8 @@ static bool decode_transfer(Reader *r, const Operation *op, const char *kinds, T
     Attr attr = tj_find_attr(op, "isVolatile");
     if (!tj_llvm_check_operands(r, op, kinds) || (attr && !tj_attr_int(r, attr, &is_volatile)))
         return false;
-    if (op->operands.count > 3 && !tj_is_const(r, op->operands.at[3].one, &is_volatile))
+    if (op->operands.count > 3 &&
+        (op->operands.at[3].type != r->i1 || !tj_is_const(r, op->operands.at[3].one, &is_volatile)))
         is_volatile = 1;
     if ((op->def->code & LENGTH_IS_ATTR) && op->operands.count == 2) {
         attr = tj_require_attr(r, op, "len");

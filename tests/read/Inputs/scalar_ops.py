@@ -334,7 +334,8 @@ def main():
     for type in sys.argv[2:]:
         values, cases = edge_values(type), {}
         print(
-            f"memref.global @{type}_values : memref<{len(values)}x{type}> = dense<[{', '.join(values)}]>"
+            f"memref.global @{type}_values : memref<{len(values)}x{type}>",
+            f"= dense<[{', '.join(values)}]>",
         )
         families[sys.argv[1]](type, lambda title: cases.setdefault(title, Body(type)))
         for title, body in cases.items():
