@@ -289,9 +289,6 @@ static bool decode_affine_parallel(Reader *r, Operation *op, Vals *all)
 static bool lower_affine_parallel(Reader *r, Operation *op)
 {
     uint32_t count = op->result_types.count;
-    for (uint32_t i = 0; i < count; i++)
-        if (op->result_types.at[i]->kind == TYPE_VECTOR)
-            return tj_needs_rewrite(r, op->start, "an affine.parallel that reduces vectors");
     Vals bounds;
     if (!(op->is_generic ? decode_affine_parallel(r, op, &bounds) : tj_affine_run(r, op, &bounds)))
         return false;

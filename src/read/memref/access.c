@@ -199,7 +199,9 @@ static uint32_t num_contiguous_dims(TypeRef type)
         return type->rank;
     int64_t run = 1;
     uint32_t count = 0;
-    for (uint32_t i = type->rank; i-- && (type->strides[i] == run || type->shape[i] == 1);) {
+    for (uint32_t i = type->rank; i--;) {
+        if (type->strides[i] != run && type->shape[i] != 1)
+            break;
         count++;
         if (type->shape[i] == DYNAMIC || __builtin_mul_overflow(run, type->shape[i], &run))
             break;

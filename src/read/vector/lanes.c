@@ -3,6 +3,7 @@
 
 /* Straight-line code for anything longer would be out of all proportion to its text. */
 enum { MAX_ELEMENTS = 1 << 16 };
+enum { MAX_BLENDED_PARTS = 4 };
 
 Lanes tj_lanes(TypeRef vector)
 {
@@ -339,6 +340,40 @@ void tj_set_spilled(Reader *r, TypeRef type, Value row_address, Value index, Val
                        address, 0, 0);
     else
         tj_build_store(&r->builder, element.one, address, 0, 0);
+}
+
+/* Blends the element into each part. Through memory, the load would wait for the narrower store. */
+static Val blend_lane(Reader *r, Val row, Value position, Val element)
+{
+    Builder *b = &r->builder;
+    Lanes lanes = tj_lanes(row.type);
+    Val result;
+    Value *parts = tj_new_val(r, &result, row.type);
+    if (!parts)
+        return row;
+    Value wanted = tj_simd_splat(r, TY_I8, tj_build_unary(b, OP_TRUNC, TY_I8, position));
+    Value filled = tj_simd_splat(r, lanes.type, to_lane(r, element));
+    for (uint32_t i = 0; i < lanes.parts_per_row; i++) {
+        uint8_t positions[PART_BYTES];
+        for (uint32_t at = 0; at < PART_BYTES; at++)
+            positions[at] = (uint8_t)((i * PART_BYTES + at) / lanes.bytes);
+        Value mask = tj_simd(r, SIMD_ICMP + ICMP_EQ, TY_I8,
+                             (Value[]){wanted, tj_simd_constant(r, positions)});
+        parts[i] = tj_simd(r, SIMD_SELECT, TY_I64, (Value[]){mask, filled, tj_parts(&row)[i]});
+    }
+    return result;
+}
+
+Val tj_set_lane_at(Reader *r, Val row, Value position, Val element)
+{
+    int64_t known;
+    if (tj_is_const(r, position, &known))
+        return tj_set_lane(r, row, (uint32_t)known, element);
+    if (tj_lanes(row.type).type && row.type->num_parts <= MAX_BLENDED_PARTS)
+        return blend_lane(r, row, position, element);
+    Value memory = tj_spill(r, row);
+    tj_set_spilled(r, row.type, memory, position, element);
+    return tj_unspill(r, row.type, memory);
 }
 
 Value tj_clamp_position(Reader *r, Value position, int64_t length)

@@ -62,14 +62,8 @@ static bool lower_insert_element(Reader *r, Operation *op)
     Val vector = op->operands.at[0];
     Val element = op->operands.at[1];
     Value position = find_position(r, op);
-    int64_t known;
-    if (!position || !tj_check_type(r, element.type, vector.type->element))
-        return false;
-    if (tj_is_const(r, position, &known))
-        return tj_result(r, op, tj_set_lane(r, vector, (uint32_t)known, element));
-    Value memory = tj_spill(r, vector);
-    tj_set_spilled(r, vector.type, memory, position, element);
-    return tj_result(r, op, tj_unspill(r, vector.type, memory));
+    return position && tj_check_type(r, element.type, vector.type->element) &&
+           tj_result(r, op, tj_set_lane_at(r, vector, position, element));
 }
 
 static bool parse_shuffle(Reader *r, Operation *op)

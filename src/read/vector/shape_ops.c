@@ -157,6 +157,8 @@ static bool lower_insert(Reader *r, Operation *op)
         return tj_result(r, op,
                          is_element ? tj_set_lane(r, whole, (uint32_t)spot.first, piece)
                                     : tj_place_run(r, whole, piece, spot.first));
+    if (is_element && whole.type->rank == 1)
+        return tj_result(r, op, tj_set_lane_at(r, whole, spot.column, piece));
     Value memory = tj_spill(r, whole);
     Value row = tj_spilled_row(r, whole.type, memory, spot.row);
     if (is_element)

@@ -46,6 +46,8 @@ bool tj_check_mask(Reader *r, TypeRef mask, TypeRef vector);
 
 Val tj_get_lane(Reader *r, Val vector, uint32_t index);
 Val tj_set_lane(Reader *r, Val vector, uint32_t index, Val element);
+/* In a vector of one row, at a position in range that need not be a constant. */
+Val tj_set_lane_at(Reader *r, Val row, Value position, Val element);
 /* An element with no type is unspecified. */
 Val tj_vector_of(Reader *r, TypeRef type, const Val *elements);
 Val tj_splat(Reader *r, TypeRef type, Val element);
