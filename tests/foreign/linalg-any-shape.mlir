@@ -47,6 +47,9 @@ func.func @main() {
                 outs(%out : memref<2x3xf32>)
   %result = memref.cast %out : memref<2x3xf32> to memref<*xf32>
   call @printMemrefF32(%result) : (memref<*xf32>) -> ()
+  memref.dealloc %a : memref<37x37xf32>
+  memref.dealloc %b : memref<37x37xf32>
+  memref.dealloc %c : memref<37x37xf32>
   return
 }
 

@@ -57,6 +57,7 @@ static const Stage stages[] = {
      "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops}"},
     {"bufferization.dealloc", NULL, "bufferization-lower-deallocations"},
     {"bufferization.", NULL, "convert-bufferization-to-memref"},
+    {"x86vector.", NULL, "convert-vector-to-llvm{enable-x86vector}"},
     {"async.", NULL,
      "async-func-to-async-runtime,async-to-async-runtime,async-runtime-ref-counting,"
      "async-runtime-ref-counting-opt,convert-async-to-llvm"},

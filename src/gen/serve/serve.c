@@ -67,7 +67,8 @@ static void reply(AnswerKind kind, const Buffer *templates, const Buffer *places
 static void refuse(AnswerKind kind, const char *reason, uint32_t source)
 {
     const Buffer none = {0};
-    reply(kind, &none, &none, tj_ref(reason ? reason : "MLIR gives no reason"), source);
+    reason = reason ? reason : "MLIR gives no reason";
+    reply(kind, &none, &none, mlirStringRefCreate(reason, strcspn(reason, "\n")), source);
 }
 
 static void report_fatal_error(const char *reason)
