@@ -1,6 +1,8 @@
 /* Replaces a branch around a little arithmetic with selects, which cannot be mispredicted. */
 #include "opt/passes.h"
 
+#include <string.h>
+
 enum { MAX_ARM_OPS = 2, MAX_SELECTS = 2 };
 
 /* One way from a branch to the join: the branch's own edge, or a block and its jump. */
@@ -13,6 +15,31 @@ static bool is_cheap(const Op *op)
 {
     return op->code >= OP_ADD && op->code <= OP_BITCAST && !op->effects && op->code != OP_FDIV &&
            (op->code < OP_SDIV || op->code > OP_UREM);
+}
+
+/* Runs before the branch what both of its sides begin with, such as the load in `c ? *p : *p + 1`.
+ */
+static bool hoist_common(Graph *graph, const Reachable *reachable, BlockId block)
+{
+    BlockId left = edges_of(graph, block)[0].target;
+    BlockId right = edges_of(graph, block)[1].target;
+    bool changed = false;
+    while (reachable->num_incoming[left] == 1 && reachable->num_incoming[right] == 1) {
+        Value a = first_op(graph, left);
+        Value b = first_op(graph, right);
+        Op *op = op_at(graph, a);
+        if (op->code != op_at(graph, b)->code || op->code < OP_ADD || op->code > OP_LOAD ||
+            op->code == OP_ICMP || op->code == OP_FCMP)
+            break;
+        visit_operands(graph, a, keep_operand, NULL);
+        visit_operands(graph, b, keep_operand, NULL);
+        if (memcmp(op, op_at(graph, b), sizeof *op) != 0)
+            break;
+        move_before(graph, a, terminator_of(graph, block));
+        replace_op(graph, b, a);
+        changed = true;
+    }
+    return changed;
 }
 
 static Arm find_arm(const Graph *graph, const Reachable *reachable, uint32_t edge)
@@ -51,7 +78,7 @@ static bool are_selects_cheap(const Graph *graph, const Arm *arms, Value conditi
 static bool convert(Graph *graph, const Reachable *reachable, BlockId block)
 {
     Value last = terminator_of(graph, block);
-    if (op_at(graph, last)->code != OP_BRANCH || op_at(graph, last)->aux != BRANCH_UNKNOWN)
+    if (op_at(graph, last)->aux != BRANCH_UNKNOWN)
         return false;
     uint32_t first_edge = block_at(graph, block)->first_edge;
     Arm arms[] = {find_arm(graph, reachable, first_edge),
@@ -90,7 +117,12 @@ bool tj_opt_select(Graph *graph)
     if (!tj_find_reachable(graph, &reachable))
         return false;
     /* Inner branches come first, so that what they leave can be an arm of an outer one. */
-    for (uint32_t i = reachable.count; i--;)
-        changed |= convert(graph, &reachable, reachable.blocks[i]);
+    for (uint32_t i = reachable.count; i--;) {
+        BlockId block = reachable.blocks[i];
+        if (op_at(graph, terminator_of(graph, block))->code != OP_BRANCH)
+            continue;
+        changed |= hoist_common(graph, &reachable, block);
+        changed |= convert(graph, &reachable, block);
+    }
     return changed;
 }
