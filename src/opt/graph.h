@@ -115,8 +115,8 @@ void tj_graph_add_argument(Graph *graph, uint32_t edge, Value value);
 BlockId tj_graph_add_join(Graph *graph, BlockId target, uint32_t source);
 /* Removes the parameters that have become aliases, with their arguments. Needs the flow. */
 void tj_graph_drop_params(Graph *graph, BlockId block);
-/* Ends `block` with a jump along one of its edges. */
-void tj_graph_take_edge(Graph *graph, BlockId block, uint32_t index);
+/* Ends a block with a jump along one of its edges. */
+void tj_graph_take_edge(Graph *graph, BlockId id, uint32_t index);
 /* Puts a new block on an edge. The arguments move to the new block's jump. */
 BlockId tj_graph_split_edge(Graph *graph, uint32_t edge, uint32_t source);
 
@@ -190,7 +190,7 @@ static inline Value first_op(const Graph *graph, BlockId block)
 
 /* Each op before the terminator. The body may move or remove that op, and add others before it. */
 #define FOR_EACH_OP(graph, block, value)                                                           \
-    for (Value last_ = terminator_of(graph, block), value = (graph)->nodes[last_].next, next_;     \
+    for (Value last_ = terminator_of(graph, block), (value) = (graph)->nodes[last_].next, next_;   \
          next_ = (graph)->nodes[value].next, (value) != last_; (value) = next_)
 
 static inline Value resolve(const Graph *graph, Value value)

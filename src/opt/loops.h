@@ -29,7 +29,7 @@ typedef struct ExitTest {
 /* Gives each reducible loop a preheader, and leaves the flow exact. False if there is no loop. */
 bool tj_prepare_loops(Graph *graph);
 bool tj_loop_has_call(const Graph *graph, const Loop *loop);
-LoopShape tj_loop_shape(const Graph *graph, uint32_t loop);
+LoopShape tj_loop_shape(const Graph *graph, uint32_t index);
 bool tj_find_counter(const Graph *graph, const LoopShape *shape, Value param, Counter *counter);
 bool tj_find_exit_test(const Graph *graph, const LoopShape *shape, ExitTest *test);
 

@@ -51,8 +51,9 @@ static Link link_at(const Promoter *promoter, uint32_t chain)
 /* Returns false if `item` was the last one added. */
 static bool add_link(Promoter *promoter, uint32_t *chain, uint32_t item)
 {
-    if ((*chain && link_at(promoter, *chain).item == item) ||
-        !TJ_PUSH(&promoter->graph->scratch, promoter->links, (Link){item, *chain}))
+    if (*chain && link_at(promoter, *chain).item == item)
+        return false;
+    if (!TJ_PUSH(&promoter->graph->scratch, promoter->links, (Link){item, *chain}))
         return false;
     *chain = promoter->links.count;
     return true;
@@ -234,9 +235,9 @@ bool tj_opt_promote(Graph *graph)
     promoter.blocks = TJ_NEW_ZEROED(scratch, BlockState, graph->builder.function.num_blocks);
     promoter.work = TJ_NEW(scratch, BlockId, graph->flow.cfg.num_ordered);
     if (graph_failed(graph) ||
-        !TJ_RESERVE(scratch, promoter.definitions, promoter.found.accesses.count) ||
-        !TJ_PUSH(scratch, promoter.definitions, (Definition){.exit = UINT32_MAX}))
+        !TJ_RESERVE(scratch, promoter.definitions, promoter.found.accesses.count))
         return false;
+    promoter.definitions.at[promoter.definitions.count++] = (Definition){.exit = UINT32_MAX};
     describe_cells(&promoter);
     for (uint32_t index = 0; index < num_cells; index++)
         if (promoter.cells[index].is_read)

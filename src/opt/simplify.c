@@ -129,6 +129,7 @@ static void note_store(Simplifier *simplifier, Value store)
         access_type(graph, last) == access_type(graph, store)) {
         unlink_op(graph, last);
         simplifier->memory = graph->nodes[last].mark;
+        simplifier->changed = true;
     }
     graph->nodes[store].mark = simplifier->memory;
     simplifier->memory = simplifier->unread_store = store;

@@ -2,7 +2,13 @@
  * union's other member, is then put together from the cells with shifts. */
 #include "opt/slots.h"
 
-enum { MAX_SLOT_BYTES = 256, MAX_TOTAL_BYTES = 1 << 25, MAX_CELL_BYTES = 16, ESCAPED = UINT32_MAX };
+enum {
+    MAX_SLOT_BYTES = 256,
+    MAX_TOTAL_BYTES = 1 << 25,
+    MAX_CELL_BYTES = 16,
+    MAX_COPY_ROUNDS = 3,
+    ESCAPED = UINT32_MAX
+};
 
 /* One entry for each byte of a slot, and one for its end. */
 typedef struct Byte {
@@ -19,6 +25,7 @@ typedef struct Finder {
     uint8_t *is_used; /* by value */
     Value *accesses;
     uint32_t num_accesses;
+    TJ_ARRAY(Value) copies;
 } Finder;
 
 typedef struct Extent {
@@ -40,6 +47,15 @@ static inline Value note_use(void *user, Value value)
     return value;
 }
 
+/* A store of what the op before it loads: how the reader copies 16 bytes of a struct. */
+static inline bool is_vector_copy(const Graph *graph, Value store)
+{
+    const Op *op = op_at(graph, store);
+    const Op *source = op_at(graph, op->b);
+    return source->type == TY_V128 && source->code == OP_LOAD &&
+           graph->nodes[store].prev == op->b && !((op->effects | source->effects) & EFFECT_ORDERED);
+}
+
 /* Lists the loads and stores of slots, and notes every use of a value but as their address. */
 static void scan(Finder *finder)
 {
@@ -54,7 +70,11 @@ static void scan(Finder *finder)
                 continue;
             }
             op->a = resolve(graph, op->a);
-            op->b = note_use(finder, resolve(graph, op->b)); /* 0 in a load */
+            op->b = resolve(graph, op->b); /* 0 in a load */
+            if (TJ_UNLIKELY(is_vector_copy(graph, value)))
+                (void)TJ_PUSH(&graph->scratch, finder->copies, value);
+            else
+                note_use(finder, op->b);
             finder->accesses[count] = value;
             count += op_at(graph, op->a)->code == OP_SLOT;
         }
@@ -69,6 +89,70 @@ static void find_escapes(Finder *finder)
     for (Value value = 1; value < function->num_ops; value++)
         if ((function->ops[value].code == OP_SLOT) & finder->is_used[value])
             finder->first_byte[function->ops[value].b] = ESCAPED;
+}
+
+/* One past the last slot, unless the access is of one that can still become cells. */
+static uint32_t slot_of(const Finder *finder, Value access)
+{
+    const Op *address = op_at(finder->graph, op_at(finder->graph, access)->a);
+    bool is_candidate = address->code == OP_SLOT && finder->first_byte[address->b] != ESCAPED;
+    return is_candidate ? address->b : finder->graph->builder.function.num_slots;
+}
+
+static void halve_copy(Graph *graph, Value store)
+{
+    Op to = *op_at(graph, store);
+    Op from = *op_at(graph, to.b);
+    graph->cursor = store;
+    Value low = tj_put_load(graph, TY_I64, from.a, from.c);
+    Value high = tj_put_load(graph, TY_I64, from.a, from.c + 8);
+    tj_put_store(graph, low, to.a, to.c);
+    tj_put_store(graph, high, to.a, to.c + 8);
+    unlink_op(graph, to.b);
+    unlink_op(graph, store);
+}
+
+/* Copies to or from a slot that holds scalars are done as integers, which can be taken apart. */
+static bool halve_copies(Finder *finder)
+{
+    Graph *graph = finder->graph;
+    uint32_t no_slot = graph->builder.function.num_slots;
+    bool *has_scalars = TJ_NEW_ZEROED(&graph->scratch, bool, no_slot + 1);
+    bool changed = false;
+    for (uint32_t i = 0; has_scalars && i < finder->num_accesses; i++)
+        has_scalars[slot_of(finder, finder->accesses[i])] |=
+            extent_of(graph, finder->accesses[i]).type != TY_V128;
+    for (unsigned round = 0; has_scalars && round < MAX_COPY_ROUNDS; round++) {
+        for (uint32_t i = 0; i < finder->copies.count; i++) {
+            Value store = finder->copies.at[i];
+            Value load = op_at(graph, store)->b;
+            uint32_t to = slot_of(finder, store);
+            uint32_t from = slot_of(finder, load);
+            has_scalars[no_slot] = false;
+            if (!is_linked(graph, store) || finder->is_used[load] ||
+                !(has_scalars[to] || has_scalars[from]) ||
+                (int32_t)op_at(graph, store)->c > INT32_MAX - 8 ||
+                (int32_t)op_at(graph, load)->c > INT32_MAX - 8)
+                continue;
+            halve_copy(graph, store);
+            changed = has_scalars[to] = has_scalars[from] = true;
+        }
+    }
+    return changed;
+}
+
+static bool survey(Finder *finder)
+{
+    Graph *graph = finder->graph;
+    uint32_t num_ops = graph->builder.function.num_ops;
+    finder->is_used = TJ_NEW_ZEROED(&graph->scratch, uint8_t, num_ops);
+    finder->accesses = TJ_NEW(&graph->scratch, Value, num_ops);
+    finder->copies.count = 0;
+    if (graph_failed(graph))
+        return false;
+    scan(finder);
+    find_escapes(finder);
+    return true;
 }
 
 /* Returns whether any access moves a vector. */
@@ -115,9 +199,11 @@ static inline void add_access(Finder *finder, Value access, Byte *start, Type ty
 {
     Cells *cells = finder->cells;
     Arena *scratch = &finder->graph->scratch;
-    if (!access || (!start->cell && !TJ_PUSH(scratch, cells->types, type)))
+    if (!access)
         return;
     if (!start->cell) {
+        if (!TJ_PUSH(scratch, cells->types, type))
+            return;
         start->cell = cells->types.count;
         start->size = tj_type_bytes(type);
     }
@@ -171,12 +257,9 @@ bool tj_find_cells(Graph *graph, Cells *cells)
         num_bytes += fits ? size + 1 : 0;
     }
     finder.bytes = TJ_NEW_ZEROED(&graph->scratch, Byte, num_bytes);
-    finder.is_used = TJ_NEW_ZEROED(&graph->scratch, uint8_t, function->num_ops);
-    finder.accesses = TJ_NEW(&graph->scratch, Value, function->num_ops);
-    if (!num_bytes || graph_failed(graph))
+    if (!num_bytes || !survey(&finder) ||
+        (finder.copies.count && halve_copies(&finder) && !survey(&finder)))
         return false;
-    scan(&finder);
-    find_escapes(&finder);
     if (make_cuts(&finder))
         reject_split_vectors(&finder);
     if (!TJ_RESERVE(&graph->scratch, cells->accesses, finder.num_accesses))

@@ -4,12 +4,10 @@
 // RUN:   | after-pass simplify | FileCheck %s
 #include <stdio.h>
 
-#define FUNCTION __attribute__((noinline)) long
-
 // CHECK-LABEL: func @rotate
 // CHECK: rotr %{{[0-9]+}}, 27
 // CHECK: rotr
-FUNCTION rotate(unsigned x, unsigned n)
+long rotate(unsigned x, unsigned n)
 {
     n = n % 31 + 1;
     return (x << 5 | x >> 27) ^ (x >> n | x << (32 - n));
@@ -18,7 +16,7 @@ FUNCTION rotate(unsigned x, unsigned n)
 // CHECK-LABEL: func @ranges
 // CHECK: icmp ule %{{[0-9]+}}, 9
 // CHECK: icmp ugt %{{[0-9]+}}, 254
-FUNCTION ranges(int c, unsigned u)
+long ranges(int c, unsigned u)
 {
     return ((c >= '0') & (c <= '9')) + 2 * ((c < -127) | (c > 127)) + 4 * ((u > 2) & (u < 256)) +
            8 * ((c > 5) & (c < 5)) + 16 * ((c > 5) | (c > 100));
@@ -26,7 +24,7 @@ FUNCTION ranges(int c, unsigned u)
 
 // CHECK-LABEL: func @narrow
 // CHECK: i8 = add
-FUNCTION narrow(unsigned char a, signed char b)
+long narrow(unsigned char a, signed char b)
 {
     a += 200;
     b ^= a;
@@ -35,7 +33,7 @@ FUNCTION narrow(unsigned char a, signed char b)
 
 // CHECK-LABEL: func @parity
 // CHECK: and %{{[0-9]+}}, 7
-FUNCTION parity(int x, unsigned u)
+long parity(int x, unsigned u)
 {
     return (x % 8 == 0) + 2 * ((x & 1023) / 10) + (long)(u << 3 >> 3) + (x >> 20 >> 20);
 }

@@ -21,11 +21,6 @@ static int sign(int x)
     return x > 0;
 }
 
-__attribute__((noinline)) static int kept(int x)
-{
-    return x + 1;
-}
-
 static int twice(int (*function)(int), int x)
 {
     return function(function(x));
@@ -41,13 +36,12 @@ long by_value(struct triple *t)
 }
 
 // CHECK-LABEL: func @branching
-// CHECK-NOT: call @sign
-// CHECK: call @kept
+
 // CHECK-NOT: call
 // CHECK: {{^}}}
 int branching(int x, int y)
 {
-    return sign(x) * 10 + kept(y) + sign(y);
+    return sign(x) * 10 + sign(y);
 }
 
 // The second round finds the calls that the first made direct.

@@ -10,11 +10,9 @@
 // RUN:   | after-pass vectorize | FileCheck %s --check-prefix=VECTOR
 #include <stdio.h>
 
-#define FUNCTION __attribute__((noinline))
-
 // ROTATE-LABEL: func @count_up
 // ROTATE-COUNT-2: icmp slt
-FUNCTION int count_up(int n)
+int count_up(int n)
 {
     int i = 0;
     while (i * i < n)
@@ -26,7 +24,7 @@ FUNCTION int count_up(int n)
 // UNROLL-COUNT-4: load
 // UNROLL-NOT: branch
 // UNROLL: return
-FUNCTION int four_trips(const int *p)
+int four_trips(const int *p)
 {
     int sum = 0;
     for (unsigned char i = 0; i < 4; i++)
@@ -39,7 +37,7 @@ FUNCTION int four_trips(const int *p)
 // HOIST: sdiv
 // HOIST: jump
 // HOIST: xor
-FUNCTION int invariant(const int *p, int divisor, int n)
+int invariant(const int *p, int divisor, int n)
 {
     int sum = 0;
     for (int i = 0; i < n; i++)
@@ -48,7 +46,7 @@ FUNCTION int invariant(const int *p, int divisor, int n)
 }
 
 // Neither the load nor the division may run before it is reached.
-FUNCTION int conditional(const int *p, int divisor, int n)
+int conditional(const int *p, int divisor, int n)
 {
     int sum = 0;
     for (int i = 0; i < n; i++) {
@@ -68,14 +66,14 @@ FUNCTION int conditional(const int *p, int divisor, int n)
 // REDUCE: jump
 // REDUCE-NOT: f64 = load
 // REDUCE: {{^}}}
-FUNCTION void column(double *sum, double (*rows)[7], int n)
+void column(double *sum, double (*rows)[7], int n)
 {
     for (int i = 0; i < n; i++)
         *sum += rows[i][2];
 }
 
 // VECTOR-NOT: func @recurrence
-FUNCTION void recurrence(double *a, long n)
+void recurrence(double *a, long n)
 {
     for (long i = 1; i < n; i++)
         a[i] = a[i - 1] * 0.5;
@@ -83,7 +81,7 @@ FUNCTION void recurrence(double *a, long n)
 
 // VECTOR-LABEL: func @scale
 // VECTOR: lanes.fmul.f64
-FUNCTION void scale(double *to, const double *from, const double *factor, int n)
+void scale(double *to, const double *from, const double *factor, int n)
 {
     for (int i = 0; i < n; i++)
         to[i] = from[i] * *factor;

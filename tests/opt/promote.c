@@ -13,7 +13,7 @@ struct point {
 
 // CHECK-LABEL: func @fields
 // CHECK-NOT: slot
-// CHECK: return
+// CHECK: {{^}}}
 int fields(int n)
 {
     struct point a = {0}, b;
@@ -29,7 +29,7 @@ int fields(int n)
 
 // CHECK-LABEL: func @pun
 // CHECK-NOT: slot
-// CHECK: return
+// CHECK: {{^}}}
 unsigned long pun(double number, unsigned char byte)
 {
     union {

@@ -13,7 +13,8 @@ def divisors(bits):
 def check(bits, divisor):
     """Tries the extremes, the neighbours of multiples, and random numbers."""
     t = f"i{bits}"
-    print(f"""func.func @check_{bits}_{divisor % (1 << bits)}(%v: {t}) -> i64 attributes {{no_inline}} {{
+    name = f"check_{bits}_{divisor % (1 << bits)}"
+    print(f"""func.func @{name}(%v: {t}) -> i64 attributes {{no_inline}} {{
   %d = arith.constant {divisor} : {t}
   %zero = arith.constant 0 : i64
   %one = arith.constant 1 : i64
