@@ -175,7 +175,9 @@ typedef enum tjit_type {
     TJIT_TYPE_I64,
     TJIT_TYPE_F32,
     TJIT_TYPE_F64,
-    TJIT_TYPE_POINTER
+    TJIT_TYPE_POINTER,
+    TJIT_TYPE_NONE,           /* for a builder: no result */
+    TJIT_TYPE_MAX = INT32_MAX /* tjit_context_type() gives further types, below this */
 } tjit_type;
 
 typedef struct tjit_function {
@@ -208,6 +210,144 @@ typedef struct tjit_stats {
 
 /* Ownership: the module's. */
 TJIT_API const tjit_stats *tjit_module_stats(const tjit_module *module);
+
+/* ---- Building without text ----
+ * A builder makes one module at a time, a function after another and each block from start to end.
+ *
+ * The first error sticks: later calls do nothing and return NULL, and tjit_builder_compile()
+ * returns that error, so there is no need to check each call. An invalid program is TJIT_ERR_INPUT;
+ * a handle or a call that is out of place is TJIT_ERR_ARGUMENT.
+ *
+ * Handles are never freed or dereferenced. An op or a type lasts as long as its context, a symbol
+ * until the builder is reset, and a block or a value until its function ends. Strings and arrays
+ * are borrowed for the call.
+ * Threads: a call on a builder counts as a call on its context. */
+
+typedef struct tjit_builder tjit_builder;
+typedef const struct tjit_op_handle *tjit_op;
+typedef const struct tjit_symbol_handle *tjit_symbol;
+typedef const struct tjit_block_handle *tjit_block;
+typedef const struct tjit_value_handle *tjit_value;
+
+/* Any op that has no regions or successors, by its name in MLIR and then a comparison's predicate
+ * or the attributes of its generic form: "arith.addi", "arith.cmpi slt", "math.sqrt",
+ * "llvm.intr.sadd.with.overflow", "llvm.load {volatile_}". One spelling always gives one handle. */
+TJIT_API tjit_status tjit_context_op(tjit_context *context, const char *spelling, tjit_op *out);
+/* Any type, as MLIR spells it: "index", "i128", "vector<4xf32>", "!llvm.struct<(i64, f64)>". */
+TJIT_API tjit_status tjit_context_type(tjit_context *context, const char *spelling, tjit_type *out);
+
+/* A context may have several builders, and may compile text while they are at work.
+ * Ownership: release *out with tjit_builder_free(), before its context. NULL is fine. */
+TJIT_API tjit_status tjit_builder_create(tjit_context *context, tjit_builder **out);
+TJIT_API void tjit_builder_free(tjit_builder *builder);
+
+/* Starts a new module, at any point, and forgets any error. It keeps the builder's memory warm, so
+ * it is faster than a new builder. */
+TJIT_API void tjit_builder_reset(tjit_builder *builder);
+
+/* The first error since the builder was made or reset; its status is TJIT_OK if there is none.
+ * Ownership: the builder's, until its next call. */
+TJIT_API const tjit_diagnostic *tjit_builder_error(tjit_builder *builder);
+
+/* As tjit_compile(). Whatever the outcome, the builder must be reset before it builds again. */
+TJIT_API tjit_status tjit_builder_compile(tjit_builder *builder,
+                                          const tjit_compile_options *options, tjit_module **out);
+
+enum {
+    TJIT_SYMBOL_PRIVATE = 1,   /* cannot be looked up, and is dropped if nothing needs it */
+    TJIT_SYMBOL_VARIADIC = 2,  /* of a function */
+    TJIT_SYMBOL_NO_INLINE = 4, /* of a function */
+    TJIT_SYMBOL_READ_ONLY = 8  /* of a global */
+};
+
+/* A function, which is external unless tjit_build_function() gives it a body. An i1 is passed as
+ * C's bool; widen an i8 or an i16 to i32 before passing it to C. */
+TJIT_API tjit_symbol tjit_build_declare(tjit_builder *builder, const char *name, uint32_t flags,
+                                        tjit_type result, const tjit_type *params, size_t count);
+/* Memory that lasts as long as the module, and starts as a copy of `bytes` or, if NULL, as zero. */
+TJIT_API tjit_symbol tjit_build_global(tjit_builder *builder, const char *name, uint32_t flags,
+                                       const void *bytes, size_t size_bytes, size_t align_bytes);
+
+/* Ends the function before, and enters the entry block of this one, whose arguments are its
+ * parameters. */
+TJIT_API tjit_block tjit_build_function(tjit_builder *builder, tjit_symbol function);
+
+enum { TJIT_BLOCK_COLD = 1 /* branches to it are rarely taken */ };
+
+/* A block with arguments of these types. One that an edge leads to must be entered, once, after
+ * the block before has its terminator. Its arguments exist from then on. */
+TJIT_API tjit_block tjit_build_block(tjit_builder *builder, uint32_t flags, const tjit_type *types,
+                                     size_t count);
+TJIT_API void tjit_build_enter(tjit_builder *builder, tjit_block block);
+TJIT_API tjit_value tjit_build_argument(tjit_builder *builder, tjit_block block, size_t index);
+
+/* These belong to no block, and may be used anywhere in their function: constants, an address in
+ * the host, a symbol's address, and the address of stack memory that lasts for the whole call. */
+TJIT_API tjit_value tjit_build_int(tjit_builder *builder, tjit_type type, int64_t value);
+TJIT_API tjit_value tjit_build_float(tjit_builder *builder, tjit_type type, double value);
+TJIT_API tjit_value tjit_build_pointer(tjit_builder *builder, const void *address);
+TJIT_API tjit_value tjit_build_address(tjit_builder *builder, tjit_symbol symbol);
+TJIT_API tjit_value tjit_build_slot(tjit_builder *builder, size_t size_bytes, size_t align_bytes);
+
+/* `result` may be TJIT_TYPE_NONE where a built-in op's operands decide it. An op without results
+ * gives NULL. Several results are stated as a tuple type, and come as the members of one value. */
+TJIT_API tjit_value tjit_build_op(tjit_builder *builder, tjit_op op, tjit_type result,
+                                  const tjit_value *operands, size_t count);
+/* Short for tjit_build_op(). */
+TJIT_API tjit_value tjit_build_unary(tjit_builder *builder, tjit_op op, tjit_type result,
+                                     tjit_value operand);
+TJIT_API tjit_value tjit_build_binary(tjit_builder *builder, tjit_op op, tjit_value left,
+                                      tjit_value right);
+/* Of a struct, an array or several results, such as the sum (0) and the overflow flag (1). */
+TJIT_API tjit_value tjit_build_member(tjit_builder *builder, tjit_value whole, size_t index);
+
+/* Offsets and strides are in bytes, and any alignment will do. tjit_build_element() gives
+ * `address + index * stride`, for a signed index of any integer type. */
+TJIT_API tjit_value tjit_build_load(tjit_builder *builder, tjit_type type, tjit_value address,
+                                    int64_t offset);
+TJIT_API void tjit_build_store(tjit_builder *builder, tjit_value value, tjit_value address,
+                               int64_t offset);
+TJIT_API tjit_value tjit_build_element(tjit_builder *builder, tjit_value address, tjit_value index,
+                                       int64_t stride);
+
+/* Calls any pointer, by the C convention. A call of tjit_build_address() is direct, and is checked
+ * against the declaration; only such a call may be variadic. */
+TJIT_API tjit_value tjit_build_call(tjit_builder *builder, tjit_value callee, tjit_type result,
+                                    const tjit_value *arguments, size_t count);
+
+typedef struct tjit_edge {
+    tjit_block block;
+    const tjit_value *arguments;
+    size_t num_arguments;
+} tjit_edge;
+
+typedef struct tjit_case {
+    int64_t value;
+    tjit_edge edge;
+} tjit_case;
+
+/* Terminators. Of two cases with one value the first wins. A function without a result returns
+ * NULL. */
+TJIT_API void tjit_build_jump(tjit_builder *builder, tjit_edge edge);
+TJIT_API void tjit_build_branch(tjit_builder *builder, tjit_value condition, tjit_edge if_true,
+                                tjit_edge if_false);
+TJIT_API void tjit_build_switch(tjit_builder *builder, tjit_value selector, tjit_edge otherwise,
+                                const tjit_case *cases, size_t count);
+TJIT_API void tjit_build_return(tjit_builder *builder, tjit_value value);
+TJIT_API void tjit_build_unreachable(tjit_builder *builder);
+
+/* Structured control flow, as scf.for and scf.if. Each enters a region, which nests and may have
+ * blocks and terminators of its own. tjit_build_else() and tjit_build_end() yield `values` from
+ * the innermost, or nothing if its last block has a terminator.
+ *
+ * A loop counts from `lower` while below `upper`, signed, by a positive `step`. It returns its
+ * body, whose arguments are the counter and the carried values. tjit_build_end() enters and returns
+ * the block after the loop or the choice, whose arguments are its results. */
+TJIT_API tjit_block tjit_build_for(tjit_builder *builder, tjit_value lower, tjit_value upper,
+                                   tjit_value step, const tjit_value *carried, size_t count);
+TJIT_API void tjit_build_if(tjit_builder *builder, tjit_value condition);
+TJIT_API void tjit_build_else(tjit_builder *builder, const tjit_value *values, size_t count);
+TJIT_API tjit_block tjit_build_end(tjit_builder *builder, const tjit_value *values, size_t count);
 
 #ifdef __cplusplus
 }
