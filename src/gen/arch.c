@@ -140,7 +140,8 @@ static const Band a64_bands[] = {
 
 static const Arch archs[NUM_CPU_LEVELS] = {
     [CPU_X86_64] = X86_ARCH(""),
-    [CPU_X86_64_V3] = X86_ARCH(",+avx2,+bmi,+bmi2,+fma,+f16c,+lzcnt,+movbe,+popcnt,+cx16,+sahf"),
+    [CPU_X86_64_V3] = X86_ARCH(",+avx2,+bmi,+bmi2,+fma,+f16c,+lzcnt,+movbe,"
+                               "+crc32,+popcnt,+cx16,+sahf"),
     [CPU_AARCH64] = {
         .triple = "aarch64-unknown-linux-gnu",
         .features = "+neon,+reserve-x18",
