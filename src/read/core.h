@@ -14,7 +14,8 @@ typedef struct KnownPassing {
 
 /* What one pass over the text learned too late. It is read again with this known; that is rare. */
 typedef struct Hindsight {
-    bool is_wrapped; /* the first `module` has siblings, so it is not the outermost */
+    bool is_wrapped;   /* the first `module` has siblings, so it is not the outermost */
+    bool copies_boxes; /* see box.c */
     bool is_news;
     NameMap callees; /* by scope and name: an index into `passings`, plus 1 */
     TJ_ARRAY(KnownPassing) passings;
@@ -142,6 +143,10 @@ Val tj_val_of_bytes(Reader *r, TypeRef type, const uint8_t *bytes);
 /* Replaces the parts that the type fixes, in a value that is still being made. */
 void tj_fix_parts(Reader *r, Val *value);
 
+/* box.c */
+Val tj_new_box(Reader *r, TypeRef type);
+void tj_note_box_use(Reader *r, Val box); /* by name */
+
 /* wide.c: integers of more than 64 bits. `code` is at most INT_ASHR. */
 Val tj_wide_binary(Reader *r, IntOp code, Val a, Val b);
 Val tj_wide_unary(Reader *r, IntOp code, Val a);
@@ -150,9 +155,6 @@ Value tj_wide_compare(Reader *r, IntPredicate predicate, Val a, Val b);
 Value tj_int_word(Reader *r, Val a, uint32_t index, bool is_signed);
 /* tj_int_binary, with WRAP_ flags. */
 Val tj_int_flagged(Reader *r, IntOp code, unsigned wrap, Val a, Val b);
-
-/* scalar_ops.c: checks that every operand has the first one's type, of this kind. */
-bool tj_check_operands(Reader *r, const Operation *op, TypeKind kind);
 
 /* standard/ */
 bool tj_lower_index_cast(Reader *r, Operation *op);

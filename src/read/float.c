@@ -115,6 +115,34 @@ Val tj_float_cast(Reader *r, Val a, TypeRef type)
     return tj_val(type, tj_typed_template(r, name, a.type, type, &a.one));
 }
 
+/* Rounds to nearest, and then moves the magnitude's bits by one if that went the wrong way. */
+Val tj_float_truncate(Reader *r, Val a, TypeRef type, Rounding rounding)
+{
+    Builder *b = &r->builder;
+    Val nearest = tj_float_cast(r, a, type);
+    TypeRef bits_type = rounding ? tj_type_integer(r, type->bits, SIGNLESS) : NULL;
+    if (!bits_type)
+        return nearest;
+    Val bits = tj_bitcast(r, nearest, bits_type);
+    Val one = tj_int_const(r, bits_type, 1);
+    Val larger = tj_bitcast(r, tj_int_binary(r, INT_ADD, bits, one), type);
+    Val rounded = tj_float_cast(r, nearest, a.type);
+    if (rounding == ROUND_AWAY) {
+        Val below = tj_float_op(r, FP_SUB, 0, (Val[]){a, rounded});
+        Val above = tj_float_op(r, FP_SUB, 0, (Val[]){tj_float_cast(r, larger, a.type), a});
+        return tj_select(r, tj_float_compare(r, FCMP_OEQ, below, above), larger, nearest);
+    }
+    Value is_negative = tj_float_compare(r, FCMP_OLT, a, tj_float_const(r, a.type, 0));
+    Value is_above = tj_float_compare(r, FCMP_OGT, rounded, a);
+    Value is_below = tj_float_compare(r, FCMP_OLT, rounded, a);
+    Value has_grown = tj_build_select(b, is_negative, is_below, is_above);
+    Value is_wrong = rounding == ROUND_TO_ZERO ? has_grown
+                     : rounding == ROUND_UP    ? is_below
+                                               : is_above;
+    Val smaller = tj_bitcast(r, tj_int_binary(r, INT_SUB, bits, one), type);
+    return tj_select(r, is_wrong, tj_select(r, has_grown, smaller, larger), nearest);
+}
+
 /* The symbol is the library's even if the program has one of that name. */
 static Val call_libm(Reader *r, FloatOp code, const Val *args)
 {

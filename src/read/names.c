@@ -176,9 +176,11 @@ bool tj_parse_operand(Reader *r, Operation *op)
         if (!TJ_PUSH(r->scratch, r->names->uses, (Use){binding->block, block, at}))
             return false;
     }
-    return TJ_PUSH(r->scratch, op->operands,
-                   binding->count == 1 ? binding->value
-                                       : ((const Val *)binding->value.data)[result]);
+    const Val *value =
+        binding->count == 1 ? &binding->value : (const Val *)binding->value.data + result;
+    if (TJ_UNLIKELY(value->type->is_boxed))
+        tj_note_box_use(r, *value);
+    return TJ_PUSH(r->scratch, op->operands, *value);
 }
 
 static bool add_forward(Reader *r, Val *operand, TypeRef type)
@@ -233,6 +235,8 @@ static bool resolve_forwards(Reader *r, Binding *binding, const Val *values)
             return tj_error_at(r, forward->at, "%.*s is used as %s, but defined as %s",
                                (int)name_at(forward->at).length, forward->at, tj_type_text(r, type),
                                tj_type_text(r, value->type));
+        if (type->is_boxed)
+            tj_note_box_use(r, *value);
         for (uint32_t i = 0; i < type->num_parts; i++)
             if (!type->parts[i].is_fixed)
                 tj_build_resolve(&r->builder, tj_parts(&forward->placeholder)[i],

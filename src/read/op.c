@@ -2,7 +2,7 @@
 #include "base/hash.h"
 #include "read/core.h"
 
-enum { NUM_KNOWN = 128, MAX_PROBES = 8 };
+enum { NUM_KNOWN = 128, MAX_PROBES = 8, PREFETCH_BYTES = 1024 };
 
 typedef struct Known {
     uint64_t first, second;
@@ -322,6 +322,7 @@ static bool read_named_op(Reader *r, Operation *op)
 
 bool tj_read_op(Reader *r)
 {
+    __builtin_prefetch(r->at + PREFETCH_BYTES);
     Operation *outer = r->op;
     Operation **level = &r->dispatch->levels[r->depth];
     if (TJ_UNLIKELY(!*level)) {

@@ -93,6 +93,10 @@ Value tj_float_compare(Reader *r, FloatPredicate predicate, Val a, Val b);
 /* `mask` is that of llvm.is.fpclass. */
 Value tj_float_is_class(Reader *r, Val a, unsigned mask);
 Val tj_float_cast(Reader *r, Val a, TypeRef type);
+
+/* In the order of arith's rounding modes. */
+typedef enum Rounding { ROUND_TO_EVEN, ROUND_DOWN, ROUND_UP, ROUND_TO_ZERO, ROUND_AWAY } Rounding;
+Val tj_float_truncate(Reader *r, Val a, TypeRef type, Rounding rounding);
 Val tj_float_to_int(Reader *r, Val a, TypeRef type, bool is_signed);
 Val tj_int_to_float(Reader *r, Val a, TypeRef type, bool is_signed);
 /* Between scalars of one width. */
@@ -120,6 +124,10 @@ typedef enum CastOp {
     CAST_UITOFP,
     CAST_BITS,
 } CastOp;
+
+/* Fails unless every operand has the first one's type, of this kind. TYPE_INTEGER takes `index`
+ * too, and TYPE_POINTER takes integers too. */
+bool tj_check_operands(Reader *r, const Operation *op, TypeKind kind);
 
 /* Lowerings for table rows, by OpDef.code. Compares read the attribute `predicate`. */
 bool tj_lower_int(Reader *r, Operation *op);   /* IntOp; heeds overflowFlags */

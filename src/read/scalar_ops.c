@@ -105,10 +105,13 @@ bool tj_lower_cast(Reader *r, Operation *op)
         return tj_result(r, op, tj_int_cast(r, a, type, code == CAST_SEXT || code == CAST_SIGNED));
     if (code == CAST_BITS)
         return tj_result(r, op, tj_bitcast(r, a, type));
-    Attr rounding = tj_find_attr(op, "roundingmode");
-    if (is_unusual(a.type) || is_unusual(type) ||
-        (rounding && tj_attr_enum(r, rounding, ROUNDING_MODES)))
+    Attr mode = code == CAST_FPTRUNC ? tj_find_attr(op, "roundingmode") : NULL;
+    int rounding = mode ? tj_attr_enum(r, mode, ROUNDING_MODES) : ROUND_TO_EVEN;
+    /* The next f80 is not always the next bit pattern. */
+    if (is_unusual(a.type) || is_unusual(type) || (rounding && type->format == FLOAT_F80))
         return tj_decline(r);
+    if (rounding)
+        return rounding > 0 && tj_result(r, op, tj_float_truncate(r, a, type, (Rounding)rounding));
     if (code <= CAST_FPEXT)
         return tj_result(r, op, tj_float_cast(r, a, type));
     return tj_result(r, op,

@@ -72,8 +72,8 @@ typedef struct SourceType {
     uint8_t signedness; /* Signedness */
     uint8_t format;     /* FloatFormat */
     bool is_native;     /* values of it have parts; ops on any other go to tj_read_foreign */
-    /* Its one part is the address of frame memory that holds it. Only the op that defines the
-     * value writes there. */
+    /* Its one part is the address of frame memory that holds it. It does not change while the value
+     * lives. */
     bool is_boxed;
     bool is_packed, is_variadic;
     bool is_llvm;    /* spelled `!llvm.func` or `!llvm.void` */

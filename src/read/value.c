@@ -43,11 +43,6 @@ Value tj_frame_memory(Reader *r, uint64_t size_bytes, uint32_t align_bytes)
                            tj_i64(r, -(int64_t)align_bytes));
 }
 
-static Val new_box(Reader *r, TypeRef type)
-{
-    return tj_val(type, tj_frame_memory(r, type->size_bytes, SLOT_ALIGN_BYTES));
-}
-
 static Type widest_within(uint64_t size_bytes)
 {
     return size_bytes >= 16  ? TY_V128
@@ -84,14 +79,14 @@ static Val filled(Reader *r, TypeRef type, bool is_zero)
 
 Val tj_undef(Reader *r, TypeRef type)
 {
-    return type->is_boxed ? new_box(r, type) : filled(r, type, false);
+    return type->is_boxed ? tj_new_box(r, type) : filled(r, type, false);
 }
 
 Val tj_zero(Reader *r, TypeRef type)
 {
     if (!type->is_boxed)
         return filled(r, type, true);
-    Val box = new_box(r, type);
+    Val box = tj_new_box(r, type);
     Value args[] = {box.one, tj_build_const(&r->builder, TY_I32, 0),
                     tj_i64(r, (int64_t)type->size_bytes)};
     tj_call_runtime(r, "memset", TY_VOID, args, 3);
@@ -223,11 +218,8 @@ Val tj_insert(Reader *r, Val whole, uint64_t index, Val member)
     if (!is_aggregate(whole.type))
         return whole;
     Member place = member_of(whole.type, index);
-    if (whole.type->is_boxed) {
-        Val copy = tj_load(r, whole.type, whole.one, 0, 0);
-        tj_store(r, member, copy.one, (int64_t)place.offset_bytes, 0);
-        return copy;
-    }
+    if (whole.type->is_boxed)
+        return tj_insert_in_box(r, whole, place.offset_bytes, member);
     Val value = tj_val_of_parts(r, whole.type, tj_parts(&whole));
     if (value.type == whole.type)
         set_member((Value *)tj_parts(&value), place, member);
@@ -288,7 +280,7 @@ Val tj_load(Reader *r, TypeRef type, Value address, int64_t offset, unsigned eff
     if (TJ_LIKELY(is_whole_register(type)))
         return tj_val(type, tj_build_load(&r->builder, type->machine, address, offset, effects));
     if (type->is_boxed) {
-        Val box = new_box(r, type);
+        Val box = tj_new_box(r, type);
         tj_copy_bytes(r, box.one, tj_offset_address(r, address, offset), type->size_bytes);
         return box;
     }

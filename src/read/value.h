@@ -16,7 +16,10 @@ Val tj_select(Reader *r, Value condition, Val if_true, Val if_false);
 
 /* Member or element `index`, which must exist, of a struct, complex or array. */
 Val tj_extract(Reader *r, Val whole, uint64_t index);
+/* A lowering must not use `whole` afterwards. */
 Val tj_insert(Reader *r, Val whole, uint64_t index, Val member);
+/* The same at any depth of a boxed aggregate. */
+Val tj_insert_in_box(Reader *r, Val box, uint64_t offset_bytes, Val member);
 
 /* In LLVM's layout. `effects` is 0, or EFFECT_ORDERED for volatile. */
 Val tj_load(Reader *r, TypeRef type, Value address, int64_t offset, unsigned effects);

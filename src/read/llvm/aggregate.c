@@ -114,6 +114,9 @@ static bool lower_insert(Reader *r, Operation *op)
     uint64_t offset_bytes;
     if (!tj_llvm_check_insert(r, op, &offset_bytes))
         return false;
+    if (op->operands.at[0].type->is_boxed)
+        return tj_result(r, op,
+                         tj_insert_in_box(r, op->operands.at[0], offset_bytes, op->operands.at[1]));
     uint32_t depth = op->numbers.count;
     Val *levels = TJ_NEW(&r->local, Val, depth + 1);
     if (!levels)

@@ -59,8 +59,11 @@ static void read_text(Store *store, const char *text, size_t length)
         tj_read(&module, &scratch, &(ReadOptions){.text = text, .length = length}, &result);
     bool is_consistent = is_read != tj_failed(&diag);
     size_t num_needed = num_allocations;
+    bool has_whole_functions = diag.status != TJIT_ERR_MEMORY && diag.status != TJIT_ERR_INTERNAL;
     failing_allocation = 0;
-    for (SymbolId id = 1; is_read && id < module.symbols.count; id++)
+    if (has_whole_functions)
+        diag.status = TJIT_OK;
+    for (SymbolId id = 1; has_whole_functions && id < module.symbols.count; id++)
         if (module.symbols.at[id].kind == SYMBOL_FUNCTION)
             tj_check_function(&module, id, module.symbols.at[id].function, &scratch);
     if (!is_consistent || diag.status == TJIT_ERR_INTERNAL) {
