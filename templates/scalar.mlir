@@ -73,7 +73,7 @@ func.func @arith.extf.$NARROW.$WIDE(%a: $NARROW) -> $WIDE {
   return %r : $WIDE
 }
 
-// for NARROW:WIDE in f16:f32 bf16:f32 f16:f64 bf16:f64 f32:f64 f16:f128 f32:f128 f64:f128
+// for NARROW:WIDE in f16:f32 bf16:f32 f16:f64 bf16:f64 f32:f64 f16:f128 bf16:f128 f32:f128 f64:f128
 func.func @arith.truncf.$WIDE.$NARROW(%a: $WIDE) -> $NARROW {
   %r = arith.truncf %a : $WIDE to $NARROW
   return %r : $NARROW
@@ -136,7 +136,7 @@ func.func @arith.$OP.$FROM.$TO(%a: $FROM) -> $TO {
 }
 
 // only x86_64 x86_64-v3
-// for OP:FROM:TO in extf:f32:f80 extf:f64:f80 extf:f80:f128 truncf:f80:f16 truncf:f80:bf16 truncf:f128:bf16 truncf:f80:f32 truncf:f80:f64 truncf:f128:f80
+// for OP:FROM:TO in extf:f32:f80 extf:f64:f80 extf:f80:f128 truncf:f80:f16 truncf:f80:bf16 truncf:f80:f32 truncf:f80:f64 truncf:f128:f80
 func.func @arith.$OP.$FROM.$TO(%a: $FROM) -> $TO {
   %r = arith.$OP %a : $FROM to $TO
   return %r : $TO

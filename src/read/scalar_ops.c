@@ -44,6 +44,15 @@ bool tj_lower_int(Reader *r, Operation *op)
         return tj_op_error(r, "needs an even number of bytes");
     if (code >= INT_ABS)
         return tj_result(r, op, tj_int_unary(r, code, in[0]));
+    int64_t divisor;
+    /* Every difference of C pointers is such a division. */
+    if (code == INT_SDIV && tj_find_attr(op, "isExact") &&
+        in->type->bits == tj_type_bits(in->type->machine) && tj_is_const(r, in[1].one, &divisor) &&
+        divisor > 0 && !(divisor & (divisor - 1)))
+        return tj_result(
+            r, op,
+            tj_int_binary(r, INT_ASHR, in[0],
+                          tj_int_const(r, in->type, __builtin_ctzll((uint64_t)divisor))));
     unsigned wrap = tj_attr_flags(r, tj_find_attr(op, "overflowFlags"), "nsw nuw");
     return tj_result(
         r, op, tj_int_flagged(r, code, wrap & (WRAP_NO_SIGNED | WRAP_NO_UNSIGNED), in[0], in[1]));
