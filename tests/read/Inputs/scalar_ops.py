@@ -206,7 +206,7 @@ def float_cases(type, case):
     for name in ["isnan", "isfinite"]:
         body.sum(body.same(f"math.{name}", "%a"), "i1")
     for target in ["f16", "f32", "f64", "f128"] + (["bf16"] if bits_of(type) <= 64 else []):
-        if bits_of(target) != bits_of(type):
+        if bits_of(target) != bits_of(type) and (type, target) != ("bf16", "f128"):  # LLVM crashes
             body = case(f"to {target}")
             name = "arith.extf" if bits_of(target) > bits_of(type) else "arith.truncf"
             body.sum(body.cast(name, "%a", type, target), target)
