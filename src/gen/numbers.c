@@ -86,6 +86,24 @@ static bool patch_copy(const Arch *arch, const Draft *draft, const Hole *hole, i
            (*size_bytes == PATCH_BYTES || bytes[*size_bytes] == FILLER);
 }
 
+/* A field that is too wide still fits the samples where it covers a register numbered 0. */
+static bool spares_registers(const Arch *arch, const Trial *sample, const Hole *hole)
+{
+    const Draft *draft = &sample->draft;
+    const RegisterHole *registers = BUFFER_ITEMS(draft->register_holes, RegisterHole);
+    size_t size_bytes = draft->code.size - hole->at;
+    uint8_t flipped[PATCH_BYTES] = {0};
+    memcpy(flipped, draft->code.at + hole->at, size_bytes < PATCH_BYTES ? size_bytes : PATCH_BYTES);
+    for (size_t i = 0; i < BUFFER_COUNT(draft->register_holes, RegisterHole); i++)
+        if (registers[i].at - hole->at < PATCH_BYTES)
+            flipped[registers[i].at - hole->at] ^= registers[i].mask;
+    uint8_t patched[PATCH_BYTES];
+    memcpy(patched, flipped, PATCH_BYTES);
+    int64_t value = tj_hole_value(hole, sample->numbers[hole->source]);
+    return arch->hole_kinds[hole->kind].patch(patched, value, 0) &&
+           memcmp(patched, flipped, PATCH_BYTES) == 0;
+}
+
 static bool holds_number(const Arch *arch, const Variant *v, const Hole *hole, unsigned num_samples)
 {
     for (unsigned i = 0; i < num_samples; i++) {
@@ -97,7 +115,7 @@ static bool holds_number(const Arch *arch, const Variant *v, const Hole *hole, u
             memcmp(bytes, sample->draft.code.at + hole->at, size_bytes) != 0)
             return false;
     }
-    return true;
+    return spares_registers(arch, v->samples, hole);
 }
 
 /* LLVM turns `<= C` into `< C + 1`, `+ -C` into `- C`, and widens a narrow number with zeros. */

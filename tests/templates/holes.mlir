@@ -90,3 +90,11 @@ func.func @i.sign(%a: f64, %b: f64) -> f64 {
   %r = math.copysign %a, %b : f64
   return %r : f64
 }
+
+// `ror` names its input twice. A 12-bit field also holds the samples, but covers the second.
+// CHECK-LABEL: j.rotate: inline
+// A64: rotate: immediate in 1..63
+func.func @j.rotate(%a: i64, %b: i64 {tjit.immediate = array<i64: 1, 63>}) -> i64 {
+  %r = llvm.intr.fshr(%a, %a, %b) : (i64, i64, i64) -> i64
+  return %r : i64
+}

@@ -117,6 +117,7 @@ PATCH(unsigned12_x16, put_scaled(at, value, 4))
 PATCH(signed9, fits_signed(value, 9) && put(at, 12, 9, (uint64_t)value))
 PATCH(shift_left, put_shift_left(at, (uint64_t)value))
 PATCH(shift_right, (uint64_t)value < register_bits(at) && put(at, 16, 6, (uint64_t)value))
+PATCH(rotate, (uint64_t)value < register_bits(at) && put(at, 10, 6, (uint64_t)value))
 PATCH(tested_bit, put_tested_bit(at, (uint64_t)value))
 
 const HoleKind tj_aarch64_hole_kinds[A64_NUM_HOLE_KINDS] = {
@@ -134,6 +135,7 @@ const HoleKind tj_aarch64_hole_kinds[A64_NUM_HOLE_KINDS] = {
     [A64_LOAD128_LOW12] = {"load128_low12", low12_x16, R_AARCH64_LDST128_ABS_LO12_NC, 0, 0},
     [A64_BIT_MASK32] = {"bit_mask32", bit_mask32, 0, 0, 0},
     [A64_BIT_MASK64] = {"bit_mask64", bit_mask64, 0, 0, 0},
+    [A64_ROTATE] = {"rotate", rotate, 0, 0, 0},
     [A64_UNSIGNED12] = {"unsigned12", unsigned12, 0, 0, 0},
     [A64_UNSIGNED12_X2] = {"unsigned12_x2", unsigned12_x2, 0, 0, 0},
     [A64_UNSIGNED12_X4] = {"unsigned12_x4", unsigned12_x4, 0, 0, 0},

@@ -18,6 +18,7 @@ enum {
     A64_LOAD128_LOW12,
     A64_BIT_MASK32,
     A64_BIT_MASK64,
+    A64_ROTATE,     /* of extr, and so of ror */
     A64_UNSIGNED12, /* of add, sub, cmp, and loads and stores of a byte */
     A64_UNSIGNED12_X2,
     A64_UNSIGNED12_X4,
