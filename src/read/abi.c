@@ -37,9 +37,11 @@ static Passing passing_of(const Passing *passing, uint32_t index)
 /* The type in which a value crosses the call. */
 static TypeRef passed_type(const Reader *r, TypeRef type, Passing passing)
 {
-    if (!(passing.flags & (PASS_SIGN_EXTEND | PASS_ZERO_EXTEND)) || type->kind != TYPE_INTEGER ||
-        type->bits > 64)
+    if (type->kind != TYPE_INTEGER || type->bits > 64)
         return type;
+    /* AAPCS64 has a `bool` fill its byte, and clang adds no attribute to say so. */
+    if (!(passing.flags & (PASS_SIGN_EXTEND | PASS_ZERO_EXTEND)))
+        return type->bits == 1 ? r->i8 : type;
     return type->bits <= 32 ? r->i32 : r->i64;
 }
 

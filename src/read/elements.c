@@ -62,8 +62,12 @@ static bool parse_nested(Reader *r, Elements *out)
 static void splat(Elements *out)
 {
     size_t size_bytes = out->type->size_bytes;
-    for (; out->filled && out->filled < out->count; out->filled++)
-        memcpy(out->bytes + out->filled * size_bytes, out->bytes, size_bytes);
+    while (out->filled && out->filled < out->count) {
+        size_t left = out->count - out->filled;
+        size_t more = left < out->filled ? left : out->filled;
+        memcpy(out->bytes + out->filled * size_bytes, out->bytes, more * size_bytes);
+        out->filled += more;
+    }
 }
 
 static uint8_t hex_byte(const char *digits, size_t index)

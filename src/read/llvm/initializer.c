@@ -38,8 +38,13 @@ static bool is_lazy(TypeRef type)
     return type->kind == TYPE_STRUCT || type->kind == TYPE_ARRAY;
 }
 
+/* A large array of zeros then costs no memory until it is used. */
 static bool is_zero_attr(Attr attr)
 {
+    if (tj_is_word(attr, "dense") && attr[strlen("dense")] == '<') {
+        const char *number = attr + strlen("dense<");
+        return *number == '0' && number[strspn(number, "0.e+")] == '>';
+    }
     return tj_is_word(attr, "#llvm.zero") || tj_is_word(attr, "#llvm.undef") ||
            tj_is_word(attr, "#llvm.poison");
 }
@@ -237,7 +242,7 @@ static bool lower_return(Reader *r, Operation *op)
 static bool lower_in_region(Reader *r, Operation *op)
 {
     Text name = {op->def->name, strlen(op->def->name)};
-    Val result = {.type = tj_result_type(r, op)};
+    Val result = {.type = tj_result_type(r, op), .data = NULL};
     if (tj_text_is(name, "llvm.return"))
         return lower_return(r, op);
     if (!is_lazy(result.type))
@@ -252,8 +257,9 @@ static bool lower_in_region(Reader *r, Operation *op)
         result.type = op->operands.at[0].type;
     } else if (tj_text_is(name, "llvm.mlir.constant")) {
         made.attr = tj_require_attr(r, op, "value");
+        if (made.attr && is_zero_attr(made.attr))
+            return tj_result(r, op, result);
     } else if (tj_word_index(name, "llvm.mlir.zero llvm.mlir.undef llvm.mlir.poison") >= 0) {
-        result.data = NULL;
         return tj_result(r, op, result);
     } else {
         return lower_ordinary(r, op);

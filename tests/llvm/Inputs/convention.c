@@ -22,6 +22,11 @@ static int narrow(signed char a, unsigned char b, short c, unsigned short d, boo
     return a * 3 + b * 5 + c * 7 + d * 11 + e;
 }
 
+static bool is_odd(int a)
+{
+    return a & 1;
+}
+
 static signed char narrow_result(int a)
 {
     return (signed char)(a * 3);
@@ -119,8 +124,8 @@ static void leap(jmp_buf *to, int value)
 
 #define FUNCTIONS(X)                                                                               \
     X(narrow)                                                                                      \
-    X(narrow_result) X(many) X(bytes) X(longs) X(mixed) X(floats) X(doubles) X(large) X(wide)      \
-        X(extended) X(complexes) X(sum_list) X(variadic) X(leap)
+    X(is_odd) X(narrow_result) X(many) X(bytes) X(longs) X(mixed) X(floats) X(doubles) X(large)    \
+        X(wide) X(extended) X(complexes) X(sum_list) X(variadic) X(leap)
 #define MEMBER(name) __typeof__(name) *name;
 #define VALUE(name) name,
 
@@ -135,6 +140,7 @@ static void call_with_scalars(const Side *side)
     printf("%d %d\n", side->narrow(-3, 250, -300, 65000, true), side->narrow_result(50));
     printf("%g\n",
            side->many(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, -15, 16, -17, 18, 19, 20));
+    printf("%d %d\n", side->is_odd(6), side->is_odd(7));
     __int128 high = (__int128)1 << 70;
     __int128 product = side->wide(3, high + 1, 5 * high + 2, 7 * high + 3, -2, 9 * high + 4);
     printf("%ld %ld\n", (long)(product >> 64), (long)product);
