@@ -169,7 +169,7 @@ static ListId write_list(Writer *writer, ListId id, bool holds_values)
     return copy;
 }
 
-static void write_placed(Writer *writer, Value value)
+static inline void write_placed(Writer *writer, Value value)
 {
     Op op = *op_at(writer->graph, value);
     for (unsigned i = 0; i < tj_opcodes[op.code].num_values; i++)

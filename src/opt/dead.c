@@ -5,7 +5,7 @@
  * those turn out to need is revived afterwards. */
 typedef struct Marker {
     Graph *graph;
-    uint8_t *is_live;
+    bool *is_live;
     Value *doomed; /* ops and parameters that the walk found no use for */
     uint32_t num_doomed;
     TJ_ARRAY(Value) revived;
@@ -94,7 +94,7 @@ bool tj_opt_dead(Graph *graph)
 {
     uint32_t num_ops = graph->builder.function.num_ops;
     Marker marker = {.graph = graph,
-                     .is_live = TJ_NEW_ZEROED(&graph->scratch, uint8_t, num_ops),
+                     .is_live = TJ_NEW_ZEROED(&graph->scratch, bool, num_ops),
                      .doomed = TJ_NEW(&graph->scratch, Value, num_ops)};
     if (!tj_graph_flow(graph, FLOW_PRUNED))
         return false;

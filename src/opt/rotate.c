@@ -46,10 +46,10 @@ static bool is_outside_use(const Rotator *rotator, Value value)
     return rotator->preheaders[home] && home != rotator->block;
 }
 
-static Value collect_use(void *user, Value value)
+static inline Value collect_use(void *user, Value value)
 {
     Rotator *rotator = user;
-    if (is_outside_use(rotator, value))
+    if (TJ_UNLIKELY(is_outside_use(rotator, value)))
         (void)TJ_PUSH(&rotator->graph->scratch, rotator->uses, value);
     return value;
 }
@@ -61,10 +61,10 @@ static Value redirect_use(void *user, Value value)
 }
 
 /* Leaves each load in Node.mark of the value that it stands for. */
-static bool load_uses(Rotator *rotator, Value user)
+static void load_uses(Rotator *rotator, Value user)
 {
     Graph *graph = rotator->graph;
-    bool any = rotator->uses.count;
+
     graph->cursor = user;
     for (; rotator->uses.count; rotator->uses.count--) {
         Value value = rotator->uses.at[rotator->uses.count - 1];
@@ -77,7 +77,6 @@ static bool load_uses(Rotator *rotator, Value user)
         load = tj_put_unary(graph, OP_TRUNC, type, load);
         graph->nodes[value].mark = load;
     }
-    return any;
 }
 
 static void demote_uses(Rotator *rotator, BlockId block)
@@ -86,12 +85,16 @@ static void demote_uses(Rotator *rotator, BlockId block)
     rotator->block = block;
     FOR_EACH_OP (graph, block, value) {
         visit_operands(graph, value, collect_use, rotator);
-        if (load_uses(rotator, value))
+        if (rotator->uses.count) {
+            load_uses(rotator, value);
             visit_operands(graph, value, redirect_use, rotator);
+        }
     }
     visit_exit(graph, block, collect_use, rotator);
-    if (load_uses(rotator, terminator_of(graph, block)))
+    if (rotator->uses.count) {
+        load_uses(rotator, terminator_of(graph, block));
         visit_exit(graph, block, redirect_use, rotator);
+    }
 }
 
 static void store_if_used(const Rotator *rotator, Value value, Value num_old_ops)

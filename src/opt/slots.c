@@ -22,7 +22,7 @@ typedef struct Finder {
     Cells *cells;
     uint32_t *first_byte; /* by slot; ESCAPED if it stays in memory */
     Byte *bytes;
-    uint8_t *is_used; /* by value */
+    bool *is_used; /* by value */
     Value *accesses;
     uint32_t num_accesses;
     TJ_ARRAY(Value) copies;
@@ -145,7 +145,7 @@ static bool survey(Finder *finder)
 {
     Graph *graph = finder->graph;
     uint32_t num_ops = graph->builder.function.num_ops;
-    finder->is_used = TJ_NEW_ZEROED(&graph->scratch, uint8_t, num_ops);
+    finder->is_used = TJ_NEW_ZEROED(&graph->scratch, bool, num_ops);
     finder->accesses = TJ_NEW(&graph->scratch, Value, num_ops);
     finder->copies.count = 0;
     if (graph_failed(graph))
