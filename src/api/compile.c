@@ -1,5 +1,6 @@
 /* The path from text to callable code: read, optimise, stitch, link. */
-#include "api/context.h"
+#include "api/compile.h"
+
 #include "api/listing.h"
 #include "api/module.h"
 #include "exec/object.h"
@@ -88,6 +89,11 @@ static bool take_options(Compilation *c, const tjit_compile_options *given)
     return true;
 }
 
+bool tj_context_has_fma(const tjit_context *context)
+{
+    return strcmp(tj_store_cpu(context->store), "x86-64") != 0;
+}
+
 static bool read_module(Compilation *c)
 {
     tjit_context *context = c->context;
@@ -98,7 +104,7 @@ static bool read_module(Compilation *c)
                            .length = c->source.length,
                            .is_padded = c->options.flags & TJIT_COMPILE_PADDED,
                            .needs_module = c->options.flags & TJIT_COMPILE_EXPLICIT_MODULE,
-                           .has_fma = strcmp(tj_store_cpu(context->store), "x86-64") != 0};
+                           .has_fma = tj_context_has_fma(context)};
     bool is_rewritten = false;
     bool is_read =
         tj_module_init(&c->module, &context->module_arena, context->target, context->store) &&
@@ -224,21 +230,44 @@ static bool dump_code(Compilation *c)
     return file != NULL;
 }
 
-static tjit_module *compile(Compilation *c)
+static tjit_module *compile_module(Compilation *c, uint64_t start_ns)
 {
-    uint64_t start_ns = now_ns();
-    if (!read_module(c) || !keep_entry(c))
+    if (!keep_entry(c))
         return NULL;
-    uint64_t read_ns = now_ns();
     tjit_module *loaded = make_image(c) ? load_image(c) : NULL;
-    c->stats.read_ns = read_ns - start_ns;
-    c->stats.compile_ns = now_ns() - read_ns;
+    c->stats.compile_ns = now_ns() - start_ns;
     if (!loaded || !dump_code(c)) {
         tjit_module_free(loaded);
         return NULL;
     }
     loaded->stats = c->stats;
     return loaded;
+}
+
+static tjit_module *compile(Compilation *c)
+{
+    uint64_t start_ns = now_ns();
+    if (!read_module(c))
+        return NULL;
+    c->stats.read_ns = now_ns() - start_ns;
+    return compile_module(c, start_ns + c->stats.read_ns);
+}
+
+tjit_status tj_compile_built(tjit_context *context, const Module *module, const ReadResult *read,
+                             uint32_t num_misses, const tjit_compile_options *options,
+                             tjit_module **out)
+{
+    Compilation c = {.context = context,
+                     .source = {.name = "<builder>"},
+                     .module = *module,
+                     .read = *read,
+                     .stats = {.ops = read->num_ops, .misses = num_misses}};
+    tj_arena_reset(&context->scratch);
+    if (!out)
+        refuse(&c, "tjit_builder_compile needs a place for the module");
+    else if (take_options(&c, options) && !tj_failed(&context->diag))
+        *out = compile_module(&c, now_ns());
+    return tj_context_end_call(context, &c.source);
 }
 
 tjit_status tjit_compile(tjit_context *context, const char *text, size_t length,

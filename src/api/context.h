@@ -13,6 +13,7 @@ struct tjit_context {
     FormCache *forms;
     MemoryPool pool;
     Resolver resolver;
+    struct Handles *handles; /* for builders; NULL until one is needed */
     bool may_generate;
     void (*report)(void *user, const tjit_diagnostic *diagnostic);
     void *user;

@@ -39,17 +39,17 @@ bool tj_same_signature(TypeRef a, TypeRef b);
 /* `4x?x`, and with `scalable` also `[4]x`. `shape` has room for MAX_RANK. */
 bool tj_parse_shape(Reader *r, int64_t *shape, uint32_t *rank, uint64_t *scalable);
 
-typedef struct Spelling {
+typedef struct SpelledType {
     const char *at;
     uint32_t length, hash;
     TypeRef type;
-} Spelling;
+} SpelledType;
 
 typedef struct TypeTable {
     TypeRef *slots;
     uint32_t count, capacity;
 
-    Spelling *spellings; /* a cache of the types that end in `>` */
+    SpelledType *spellings; /* a cache of the types that end in `>` */
     uint32_t spelling_mask;
     TJ_ARRAY(Member) stack; /* the members of the types being read or made */
 } TypeTable;
@@ -103,6 +103,9 @@ bool tj_check_label_types(Reader *r, uint32_t label, Vals values, const char *at
 /* op.c */
 bool tj_dispatch_init(Reader *r);
 bool tj_read_op(Reader *r);
+/* For an op that has no text: its row or NULL, and its lowering as the generic form's. */
+const OpDef *tj_find_row(Text name);
+bool tj_lower_built(Reader *r, Operation *op);
 
 /* region.c: the ops of a module, in its own scope of symbols. */
 bool tj_read_module_region(Reader *r, const Region *region);

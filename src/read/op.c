@@ -221,6 +221,17 @@ static bool check_results(Reader *r, const Operation *op)
     return true;
 }
 
+const OpDef *tj_find_row(Text name)
+{
+    return search_tables(name);
+}
+
+bool tj_lower_built(Reader *r, Operation *op)
+{
+    return (!op->attrs.count || parse_segments(r, op)) && lower(r, op) &&
+           (!op->result_types.count || check_results(r, op));
+}
+
 /* The lowering may not have read it, and attributes that change nothing may follow it. */
 static bool finish_last_region(Reader *r, Operation *op)
 {

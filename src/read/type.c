@@ -458,7 +458,7 @@ bool tj_types_init(Reader *r)
         return false;
     uint64_t num_spellings = power_of_two_above((uint64_t)(r->end - r->text) / 64 + 16);
     table->spelling_mask = num_spellings > 2048 ? 2047 : (uint32_t)num_spellings - 1;
-    table->spellings = TJ_NEW_ZEROED(r->scratch, Spelling, table->spelling_mask + 1);
+    table->spellings = TJ_NEW_ZEROED(r->scratch, SpelledType, table->spelling_mask + 1);
     r->none = &common[NONE];
     r->i1 = &common[I1];
     r->i8 = &common[I8];

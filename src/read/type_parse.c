@@ -35,7 +35,7 @@ static TypeRef parse_angled(Reader *r, size_t keyword_length, TypeParser *parse)
     const TypeTable *table = r->types;
     uint32_t hash = hash_spelling(start);
     bool is_in_text = start >= r->text && start < r->end;
-    Spelling *entry = NULL;
+    SpelledType *entry = NULL;
     for (uint32_t i = 0; is_in_text && i < MAX_PROBES; i++) {
         entry = &table->spellings[(hash + i) & table->spelling_mask];
         if (!entry->type)
@@ -55,7 +55,7 @@ static TypeRef parse_angled(Reader *r, size_t keyword_length, TypeParser *parse)
     if (!type || !tj_expect(r, '>'))
         return NULL;
     if (entry)
-        *entry = (Spelling){start, (uint32_t)(closer + 1 - start), hash, type};
+        *entry = (SpelledType){start, (uint32_t)(closer + 1 - start), hash, type};
     return type;
 }
 

@@ -1,0 +1,183 @@
+/* The public builder. It drives a Reader that has no text, so that an op means the same whether it
+ * was built or read, and adds the checks that the reader makes on names.
+ *
+ * A handle is a serial number of its function or module above an index, so a stale one or another
+ * builder's is noticed without being followed. */
+#ifndef TJ_BUILDER_BUILDER_H
+#define TJ_BUILDER_BUILDER_H
+
+#include "api/context.h"
+#include "read/core.h"
+
+enum { FIRST_CONTEXT_TYPE = 64, NO_PREDICATE = -1 };
+
+struct tjit_op_handle {
+    const tjit_context *context;
+    const OpDef *def;  /* NULL for a foreign op */
+    const char *name;  /* padded, and followed by `attrs` */
+    const char *attrs; /* a padded dictionary, or NULL */
+    int name_length;
+    int predicate;
+};
+
+/* What a context has looked up. It lies in the context's lasting arena. */
+typedef struct Handles {
+    NameMap by_spelling; /* 1 + an index into `ops` or `types`, which are scopes 0 and 1 */
+    TJ_ARRAY(tjit_op) ops;
+    TJ_ARRAY(const char *) types; /* padded */
+    uint32_t serial;
+} Handles;
+
+typedef struct BuiltValue {
+    Val val;
+    BlockId block;       /* that defines it; ENTRY_BLOCK if it is usable everywhere */
+    BlockId noted_block; /* of its latest entry in `uses` */
+    SymbolId symbol;     /* whose address it is, or 0 */
+} BuiltValue;
+
+typedef struct BuiltBlock {
+    BlockId id; /* 0 for one that no edge may lead to */
+    uint32_t num_args;
+    uint32_t first_arg; /* in `values`, once it is entered */
+    uint32_t first_use; /* the number of the first op with an edge to it, or 0 */
+    Val *args;
+    bool is_entered, is_cold;
+} BuiltBlock;
+
+/* A use outside the block of the definition, whose dominance is checked at the function's end. */
+typedef struct BuiltUse {
+    BlockId definition, block;
+    uint32_t op_number;
+} BuiltUse;
+
+/* A Reader and all that it points to. */
+typedef struct Lowering {
+    Reader reader;
+    Module module;
+    ReadOptions options;
+    ReadResult result;
+    Hindsight hindsight;
+} Lowering;
+
+struct tjit_builder {
+    Lowering lowering;
+    Operation op;
+    RegionCall region;
+    tjit_context *context;
+    Arena module_arena, scratch;
+    uint32_t module_serial, function_serial;
+    uint32_t op_number; /* in its function, from 1; for messages */
+    uint32_t num_misses;
+    bool is_compiled, is_error_placed;
+    TJ_ARRAY(TypeRef) types; /* the context's, each parsed on its first use in the module */
+    TJ_ARRAY(BuiltValue) values;
+    TJ_ARRAY(BuiltBlock) blocks;
+    TJ_ARRAY(BuiltUse) uses;
+    struct Nesting *nesting; /* the innermost open loop or choice */
+    tjit_diagnostic error;
+    Diag diag;
+};
+
+/* handles.c */
+Handles *tj_handles(tjit_context *context); /* NULL when out of memory */
+
+/* builder.c. `lowering->reader.local` is kept; the caller frees it. */
+bool tj_lowering_init(Lowering *lowering, const tjit_context *context, Arena *module_arena,
+                      Arena *scratch);
+uint32_t tj_builder_serial(tjit_builder *b);
+/* TJIT_ERR_ARGUMENT, and TJIT_ERR_INPUT. */
+#define TJ_MISUSE(b, ...) tj_fail(&(b)->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE, __VA_ARGS__)
+#define TJ_INVALID(b, ...) tj_fail(&(b)->diag, TJIT_ERR_INPUT, TJ_NO_SOURCE, __VA_ARGS__)
+__attribute__((cold)) bool tj_builder_out_of_place(tjit_builder *b);
+
+/* function.c: checks the function being built, if there is one, and adds it to the module. */
+bool tj_builder_end_function(tjit_builder *b);
+/* How a value of this type is passed. */
+Passing tj_builder_passing(TypeRef type);
+SymbolId tj_builder_symbol(tjit_builder *b, tjit_symbol symbol);
+
+/* blocks.c: a handle for the block just begun, which has these arguments and takes no edges. */
+tjit_block tj_builder_name_block(tjit_builder *b, Vals args);
+
+/* foreign.c: builds b->op by the store's template. */
+bool tj_builder_foreign(tjit_builder *b, tjit_op handle);
+
+/* values.c. Types are NULL after an error. Only the second may be `none`, a tuple or a tensor. */
+TypeRef tj_builder_type(tjit_builder *b, tjit_type type);
+TypeRef tj_builder_any_type(tjit_builder *b, tjit_type type);
+__attribute__((cold)) bool tj_builder_bad_value(tjit_builder *b, tjit_value value);
+/* `what` is a noun phrase, such as "a condition". */
+bool tj_builder_use_as(tjit_builder *b, tjit_value value, TypeRef type, const char *what, Val *out);
+bool tj_builder_has_array(tjit_builder *b, const void *array, size_t count);
+/* `out` lasts for the function. */
+bool tj_builder_use_all(tjit_builder *b, const tjit_value *values, size_t count, Vals *out);
+/* `what` is a plural, such as "yielded values". */
+bool tj_builder_check_types(tjit_builder *b, Vals given, Vals wanted, const char *what);
+
+static inline Reader *tj_reader_of(tjit_builder *b)
+{
+    return &b->lowering.reader;
+}
+
+/* Each public call opens with one of these three, and does nothing if it is false. */
+static inline bool tj_in_module(tjit_builder *b)
+{
+    return b && !tj_failed(&b->diag) && (!b->is_compiled || tj_builder_out_of_place(b));
+}
+
+static inline bool tj_in_function(tjit_builder *b)
+{
+    return b && !tj_failed(&b->diag) &&
+           (tj_reader_of(b)->function_type || tj_builder_out_of_place(b));
+}
+
+/* Also counts an op. */
+static inline bool tj_in_block(tjit_builder *b)
+{
+    if (TJ_UNLIKELY(!b || tj_failed(&b->diag)))
+        return false;
+    b->op_number++;
+    return TJ_LIKELY(tj_reader_of(b)->builder.block) || tj_builder_out_of_place(b);
+}
+
+static inline const void *tj_handle(uint32_t serial, uint32_t index)
+{
+    return (const void *)((uintptr_t)serial << 32 | index);
+}
+
+/* Beyond any count if the serial number is another. */
+static inline uintptr_t tj_handle_index(const void *handle, uint32_t serial)
+{
+    return (uintptr_t)handle ^ (uintptr_t)serial << 32;
+}
+
+static inline tjit_value tj_builder_define_in(tjit_builder *b, Val value, BlockId block)
+{
+    if (TJ_UNLIKELY(tj_failed(&b->diag)) ||
+        !TJ_PUSH(&b->scratch, b->values, (BuiltValue){value, block, block, 0}))
+        return NULL;
+    return tj_handle(b->function_serial, b->values.count - 1);
+}
+
+static inline tjit_value tj_builder_define(tjit_builder *b, Val value)
+{
+    return tj_builder_define_in(b, value, tj_reader_of(b)->builder.block);
+}
+
+static inline bool tj_builder_use(tjit_builder *b, tjit_value value, Val *out)
+{
+    uintptr_t index = tj_handle_index(value, b->function_serial);
+    if (TJ_UNLIKELY(index >= b->values.count)) {
+        tj_builder_bad_value(b, value);
+        return false;
+    }
+    BuiltValue *built = &b->values.at[index];
+    BlockId block = tj_reader_of(b)->builder.block;
+    *out = built->val;
+    if (built->block == ENTRY_BLOCK || built->noted_block == block)
+        return true;
+    built->noted_block = block;
+    return TJ_PUSH(&b->scratch, b->uses, (BuiltUse){built->block, block, b->op_number});
+}
+
+#endif

@@ -1,0 +1,89 @@
+/* Builds an op that the reader does not know. The store knows ops by their spelling, so this one
+ * is spelled in the generic form. */
+#include "read/foreign/foreign.h"
+
+#include "builder/builder.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+__attribute__((format(printf, 2, 3))) static void add(Spelling *s, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    size_t length = (size_t)vsnprintf(NULL, 0, format, args);
+    va_end(args);
+    if (!TJ_RESERVE(&s->r->local, s->key, length + 1))
+        return;
+    va_start(args, format);
+    s->key.count += (uint32_t)vsnprintf(s->key.at + s->key.count, length + 1, format, args);
+    va_end(args);
+}
+
+static void add_type(Spelling *s, TypeRef type)
+{
+    char none[1];
+    size_t length = tj_type_print(type, none, sizeof none);
+    if (TJ_RESERVE(&s->r->local, s->key, length + 1))
+        s->key.count += (uint32_t)tj_type_print(type, s->key.at + s->key.count, length + 1);
+}
+
+static void add_operands(Spelling *s, bool with_names, bool with_types)
+{
+    add(s, "(");
+    for (uint32_t i = 0; i < s->operands.count; i++) {
+        add(s, "%s", i ? ", " : "");
+        if (with_names)
+            add(s, "%%a%u%s", i, with_types ? ": " : "");
+        if (with_types)
+            add_type(s, s->operands.at[i].type);
+    }
+    add(s, ")");
+}
+
+static void spell(Spelling *s, tjit_op handle)
+{
+    uint32_t num_results = s->op->result_types.count;
+    add(s, "op ");
+    add_operands(s, true, true);
+    add(s, " { ");
+    if (num_results)
+        add(s, "%%r:%u = ", num_results);
+    add(s, "\"%.*s\"", handle->name_length, handle->name);
+    add_operands(s, true, false);
+    add(s, " %s%s: ", handle->attrs ? handle->attrs : "", handle->attrs ? " " : "");
+    add_operands(s, false, true);
+    add(s, " -> %s", num_results == 1 ? "" : "(");
+    for (uint32_t i = 0; i < num_results; i++) {
+        add(s, "%s", i ? ", " : "");
+        add_type(s, s->op->result_types.at[i]);
+    }
+    add(s, "%s }", num_results == 1 ? "" : ")");
+}
+
+bool tj_builder_foreign(tjit_builder *b, tjit_op handle)
+{
+    Reader *r = tj_reader_of(b);
+    Operation *op = &b->op;
+    r->is_declined = false;
+    op->results.count = 0;
+    op->is_generic = false; /* its name has no quotes */
+    Spelling spelling = {
+        .r = r, .op = op, .operands = {op->operands.at, op->operands.count, op->operands.count}};
+    spell(&spelling, handle);
+    if (tj_failed(r->diag))
+        return false;
+    Question question = tj_question_of(&spelling);
+    uint32_t misses_before = tj_store_misses(r->module->store);
+    const Answer *answer = tj_ask(r, &question);
+    b->num_misses += tj_store_misses(r->module->store) - misses_before;
+    if (!answer)
+        return false;
+    const char *text = tj_answer_text(answer);
+    if (answer->kind != ANSWER_TEMPLATE)
+        return tj_fail(r->diag,
+                       answer->kind == ANSWER_INVALID ? TJIT_ERR_INPUT : TJIT_ERR_UNSUPPORTED,
+                       TJ_NO_SOURCE, "cannot compile %s: %s", question.what, text);
+    TypeRef type = tj_parse_answer_type(r, &text);
+    return type && tj_use_template(&spelling, op, answer, type);
+}

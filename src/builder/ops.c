@@ -1,0 +1,240 @@
+/* Ops by handle, memory accesses and calls. */
+#include "builder/builder.h"
+
+static Operation *start_op(tjit_builder *b)
+{
+    Operation *op = &b->op;
+    op->operands.count = op->segments.count = op->result_types.count = op->attrs.count = 0;
+    op->numbers.count = op->passing.count = op->results.count = 0;
+    op->type = NULL;
+    return op;
+}
+
+static bool add_operands(tjit_builder *b, Operation *op, const tjit_value *values, size_t count)
+{
+    if ((TJ_UNLIKELY(!values || count > op->operands.capacity) &&
+         !tj_builder_has_array(b, values, count)) ||
+        !TJ_RESERVE(&b->scratch, op->operands, count))
+        return false;
+    for (size_t i = 0; values && i < count; i++)
+        if (!tj_builder_use(b, values[i], &op->operands.at[i]))
+            return false;
+    op->operands.count = (uint32_t)count;
+    return true;
+}
+
+static bool add_result_types(tjit_builder *b, Operation *op, tjit_type result)
+{
+    Reader *r = tj_reader_of(b);
+    TypeRef type = tj_builder_any_type(b, result);
+    if (!type || (type->kind != TYPE_TUPLE && type->kind != TYPE_NONE))
+        return tj_add_result_type(r, op, type);
+    for (uint32_t i = 0; i < type->num_members; i++)
+        if (!tj_add_result_type(r, op, type->members[i].type))
+            return false;
+    return true;
+}
+
+/* On scalars the lowerings infer it themselves. */
+static bool infer_vector_result(Reader *r, Operation *op)
+{
+    TypeRef type = op->operands.at[op->operands.count - 1].type;
+    bool compares =
+        op->def->lower == tj_lower_int_compare || op->def->lower == tj_lower_float_compare;
+    return tj_add_result_type(r, op, compares ? tj_type_like(r, type, r->i1) : type);
+}
+
+static bool add_attrs(Reader *r, Operation *op, const char *attrs)
+{
+    const char *saved = tj_enter_attr(r, attrs);
+    bool is_parsed = tj_parse_dictionary(r, op);
+    r->at = saved;
+    return is_parsed;
+}
+
+/* As the row would, but with the predicate already decoded. */
+static bool lower_compare(Reader *r, Operation *op, unsigned predicate)
+{
+    const Val *in = op->operands.at;
+    bool is_int = op->def->lower == tj_lower_int_compare;
+    return tj_check_operands(r, op, is_int ? TYPE_POINTER : TYPE_FLOAT) &&
+           tj_result(r, op,
+                     tj_val(r->i1, is_int ? tj_int_compare(r, predicate, in[0], in[1])
+                                          : tj_float_compare(r, predicate, in[0], in[1])));
+}
+
+static bool lower_by_row(Reader *r, Operation *op, tjit_op handle)
+{
+    if (!op->result_types.count && op->operands.count) {
+        bool is_vector = op->operands.at[op->operands.count - 1].type->kind == TYPE_VECTOR;
+        if (!is_vector && handle->predicate != NO_PREDICATE && op->operands.count == 2)
+            return lower_compare(r, op, (unsigned)handle->predicate);
+        if (is_vector && op->def->traits & OP_ELEMENTWISE && !infer_vector_result(r, op))
+            return false;
+    }
+    return (!handle->attrs || add_attrs(r, op, handle->attrs)) && tj_lower_built(r, op);
+}
+
+static bool lower(tjit_builder *b, Operation *op, tjit_op handle)
+{
+    Reader *r = tj_reader_of(b);
+    op->def = handle->def;
+    op->start = handle->name;
+    op->is_generic = true;
+    r->op = op;
+    if (TJ_UNLIKELY(!op->def || !lower_by_row(r, op, handle)) && !tj_failed(&b->diag)) {
+        if (!op->def || r->is_declined)
+            tj_builder_foreign(b, handle);
+        else
+            tj_op_error(r, "is not well formed");
+    }
+    r->op = NULL;
+    return !tj_failed(&b->diag);
+}
+
+static tjit_value define_several(tjit_builder *b, const Operation *op)
+{
+    Reader *r = tj_reader_of(b);
+    TypeRef *members = TJ_NEW(&r->local, TypeRef, op->results.count);
+    for (uint32_t i = 0; members && i < op->results.count; i++)
+        members[i] = op->results.at[i].type;
+    TypeRef type = members ? tj_type_struct(r, members, op->results.count, false) : NULL;
+    if (!type)
+        return NULL;
+    Val whole = tj_undef(r, type);
+    for (uint32_t i = 0; i < op->results.count; i++)
+        whole = tj_insert(r, whole, i, op->results.at[i]);
+    return tj_builder_define(b, whole);
+}
+
+static tjit_value define_results(tjit_builder *b, const Operation *op)
+{
+    if (TJ_LIKELY(op->results.count == 1))
+        return tj_builder_define(b, op->results.at[0]);
+    return op->results.count ? define_several(b, op) : NULL;
+}
+
+tjit_value tjit_build_op(tjit_builder *builder, tjit_op op, tjit_type result,
+                         const tjit_value *operands, size_t count)
+{
+    if (!tj_in_block(builder))
+        return NULL;
+    if (TJ_UNLIKELY(!op || op->context != builder->context)) {
+        TJ_MISUSE(builder, op ? "an op belongs to another context" : "an op is NULL");
+        return NULL;
+    }
+    Operation *operation = start_op(builder);
+    if (!add_operands(builder, operation, operands, count) ||
+        (result != TJIT_TYPE_NONE && !add_result_types(builder, operation, result)) ||
+        !lower(builder, operation, op))
+        return NULL;
+    return define_results(builder, operation);
+}
+
+tjit_value tjit_build_unary(tjit_builder *builder, tjit_op op, tjit_type result, tjit_value operand)
+{
+    return tjit_build_op(builder, op, result, &operand, 1);
+}
+
+tjit_value tjit_build_binary(tjit_builder *builder, tjit_op op, tjit_value left, tjit_value right)
+{
+    return tjit_build_op(builder, op, TJIT_TYPE_NONE, (tjit_value[]){left, right}, 2);
+}
+
+tjit_value tjit_build_member(tjit_builder *builder, tjit_value whole, size_t index)
+{
+    Val value;
+    if (!tj_in_block(builder) || !tj_builder_use(builder, whole, &value))
+        return NULL;
+    Reader *r = tj_reader_of(builder);
+    TypeRef type = value.type;
+    bool has_members = type->kind == TYPE_STRUCT || type->kind == TYPE_COMPLEX;
+    if (index >= (type->kind == TYPE_ARRAY ? type->count : has_members ? type->num_members : 0)) {
+        TJ_INVALID(builder, "%s has no member %zu", tj_type_text(r, type), index);
+        return NULL;
+    }
+    return tj_builder_define(builder, tj_extract(r, value, index));
+}
+
+/* Opens a call whose first operand is an address. */
+static bool start_at(tjit_builder *b, tjit_value address, Val *out)
+{
+    return tj_in_block(b) && tj_builder_use_as(b, address, tj_reader_of(b)->ptr, "an address", out);
+}
+
+tjit_value tjit_build_load(tjit_builder *builder, tjit_type type, tjit_value address,
+                           int64_t offset)
+{
+    Val from;
+    TypeRef found = start_at(builder, address, &from) ? tj_builder_type(builder, type) : NULL;
+    if (!found)
+        return NULL;
+    return tj_builder_define(builder, tj_load(tj_reader_of(builder), found, from.one, offset, 0));
+}
+
+void tjit_build_store(tjit_builder *builder, tjit_value value, tjit_value address, int64_t offset)
+{
+    Val to;
+    Val stored;
+    if (start_at(builder, address, &to) && tj_builder_use(builder, value, &stored))
+        tj_store(tj_reader_of(builder), stored, to.one, offset, 0);
+}
+
+tjit_value tjit_build_element(tjit_builder *builder, tjit_value address, tjit_value index,
+                              int64_t stride)
+{
+    Val base;
+    Val position;
+    if (!start_at(builder, address, &base) || !tj_builder_use(builder, index, &position))
+        return NULL;
+    Reader *r = tj_reader_of(builder);
+    if (!tj_is_integer(position.type)) {
+        TJ_INVALID(builder, "an index must be an integer, not %s", tj_type_text(r, position.type));
+        return NULL;
+    }
+    Value offset = tj_build_binary(&r->builder, OP_MUL, tj_int_cast(r, position, r->i64, true).one,
+                                   tj_i64(r, stride));
+    base.one = tj_build_binary(&r->builder, OP_ADD, base.one, offset);
+    return tj_builder_define(builder, base);
+}
+
+static bool describe_call(tjit_builder *b, Operation *op, tjit_type result)
+{
+    Reader *r = tj_reader_of(b);
+    if (result != TJIT_TYPE_NONE && !tj_add_result_type(r, op, tj_builder_type(b, result)))
+        return false;
+    for (uint32_t i = 0; i < op->operands.count; i++)
+        if (!TJ_PUSH(r->scratch, op->passing, tj_builder_passing(op->operands.at[i].type)))
+            return false;
+    op->is_generic = false;
+    return true;
+}
+
+tjit_value tjit_build_call(tjit_builder *builder, tjit_value callee, tjit_type result,
+                           const tjit_value *arguments, size_t count)
+{
+    static const OpDef row = {.name = "func.call"};
+    Val address;
+    if (!start_at(builder, callee, &address))
+        return NULL;
+    Reader *r = tj_reader_of(builder);
+    Operation *op = start_op(builder);
+    if (!add_operands(builder, op, arguments, count) || !describe_call(builder, op, result))
+        return NULL;
+    SymbolId symbol = builder->values.at[tj_handle_index(callee, builder->function_serial)].symbol;
+    TypeRef declared = tj_symbol_info(r, symbol)->type;
+    if (symbol && !declared) {
+        TJ_INVALID(builder, "@%s is not a function", r->module->symbols.at[symbol].name);
+        return NULL;
+    }
+    Call call = {.symbol = symbol,
+                 .address = address.one,
+                 .args = tj_operands_from(op, 0),
+                 .variadic = symbol && declared->is_variadic ? declared : NULL};
+    op->def = &row;
+    op->start = row.name;
+    r->op = op;
+    bool is_called = tj_lower_call(r, op, &call);
+    r->op = NULL;
+    return is_called ? define_results(builder, op) : NULL;
+}

@@ -1,0 +1,161 @@
+/* Turns the caller's types and values into the reader's, and makes those that need no block. */
+#include "builder/builder.h"
+
+enum { MAX_COUNT = 1 << 24, MAX_SLOT_ALIGN_BYTES = 16 };
+
+static TypeRef context_type(tjit_builder *b, tjit_type type)
+{
+    const Handles *handles = b->context->handles;
+    uint32_t index = (uint32_t)type - FIRST_CONTEXT_TYPE;
+    if (index >= handles->types.count) {
+        TJ_MISUSE(b, "%d is not a type of this context", (int)type);
+        return NULL;
+    }
+    while (b->types.count <= index)
+        if (!TJ_PUSH(&b->scratch, b->types, NULL))
+            return NULL;
+    if (!b->types.at[index]) {
+        Reader *r = tj_reader_of(b);
+        const char *saved = tj_enter_attr(r, handles->types.at[index]);
+        b->types.at[index] = tj_parse_type(r);
+        r->at = saved;
+    }
+    return b->types.at[index];
+}
+
+TypeRef tj_builder_any_type(tjit_builder *b, tjit_type type)
+{
+    const Reader *r = tj_reader_of(b);
+    switch (type) {
+    case TJIT_TYPE_I1: return r->i1;
+    case TJIT_TYPE_I8: return r->i8;
+    case TJIT_TYPE_I16: return r->i16;
+    case TJIT_TYPE_I32: return r->i32;
+    case TJIT_TYPE_I64: return r->i64;
+    case TJIT_TYPE_F32: return r->f32;
+    case TJIT_TYPE_F64: return r->f64;
+    case TJIT_TYPE_POINTER: return r->ptr;
+    case TJIT_TYPE_NONE: return r->none;
+    default: return context_type(b, type);
+    }
+}
+
+TypeRef tj_builder_type(tjit_builder *b, tjit_type type)
+{
+    TypeRef found = tj_builder_any_type(b, type);
+    if (!found || (found->is_native && found->kind != TYPE_NONE))
+        return found;
+    tj_fail(&b->diag, found->kind == TYPE_NONE ? TJIT_ERR_INPUT : TJIT_ERR_UNSUPPORTED,
+            TJ_NO_SOURCE, "cannot build a value of type %s", tj_type_text(tj_reader_of(b), found));
+    return NULL;
+}
+
+bool tj_builder_bad_value(tjit_builder *b, tjit_value value)
+{
+    return TJ_MISUSE(b, value ? "a value belongs to another function" : "a value is NULL");
+}
+
+bool tj_builder_use_as(tjit_builder *b, tjit_value value, TypeRef type, const char *what, Val *out)
+{
+    Reader *r = tj_reader_of(b);
+    return tj_builder_use(b, value, out) &&
+           (out->type == type || TJ_INVALID(b, "%s must be %s, not %s", what, tj_type_text(r, type),
+                                            tj_type_text(r, out->type)));
+}
+
+bool tj_builder_has_array(tjit_builder *b, const void *array, size_t count)
+{
+    if (count > MAX_COUNT)
+        return tj_fail(&b->diag, TJIT_ERR_RANGE, TJ_NO_SOURCE, "an array has more than %d items",
+                       MAX_COUNT);
+    return array || !count || TJ_MISUSE(b, "an array of %zu items is NULL", count);
+}
+
+bool tj_builder_use_all(tjit_builder *b, const tjit_value *values, size_t count, Vals *out)
+{
+    Val *all =
+        tj_builder_has_array(b, values, count) ? TJ_NEW(&tj_reader_of(b)->local, Val, count) : NULL;
+    *out = (Vals){all, (uint32_t)count};
+    for (size_t i = 0; all && i < count; i++)
+        if (!tj_builder_use(b, values[i], &all[i]))
+            return false;
+    return all != NULL;
+}
+
+bool tj_builder_check_types(tjit_builder *b, Vals given, Vals wanted, const char *what)
+{
+    Reader *r = tj_reader_of(b);
+    if (given.count != wanted.count)
+        return TJ_INVALID(b, "the number of %s must be %u, not %u", what, wanted.count,
+                          given.count);
+    for (uint32_t i = 0; i < given.count; i++)
+        if (given.at[i].type != wanted.at[i].type)
+            return TJ_INVALID(b, "number %u of the %s must be %s, not %s", i, what,
+                              tj_type_text(r, wanted.at[i].type),
+                              tj_type_text(r, given.at[i].type));
+    return true;
+}
+
+tjit_value tjit_build_int(tjit_builder *builder, tjit_type type, int64_t value)
+{
+    TypeRef found = tj_in_function(builder) ? tj_builder_type(builder, type) : NULL;
+    if (!found)
+        return NULL;
+    Reader *r = tj_reader_of(builder);
+    if (!tj_is_integer(found)) {
+        TJ_INVALID(builder, "an integer constant cannot be %s", tj_type_text(r, found));
+        return NULL;
+    }
+    return tj_builder_define_in(builder, tj_int_const(r, found, value), ENTRY_BLOCK);
+}
+
+tjit_value tjit_build_float(tjit_builder *builder, tjit_type type, double value)
+{
+    TypeRef found = tj_in_function(builder) ? tj_builder_type(builder, type) : NULL;
+    if (!found)
+        return NULL;
+    Reader *r = tj_reader_of(builder);
+    /* A wider one is loaded from memory, which needs a block. */
+    if (found->kind != TYPE_FLOAT || found->format > FLOAT_F64) {
+        TJ_INVALID(builder, "a float constant must be f16, bf16, f32 or f64, not %s",
+                   tj_type_text(r, found));
+        return NULL;
+    }
+    return tj_builder_define_in(builder, tj_float_const(r, found, value), ENTRY_BLOCK);
+}
+
+static tjit_value define_address(tjit_builder *b, Value address)
+{
+    return tj_builder_define_in(b, tj_val(tj_reader_of(b)->ptr, address), ENTRY_BLOCK);
+}
+
+tjit_value tjit_build_pointer(tjit_builder *builder, const void *address)
+{
+    if (!tj_in_function(builder))
+        return NULL;
+    return define_address(builder, tj_i64(tj_reader_of(builder), (intptr_t)address));
+}
+
+tjit_value tjit_build_address(tjit_builder *builder, tjit_symbol symbol)
+{
+    SymbolId id = tj_in_function(builder) ? tj_builder_symbol(builder, symbol) : 0;
+    if (!id)
+        return NULL;
+    tjit_value value =
+        define_address(builder, tj_build_symbol(&tj_reader_of(builder)->builder, id, 0));
+    if (value)
+        builder->values.at[builder->values.count - 1].symbol = id;
+    return value;
+}
+
+tjit_value tjit_build_slot(tjit_builder *builder, size_t size_bytes, size_t align_bytes)
+{
+    if (!tj_in_function(builder))
+        return NULL;
+    if (align_bytes > MAX_SLOT_ALIGN_BYTES || __builtin_popcountl(align_bytes) != 1) {
+        TJ_MISUSE(builder, "a slot's alignment must be 1, 2, 4, 8 or 16, not %zu", align_bytes);
+        return NULL;
+    }
+    return define_address(
+        builder, tj_frame_memory(tj_reader_of(builder), size_bytes, (uint32_t)align_bytes));
+}
