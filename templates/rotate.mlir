@@ -6,7 +6,6 @@ func.func @rotr.$T(%a: $T, %b: $T) -> $T attributes {tjit.inline} {
   return %r : $T
 }
 
-// only x86_64 x86_64-v3
 // for T:LAST in i32:31 i64:63
 func.func @rotr.$T.imm(%a: $T, %b: $T {tjit.immediate = array<i64: 1, $LAST>}) -> $T
     attributes {tjit.optional = 2} {
