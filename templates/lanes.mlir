@@ -33,7 +33,8 @@ func.func @lanes.$NAME.$T(%a: vector<${N}x$T>) -> vector<${N}x$T> {
 
 // only x86_64-v3 aarch64
 // for T:N in $FLOATS
-func.func @lanes.fma.$T(%a: vector<${N}x$T>, %b: vector<${N}x$T>, %c: vector<${N}x$T>)
+func.func @lanes.fma.$T(%a: vector<${N}x$T>, %b: vector<${N}x$T>,
+                        %c: vector<${N}x$T> {tjit.accumulator})
     -> vector<${N}x$T> {
   %r = math.fma %a, %b, %c : vector<${N}x$T>
   return %r : vector<${N}x$T>

@@ -45,7 +45,7 @@ func.func @$NAME.$T(%a: $T, %b: $T) -> $T {
 }
 
 // for T in $FLOATS
-func.func @fma.$T(%a: $T, %b: $T, %c: $T) -> $T {
+func.func @fma.$T(%a: $T, %b: $T, %c: $T {tjit.accumulator}) -> $T {
   %r = math.fma %a, %b, %c : $T
   return %r : $T
 }

@@ -155,7 +155,8 @@ func.func @simd.rsqrt.$T(%a: vector<${N}x$T>) -> vector<${N}x$T> {
   %r = math.rsqrt %a : vector<${N}x$T>
   return %r : vector<${N}x$T>
 }
-func.func @simd.fma.$T(%a: vector<${N}x$T>, %b: vector<${N}x$T>, %c: vector<${N}x$T>)
+func.func @simd.fma.$T(%a: vector<${N}x$T>, %b: vector<${N}x$T>,
+                       %c: vector<${N}x$T> {tjit.accumulator})
     -> vector<${N}x$T> attributes {tjit.optional} {
   %r = math.fma %a, %b, %c : vector<${N}x$T>
   return %r : vector<${N}x$T>

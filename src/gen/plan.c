@@ -13,6 +13,7 @@
 enum {
     COST_INSTRUCTION = 4,
     COST_TIE = 2,
+    COST_ACCUMULATOR_TIE = 1,
     COST_CLOBBER = 2,
     COST_SCRATCH = 1,
     COST_NO_FRAME_POINTER = 6,
@@ -23,6 +24,11 @@ enum {
 static unsigned num_pinned(const Subject *s)
 {
     return (unsigned)s->num_inputs + s->num_results;
+}
+
+static bool is_accumulator(const Subject *s, unsigned input)
+{
+    return s->accumulator != NO_ARGUMENT && input == s->accumulator_input;
 }
 
 static void propose(PlanSearch *search, const Plan *plan, Buffer *queue)
@@ -91,7 +97,8 @@ static unsigned cost_of(const Arch *arch, const Trial *trial)
     for (unsigned i = 0; i < num_pinned(trial->subject); i++) {
         uint32_t missing = missing_registers(arch, draft, i);
         if (draft->operands[i].tied != NOT_TIED)
-            cost += COST_TIE;
+            cost += is_accumulator(trial->subject, draft->operands[i].tied) ? COST_ACCUMULATOR_TIE
+                                                                            : COST_TIE;
         else if (missing & tj_gen_register_bit(arch->frame_pointer))
             cost += COST_NO_FRAME_POINTER;
         else if (missing)
@@ -140,6 +147,11 @@ static void propose_ties(const Compiler *c, PlanSearch *search, const Trial *tri
         }
     }
     propose(search, &together, queue);
+    if (s->accumulator != NO_ARGUMENT && body->count > 1) {
+        Plan accumulating = trial->plan;
+        tie(s, &accumulating, s->accumulator_input, 0);
+        propose(search, &accumulating, queue);
+    }
 }
 
 static void propose_bases(const Arch *arch, PlanSearch *search, const Trial *trial, Buffer *queue)

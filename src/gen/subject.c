@@ -13,6 +13,15 @@ static MlirAttribute attribute(MlirOperation op, const char *name)
     return mlirOperationGetAttributeByName(op, mlirStringRefCreateFromCString(name));
 }
 
+static MlirAttribute argument_attribute(MlirOperation op, unsigned index, const char *name)
+{
+    MlirAttribute all = attribute(op, "arg_attrs");
+    return mlirAttributeIsNull(all)
+               ? all
+               : mlirDictionaryAttrGetElementByName(mlirArrayAttrGetElement(all, index),
+                                                    mlirStringRefCreateFromCString(name));
+}
+
 static bool has_attribute(MlirOperation op, const char *name)
 {
     return !mlirAttributeIsNull(attribute(op, name));
@@ -56,7 +65,6 @@ static void read_number(Subject *s, HoleSource source, unsigned index, MlirType 
 static void read_arguments(Subject *s, MlirOperation op, MlirType signature)
 {
     static const char *const marks[] = {"tjit.immediate", "tjit.displacement"};
-    MlirAttribute all = attribute(op, "arg_attrs");
     for (unsigned i = 0; i < s->num_arguments; i++) {
         MlirType type = mlirFunctionTypeGetInput(signature, i);
         if (mlirTypeIsAMemRef(type))
@@ -64,12 +72,13 @@ static void read_arguments(Subject *s, MlirOperation op, MlirType signature)
         else if (mlirTypeIsAUnrankedMemRef(type))
             s->descriptor_words[i] = 2;
         s->by_address |= s->descriptor_words[i] != 0;
-        for (unsigned source = 0; source < COUNT_OF(marks) && !mlirAttributeIsNull(all); source++) {
-            MlirAttribute mark = mlirDictionaryAttrGetElementByName(
-                mlirArrayAttrGetElement(all, i), mlirStringRefCreateFromCString(marks[source]));
+        for (unsigned source = 0; source < COUNT_OF(marks); source++) {
+            MlirAttribute mark = argument_attribute(op, i, marks[source]);
             if (!mlirAttributeIsNull(mark))
                 read_number(s, source, i, type, mark);
         }
+        if (!mlirAttributeIsNull(argument_attribute(op, i, "tjit.accumulator")))
+            s->accumulator = (int)i;
     }
 }
 
@@ -108,7 +117,8 @@ void tj_gen_collect_subjects(MlirModule module, Buffer *subjects)
     for (; !mlirOperationIsNull(op); op = mlirOperationGetNextInBlock(op)) {
         if (!is_subject(op))
             continue;
-        Subject s = {.numbers = {{.index = NO_ARGUMENT}, {.index = NO_ARGUMENT}}};
+        Subject s = {.numbers = {{.index = NO_ARGUMENT}, {.index = NO_ARGUMENT}},
+                     .accumulator = NO_ARGUMENT};
         read_function(&s, op);
         (void)snprintf(s.symbol, sizeof s.symbol, "tjit.op.%u",
                        (unsigned)BUFFER_COUNT(*subjects, Subject));
@@ -217,6 +227,8 @@ void tj_gen_inspect_subject(Subject *s, LLVMValueRef function)
             has_pointer = true;
             s->base_input = s->num_inputs;
         }
+        if ((int)i == s->accumulator)
+            s->accumulator_input = s->num_inputs;
         if (tj_gen_number_of_argument(s, i) == NO_ARGUMENT)
             add_operands(s, type, &s->num_inputs);
     }

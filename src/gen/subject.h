@@ -24,12 +24,14 @@ typedef struct Subject {
     bool is_reference, is_branch, is_optional, must_be_inline, must_be_kernel;
     unsigned max_instructions;
     NumberArgument numbers[2]; /* by HoleSource */
+    int accumulator;           /* the argument best overwritten by the result, or NO_ARGUMENT */
     unsigned num_arguments, num_returned;
     uint8_t descriptor_words[MAX_OPERANDS]; /* of each argument that is a memref; else 0 */
 
     bool by_address;
     uint8_t effects;
     uint8_t num_inputs, num_results;
+    uint8_t accumulator_input;
     uint8_t base_input;          /* the first pointer, or else 0 */
     uint8_t types[MAX_OPERANDS]; /* Type: inputs, then results */
 } Subject;
