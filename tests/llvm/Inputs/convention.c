@@ -122,12 +122,11 @@ static void leap(jmp_buf *to, int value)
     longjmp(*to, value);
 }
 
+// clang-format off
 #define FUNCTIONS(X)                                                                               \
-    X(narrow)                                                                                      \
-    X(is_odd)                                                                                      \
-    X(narrow_result)                                                                               \
-    X(many) X(bytes) X(longs) X(mixed) X(floats) X(doubles) X(large) X(wide) X(extended)           \
-        X(complexes) X(sum_list) X(variadic) X(leap)
+    X(narrow) X(is_odd) X(narrow_result) X(many) X(bytes) X(longs) X(mixed) X(floats) X(doubles)   \
+    X(large) X(wide) X(extended) X(complexes) X(sum_list) X(variadic) X(leap)
+// clang-format on
 #define MEMBER(name) __typeof__(name) *name;
 #define VALUE(name) name,
 
