@@ -67,6 +67,10 @@ set_target_properties(tjit-shared PROPERTIES VERSION ${PROJECT_VERSION}
                                              SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_libraries(tjit-static INTERFACE m)
 target_link_libraries(tjit-shared PRIVATE m)
+# GDB's hook is not exported, yet must be global in the ordinary symbol table for GDB to see it.
+target_link_options(tjit-shared PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/api/exports.map)
+add_custom_command(TARGET tjit-shared POST_BUILD COMMAND ${CMAKE_OBJCOPY} --wildcard
+                   "--globalize-symbol=__jit_debug_*" $<TARGET_FILE:tjit-shared> VERBATIM)
 
 foreach(library tjit-static tjit-shared)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

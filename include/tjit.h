@@ -68,7 +68,10 @@ TJIT_API tjit_place tjit_locate(const char *text, size_t length, size_t offset);
 
 enum {
     /* An op that no store has may start mlir-tjit-gen, which makes its template and keeps it. */
-    TJIT_CONTEXT_ALLOW_GENERATOR = 1
+    TJIT_CONTEXT_ALLOW_GENERATOR = 1,
+    /* Nothing will be thrown through compiled code. In a process that has libgcc_s, this spares
+     * each module its unwind table and a turn at that library's lock. */
+    TJIT_CONTEXT_NO_UNWIND_TABLES = 2
 };
 
 typedef struct tjit_context_options {
@@ -121,7 +124,11 @@ enum {
     /* The code will not run: it may be another target's, and its symbols need not resolve. */
     TJIT_COMPILE_ONLY = 2,
     /* As mlir-runner's --no-implicit-module: the text must be one module. */
-    TJIT_COMPILE_EXPLICIT_MODULE = 4
+    TJIT_COMPILE_EXPLICIT_MODULE = 4,
+    /* Gives GDB the module's function names, frames and source lines. */
+    TJIT_COMPILE_GDB = 8,
+    /* Adds the module's functions to /tmp/perf-PID.map, where `perf` finds their names. */
+    TJIT_COMPILE_PERF_MAP = 16
 };
 
 typedef enum tjit_dump {

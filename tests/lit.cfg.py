@@ -43,6 +43,7 @@ config.environment.update(
 config.substitutions += [
     ("%compare-c", f"compare-c {target} {build}/tests/c-programs"),
     ("%target", target),
+    ("%cxx", "g++" if native else f"{target}-linux-gnu-g++"),
     ("%cc", "gcc" if native else f"{target}-linux-gnu-gcc"),
     ("%run", emulator),
     ("%build", str(build)),

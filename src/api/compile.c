@@ -15,7 +15,8 @@
 _Static_assert((int)TJIT_TEXT_PADDING >= (int)TEXT_PADDING, "the reader looks this far ahead");
 
 enum {
-    KNOWN_FLAGS = TJIT_COMPILE_PADDED | TJIT_COMPILE_ONLY | TJIT_COMPILE_EXPLICIT_MODULE,
+    KNOWN_FLAGS = TJIT_COMPILE_PADDED | TJIT_COMPILE_ONLY | TJIT_COMPILE_EXPLICIT_MODULE |
+                  TJIT_COMPILE_GDB | TJIT_COMPILE_PERF_MAP,
     KNOWN_DUMPS = TJIT_DUMP_IR | TJIT_DUMP_ASM | TJIT_DUMP_OBJECT,
 };
 
@@ -79,7 +80,7 @@ static bool take_options(Compilation *c, const tjit_compile_options *given)
     if (c->context->target != tj_host_target() && !(options->flags & TJIT_COMPILE_ONLY))
         return refuse(c, "code for another target cannot run here; add --compile-only");
     c->opt.level = (options->level ? options->level : TJIT_O1) - TJIT_O0;
-    c->stitch.with_marks = options->dumps & TJIT_DUMP_ASM;
+    c->stitch.with_marks = options->dumps & TJIT_DUMP_ASM || options->flags & TJIT_COMPILE_GDB;
     for (const char *name = options->disable; name && *name;) {
         size_t length = strcspn(name, ",");
         if (!disable(c, name, length))
@@ -192,11 +193,32 @@ static bool make_image(Compilation *c)
     return tj_lay_out(&c->layout, &c->module, &c->image, scratch);
 }
 
+static bool announce(Compilation *c, tjit_module *loaded)
+{
+    tjit_context *context = c->context;
+    LoadedCode code = {&c->module,
+                       &c->image,
+                       (uintptr_t)loaded->memory.code,
+                       c->source.name,
+                       c->stats.rewritten ? NULL : c->source.text,
+                       c->source.length};
+    if (context->unwinder.add)
+        tj_announce_to_unwinder(&loaded->announcement, &context->unwinder, &code,
+                                &context->scratch);
+    if (c->options.flags & TJIT_COMPILE_GDB)
+        tj_announce_to_debugger(&loaded->announcement, &code, &context->scratch);
+    if (c->options.flags & TJIT_COMPILE_PERF_MAP)
+        tj_announce_to_perf(&code);
+    return !tj_failed(&context->diag);
+}
+
 static tjit_module *load_image(Compilation *c)
 {
     tjit_context *context = c->context;
+    /* `perf` applies its map only to memory that no file backs. */
+    MemoryPool no_pool = {.forbidden = true};
     LinkOptions options = {
-        .pool = &context->pool,
+        .pool = c->options.flags & TJIT_COMPILE_PERF_MAP ? &no_pool : &context->pool,
         .resolver = context->target == tj_host_target() ? &context->resolver : NULL,
         .allow_missing = c->options.flags & TJIT_COMPILE_ONLY,
     };
@@ -212,7 +234,10 @@ static tjit_module *load_image(Compilation *c)
     }
     loaded->memory = memory;
     loaded->is_runnable = !options.allow_missing;
-    return loaded;
+    if (!loaded->is_runnable || announce(c, loaded))
+        return loaded;
+    tjit_module_free(loaded);
+    return NULL;
 }
 
 static bool dump_code(Compilation *c)

@@ -127,9 +127,12 @@ static bool open_context(tjit_context *context, const tjit_context_options *give
     context->user = options.user;
     if (!understood || !choose_target(context, options.target))
         return false;
-    if (options.flags & ~(uint64_t)TJIT_CONTEXT_ALLOW_GENERATOR)
+    if (options.flags & ~(uint64_t)(TJIT_CONTEXT_ALLOW_GENERATOR | TJIT_CONTEXT_NO_UNWIND_TABLES))
         return tj_fail(&context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE, "unknown context flag");
     context->may_generate = options.flags & TJIT_CONTEXT_ALLOW_GENERATOR;
+    context->wants_unwind_tables = !(options.flags & TJIT_CONTEXT_NO_UNWIND_TABLES);
+    if (context->wants_unwind_tables)
+        context->unwinder = tj_find_unwinder();
     context->resolver =
         (Resolver){.arena = &context->lasting, .ask_host = options.resolve, .user = options.user};
     StoreOptions store = {.target = context->target,
@@ -204,5 +207,7 @@ tjit_status tjit_context_load_library(tjit_context *context, const char *path)
         tj_resolver_add_library(&context->resolver, path);
     else
         tj_fail(&context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE, "a library needs a path");
+    if (context->wants_unwind_tables && !context->unwinder.add)
+        context->unwinder = tj_find_unwinder();
     return tj_context_end_call(context, NULL);
 }

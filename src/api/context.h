@@ -2,6 +2,7 @@
 #ifndef TJ_API_CONTEXT_H
 #define TJ_API_CONTEXT_H
 
+#include "debug/announce.h"
 #include "exec/link.h"
 
 struct tjit_context {
@@ -14,7 +15,8 @@ struct tjit_context {
     MemoryPool pool;
     Resolver resolver;
     struct Handles *handles; /* for builders; NULL until one is needed */
-    bool may_generate;
+    Unwinder unwinder;
+    bool may_generate, wants_unwind_tables;
     void (*report)(void *user, const tjit_diagnostic *diagnostic);
     void *user;
     tjit_diagnostic error;

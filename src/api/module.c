@@ -174,8 +174,11 @@ void tjit_module_free(tjit_module *module)
     if (!module)
         return;
     tjit_module_finalize(module);
-    for (uint32_t i = 0; i < module->num_exports; i++)
+    for (uint32_t i = 0; i < module->num_exports; i++) {
+        tj_withdraw(&module->exports[i].packed_announcement);
         tj_memory_release(&module->exports[i].packed_memory);
+    }
+    tj_withdraw(&module->announcement);
     tj_memory_release(&module->memory);
     free(module);
 }

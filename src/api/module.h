@@ -2,6 +2,7 @@
 #ifndef TJ_API_MODULE_H
 #define TJ_API_MODULE_H
 
+#include "debug/announce.h"
 #include "exec/link.h"
 #include "read/read.h"
 
@@ -13,6 +14,7 @@ typedef struct Export {
     Signature signature; /* unplaced; for the packed caller */
     tjit_packed_function packed;
     Memory packed_memory;
+    Announcement packed_announcement;
 } Export;
 
 typedef enum ModuleState { MODULE_LOADED, MODULE_INITIALIZED, MODULE_FINISHED } ModuleState;
@@ -20,6 +22,7 @@ typedef enum ModuleState { MODULE_LOADED, MODULE_INITIALIZED, MODULE_FINISHED } 
 /* One allocation holds this and all that it points to. */
 struct tjit_module {
     Memory memory;
+    Announcement announcement;
     tjit_stats stats;
     ModuleState state;
     bool is_runnable;

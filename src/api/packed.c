@@ -86,8 +86,15 @@ static void compile_caller(tjit_context *context, Export *export)
     LinkOptions options = {.pool = &context->pool, .resolver = &context->resolver};
     const uintptr_t *addresses =
         tj_link(&export->packed_memory, &module, &image, &layout, scratch, &options);
-    if (addresses)
+    if (!addresses)
+        return;
+    LoadedCode code = {
+        .module = &module, .image = &image, .address = (uintptr_t)export->packed_memory.code};
+    if (!context->unwinder.add ||
+        tj_announce_to_unwinder(&export->packed_announcement, &context->unwinder, &code, scratch))
         export->packed = (tjit_packed_function)addresses[id];
+    else
+        tj_memory_release(&export->packed_memory);
 }
 
 static bool has_only_scalars(const tjit_function *function)

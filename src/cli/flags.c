@@ -168,6 +168,8 @@ static const Flag table[] = {
     {"load-pass-plugin", "FILE", take_extension, FIELD(extensions), "an MLIR pass plug-in for the generator"},
     {"pass-pipeline", "PASSES", take_extension, FIELD(extensions), "the passes that lower a plug-in's dialect"},
     {"compile-only", NULL, take_switch, FIELD(compile_only), "do not run the program"},
+    {"gdb", NULL, take_switch, FIELD(gdb), "give GDB function names and source lines"},
+    {"perf-map", NULL, take_switch, FIELD(perf_map), "give perf function names, in /tmp/perf-PID.map"},
     {"target", "NAME", take_target, FIELD(target), "x86_64 or aarch64 (default: this machine)"},
     {"march", "NAME", take_target, FIELD(target), "the same as --target"},
     {"cpu", "NAME", take_text, FIELD(cpu), "x86-64, x86-64-v3, or generic for AArch64"},

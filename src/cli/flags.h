@@ -19,7 +19,7 @@ typedef struct Flags {
     tjit_level level;
     uint32_t dumps;
     long repeat;
-    bool no_generate, compile_only, stats, dump_object_file;
+    bool no_generate, compile_only, stats, dump_object_file, gdb, perf_map;
     bool no_implicit_module, wants_baseline;
     /* What follows `--`, after one spare entry for the program's name. It ends with NULL. */
     char **arguments;

@@ -102,6 +102,8 @@ static tjit_module *compile(const Flags *flags, uint32_t dumps)
     tjit_compile_options options = {
         .size = sizeof options,
         .flags = TJIT_COMPILE_PADDED | (flags->compile_only ? TJIT_COMPILE_ONLY : 0) |
+                 (flags->gdb ? TJIT_COMPILE_GDB : 0) |
+                 (flags->perf_map ? TJIT_COMPILE_PERF_MAP : 0) |
                  (flags->no_implicit_module ? TJIT_COMPILE_EXPLICIT_MODULE : 0),
         .name = session.input.name,
         .entry = flags->entry,

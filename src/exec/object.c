@@ -3,15 +3,18 @@
  * other definition replaces its own. */
 #include "exec/object.h"
 
-#include <elf.h>
+#include "debug/unwind.h"
+#include "exec/elf_file.h"
+
 #include <string.h>
 
 /* Section numbers. Those with symbols are Layout's own, and RELA + n relocates section n. */
 enum {
     INIT_ARRAY = NUM_SECTIONS,
     FINI_ARRAY,
-    RELA = FINI_ARRAY,
-    SYMTAB = RELA + FINI_ARRAY + 1,
+    EH_FRAME,
+    RELA = EH_FRAME,
+    SYMTAB = RELA + EH_FRAME + 1,
     STRTAB,
     STACK_NOTE,
     NUM_HEADERS
@@ -29,17 +32,17 @@ static const SectionKind section_kinds[NUM_HEADERS] = {
     [SECTION_ZEROS] = {".bss", SHT_NOBITS, SHF_ALLOC | SHF_WRITE},
     [INIT_ARRAY] = {".init_array", SHT_INIT_ARRAY, SHF_ALLOC | SHF_WRITE},
     [FINI_ARRAY] = {".fini_array", SHT_FINI_ARRAY, SHF_ALLOC | SHF_WRITE},
+    [EH_FRAME] = {".eh_frame", SHT_PROGBITS, SHF_ALLOC},
     [RELA + SECTION_CODE] = {".rela.text", SHT_RELA, SHF_INFO_LINK},
     [RELA + SECTION_CONSTANTS] = {".rela.data.rel.ro", SHT_RELA, SHF_INFO_LINK},
     [RELA + SECTION_DATA] = {".rela.data", SHT_RELA, SHF_INFO_LINK},
     [RELA + INIT_ARRAY] = {".rela.init_array", SHT_RELA, SHF_INFO_LINK},
     [RELA + FINI_ARRAY] = {".rela.fini_array", SHT_RELA, SHF_INFO_LINK},
+    [RELA + EH_FRAME] = {".rela.eh_frame", SHT_RELA, SHF_INFO_LINK},
     [SYMTAB] = {".symtab", SHT_SYMTAB, 0},
     [STRTAB] = {".strtab", SHT_STRTAB, 0},
     [STACK_NOTE] = {".note.GNU-stack", SHT_PROGBITS, 0},
 };
-
-typedef TJ_ARRAY(uint8_t) Bytes;
 
 typedef struct Writer {
     const Module *module;
@@ -50,23 +53,9 @@ typedef struct Writer {
     uint32_t first_global;
 } Writer;
 
-/* Appends zeros if `bytes` is NULL. Returns where they start. */
-static uint32_t append(Writer *writer, Bytes *to, const void *bytes, size_t size_bytes)
-{
-    uint32_t start = to->count;
-    if (!size_bytes || !TJ_RESERVE(writer->scratch, *to, size_bytes))
-        return start;
-    if (bytes)
-        memcpy(to->at + start, bytes, size_bytes);
-    else
-        memset(to->at + start, 0, size_bytes);
-    to->count += (uint32_t)size_bytes;
-    return start;
-}
-
 static uint32_t add_string(Writer *writer, const char *text)
 {
-    return append(writer, &writer->sections[STRTAB], text, strlen(text) + 1);
+    return tj_bytes_string(writer->scratch, &writer->sections[STRTAB], text);
 }
 
 static uint32_t num_elf_symbols(const Writer *writer)
@@ -98,7 +87,7 @@ static void add_symbol(Writer *writer, SymbolId id)
         .st_size = symbol->kind == SYMBOL_DATA ? symbol->data->size_bytes : symbol->code_bytes,
     };
     writer->elf_symbols[id] = num_elf_symbols(writer);
-    append(writer, &writer->sections[SYMTAB], &entry, sizeof entry);
+    tj_bytes_append(writer->scratch, &writer->sections[SYMTAB], &entry, sizeof entry);
 }
 
 static void add_symbols(Writer *writer, bool global)
@@ -112,7 +101,7 @@ static void relocate(Writer *writer, unsigned section, uint64_t offset, uint32_t
                      int64_t addend)
 {
     Elf64_Rela entry = {offset, ELF64_R_INFO(writer->elf_symbols[id], type), addend};
-    append(writer, &writer->sections[RELA + section], &entry, sizeof entry);
+    tj_bytes_append(writer->scratch, &writer->sections[RELA + section], &entry, sizeof entry);
 }
 
 static uint32_t relocation_type(const Writer *writer, const Relocation *relocation)
@@ -129,7 +118,8 @@ static uint32_t relocation_type(const Writer *writer, const Relocation *relocati
 static void add_code(Writer *writer, const Image *image)
 {
     const Module *module = writer->module;
-    append(writer, &writer->sections[SECTION_CODE], image->code, image->code_bytes);
+    tj_bytes_append(writer->scratch, &writer->sections[SECTION_CODE], image->code,
+                    image->code_bytes);
     for (uint32_t i = 0; i < image->relocations.count; i++) {
         const Relocation *relocation = &image->relocations.at[i];
         uint32_t type = relocation_type(writer, relocation);
@@ -145,7 +135,8 @@ static void add_data(Writer *writer)
 {
     const Layout *layout = writer->layout;
     for (unsigned section = SECTION_CONSTANTS; section <= SECTION_DATA; section++)
-        append(writer, &writer->sections[section], NULL, layout->size_bytes[section]);
+        tj_bytes_append(writer->scratch, &writer->sections[section], NULL,
+                        layout->size_bytes[section]);
     for (uint32_t i = 0; i < layout->num_needed && !tj_failed(writer->module->diag); i++) {
         const Symbol *symbol = &writer->module->symbols.at[layout->needed[i]];
         if (symbol->kind != SYMBOL_DATA)
@@ -164,8 +155,22 @@ static void add_data(Writer *writer)
 
 static void add_call(Writer *writer, unsigned section, SymbolId function)
 {
-    uint32_t offset = append(writer, &writer->sections[section], NULL, sizeof(Elf64_Addr));
+    uint32_t offset =
+        tj_bytes_append(writer->scratch, &writer->sections[section], NULL, sizeof(Elf64_Addr));
     relocate(writer, section, offset, writer->module->target->elf_address_relocation, function, 0);
+}
+
+/* Relative to the section, since a function that nothing needs has no symbol. */
+static void add_frames(Writer *writer, const Image *image)
+{
+    const Module *module = writer->module;
+    uint32_t *fields = TJ_NEW(writer->scratch, uint32_t, image->frames.count);
+    if (!fields)
+        return;
+    writer->sections[EH_FRAME] = tj_unwind_relative_table(module, image, fields, writer->scratch);
+    for (uint32_t i = 0; i < image->frames.count; i++)
+        relocate(writer, EH_FRAME, fields[i], module->target->elf_distance_relocation, 0,
+                 module->symbols.at[image->frames.at[i].symbol].code_offset);
 }
 
 static Elf64_Shdr section_header(Writer *writer, unsigned section)
@@ -193,30 +198,11 @@ static Bytes join_sections(Writer *writer)
     for (unsigned section = 0; section < NUM_HEADERS; section++)
         if (section_kinds[section].type)
             headers[section] = section_header(writer, section);
-    Elf64_Ehdr header = {
-        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
-        .e_type = ET_REL,
-        .e_machine = writer->module->target->elf_machine,
-        .e_version = EV_CURRENT,
-        .e_shoff = sizeof header,
-        .e_ehsize = sizeof header,
-        .e_shentsize = sizeof(Elf64_Shdr),
-        .e_shnum = NUM_HEADERS,
-        .e_shstrndx = STRTAB,
-    };
-    Bytes file = {0};
-    append(writer, &file, &header, sizeof header);
-    append(writer, &file, NULL, sizeof headers);
-    for (unsigned section = 1; section < NUM_HEADERS; section++) {
-        const Bytes *bytes = &writer->sections[section];
-        append(writer, &file, NULL, tj_align_up(file.count, 64) - file.count);
-        headers[section].sh_offset = append(writer, &file, bytes->at, bytes->count);
-        headers[section].sh_size = bytes->count;
-    }
     headers[SECTION_ZEROS].sh_size = writer->layout->size_bytes[SECTION_ZEROS];
-    if (!tj_failed(writer->module->diag))
-        memcpy(file.at + sizeof header, headers, sizeof headers);
-    return file;
+    ElfFile elf = {ET_REL,      writer->module->target->elf_machine,
+                   NUM_HEADERS, STRTAB,
+                   headers,     writer->sections};
+    return tj_elf_join(&elf, writer->scratch);
 }
 
 const uint8_t *tj_write_object(const Module *module, const Image *image, const Layout *layout,
@@ -229,12 +215,16 @@ const uint8_t *tj_write_object(const Module *module, const Image *image, const L
     if (!writer.elf_symbols)
         return NULL;
     add_string(&writer, "");
-    append(&writer, &writer.sections[SYMTAB], NULL, sizeof(Elf64_Sym));
+    tj_bytes_append(scratch, &writer.sections[SYMTAB], NULL, sizeof(Elf64_Sym));
+    writer.elf_symbols[0] = num_elf_symbols(&writer); /* no SymbolId is 0: it stands for the code */
+    Elf64_Sym code = {.st_info = ELF64_ST_INFO(STB_LOCAL, STT_SECTION), .st_shndx = SECTION_CODE};
+    tj_bytes_append(scratch, &writer.sections[SYMTAB], &code, sizeof code);
     add_symbols(&writer, false);
     writer.first_global = num_elf_symbols(&writer);
     add_symbols(&writer, true);
     add_code(&writer, image);
     add_data(&writer);
+    add_frames(&writer, image);
     for (uint32_t i = 0; i < module->constructors.count; i++)
         add_call(&writer, INIT_ARRAY, module->constructors.at[i]);
     for (uint32_t i = module->destructors.count; i--;) /* the loader calls these backwards */

@@ -69,6 +69,7 @@ static bool try_function(Stitcher *s, SymbolId id, Arena *scratch)
                 "this function is too large for %s's jumps; split it", s->target->name);
     uint32_t entry = tj_frame_finish(s, body);
     place_symbol(s, id, entry);
+    TJ_PUSH(s->module->arena, s->image->frames, (FrameRecord){id, body, s->frame});
     if (s->options.with_marks && !tj_failed(s->module->diag))
         s->image->marks.at[first_mark] =
             (CodeMark){entry, s->module->symbols.at[id].source, "prologue"};

@@ -3,6 +3,7 @@
 #define TJ_STITCH_STITCH_H
 
 #include "ir/module.h"
+#include "target/glue.h"
 
 /* A hole that waits for an address: the symbol's, or that of a slot holding it, plus the addend.
  * Without `through_slot`, an external symbol is a function and its stub will do. */
@@ -21,12 +22,19 @@ typedef struct CodeMark {
     const char *what; /* the template's key or the opcode's name; NULL for a jump table's data */
 } CodeMark;
 
+typedef struct FrameRecord {
+    SymbolId symbol;
+    uint32_t body; /* where the prologue has been run */
+    Frame frame;
+} FrameRecord;
+
 /* Must be loaded at a multiple of 64. Symbol.code_offset says where each function starts. */
 typedef struct Image {
     uint8_t *code;
     uint32_t code_bytes;
     TJ_ARRAY(Relocation) relocations;
     TJ_ARRAY(CodeMark) marks;
+    TJ_ARRAY(FrameRecord) frames; /* one for each function */
 } Image;
 
 typedef struct StitchOptions {

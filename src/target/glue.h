@@ -30,6 +30,20 @@ typedef struct Frame {
     bool reads_incoming; /* the body starts by reading stack arguments */
 } Frame;
 
+enum { MAX_FRAME_SAVES = 20 };
+
+/* A frame for an unwinder, in DWARF's register numbers. Depths count down from the stack pointer
+ * that the caller had, which is `base` + `base_offset`. */
+typedef struct FrameRules {
+    uint8_t base, return_column;
+    uint8_t num_saves;
+    uint32_t base_offset;
+    struct FrameSave {
+        uint8_t reg;
+        uint32_t depth;
+    } saves[MAX_FRAME_SAVES];
+} FrameRules;
+
 struct Glue {
     RegisterSet allocatable;
     RegisterSet callee_saved; /* of a vector register, only the low 64 bits */
@@ -65,6 +79,8 @@ struct Glue {
 
     uint8_t *(*prologue)(uint8_t *at, const Frame *frame);
     uint8_t *(*epilogue)(uint8_t *at, const Frame *frame);
+    /* As the prologue leaves it. */
+    void (*describe_frame)(const Frame *frame, FrameRules *rules);
     /* Lowers the stack pointer by a register's value, touching each page on the way. */
     uint8_t *(*lower_stack)(uint8_t *at, Register size);
     /* Saves the argument registers in varargs_bytes of the frame, which then start with a va_list.

@@ -61,8 +61,9 @@ typedef struct Glue Glue;
 typedef struct Target {
     const char *name; /* "x86_64" or "aarch64" */
     uint16_t elf_machine;
-    uint32_t elf_address_relocation; /* a whole 64-bit address in data */
-    uint32_t elf_stub_relocation;    /* for an external's stub; 0 if each hole's own will do */
+    uint32_t elf_address_relocation;  /* a whole 64-bit address in data */
+    uint32_t elf_stub_relocation;     /* for an external's stub; 0 if each hole's own will do */
+    uint32_t elf_distance_relocation; /* a 32-bit distance in data */
     const HoleKind *hole_kinds;
     uint32_t num_hole_kinds;
     uint32_t va_list_bytes, va_list_stack_at;

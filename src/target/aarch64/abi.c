@@ -91,6 +91,7 @@ const Target tj_target_aarch64 = {
     .name = "aarch64",
     .elf_machine = EM_AARCH64,
     .elf_address_relocation = R_AARCH64_ABS64,
+    .elf_distance_relocation = R_AARCH64_PREL32,
     .hole_kinds = tj_aarch64_hole_kinds,
     .num_hole_kinds = A64_NUM_HOLE_KINDS,
     .va_list_bytes = 32,

@@ -255,6 +255,25 @@ static uint8_t *epilogue(uint8_t *at, const Frame *frame)
     return put(at, 0xd65f03c0); /* ret */
 }
 
+static void describe_frame(const Frame *frame, FrameRules *rules)
+{
+    enum { DWARF_V0 = 64 };
+    Register pairs[NUM_REGISTERS];
+    unsigned count = pair_saves(frame->saved, pairs);
+    *rules = (FrameRules){.base = SP, .base_offset = 8 * count, .return_column = X30};
+    for (unsigned i = 0; i < count; i++) {
+        uint8_t reg = tj_is_vector_register(pairs[i]) ? pairs[i] - V0 + DWARF_V0 : pairs[i];
+        if (frame->saved & REGISTER_BIT(pairs[i]))
+            rules->saves[rules->num_saves++] = (struct FrameSave){reg, 8 * ((i ^ 1) + 1)};
+    }
+    if (needs_frame(frame)) {
+        rules->base = X29;
+        rules->base_offset += frame->local_bytes + RECORD_BYTES;
+        rules->saves[rules->num_saves++] = (struct FrameSave){X29, rules->base_offset};
+        rules->saves[rules->num_saves++] = (struct FrameSave){X30, rules->base_offset - 8};
+    }
+}
+
 /* AAPCS64's va_list (stack, gr_top, vr_top, gr_offs, vr_offs), then the two save areas. */
 enum {
     GENERAL_TOP = 32 + 8 * A64_ARG_REGISTERS,
@@ -310,6 +329,7 @@ const Glue tj_aarch64_glue = {
     .pad = pad,
     .prologue = prologue,
     .epilogue = epilogue,
+    .describe_frame = describe_frame,
     .lower_stack = lower_stack,
     .save_varargs = save_varargs,
 };

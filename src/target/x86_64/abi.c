@@ -90,6 +90,7 @@ const Target tj_target_x86_64 = {
     .elf_machine = EM_X86_64,
     .elf_address_relocation = R_X86_64_64,
     .elf_stub_relocation = R_X86_64_PLT32,
+    .elf_distance_relocation = R_X86_64_PC32,
     .hole_kinds = tj_x86_64_hole_kinds,
     .num_hole_kinds = X86_NUM_HOLE_KINDS,
     .va_list_bytes = 24,

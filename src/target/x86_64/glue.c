@@ -270,6 +270,26 @@ static uint8_t *epilogue(uint8_t *at, const Frame *frame)
     return needs_frame(frame) ? PUT(at, 0xc9, 0xc3) : PUT(at, 0xc3); /* leave; ret */
 }
 
+/* DWARF numbers rbx and r12 to r15 as the hardware does, but not these. */
+enum { DWARF_RBP = 6, DWARF_RSP = 7, DWARF_RETURN = 16 };
+
+static void describe_frame(const Frame *frame, FrameRules *rules)
+{
+    *rules = (FrameRules){.base = DWARF_RBP, .base_offset = 16, .return_column = DWARF_RETURN};
+    uint32_t depth = 8;
+    rules->saves[rules->num_saves++] = (struct FrameSave){DWARF_RETURN, depth};
+    if (needs_frame(frame)) {
+        rules->saves[rules->num_saves++] = (struct FrameSave){DWARF_RBP, 16};
+        depth = 16 + (uint32_t)bytes_above_saves(frame);
+    }
+    for (RegisterSet left = frame->saved; left; left &= left - 1)
+        rules->saves[rules->num_saves++] = (struct FrameSave){tj_lowest_register(left), depth += 8};
+    if (!needs_frame(frame)) {
+        rules->base = DWARF_RSP;
+        rules->base_offset = depth;
+    }
+}
+
 /* The ABI's 3.5.7: gp_offset, fp_offset, overflow_arg_area, reg_save_area; then that area. */
 enum { SAVE_AREA = 32, VECTOR_AREA = 8 * X86_GENERAL_ARGS, INCOMING_OFFSET = 16 };
 
@@ -332,6 +352,7 @@ const Glue tj_x86_64_glue = {
     .pad = pad,
     .prologue = prologue,
     .epilogue = epilogue,
+    .describe_frame = describe_frame,
     .lower_stack = lower_stack,
     .save_varargs = save_varargs,
     .push_x87 = push_x87,
