@@ -215,10 +215,11 @@ static bool announce(Compilation *c, tjit_module *loaded)
 static tjit_module *load_image(Compilation *c)
 {
     tjit_context *context = c->context;
-    /* `perf` applies its map only to memory that no file backs. */
+    /* In the pool, a shared file, GDB can set no breakpoint and `perf` applies no map. */
     MemoryPool no_pool = {.forbidden = true};
     LinkOptions options = {
-        .pool = c->options.flags & TJIT_COMPILE_PERF_MAP ? &no_pool : &context->pool,
+        .pool = c->options.flags & (TJIT_COMPILE_GDB | TJIT_COMPILE_PERF_MAP) ? &no_pool
+                                                                              : &context->pool,
         .resolver = context->target == tj_host_target() ? &context->resolver : NULL,
         .allow_missing = c->options.flags & TJIT_COMPILE_ONLY,
     };
