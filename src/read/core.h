@@ -51,6 +51,9 @@ typedef struct TypeTable {
 
     SpelledType *spellings; /* a cache of the types that end in `>` */
     uint32_t spelling_mask;
+    /* Enough parts for any type, so that a value keeps its type when memory runs out. */
+    Value *no_parts;
+    uint32_t max_parts;
     TJ_ARRAY(Member) stack; /* the members of the types being read or made */
 } TypeTable;
 

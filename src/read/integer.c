@@ -34,8 +34,7 @@ static Val truncated(Reader *r, TypeRef type, Value value)
 
 Value tj_int_word(Reader *r, Val a, uint32_t index, bool is_signed)
 {
-    if (!a.type->num_parts) /* only when memory has run out */
-        return 0;
+
     uint32_t last = a.type->num_parts - 1;
     if (index < last)
         return a.many[index];
@@ -56,7 +55,7 @@ Val tj_int_const(Reader *r, TypeRef type, int64_t value)
 
 Val tj_int_cast(Reader *r, Val a, TypeRef type, bool is_signed)
 {
-    if (type->num_parts == 1 && a.type->num_parts)
+    if (type->num_parts == 1)
         return type->bits <= a.type->bits ? truncated(r, type, tj_parts(&a)[0])
                                           : tj_val(type, extended(r, a, type->machine, is_signed));
     Val value;

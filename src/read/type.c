@@ -244,6 +244,16 @@ static void lay_out_memref(Reader *r, SourceType *type)
     }
 }
 
+static void reserve_no_parts(Reader *r, uint32_t count)
+{
+    Value *zeros =
+        count > r->types->max_parts ? TJ_NEW_ZEROED(r->scratch, Value, 2 * (size_t)count) : NULL;
+    if (zeros) {
+        r->types->no_parts = zeros;
+        r->types->max_parts = 2 * count;
+    }
+}
+
 static bool lay_out(Reader *r, SourceType *type)
 {
     type->align_bytes = 1;
@@ -270,6 +280,7 @@ static bool lay_out(Reader *r, SourceType *type)
     }
     if (type->kind == TYPE_MEMREF || type->kind == TYPE_UNRANKED)
         type->is_native &= type->element->is_native;
+    reserve_no_parts(r, type->num_parts);
     type->machine = type->num_parts == 1 ? type->parts[0].type : TY_VOID;
     if (type->size_bytes > MAX_TYPE_BYTES)
         return tj_past_limit(r, "a type is larger than 64 TiB");

@@ -9,9 +9,7 @@ Value *tj_new_val(Reader *r, Val *value, TypeRef type)
     if (type->num_parts == 1)
         return &value->one;
     Value *parts = TJ_NEW_ZEROED(&r->local, Value, type->num_parts);
-    value->many = parts;
-    if (!parts)
-        value->type = r->none;
+    value->many = parts ? parts : r->types->no_parts;
     return parts;
 }
 
@@ -203,8 +201,7 @@ Val tj_select(Reader *r, Value condition, Val if_true, Val if_false)
 
 Val tj_extract(Reader *r, Val whole, uint64_t index)
 {
-    if (!is_aggregate(whole.type)) /* only when memory has run out */
-        return whole;
+
     Member member = member_of(whole.type, index);
     if (!whole.type->is_boxed)
         return tj_val_of_parts(r, member.type, tj_parts(&whole) + member.first_part);
@@ -215,14 +212,12 @@ Val tj_extract(Reader *r, Val whole, uint64_t index)
 
 Val tj_insert(Reader *r, Val whole, uint64_t index, Val member)
 {
-    if (!is_aggregate(whole.type))
-        return whole;
+
     Member place = member_of(whole.type, index);
     if (whole.type->is_boxed)
         return tj_insert_in_box(r, whole, place.offset_bytes, member);
     Val value = tj_val_of_parts(r, whole.type, tj_parts(&whole));
-    if (value.type == whole.type)
-        set_member((Value *)tj_parts(&value), place, member);
+    set_member((Value *)tj_parts(&value), place, member);
     return value;
 }
 
