@@ -99,9 +99,9 @@ func.func @j.rotate(%a: i64, %b: i64 {tjit.immediate = array<i64: 1, 63>}) -> i6
   return %r : i64
 }
 
-// CHECK-LABEL: j.accumulate: inline
+// CHECK-LABEL: k.accumulate: inline
 // X86: result f64 as xmm1, tied to input 1
-func.func @j.accumulate(%a: f64, %sum: f64 {tjit.accumulator}) -> f64 {
+func.func @k.accumulate(%a: f64, %sum: f64 {tjit.accumulator}) -> f64 {
   %r = arith.addf %a, %sum : f64
   return %r : f64
 }
