@@ -31,8 +31,10 @@ def prepare(suite: str, benchmarks: list[Benchmark], target: str) -> list[Job]:
 
 
 def ablations() -> list[Compiler]:
+    """Each part is switched off at the lowest level that has it."""
     passes = re.findall(r'X\(\w+, "([\w-]+)"', (ROOT / "src/opt/passes.h").read_text())
-    return [*(Tjit(0, name) for name in STITCHER_FEATURES), *(Tjit(1, name) for name in passes)]
+    levels = dict.fromkeys(STITCHER_FEATURES, 0) | dict.fromkeys(passes, 1) | {"vectorize": 2}
+    return [Tjit(level, name) for name, level in levels.items()]
 
 
 def lineup(job: Job, options: argparse.Namespace) -> list[Compiler]:
@@ -136,7 +138,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--programs", action="append", type=Path, default=[], metavar="FILE")
     parser.add_argument("--spec", type=Path, metavar="DIR", help="SPEC CPU 2017's benchspec")
     parser.add_argument("--only", default="*", metavar="PATTERN", help="of benchmark names")
-    parser.add_argument("--levels", type=int, nargs="+", choices=range(3), default=[0, 1])
+    parser.add_argument("--levels", type=int, nargs="+", choices=range(3), default=[0, 1, 2])
     parser.add_argument("--rounds", type=int, help="default: 5, or 2 under emulation")
     parser.add_argument("--no-ablation", action="store_true")
     parser.add_argument("--quick", action="store_true", help="one round, for correctness alone")
