@@ -28,7 +28,7 @@ long narrow(unsigned char a, signed char b)
 {
     a += 200;
     b ^= a;
-    return (a > 127) + 2 * (b < -3) + 4 * (a + 0 == 300) + 8 * ((unsigned)b > 100U) + 16 * (b & 255);
+    return (a > 127) + 2 * (b < -3) + 4 * (a == 300) + 8 * ((unsigned)b > 100U) + 16 * (b & 255);
 }
 
 // CHECK-LABEL: func @parity
