@@ -85,6 +85,9 @@ target_link_libraries(mlir-tjit PRIVATE tjit-static)
 add_custom_target(quick DEPENDS mlir-tjit)
 
 include(cmake/install.cmake)
+if(PROJECT_IS_TOP_LEVEL AND NOT TJIT_HOST_BUILD)
+  add_subdirectory(integrations/postgres)
+endif()
 
 # Each tests/unit/NAME.c is a program that exits with 0 when it passes.
 file(GLOB unit_sources CONFIGURE_DEPENDS tests/unit/*.c)

@@ -15,6 +15,7 @@ SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 .PHONY: all quick aarch64 debug run test lint install clean
 .PHONY: benchmark peer prepare-x86 prepare-aarch64 benchmark-x86 benchmark-aarch64 spec
 .PHONY: benchmark-spec viz container container-benchmark
+.PHONY: postgres postgres-install postgres-demo postgres-regress benchmark-db
 .NOTPARALLEL:
 
 all: build/build.ninja
@@ -34,14 +35,14 @@ debug: quick build/debug/build.ninja
 run: all
 	build/bin/mlir-tjit $(EXAMPLE) --stats
 
-test: all aarch64 peer
+test: all aarch64 peer postgres
 	@scripts/setup test
 	@$(NINJA) -C build unit-tests
 	@$(NINJA) -C build/aarch64 unit-tests
 	@scripts/run-tests --jobs $(JOBS) $(SUITES)
 
 lint: all
-	@scripts/setup lint
+	@scripts/setup lint postgres
 	@JOBS=$(JOBS) scripts/lint
 
 install: all
@@ -75,6 +76,26 @@ spec: peer
 
 benchmark-spec: peer
 	@$(BENCH) run $(SPEC_FLAGS) --rounds=1 $(BENCH_FLAGS)
+
+POSTGRES := /usr/bin/python3 -m integrations.postgres.tools
+
+postgres: build/build.ninja
+	@scripts/setup postgres
+	@$(NINJA) -C build tjit-postgres
+
+postgres-install: postgres
+	install -D -m 644 build/postgres/tjit.so '$(DESTDIR)/usr/lib/postgresql/15/lib/tjit.so'
+
+postgres-demo: postgres
+	@$(POSTGRES) benchmark --scale=0.05 --rounds=2 --only='q0[1346]'
+
+postgres-regress: postgres
+	@$(POSTGRES) regress
+
+benchmark-db: postgres
+	@$(POSTGRES) benchmark $(if $(QUICK),--scale=0.01 --rounds=1) $(SCALE:%=--scale=%) \
+		$(ROUNDS:%=--rounds=%) $(MONEY:%=--money=%) $(if $(ONLY),--only='$(ONLY)') \
+		--results=$(if $(QUICK)$(ONLY)$(MONEY),build/bench/)results
 
 viz:
 	@scripts/setup viz

@@ -16,6 +16,7 @@ from .suites import ROOT
 
 REFERENCE, BASELINE, DEFAULT = "LLVM -O2", "LLVM -O0", "tjit -O1"
 COMPILERS = ("tjit -O0", DEFAULT, "tjit -O2", "TPDE", BASELINE, REFERENCE)
+ENGINES = ("interpreter", "LLVM", "LLVM optimised", "tjit")  # of the postgres suite
 
 
 def describe_machine() -> dict[str, str]:
@@ -128,6 +129,16 @@ def scaling_rows(results: Results) -> Iterator[list[str]]:
         yield row
 
 
+def postgres_rows(results: Results) -> Iterator[list[str]]:
+    *peers, ours = ENGINES
+    yield ["geometric mean (worst case)", *peers]
+    for label, figure in ("query time", "total_us"), ("processor time", "cpu_us"):
+        cells = (cell(results.ratios(figure, ours, peer)) for peer in peers)
+        yield [f"{label}, with compiling, against", *cells]
+    cells = (cell(results.ratios("compile_us", peer, ours), True) for peer in peers)
+    yield ["compiles faster than", *cells]
+
+
 def table(rows: list[list[str]]) -> str:
     rows = [row for row in rows if any(row[1:])]
     widths = [max(map(len, column)) for column in zip(*rows)]
@@ -137,7 +148,7 @@ def table(rows: list[list[str]]) -> str:
 
 def summary(results: Results) -> str:
     """As Markdown."""
-    rows = scaling_rows if results.suite == "scaling" else comparison_rows
+    rows = {"scaling": scaling_rows, "postgres": postgres_rows}.get(results.suite, comparison_rows)
     parts = [f"## {results.suite} on {results.target}\n", table(list(rows(results)))]
     if ablation := results.ablation():
         losses = [[name, cell(ratios)] for name, ratios in ablation.items()]

@@ -8,7 +8,7 @@ import matplotlib
 from matplotlib import ticker
 from matplotlib.figure import Figure
 
-from .results import BASELINE, COMPILERS, REFERENCE, Results
+from .results import BASELINE, COMPILERS, ENGINES, REFERENCE, Results
 
 COLOURS = dict(zip(COMPILERS, ("#56b4e9", "#0072b2", "#003049", "#009e73", "#e69f00", "#d55e00")))
 STYLE = {
@@ -106,14 +106,37 @@ def scaling(results: Results) -> Any:
     return figure
 
 
+def postgres(results: Results) -> Any:
+    interpreter, *providers = ENGINES
+    names = list(results.samples)
+    figure = new_figure(11, 6)
+    top, bottom = figure.subplots(2, sharex=True)
+    for place, (name, colour) in enumerate(zip(providers, ("#e69f00", "#d55e00", "#0072b2"))):
+        at = {each: number + 0.27 * (place - 1) for number, each in enumerate(names)}
+        for each, time in results.best(name, "compile_us").items():
+            top.bar(at[each], time / 1000, 0.27, color=colour)
+        ratios = results.ratios("total_us", name, interpreter)
+        heights = [ratio - 1 for ratio in ratios.values()]
+        bottom.bar([at[each] for each in ratios], heights, 0.27, bottom=1, color=colour, label=name)
+    title = f"PostgreSQL at scale {results.machine['scale']}, {results.target}"
+    top.set(title=title, yscale="log", ylabel="compile time, ms")
+    bottom.axhline(1, color="black", linewidth=0.6)
+    use_ratio_scale(bottom.yaxis, (1, 2, 5, 7))
+    bottom.set_ylabel("query time against the interpreter")
+    bottom.set_xticks(range(len(names)), names)
+    bottom.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    return figure
+
+
 def figures(everything: list[Results]) -> dict[str, Any]:
     drawn = {}
+    own_plots = {"scaling": scaling, "postgres": postgres}
     for target in dict.fromkeys(results.target for results in everything):
         measured = [each for each in everything if each.target == target and each.samples]
-        if suites := [each for each in measured if each.suite != "scaling"]:
+        if suites := [each for each in measured if each.suite not in own_plots]:
             drawn[f"{target}-compile-against-run"] = compile_against_run(suites)
         for results in measured:
-            plot = scaling if results.suite == "scaling" else bars
+            plot = own_plots.get(results.suite, bars)
             drawn[f"{target}-{results.suite}"] = plot(results)
             if results.ablation():
                 drawn[f"{target}-{results.suite}-ablation"] = ablation(results)

@@ -1,0 +1,146 @@
+/* The JIT provider that PostgreSQL loads: when expressions are compiled, and how long code lives.
+ *
+ * An expression is compiled when it is first evaluated, as a module of its own. Many never are, and
+ * by then the executor has finished setting it up. A query's modules belong to its JitContext,
+ * which the executor releases at the end, or its resource owner after an error. */
+#include "emit.h"
+
+#include "jit/jit.h"
+#include "utils/memutils.h"
+#include "utils/resowner_private.h"
+
+PG_MODULE_MAGIC;
+
+typedef struct QueryCode {
+    JitContext base;
+    List *modules; /* in TopMemoryContext, as the query's own memory may go first */
+} QueryCode;
+
+/* A server process has one thread, and parallel workers are processes. */
+static struct {
+    tjit_context *context;
+    tjit_builder *builder;
+    tjit_op ops[NUM_OPS];
+} compiler;
+
+static void start_compiler(void)
+{
+#define OP_SPELLING(name, spelling) spelling,
+    static const char *const spellings[] = {OPS(OP_SPELLING)};
+    /* PostgreSQL's errors leave by longjmp, which needs no unwind tables. */
+    tjit_context_options options = {.size = sizeof options, .flags = TJIT_CONTEXT_NO_UNWIND_TABLES};
+    if (!compiler.context && tjit_context_create(&options, &compiler.context) != TJIT_OK)
+        elog(ERROR, "tjit: could not start the compiler");
+    tjit_status status = TJIT_OK;
+    for (int i = 0; i < NUM_OPS && status == TJIT_OK; i++)
+        status = tjit_context_op(compiler.context, spellings[i], &compiler.ops[i]);
+    if (status != TJIT_OK || tjit_builder_create(compiler.context, &compiler.builder) != TJIT_OK)
+        elog(ERROR, "tjit: %s", tjit_context_error(compiler.context)->message);
+}
+
+/* Adds the time since `*since` to a counter of EXPLAIN's, and starts the next interval. */
+static void charge(instr_time *counter, instr_time *since)
+{
+    instr_time now;
+    INSTR_TIME_SET_CURRENT(now);
+    INSTR_TIME_ACCUM_DIFF(*counter, now, *since);
+    *since = now;
+}
+
+/* NULL, after a warning, if the library refuses. */
+static ExprStateEvalFunc compile(QueryCode *query, ExprState *state, ExprContext *econtext)
+{
+    static const char name[] = "expression";
+    JitInstrumentation *figures = &query->base.instr;
+    instr_time since;
+    INSTR_TIME_SET_CURRENT(since);
+
+    /* Its place in the list comes first, so that running out of memory cannot lose a module. */
+    MemoryContext memory = MemoryContextSwitchTo(TopMemoryContext);
+    query->modules = lappend(query->modules, NULL);
+    MemoryContextSwitchTo(memory);
+
+    Emitter e = {.b = compiler.builder,
+                 .ops = compiler.ops,
+                 .state = state,
+                 .first = econtext,
+                 .may_deform = query->base.flags & PGJIT_DEFORM};
+    tjit_builder_reset(e.b);
+    emit_expression(&e, name);
+    charge(&figures->generation_counter, &since);
+
+    tjit_module *module;
+    if (tjit_builder_compile(e.b, NULL, &module) != TJIT_OK) {
+        elog(WARNING, "tjit: interpreting an expression: %s",
+             tjit_context_error(compiler.context)->message);
+        return NULL;
+    }
+    llast(query->modules) = module;
+    figures->created_functions += 1 + e.num_deformers;
+    charge(&figures->emission_counter, &since);
+    return (ExprStateEvalFunc)tjit_module_lookup(module, name);
+}
+
+static Datum evaluate_first(ExprState *state, ExprContext *econtext, bool *isnull)
+{
+    CheckExprStillValid(state, econtext);
+    ExprStateEvalFunc code = compile(state->evalfunc_private, state, econtext);
+    if (code)
+        state->evalfunc = code;
+    else
+        ExecReadyInterpretedExpr(state);
+    return state->evalfunc(state, econtext, isnull);
+}
+
+static JitContext *new_query_code(int flags)
+{
+    ResourceOwnerEnlargeJIT(CurrentResourceOwner);
+    QueryCode *query = MemoryContextAllocZero(TopMemoryContext, sizeof *query);
+    query->base.flags = flags;
+    query->base.resowner = CurrentResourceOwner;
+    ResourceOwnerRememberJIT(CurrentResourceOwner, PointerGetDatum(query));
+    return &query->base;
+}
+
+/* The interpreter has a function of its own for a lone constant or column. */
+static bool is_trivial(const ExprState *state)
+{
+    intptr_t kind = state->steps[0].opcode;
+    return state->steps_len == 2 &&
+           (kind == EEOP_CONST || (kind >= EEOP_INNER_VAR && kind <= EEOP_SCAN_VAR));
+}
+
+static bool accept_expression(ExprState *state)
+{
+    if (is_trivial(state))
+        return false;
+    if (!compiler.builder)
+        start_compiler();
+    EState *executor = state->parent->state;
+    if (!executor->es_jit)
+        executor->es_jit = new_query_code(executor->es_jit_flags);
+    state->evalfunc = evaluate_first;
+    state->evalfunc_private = executor->es_jit;
+    return true;
+}
+
+static void release_query_code(JitContext *context)
+{
+    QueryCode *query = (QueryCode *)context;
+    for (int i = 0; i < list_length(query->modules); i++)
+        tjit_module_free(list_nth(query->modules, i));
+    list_free(query->modules);
+    query->modules = NIL;
+}
+
+/* Nothing is left over: each compilation starts by resetting the builder. */
+static void reset_after_error(void)
+{
+}
+
+void _PG_jit_provider_init(JitProviderCallbacks *cb)
+{
+    cb->reset_after_error = reset_after_error;
+    cb->release_context = release_query_code;
+    cb->compile_expr = accept_expression;
+}

@@ -1,0 +1,1 @@
+"""Runs the provider in scratch servers: the demo, the benchmark and the tests."""
