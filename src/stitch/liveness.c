@@ -1,9 +1,10 @@
 /* Lists the values that are live into each block, by walking up from each read to the definition.
  * The work is the size of the answer. That can be quadratic, so past a budget the remaining values
- * live in memory, which needs no lists. */
-#include "stitch/state.h"
+ * live in memory, which needs no lists. Values that go far come last, the least used last of all.
+ */
+#include "stitch/homes.h"
 
-enum { LIVES_PER_OP = 24, LIVES_FOR_FREE = 4096 };
+enum { LIVES_PER_OP = 6, LIVES_FOR_FREE = 4096, FAR_BLOCKS = 64 };
 
 /* What the walk needs of a block, by position, kept small. */
 typedef struct Step {
@@ -16,6 +17,7 @@ typedef struct Step {
 typedef struct Walk {
     Step *steps;
     uint32_t *preds; /* positions */
+    size_t budget;   /* of entries in Stitcher.lives */
 } Walk;
 
 static bool prepare(const Stitcher *s, Walk *walk)
@@ -84,34 +86,57 @@ static void walk_up(Stitcher *s, const Walk *walk, uint32_t index)
     s->values[value].flags |= VALUE_LIVE_OUT | (call_cost > 0 ? VALUE_CROSSES_CALL : 0);
 }
 
+static void add_global(Stitcher *s, const Walk *walk, uint32_t index)
+{
+    Global *global = &s->globals.at[index];
+    ValueState *state = &s->values[global->value];
+    if (!TJ_RESERVE(s->arena, s->lives, s->cfg.num_ordered))
+        return;
+    global->first_live = s->lives.count;
+    if (global->def_position && s->ops[global->value].code == OP_PARAM)
+        s->lives.count = add_live(
+            s->lives.at, s->lives.count, walk->steps,
+            (Live){.value = global->value, .position = global->def_position, .is_param = true});
+    if (s->lives.count > walk->budget)
+        state->flags |= VALUE_IN_MEMORY;
+    else if (global->first_read)
+        walk_up(s, walk, index);
+    global->end_live = s->lives.count;
+}
+
+static bool goes_far(const Stitcher *s, const Global *global)
+{
+    for (uint32_t read = global->first_read; read; read = s->reads.at[read].next)
+        if (s->reads.at[read].position - global->def_position > FAR_BLOCKS)
+            return true;
+    return false;
+}
+
 void tj_stitch_find_liveness(Stitcher *s)
 {
-    Walk walk;
+    size_t budget = (size_t)s->function->num_ops * LIVES_PER_OP + LIVES_FOR_FREE;
+    size_t most = (size_t)s->globals.count * s->cfg.num_ordered;
+    Walk walk = {.budget = s->options.no_register_cache ? 0 : budget};
+    TJ_ARRAY(Ranked) far = {0};
     if (s->cfg.num_ordered == 1 || !prepare(s, &walk) ||
-        !TJ_RESERVE(s->arena, s->lives, 2 * (size_t)s->function->num_ops))
+        !TJ_RESERVE(s->arena, s->lives,
+                    most < budget ? most
+                                  : budget + s->globals.count + 2 * (size_t)s->cfg.num_ordered))
         return;
     s->lives.count = 1;
-    size_t budget = s->options.no_register_cache
-                        ? 0
-                        : (size_t)s->function->num_ops * LIVES_PER_OP + LIVES_FOR_FREE;
-    for (uint32_t index = 1;
-         index < s->globals.count && TJ_RESERVE(s->arena, s->lives, s->cfg.num_ordered); index++) {
-        Global *global = &s->globals.at[index];
-        ValueState *state = &s->values[global->value];
-        global->first_live = s->lives.count;
-        if (state->next_use && !(state->flags & VALUE_FLOATING)) {
-            if (global->def_position && s->ops[global->value].code == OP_PARAM)
-                s->lives.count = add_live(s->lives.at, s->lives.count, walk.steps,
-                                          (Live){.value = global->value,
-                                                 .position = global->def_position,
-                                                 .is_param = true});
-            if (s->lives.count > budget)
-                state->flags |= VALUE_IN_MEMORY;
-            else if (global->first_read)
-                walk_up(s, &walk, index);
-        }
-        global->end_live = s->lives.count;
+    for (uint32_t index = 1; index < s->globals.count; index++) {
+        const Global *global = &s->globals.at[index];
+        const ValueState *state = &s->values[global->value];
+        if (!state->next_use || state->flags & VALUE_FLOATING)
+            continue;
+        if (most > budget && goes_far(s, global))
+            TJ_PUSH(s->arena, far, tj_ranked(global->weight, index));
+        else
+            add_global(s, &walk, index);
     }
+    tj_homes_sort_heaviest_first(far.at, far.count);
+    for (uint32_t i = 0; i < far.count; i++)
+        add_global(s, &walk, (uint32_t)far.at[i]);
     for (uint32_t position = 0; position < s->cfg.num_ordered; position++)
         s->blocks[position].first_live = walk.steps[position].first_live;
 }
