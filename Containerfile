@@ -1,5 +1,5 @@
 # mlir-tjit with all that its tests and benchmarks need. BASE is any Debian 12 image.
-ARG BASE=docker.io/library/debian:12
+ARG BASE=debian:12
 FROM ${BASE}
 
 WORKDIR /mlir-tjit

@@ -3,7 +3,7 @@
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 EXAMPLE ?= examples/mandelbrot.mlir
-BASE ?= docker.io/library/debian:12
+BASE ?= debian:12
 HOST := $(shell uname -m)
 LAUNCHER := $(if $(shell command -v ccache),-DCMAKE_C_COMPILER_LAUNCHER=ccache \
 	-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
