@@ -43,6 +43,7 @@ test: all aarch64 peer postgres
 
 lint: all
 	@scripts/setup lint postgres
+	@$(NINJA) -C build fixed # for the headers that the example plug-in generates
 	@JOBS=$(JOBS) scripts/lint
 
 install: all

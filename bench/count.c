@@ -15,6 +15,7 @@ void qemu_plugin_register_vcpu_tb_exec_inline(Block *block, int op, void *counte
 void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*callback)(uint64_t, Block *));
 void qemu_plugin_register_atexit_cb(uint64_t id, void (*callback)(uint64_t, void *), void *user);
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): QEMU looks it up
 EXPORTED int qemu_plugin_version = 1;
 
 static uint64_t count;
@@ -32,6 +33,7 @@ static void report(uint64_t id, void *user)
     dprintf(STDERR_FILENO, "{\"instructions\": %" PRIu64 "}\n", count);
 }
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): QEMU looks it up
 EXPORTED int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
 {
     (void)info, (void)argc, (void)argv;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+// NOLINTBEGIN(misc-use-internal-linkage): the linker binds these
 int real_main(int argc, char **argv, char **environment) __asm__("__real_main");
 int timed_main(int argc, char **argv, char **environment) __asm__("__wrap_main");
 
@@ -51,3 +52,4 @@ void printNewline(void)
 {
     putchar('\n');
 }
+// NOLINTEND(misc-use-internal-linkage)

@@ -41,7 +41,7 @@ void FixedDialect::initialize()
 }
 
 // fixed.iterate %count times from %x = %start : !fixed.q<16> { ... }
-ParseResult IterateOp::parse(OpAsmParser &parser, OperationState &state)
+ParseResult IterateOp::parse(OpAsmParser &parser, OperationState &result)
 {
     OpAsmParser::UnresolvedOperand count;
     OpAsmParser::UnresolvedOperand start;
@@ -49,10 +49,10 @@ ParseResult IterateOp::parse(OpAsmParser &parser, OperationState &state)
     return failure(
         parser.parseOperand(count) || parser.parseKeyword("times") || parser.parseKeyword("from") ||
         parser.parseArgument(value) || parser.parseEqual() || parser.parseOperand(start) ||
-        parser.parseColonType(value.type) || parser.addTypeToList(value.type, state.types) ||
-        parser.resolveOperand(count, parser.getBuilder().getIndexType(), state.operands) ||
-        parser.resolveOperand(start, value.type, state.operands) ||
-        parser.parseRegion(*state.addRegion(), value));
+        parser.parseColonType(value.type) || parser.addTypeToList(value.type, result.types) ||
+        parser.resolveOperand(count, parser.getBuilder().getIndexType(), result.operands) ||
+        parser.resolveOperand(start, value.type, result.operands) ||
+        parser.parseRegion(*result.addRegion(), value));
 }
 
 void IterateOp::print(OpAsmPrinter &printer)
@@ -143,6 +143,7 @@ struct LowerFixed : PassWrapper<LowerFixed, OperationPass<ModuleOp>> {
         registry.insert<arith::ArithDialect, scf::SCFDialect>();
     }
 
+  protected:
     void runOnOperation() override
     {
         MLIRContext *context = &getContext();

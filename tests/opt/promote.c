@@ -50,6 +50,7 @@ int stays(int index)
     volatile int watched = index;
     int table[2] = {3, 4};
     int escaping = 5;
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
     sscanf("17", "%d", &escaping);
     return watched + table[index] + escaping;
 }

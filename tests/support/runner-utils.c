@@ -52,7 +52,7 @@ static double f64[128];
 #define PRINT_AND_VERIFY(name, data)                                                               \
     CALL(void, printMemref##name, VIEW(data, 1));                                                  \
     printI64(CALL(int64_t, verifyMemRef##name, VIEW(data, 1), VIEW(data, 1)));                     \
-    printI64(CALL(int64_t, verifyMemRef##name, VIEW(data, 1), VIEW(data + 2, 1)));                 \
+    printI64(CALL(int64_t, verifyMemRef##name, VIEW(data, 1), VIEW((data) + 2, 1)));               \
     printI64(CALL(int64_t, verifyMemRef##name, VIEW(data, 1), VIEW(data, 2)))
 
 static void scalars(void)

@@ -30,7 +30,8 @@ def download(work: Path) -> None:
     }
     flags = [f"-oDir::{name}={value}" for name, value in places.items()]
     run("apt-get", *flags, "update")
-    offered = re.findall(r"\| (\S+) \|", run("apt-cache", *flags, "madison", "postgresql-15"))
+    listing = run("apt-cache", *flags, "madison", "postgresql-15")
+    offered: list[str] = re.findall(r"\| (\S+) \|", listing)
     installed = run("dpkg-query", "--show", "--showformat=${Version}", "postgresql-15")
     for version in sorted(offered, key=lambda each: each != installed):
         try:

@@ -188,10 +188,11 @@ bool tj_session_run(Session *session, MlirModule module, const char *passes)
 bool tj_session_transform(Session *session, MlirModule module, const char *steps)
 {
     Buffer text = {0};
-    tj_buffer_print(&text,
-                    "!op = !transform.any_op module attributes {transform.with_named_sequence} {"
-                    "transform.named_sequence @__transform_main(%%root: !op) { %s transform.yield }}",
-                    steps);
+    tj_buffer_print(
+        &text,
+        "!op = !transform.any_op module attributes {transform.with_named_sequence} {"
+        "transform.named_sequence @__transform_main(%%root: !op) { %s transform.yield }}",
+        steps);
     MlirOperation script = mlirOperationCreateParse(session->context, tj_ref(text.at), tj_ref(""));
     tj_buffer_free(&text);
     if (mlirOperationIsNull(script))

@@ -127,6 +127,7 @@ static void leap(jmp_buf *to, int value)
     X(narrow) X(is_odd) X(narrow_result) X(many) X(bytes) X(longs) X(mixed) X(floats) X(doubles)   \
     X(large) X(wide) X(extended) X(complexes) X(sum_list) X(variadic) X(leap)
 // clang-format on
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define MEMBER(name) __typeof__(name) *name;
 #define VALUE(name) name,
 
@@ -176,9 +177,11 @@ static void jump_back(const Side *side, long seed)
         printf("%ld %d\n", unchanged, count);
         return;
     }
+    // NOLINTBEGIN(bugprone-signed-char-misuse): the sign extension is what is tested
     long a = side->narrow_result(count);
     long b = side->narrow_result((int)a);
     long c = side->narrow_result((int)b);
+    // NOLINTEND(bugprone-signed-char-misuse)
     printf("%ld %ld %ld\n", a, b, c);
     side->leap(&point, ++count);
     printf("%ld %ld %ld\n", a, b, c);

@@ -158,7 +158,7 @@ static bool load_round(Case *c, unsigned round)
 
 static void choose_values(Case *c, Registers *registers)
 {
-    for (Register reg = 0; reg < NUM_REGISTERS; reg++)
+    for (unsigned reg = 0; reg < NUM_REGISTERS; reg++)
         for (size_t i = 0; i < register_bytes(reg) / 8; i++)
             value_in(registers, reg)[i] = random_bits();
     uint64_t near = (uint64_t)c->numbers[HOLE_IMMEDIATE];
@@ -185,7 +185,7 @@ static bool check_registers(const Case *c, Registers *before, Registers *after,
     RegisterSet written = c->t->clobbers;
     for (unsigned i = c->t->num_inputs; i < tj_template_num_operands(c->t); i++)
         written |= UINT64_C(1) << c->registers[i];
-    for (Register reg = 0; reg < NUM_REGISTERS; reg++)
+    for (unsigned reg = 0; reg < NUM_REGISTERS; reg++)
         if (!(written >> reg & 1) &&
             memcmp(value_in(before, reg), value_in(after, reg), register_bytes(reg)) != 0)
             return fail(c, "it changed another register");
