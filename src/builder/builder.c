@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { GUESSED_VALUES = 256 }; /* room that is not touched costs nothing */
+
 bool tj_lowering_init(Lowering *lowering, const tjit_context *context, Arena *module_arena,
                       Arena *scratch)
 {
@@ -66,7 +68,8 @@ void tjit_builder_reset(tjit_builder *builder)
     builder->region = (RegionCall){.has_labels = true};
     builder->op = (Operation){0};
     if (tj_lowering_init(&builder->lowering, context, &builder->module_arena, &builder->scratch) &&
-        TJ_RESERVE(&builder->scratch, builder->op.operands, 4))
+        TJ_RESERVE(&builder->scratch, builder->op.operands, 4) &&
+        TJ_RESERVE(&builder->scratch, builder->values, GUESSED_VALUES))
         tj_reader_of(builder)->region = &builder->region;
 }
 

@@ -18,6 +18,9 @@ struct tjit_op_handle {
     const char *attrs; /* a padded dictionary, or NULL */
     int name_length;
     int predicate;
+    /* The opcode that it is on two values of one of these machine types, as a set of bits. */
+    uint8_t code;
+    uint16_t plain_types;
 };
 
 /* What a context has looked up. It lies in the context's lasting arena. */
@@ -106,8 +109,8 @@ bool tj_builder_foreign(tjit_builder *b, tjit_op handle);
 TypeRef tj_builder_type(tjit_builder *b, tjit_type type);
 TypeRef tj_builder_any_type(tjit_builder *b, tjit_type type);
 __attribute__((cold)) bool tj_builder_bad_value(tjit_builder *b, tjit_value value);
-/* `what` is a noun phrase, such as "a condition". */
-bool tj_builder_use_as(tjit_builder *b, tjit_value value, TypeRef type, const char *what, Val *out);
+__attribute__((cold)) bool tj_builder_wrong_type(tjit_builder *b, const char *what, TypeRef wanted,
+                                                 TypeRef given);
 bool tj_builder_has_array(tjit_builder *b, const void *array, size_t count);
 /* `out` lasts for the function. */
 bool tj_builder_use_all(tjit_builder *b, const tjit_value *values, size_t count, Vals *out);
@@ -164,20 +167,37 @@ static inline tjit_value tj_builder_define(tjit_builder *b, Val value)
     return tj_builder_define_in(b, value, tj_reader_of(b)->builder.block);
 }
 
-static inline bool tj_builder_use(tjit_builder *b, tjit_value value, Val *out)
+/* Notes a use of the value in the current block. NULL after an error. */
+static inline const BuiltValue *tj_builder_find(tjit_builder *b, tjit_value value)
 {
     uintptr_t index = tj_handle_index(value, b->function_serial);
     if (TJ_UNLIKELY(index >= b->values.count)) {
         tj_builder_bad_value(b, value);
-        return false;
+        return NULL;
     }
     BuiltValue *built = &b->values.at[index];
     BlockId block = tj_reader_of(b)->builder.block;
-    *out = built->val;
     if (built->block == ENTRY_BLOCK || built->noted_block == block)
-        return true;
+        return built;
     built->noted_block = block;
-    return TJ_PUSH(&b->scratch, b->uses, (BuiltUse){built->block, block, b->op_number});
+    return TJ_PUSH(&b->scratch, b->uses, (BuiltUse){built->block, block, b->op_number}) ? built
+                                                                                        : NULL;
+}
+
+static inline bool tj_builder_use(tjit_builder *b, tjit_value value, Val *out)
+{
+    const BuiltValue *built = tj_builder_find(b, value);
+    if (built)
+        *out = built->val;
+    return built != NULL;
+}
+
+/* `what` is a noun phrase, such as "a condition". */
+static inline bool tj_builder_use_as(tjit_builder *b, tjit_value value, TypeRef type,
+                                     const char *what, Val *out)
+{
+    return tj_builder_use(b, value, out) &&
+           (TJ_LIKELY(out->type == type) || tj_builder_wrong_type(b, what, type, out->type));
 }
 
 #endif

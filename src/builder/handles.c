@@ -62,6 +62,25 @@ static bool parse_op(Reader *r, struct tjit_op_handle *op)
     return (!compares || parse_predicate(r, op)) && expect_end(r);
 }
 
+static void find_opcode(struct tjit_op_handle *op)
+{
+    enum { INTS = 1 << TY_I32 | 1 << TY_I64, FLOATS = 1 << TY_F32 | 1 << TY_F64 };
+    const OpDef *def = op->def;
+    if (!def || def->num_operands != 2 || op->attrs)
+        return;
+    if (op->predicate != NO_PREDICATE)
+        op->code = def->lower == tj_lower_int_compare ? OP_ICMP : OP_FCMP;
+    else if (def->lower == tj_lower_int && def->code <= INT_MUL)
+        op->code = OP_ADD + def->code - INT_ADD;
+    else if (def->lower == tj_lower_int && def->code >= INT_AND && def->code <= INT_ASHR)
+        op->code = OP_AND + def->code - INT_AND;
+    else if (def->lower == tj_lower_float && def->code <= FP_DIV)
+        op->code = OP_FADD + def->code - FP_ADD;
+    else
+        return;
+    op->plain_types = op->code < OP_FADD || op->code == OP_ICMP ? INTS : FLOATS;
+}
+
 static bool add_op(tjit_context *context, Reader *r, Text spelling)
 {
     Arena *arena = &context->lasting;
@@ -70,6 +89,7 @@ static bool add_op(tjit_context *context, Reader *r, Text spelling)
     const char *kept = parse_op(r, &op) ? padded_copy(arena, spelling) : NULL;
     if (!kept)
         return false;
+    find_opcode(&op);
     op.name = kept + (op.name - start);
     op.attrs = op.attrs ? kept + (op.attrs - start) : NULL;
     if (op.predicate != NO_PREDICATE) {

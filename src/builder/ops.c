@@ -1,5 +1,6 @@
 /* Ops by handle, memory accesses and calls. */
 #include "builder/builder.h"
+#include "read/llvm/llvm.h"
 
 static Operation *start_op(tjit_builder *b)
 {
@@ -114,15 +115,19 @@ static tjit_value define_results(tjit_builder *b, const Operation *op)
     return op->results.count ? define_several(b, op) : NULL;
 }
 
-tjit_value tjit_build_op(tjit_builder *builder, tjit_op op, tjit_type result,
-                         const tjit_value *operands, size_t count)
+static inline bool start_by_handle(tjit_builder *b, tjit_op op)
 {
-    if (!tj_in_block(builder))
-        return NULL;
-    if (TJ_UNLIKELY(!op || op->context != builder->context)) {
-        TJ_MISUSE(builder, op ? "an op belongs to another context" : "an op is NULL");
-        return NULL;
-    }
+    if (!tj_in_block(b))
+        return false;
+    if (TJ_LIKELY(op && op->context == b->context))
+        return true;
+    TJ_MISUSE(b, op ? "an op belongs to another context" : "an op is NULL");
+    return false;
+}
+
+static tjit_value build_op(tjit_builder *builder, tjit_op op, tjit_type result,
+                           const tjit_value *operands, size_t count)
+{
     Operation *operation = start_op(builder);
     if (!add_operands(builder, operation, operands, count) ||
         (result != TJIT_TYPE_NONE && !add_result_types(builder, operation, result)) ||
@@ -131,14 +136,42 @@ tjit_value tjit_build_op(tjit_builder *builder, tjit_op op, tjit_type result,
     return define_results(builder, operation);
 }
 
+tjit_value tjit_build_op(tjit_builder *builder, tjit_op op, tjit_type result,
+                         const tjit_value *operands, size_t count)
+{
+    return start_by_handle(builder, op) ? build_op(builder, op, result, operands, count) : NULL;
+}
+
 tjit_value tjit_build_unary(tjit_builder *builder, tjit_op op, tjit_type result, tjit_value operand)
 {
     return tjit_build_op(builder, op, result, &operand, 1);
 }
 
+static bool is_plain(const Reader *r, tjit_op op, TypeRef type)
+{
+    return (type == r->i64 || type == r->f64 || type == r->i32 || type == r->f32) &&
+           op->plain_types >> type->machine & 1;
+}
+
+/* Most of a query's ops are one op of the IR, and need no Operation. */
 tjit_value tjit_build_binary(tjit_builder *builder, tjit_op op, tjit_value left, tjit_value right)
 {
-    return tjit_build_op(builder, op, TJIT_TYPE_NONE, (tjit_value[]){left, right}, 2);
+    if (!start_by_handle(builder, op))
+        return NULL;
+    Reader *r = tj_reader_of(builder);
+    const BuiltValue *a = tj_builder_find(builder, left);
+    const BuiltValue *b = tj_builder_find(builder, right);
+    if (!a || !b)
+        return NULL;
+    TypeRef type = a->val.type;
+    if (type != b->val.type || !is_plain(r, op, type))
+        return build_op(builder, op, TJIT_TYPE_NONE, (tjit_value[]){left, right}, 2);
+    if (op->predicate == NO_PREDICATE)
+        return tj_builder_define(
+            builder, tj_val(type, tj_build_binary(&r->builder, op->code, a->val.one, b->val.one)));
+    Value holds =
+        tj_build_compare(&r->builder, op->code, (unsigned)op->predicate, a->val.one, b->val.one);
+    return tj_builder_define(builder, tj_val(r->i1, holds));
 }
 
 tjit_value tjit_build_member(tjit_builder *builder, tjit_value whole, size_t index)
@@ -192,8 +225,8 @@ tjit_value tjit_build_element(tjit_builder *builder, tjit_value address, tjit_va
         TJ_INVALID(builder, "an index must be an integer, not %s", tj_type_text(r, position.type));
         return NULL;
     }
-    Value offset = tj_build_binary(&r->builder, OP_MUL, tj_int_cast(r, position, r->i64, true).one,
-                                   tj_i64(r, stride));
+    Value offset =
+        tj_build_binary(&r->builder, OP_MUL, tj_llvm_index(r, position, true), tj_i64(r, stride));
     base.one = tj_build_binary(&r->builder, OP_ADD, base.one, offset);
     return tj_builder_define(builder, base);
 }

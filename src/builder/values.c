@@ -55,12 +55,11 @@ bool tj_builder_bad_value(tjit_builder *b, tjit_value value)
     return TJ_MISUSE(b, value ? "a value belongs to another function" : "a value is NULL");
 }
 
-bool tj_builder_use_as(tjit_builder *b, tjit_value value, TypeRef type, const char *what, Val *out)
+bool tj_builder_wrong_type(tjit_builder *b, const char *what, TypeRef wanted, TypeRef given)
 {
     Reader *r = tj_reader_of(b);
-    return tj_builder_use(b, value, out) &&
-           (out->type == type || TJ_INVALID(b, "%s must be %s, not %s", what, tj_type_text(r, type),
-                                            tj_type_text(r, out->type)));
+    return TJ_INVALID(b, "%s must be %s, not %s", what, tj_type_text(r, wanted),
+                      tj_type_text(r, given));
 }
 
 bool tj_builder_has_array(tjit_builder *b, const void *array, size_t count)
@@ -106,7 +105,10 @@ tjit_value tjit_build_int(tjit_builder *builder, tjit_type type, int64_t value)
         TJ_INVALID(builder, "an integer constant cannot be %s", tj_type_text(r, found));
         return NULL;
     }
-    return tj_builder_define_in(builder, tj_int_const(r, found, value), ENTRY_BLOCK);
+    Val constant = found->machine
+                       ? tj_val(found, tj_build_const(&r->builder, found->machine, value))
+                       : tj_int_const(r, found, value);
+    return tj_builder_define_in(builder, constant, ENTRY_BLOCK);
 }
 
 tjit_value tjit_build_float(tjit_builder *builder, tjit_type type, double value)

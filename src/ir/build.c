@@ -170,31 +170,31 @@ Value tj_build_param(Builder *builder, Type type)
 }
 
 /* An entry may be left from another function: it counts only if that op is the same. */
-static inline bool find_floating(Builder *builder, Op wanted, Value **entry)
+static inline bool find_floating(Builder *builder, const Op *wanted, Value **entry)
 {
-    uint64_t hash = tj_hash_mix((uint64_t)(wanted.code << 4 | wanted.type) << 20,
-                                (uint64_t)wanted.c << 32 | wanted.b);
+    uint64_t hash = tj_hash_mix((uint64_t)(wanted->code << 4 | wanted->type) << 20,
+                                (uint64_t)wanted->c << 32 | wanted->b);
     *entry = &builder->floating[(hash >> 40) % FLOATING_CACHE_SIZE];
     if (**entry >= builder->function.num_ops)
         return false;
     const Op *op = tj_build_op(builder, **entry);
-    return op->b == wanted.b && op->c == wanted.c && op->code == wanted.code &&
-           op->type == wanted.type;
+    return op->b == wanted->b && op->c == wanted->c && op->code == wanted->code &&
+           op->type == wanted->type;
 }
 
 static inline Value build_floating(Builder *builder, Opcode code, Type type, uint32_t b, uint32_t c)
 {
     Op op = {.code = code, .type = type, .b = b, .c = c};
     Value *entry;
-    if (!find_floating(builder, op, &entry))
-        *entry = tj_build_raw(builder, op);
+    if (!find_floating(builder, &op, &entry))
+        *entry = tj_build_copy(builder, &op);
     return *entry;
 }
 
 Value tj_build_share(Builder *builder, Value floating)
 {
     Value *entry;
-    if (!find_floating(builder, *tj_build_op(builder, floating), &entry))
+    if (!find_floating(builder, tj_build_op(builder, floating), &entry))
         *entry = floating;
     return *entry;
 }
@@ -246,15 +246,15 @@ void tj_build_resolve(Builder *builder, Value forward, Value value)
 }
 
 /* An operand is 0 only after an error, and has no type to fold by. */
-static Value build_folded(Builder *builder, Op op)
+static Value build_folded(Builder *builder, Op *op)
 {
     if (TJ_UNLIKELY(tj_failed(builder->module->diag)))
         return 0;
-    Value folded = tj_fold(builder, &op);
+    Value folded = tj_fold(builder, op);
     if (folded)
         return folded;
-    op.effects = tj_opcodes[op.code].effects;
-    return tj_build_raw(builder, op);
+    op->effects = tj_opcodes[op->code].effects;
+    return tj_build_copy(builder, op);
 }
 
 Value tj_build_binary(Builder *builder, Opcode code, Value a, Value b)
@@ -266,14 +266,15 @@ Value tj_build_flagged(Builder *builder, Opcode code, unsigned aux, Value a, Val
 {
     return build_folded(
         builder,
-        (Op){.code = code, .type = tj_build_type(builder, a), .aux = (uint8_t)aux, .a = a, .b = b});
+        &(Op){
+            .code = code, .type = tj_build_type(builder, a), .aux = (uint8_t)aux, .a = a, .b = b});
 }
 
 Value tj_build_unary(Builder *builder, Opcode code, Type type, Value a)
 {
     if (code != OP_FNEG && tj_build_type(builder, a) == type)
         return a;
-    return build_folded(builder, (Op){.code = code, .type = type, .a = a});
+    return build_folded(builder, &(Op){.code = code, .type = type, .a = a});
 }
 
 Value tj_build_compare(Builder *builder, Opcode code, unsigned predicate, Value a, Value b)
@@ -281,39 +282,39 @@ Value tj_build_compare(Builder *builder, Opcode code, unsigned predicate, Value 
     if (code == OP_FCMP && (predicate == FCMP_FALSE || predicate == FCMP_TRUE))
         return tj_build_const(builder, TY_I1, predicate == FCMP_TRUE);
     return build_folded(
-        builder, (Op){.code = code, .type = TY_I1, .aux = (uint8_t)predicate, .a = a, .b = b});
+        builder, &(Op){.code = code, .type = TY_I1, .aux = (uint8_t)predicate, .a = a, .b = b});
 }
 
 Value tj_build_select(Builder *builder, Value condition, Value if_true, Value if_false)
 {
-    return build_folded(builder, (Op){.code = OP_SELECT,
-                                      .type = tj_build_type(builder, if_true),
-                                      .a = condition,
-                                      .b = if_true,
-                                      .c = if_false});
+    return build_folded(builder, &(Op){.code = OP_SELECT,
+                                       .type = tj_build_type(builder, if_true),
+                                       .a = condition,
+                                       .b = if_true,
+                                       .c = if_false});
 }
 
-static Value build_access(Builder *builder, Op op, int64_t offset)
+static Value build_access(Builder *builder, Op *op, int64_t offset)
 {
     if (offset == (int32_t)offset)
-        op.c = (uint32_t)offset;
+        op->c = (uint32_t)offset;
     else
-        op.a = tj_build_binary(builder, OP_ADD, op.a, tj_build_const(builder, TY_I64, offset));
-    op.effects |= tj_opcodes[op.code].effects;
-    return tj_build_raw(builder, op);
+        op->a = tj_build_binary(builder, OP_ADD, op->a, tj_build_const(builder, TY_I64, offset));
+    op->effects |= tj_opcodes[op->code].effects;
+    return tj_build_copy(builder, op);
 }
 
 Value tj_build_load(Builder *builder, Type type, Value address, int64_t offset, unsigned effects)
 {
     return build_access(
-        builder, (Op){.code = OP_LOAD, .type = type, .effects = (uint8_t)effects, .a = address},
+        builder, &(Op){.code = OP_LOAD, .type = type, .effects = (uint8_t)effects, .a = address},
         offset);
 }
 
 void tj_build_store(Builder *builder, Value value, Value address, int64_t offset, unsigned effects)
 {
     build_access(builder,
-                 (Op){.code = OP_STORE, .effects = (uint8_t)effects, .a = address, .b = value},
+                 &(Op){.code = OP_STORE, .effects = (uint8_t)effects, .a = address, .b = value},
                  offset);
 }
 

@@ -51,14 +51,28 @@ static inline Type tj_build_type(const Builder *builder, Value value)
 bool tj_build_grow_ops(Builder *builder);
 
 /* Appends `op` as it is. */
-static inline Value tj_build_raw(Builder *builder, Op op)
+static inline Value tj_build_copy(Builder *builder, const Op *op)
 {
     Function *function = &builder->function;
     if (TJ_UNLIKELY(function->num_ops == builder->op_capacity) && !tj_build_grow_ops(builder))
         return 0;
-    function->ops[function->num_ops] = op;
-    function->sources[function->num_ops] = builder->source;
-    return function->num_ops++;
+    /* Field by field: one wide load of fields that were just stored apart would wait for them. */
+    Value value = function->num_ops++;
+    Op *to = &function->ops[value];
+    function->sources[value] = builder->source;
+    to->code = op->code;
+    to->type = op->type;
+    to->aux = op->aux;
+    to->effects = op->effects;
+    to->a = op->a;
+    to->b = op->b;
+    to->c = op->c;
+    return value;
+}
+
+static inline Value tj_build_raw(Builder *builder, Op op)
+{
+    return tj_build_copy(builder, &op);
 }
 
 ListId tj_build_list(Builder *builder, const uint32_t *items, uint32_t count);

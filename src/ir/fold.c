@@ -100,27 +100,27 @@ static bool has_constant(const Builder *builder, const Op *op, Opcode code, int6
     return true;
 }
 
-static Value fold_add_constant(Builder *builder, Op *op, Op a, int64_t constant)
+static Value fold_add_constant(Builder *builder, Op *op, const Op *a, int64_t constant)
 {
     int64_t inner;
     if (!constant)
         return op->a;
-    if (a.code == OP_SYMBOL || a.code == OP_SLOT) {
-        int64_t offset = (int64_t)((uint64_t)constant + (uint64_t)(int64_t)(int32_t)a.c);
+    if (a->code == OP_SYMBOL || a->code == OP_SLOT) {
+        int64_t offset = (int64_t)((uint64_t)constant + (uint64_t)(int64_t)(int32_t)a->c);
         if (offset < -MAX_FOLDED_OFFSET || offset > MAX_FOLDED_OFFSET)
             return 0;
-        return a.code == OP_SYMBOL ? tj_build_symbol(builder, a.b, (int32_t)offset)
-                                   : tj_build_slot_address(builder, a.b, (int32_t)offset);
+        return a->code == OP_SYMBOL ? tj_build_symbol(builder, a->b, (int32_t)offset)
+                                    : tj_build_slot_address(builder, a->b, (int32_t)offset);
     }
-    if (!has_constant(builder, &a, OP_ADD, &inner))
+    if (!has_constant(builder, a, OP_ADD, &inner))
         return 0;
     int64_t sum;
     bool wraps =
         __builtin_add_overflow(inner, constant, &sum) || sum != tj_sign_extend(op->type, sum);
     if (!tj_sign_extend(op->type, sum))
-        return a.a;
-    op->aux &= wraps ? 0 : a.aux & WRAP_NO_SIGNED;
-    return rewrite(builder, op, OP_ADD, a.a, (uint64_t)sum);
+        return a->a;
+    op->aux &= wraps ? 0 : a->aux & WRAP_NO_SIGNED;
+    return rewrite(builder, op, OP_ADD, a->a, (uint64_t)sum);
 }
 
 static Value fold_multiply_constant(Builder *builder, Op *op, int64_t constant)
@@ -149,22 +149,22 @@ static Value fold_divide_constant(Builder *builder, Op *op, int64_t constant)
     return 0;
 }
 
-static Value fold_xor_constant(Builder *builder, Op *op, Op a, int64_t constant)
+static Value fold_xor_constant(Builder *builder, Op *op, const Op *a, int64_t constant)
 {
     int64_t inner;
     if (!constant)
         return op->a;
-    if (a.code == OP_ICMP || a.code == OP_FCMP) {
-        *op = a;
-        op->aux = (uint8_t)tj_predicate_negated(a.code, a.aux);
-    } else if (has_constant(builder, &a, OP_XOR, &inner)) {
-        return inner == constant ? a.a
-                                 : rewrite(builder, op, OP_XOR, a.a, (uint64_t)(inner ^ constant));
+    if (a->code == OP_ICMP || a->code == OP_FCMP) {
+        *op = *a;
+        op->aux = (uint8_t)tj_predicate_negated(a->code, a->aux);
+    } else if (has_constant(builder, a, OP_XOR, &inner)) {
+        return inner == constant ? a->a
+                                 : rewrite(builder, op, OP_XOR, a->a, (uint64_t)(inner ^ constant));
     }
     return 0;
 }
 
-static Value fold_int_constant(Builder *builder, Op *op, Op a, int64_t constant)
+static Value fold_int_constant(Builder *builder, Op *op, const Op *a, int64_t constant)
 {
     switch (op->code) {
     case OP_SUB: {
@@ -199,11 +199,11 @@ static Value fold_int_constant(Builder *builder, Op *op, Op a, int64_t constant)
     }
 }
 
-static Value fold_int(Builder *builder, Op *op, Op a, Op b)
+static Value fold_int(Builder *builder, Op *op, const Op *a, const Op *b)
 {
-    if (b.code == OP_CONST)
-        return a.code == OP_CONST ? evaluate_int(builder, op, tj_const_bits(&a), tj_const_bits(&b))
-                                  : fold_int_constant(builder, op, a, tj_const_bits(&b));
+    if (b->code == OP_CONST)
+        return a->code == OP_CONST ? evaluate_int(builder, op, tj_const_bits(a), tj_const_bits(b))
+                                   : fold_int_constant(builder, op, a, tj_const_bits(b));
     if (op->a != op->b)
         return 0;
     if (op->code == OP_SUB || op->code == OP_XOR)
@@ -231,15 +231,15 @@ static bool has_exact_reciprocal(double number)
     return !(bits << 12) && magnitude >= 0x1p-126 && magnitude <= 0x1p126;
 }
 
-static Value fold_float(Builder *builder, Op *op, Op a, Op b)
+static Value fold_float(Builder *builder, Op *op, const Op *a, const Op *b)
 {
-    if (b.code != OP_CONST || op->type == TY_V128)
+    if (b->code != OP_CONST || op->type == TY_V128)
         return 0;
-    double number = float_value(&b);
-    if (a.code == OP_CONST)
-        return evaluate_float(builder, op, float_value(&a), number);
+    double number = float_value(b);
+    if (a->code == OP_CONST)
+        return evaluate_float(builder, op, float_value(a), number);
     if (op->code == OP_FADD || op->code == OP_FSUB)
-        return number == 0 && (tj_const_bits(&b) != 0) == (op->code == OP_FADD) ? op->a : 0;
+        return number == 0 && (tj_const_bits(b) != 0) == (op->code == OP_FADD) ? op->a : 0;
     if (number == 1)
         return op->a;
     if (op->code == OP_FDIV && has_exact_reciprocal(number)) {
@@ -276,20 +276,20 @@ static Value fold_bit_compare(Builder *builder, Op *op, Value bit, int64_t if_se
         return bit;
     op->aux = 0;
     rewrite(builder, op, OP_XOR, bit, 1);
-    return fold_xor_constant(builder, op, *tj_build_op(builder, bit), -1);
+    return fold_xor_constant(builder, op, tj_build_op(builder, bit), -1);
 }
 
-static Value fold_int_compare(Builder *builder, Op *op, Op a, Op b)
+static Value fold_int_compare(Builder *builder, Op *op, const Op *a, const Op *b)
 {
-    if (b.code != OP_CONST)
+    if (b->code != OP_CONST)
         return op->a == op->b ? make_bool(builder, tj_compare_ints(op->aux, 0, 0)) : 0;
-    int64_t constant = tj_const_bits(&b);
-    if (a.code == OP_CONST)
-        return make_bool(builder, tj_compare_ints(op->aux, tj_const_bits(&a), constant));
-    if (a.type == TY_I1)
+    int64_t constant = tj_const_bits(b);
+    if (a->code == OP_CONST)
+        return make_bool(builder, tj_compare_ints(op->aux, tj_const_bits(a), constant));
+    if (a->type == TY_I1)
         return fold_bit_compare(builder, op, op->a, -1, constant);
-    if ((a.code == OP_ZEXT || a.code == OP_SEXT) && tj_build_type(builder, a.a) == TY_I1)
-        return fold_bit_compare(builder, op, a.a, a.code == OP_ZEXT ? 1 : -1, constant);
+    if ((a->code == OP_ZEXT || a->code == OP_SEXT) && tj_build_type(builder, a->a) == TY_I1)
+        return fold_bit_compare(builder, op, a->a, a->code == OP_ZEXT ? 1 : -1, constant);
     if (constant || op->aux < ICMP_ULT)
         return 0;
     if (op->aux == ICMP_ULT || op->aux == ICMP_UGE)
@@ -298,72 +298,72 @@ static Value fold_int_compare(Builder *builder, Op *op, Op a, Op b)
     return 0;
 }
 
-static Value fold_float_compare(Builder *builder, const Op *op, Op a, Op b)
+static Value fold_float_compare(Builder *builder, const Op *op, const Op *a, const Op *b)
 {
     enum { EQUAL = 1, GREATER = 2, LESS = 4, UNORDERED = 8 };
     static const uint8_t holds_when[NUM_FCMP] = {0, 1,  2,  3,  4,  5,  6, 7,
                                                  9, 10, 11, 12, 13, 14, 8, 15};
     if (op->aux == FCMP_FALSE || op->aux == FCMP_TRUE)
         return make_bool(builder, op->aux == FCMP_TRUE);
-    if (a.code != OP_CONST || b.code != OP_CONST || a.type == TY_V128)
+    if (a->code != OP_CONST || b->code != OP_CONST || a->type == TY_V128)
         return 0;
-    double x = float_value(&a);
-    double y = float_value(&b);
+    double x = float_value(a);
+    double y = float_value(b);
     unsigned relation = (x == y ? EQUAL : 0) | (x > y ? GREATER : 0) | (x < y ? LESS : 0);
     return make_bool(builder, holds_when[op->aux] & (relation ? relation : UNORDERED));
 }
 
 static Value fold_select(Builder *builder, Op *op)
 {
-    Op condition = *tj_build_op(builder, op->a);
-    Op b = *tj_build_op(builder, op->b);
-    Op c = *tj_build_op(builder, op->c);
-    if (condition.code == OP_CONST)
-        return condition.b ? op->b : op->c;
+    const Op *condition = tj_build_op(builder, op->a);
+    const Op *b = tj_build_op(builder, op->b);
+    const Op *c = tj_build_op(builder, op->c);
+    if (condition->code == OP_CONST)
+        return condition->b ? op->b : op->c;
     if (op->b == op->c)
         return op->b;
-    if (!tj_type_is_int(op->type) || c.code != OP_CONST)
+    if (!tj_type_is_int(op->type) || c->code != OP_CONST)
         return 0;
-    if (op->type == TY_I1 && !c.b) {
+    if (op->type == TY_I1 && !c->b) {
         *op = (Op){.code = OP_AND, .type = TY_I1, .a = op->a, .b = op->b};
         return fold_int(builder, op, condition, b);
     }
-    if (b.code == OP_CONST && tj_const_bits(&b) == 1 && !tj_const_bits(&c))
+    if (b->code == OP_CONST && tj_const_bits(b) == 1 && !tj_const_bits(c))
         *op = (Op){.code = OP_ZEXT, .type = op->type, .a = op->a};
     return 0;
 }
 
-static Value fold_constant_unary(Builder *builder, const Op *op, Op a)
+static Value fold_constant_unary(Builder *builder, const Op *op, const Op *a)
 {
-    int64_t bits = tj_const_bits(&a);
+    int64_t bits = tj_const_bits(a);
     if (op->code == OP_FNEG)
         return tj_build_const(
             builder, op->type,
-            (int64_t)((uint64_t)bits ^ (uint64_t)1 << (tj_type_bits(a.type) - 1)));
+            (int64_t)((uint64_t)bits ^ (uint64_t)1 << (tj_type_bits(a->type) - 1)));
     if (op->code == OP_ZEXT || !tj_type_is_int(op->type))
-        return tj_build_const(builder, op->type, (int64_t)tj_zero_extend(a.type, bits));
+        return tj_build_const(builder, op->type, (int64_t)tj_zero_extend(a->type, bits));
     return make_int(builder, op->type, (uint64_t)bits);
 }
 
 static Value fold_unary(Builder *builder, Op *op)
 {
-    Op a = *tj_build_op(builder, op->a);
-    if (op->code != OP_FNEG && op->type == a.type)
+    const Op *a = tj_build_op(builder, op->a);
+    if (op->code != OP_FNEG && op->type == a->type)
         return op->a;
-    if (a.code == OP_CONST && a.type != TY_V128)
+    if (a->code == OP_CONST && a->type != TY_V128)
         return fold_constant_unary(builder, op, a);
     if (op->code == OP_FNEG || op->code == OP_BITCAST)
-        return a.code == op->code ? a.a : 0;
-    bool is_extension = a.code == OP_SEXT || a.code == OP_ZEXT;
+        return a->code == op->code ? a->a : 0;
+    bool is_extension = a->code == OP_SEXT || a->code == OP_ZEXT;
     if (op->code == OP_TRUNC && is_extension) {
-        Type source = tj_build_type(builder, a.a);
+        Type source = tj_build_type(builder, a->a);
         if (source == op->type)
-            return a.a;
-        op->code = source < op->type ? a.code : OP_TRUNC;
-        op->a = a.a;
-    } else if (a.code == op->code || a.code == OP_ZEXT) {
-        op->code = a.code;
-        op->a = a.a;
+            return a->a;
+        op->code = source < op->type ? a->code : OP_TRUNC;
+        op->a = a->a;
+    } else if (a->code == op->code || a->code == OP_ZEXT) {
+        op->code = a->code;
+        op->a = a->a;
     }
     return 0;
 }
@@ -383,8 +383,9 @@ Value tj_fold(Builder *builder, Op *op)
         if (is_compare)
             op->aux = (uint8_t)tj_predicate_swapped(op->code, op->aux);
     }
-    Op a = *tj_build_op(builder, op->a);
-    Op b = *tj_build_op(builder, op->b);
+    /* If a new constant moves the ops, these still read the same in the arena. */
+    const Op *a = tj_build_op(builder, op->a);
+    const Op *b = tj_build_op(builder, op->b);
     if (op->code < OP_FADD)
         return fold_int(builder, op, a, b);
     if (op->code == OP_ICMP)

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_HOT_LOOP_JOINS = 64, SMALL_SORT = 24 };
+enum { MAX_HOT_LOOP_JOINS = 64, SMALL_SORT = 128 };
 
 /* A register that must be saved and restored has to spare about as much. */
 #define WORTH_SAVING 1.5F
@@ -22,12 +22,14 @@ void tj_homes_sort_heaviest_first(Ranked *items, uint32_t count)
         qsort(items, count, sizeof *items, heavier_first);
         return;
     }
-    for (uint32_t i = 1; i < count; i++) {
-        Ranked item = items[i];
-        uint32_t k = i;
-        for (; k && items[k - 1] < item; k--)
-            items[k] = items[k - 1];
-        items[k] = item;
+    for (uint32_t gap = count > 16 ? 13 : 1; gap; gap /= 3) { /* Shell's sort */
+        for (uint32_t i = gap; i < count; i++) {
+            Ranked item = items[i];
+            uint32_t k = i;
+            for (; k >= gap && items[k - gap] < item; k -= gap)
+                items[k] = items[k - gap];
+            items[k] = item;
+        }
     }
 }
 
