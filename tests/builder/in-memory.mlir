@@ -1,0 +1,96 @@
+// A module in MLIR's memory is compiled without text where the builder can, and otherwise printed.
+// REQUIRES: native, O1
+// RUN: g++ -std=c++17 -Wall -Wextra -Werror -I%root/include -isystem %llvm/include \
+// RUN:   %S/Inputs/engine.cpp %build/lib/libtjit.a -L%llvm/lib -Wl,-rpath,%llvm/lib \
+// RUN:   -lMLIRCAPIArith -lMLIRCAPIControlFlow -lMLIRCAPIFunc -lMLIRCAPILLVM -lMLIRCAPIMemRef \
+// RUN:   -lMLIRCAPISCF -lMLIRCAPIVector -lMLIRCAPIIR -lMLIR -lLLVM -o %t
+// RUN: %t %s | FileCheck %s --match-full-lines
+// RUN: %cc -fsyntax-only -Wall -Wextra -Werror -isystem %llvm/include -xc %root/include/tjit_mlir.h
+
+// Three times the even numbers below 10, less the odd ones.
+// CHECK: built: 35
+func.func private @triple(i64) -> i64
+func.func @f(%n: i64) -> i64 {
+  %zero = arith.constant 0 : i64
+  %one = arith.constant 1 : i64
+  %sum = scf.for %i = %zero to %n step %one iter_args(%so_far = %zero) -> i64 : i64 {
+    %is_odd = func.call @is_odd(%i) : (i64) -> i1
+    %next = scf.if %is_odd -> i64 {
+      %less = arith.subi %so_far, %i : i64
+      scf.yield %less : i64
+    } else {
+      %three = func.call @triple(%i) : (i64) -> i64
+      %more = arith.addi %so_far, %three overflow<nsw> : i64
+      scf.yield %more : i64
+    }
+    scf.yield %next : i64
+  }
+  return %sum : i64
+}
+func.func private @is_odd(%x: i64) -> i1 {
+  %bit = arith.trunci %x : i64 to i1
+  return %bit : i1
+}
+
+// -----
+// CHECK-NEXT: built: 3628800
+llvm.func @f(%n: i64) -> i64 {
+  %one = llvm.mlir.constant(1 : i64) : i64
+  %cells = llvm.alloca %one x !llvm.struct<(i8, i64)> : (i64) -> !llvm.ptr
+  %cell = llvm.getelementptr %cells[0, 1] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(i8, i64)>
+  llvm.br ^loop(%n, %one : i64, i64)
+^loop(%i: i64, %product: i64):
+  %next = llvm.mul %product, %i : i64
+  %left = llvm.sub %i, %one : i64
+  %goes_on = llvm.icmp "sgt" %i, %one : i64
+  llvm.cond_br %goes_on, ^loop(%left, %next : i64, i64), ^done(%product : i64)
+^done(%result: i64):
+  llvm.store %result, %cell : i64, !llvm.ptr
+  %loaded = llvm.load %cell : !llvm.ptr -> i64
+  llvm.return %loaded : i64
+}
+
+// -----
+// The memref holds 1, 2, 3; the vector sums to 2.5 * 4.
+// CHECK-NEXT: built: 40
+func.func @g(%numbers: memref<?xi64>, %x: i64) -> i64 attributes {llvm.emit_c_interface} {
+  %two = arith.constant 2 : index
+  %last = memref.load %numbers[%two] : memref<?xi64>
+  %low, %high = arith.mulsi_extended %last, %x : i64
+  %lanes = arith.constant dense<2.5> : vector<4xf32>
+  %sum = vector.reduction <add>, %lanes : vector<4xf32> into f32
+  %whole = arith.fptosi %sum : f32 to i64
+  %both = arith.addi %low, %high : i64
+  %result = arith.addi %both, %whole : i64
+  return %result : i64
+}
+
+// -----
+// CHECK-NEXT: printed: 17
+memref.global "private" constant @seven : memref<i64> = dense<7>
+func.func @f(%x: i64) -> i64 {
+  %cell = memref.get_global @seven : memref<i64>
+  %seven = memref.load %cell[] : memref<i64>
+  %sum = arith.addi %x, %seven : i64
+  return %sum : i64
+}
+
+// -----
+// A use that comes before its definition.
+// CHECK-NEXT: printed: 100
+func.func @f(%x: i64) -> i64 {
+  cf.br ^first
+^second:
+  return %square : i64
+^first:
+  %square = arith.muli %x, %x : i64
+  cf.br ^second
+}
+
+// -----
+// CHECK-NEXT: error: {{.*}}absent{{.*}}
+func.func private @absent(i64) -> i64
+func.func @f(%x: i64) -> i64 {
+  %y = call @absent(%x) : (i64) -> i64
+  return %y : i64
+}
