@@ -14,7 +14,7 @@ SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 .PHONY: all quick aarch64 debug run test lint install clean
 .PHONY: benchmark peer prepare-x86 prepare-aarch64 benchmark-x86 benchmark-aarch64 spec
-.PHONY: benchmark-spec viz container container-benchmark
+.PHONY: benchmark-builder benchmark-spec viz container container-benchmark
 .PHONY: postgres postgres-install postgres-demo postgres-regress benchmark-db
 .NOTPARALLEL:
 
@@ -71,6 +71,10 @@ benchmark-x86: peer
 
 benchmark-aarch64: peer aarch64
 	@$(BENCH) run --target=aarch64 $(BENCH_FLAGS)
+
+benchmark-builder: quick
+	@$(NINJA) -C build builder-bench
+	@build/bin/builder-bench $(ROUNDS)
 
 spec: peer
 	@$(BENCH) prepare $(SPEC_FLAGS) $(BENCH_FLAGS)
