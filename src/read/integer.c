@@ -34,7 +34,6 @@ static Val truncated(Reader *r, TypeRef type, Value value)
 
 Value tj_int_word(Reader *r, Val a, uint32_t index, bool is_signed)
 {
-
     uint32_t last = a.type->num_parts - 1;
     if (index < last)
         return a.many[index];

@@ -201,7 +201,6 @@ Val tj_select(Reader *r, Value condition, Val if_true, Val if_false)
 
 Val tj_extract(Reader *r, Val whole, uint64_t index)
 {
-
     Member member = member_of(whole.type, index);
     if (!whole.type->is_boxed)
         return tj_val_of_parts(r, member.type, tj_parts(&whole) + member.first_part);
@@ -212,7 +211,6 @@ Val tj_extract(Reader *r, Val whole, uint64_t index)
 
 Val tj_insert(Reader *r, Val whole, uint64_t index, Val member)
 {
-
     Member place = member_of(whole.type, index);
     if (whole.type->is_boxed)
         return tj_insert_in_box(r, whole, place.offset_bytes, member);
