@@ -150,7 +150,8 @@ struct Reader {
     Builder builder;
 };
 
-enum { MAX_DEPTH = 256 };
+/* A level of regions takes about 600 bytes of stack. */
+enum { MAX_DEPTH = 1024 };
 
 /* Errors in the program: at a place in its text, or at the current op, whose name is prefixed. */
 __attribute__((format(printf, 3, 4), cold)) bool tj_error_at(Reader *r, const char *at,

@@ -4,7 +4,7 @@ import sys
 
 DEEP = 100000
 DOUBLING = "".join(f"!t{i + 1} = !llvm.struct<(!t{i}, !t{i})>\n" for i in range(1000))
-NESTING = "".join(f"!t{i + 1} = !llvm.struct<(!t{i})>\n" for i in range(1000))
+NESTING = "".join(f"!t{i + 1} = !llvm.struct<(!t{i})>\n" for i in range(2000))
 SPELLING = "".join(f"!t{i + 1} = tensor<tuple<!t{i}, !t{i}>>\n" for i in range(100))
 PROGRAMS = {
     "regions": "func.func @main(%c: i1) {" + "scf.if %c {" * DEEP + "}" * DEEP + "return }",
