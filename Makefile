@@ -99,8 +99,9 @@ postgres-regress: postgres
 
 benchmark-db: postgres
 	@$(POSTGRES) benchmark $(if $(QUICK),--scale=0.01 --rounds=1) $(SCALE:%=--scale=%) \
-		$(ROUNDS:%=--rounds=%) $(MONEY:%=--money=%) $(if $(ONLY),--only='$(ONLY)') \
-		--results=$(if $(QUICK)$(ONLY)$(MONEY),build/bench/)results
+		$(ROUNDS:%=--rounds=%) $(MONEY:%=--money=%) $(WARM_UP:%=--warm-up=%) \
+		$(if $(ONLY),--only='$(ONLY)') \
+		--results=$(if $(QUICK)$(ONLY)$(MONEY)$(WARM_UP),build/bench/)results
 
 viz:
 	@scripts/setup viz

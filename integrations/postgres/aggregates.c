@@ -28,8 +28,8 @@ static void skip_null_state(Transition *t, const Sql *input)
 {
     Emitter *e = t->e;
     tjit_value isnull = is_set(e, GROUP(t, I8, transValueIsNull));
-    if (t->step->opcode != EEOP_AGG_PLAIN_TRANS_INIT_STRICT_BYVAL &&
-        t->step->opcode != EEOP_AGG_PLAIN_TRANS_INIT_STRICT_BYREF) {
+    if (kind_of(e, t->step) != EEOP_AGG_PLAIN_TRANS_INIT_STRICT_BYVAL &&
+        kind_of(e, t->step) != EEOP_AGG_PLAIN_TRANS_INIT_STRICT_BYREF) {
         leave_if(e, isnull, TO(t->done));
         return;
     }
@@ -109,12 +109,13 @@ static void advance_by_call(Transition *t)
 }
 
 /* With grouping sets, several steps in a row share their inputs. */
-static bool shares_inputs(const ExprEvalStep *step)
+static bool shares_inputs(Emitter *e, const ExprEvalStep *step)
 {
     const ExprEvalStep *next = step + 1;
-    if (next->opcode == EEOP_AGG_PLAIN_PERGROUP_NULLCHECK)
+    if (kind_of(e, next) == EEOP_AGG_PLAIN_PERGROUP_NULLCHECK)
         return true;
-    return next->opcode == step->opcode && next->d.agg_trans.pertrans == step->d.agg_trans.pertrans;
+    return kind_of(e, next) == kind_of(e, step) &&
+           next->d.agg_trans.pertrans == step->d.agg_trans.pertrans;
 }
 
 void emit_transition(Emitter *e, const ExprEvalStep *step)
@@ -124,7 +125,7 @@ void emit_transition(Emitter *e, const ExprEvalStep *step)
                     .node = castNode(AggState, e->state->parent),
                     .call = step->d.agg_trans.pertrans->transfn_fcinfo,
                     .done = new_block(e, 0)};
-    if (shares_inputs(step))
+    if (shares_inputs(e, step))
         cells_flush(e);
     tjit_value groups = load_at(e, PTR, &t.node->all_pergroups[step->d.agg_trans.setoff]);
     t.group = tjit_build_element(e->b, groups, integer(e, I64, step->d.agg_trans.transno),

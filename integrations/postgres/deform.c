@@ -1,8 +1,9 @@
 /* Tuple deforming: straight-line code for one row type, inside the expression that needs it.
  *
- * The first tuple decides two things: whether the code reads a bitmap of NULLs, and at which column
- * it can take over from an earlier expression. Until its last few stores it changes nothing that
- * the executor relies on, so any tuple that it does not expect is simply handed to the executor. */
+ * The tuple at hand decides two things: whether the code reads a bitmap of NULLs, and at which
+ * column it can take over from an earlier expression. Until its last few stores it changes nothing
+ * that the executor relies on, so any tuple that it does not expect is simply handed to the
+ * executor. */
 #include "emit.h"
 
 #include "access/htup_details.h"
@@ -168,46 +169,54 @@ static void open_tuple(Deformer *d, tjit_value header, int count, bool expect_nu
 
     word = unary(e, DO_ZEXT, I32, GET(e, I16, header, HeapTupleHeaderData, t_infomask));
     word = binary(e, DO_AND, word, integer(e, I32, HEAP_HASNULL));
-    tjit_value has_nulls = binary(e, DO_NE, word, zero);
+    tjit_value is_sparse = binary(e, DO_NE, word, zero);
     if (expect_nulls) {
         tjit_value at = integer(e, I64, offsetof(HeapTupleHeaderData, t_bits));
         tjit_value bits = tjit_build_element(e->b, header, at, 1);
-        d->bitmap = choose(e, has_nulls, bits, pointer(e, all_present));
+        d->bitmap = choose(e, is_sparse, bits, pointer(e, all_present));
     } else {
-        leave_if(e, has_nulls, TO(d->unexpected));
+        leave_if(e, is_sparse, TO(d->unexpected));
     }
     tjit_value size = unary(e, DO_ZEXT, I64, GET(e, I8, header, HeapTupleHeaderData, t_hoff));
     d->data = tjit_build_element(e->b, header, size, 1);
 }
 
-static void deform(Deformer *d, TupleTableSlot *first, tjit_value slot, tjit_value valid, int count)
+/* A slot that already has the columns may have no tuple behind them. */
+static bool has_nulls(const TupleTableSlot *slot, int64 tuple_at, int count)
+{
+    if (slot->tts_nvalid >= count)
+        return memchr(slot->tts_isnull, true, count) != NULL;
+    return HeapTupleHasNulls(*(const HeapTuple *)((const char *)slot + tuple_at));
+}
+
+static void deform(Deformer *d, TupleTableSlot *sample, tjit_value slot, tjit_value valid,
+                   int count)
 {
     Emitter *e = d->e;
-    bool is_minimal = TTS_IS_MINIMALTUPLE(first);
+    bool is_minimal = TTS_IS_MINIMALTUPLE(sample);
     int64 tuple_at =
         is_minimal ? offsetof(MinimalTupleTableSlot, tuple) : offsetof(HeapTupleTableSlot, tuple);
     int64 offset_at =
         is_minimal ? offsetof(MinimalTupleTableSlot, off) : offsetof(HeapTupleTableSlot, off);
-    HeapTuple sample = *(HeapTuple *)((char *)first + tuple_at);
 
     tjit_value kind = GET(e, I64, slot, TupleTableSlot, tts_ops);
-    leave_if(e, binary(e, DO_NE, kind, integer(e, I64, (intptr_t)first->tts_ops)),
+    leave_if(e, binary(e, DO_NE, kind, integer(e, I64, (intptr_t)sample->tts_ops)),
              TO(d->unexpected));
     tjit_value tuple = tjit_build_load(e->b, PTR, slot, tuple_at);
     open_tuple(d, GET(e, PTR, tuple, HeapTupleData, t_data), count,
-               sample && HeapTupleHasNulls(sample));
+               has_nulls(sample, tuple_at, count));
     d->values = GET(e, PTR, slot, TupleTableSlot, tts_values);
     d->nulls = GET(e, PTR, slot, TupleTableSlot, tts_isnull);
 
-    int resume = first->tts_nvalid < count ? first->tts_nvalid : 0;
+    int resume = sample->tts_nvalid < count ? sample->tts_nvalid : 0;
     if (resume) {
         tjit_block rest = new_join(e);
         tjit_value offset = unary(e, DO_ZEXT, I64, tjit_build_load(e->b, I32, slot, offset_at));
         leave_if(e, binary(e, DO_EQ, valid, integer(e, I32, resume)), WITH(rest, offset));
-        deform_columns(d, first->tts_tupleDescriptor, 0, resume);
+        deform_columns(d, sample->tts_tupleDescriptor, 0, resume);
         join_at(d, rest);
     }
-    deform_columns(d, first->tts_tupleDescriptor, resume, count);
+    deform_columns(d, sample->tts_tupleDescriptor, resume, count);
 
     /* TTS_FLAG_SLOW has the executor go on from this offset, not from its cached ones. */
     tjit_build_store(e->b, unary(e, DO_TRUNC, I32, current_offset(d)), slot, offset_at);
@@ -232,18 +241,18 @@ static bool can_deform(const TupleTableSlot *slot, int count)
 
 void emit_fetch(Emitter *e, const ExprEvalStep *step, Source source)
 {
-    TupleTableSlot *firsts[] = {[INNER] = e->first->ecxt_innertuple,
-                                [OUTER] = e->first->ecxt_outertuple,
-                                [SCAN] = e->first->ecxt_scantuple};
+    TupleTableSlot *samples[] = {[INNER] = e->sample->ecxt_innertuple,
+                                 [OUTER] = e->sample->ecxt_outertuple,
+                                 [SCAN] = e->sample->ecxt_scantuple};
     int count = step->d.fetch.last_var;
     tjit_value slot = e->slots[source];
     tjit_block done = new_block(e, 0);
     tjit_value valid = unary(e, DO_SEXT, I32, GET(e, I16, slot, TupleTableSlot, tts_nvalid));
     leave_if(e, binary(e, DO_GE, valid, integer(e, I32, count)), TO(done));
 
-    if (e->may_deform && step->d.fetch.fixed && can_deform(firsts[source], count)) {
+    if (e->may_deform && step->d.fetch.fixed && can_deform(samples[source], count)) {
         Deformer d = {.e = e, .unexpected = new_block(e, TJIT_BLOCK_COLD)};
-        deform(&d, firsts[source], slot, valid, count);
+        deform(&d, samples[source], slot, valid, count);
         tjit_build_jump(e->b, TO(done));
         tjit_build_enter(e->b, d.unexpected);
         e->num_deformers++;

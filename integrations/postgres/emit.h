@@ -75,7 +75,7 @@ typedef struct Emitter {
     tjit_builder *b;
     const tjit_op *ops;
     ExprState *state;
-    ExprContext *first; /* of the first evaluation, whose tuples hint at those to come */
+    ExprContext *sample; /* of the current evaluation, whose tuples hint at those to come */
     bool may_deform;
     int num_deformers;
     tjit_value base, econtext, isnull_out; /* the function's parameters; `base` is `state` */
@@ -133,6 +133,12 @@ static inline tjit_value is_set(Emitter *e, tjit_value byte)
 static inline tjit_block new_block(Emitter *e, uint32 flags)
 {
     return tjit_build_block(e->b, flags, NULL, 0);
+}
+
+/* The interpreter has replaced each opcode with an address of its own. */
+static inline int kind_of(Emitter *e, const ExprEvalStep *step)
+{
+    return ExecEvalStepOp(e->state, (ExprEvalStep *)step);
 }
 
 static inline Cell result_cell(const ExprEvalStep *step)

@@ -31,15 +31,15 @@ static void emit_jump(Emitter *e, const ExprEvalStep *step)
 {
     cells_flush(e);
     tjit_edge edge = to_step(e, step->d.jump.jumpdone);
-    if (step->opcode == EEOP_JUMP) {
+    if (kind_of(e, step) == EEOP_JUMP) {
         tjit_build_jump(e->b, edge);
         e->is_reachable = false;
         return;
     }
     Sql sql = cell_peek(e, result_cell(step));
-    if (step->opcode == EEOP_JUMP_IF_NOT_TRUE)
+    if (kind_of(e, step) == EEOP_JUMP_IF_NOT_TRUE)
         leave_unless_true(e, sql, edge);
-    else if (step->opcode == EEOP_JUMP_IF_NULL)
+    else if (kind_of(e, step) == EEOP_JUMP_IF_NULL)
         leave_if(e, is_set(e, sql_isnull(e, sql)), edge);
     else
         leave_unless(e, is_set(e, sql_isnull(e, sql)), edge);
@@ -104,16 +104,16 @@ static void emit_connective(Emitter *e, const ExprEvalStep *step, bool decider, 
 static Sql tested(Emitter *e, const ExprEvalStep *step)
 {
     Sql sql = cell_peek(e, result_cell(step));
-    switch (step->opcode) {
+    switch (kind_of(e, step)) {
     case EEOP_BOOL_NOT_STEP: return boolean(negate(e, sql_as(e, sql, I1)), sql.isnull);
     case EEOP_NULLTEST_ISNULL: return boolean(is_set(e, sql_isnull(e, sql)), NULL);
     case EEOP_NULLTEST_ISNOTNULL:
         return boolean(binary(e, DO_EQ, sql_isnull(e, sql), integer(e, I8, 0)), NULL);
     case EEOP_BOOLTEST_IS_TRUE:
     case EEOP_BOOLTEST_IS_FALSE:
-        return boolean(is_exactly(e, sql, step->opcode == EEOP_BOOLTEST_IS_TRUE), NULL);
+        return boolean(is_exactly(e, sql, kind_of(e, step) == EEOP_BOOLTEST_IS_TRUE), NULL);
     default:
-        sql.bits = is_exactly(e, sql, step->opcode == EEOP_BOOLTEST_IS_NOT_TRUE);
+        sql.bits = is_exactly(e, sql, kind_of(e, step) == EEOP_BOOLTEST_IS_NOT_TRUE);
         return boolean(negate(e, sql.bits), NULL);
     }
 }
@@ -154,7 +154,7 @@ static Sql tested_value(Emitter *e, const ExprEvalStep *step)
 {
     if (step->d.casetest.value)
         return cell_peek(e, (Cell){step->d.casetest.value, step->d.casetest.isnull});
-    if (step->opcode == EEOP_CASE_TESTVAL)
+    if (kind_of(e, step) == EEOP_CASE_TESTVAL)
         return (Sql){GET(e, I64, e->econtext, ExprContext, caseValue_datum), I64,
                      GET(e, I8, e->econtext, ExprContext, caseValue_isNull), 0};
     return (Sql){GET(e, I64, e->econtext, ExprContext, domainValue_datum), I64,
@@ -234,7 +234,7 @@ static Sql function_result(Emitter *e, const ExprEvalStep *step)
     FunctionCallInfo call = step->d.func.fcinfo_data;
     const Operator *op = find_operator(call->flinfo->fn_oid);
     if (!op)
-        return invoke(e, call, step->opcode == EEOP_FUNCEXPR_STRICT);
+        return invoke(e, call, kind_of(e, step) == EEOP_FUNCEXPR_STRICT);
     Sql left = take_argument(e, &call->args[0]);
     Sql right = call->nargs > 1 ? take_argument(e, &call->args[1]) : (Sql){0};
     return emit_operator(e, op, call, left, right);
@@ -260,7 +260,7 @@ static Sql sameness(Emitter *e, const ExprEvalStep *step)
     Sql equal = op ? emit_operator(e, op, call, left, right) : invoke(e, call, false);
     arrive(e, WITH(done, sql_as(e, equal, I1), sql_isnull(e, equal)));
     tjit_value same = tjit_build_argument(e->b, done, 0);
-    return boolean(step->opcode == EEOP_DISTINCT ? negate(e, same) : same,
+    return boolean(kind_of(e, step) == EEOP_DISTINCT ? negate(e, same) : same,
                    tjit_build_argument(e->b, done, 1));
 }
 
@@ -321,7 +321,7 @@ static void emit_deserialize(Emitter *e, const ExprEvalStep *step)
     FunctionCallInfo call = step->d.agg_deserialize.fcinfo_data;
     ExprContext *scratch = castNode(AggState, e->state->parent)->tmpcontext;
     cells_flush(e);
-    if (step->opcode == EEOP_AGG_STRICT_DESERIALIZE)
+    if (kind_of(e, step) == EEOP_AGG_STRICT_DESERIALIZE)
         jump_if_null(e, cell_peek(e, argument_cell(call->args)), step->d.agg_deserialize.jumpnull);
     tjit_value memory = load_at(e, PTR, &CurrentMemoryContext);
     store_at(e, pointer(e, scratch->ecxt_per_tuple_memory), &CurrentMemoryContext);
@@ -332,7 +332,7 @@ static void emit_deserialize(Emitter *e, const ExprEvalStep *step)
 /* The jump passes all that reads these inputs, and nothing else is held between aggregates. */
 static void emit_input_check(Emitter *e, const ExprEvalStep *step)
 {
-    bool is_sorted = step->opcode == EEOP_AGG_STRICT_INPUT_CHECK_NULLS;
+    bool is_sorted = kind_of(e, step) == EEOP_AGG_STRICT_INPUT_CHECK_NULLS;
     if (is_sorted)
         cells_flush(e);
     for (int i = 0; i < step->d.agg_strict_input_check.nargs; i++) {
@@ -397,7 +397,7 @@ static tjit_value call_helper(Emitter *e, const ExprEvalStep *step, const void *
     cells_release(e);
     if (helper == ExecEvalSysVar)
         return CALL(e, result, helper, e->base, pointer(e, step), e->econtext,
-                    e->slots[step->opcode - EEOP_INNER_SYSVAR]);
+                    e->slots[kind_of(e, step) - EEOP_INNER_SYSVAR]);
     return CALL(e, result, helper, e->base, pointer(e, step), e->econtext);
 }
 
@@ -406,9 +406,9 @@ static tjit_value call_helper(Emitter *e, const ExprEvalStep *step, const void *
 /* Of a step that only yields a value; false for any other. */
 static bool evaluate(Emitter *e, const ExprEvalStep *step, Sql *out)
 {
-    switch (step->opcode) {
+    switch (kind_of(e, step)) {
     case EEOP_INNER_VAR ... EEOP_SCAN_VAR:
-        *out = get_column(e, row_of(e, step->opcode - EEOP_INNER_VAR), step->d.var.attnum);
+        *out = get_column(e, row_of(e, kind_of(e, step) - EEOP_INNER_VAR), step->d.var.attnum);
         return true;
     case EEOP_CONST:
         *out = constant(e, step->d.constval.value, step->d.constval.isnull);
@@ -439,7 +439,7 @@ static bool evaluate(Emitter *e, const ExprEvalStep *step, Sql *out)
 static void emit_step(Emitter *e, const ExprEvalStep *step)
 {
     Cell whole = {&e->state->resvalue, &e->state->resnull};
-    intptr_t kind = step->opcode;
+    int kind = kind_of(e, step);
     Sql sql;
     switch (kind) {
     case EEOP_DONE: emit_return(e, cell_take(e, whole)); break;
@@ -489,7 +489,7 @@ static void emit_step(Emitter *e, const ExprEvalStep *step)
         else if (kind < EEOP_LAST && helpers[kind])
             call_helper(e, step, helpers[kind], NONE);
         else
-            elog(ERROR, "tjit: unknown kind of step %d; rebuild it for this server", (int)kind);
+            elog(ERROR, "tjit: unknown kind of step %d; rebuild it for this server", kind);
     }
 }
 

@@ -1,11 +1,12 @@
 /* The JIT provider that PostgreSQL loads: when expressions are compiled, and how long code lives.
  *
- * An expression is compiled when it is first evaluated, as a module of its own. Many never are, and
- * by then the executor has finished setting it up. A query's modules belong to its JitContext,
- * which the executor releases at the end, or its resource owner after an error. */
+ * An expression is interpreted at first, and compiled as a module of its own once it proves hot;
+ * many never do. A query's modules belong to its JitContext, which the executor releases at the
+ * end, or its resource owner after an error. */
 #include "emit.h"
 
 #include "jit/jit.h"
+#include "utils/guc.h"
 #include "utils/memutils.h"
 #include "utils/resowner_private.h"
 
@@ -15,6 +16,16 @@ typedef struct QueryCode {
     JitContext base;
     List *modules; /* in TopMemoryContext, as the query's own memory may go first */
 } QueryCode;
+
+typedef struct Warming {
+    QueryCode *query;
+    ExprStateEvalFunc interpret;
+    int evaluations;
+} Warming;
+
+/* Compiling takes about as long as compiled code saves in a thousand evaluations. */
+enum { DEFAULT_WARM_UP = 1000 };
+static int warm_up = DEFAULT_WARM_UP;
 
 /* A server process has one thread, and parallel workers are processes. */
 static struct {
@@ -55,6 +66,9 @@ static ExprStateEvalFunc compile(QueryCode *query, ExprState *state, ExprContext
     instr_time since;
     INSTR_TIME_SET_CURRENT(since);
 
+    if (!compiler.builder)
+        start_compiler();
+
     /* Its place in the list comes first, so that running out of memory cannot lose a module. */
     MemoryContext memory = MemoryContextSwitchTo(TopMemoryContext);
     query->modules = lappend(query->modules, NULL);
@@ -63,7 +77,7 @@ static ExprStateEvalFunc compile(QueryCode *query, ExprState *state, ExprContext
     Emitter e = {.b = compiler.builder,
                  .ops = compiler.ops,
                  .state = state,
-                 .first = econtext,
+                 .sample = econtext,
                  .may_deform = query->base.flags & PGJIT_DEFORM};
     tjit_builder_reset(e.b);
     emit_expression(&e, name);
@@ -81,14 +95,15 @@ static ExprStateEvalFunc compile(QueryCode *query, ExprState *state, ExprContext
     return (ExprStateEvalFunc)tjit_module_lookup(module, name);
 }
 
-static Datum evaluate_first(ExprState *state, ExprContext *econtext, bool *isnull)
+static Datum evaluate_warming(ExprState *state, ExprContext *econtext, bool *isnull)
 {
-    CheckExprStillValid(state, econtext);
-    ExprStateEvalFunc code = compile(state->evalfunc_private, state, econtext);
-    if (code)
-        state->evalfunc = code;
-    else
-        ExecReadyInterpretedExpr(state);
+    Warming *warming = state->evalfunc_private;
+    if (warming->evaluations == 0)
+        CheckExprStillValid(state, econtext);
+    if (warming->evaluations++ < warm_up)
+        return warming->interpret(state, econtext, isnull);
+    ExprStateEvalFunc code = compile(warming->query, state, econtext);
+    state->evalfunc = code ? code : warming->interpret;
     return state->evalfunc(state, econtext, isnull);
 }
 
@@ -114,13 +129,14 @@ static bool accept_expression(ExprState *state)
 {
     if (is_trivial(state))
         return false;
-    if (!compiler.builder)
-        start_compiler();
     EState *executor = state->parent->state;
     if (!executor->es_jit)
         executor->es_jit = new_query_code(executor->es_jit_flags);
-    state->evalfunc = evaluate_first;
-    state->evalfunc_private = executor->es_jit;
+    ExecReadyInterpretedExpr(state);
+    Warming *warming = palloc(sizeof *warming);
+    *warming = (Warming){(QueryCode *)executor->es_jit, state->evalfunc_private, 0};
+    state->evalfunc = evaluate_warming;
+    state->evalfunc_private = warming;
     return true;
 }
 
@@ -136,6 +152,13 @@ static void release_query_code(JitContext *context)
 /* Nothing is left over: each compilation starts by resetting the builder. */
 static void reset_after_error(void)
 {
+}
+
+void _PG_init(void) /* NOLINT(bugprone-reserved-identifier,misc-use-internal-linkage) */
+{
+    DefineCustomIntVariable(
+        "tjit.warm_up", "How many times an expression is interpreted before it is compiled.", NULL,
+        &warm_up, DEFAULT_WARM_UP, 0, INT_MAX - 1, PGC_USERSET, 0, NULL, NULL, NULL);
 }
 
 void _PG_jit_provider_init(JitProviderCallbacks *cb)

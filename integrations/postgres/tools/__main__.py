@@ -28,7 +28,7 @@ def run_scripts(options: argparse.Namespace) -> bool:
                 with options.script.open() as script, open(f"{options.output}.{jit}", "w") as out:
                     subprocess.run(
                         cluster.psql(),
-                        env={**ENVIRONMENT, "PGOPTIONS": f"-c jit={jit}"},
+                        env={**ENVIRONMENT, "PGOPTIONS": f"-c jit={jit} -c tjit.warm_up=0"},
                         stdin=script,
                         stdout=out,
                         stderr=out,
@@ -46,6 +46,7 @@ def parse_options() -> argparse.Namespace:
     timing.add_argument("--scale", type=float, default=0.2, help="1 is 6 million line items")
     timing.add_argument("--money", choices=("float8", "numeric"), default="float8")
     timing.add_argument("--rounds", type=int, default=5)
+    timing.add_argument("--warm-up", default="DEFAULT", metavar="N", help="tjit.warm_up")
     timing.add_argument("--only", default="*", metavar="PATTERN", help="of query names")
     timing.add_argument("--results", type=Path, metavar="DIR", help="where to keep the JSON")
     timing.set_defaults(action=compare_engines)

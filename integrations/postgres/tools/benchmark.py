@@ -52,6 +52,10 @@ def engines(options: Namespace) -> Iterator[Sessions]:
             ours.session() as tjit,
             theirs.session() as llvm,
         ):
+            for session in tjit, llvm:
+                if session.ask("SET jit = on; SELECT pg_jit_available();") != "t\n":
+                    raise Failure("a server did not load its JIT provider")
+            tjit.ask(f"SET tjit.warm_up = {options.warm_up};")
             yield {INTERPRETER: tjit, TJIT: tjit, LLVM: llvm, LLVM_OPTIMISED: llvm}
 
 
@@ -63,11 +67,13 @@ def select(session: Session, engine: str) -> None:
     )
 
 
-def jit_us(session: Session, query: str) -> float:
+def compile_figures(session: Session, query: str) -> dict[str, float]:
+    """Empty if nothing was compiled."""
     plan = json.loads(session.ask(f"EXPLAIN (ANALYZE, FORMAT JSON) {query}"))[0]
-    if "JIT" not in plan:
-        raise Failure("the server did not load its JIT provider")
-    return float(plan["JIT"]["Timing"]["Total"]) * 1000
+    jit = plan.get("JIT")
+    if not jit:
+        return {}
+    return {"compile_us": jit["Timing"]["Total"] * 1000, "functions": jit["Functions"]}
 
 
 def measure(results: Results, sessions: Sessions, name: str, query: str, rounds: int) -> None:
@@ -80,7 +86,7 @@ def measure(results: Results, sessions: Sessions, name: str, query: str, rounds:
                 continue
             select(session, engine)
             if number < (1 if engine == LLVM_OPTIMISED else 2) and engine != INTERPRETER:
-                results.add(name, engine, {"compile_us": jit_us(session, query)})
+                results.add(name, engine, compile_figures(session, query))
             cpu, start = session.cpu_us(), time.perf_counter()
             rows = session.ask(query)
             total = (time.perf_counter() - start) * 1e6
@@ -107,6 +113,7 @@ def run(options: Namespace) -> Results:
     with engines(options) as sessions:
         version = sessions[TJIT].ask("SHOW server_version;").strip()
         results.machine.update(postgres=version, scale=str(options.scale), money=options.money)
+        results.machine.update(warm_up=sessions[TJIT].ask("SHOW tjit.warm_up;").strip())
         print("milliseconds a query (of which compiling)")
         print("query   rows", *(f"{engine:>19}" for engine in ENGINES))
         for name, query in queries.items():

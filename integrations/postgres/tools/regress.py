@@ -1,26 +1,40 @@
-"""Runs PostgreSQL's own regression suite with JIT off, and then with everything compiled."""
+"""Runs PostgreSQL's own regression suite with JIT off, and then with jit_above_cost = 0."""
 
 import re
 import resource
 import shutil
 import subprocess
+import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from .server import ENVIRONMENT, PREFIX, Failure, hand_over, run, scratch_cluster, unprivileged
 
 INCLUDE = "/usr/include/postgresql/15/server"
+MODES = {
+    "off": {"jit": "off"},
+    "eager": {"jit": "on", "tjit.warm_up": "0"},  # compiles every expression that runs
+    "default": {"jit": "on"},
+}
+PROBE = "EXPLAIN ANALYZE SELECT sum(n) FROM generate_series(1, 5000) AS n"
 
 
 def download(work: Path) -> None:
-    """With the machine's own apt sources, as deb-src, but without changing its configuration."""
+    """From the machine's own apt sources, but without changing its configuration.
+
+    Expected output differs between minor versions. If apt lacks the installed one's source, it
+    fetches the server and client that match the source it has.
+    """
     for folder in "sources", "lists/partial", "cache":
         (work / folder).mkdir(parents=True, exist_ok=True)
     apt = Path("/etc/apt")
     for path in *apt.glob("sources.list"), *apt.glob("sources.list.d/*"):
         text = path.read_text()
         if "bookworm" in text and "/debian" in text:
-            text = re.sub(r"^(Types: )?deb(?=\s)", r"\1deb-src", text, flags=re.MULTILINE)
+            text = re.sub(r"(?m)^Types: .*", "Types: deb deb-src", text)
+            text = re.sub(r"(?m)^deb (.*)", r"deb \1\ndeb-src \1", text)
             (work / "sources" / path.name).write_text(text)
     places = {
         "Etc::sourcelist": "/dev/null",
@@ -31,14 +45,18 @@ def download(work: Path) -> None:
     flags = [f"-oDir::{name}={value}" for name, value in places.items()]
     run("apt-get", *flags, "update")
     listing = run("apt-cache", *flags, "madison", "postgresql-15")
-    offered: list[str] = re.findall(r"\| (\S+) \|", listing)
+    offered: list[str] = re.findall(r"\| +(\S+) \|.* Sources", listing)
     installed = run("dpkg-query", "--show", "--showformat=${Version}", "postgresql-15")
     for version in sorted(offered, key=lambda each: each != installed):
         try:
             run("apt-get", *flags, "source", "-d", f"postgresql-15={version}", cwd=work)
-            return
         except Failure:
             print(f"apt could not fetch the source of {version}")
+            continue
+        if version != installed:
+            packages = f"postgresql-15={version}", f"postgresql-client-15={version}"
+            run("apt-get", *flags, "download", *packages, cwd=work)
+        return
     raise Failure(f"no source: put a postgresql-15_*.orig.tar.bz2 in {work}")
 
 
@@ -50,29 +68,42 @@ def prepare(work: Path) -> Path:
         download(work)
     archive = max(work.glob("*.orig.tar.*"))
     run("tar", "xf", archive, "--strip-components=1", "--wildcards", "*/src/test/regress", cwd=work)
-    for name in "autoinc.so", "refint.so":
-        shutil.copy(PREFIX / "lib" / name, suite)
     flags = "-O1 -shared -fPIC -fwrapv -fno-strict-aliasing -D_GNU_SOURCE".split()
     run("gcc", *flags, f"-I{INCLUDE}", "regress.c", "-o", "regress.so", cwd=suite)
     return suite
+
+
+@contextmanager
+def matching_server(work: Path) -> Iterator[Path]:
+    """Its prefix. Fetched packages are only unpacked, where the server's user can read them."""
+    packages = list(work.glob("*.deb"))
+    with tempfile.TemporaryDirectory(prefix="tjit-postgres-", dir="/tmp") as root:
+        for package in packages:
+            run("dpkg-deb", "--extract", package, root)
+        Path(root).chmod(0o755)
+        yield Path(f"{root}{PREFIX}") if packages else PREFIX
 
 
 def children_cpu_seconds() -> float:
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-def run_suite(suite: Path, provider: Path, jit: str, kept: Path) -> tuple[set[str], float, float]:
+def run_suite(work: Path, provider: Path, mode: str) -> tuple[set[str], float, float]:
     """Returns the tests that failed, and the seconds by the clock and of the processor."""
-    with scratch_cluster() as cluster:
+    suite, kept = prepare(work), work / mode
+    with matching_server(work) as prefix, scratch_cluster(prefix=prefix) as cluster:
         folder = shutil.copytree(suite, cluster.folder / "regress")
+        for name in "autoinc.so", "refint.so":
+            shutil.copy(prefix / "lib" / name, folder)
         hand_over(folder)
-        command = [str(PREFIX / "lib/pgxs/src/test/regress/pg_regress"), *cluster.address]
-        command += [f"--bindir={PREFIX}/bin", "--dlpath=.", "--schedule=parallel_schedule"]
+        command = [str(prefix / "lib/pgxs/src/test/regress/pg_regress"), *cluster.address]
+        command += [f"--bindir={prefix}/bin", "--dlpath=.", "--schedule=parallel_schedule"]
         cpu, start = children_cpu_seconds(), time.perf_counter()
-        with cluster.running(jit=jit, jit_provider=cluster.provider(provider), jit_above_cost=0):
-            plan = run(*cluster.psql("--command=EXPLAIN ANALYZE SELECT count(*) FROM pg_am"))
-            if ("JIT:" in plan) != (jit == "on"):
-                raise Failure(f"JIT is not {jit}:\n{plan}")
+        library = cluster.provider(provider)
+        with cluster.running(jit_provider=library, jit_above_cost=0, **MODES[mode]):
+            plan = run(*cluster.psql(f"--command={PROBE}"))
+            if ("JIT:" in plan) == (mode == "off"):
+                raise Failure(f"JIT is not {MODES[mode]['jit']}:\n{plan}")
             result = subprocess.run(
                 [*command, "--max-connections=4"],
                 cwd=folder,
@@ -91,24 +122,20 @@ def run_suite(suite: Path, provider: Path, jit: str, kept: Path) -> tuple[set[st
     if result.returncode not in (0, 1) or not verdicts:
         raise Failure(f"pg_regress failed:\n{result.stdout}{result.stderr}")
     failed = {name for name, verdict in verdicts.items() if verdict != "ok"}
-    print(f"JIT {jit}: {len(verdicts) - len(failed)} of {len(verdicts)} pass", end=" ")
+    print(f"{mode}: {len(verdicts) - len(failed)} of {len(verdicts)} pass", end=" ")
     print(f"in {seconds:.1f} s ({cpu:.1f} s of CPU); output in {kept}", flush=True)
     return failed, seconds, cpu
 
 
 def compare(provider: Path, work: Path) -> bool:
-    suite = prepare(work)
-    failed_off, seconds_off, cpu_off = run_suite(suite, provider, "off", work / "off")
-    failed_on, seconds_on, cpu_on = run_suite(suite, provider, "on", work / "on")
-    print(f"with JIT: {seconds_on / seconds_off:.2f}x the time, {cpu_on / cpu_off:.2f}x the CPU")
-
-    def is_alike(name: str) -> bool:
-        off, on = ((work / jit / f"{name}.out").read_bytes() for jit in ("off", "on"))
-        return off == on
-
-    excused = {name for name in failed_on & failed_off if is_alike(name)}
-    if excused:
-        print("fail with the same output either way:", *sorted(excused))
-    if failed_on - excused:
-        print("FAILED with JIT:", *sorted(failed_on - excused))
-    return failed_on == excused
+    failed_off, seconds_off, cpu_off = run_suite(work, provider, "off")
+    passes = True
+    for mode in "eager", "default":
+        failed, seconds, cpu = run_suite(work, provider, mode)
+        print(f"  {seconds / seconds_off:.2f}x the time with JIT off, {cpu / cpu_off:.2f}x the CPU")
+        for name in sorted(failed):
+            off, on = ((work / each / f"{name}.out").read_bytes() for each in ("off", mode))
+            is_excused = name in failed_off and on == off
+            print(f"  {name}:", "fails in the same way with JIT off" if is_excused else "FAILED")
+            passes &= is_excused
+    return passes

@@ -69,8 +69,9 @@ class Session:
 
 
 class Cluster:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, prefix: Path) -> None:
         self.folder = folder
+        self.prefix = prefix
         self.data = folder / "data"
         self.log = folder / "log"
         self.address = [f"--host={folder}", "--port=5432", "--user=scratch"]
@@ -79,14 +80,14 @@ class Cluster:
         """A value for jit_provider, which names a file in the server's own library folder."""
         shutil.copy(library, self.folder / "tjit.so")
         hand_over(self.folder)
-        return os.path.relpath(self.folder / "tjit", PREFIX / "lib")
+        return os.path.relpath(self.folder / "tjit", self.prefix / "lib")
 
     @contextmanager
     def running(self, **settings: object) -> Iterator[None]:
         settings = {"fsync": "off", **settings}
         settings.update(listen_addresses="", unix_socket_directories=self.folder, port=5432)
         flags = [f"--{name}={value}" for name, value in settings.items()]
-        command = [str(PREFIX / "bin/postgres"), "-D", str(self.data), *flags]
+        command = [str(self.prefix / "bin/postgres"), "-D", str(self.data), *flags]
         with self.log.open("w") as log:
             server = subprocess.Popen(
                 command, cwd=self.folder, env=ENVIRONMENT, stdout=log, stderr=log, **unprivileged()
@@ -106,7 +107,7 @@ class Cluster:
                 server.wait()
 
     def psql(self, *flags: str) -> list[str]:
-        return [str(PREFIX / "bin/psql"), *self.address, "--dbname=postgres", "-XqAt", *flags]
+        return [f"{self.prefix}/bin/psql", *self.address, "--dbname=postgres", "-XqAt", *flags]
 
     @contextmanager
     def session(self) -> Iterator[Session]:
@@ -122,14 +123,14 @@ class Cluster:
 
 
 @contextmanager
-def scratch_cluster(copy_of: Cluster | None = None) -> Iterator[Cluster]:
+def scratch_cluster(copy_of: Cluster | None = None, prefix: Path = PREFIX) -> Iterator[Cluster]:
     # $TMPDIR may be closed to the server's user, or too long for the name of a socket.
     with tempfile.TemporaryDirectory(prefix="tjit-postgres-", dir="/tmp") as folder:
-        cluster = Cluster(Path(folder).resolve())
+        cluster = Cluster(Path(folder).resolve(), prefix)
         if copy_of:
             shutil.copytree(copy_of.data, cluster.data)
         hand_over(cluster.folder)
         if not copy_of:
             flags = "--no-sync --auth=trust --username=scratch --locale=C --encoding=UTF8".split()
-            run(PREFIX / "bin/initdb", *flags, cluster.data, cwd=folder, **unprivileged())
+            run(prefix / "bin/initdb", *flags, cluster.data, cwd=folder, **unprivileged())
         yield cluster

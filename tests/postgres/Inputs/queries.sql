@@ -39,6 +39,8 @@ SELECT query, digest(query) FROM unnest(ARRAY[
             array_agg(n ORDER BY big, n), bool_and(maybe), max(3) FROM t GROUP BY small',
     'SELECT big, even, grouping(big, even), sum(small), min(n), count(maybe), max(exact)
      FROM t GROUP BY CUBE (big, even)',
+    'WITH w AS (SELECT n, big FROM t WHERE n < 9) SELECT a.n + b.big FROM w a, w b',
+    'SELECT x + 1 FROM (SELECT generate_series(1, 5) AS x) s',
     'SELECT n, rank() OVER (ORDER BY big) + sum(n) OVER (PARTITION BY small) FROM t',
     'SELECT a.n, b.words, (SELECT max(n) FROM t WHERE small = a.big) FROM t a
      LEFT JOIN t b ON a.big = b.n WHERE a.n < 30 AND a.small NOT IN (SELECT n FROM t WHERE n < 3)'
@@ -73,6 +75,13 @@ BEGIN
 END $$ LANGUAGE plpgsql;
 SELECT mappings_after(10) AS few \gset
 SELECT 'mappings stay flat', mappings_after(2000) <= :few + 2;
+
+SET tjit.warm_up = 100;
+\echo cold
+EXPLAIN (ANALYZE, TIMING off) SELECT n FROM t WHERE n > 0 LIMIT 100;
+\echo hot
+EXPLAIN (ANALYZE, TIMING off) SELECT n FROM t WHERE n > 0 LIMIT 101;
+SELECT 'switched midway', sum(n), count(big), min(words) = '' FROM t WHERE small >= 0;
 
 SET client_min_messages = warning;
 DROP TABLE t;
