@@ -81,7 +81,7 @@ static void memrefs(void)
     PRINT_AND_VERIFY(C32, f32);
     PRINT_AND_VERIFY(C64, f64);
     CALL(void, printMemrefShapeF64, VIEW(f64, 0));
-    CALL(void, printMemref0dF32, &(Memref){0, f32, 3});
+    CALL(void, printMemref0dF32, &(Memref){0, f32, 3, {0}});
     CALL(void, printMemref1dI32, &(Memref){0, i32, 9, {4, -2}});
     CALL(void, printMemref4dF32, &(Memref){0, f32, 0, {2, 1, 3, 1, 3, 3, 1, 1}});
     CALL(void, printMemrefVector4x4xf32, &(Memref){0, f32, 0, {2, 2, 2, 1}});
@@ -95,7 +95,8 @@ static void copies_and_sorts(void)
     memrefCopy(4, VIEW(i32, 1), &(Unranked){3, &(Memref){0, copy, 2, {2, 3, 2, 6, 2, 1}}});
     memrefCopy(4, &(Unranked){2, &(Memref){0, i32, 0, {2, 3, 8, 1}}},
                &(Unranked){2, &(Memref){0, copy, 20, {2, 3, 3, 1}}});
-    memrefCopy(4, &(Unranked){0, &(Memref){0, i32, 7}}, &(Unranked){0, &(Memref){0, copy, 30}});
+    memrefCopy(4, &(Unranked){0, &(Memref){0, i32, 7, {0}}},
+               &(Unranked){0, &(Memref){0, copy, 30, {0}}});
     memrefCopy(4, &(Unranked){2, &(Memref){0, i32, 0, {0, 3, 8, 1}}},
                &(Unranked){2, &(Memref){0, copy, 31, {0, 3, 3, 1}}});
     CALL(void, printMemref1dI32, &(Memref){0, copy, 0, {36, 1}});
