@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 /* Aliases can make a type exponentially longer than its text, so printing gives up. */
-enum { MAX_LENGTH = 1 << 22, MAX_NESTING = 2 * MAX_DEPTH };
+enum { MAX_LENGTH = 1 << 22, MAX_NESTING = 2048 };
 
 typedef struct Printer {
     char *buffer;
