@@ -12,7 +12,6 @@ from pathlib import Path
 
 from .server import ENVIRONMENT, PREFIX, Failure, hand_over, run, scratch_cluster, unprivileged
 
-INCLUDE = "/usr/include/postgresql/15/server"
 MODES = {
     "off": {"jit": "off"},
     "eager": {"jit": "on", "tjit.warm_up": "0"},  # compiles every expression that runs
@@ -25,7 +24,7 @@ def download(work: Path) -> None:
     """From the machine's own apt sources, but without changing its configuration.
 
     Expected output differs between minor versions. If apt lacks the installed one's source, it
-    fetches the server and client that match the source it has.
+    fetches the server, client and headers that match the source it has.
     """
     for folder in "sources", "lists/partial", "cache":
         (work / folder).mkdir(parents=True, exist_ok=True)
@@ -54,7 +53,7 @@ def download(work: Path) -> None:
             print(f"apt could not fetch the source of {version}")
             continue
         if version != installed:
-            packages = f"postgresql-15={version}", f"postgresql-client-15={version}"
+            packages = (f"postgresql{part}-15={version}" for part in ("", "-client", "-server-dev"))
             run("apt-get", *flags, "download", *packages, cwd=work)
         return
     raise Failure(f"no source: put a postgresql-15_*.orig.tar.bz2 in {work}")
@@ -69,7 +68,9 @@ def prepare(work: Path) -> Path:
     archive = max(work.glob("*.orig.tar.*"))
     run("tar", "xf", archive, "--strip-components=1", "--wildcards", "*/src/test/regress", cwd=work)
     flags = "-O1 -shared -fPIC -fwrapv -fno-strict-aliasing -D_GNU_SOURCE".split()
-    run("gcc", *flags, f"-I{INCLUDE}", "regress.c", "-o", "regress.so", cwd=suite)
+    with matching_server(work) as prefix:
+        include = prefix.parents[2] / "include/postgresql/15/server"
+        run("gcc", *flags, f"-I{include}", "regress.c", "-o", "regress.so", cwd=suite)
     return suite
 
 
