@@ -43,7 +43,7 @@ def parse_options() -> argparse.Namespace:
     actions = parser.add_subparsers(required=True)
 
     timing = actions.add_parser("benchmark", help="time the queries under each engine")
-    timing.add_argument("--scale", type=float, default=0.2, help="1 is 6 million line items")
+    timing.add_argument("--scale", type=float, default=0.1, help="1 is 6 million line items")
     timing.add_argument("--money", choices=("float8", "numeric"), default="float8")
     timing.add_argument("--rounds", type=int, default=5)
     timing.add_argument("--warm-up", default="DEFAULT", metavar="N", help="tjit.warm_up")
