@@ -91,6 +91,12 @@ typedef struct tjit_context_options {
     void (*report)(void *user, const tjit_diagnostic *diagnostic);
     void *(*resolve)(void *user, const char *name);
     void *user;
+    /* Both or neither. They replace malloc and free for the compiler's working memory, which comes
+     * in pieces of 16 KB and more, aligned to 8, and is all released with the context and its
+     * builders. NULL from `allocate` is TJIT_ERR_MEMORY, so it can keep a limit. */
+    void *(*allocate)(void *user, size_t size_bytes);
+    void (*release)(void *user, void *memory, size_t size_bytes);
+    size_t code_limit_bytes; /* a module with more machine code is TJIT_ERR_RANGE */
 } tjit_context_options;
 
 /* `options` may be NULL. On failure *out is NULL, and only `report` hears why.

@@ -189,6 +189,11 @@ static bool make_image(Compilation *c)
         !tj_stitch(&c->image, &c->module, c->context->forms, scratch, &c->stitch))
         return false;
     c->stats.code_bytes = c->image.code_bytes;
+    size_t limit_bytes = c->context->code_limit_bytes;
+    if (limit_bytes && c->stats.code_bytes > limit_bytes)
+        return tj_fail(c->module.diag, TJIT_ERR_RANGE, TJ_NO_SOURCE,
+                       "the module has %zu bytes of code, and the context's limit is %zu",
+                       (size_t)c->stats.code_bytes, limit_bytes);
     tj_arena_reset(scratch);
     return tj_lay_out(&c->layout, &c->module, &c->image, scratch);
 }

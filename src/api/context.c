@@ -65,6 +65,10 @@ tjit_status tj_context_end_call(tjit_context *context, const Source *source)
         snprintf(context->error_file, sizeof context->error_file, "%s", source->name);
         context->error.place = tjit_locate(source->text, source->length, context->diag.source);
     }
+    if (context->diag.status == TJIT_ERR_MEMORY) { /* or the next call might find none either */
+        tj_arena_free(&context->scratch);
+        tj_arena_free(&context->module_arena);
+    }
     if (context->report)
         context->report(context->user, &context->error);
     return context->error.status;
@@ -133,6 +137,12 @@ static bool open_context(tjit_context *context, const tjit_context_options *give
     context->wants_unwind_tables = !(options.flags & TJIT_CONTEXT_NO_UNWIND_TABLES);
     if (context->wants_unwind_tables)
         context->unwinder = tj_find_unwinder();
+    if (!options.allocate != !options.release)
+        return tj_fail(&context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
+                       "set both `allocate` and `release`, or neither");
+    context->allocator = (Allocator){options.allocate, options.release, options.user};
+    context->diag.allocator = options.allocate ? &context->allocator : NULL;
+    context->code_limit_bytes = options.code_limit_bytes;
     context->resolver =
         (Resolver){.arena = &context->lasting, .ask_host = options.resolve, .user = options.user};
     StoreOptions store = {.target = context->target,

@@ -17,6 +17,8 @@ struct tjit_context {
     struct Handles *handles; /* for builders; NULL until one is needed */
     Unwinder unwinder;
     bool may_generate, wants_unwind_tables;
+    Allocator allocator;
+    size_t code_limit_bytes;
     void (*report)(void *user, const tjit_diagnostic *diagnostic);
     void *user;
     tjit_diagnostic error;

@@ -19,7 +19,10 @@ static ArenaChunk *insert_chunk(Arena *arena, ArenaChunk **link, size_t needed_b
         size_bytes = LARGEST_STEP_BYTES;
     if (size_bytes < needed_bytes)
         size_bytes = needed_bytes;
-    ArenaChunk *chunk = malloc(sizeof *chunk + size_bytes);
+    const Allocator *allocator = arena->diag->allocator;
+    size_t whole_bytes = sizeof(ArenaChunk) + size_bytes;
+    ArenaChunk *chunk =
+        allocator ? allocator->allocate(allocator->user, whole_bytes) : malloc(whole_bytes);
     if (!chunk)
         return NULL;
     chunk->next = *link;
@@ -85,7 +88,11 @@ void tj_arena_free(Arena *arena)
     while (arena->first) {
         ArenaChunk *chunk = arena->first;
         arena->first = chunk->next;
-        free(chunk);
+        const Allocator *allocator = arena->diag->allocator;
+        if (allocator)
+            allocator->release(allocator->user, chunk, sizeof *chunk + chunk->size_bytes);
+        else
+            free(chunk);
     }
     tj_arena_reset(arena);
 }

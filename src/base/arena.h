@@ -9,6 +9,12 @@
 
 typedef struct ArenaChunk ArenaChunk;
 
+typedef struct Allocator {
+    void *(*allocate)(void *user, size_t size_bytes);
+    void (*release)(void *user, void *memory, size_t size_bytes);
+    void *user;
+} Allocator;
+
 /* Start one as `(Arena){.diag = diag}`. */
 typedef struct Arena {
     Diag *diag;

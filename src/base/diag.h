@@ -15,6 +15,7 @@ typedef struct Diag {
     tjit_status status;
     uint32_t source; /* byte offset in the program's text, or TJ_NO_SOURCE */
     char message[1024];
+    const struct Allocator *allocator; /* of every arena that reports here; NULL for malloc */
 } Diag;
 
 /* Records an error unless one is there already. Returns false, for `return tj_fail(...)`. */

@@ -54,11 +54,20 @@ bool tj_builder_out_of_place(tjit_builder *b)
     return TJ_INVALID(b, "the block already has its terminator; call tjit_build_enter() first");
 }
 
+static void free_arenas(tjit_builder *b)
+{
+    tj_arena_free(&tj_reader_of(b)->local);
+    tj_arena_free(&b->scratch);
+    tj_arena_free(&b->module_arena);
+}
+
 void tjit_builder_reset(tjit_builder *builder)
 {
     if (!builder)
         return;
     tjit_context *context = builder->context;
+    if (builder->diag.status == TJIT_ERR_MEMORY)
+        free_arenas(builder);
     size_t kept_bytes = offsetof(tjit_builder, module_serial);
     memset((char *)builder + kept_bytes, 0, offsetof(tjit_builder, error) - kept_bytes);
     builder->diag.status = TJIT_OK;
@@ -83,6 +92,7 @@ tjit_status tjit_builder_create(tjit_context *context, tjit_builder **out)
     tjit_builder *b = out && tj_handles(context) ? calloc(1, sizeof *b) : NULL;
     if (b) {
         b->context = context;
+        b->diag.allocator = context->diag.allocator;
         b->module_arena.diag = b->scratch.diag = &b->diag;
         b->error = (tjit_diagnostic){.message = b->diag.message, .file = ""};
         tjit_builder_reset(b);
@@ -102,9 +112,7 @@ void tjit_builder_free(tjit_builder *builder)
 {
     if (!builder)
         return;
-    tj_arena_free(&tj_reader_of(builder)->local);
-    tj_arena_free(&builder->scratch);
-    tj_arena_free(&builder->module_arena);
+    free_arenas(builder);
     free(builder);
 }
 

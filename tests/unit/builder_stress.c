@@ -129,6 +129,42 @@ static void test_running_out(void)
     }
 }
 
+enum { BUDGET_BYTES = 1 << 20 };
+
+static void *allocate(void *used_bytes, size_t size_bytes)
+{
+    if (*(size_t *)used_bytes + size_bytes > BUDGET_BYTES)
+        return NULL;
+    *(size_t *)used_bytes += size_bytes;
+    return malloc(size_bytes);
+}
+
+static void release(void *used_bytes, void *memory, size_t size_bytes)
+{
+    *(size_t *)used_bytes -= size_bytes;
+    free(memory);
+}
+
+static void test_limits(void)
+{
+    size_t used_bytes = 0;
+    tjit_context_options options = {
+        .size = sizeof options, .user = &used_bytes, .allocate = allocate, .code_limit_bytes = 300};
+    Host host = {0};
+    tjit_module *module;
+    EXPECT(tjit_context_create(&options, &host.context) == TJIT_ERR_ARGUMENT);
+    options.release = release;
+    EXPECT(tjit_context_create(&options, &host.context) == TJIT_OK && open_host(&host) == TJIT_OK);
+    EXPECT(build(&host, 50, 1000, &module) == TJIT_ERR_RANGE && used_bytes);
+    EXPECT(strstr(tjit_context_error(host.context)->message, "limit is 300"));
+    for (int num_steps = 500; num_steps < 20000; num_steps *= 2) {
+        EXPECT(build(&host, num_steps, 1, &module) == TJIT_ERR_MEMORY);
+        cycle(&host, 1);
+    }
+    close_host(&host);
+    EXPECT(!used_bytes);
+}
+
 static long count_mappings(void)
 {
     FILE *file = fopen("/proc/self/maps", "r");
@@ -214,6 +250,7 @@ int main(int argc, char **argv)
     if (!IS_SANITIZED)
         test_running_out();
     EXPECT(open_host(&host) == TJIT_OK);
+    test_limits();
     test_fork(&host);
     test_threads(&host);
     test_cycles(&host, argc > 1 ? strtol(argv[1], NULL, 10) : 20000);
