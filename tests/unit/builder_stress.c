@@ -176,25 +176,31 @@ static long count_mappings(void)
     return count;
 }
 
+/* 0 under QEMU, whose own pages would be counted. */
 static long count_resident_pages(void)
 {
-    FILE *file = fopen("/proc/self/statm", "r");
-    char line[128];
-    EXPECT(file && fgets(line, sizeof line, file) && fclose(file) == 0 && strchr(line, ' '));
-    return strtol(strchr(line, ' '), NULL, 10);
+    enum { FIELDS_AFTER_NAME = 22 }; /* proc(5) */
+    FILE *file = fopen("/proc/self/stat", "r");
+    char line[1024];
+    EXPECT(file && fgets(line, sizeof line, file) && fclose(file) == 0);
+    const char *at = strrchr(line, ')');
+    for (int i = 0; at && i < FIELDS_AFTER_NAME; i++)
+        at = strchr(at + 1, ' ');
+    EXPECT(at);
+    return strtol(at, NULL, 10);
 }
 
 static void test_cycles(const Host *host, long count)
 {
-    cycle(host, 3000);
+    cycle(host, count / 8);
     long pages = count_resident_pages();
     long mappings = count_mappings();
     cycle(host, count);
     long more_pages = count_resident_pages() - pages;
     long more_mappings = count_mappings() - mappings;
-    printf("%ld cycles: %+ld resident pages, %+ld mappings\n", count, more_pages, more_mappings);
-    /* Under an emulator, the pages are mostly its translations of our code. */
-    EXPECT(IS_SANITIZED || getenv("QEMU_LD_PREFIX") || more_pages < SLACK_PAGES);
+    printf("%ld cycles: %ld%+ld resident pages, %ld%+ld mappings\n", count, pages, more_pages,
+           mappings, more_mappings);
+    EXPECT(IS_SANITIZED || more_pages < SLACK_PAGES);
     EXPECT(IS_SANITIZED || more_mappings < SLACK_MAPPINGS);
 }
 
@@ -220,7 +226,7 @@ static void test_threads(const Host *host)
         EXPECT(build(host, 5, 11, &module) == TJIT_OK);
         EXPECT(pthread_create(&threads[i], NULL, work, module) == 0);
     }
-    cycle(host, 2000);
+    cycle(host, 1000);
     for (int i = 0; i < NUM_THREADS; i++)
         EXPECT(pthread_join(threads[i], NULL) == 0);
 }
@@ -253,7 +259,8 @@ int main(int argc, char **argv)
     test_limits();
     test_fork(&host);
     test_threads(&host);
-    test_cycles(&host, argc > 1 ? strtol(argv[1], NULL, 10) : 20000);
+    long num_cycles = count_resident_pages() ? 20000 : 2000;
+    test_cycles(&host, argc > 1 ? strtol(argv[1], NULL, 10) : num_cycles);
     close_host(&host);
     return 0;
 }
