@@ -188,7 +188,7 @@ class Tpde:
         for descriptor in signals, answers, answer_end:
             os.close(descriptor)
         if process.returncode:
-            raise BenchmarkError(f"{' '.join(command)}: status {process.returncode}")
+            raise BenchmarkError(f"tpde-llc ended with status {process.returncode}")
         return elapsed_us
 
     def measure(self, job: Job, is_first: bool) -> tuple[Figures, str]:

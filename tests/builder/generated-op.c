@@ -4,8 +4,8 @@
 // RUN: env TJIT_STORE=%t.store TJIT_GENERATOR=%root/build/bin/mlir-tjit-gen %run %t | FileCheck %s
 // REQUIRES: O1
 
-// CHECK: 9 90000, misses: 1
-// CHECK-NEXT: 9 90000, misses: 0
+// CHECK: 4 424, misses: 1
+// CHECK-NEXT: 4 424, misses: 0
 // CHECK-NEXT: @f, op 3: {{.*}}'arith.scaling_extf' op expected 2 operands
 #include "../unit/building.h"
 
@@ -14,8 +14,9 @@ static void try(const char *spelling)
     tjit_module *module;
     tjit_builder_reset(b);
     tjit_value x = begin_f();
-    x = tjit_build_unary(b, op("arith.extsi"), type("i256"), x);
-    x = tjit_build_unary(b, op(spelling), F64, binary("arith.muli", x, x));
+    x = tjit_build_unary(b, op("arith.sitofp"), type("f16"), x);
+    x = tjit_build_op(b, op("complex.create"), type("complex<f16>"), (tjit_value[]){x, x}, 2);
+    x = tjit_build_unary(b, op(spelling), type("f16"), x);
     tjit_build_return(b, tjit_build_unary(b, op("arith.fptosi"), I64, x));
     if (tjit_builder_compile(b, NULL, &module) != TJIT_OK) {
         puts(tjit_builder_error(b)->message);
@@ -32,7 +33,7 @@ int main(void)
     EXPECT(tjit_context_create(&options, &context) == TJIT_OK);
     EXPECT(tjit_builder_create(context, &b) == TJIT_OK);
     for (int i = 0; i < 2; i++)
-        try("arith.sitofp");
+        try("complex.abs");
     try("arith.scaling_extf");
     tjit_builder_free(b);
     tjit_context_free(context);
