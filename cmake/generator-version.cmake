@@ -1,5 +1,5 @@
 # Writes OUTPUT, a header with a digest of everything that decides what the generator makes.
-# Stored templates carry it, so those of another build are never used.
+# The runtime sends it when it starts the generator, so that two builds never talk.
 # Usage: cmake -DOUTPUT=FILE "-DSOURCES=FILE;..." -P generator-version.cmake
 foreach(source ${SOURCES})
   file(SHA256 ${source} digest)

@@ -1,6 +1,8 @@
 /* Starts the generator, asks it, and survives whatever becomes of it. */
 #include "store/client.h"
 
+#include "generator_version.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -100,7 +102,7 @@ static int start_at(Client *client, const char *path)
 {
     const StoreOptions *options = client->options;
     char version[24];
-    snprintf(version, sizeof version, "%016" PRIx64, client->flavour->generator_version);
+    snprintf(version, sizeof version, "%016" PRIx64, (uint64_t)GENERATOR_VERSION);
     const char *fixed[] = {path, "--serve", version, client->flavour->target, client->flavour->cpu};
     size_t num_fixed = sizeof fixed / sizeof *fixed;
     int ends[2];

@@ -11,10 +11,14 @@
 /* The last byte is the version of the format. */
 #define RECORD_MAGIC "\x89tjitrc1"
 
+/* Raised by hand, and only when stored answers would now be wrong, since users' stores and packs
+ * must outlive a release. */
+enum { ANSWER_VERSION = 1 };
+
 /* Whom a record serves. Names are padded with zeros, so that bytes can be compared. */
 typedef struct Flavour {
     char target[16], cpu[16];
-    uint64_t generator_version;
+    uint64_t answer_version;
 } Flavour;
 
 typedef struct Record {

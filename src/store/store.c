@@ -2,7 +2,6 @@
 #include "store/store.h"
 
 #include "base/hash.h"
-#include "generator_version.h"
 #include "store/builtin.h"
 #include "store/client.h"
 #include "store/cpu.h"
@@ -105,7 +104,7 @@ static bool check_pack(const Contents *pack, const char *path, Diag *diag)
     for (size_t at = 0; at < pack->size_bytes;) {
         const Record *record = (const Record *)((const char *)pack->bytes + at);
         bool fits = tj_record_fits(record, pack->size_bytes - at);
-        if (!fits || record->flavour.generator_version != GENERATOR_VERSION)
+        if (!fits || record->flavour.answer_version != ANSWER_VERSION)
             return tj_fail(diag, TJIT_ERR_STORE, TJ_NO_SOURCE,
                            "the template pack '%s' is %s: make it again with mlir-tjit-gen --pack",
                            path, fits ? "from another version" : "damaged");
@@ -173,7 +172,7 @@ Store *tj_store_open(const StoreOptions *options, Diag *diag)
     }
     memset(store, 0, offsetof(Store, folder));
     store->builtin = tj_builtin_pack(cpu->level);
-    store->flavour.generator_version = GENERATOR_VERSION;
+    store->flavour.answer_version = ANSWER_VERSION;
     memcpy(store->flavour.target, cpu->target, strlen(cpu->target));
     memcpy(store->flavour.cpu, cpu->name, strlen(cpu->name));
     store->client = (Client){.options = &store->options, .flavour = &store->flavour};

@@ -4,7 +4,6 @@
 #include "base/hash.h"
 #include "gen/library.h"
 #include "gen/pack_writer.h"
-#include "generator_version.h"
 #include "store/client.h"
 #include "store/cpu.h"
 #include "store/folder.h"
@@ -81,7 +80,7 @@ static bool is_for(const Record *record, CpuLevel level)
     for (const Cpu *cpu = tj_cpus; cpu->target; cpu++)
         if (cpu->level == level)
             return strncmp(record->flavour.cpu, cpu->name, sizeof record->flavour.cpu) == 0 &&
-                   record->flavour.generator_version == GENERATOR_VERSION;
+                   record->flavour.answer_version == ANSWER_VERSION;
     return false;
 }
 
@@ -137,11 +136,11 @@ int tj_command_store_info(const char *folder)
     size_t num_stale = 0;
     size_t at = 0;
     for (const Record *record; (record = next_record(&records, &at)); count++)
-        num_stale += record->flavour.generator_version != GENERATOR_VERSION;
-    printf("folder: %s\nversion: %016" PRIx64 "\nrecords: %zu\nof other versions: %zu\n"
+        num_stale += record->flavour.answer_version != ANSWER_VERSION;
+    printf("folder: %s\nversion: %d\nrecords: %zu\nof other versions: %zu\n"
            "damaged: %zu\nbytes: %zu\nlimit: %" PRIu64 "\n",
-           s.folder.path, (uint64_t)GENERATOR_VERSION, count, num_stale, s.num_damaged,
-           records.size, tj_folder_limit_bytes());
+           s.folder.path, ANSWER_VERSION, count, num_stale, s.num_damaged, records.size,
+           tj_folder_limit_bytes());
     tj_buffer_free(&records);
     return EXIT_SUCCESS;
 }
