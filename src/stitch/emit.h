@@ -39,6 +39,11 @@ static inline void tj_moves_flush(Stitcher *s)
     s->moves.count = s->first_move;
 }
 
+static inline Register tj_emit_scratch(const Stitcher *s, Type type)
+{
+    return tj_type_is_vector_class(type) ? s->glue->vector_scratch : s->glue->scratch;
+}
+
 /* The register that holds a value, bringing it into one if need be. */
 static inline Register tj_emit_in_register(Stitcher *s, Value value)
 {

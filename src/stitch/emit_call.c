@@ -6,17 +6,12 @@ static int32_t outgoing_bytes(const Signature *signature)
     return (int32_t)((signature->stack_bytes + 15) & ~15U);
 }
 
-static Register scratch_for(const Stitcher *s, Type type)
-{
-    return tj_type_is_vector_class(type) ? s->glue->vector_scratch : s->glue->scratch;
-}
-
 /* The value's own register, or a scratch register with a copy. Leaves the cache as it is. */
 static Register borrow(Stitcher *s, Value value)
 {
     Register reg = s->values[value].reg;
     if (reg == NO_REGISTER) {
-        reg = scratch_for(s, s->values[value].type);
+        reg = tj_emit_scratch(s, s->values[value].type);
         tj_cache_fetch(s, reg, value);
     }
     return reg;
@@ -32,8 +27,8 @@ static void copy_by_value(Stitcher *s, const AbiValue *param, Value address)
     for (uint32_t done = 0; done < param->size_bytes && tj_code_reserve(s, 0);) {
         Type piece = widest_piece(param->size_bytes - done);
         Register base = borrow(s, address);
-        s->at = s->glue->load(s->at, piece, scratch_for(s, piece), base, (int32_t)done);
-        s->at = s->glue->store(s->at, piece, scratch_for(s, piece), s->glue->stack_pointer,
+        s->at = s->glue->load(s->at, piece, tj_emit_scratch(s, piece), base, (int32_t)done);
+        s->at = s->glue->store(s->at, piece, tj_emit_scratch(s, piece), s->glue->stack_pointer,
                                (int32_t)(param->offset + done));
         done += tj_type_bytes(piece);
     }
@@ -182,7 +177,7 @@ static void receive_from_stack(Stitcher *s, const AbiValue *param, Value value)
 {
     const Glue *glue = s->glue;
     int32_t offset = (int32_t)param->offset + glue->incoming_offset;
-    Register through = scratch_for(s, param->type);
+    Register through = tj_emit_scratch(s, param->type);
     s->frame.reads_incoming = true;
     if (param->flags & ABI_BY_VALUE) {
         s->at = glue->address(s->at, through, glue->incoming_base, offset);

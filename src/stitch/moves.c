@@ -26,12 +26,6 @@ static void copy_slot(Stitcher *s, Value to, Value from)
     }
 }
 
-static Register scratch_for(const Stitcher *s, Value value)
-{
-    return tj_type_is_vector_class(s->values[value].type) ? s->glue->vector_scratch
-                                                          : s->glue->scratch;
-}
-
 static void emit_move(Stitcher *s, MoveEnd to, MoveEnd from)
 {
     tj_code_reserve(s, 0);
@@ -42,8 +36,9 @@ static void emit_move(Stitcher *s, MoveEnd to, MoveEnd from)
     } else if (from.reg != NO_REGISTER) {
         tj_cache_store(s, to.value, from.reg);
     } else if (s->values[from.value].flags & VALUE_FLOATING) {
-        tj_cache_fetch(s, scratch_for(s, from.value), from.value);
-        tj_cache_store(s, to.value, scratch_for(s, from.value));
+        Register through = tj_emit_scratch(s, s->values[from.value].type);
+        tj_cache_fetch(s, through, from.value);
+        tj_cache_store(s, to.value, through);
     } else {
         copy_slot(s, to.value, from.value);
     }
@@ -66,7 +61,7 @@ static void emit_chain(Stitcher *s, Move *moves, Move *move)
 
 static void emit_cycle(Stitcher *s, Move *moves, Move *move)
 {
-    MoveEnd saved = {move->from.value, scratch_for(s, move->from.value)};
+    MoveEnd saved = {move->from.value, tj_emit_scratch(s, s->values[move->from.value].type)};
     emit_move(s, saved, move->from);
     emit_chain(s, moves, retire(s, moves, move));
     emit_move(s, move->to, saved);
