@@ -4,9 +4,10 @@
  * of a small module's compile time, so those share a region whose code half is a memory file,
  * mapped read-execute and filled with pwrite.
  *
- * No byte of a region is handed out twice: it is unmapped when its last module is freed. So a
- * forked child, which shares the file and never writes to it, cannot see its code replaced, and no
- * cache (QEMU's translations included) can hold stale instructions. */
+ * No byte of such a file is handed out twice: a forked process may still be running what this one
+ * has freed, and QEMU would keep its old translation. To reuse freed space, the pool copies the
+ * region's live code to a new file, maps that in the old one's place, and fills the gaps. The swap
+ * is one mmap, so a thread that is in the code sees the same bytes throughout. */
 #include "exec/memory.h"
 
 #include <errno.h>
@@ -17,17 +18,27 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#ifdef __aarch64__
+#include <linux/membarrier.h>
+#include <sys/single_threaded.h>
+#include <sys/syscall.h>
+#endif
+
 enum {
-    POOL_HALF_BYTES = 256 << 10, /* a multiple of every page size */
     LARGEST_POOLED_BYTES = 32 << 10,
     LARGEST_POOLED_ALIGN = 4096,
+    WORTH_REFILLING_BYTES = POOL_HALF_BYTES / 4, /* which pays for copying the rest */
+    MAX_REGIONS_TRIED = 4,
     DRAFT_SPARE_BYTES = 8, /* a patch may touch this many after the last field */
 };
 
 struct Region {
-    atomic_uint users;
+    atomic_uint users;   /* of the mapping: modules, and a pool that is filling it */
+    atomic_uint holders; /* of this record: the users as one, and a pool's queue */
     uint8_t *base;
     size_t size_bytes;
+    Region *next; /* in the queue */
+    Granules code, data;
 };
 
 static size_t round_up(size_t number, size_t power_of_two)
@@ -48,7 +59,7 @@ static bool refused(Diag *diag, const char *what)
 
 static Region *map_region(size_t size_bytes)
 {
-    Region *region = malloc(sizeof *region);
+    Region *region = calloc(1, sizeof *region);
     if (!region)
         return NULL;
     region->base = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE,
@@ -59,15 +70,54 @@ static Region *map_region(size_t size_bytes)
     }
     region->size_bytes = size_bytes;
     atomic_init(&region->users, 1);
+    atomic_init(&region->holders, 1);
     return region;
+}
+
+static void forget_region(Region *region)
+{
+    if (atomic_fetch_sub(&region->holders, 1) == 1)
+        free(region);
 }
 
 static void release_region(Region *region)
 {
     if (region && atomic_fetch_sub(&region->users, 1) == 1) {
         munmap(region->base, region->size_bytes);
-        free(region);
+        forget_region(region);
     }
+}
+
+/* False if its last user has gone, and the mapping with it. */
+static bool join_region(Region *region)
+{
+    unsigned users = atomic_load(&region->users);
+    while (users && !atomic_compare_exchange_weak(&region->users, &users, users + 1))
+        continue;
+    return users != 0;
+}
+
+/* The queue keeps no mapping alive. */
+static void set_aside(MemoryPool *pool, Region *region)
+{
+    atomic_fetch_add(&region->holders, 1);
+    region->next = NULL;
+    *(pool->oldest ? &pool->newest->next : &pool->oldest) = region;
+    pool->newest = region;
+    release_region(region);
+}
+
+/* The caller becomes a user of the result. NULL when no mapped region is left. */
+static Region *take_oldest(MemoryPool *pool)
+{
+    for (Region *region; (region = pool->oldest);) {
+        pool->oldest = region->next;
+        bool is_mapped = join_region(region);
+        forget_region(region);
+        if (is_mapped)
+            return region; // NOLINT(clang-analyzer-unix.Malloc): its users still hold it
+    }
+    return NULL;
 }
 
 void tj_memory_close_pool(MemoryPool *pool)
@@ -76,6 +126,19 @@ void tj_memory_close_pool(MemoryPool *pool)
         close(pool->file);
     release_region(pool->region);
     pool->region = NULL;
+    for (Region *region; (region = take_oldest(pool));)
+        release_region(region);
+}
+
+static bool write_to_file(int file, const uint8_t *bytes, size_t size_bytes, size_t start)
+{
+    for (size_t done = 0; done < size_bytes;) {
+        ssize_t written = pwrite(file, bytes + done, size_bytes - done, (off_t)(start + done));
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
 }
 
 /* Passing the limit would raise SIGXFSZ. */
@@ -85,23 +148,69 @@ static bool file_size_is_allowed(void)
     return getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur >= POOL_HALF_BYTES;
 }
 
-static bool renew_pool(MemoryPool *pool)
+/* Puts a new file, with the code that the pool's sweep found alive, under the region. */
+static bool replace_file(MemoryPool *pool, const Region *region)
 {
-    tj_memory_close_pool(pool);
-    int file = file_size_is_allowed() ? memfd_create("tjit-code", MFD_CLOEXEC) : -1;
-    Region *region = NULL;
-    if (file >= 0 && ftruncate(file, POOL_HALF_BYTES) == 0)
-        region = map_region(2 * (size_t)POOL_HALF_BYTES);
-    if (region && mmap(region->base, POOL_HALF_BYTES, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_FIXED,
-                       file, 0) != MAP_FAILED) {
-        *pool = (MemoryPool){.region = region, .file = file, .process = getpid()};
+    size_t start;
+    size_t end;
+    tj_sweep_taken_span(&pool->code, &start, &end);
+    errno = 0;
+    pool->file = file_size_is_allowed() ? memfd_create("tjit-code", MFD_CLOEXEC) : -1;
+    if (pool->file >= 0 && ftruncate(pool->file, POOL_HALF_BYTES) == 0 &&
+        write_to_file(pool->file, region->base + start, end - start, start) &&
+        mmap(region->base, POOL_HALF_BYTES, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_FIXED,
+             pool->file, 0) != MAP_FAILED)
         return true;
-    }
     pool->forbidden = errno == EPERM || errno == EACCES || errno == ENOSYS;
-    release_region(region);
-    if (file >= 0)
-        close(file);
+    if (pool->file >= 0)
+        close(pool->file);
     return false;
+}
+
+/* Starts the pool's sweeps of the region, and tells whether they will be worth a new file. */
+static bool begin_sweeps(MemoryPool *pool, Region *region, const MemoryRequest *request)
+{
+    size_t align_bytes = request->align_bytes;
+    tj_sweep_begin(&pool->code, &region->code);
+    tj_sweep_begin(&pool->data, &region->data);
+    return tj_sweep_offers(&pool->code, request->code_bytes, align_bytes, WORTH_REFILLING_BYTES) &&
+           tj_sweep_offers(&pool->data, request->data_bytes, align_bytes, WORTH_REFILLING_BYTES);
+}
+
+/* Tries the region just filled, then a few older ones in turn, and then maps another. */
+static Region *choose_region(MemoryPool *pool, Region *region, const MemoryRequest *request)
+{
+    for (int tried = 0; tried < MAX_REGIONS_TRIED; tried++) {
+        if (!region && !(region = take_oldest(pool)))
+            break;
+        if (begin_sweeps(pool, region, request))
+            return region;
+        set_aside(pool, region);
+        region = NULL;
+    }
+    region = map_region(2 * (size_t)POOL_HALF_BYTES);
+    if (region)
+        begin_sweeps(pool, region, request);
+    return region;
+}
+
+static bool renew_pool(MemoryPool *pool, const MemoryRequest *request)
+{
+    if (pool->region)
+        close(pool->file);
+    pool->region = choose_region(pool, pool->region, request);
+    pool->process = getpid();
+    if (pool->region && !replace_file(pool, pool->region)) {
+        set_aside(pool, pool->region);
+        pool->region = NULL;
+    }
+    return pool->region != NULL;
+}
+
+static bool find_gaps(MemoryPool *pool, const MemoryRequest *request)
+{
+    return tj_sweep_find(&pool->code, request->code_bytes, request->align_bytes) &&
+           tj_sweep_find(&pool->data, request->data_bytes, request->align_bytes);
 }
 
 static bool make_room_in_pool(MemoryPool *pool, const MemoryRequest *request)
@@ -109,12 +218,8 @@ static bool make_room_in_pool(MemoryPool *pool, const MemoryRequest *request)
     if (pool->forbidden || request->code_bytes > LARGEST_POOLED_BYTES ||
         request->data_bytes > LARGEST_POOLED_BYTES || request->align_bytes > LARGEST_POOLED_ALIGN)
         return false;
-    pool->code_used = round_up(pool->code_used, request->align_bytes);
-    pool->data_used = round_up(pool->data_used, request->align_bytes);
-    return (pool->region && pool->code_used + request->code_bytes <= POOL_HALF_BYTES &&
-            pool->data_used + request->data_bytes <= POOL_HALF_BYTES &&
-            pool->process == getpid()) ||
-           renew_pool(pool);
+    return (pool->region && pool->process == getpid() && find_gaps(pool, request)) ||
+           (renew_pool(pool, request) && find_gaps(pool, request));
 }
 
 static bool reserve_alone(Memory *memory, const MemoryRequest *request, Diag *diag)
@@ -131,6 +236,17 @@ static bool reserve_alone(Memory *memory, const MemoryRequest *request, Diag *di
     return true;
 }
 
+static void flip_granules(const Memory *memory)
+{
+    Region *region = memory->region;
+    if (memory->pooled_code_bytes)
+        tj_granules_flip(&region->code, (size_t)(memory->code - region->base),
+                         memory->pooled_code_bytes);
+    if (memory->pooled_data_bytes)
+        tj_granules_flip(&region->data, (size_t)(memory->data - region->base) - POOL_HALF_BYTES,
+                         memory->pooled_data_bytes);
+}
+
 bool tj_memory_reserve(Memory *memory, MemoryPool *pool, const MemoryRequest *request,
                        Arena *scratch)
 {
@@ -141,26 +257,30 @@ bool tj_memory_reserve(Memory *memory, MemoryPool *pool, const MemoryRequest *re
         return false;
     Region *region = pool->region;
     atomic_fetch_add(&region->users, 1);
-    *memory = (Memory){.region = region,
-                       .code = region->base + pool->code_used,
-                       .data = region->base + POOL_HALF_BYTES + pool->data_used,
-                       .draft = draft};
-    pool->code_used += request->code_bytes;
-    pool->data_used += request->data_bytes;
+    *memory = (Memory){
+        .region = region,
+        .code = region->base + tj_sweep_take(&pool->code, request->code_bytes),
+        .data = region->base + POOL_HALF_BYTES + tj_sweep_take(&pool->data, request->data_bytes),
+        .draft = draft,
+        .pooled_code_bytes = (uint32_t)request->code_bytes,
+        .pooled_data_bytes = (uint32_t)request->data_bytes,
+    };
+    flip_granules(memory);
+    memset(memory->data, 0, request->data_bytes);
     return true;
 }
 
-static bool write_to_pool(const Memory *memory, const MemoryPool *pool, size_t size_bytes)
+/* On AArch64 the caches are cleaned for every core, but another one may already have fetched what
+ * lay next to the code that it is running. It must pass a context synchronization event too. */
+static void show_to_all_cores(uint8_t *code, size_t size_bytes)
 {
-    off_t start = memory->code - memory->region->base;
-    for (size_t done = 0; done < size_bytes;) {
-        ssize_t written =
-            pwrite(pool->file, memory->draft + done, size_bytes - done, start + (off_t)done);
-        if (written < 0 && errno != EINTR)
-            return false;
-        done += written > 0 ? (size_t)written : 0;
-    }
-    return true;
+    __builtin___clear_cache((char *)code, (char *)code + size_bytes);
+#ifdef __aarch64__
+    if (!__libc_single_threaded &&
+        syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0) != 0 &&
+        syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0) == 0)
+        syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0);
+#endif
 }
 
 bool tj_memory_seal(Memory *memory, MemoryPool *pool, const MemoryRequest *request, Diag *diag)
@@ -168,16 +288,20 @@ bool tj_memory_seal(Memory *memory, MemoryPool *pool, const MemoryRequest *reque
     size_t size_bytes = request->code_bytes;
     bool sealed = memory->draft == memory->code
                       ? mprotect(memory->code, size_bytes, PROT_READ | PROT_EXEC) == 0
-                      : write_to_pool(memory, pool, size_bytes);
+                      : write_to_file(pool->file, memory->draft, size_bytes,
+                                      (size_t)(memory->code - memory->region->base));
     memory->draft = NULL;
     if (!sealed)
         return refused(diag, "make the program's code executable");
-    __builtin___clear_cache((char *)memory->code, (char *)memory->code + size_bytes);
+    show_to_all_cores(memory->code, size_bytes);
     return true;
 }
 
 void tj_memory_release(Memory *memory)
 {
+    if (!memory->region)
+        return;
+    flip_granules(memory);
     release_region(memory->region);
     memory->region = NULL;
 }

@@ -3,13 +3,15 @@
 #define TJ_EXEC_MEMORY_H
 
 #include "base/arena.h"
+#include "exec/granules.h"
 
 typedef struct Region Region;
 
 /* Lets small modules share pages. All zero is empty. One thread uses it at a time. */
 typedef struct MemoryPool {
     Region *region; /* the one being filled */
-    size_t code_used, data_used;
+    Sweep code, data;
+    Region *oldest, *newest; /* a queue of those filled before, which may have room again */
     int file;
     int process;    /* that opened `file` */
     bool forbidden; /* the system refuses executable memory files */
@@ -26,6 +28,7 @@ typedef struct Memory {
     Region *region;
     uint8_t *code, *data;
     uint8_t *draft; /* where to write the code until it is sealed; starts as zeros */
+    uint32_t pooled_code_bytes, pooled_data_bytes;
 } Memory;
 
 bool tj_memory_reserve(Memory *memory, MemoryPool *pool, const MemoryRequest *request,
