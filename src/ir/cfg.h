@@ -25,8 +25,8 @@ typedef struct CfgBlock {
 
 typedef struct Cfg {
     /* The reachable blocks. Each comes after its dominators, only an edge to a loop's header goes
-     * backwards (or one inside an irreducible loop), and a loop's blocks are adjacent. Within
-     * that, a branch's first or likely successor follows it. */
+     * backwards, and a loop's blocks are adjacent. Within that, a branch's first or likely
+     * successor follows it. */
     BlockId *order;
     uint32_t num_ordered;
     CfgBlock *blocks; /* by BlockId */

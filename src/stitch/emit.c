@@ -1,27 +1,35 @@
 /* Walks the blocks forwards and writes their instructions. */
 #include "stitch/emit.h"
 
+static inline void place(Stitcher *s, const BlockState *block, Value value, Register reg)
+{
+    s->owner[reg] = value;
+    s->values[value].reg = reg;
+    if (block->is_join)
+        s->values[value].home = reg;
+}
+
 static void load_entry_state(Stitcher *s, const BlockState *block)
 {
     ValueState *values = s->values;
-    const Live *lives = s->lives.at;
     for (RegisterSet left = s->occupied; left; left &= left - 1)
         values[s->owner[tj_lowest_register(left)]].reg = NO_REGISTER;
     RegisterSet occupied = 0;
     RegisterSet dirty = 0;
-    for (uint32_t i = block->first_live; i; i = lives[i].next) {
-        Live live = lives[i];
-        if (live.reg == NO_REGISTER)
-            continue;
-        ValueState *state = &values[live.value];
-        s->owner[live.reg] = live.value;
-        occupied |= REGISTER_BIT(live.reg);
-        dirty |= (RegisterSet)live.is_dirty << live.reg;
-        state->reg = live.reg;
-        if (block->is_join)
-            state->home = live.reg;
-        if (!live.is_param)
-            state->next_use = 0;
+    for (Value param = block->block->first; block->is_join && tj_stitch_is_param(s, param);
+         param++) {
+        Register reg = s->globals.at[values[param].global].param_home;
+        if (reg != NO_REGISTER) {
+            place(s, block, param, reg);
+            dirty = occupied |= REGISTER_BIT(reg);
+        }
+    }
+    for (uint32_t i = block->first_resident; i < block->end_resident; i++) {
+        Resident resident = s->residents.at[i];
+        place(s, block, resident.value, resident.reg);
+        values[resident.value].next_use = 0;
+        occupied |= REGISTER_BIT(resident.reg);
+        dirty |= (RegisterSet)resident.is_dirty << resident.reg;
     }
     s->occupied = occupied;
     s->dirty = dirty;
@@ -29,12 +37,13 @@ static void load_entry_state(Stitcher *s, const BlockState *block)
 
 static void load_reads(Stitcher *s, const BlockState *block)
 {
+    LaneSet live_out = block->live_out;
     for (const Read *read = s->reads.at + block->first_read, *end = s->reads.at + block->end_read;
          read != end; read++) {
-        ValueState *state = &s->values[s->globals.at[read->global].value];
+        ValueState *state = &s->values[read->value];
         state->next_use = read->first_use;
-        state->flags =
-            (uint8_t)((state->flags & ~VALUE_LIVE_OUT) | (read->is_live_out ? VALUE_LIVE_OUT : 0));
+        state->flags = (uint8_t)((state->flags & ~VALUE_LIVE_OUT) |
+                                 (live_out >> s->lanes[read->value] & 1) * VALUE_LIVE_OUT);
     }
 }
 
@@ -107,7 +116,9 @@ static void emit_block(Stitcher *s, const BlockState *block)
     if (block->in_hot_loop && s->cfg.loops[block->loop].first == s->position)
         align_loop(s);
     s->labels[s->position] = tj_code_offset(s, s->at);
-    load_entry_state(s, block);
+    if (!s->is_cache_inherited)
+        load_entry_state(s, block);
+    s->is_cache_inherited = false;
     load_reads(s, block);
     s->avoid = 0;
     for (uint32_t i = 0; i < block->block->num_edges; i++)

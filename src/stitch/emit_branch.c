@@ -7,53 +7,100 @@ static bool is_dirty(const Stitcher *s, Register reg)
     return (s->dirty & tj_register_set(reg)) != 0;
 }
 
-static void hand_over(Stitcher *s, const BlockState *target)
+static bool is_live_into(const Stitcher *s, const BlockState *target, Register reg)
 {
-    for (uint32_t i = target->first_live; i; i = s->lives.at[i].next) {
-        Live *live = &s->lives.at[i];
-        live->reg = s->values[live->value].reg;
-        live->is_dirty = is_dirty(s, live->reg);
+    return target->live_in >> s->lanes[s->owner[reg]] & 1;
+}
+
+static void hand_over(Stitcher *s, BlockState *target)
+{
+    if (!TJ_RESERVE(s->arena, s->residents, NUM_REGISTERS))
+        return;
+    target->first_resident = s->residents.count;
+    for (RegisterSet left = s->occupied; left; left &= left - 1) {
+        Register reg = tj_lowest_register(left);
+        if (is_live_into(s, target, reg))
+            s->residents.at[s->residents.count++] =
+                (Resident){s->owner[reg], reg, is_dirty(s, reg)};
+    }
+    target->end_resident = s->residents.count;
+}
+
+/* The same for the very next block, which needs no record. */
+static void hand_over_in_place(Stitcher *s, const BlockState *target)
+{
+    const BlockState *block = &s->blocks[s->position];
+    s->is_cache_inherited = true;
+    if (block->live_out == target->live_in && !block->passes_args)
+        return;
+    for (RegisterSet left = s->occupied; left; left &= left - 1) {
+        Register reg = tj_lowest_register(left);
+        s->values[s->owner[reg]].next_use = 0;
+        if (!is_live_into(s, target, reg))
+            tj_cache_forget(s, reg);
     }
 }
 
-static void add_moves_home(Stitcher *s, const Live *live, Value from)
+static void pass_arguments(Stitcher *s, const Edge *edge, Value param)
 {
-    const ValueState *source = &s->values[from];
-    if (s->ops[from].code == OP_UNDEF)
-        return;
-    if (live->reg != NO_REGISTER)
-        tj_moves_add(s, (MoveEnd){.reg = live->reg}, from);
-    if (!live->is_dirty && (from != live->value || is_dirty(s, source->reg)))
-        tj_moves_add(s, (MoveEnd){live->value, NO_REGISTER}, from);
+    List args = tj_list(s->function, edge->args);
+    for (uint32_t i = 0; i < args.count; i++, param++) {
+        Value from = tj_stitch_resolve(s, args.at[i]);
+        if (!(s->values[param].flags & VALUE_PASSED) || s->ops[from].code == OP_UNDEF)
+            continue;
+        Register home = s->globals.at[s->values[param].global].param_home;
+        if (home != NO_REGISTER || from != param || is_dirty(s, s->values[from].reg))
+            tj_moves_add(s, (MoveEnd){param, home}, from);
+    }
+}
+
+/* What the join does not expect in a register alone must be in its slot. */
+static void move_residents_home(Stitcher *s, const BlockState *target)
+{
+    RegisterSet unsaved = s->dirty;
+    for (const Resident *resident = s->residents.at + target->first_resident,
+                        *end = s->residents.at + target->end_resident;
+         resident != end; resident++) {
+        Register reg = s->values[resident->value].reg;
+        if (TJ_UNLIKELY(reg != resident->reg)) {
+            tj_moves_add(s, (MoveEnd){.reg = resident->reg}, resident->value);
+            if (reg == NO_REGISTER)
+                continue;
+        }
+        unsaved &= ~((RegisterSet)resident->is_dirty << reg);
+    }
+    for (; unsaved; unsaved &= unsaved - 1) {
+        Register reg = tj_lowest_register(unsaved);
+        if (is_live_into(s, target, reg))
+            tj_moves_add(s, (MoveEnd){s->owner[reg], NO_REGISTER}, s->owner[reg]);
+    }
 }
 
 /* Lists the moves that the edge needs, and returns its target's position. */
 static uint32_t collect_edge(Stitcher *s, const Edge *edge)
 {
     uint32_t position = tj_stitch_position(s, edge);
-    const BlockState *target = &s->blocks[position];
-    if (!target->is_join) {
+    BlockState *target = &s->blocks[position];
+    if (target->is_join) {
+        move_residents_home(s, target);
+        pass_arguments(s, edge, target->block->first);
+    } else {
         hand_over(s, target);
-        return position;
-    }
-    const Value *args = tj_list(s->function, edge->args).at;
-    for (uint32_t i = target->first_live; i; i = s->lives.at[i].next) {
-        const Live *live = &s->lives.at[i];
-        Register reg = s->values[live->value].reg;
-        if (live->is_param || reg != live->reg || (!live->is_dirty && is_dirty(s, reg)))
-            add_moves_home(s, live,
-                           live->is_param
-                               ? tj_stitch_resolve(s, args[live->value - target->block->first])
-                               : live->value);
     }
     return position;
 }
 
 static void follow_edge(Stitcher *s, const Edge *edge)
 {
-    uint32_t position = collect_edge(s, edge);
+    uint32_t position = tj_stitch_position(s, edge);
+    bool falls_through = position == s->position + 1;
+    if (falls_through && !s->blocks[position].is_join) {
+        hand_over_in_place(s, &s->blocks[position]);
+        return;
+    }
+    collect_edge(s, edge);
     tj_moves_flush(s);
-    if (position != s->position + 1)
+    if (!falls_through)
         tj_code_jump(s, position);
 }
 

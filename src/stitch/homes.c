@@ -2,26 +2,24 @@
  * Two values interfere only if they meet at a join. Hot loops are planned afterwards, apart. */
 #include "stitch/homes.h"
 
-#include <stdlib.h>
-
-enum { MAX_HOT_LOOP_JOINS = 64, SMALL_SORT = 128 };
+enum { MAX_HOT_LOOP_JOINS = 64, SMALL_SORT = 48 };
 
 /* A register that must be saved and restored has to spare about as much. */
 #define WORTH_SAVING 1.5F
 
-static int heavier_first(const void *left, const void *right)
-{
-    Ranked a = *(const Ranked *)left;
-    Ranked b = *(const Ranked *)right;
-    return (a < b) - (a > b);
-}
+/* The joins outside hot loops, packed, since each value visits those of its life twice. */
+typedef struct Join {
+    LaneSet live_in;
+    RegisterSet planned;
+} Join;
 
-void tj_homes_sort_heaviest_first(Ranked *items, uint32_t count)
+typedef struct Joins {
+    Join *at;
+    uint32_t *before; /* by position, and one past the last: how many come earlier */
+} Joins;
+
+static void sort_few(Ranked *items, uint32_t count)
 {
-    if (count > SMALL_SORT) {
-        qsort(items, count, sizeof *items, heavier_first);
-        return;
-    }
     for (uint32_t gap = count > 16 ? 13 : 1; gap; gap /= 3) { /* Shell's sort */
         for (uint32_t i = gap; i < count; i++) {
             Ranked item = items[i];
@@ -30,6 +28,30 @@ void tj_homes_sort_heaviest_first(Ranked *items, uint32_t count)
                 items[k] = items[k - gap];
             items[k] = item;
         }
+    }
+}
+
+/* A stable pass of a radix sort, by one byte. */
+static void distribute(Ranked *to, const Ranked *from, uint32_t count, unsigned shift)
+{
+    uint32_t places[UINT8_MAX + 1] = {0};
+    for (uint32_t i = 0; i < count; i++)
+        places[(uint8_t)(from[i] >> shift)]++;
+    for (uint32_t byte = 0, left = count; byte <= UINT8_MAX; byte++)
+        places[byte] = left -= places[byte];
+    for (uint32_t i = 0; i < count; i++)
+        to[places[(uint8_t)(from[i] >> shift)]++] = from[i];
+}
+
+/* Many are sorted by the top 16 bits of their weights alone, which is to within 1%. */
+void tj_homes_sort_heaviest_first(Ranked *items, uint32_t count, Arena *arena)
+{
+    Ranked *between = count > SMALL_SORT ? TJ_NEW(arena, Ranked, count) : NULL;
+    if (between) {
+        distribute(between, items, count, 48);
+        distribute(items, between, count, 56);
+    } else if (count <= SMALL_SORT) {
+        sort_few(items, count);
     }
 }
 
@@ -64,12 +86,12 @@ static void settle_hot_loops(Stitcher *s)
         if (!loop->is_innermost)
             continue;
         uint32_t num_joins = 0;
-        uint32_t num_calls = 0;
+        bool has_calls = false;
         for (uint32_t position = loop->first; position < loop->end; position++) {
             num_joins += s->blocks[position].is_join;
-            num_calls += s->blocks[position].num_calls;
+            has_calls |= s->blocks[position].has_calls;
         }
-        if (num_calls || num_joins > MAX_HOT_LOOP_JOINS || loop->is_irreducible ||
+        if (has_calls || num_joins > MAX_HOT_LOOP_JOINS || loop->is_irreducible ||
             s->options.no_register_cache)
             for (uint32_t position = loop->first; position < loop->end; position++)
                 s->blocks[position].in_hot_loop = false;
@@ -100,36 +122,105 @@ static Register choose_home(Stitcher *s, uint32_t index, RegisterSet free)
     return tj_highest_register(tj_prefer(free, s->touched));
 }
 
-static void plan_value(Stitcher *s, uint32_t index)
+static bool list_joins(const Stitcher *s, Joins *joins)
+{
+    joins->at = TJ_NEW(s->arena, Join, s->cfg.num_ordered);
+    joins->before = TJ_NEW(s->arena, uint32_t, s->cfg.num_ordered + 1);
+    if (!joins->at || !joins->before)
+        return false;
+    uint32_t count = 0;
+    for (uint32_t position = 0; position < s->cfg.num_ordered; position++) {
+        joins->before[position] = count;
+        if (is_planned_here(&s->blocks[position]))
+            joins->at[count++] = (Join){.live_in = s->blocks[position].live_in};
+    }
+    joins->before[s->cfg.num_ordered] = count;
+    return true;
+}
+
+/* The join that a parameter belongs to, if it is planned here. */
+static Join *own_join(const Stitcher *s, const Joins *joins, const Global *global)
+{
+    bool has_one = s->values[global->value].flags & VALUE_PASSED &&
+                   is_planned_here(&s->blocks[global->def_position]);
+    return has_one ? &joins->at[joins->before[global->def_position]] : NULL;
+}
+
+static bool may_meet_join(const Stitcher *s, const Joins *joins, const Global *global)
+{
+    return !(s->values[global->value].flags & VALUE_IN_MEMORY) &&
+           (joins->before[global->last_position + 1] > joins->before[global->def_position + 1] ||
+            own_join(s, joins, global));
+}
+
+static void settle_home(Stitcher *s, uint32_t index, RegisterSet taken)
 {
     Global *global = &s->globals.at[index];
     ValueState *state = &s->values[global->value];
-    Live *first = s->lives.at + global->first_live;
-    Live *end = s->lives.at + global->end_live;
-    bool is_brief = end - first == 1 && !s->blocks[first->position].loop;
-    RegisterSet taken = s->glue->temporaries & ~(is_brief ? tj_register_set(state->home) : 0);
-    bool meets_join = false;
-    for (const Live *live = first; live < end; live++) {
-        const BlockState *block = &s->blocks[live->position];
-        taken |= block->planned;
-        meets_join |= is_planned_here(block);
-    }
-    if (!meets_join)
-        return;
-    Register home = choose_home(s, index, s->allocatable & tj_registers_for(state->type) & ~taken);
-    RegisterSet bit = tj_register_set(home);
-    state->home = home;
+    bool is_brief = !global->last_position && !s->blocks[global->def_position].loop;
+    taken |= s->glue->temporaries & ~(is_brief ? tj_register_set(state->home) : 0);
+    state->home = global->home =
+        choose_home(s, index, s->allocatable & tj_registers_for(state->type) & ~taken);
+    RegisterSet bit = tj_register_set(global->home);
     s->touched |= bit;
     if (bit)
-        tj_homes_web(s, index)->web_home = home;
+        tj_homes_web(s, index)->web_home = global->home;
     global->keeps_slot = !bit || (!(bit & tj_stitch_preserved(s, state->type)) &&
                                   global->call_cost > s->blocks[global->def_position].frequency);
-    for (Live *live = first; bit && live < end; live++) {
-        BlockState *block = &s->blocks[live->position];
-        if (is_planned_here(block)) {
-            block->planned |= bit;
-            live->reg = home;
-            live->is_dirty = live->is_param || !global->keeps_slot;
+}
+
+static void plan_value(Stitcher *s, const Joins *joins, uint32_t index)
+{
+    Global *global = &s->globals.at[index];
+    LaneSet lane = LANE_BIT(s->lanes[global->value]);
+    Join *first = joins->at + joins->before[global->def_position + 1];
+    Join *end = joins->at + joins->before[global->last_position + 1];
+    Join *own = own_join(s, joins, global);
+    RegisterSet taken = own ? own->planned : 0;
+    LaneSet met = 0;
+    for (const Join *join = first; join < end; join++) {
+        taken |= join->live_in & lane ? join->planned : 0;
+        met |= join->live_in;
+    }
+    if (!own && !(met & lane))
+        return;
+    settle_home(s, index, taken);
+    RegisterSet bit = tj_register_set(global->home);
+    if (own) {
+        own->planned |= bit;
+        global->param_home = global->home;
+    }
+    for (Join *join = first; bit && join < end; join++)
+        join->planned |= join->live_in & lane ? bit : 0;
+}
+
+static void list_residents(Stitcher *s, const Sweep *sweep, BlockState *block)
+{
+    if (!TJ_RESERVE(s->arena, s->residents, NUM_REGISTERS))
+        return;
+    Resident *resident = s->residents.at + s->residents.count;
+    for (LaneSet left = block->live_in; left; left &= left - 1) {
+        const Global *global = sweep->owners[tj_lowest_lane(left)];
+        *resident = (Resident){global->value, global->home, !global->keeps_slot};
+        resident += global->home != NO_REGISTER;
+    }
+    block->first_resident = s->residents.count;
+    block->end_resident = s->residents.count = (uint32_t)(resident - s->residents.at);
+}
+
+static void apply_plans(Stitcher *s, const Joins *joins, const LoopScratch *scratch)
+{
+    Sweep sweep;
+    tj_sweep_start(s, &sweep);
+    for (uint32_t position = 1; position < s->cfg.num_ordered; position++) {
+        BlockState *block = &s->blocks[position];
+        if (block->in_hot_loop) {
+            tj_homes_plan_hot_loop(s, &s->cfg.loops[block->loop], &sweep, scratch);
+            position = s->cfg.loops[block->loop].end - 1;
+        } else if (block->is_join) {
+            tj_sweep_to(s, &sweep, position);
+            list_residents(s, &sweep, block);
+            block->planned = joins->at[joins->before[position]].planned;
         }
     }
 }
@@ -165,22 +256,23 @@ static void inherit_web_homes(Stitcher *s)
 void tj_stitch_plan_homes(Stitcher *s)
 {
     Ranked *order = TJ_NEW(s->arena, Ranked, s->globals.count);
-    if (!order || s->cfg.num_ordered == 1)
+    Candidate *candidates = TJ_NEW(s->arena, Candidate, s->globals.count);
+    if (!order || !candidates || s->cfg.num_ordered == 1)
         return;
     settle_hot_loops(s);
     join_webs(s);
     prefer_incoming_registers(s);
+    Joins joins;
+    if (!list_joins(s, &joins))
+        return;
     uint32_t count = 0;
-    for (uint32_t index = 1; index < s->globals.count; index++) {
-        const Global *global = &s->globals.at[index];
-        if (global->first_live != global->end_live &&
-            !(s->values[global->value].flags & VALUE_IN_MEMORY))
-            order[count++] = tj_ranked(global->weight, index);
-    }
-    tj_homes_sort_heaviest_first(order, count);
+    for (uint32_t i = s->first_defined; i; i = s->globals.at[i].next_defined)
+        if (may_meet_join(s, &joins, &s->globals.at[i]))
+            order[count++] = tj_ranked(s->globals.at[i].weight, i);
+    tj_homes_sort_heaviest_first(order, count, s->arena);
     for (uint32_t i = 0; i < count; i++)
-        plan_value(s, (uint32_t)order[i]);
-    tj_homes_plan_hot_loops(s);
+        plan_value(s, &joins, (uint32_t)order[i]);
+    apply_plans(s, &joins, &(LoopScratch){candidates, order});
     inherit_web_homes(s);
     spread_plans(s);
 }

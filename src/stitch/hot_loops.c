@@ -5,86 +5,122 @@
 
 enum { MIN_SPARE_REGISTERS = 2, MAX_SPARE_REGISTERS = 6 };
 
-typedef struct Candidate {
-    uint32_t global;
-    float weight;
-    uint64_t joins; /* a bit for each of the loop's joins that it is live into */
-    Register reg;
-} Candidate;
+#define EVERY_JOIN UINT64_MAX
 
 typedef struct LoopPlan {
     const Loop *loop;
-    TJ_ARRAY(Candidate) candidates;
-    TJ_ARRAY(Ranked) order;
-    uint64_t busy[NUM_REGISTERS]; /* the joins at which each register is taken */
+    Candidate *candidates; /* entry 0 is unused */
+    uint32_t num_candidates;
+    uint64_t *busy; /* by used register: the joins at which it is taken */
     RegisterSet used, clobbers;
+    RegisterSet full; /* taken at every join */
     RegisterSet outer_homes;
     unsigned pressure[2];
+    int num_left[2]; /* registers that may yet be used */
     bool is_crowded[2];
 } LoopPlan;
 
-static bool is_defined_inside(const Stitcher *s, const LoopPlan *plan, const Global *global)
+static inline Candidate *candidate_of(const Stitcher *s, LoopPlan *plan, Global *global)
 {
-    return global->def_position >= plan->loop->first && global->def_position < plan->loop->end &&
-           !(s->values[global->value].flags & VALUE_FLOATING);
-}
-
-static Candidate *candidate_of(Stitcher *s, LoopPlan *plan, uint32_t index)
-{
-    Global *global = &s->globals.at[index];
-    if (!global->candidate &&
-        TJ_PUSH(s->arena, plan->candidates, (Candidate){.global = index, .reg = NO_REGISTER})) {
-        Candidate *candidate = &plan->candidates.at[plan->candidates.count - 1];
-        global->candidate = plan->candidates.count - 1;
-        if (is_defined_inside(s, plan, global))
-            candidate->weight = 2 * s->blocks[global->def_position].frequency;
-        if (s->values[global->value].flags & VALUE_FLOATING)
-            candidate->joins = UINT64_MAX;
+    if (!global->candidate) {
+        bool floats = s->values[global->value].flags & VALUE_FLOATING;
+        bool is_inside = global->def_position >= plan->loop->first;
+        global->candidate = plan->num_candidates++;
+        plan->candidates[global->candidate] =
+            (Candidate){.global = global,
+                        .joins = floats ? EVERY_JOIN : 0,
+                        .weight = is_inside ? 2 * s->blocks[global->def_position].frequency : 0,
+                        .reg = NO_REGISTER,
+                        .is_inside = is_inside};
     }
-    return &plan->candidates.at[global->candidate];
+    return &plan->candidates[global->candidate];
 }
 
-static void gather_block(Stitcher *s, LoopPlan *plan, const BlockState *block, uint64_t join)
+static inline void add_at_joins(const Stitcher *s, LoopPlan *plan, Global *global, uint64_t joins)
 {
-    plan->clobbers |= block->clobbers;
-    for (int class = 0; class < 2; class++)
-        if (plan->pressure[class] < block->pressure[class])
-            plan->pressure[class] = block->pressure[class];
-    for (uint32_t i = block->first_live; i && block->is_join; i = s->lives.at[i].next) {
-        const ValueState *state = &s->values[s->lives.at[i].value];
-        if (!(state->flags & VALUE_IN_MEMORY)) {
-            candidate_of(s, plan, state->global)->joins |= join;
-            plan->outer_homes |= tj_register_set(state->home);
+    candidate_of(s, plan, global)->joins |= joins;
+    plan->outer_homes |= tj_register_set(s->values[global->value].home);
+}
+
+/* What is live into the header is live into every other join as well. */
+static void gather_join(const Stitcher *s, LoopPlan *plan, const Sweep *sweep,
+                        const BlockState *block, uint64_t join)
+{
+    const BlockState *header = &s->blocks[plan->loop->first];
+    LaneSet lanes = block->live_in & ~(block == header ? 0 : header->live_in);
+    for (; lanes; lanes &= lanes - 1)
+        add_at_joins(s, plan, sweep->owners[tj_lowest_lane(lanes)],
+                     block == header ? EVERY_JOIN : join);
+    for (Value param = block->block->first; tj_stitch_is_param(s, param); param++)
+        if ((s->values[param].flags & (VALUE_PASSED | VALUE_IN_MEMORY)) == VALUE_PASSED)
+            add_at_joins(s, plan, &s->globals.at[s->values[param].global], join);
+}
+
+static void gather(const Stitcher *s, LoopPlan *plan, Sweep *sweep)
+{
+    uint64_t join = 1;
+    for (uint32_t position = plan->loop->first; position < plan->loop->end; position++) {
+        const BlockState *block = &s->blocks[position];
+        plan->clobbers |= block->clobbers;
+        for (int class = 0; class < 2; class++)
+            if (plan->pressure[class] < block->pressure[class])
+                plan->pressure[class] = block->pressure[class];
+        if (block->is_join) {
+            tj_sweep_to(s, sweep, position);
+            gather_join(s, plan, sweep, block, join);
+            join <<= 1;
+        }
+        for (uint32_t i = block->first_read; i < block->end_read; i++) {
+            Global *global = &s->globals.at[s->values[s->reads.at[i].value].global];
+            candidate_of(s, plan, global)->weight += block->frequency;
         }
     }
-    for (uint32_t i = block->first_read; i < block->end_read; i++)
-        candidate_of(s, plan, s->reads.at[i].global)->weight += block->frequency;
 }
 
-/* What a candidate may take, once enough registers are left for the loop's short-lived values. */
+/* Leaves enough registers for the loop's short-lived values. */
+static void count_registers(const Stitcher *s, LoopPlan *plan)
+{
+    for (int class = 0; class < 2; class++) {
+        RegisterSet all = s->allocatable & (class ? VECTOR_REGISTERS : GENERAL_REGISTERS);
+        int spare = (int)plan->pressure[class];
+        spare = spare < MIN_SPARE_REGISTERS ? MIN_SPARE_REGISTERS : spare;
+        spare = spare > MAX_SPARE_REGISTERS ? MAX_SPARE_REGISTERS : spare;
+        plan->num_left[class] = __builtin_popcountll(all) - spare;
+    }
+}
+
 static RegisterSet available(const Stitcher *s, const LoopPlan *plan, const Candidate *candidate,
                              Type type)
 {
-    RegisterSet class = s->allocatable & tj_registers_for(type);
-    unsigned spare = plan->pressure[tj_type_is_vector_class(type)];
-    spare = spare < MIN_SPARE_REGISTERS ? MIN_SPARE_REGISTERS : spare;
-    spare = spare > MAX_SPARE_REGISTERS ? MAX_SPARE_REGISTERS : spare;
-    RegisterSet free = class & ~plan->clobbers;
-    if ((unsigned)__builtin_popcountll(class & ~plan->used) <= spare)
+    RegisterSet free = s->allocatable & tj_registers_for(type) & ~(plan->clobbers | plan->full);
+    if (plan->num_left[tj_type_is_vector_class(type)] <= 0)
         free &= plan->used;
+    if (candidate->joins == EVERY_JOIN)
+        return free & ~plan->used;
     for (RegisterSet left = free & plan->used; left; left &= left - 1)
         if (plan->busy[tj_lowest_register(left)] & candidate->joins)
             free ^= left & -left;
     return free;
 }
 
+static void take(Stitcher *s, LoopPlan *plan, Candidate *candidate, Register reg)
+{
+    if (!(plan->used & REGISTER_BIT(reg))) {
+        plan->used |= REGISTER_BIT(reg);
+        plan->num_left[reg >= FIRST_VECTOR_REGISTER]--;
+        plan->busy[reg] = 0;
+    }
+    plan->busy[reg] |= candidate->joins;
+    plan->full |= (RegisterSet)(candidate->joins == EVERY_JOIN) << reg;
+    s->touched |= REGISTER_BIT(reg);
+    candidate->reg = reg;
+}
+
 static void choose_register(Stitcher *s, LoopPlan *plan, Candidate *candidate)
 {
-    const Global *global = &s->globals.at[candidate->global];
+    const Global *global = candidate->global;
     const ValueState *state = &s->values[global->value];
-    Global *web = tj_homes_web(s, candidate->global);
     RegisterSet free = available(s, plan, candidate, state->type);
-    bool is_inside = is_defined_inside(s, plan, global);
     RegisterSet home = state->flags & VALUE_FLOATING ? 0 : tj_register_set(state->home);
     if (candidate->weight == 0)
         free &=
@@ -93,108 +129,89 @@ static void choose_register(Stitcher *s, LoopPlan *plan, Candidate *candidate)
         plan->is_crowded[tj_type_is_vector_class(state->type)] |= candidate->weight > 0;
         return;
     }
-    if (is_inside)
-        free = tj_prefer(free,
-                         tj_register_set(web->web_home) & (~plan->outer_homes | plan->used | home));
-    else
-        free = tj_prefer(free, home);
-    free = tj_prefer(free, ~plan->outer_homes);
+    Global *web = candidate->is_inside ? tj_homes_web(s, state->global) : NULL;
+    if (web)
+        home = tj_register_set(web->web_home) & (~plan->outer_homes | plan->used | home);
+    free = tj_prefer(tj_prefer(free, home), ~plan->outer_homes);
     free = tj_prefer(free, ~s->glue->callee_saved | s->touched);
-    candidate->reg = tj_highest_register(tj_prefer(free, ~s->glue->temporaries));
-    plan->busy[candidate->reg] |= candidate->joins;
-    plan->used |= REGISTER_BIT(candidate->reg);
-    s->touched |= REGISTER_BIT(candidate->reg);
-    if (is_inside)
+    take(s, plan, candidate, tj_highest_register(tj_prefer(free, ~s->glue->temporaries)));
+    if (web)
         web->web_home = candidate->reg;
 }
 
-static void apply_to_join(Stitcher *s, const LoopPlan *plan, BlockState *block)
+/* Steers the value to its register before the loop, and tells whether its slot goes stale. */
+static bool settle(Stitcher *s, const LoopPlan *plan, const Candidate *candidate)
 {
-    for (uint32_t i = block->first_live; i; i = s->lives.at[i].next) {
-        Live *live = &s->lives.at[i];
-        ValueState *state = &s->values[live->value];
-        const Global *global = &s->globals.at[state->global];
-        live->reg = plan->candidates.at[global->candidate].reg;
-        if (live->reg == NO_REGISTER)
+    const Global *global = candidate->global;
+    ValueState *state = &s->values[global->value];
+    if (candidate->is_inside || (state->home == NO_REGISTER && !global->keeps_slot))
+        state->home = candidate->reg;
+    if (state->flags & VALUE_FLOATING) {
+        s->lanes[global->value] = CONSTANT_LANE;
+        return false;
+    }
+    return candidate->is_inside ||
+           !(global->keeps_slot || plan->is_crowded[tj_type_is_vector_class(state->type)]);
+}
+
+static void apply_to_join(Stitcher *s, const LoopPlan *plan, uint32_t position, uint64_t join)
+{
+    BlockState *block = &s->blocks[position];
+    if (!TJ_RESERVE(s->arena, s->residents, NUM_REGISTERS))
+        return;
+    Resident *resident = s->residents.at + s->residents.count;
+    for (const Candidate *candidate = plan->candidates + 1,
+                         *end = plan->candidates + plan->num_candidates;
+         candidate != end; candidate++) {
+        if (!(candidate->joins & join))
             continue;
-        block->planned |= REGISTER_BIT(live->reg);
-        if (is_defined_inside(s, plan, global)) {
-            live->is_dirty = true;
-            state->home = live->reg;
-        } else {
-            if (state->home == NO_REGISTER && !global->keeps_slot)
-                state->home = live->reg;
-            live->is_dirty = !(state->flags & VALUE_FLOATING) && !global->keeps_slot &&
-                             !plan->is_crowded[tj_type_is_vector_class(state->type)];
+        block->planned |= REGISTER_BIT(candidate->reg);
+        if (candidate->global->def_position == position)
+            candidate->global->param_home = candidate->reg;
+        else
+            *resident++ = (Resident){candidate->global->value, candidate->reg, candidate->is_dirty};
+    }
+    block->first_resident = s->residents.count;
+    block->end_resident = s->residents.count = (uint32_t)(resident - s->residents.at);
+}
+
+/* Keeps only the candidates that got a register. */
+static void apply(Stitcher *s, LoopPlan *plan)
+{
+    uint32_t num_kept = 1;
+    for (uint32_t i = 1; i < plan->num_candidates; i++) {
+        Candidate candidate = plan->candidates[i];
+        candidate.global->candidate = 0;
+        if (candidate.reg != NO_REGISTER) {
+            candidate.is_dirty = settle(s, plan, &candidate);
+            plan->candidates[num_kept++] = candidate;
         }
     }
-}
-
-/* Makes a floating value live throughout the loop. */
-static void keep_floating(Stitcher *s, const Loop *loop, const Global *global)
-{
-    for (uint32_t position = loop->first; position < loop->end; position++) {
-        BlockState *block = &s->blocks[position];
-        if (TJ_PUSH(s->arena, s->lives,
-                    (Live){.value = global->value,
-                           .position = position,
-                           .next = block->first_live,
-                           .reg = NO_REGISTER}))
-            block->first_live = s->lives.count - 1;
-    }
-}
-
-static void apply(Stitcher *s, const LoopPlan *plan)
-{
-    const Candidate *end = plan->candidates.at + plan->candidates.count;
-    for (const Candidate *candidate = plan->candidates.at + 1; candidate < end; candidate++) {
-        const Global *global = &s->globals.at[candidate->global];
-        if (s->values[global->value].flags & VALUE_FLOATING && candidate->reg != NO_REGISTER)
-            keep_floating(s, plan->loop, global);
-    }
-    for (uint32_t i = s->blocks[plan->loop->end - 1].first_read;
-         i < s->blocks[plan->loop->first].end_read; i++) {
-        Read *read = &s->reads.at[i];
-        const Global *global = &s->globals.at[read->global];
-        if (s->values[global->value].flags & VALUE_FLOATING)
-            read->is_live_out = plan->candidates.at[global->candidate].reg != NO_REGISTER;
-    }
-    for (uint32_t position = plan->loop->first; position < plan->loop->end; position++)
-        if (s->blocks[position].is_join)
-            apply_to_join(s, plan, &s->blocks[position]);
-    for (const Candidate *candidate = plan->candidates.at + 1; candidate < end; candidate++)
-        s->globals.at[candidate->global].candidate = 0;
-}
-
-static void plan_loop(Stitcher *s, LoopPlan *plan)
-{
-    plan->candidates.count = plan->order.count = 0;
-    if (!TJ_PUSH(s->arena, plan->candidates, (Candidate){.reg = NO_REGISTER}))
-        return;
+    plan->num_candidates = num_kept;
     uint64_t join = 1;
     for (uint32_t position = plan->loop->first; position < plan->loop->end; position++) {
-        gather_block(s, plan, &s->blocks[position], join);
-        join <<= s->blocks[position].is_join;
+        BlockState *block = &s->blocks[position];
+        block->live_in |= LANE_BIT(CONSTANT_LANE);
+        block->live_out |= LANE_BIT(CONSTANT_LANE);
+        if (block->is_join)
+            apply_to_join(s, plan, position, join);
+        join <<= block->is_join;
     }
-    for (uint32_t i = 1; i < plan->candidates.count; i++)
-        if (plan->candidates.at[i].joins &&
-            !TJ_PUSH(s->arena, plan->order, tj_ranked(plan->candidates.at[i].weight, i)))
-            return;
-    tj_homes_sort_heaviest_first(plan->order.at, plan->order.count);
-    for (uint32_t i = 0; i < plan->order.count; i++)
-        choose_register(s, plan, &plan->candidates.at[(uint32_t)plan->order.at[i]]);
-    apply(s, plan);
 }
 
-void tj_homes_plan_hot_loops(Stitcher *s)
+void tj_homes_plan_hot_loop(Stitcher *s, const Loop *loop, Sweep *sweep, const LoopScratch *scratch)
 {
-    LoopPlan plan;
-    plan.candidates = (__typeof__(plan.candidates)){0};
-    plan.order = (__typeof__(plan.order)){0};
-    for (const Loop *loop = s->cfg.loops + 1; loop < s->cfg.loops + s->cfg.num_loops; loop++) {
-        if (!loop->is_innermost || !s->blocks[loop->first].in_hot_loop)
-            continue;
-        plan = (LoopPlan){.loop = loop, .candidates = plan.candidates, .order = plan.order};
-        plan_loop(s, &plan);
-    }
+    uint64_t busy[NUM_REGISTERS];
+    LoopPlan plan = {
+        .loop = loop, .candidates = scratch->candidates, .num_candidates = 1, .busy = busy};
+    gather(s, &plan, sweep);
+    count_registers(s, &plan);
+    uint32_t count = 0;
+    for (uint32_t i = 1; i < plan.num_candidates; i++)
+        if (plan.candidates[i].joins)
+            scratch->order[count++] = tj_ranked(plan.candidates[i].weight, i);
+    tj_homes_sort_heaviest_first(scratch->order, count, s->arena);
+    for (uint32_t i = 0; i < count; i++)
+        choose_register(s, &plan, &plan.candidates[(uint32_t)scratch->order[i]]);
+    apply(s, &plan);
 }

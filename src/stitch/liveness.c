@@ -1,142 +1,145 @@
-/* Lists the values that are live into each block, by walking up from each read to the definition.
- * The work is the size of the answer. That can be quadratic, so past a budget the remaining values
- * live in memory, which needs no lists. Values that go far come last, the least used last of all.
- */
-#include "stitch/homes.h"
+/* Finds which values are live into and out of each block, in linear time and one word a set.
+ *
+ * A value that leaves its block gets a lane, a bit that is its own from its definition to the last
+ * block where it may be live. When lanes run out, the value that is used least for its length stays
+ * in memory, which needs no liveness. */
+#include "stitch/liveness.h"
 
-enum { LIVES_PER_OP = 6, LIVES_FOR_FREE = 4096, FAR_BLOCKS = 64 };
+enum {
+    LENGTH_BIAS = 16, /* added to every length, so that very short lives are told apart by use */
+    FEW_LANES = 10
+};
 
-/* What the walk needs of a block, by position, kept small. */
-typedef struct Step {
-    uint32_t live_in, live_out; /* the last global that was */
-    uint32_t first_pred, end_pred;
-    uint32_t first_live;
-    float call_frequency;
-} Step;
+/* By position. */
+typedef struct Changes {
+    LaneSet defined, expired;
+} Changes;
 
-typedef struct Walk {
-    Step *steps;
-    uint32_t *preds; /* positions */
-    size_t budget;   /* of entries in Stitcher.lives */
-} Walk;
+typedef struct Owners {
+    const Global *globals[NUM_LANES];
+    float densities[NUM_LANES];
+    Lane end; /* of the lanes that are handed out */
+} Owners;
 
-static bool prepare(const Stitcher *s, Walk *walk)
+/* Takes the lane of a value that deserves it less, if there is one. */
+static Lane win_lane(Stitcher *s, const Owners *owners, Changes *changes, float density)
 {
-    const Cfg *cfg = &s->cfg;
-    walk->steps = TJ_NEW(s->arena, Step, cfg->num_ordered);
-    walk->preds = TJ_NEW(s->arena, uint32_t, s->function->num_edges);
-    if (!walk->steps || !walk->preds)
-        return false;
-    for (uint32_t position = 0; position < cfg->num_ordered; position++) {
-        const CfgBlock *shape = &cfg->blocks[cfg->order[position]];
-        const BlockState *block = &s->blocks[position];
-        Step *step = &walk->steps[position];
-        *step = (Step){.first_pred = shape->first_pred,
-                       .end_pred = shape->first_pred + shape->num_preds,
-                       .call_frequency = block->num_calls ? block->frequency : 0};
-        for (uint32_t i = step->first_pred; i < step->end_pred; i++)
-            walk->preds[i] = cfg->blocks[cfg->preds[i]].position;
-    }
-    return true;
-}
-
-static inline uint32_t add_live(Live *lives, uint32_t count, Step *steps, Live live)
-{
-    live.next = steps[live.position].first_live;
-    live.reg = NO_REGISTER;
-    steps[live.position].first_live = count;
-    lives[count] = live;
-    return count + 1;
-}
-
-/* The new entries double as the work list. There is room for one in every block. */
-static void walk_up(Stitcher *s, const Walk *walk, uint32_t index)
-{
-    Global *global = &s->globals.at[index];
-    Value value = global->value;
-    Step *steps = walk->steps;
-    Live *lives = s->lives.at;
-    uint32_t count = s->lives.count;
-    float call_cost = 0;
-    steps[global->def_position].live_out = index;
-    for (const Read *read = s->reads.at + global->first_read; read != s->reads.at;
-         read = s->reads.at + read->next) {
-        steps[read->position].live_in = index;
-        count = add_live(lives, count, steps, (Live){.value = value, .position = read->position});
-    }
-    for (uint32_t next = s->lives.count; next < count; next++) {
-        const Step *step = &steps[lives[next].position];
-        for (const uint32_t *pred = walk->preds + step->first_pred,
-                            *end = walk->preds + step->end_pred;
-             pred != end; pred++) {
-            Step *above = &steps[*pred];
-            if (above->live_out == index)
-                continue;
-            above->live_out = index;
-            call_cost += above->call_frequency;
-            if (above->live_in != index)
-                count = add_live(lives, count, steps, (Live){.value = value, .position = *pred});
+    Lane lane = NO_LANE;
+    for (Lane other = NO_LANE + 1; other < owners->end; other++) {
+        if (owners->densities[other] < density) {
+            density = owners->densities[other];
+            lane = other;
         }
     }
-    for (Read *read = s->reads.at + global->first_read; read != s->reads.at;
-         read = s->reads.at + read->next)
-        read->is_live_out = steps[read->position].live_out == index;
-    s->lives.count = count;
-    global->call_cost += call_cost;
-    s->values[value].flags |= VALUE_LIVE_OUT | (call_cost > 0 ? VALUE_CROSSES_CALL : 0);
+    if (lane) {
+        const Global *loser = owners->globals[lane];
+        changes[loser->last_position].expired ^= LANE_BIT(lane);
+        s->lanes[loser->value] = NO_LANE;
+        s->values[loser->value].flags ^= VALUE_LIVE_OUT | VALUE_IN_MEMORY;
+    }
+    return lane;
 }
 
-static void add_global(Stitcher *s, const Walk *walk, uint32_t index)
+static void assign_lanes(Stitcher *s, Changes *changes)
 {
-    Global *global = &s->globals.at[index];
-    ValueState *state = &s->values[global->value];
-    if (!TJ_RESERVE(s->arena, s->lives, s->cfg.num_ordered))
-        return;
-    global->first_live = s->lives.count;
-    if (global->def_position && s->ops[global->value].code == OP_PARAM)
-        s->lives.count = add_live(
-            s->lives.at, s->lives.count, walk->steps,
-            (Live){.value = global->value, .position = global->def_position, .is_param = true});
-    if (s->lives.count > walk->budget)
-        state->flags |= VALUE_IN_MEMORY;
-    else if (global->first_read)
-        walk_up(s, walk, index);
-    global->end_live = s->lives.count;
+    Owners owners;
+    owners.end = s->options.few_registers ? FEW_LANES : CONSTANT_LANE;
+    LaneSet free = LANE_BIT(owners.end) - LANE_BIT(NO_LANE + 1);
+    uint32_t position = 0;
+    for (uint32_t i = s->first_defined; i; i = s->globals.at[i].next_defined) {
+        const Global *global = &s->globals.at[i];
+        if (!global->last_position)
+            continue;
+        for (; position < global->def_position; position++)
+            free |= changes[position].expired;
+        float density = global->weight / (float)(global->last_position - position + LENGTH_BIAS);
+        Lane lane = free ? tj_lowest_lane(free) : win_lane(s, &owners, changes, density);
+        s->values[global->value].flags |= lane ? VALUE_LIVE_OUT : VALUE_IN_MEMORY;
+        if (!lane)
+            continue;
+        free &= ~LANE_BIT(lane);
+        owners.globals[lane] = global;
+        owners.densities[lane] = density;
+        s->lanes[global->value] = lane;
+        changes[position].defined |= LANE_BIT(lane);
+        changes[global->last_position].expired |= LANE_BIT(lane);
+    }
 }
 
-static bool goes_far(const Stitcher *s, const Global *global)
+/* An edge into the side of a loop also needs all that the loop's header does. */
+static LaneSet live_along(const Stitcher *s, uint32_t from, uint32_t to)
 {
-    for (uint32_t read = global->first_read; read; read = s->reads.at[read].next)
-        if (s->reads.at[read].position - global->def_position > FAR_BLOCKS)
-            return true;
-    return false;
+    LaneSet live = s->blocks[to].live_in;
+    for (const Loop *loop = &s->cfg.loops[s->blocks[to].loop]; loop->first > from;
+         loop = &s->cfg.loops[loop->parent])
+        live |= s->blocks[loop->first].live_in;
+    return live;
+}
+
+/* Leaves out the back edges. */
+static void flow_backwards(Stitcher *s, const Changes *changes)
+{
+    for (uint32_t position = s->cfg.num_ordered; position--;) {
+        BlockState *block = &s->blocks[position];
+        const Edge *edges = tj_stitch_edges(s, block);
+        LaneSet live = 0;
+        for (uint32_t i = 0; i < block->block->num_edges; i++) {
+            uint32_t target = tj_stitch_position(s, &edges[i]);
+            if (target > position)
+                live |= live_along(s, position, target);
+        }
+        block->live_out = live;
+        for (uint32_t i = block->first_read; i < block->end_read; i++)
+            live |= LANE_BIT(s->lanes[s->reads.at[i].value]);
+        block->live_in = live & ~(changes[position].defined | LANE_BIT(NO_LANE));
+    }
+}
+
+static void charge_calls(Stitcher *s, const Sweep *sweep, const BlockState *block)
+{
+    for (LaneSet left = block->live_in & block->live_out; left; left &= left - 1) {
+        Global *global = sweep->owners[tj_lowest_lane(left)];
+        global->call_cost += block->frequency;
+        s->values[global->value].flags |= VALUE_CROSSES_CALL;
+    }
+}
+
+/* In SSA form, what is live into a loop's header is live all through the loop (Brandner and others,
+ * "Computing liveness sets for SSA-form programs", 2011). */
+static void flow_around_loops(Stitcher *s)
+{
+    Sweep sweep;
+    tj_sweep_start(s, &sweep);
+    for (uint32_t position = 1; position < s->cfg.num_ordered; position++) {
+        BlockState *block = &s->blocks[position];
+        const Loop *loop = &s->cfg.loops[block->loop];
+        if (block->loop) {
+            uint32_t above =
+                loop->first == position ? s->cfg.loops[loop->parent].first : loop->first;
+            block->live_in |= s->blocks[above].live_in;
+            block->live_out |= s->blocks[loop->first].live_in;
+        }
+        if (block->has_calls) {
+            tj_sweep_to(s, &sweep, position);
+            charge_calls(s, &sweep, block);
+        }
+    }
 }
 
 void tj_stitch_find_liveness(Stitcher *s)
 {
-    size_t budget = (size_t)s->function->num_ops * LIVES_PER_OP + LIVES_FOR_FREE;
-    size_t most = (size_t)s->globals.count * s->cfg.num_ordered;
-    Walk walk = {.budget = s->options.no_register_cache ? 0 : budget};
-    TJ_ARRAY(Ranked) far = {0};
-    if (s->cfg.num_ordered == 1 || !prepare(s, &walk) ||
-        !TJ_RESERVE(s->arena, s->lives,
-                    most < budget ? most
-                                  : budget + s->globals.count + 2 * (size_t)s->cfg.num_ordered))
+    if (s->cfg.num_ordered == 1)
         return;
-    s->lives.count = 1;
-    for (uint32_t index = 1; index < s->globals.count; index++) {
-        const Global *global = &s->globals.at[index];
-        const ValueState *state = &s->values[global->value];
-        if (!state->next_use || state->flags & VALUE_FLOATING)
-            continue;
-        if (most > budget && goes_far(s, global))
-            TJ_PUSH(s->arena, far, tj_ranked(global->weight, index));
-        else
-            add_global(s, &walk, index);
+    Changes *changes = TJ_NEW_ZEROED(s->arena, Changes, s->cfg.num_ordered);
+    s->lanes = TJ_NEW_ZEROED(s->arena, Lane, s->function->num_ops);
+    if (!changes || !s->lanes)
+        return;
+    if (s->options.no_register_cache) {
+        for (uint32_t i = s->first_defined; i; i = s->globals.at[i].next_defined)
+            s->values[s->globals.at[i].value].flags |= VALUE_IN_MEMORY;
+        return;
     }
-    tj_homes_sort_heaviest_first(far.at, far.count);
-    for (uint32_t i = 0; i < far.count; i++)
-        add_global(s, &walk, (uint32_t)far.at[i]);
-    for (uint32_t position = 0; position < s->cfg.num_ordered; position++)
-        s->blocks[position].first_live = walk.steps[position].first_live;
+    assign_lanes(s, changes);
+    flow_backwards(s, changes);
+    flow_around_loops(s);
 }

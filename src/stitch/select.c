@@ -7,8 +7,11 @@ static uint32_t global_of(Stitcher *s, Value value)
     ValueState *state = &s->values[value];
     if (!state->global && TJ_RESERVE(s->arena, s->globals, 1)) {
         state->global = s->globals.count++;
-        s->globals.at[state->global] =
-            (Global){.value = value, .web = state->global, .web_home = NO_REGISTER};
+        s->globals.at[state->global] = (Global){.value = value,
+                                                .web = state->global,
+                                                .web_home = NO_REGISTER,
+                                                .home = NO_REGISTER,
+                                                .param_home = NO_REGISTER};
     }
     return state->global;
 }
@@ -17,10 +20,9 @@ static void add_read(Stitcher *s, Value value)
 {
     uint32_t index = global_of(s, value);
     Global *global = &s->globals.at[index];
-    if (!TJ_PUSH(s->arena, s->reads,
-                 (Read){.global = index, .position = s->position, .next = global->first_read}))
-        return;
-    global->first_read = s->reads.count - 1;
+    TJ_PUSH(s->arena, s->reads, (Read){.value = value});
+    if (!global->last_position)
+        global->last_position = s->position;
     global->weight += s->blocks[s->position].frequency;
 }
 
@@ -92,7 +94,7 @@ static void select_call(Stitcher *s, Value value)
         if (use->next && use->next != s->num_insns - 1)
             s->values[use->value].flags |= VALUE_CROSSES_CALL;
     s->last_call = s->num_insns - 1;
-    s->blocks[s->position].num_calls++;
+    s->blocks[s->position].has_calls = true;
     s->frame.has_calls = true;
     s->returns_twice |= (op->effects & EFFECT_RETURNS_TWICE) != 0;
 }
@@ -187,22 +189,49 @@ static inline void select_op(Stitcher *s, Value value)
     add_choice(s, value, &choice);
 }
 
-static inline void note_definition(Stitcher *s, ValueState *state)
+/* A value that is read in a loop, and defined before it, lives to that loop's end. Definitions are
+ * met last to first, so a loop that one climb has passed is passed by every later one. */
+static uint32_t end_of_life(Stitcher *s, uint32_t last_read)
+{
+    const Loop *loops = s->cfg.loops;
+    uint32_t *outer = s->outer_loops;
+    uint32_t loop = s->blocks[last_read].loop;
+    if (loops[loop].first <= s->position)
+        return last_read;
+    uint32_t top = loop;
+    while (outer[top] || loops[loops[top].parent].first > s->position)
+        top = outer[top] ? outer[top] : loops[top].parent;
+    for (uint32_t next; loop != top; loop = next) {
+        next = outer[loop] ? outer[loop] : loops[loop].parent;
+        outer[loop] = top;
+    }
+    return loops[top].end - 1;
+}
+
+static void define_global(Stitcher *s, ValueState *state)
 {
     const BlockState *block = &s->blocks[s->position];
+    Global *global = &s->globals.at[state->global];
+    global->def_position = s->position;
+    global->next_defined = s->first_defined;
+    s->first_defined = state->global;
+    global->weight += block->frequency;
+    if (global->last_position)
+        global->last_position = end_of_life(s, global->last_position);
+    if (block->has_calls && (global->last_position || state->flags & VALUE_CROSSES_CALL)) {
+        state->flags |= VALUE_CROSSES_CALL;
+        global->call_cost += block->frequency;
+    }
+}
+
+static inline void note_definition(Stitcher *s, ValueState *state)
+{
     if (state->next_use < s->last_call)
         state->flags |= VALUE_CROSSES_CALL;
     if (state->flags & VALUE_COUNTED)
         s->pressure[tj_type_is_vector_class(state->type)]--;
-    if (state->global) {
-        Global *global = &s->globals.at[state->global];
-        global->def_position = s->position;
-        global->weight += block->frequency;
-        if (block->num_calls && (global->first_read || state->flags & VALUE_CROSSES_CALL)) {
-            state->flags |= VALUE_CROSSES_CALL;
-            global->call_cost += block->frequency;
-        }
-    }
+    if (state->global)
+        define_global(s, state);
 }
 
 /* Arguments are used at the very end of the block, which has an instruction index of its own. */
@@ -217,6 +246,7 @@ static void select_edges(Stitcher *s, BlockState *block)
             if (is_forward && !s->values[first_param + k].next_use)
                 continue;
             note_use(s, tj_stitch_resolve(s, args.at[k]), block->last_insn - 1);
+            block->passes_args = true;
             uint32_t param = global_of(s, first_param + k);
             s->globals.at[param].weight += block->frequency / (float)block->block->num_edges;
         }
@@ -228,12 +258,11 @@ static void finish_reads(Stitcher *s, BlockState *block)
     block->end_read = s->reads.count;
     for (Read *read = s->reads.at + block->first_read; read < s->reads.at + block->end_read;
          read++) {
-        Global *global = &s->globals.at[read->global];
-        ValueState *state = &s->values[global->value];
+        ValueState *state = &s->values[read->value];
         read->first_use = state->next_use;
         if (state->next_use < s->last_call) {
             state->flags |= VALUE_CROSSES_CALL;
-            global->call_cost += block->frequency;
+            s->globals.at[state->global].call_cost += block->frequency;
         }
     }
 }
@@ -251,8 +280,10 @@ static void select_block(Stitcher *s, BlockState *block)
         if (state->flags & VALUE_FLOATING ||
             !(state->next_use || op->effects & EFFECT_KEPT || has_used_result))
             continue;
-        if (op->code == OP_PARAM)
+        if (op->code == OP_PARAM) {
             global_of(s, value);
+            state->flags |= VALUE_PASSED;
+        }
         if (state->next_use)
             note_definition(s, state);
         has_used_result = op->code == OP_RESULT;
@@ -268,7 +299,8 @@ static bool allocate(Stitcher *s)
     const Function *function = s->function;
     s->values = TJ_NEW(s->arena, ValueState, function->num_ops);
     s->slot_offsets = TJ_NEW_ZEROED(s->arena, int32_t, function->num_slots);
-    if (!s->values || !s->slot_offsets)
+    s->outer_loops = TJ_NEW_ZEROED(s->arena, uint32_t, s->cfg.num_loops);
+    if (!s->values || !s->slot_offsets || !s->outer_loops)
         return false;
     size_t num_insns = 2 + s->cfg.num_ordered;
     size_t num_uses = 0;
@@ -291,7 +323,7 @@ static bool allocate(Stitcher *s)
     /* Growing these by doubling would cost more than the pages that are never touched. */
     return s->insns && s->uses && TJ_RESERVE(s->arena, s->globals, num_insns / 2) &&
            TJ_RESERVE(s->arena, s->reads, num_insns) &&
-           TJ_PUSH(s->arena, s->globals, (Global){0}) && TJ_PUSH(s->arena, s->reads, (Read){0});
+           TJ_PUSH(s->arena, s->globals, (Global){.param_home = NO_REGISTER});
 }
 
 void tj_stitch_select(Stitcher *s)

@@ -2,7 +2,7 @@
  *
  *   blocks     order them and guess how often each runs
  *   select     backwards: choose templates, fuse ops, drop dead ones, link each use to the next
- *   liveness   list the values that are live into each block
+ *   liveness   find the values that are live into and out of each block
  *   homes      choose where those values are at each join
  *   emit       forwards: take registers from the cache, copy and patch
  *
@@ -23,10 +23,21 @@ enum { FRAME = 0 };
 enum {
     VALUE_FLOATING = 1,
     VALUE_CROSSES_CALL = 2,
-    VALUE_IN_MEMORY = 4, /* stored as soon as it is made, and in no block's live list */
-    VALUE_LIVE_OUT = 16, /* of the block being emitted, if that block defines or reads it */
+    VALUE_IN_MEMORY = 4, /* stored as soon as it is made, and in no set of live values */
     VALUE_COUNTED = 8,   /* in its block's pressure */
+    VALUE_LIVE_OUT = 16, /* of the block being emitted, if that block defines or reads it */
+    VALUE_PASSED = 32,   /* a parameter that is used, so that edges must pass it */
 };
+
+/* A value's bit in the sets of live values. Values whose lives are far apart share one. */
+typedef uint8_t Lane;
+typedef uint64_t LaneSet;
+enum {
+    NO_LANE = 0,        /* in no set */
+    CONSTANT_LANE = 63, /* of all the floating values that hot loops keep in registers */
+    NUM_LANES
+};
+#define LANE_BIT(lane) ((LaneSet)1 << (lane))
 
 /* Instructions are selected last to first, so of two the one with the higher index runs first. */
 typedef struct ValueState {
@@ -49,8 +60,8 @@ typedef struct Location {
 typedef struct Global {
     Value value;
     uint32_t def_position;
-    uint32_t first_read;           /* list in Stitcher.reads */
-    uint32_t first_live, end_live; /* range of Stitcher.lives */
+    uint32_t last_position; /* it is live in no later block; 0 if only its own block uses it */
+    uint32_t next_defined;  /* list from Stitcher.first_defined, by def_position */
 
     uint32_t web;       /* union-find over parameters and their arguments */
     uint32_t candidate; /* while one loop is planned */
@@ -58,41 +69,37 @@ typedef struct Global {
     float call_cost;    /* reloads caused by having one that calls destroy */
     Location location;
     Register web_home;
-    bool keeps_slot; /* its slot is kept valid at joins, so that giving up a register is free */
+    Register home;       /* at joins outside hot loops */
+    Register param_home; /* of a parameter, at its own block */
+    bool keeps_slot;     /* its slot is kept valid at joins, so that giving up a register is free */
 } Global;
 
 /* A block uses a global that it does not define. */
 typedef struct Read {
-    uint32_t global;
-    uint32_t position;
+    Value value;
     uint32_t first_use;
-    uint32_t next; /* of the same global */
-    bool is_live_out;
 } Read;
 
-/* A value, or one of the block's parameters, at the start of a block. */
-typedef struct Live {
+/* A value that is in a register at the start of a block, and is not one of its parameters. */
+typedef struct Resident {
     Value value;
-    uint32_t position;
-    uint32_t next; /* of the same block */
     Register reg;
-    bool is_dirty; /* in `reg` and not in its slot */
-    bool is_param;
-} Live;
+    bool is_dirty; /* not in its slot too */
+} Resident;
 
 typedef struct BlockState {
     const Block *block;
     uint32_t first_insn, last_insn; /* first_insn >= last_insn, which is the terminator */
     uint32_t first_read, end_read;
-    uint32_t first_live;
-    uint32_t num_calls;
+    uint32_t first_resident, end_resident;
+    LaneSet live_in, live_out; /* live_in leaves out the block's parameters */
 
     uint32_t loop;
     float frequency;
     RegisterSet clobbers;
     RegisterSet planned; /* at a join, the homes; elsewhere those of the joins that come next */
     uint8_t pressure[2]; /* the most short-lived values at once: general, then vector */
-    bool is_join;
+    bool is_join, has_calls, passes_args;
     bool in_hot_loop; /* an innermost loop without calls, whose homes are planned apart */
 } BlockState;
 
@@ -167,17 +174,21 @@ typedef struct Stitcher {
     Insn *insns;
     Use *uses;
     uint32_t num_insns, num_uses;
-    TJ_ARRAY(Global) globals; /* entry 0 of these three is unused */
+    TJ_ARRAY(Global) globals; /* entry 0 is unused */
+    uint32_t first_defined;
+    Lane *lanes; /* by value */
     TJ_ARRAY(Read) reads;
-    TJ_ARRAY(Live) lives;
+    TJ_ARRAY(Resident) residents;
     Frame frame;
     bool needs_varargs, returns_twice;
     int32_t varargs_offset;
 
-    uint32_t position;  /* of the block being selected or emitted */
-    uint32_t last_call; /* while selecting: the nearest call ahead, or 0 */
+    uint32_t position;     /* of the block being selected or emitted */
+    uint32_t last_call;    /* while selecting: the nearest call ahead, or 0 */
+    uint32_t *outer_loops; /* while selecting: for each loop, one that is known to lie around it */
     uint32_t pressure[2];
 
+    bool is_cache_inherited; /* the next block starts with the cache as it is */
     RegisterSet occupied, dirty;
     RegisterSet touched;             /* ever written */
     RegisterSet avoid;               /* homes at the coming joins */
@@ -212,6 +223,11 @@ static inline Value tj_stitch_resolve(const Stitcher *s, Value value)
 static inline uint32_t tj_stitch_position(const Stitcher *s, const Edge *edge)
 {
     return s->cfg.blocks[edge->target].position;
+}
+
+static inline bool tj_stitch_is_param(const Stitcher *s, Value value)
+{
+    return s->ops[value].code == OP_PARAM;
 }
 
 static inline const Edge *tj_stitch_edges(const Stitcher *s, const BlockState *block)
