@@ -4,6 +4,7 @@ project(tjit VERSION 0.1.0 LANGUAGES C ASM DESCRIPTION "A template JIT compiler 
 
 set(TJIT_HOST_BUILD "" CACHE PATH
     "A finished build for this machine, whose generator and templates this build uses")
+option(TJIT_FUZZERS "Build the libFuzzer targets; needs Clang and its sanitizer flags" OFF)
 option(TJIT_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -87,6 +88,10 @@ add_custom_target(quick DEPENDS mlir-tjit)
 include(cmake/install.cmake)
 if(PROJECT_IS_TOP_LEVEL AND NOT TJIT_HOST_BUILD)
   add_subdirectory(integrations/postgres)
+endif()
+
+if(TJIT_FUZZERS)
+  add_subdirectory(tests/libfuzzer)
 endif()
 
 # Each tests/unit/NAME.c is a program that exits with 0 when it passes.

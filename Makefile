@@ -4,6 +4,8 @@ JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 EXAMPLE ?= examples/mandelbrot.mlir
 BASE ?= debian:12
+FUZZ_SECONDS ?= 3600
+FUZZERS ?= reader builder store
 HOST := $(shell uname -m)
 LAUNCHER := $(if $(shell command -v ccache),-DCMAKE_C_COMPILER_LAUNCHER=ccache \
 	-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
@@ -16,6 +18,7 @@ SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 .PHONY: benchmark peer prepare-x86 prepare-aarch64 benchmark-x86 benchmark-aarch64 spec
 .PHONY: benchmark-builder benchmark-spec viz container container-benchmark
 .PHONY: postgres postgres-install postgres-demo postgres-regress benchmark-db
+.PHONY: fuzzers fuzz
 .NOTPARALLEL:
 
 all: build/build.ninja
@@ -31,6 +34,13 @@ aarch64: quick build/aarch64/build.ninja
 # build/debug/bin/mlir-tjit, with assertions and sanitizers.
 debug: quick build/debug/build.ninja
 	@$(NINJA) -C build/debug quick
+
+# build/fuzz/bin/fuzz-NAME, the libFuzzer targets.
+fuzzers: quick build/fuzz/build.ninja
+	@$(NINJA) -C build/fuzz fuzzers
+
+fuzz: fuzzers
+	@for name in $(FUZZERS); do scripts/fuzz $$name -max_total_time=$(FUZZ_SECONDS) || exit; done
 
 run: all
 	build/bin/mlir-tjit $(EXAMPLE) --stats
@@ -129,3 +139,8 @@ build/aarch64/build.ninja:
 
 build/debug/build.ninja:
 	@$(CONFIGURE) -B $(@D) $(FROM_HOST) -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS='$(SANITIZE)'
+
+build/fuzz/build.ninja:
+	@scripts/setup test
+	@$(CONFIGURE) -B $(@D) $(FROM_HOST) -DTJIT_FUZZERS=ON -DCMAKE_C_COMPILER=clang-22 \
+		-DCMAKE_BUILD_TYPE=Fuzz -DCMAKE_C_FLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link -gline-tables-only'

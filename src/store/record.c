@@ -9,6 +9,13 @@ static uint64_t checksum(const Record *record)
     return tj_hash_bytes(&record->flavour, tj_record_size(record) - offsetof(Record, flavour));
 }
 
+uint64_t tj_record_name(const char *key, size_t length, const Flavour *flavour, uint64_t extensions)
+{
+    uint64_t name =
+        tj_hash_mix(tj_hash_bytes(key, length), tj_hash_bytes(flavour, sizeof *flavour));
+    return tj_hash_mix(name, extensions);
+}
+
 void tj_record_seal(Record *record)
 {
     memcpy(record->magic, RECORD_MAGIC, sizeof record->magic);

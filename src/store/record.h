@@ -45,6 +45,9 @@ static inline size_t tj_record_size(const Record *record)
     return (sizeof *record + (size_t)record->answer_bytes + record->key_bytes + 7) & ~(size_t)7;
 }
 
+/* What a record's file is called. */
+uint64_t tj_record_name(const char *key, size_t length, const Flavour *flavour,
+                        uint64_t extensions);
 /* Sets the magic number and the checksum of a record that is otherwise complete. */
 void tj_record_seal(Record *record);
 /* Whether `bytes` begin with a header whose record ends within them. Reads nothing else. */

@@ -310,9 +310,8 @@ const Answer *tj_store_ask(Store *store, const Question *question, Diag *diag)
         out_of_memory(diag);
         return NULL;
     }
-    uint64_t name = tj_hash_bytes(question->key, question->key_bytes);
-    name = tj_hash_mix(name, tj_hash_bytes(&store->flavour, sizeof store->flavour));
-    name = tj_hash_mix(name, store->extensions);
+    uint64_t name =
+        tj_record_name(question->key, question->key_bytes, &store->flavour, store->extensions);
     Held **list = question->is_transient ? &store->transient : &store->buckets[name % NUM_BUCKETS];
     const Record *record = find_held(store, *list, name, question);
     if (!record)
