@@ -262,6 +262,21 @@ TJIT_API void tjit_builder_reset(tjit_builder *builder);
  * Ownership: the builder's, until its next call. */
 TJIT_API const tjit_diagnostic *tjit_builder_error(tjit_builder *builder);
 
+/* Makes the host's own error the builder's, unless it has one already. `message` is copied. */
+TJIT_API void tjit_builder_fail(tjit_builder *builder, tjit_status status, const char *message);
+
+/* Types that last until the builder is reset, so that a context need not keep one for each layout
+ * that a host meets. A struct is laid out as in C; a tuple states an op's several results. After an
+ * error they give TJIT_TYPE_OTHER. */
+TJIT_API tjit_type tjit_build_struct_type(tjit_builder *builder, const tjit_type *members,
+                                          size_t count);
+TJIT_API tjit_type tjit_build_tuple_type(tjit_builder *builder, const tjit_type *members,
+                                         size_t count);
+/* In bytes, on the context's target; 0 after an error. A size includes the padding at the end. */
+TJIT_API size_t tjit_builder_size_of(tjit_builder *builder, tjit_type type);
+TJIT_API size_t tjit_builder_align_of(tjit_builder *builder, tjit_type type);
+TJIT_API size_t tjit_builder_offset_of(tjit_builder *builder, tjit_type type, size_t index);
+
 /* As tjit_compile(). Whatever the outcome, the builder must be reset before it builds again. */
 TJIT_API tjit_status tjit_builder_compile(tjit_builder *builder,
                                           const tjit_compile_options *options, tjit_module **out);
@@ -311,8 +326,15 @@ TJIT_API tjit_value tjit_build_unary(tjit_builder *builder, tjit_op op, tjit_typ
                                      tjit_value operand);
 TJIT_API tjit_value tjit_build_binary(tjit_builder *builder, tjit_op op, tjit_value left,
                                       tjit_value right);
-/* Of a struct, an array or several results, such as the sum (0) and the overflow flag (1). */
+/* Of a struct, an array or several results, such as the sum (0) and the overflow flag (1).
+ * The members of an i128, i192... are its i64 words, lowest first. Those of a ranked memref are its
+ * allocated and aligned pointers, and then its offset, sizes and strides, each an `index`. */
 TJIT_API tjit_value tjit_build_member(tjit_builder *builder, tjit_value whole, size_t index);
+/* The reverse: a value of such a type from all its members. */
+TJIT_API tjit_value tjit_build_aggregate(tjit_builder *builder, tjit_type type,
+                                         const tjit_value *members, size_t count);
+/* A value whose bits may be anything. */
+TJIT_API tjit_value tjit_build_undefined(tjit_builder *builder, tjit_type type);
 
 /* Offsets and strides are in bytes, and any alignment will do. tjit_build_element() gives
  * `address + index * stride`, for a signed index of any integer type. */

@@ -139,6 +139,16 @@ const tjit_diagnostic *tjit_builder_error(tjit_builder *builder)
     return &builder->error;
 }
 
+void tjit_builder_fail(tjit_builder *builder, tjit_status status, const char *message)
+{
+    if (!tj_in_module(builder))
+        return;
+    if (status == TJIT_OK || (unsigned)status > TJIT_ERR_INTERNAL || !message)
+        TJ_MISUSE(builder, "tjit_builder_fail() needs an error's status and a message");
+    else
+        tj_fail(&builder->diag, status, TJ_NO_SOURCE, "%s", message);
+}
+
 static bool finish_module(tjit_builder *b)
 {
     Reader *r = tj_reader_of(b);

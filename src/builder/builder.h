@@ -9,7 +9,7 @@
 #include "api/context.h"
 #include "read/core.h"
 
-enum { FIRST_CONTEXT_TYPE = 64, NO_PREDICATE = -1 };
+enum { FIRST_CONTEXT_TYPE = 64, NO_PREDICATE = -1, MAX_OWN_TYPES = 1 << 22 };
 
 struct tjit_op_handle {
     const tjit_context *context;
@@ -53,6 +53,15 @@ typedef struct BuiltUse {
     uint32_t op_number;
 } BuiltUse;
 
+/* A foreign op that the module has used on these types, which need not be spelled again. */
+typedef struct KnownForeign {
+    tjit_op handle;
+    TypeRef use_type, answer_type;
+    const struct Answer *answer;
+} KnownForeign;
+
+enum { NUM_KNOWN_FOREIGN = 32 };
+
 /* A Reader and all that it points to. */
 typedef struct Lowering {
     Reader reader;
@@ -72,7 +81,9 @@ struct tjit_builder {
     uint32_t op_number; /* in its function, from 1; for messages */
     uint32_t num_misses;
     bool is_compiled, is_error_placed;
-    TJ_ARRAY(TypeRef) types; /* the context's, each parsed on its first use in the module */
+    TJ_ARRAY(TypeRef) types;     /* the context's, each parsed on its first use in the module */
+    TJ_ARRAY(TypeRef) own_types; /* made by the builder, and numbered from tj_first_own_type() */
+    KnownForeign *known_foreign; /* a cache of NUM_KNOWN_FOREIGN, made on first use */
     TJ_ARRAY(BuiltValue) values;
     TJ_ARRAY(BuiltBlock) blocks;
     TJ_ARRAY(BuiltUse) uses;
@@ -120,6 +131,12 @@ bool tj_builder_check_types(tjit_builder *b, Vals given, Vals wanted, const char
 static inline Reader *tj_reader_of(tjit_builder *b)
 {
     return &b->lowering.reader;
+}
+
+/* It varies from module to module, so that a stale type is most often noticed. */
+static inline uint32_t tj_first_own_type(const tjit_builder *b)
+{
+    return (256 + b->module_serial % 255) * MAX_OWN_TYPES;
 }
 
 /* Each public call opens with one of these three, and does nothing if it is false. */

@@ -2,6 +2,7 @@
  * is spelled in the generic form. */
 #include "read/foreign/foreign.h"
 
+#include "base/hash.h"
 #include "builder/builder.h"
 
 #include <stdarg.h>
@@ -61,6 +62,28 @@ static void spell(Spelling *s, tjit_op handle)
     add(s, "%s }", num_results == 1 ? "" : ")");
 }
 
+/* Fills in the answer and its type. */
+static bool ask(tjit_builder *b, Spelling *spelling, KnownForeign *known)
+{
+    Reader *r = tj_reader_of(b);
+    spell(spelling, known->handle);
+    if (tj_failed(r->diag))
+        return false;
+    Question question = tj_question_of(spelling);
+    uint32_t misses_before = tj_store_misses(r->module->store);
+    const Answer *answer = known->answer = tj_ask(r, &question);
+    b->num_misses += tj_store_misses(r->module->store) - misses_before;
+    if (!answer)
+        return false;
+    const char *text = tj_answer_text(answer);
+    if (answer->kind != ANSWER_TEMPLATE)
+        return tj_fail(r->diag,
+                       answer->kind == ANSWER_INVALID ? TJIT_ERR_INPUT : TJIT_ERR_UNSUPPORTED,
+                       TJ_NO_SOURCE, "cannot compile %s: %s", question.what, text);
+    known->answer_type = tj_parse_answer_type(r, &text);
+    return known->answer_type != NULL;
+}
+
 bool tj_builder_foreign(tjit_builder *b, tjit_op handle)
 {
     Reader *r = tj_reader_of(b);
@@ -70,20 +93,18 @@ bool tj_builder_foreign(tjit_builder *b, tjit_op handle)
     op->is_generic = false; /* its name has no quotes */
     Spelling spelling = {
         .r = r, .op = op, .operands = {op->operands.at, op->operands.count, op->operands.count}};
-    spell(&spelling, handle);
-    if (tj_failed(r->diag))
+    TypeRef type = tj_call_type(r, tj_operands_from(op, 0), op->result_types.at,
+                                op->result_types.count, false);
+    if (!b->known_foreign)
+        b->known_foreign = TJ_NEW_ZEROED(&b->scratch, KnownForeign, NUM_KNOWN_FOREIGN);
+    if (!type || !b->known_foreign)
         return false;
-    Question question = tj_question_of(&spelling);
-    uint32_t misses_before = tj_store_misses(r->module->store);
-    const Answer *answer = tj_ask(r, &question);
-    b->num_misses += tj_store_misses(r->module->store) - misses_before;
-    if (!answer)
-        return false;
-    const char *text = tj_answer_text(answer);
-    if (answer->kind != ANSWER_TEMPLATE)
-        return tj_fail(r->diag,
-                       answer->kind == ANSWER_INVALID ? TJIT_ERR_INPUT : TJIT_ERR_UNSUPPORTED,
-                       TJ_NO_SOURCE, "cannot compile %s: %s", question.what, text);
-    TypeRef type = tj_parse_answer_type(r, &text);
-    return type && tj_use_template(&spelling, op, answer, type);
+    KnownForeign *known =
+        &b->known_foreign[(tj_hash_mix(type->hash, (uintptr_t)handle) >> 32) % NUM_KNOWN_FOREIGN];
+    if (known->handle != handle || known->use_type != type) {
+        *known = (KnownForeign){.handle = handle, .use_type = type};
+        if (!ask(b, &spelling, known))
+            return false;
+    }
+    return tj_use_template(&spelling, op, known->answer, known->answer_type);
 }

@@ -149,7 +149,8 @@ tjit_value tjit_build_unary(tjit_builder *builder, tjit_op op, tjit_type result,
 
 static bool is_plain(const Reader *r, tjit_op op, TypeRef type)
 {
-    return (type == r->i64 || type == r->f64 || type == r->i32 || type == r->f32) &&
+    return (type == r->i64 || type == r->index || type == r->f64 || type == r->i32 ||
+            type == r->f32) &&
            op->plain_types >> type->machine & 1;
 }
 
@@ -172,21 +173,6 @@ tjit_value tjit_build_binary(tjit_builder *builder, tjit_op op, tjit_value left,
     Value holds =
         tj_build_compare(&r->builder, op->code, (unsigned)op->predicate, a->val.one, b->val.one);
     return tj_builder_define(builder, tj_val(r->i1, holds));
-}
-
-tjit_value tjit_build_member(tjit_builder *builder, tjit_value whole, size_t index)
-{
-    Val value;
-    if (!tj_in_block(builder) || !tj_builder_use(builder, whole, &value))
-        return NULL;
-    Reader *r = tj_reader_of(builder);
-    TypeRef type = value.type;
-    bool has_members = type->kind == TYPE_STRUCT || type->kind == TYPE_COMPLEX;
-    if (index >= (type->kind == TYPE_ARRAY ? type->count : has_members ? type->num_members : 0)) {
-        TJ_INVALID(builder, "%s has no member %zu", tj_type_text(r, type), index);
-        return NULL;
-    }
-    return tj_builder_define(builder, tj_extract(r, value, index));
 }
 
 /* Opens a call whose first operand is an address. */

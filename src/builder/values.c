@@ -6,6 +6,9 @@ enum { MAX_COUNT = 1 << 24, MAX_SLOT_ALIGN_BYTES = 16 };
 static TypeRef context_type(tjit_builder *b, tjit_type type)
 {
     const Handles *handles = b->context->handles;
+    uint32_t own = (uint32_t)type - tj_first_own_type(b);
+    if (own < b->own_types.count)
+        return b->own_types.at[own];
     uint32_t index = (uint32_t)type - FIRST_CONTEXT_TYPE;
     if (index >= handles->types.count) {
         TJ_MISUSE(b, "%d is not a type of this context", (int)type);

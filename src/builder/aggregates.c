@@ -1,0 +1,142 @@
+/* Types made of others, their layout, and values that are put together from members or taken apart.
+ */
+#include "builder/builder.h"
+
+static tjit_type add_type(tjit_builder *b, TypeKind kind, const tjit_type *members, size_t count)
+{
+    if (!tj_in_module(b) || !tj_builder_has_array(b, members, count))
+        return TJIT_TYPE_OTHER;
+    Reader *r = tj_reader_of(b);
+    uint32_t base = r->types->stack.count;
+    for (size_t i = 0; i < count; i++)
+        if (!tj_push_member(r, tj_builder_type(b, members[i])))
+            return TJIT_TYPE_OTHER;
+    if (b->own_types.count == MAX_OWN_TYPES)
+        tj_fail(&b->diag, TJIT_ERR_RANGE, TJ_NO_SOURCE, "a module has more than %d types",
+                MAX_OWN_TYPES);
+    TypeRef type = tj_type_of_members(r, (SourceType){.kind = kind}, base);
+    if (tj_failed(&b->diag) || !TJ_PUSH(&b->scratch, b->own_types, type))
+        return TJIT_TYPE_OTHER;
+    return (tjit_type)(tj_first_own_type(b) + b->own_types.count - 1);
+}
+
+tjit_type tjit_build_struct_type(tjit_builder *builder, const tjit_type *members, size_t count)
+{
+    return add_type(builder, TYPE_STRUCT, members, count);
+}
+
+tjit_type tjit_build_tuple_type(tjit_builder *builder, const tjit_type *members, size_t count)
+{
+    return add_type(builder, TYPE_TUPLE, members, count);
+}
+
+static TypeRef type_in_module(tjit_builder *b, tjit_type type)
+{
+    return tj_in_module(b) ? tj_builder_type(b, type) : NULL;
+}
+
+size_t tjit_builder_size_of(tjit_builder *builder, tjit_type type)
+{
+    TypeRef found = type_in_module(builder, type);
+    return found ? found->size_bytes : 0;
+}
+
+size_t tjit_builder_align_of(tjit_builder *builder, tjit_type type)
+{
+    TypeRef found = type_in_module(builder, type);
+    return found ? found->align_bytes : 0;
+}
+
+/* Whether its members are its machine words. */
+static bool is_made_of_words(TypeRef type)
+{
+    return type->kind == TYPE_MEMREF || (type->kind == TYPE_INTEGER && type->bits % 64 == 0);
+}
+
+static uint64_t num_members(TypeRef type)
+{
+    if (type->kind == TYPE_STRUCT || type->kind == TYPE_COMPLEX)
+        return type->num_members;
+    if (type->kind == TYPE_ARRAY)
+        return type->count;
+    return is_made_of_words(type) && type->num_parts > 1 ? type->num_parts : 0;
+}
+
+static Member member_of(const Reader *r, TypeRef type, size_t index)
+{
+    if (type->kind == TYPE_ARRAY)
+        return (Member){type->element, index * type->element->size_bytes,
+                        (uint32_t)index * type->element->num_parts};
+    if (!is_made_of_words(type))
+        return type->members[index];
+    TypeRef word = type->kind == TYPE_INTEGER ? r->i64 : index < 2 ? r->ptr : r->index;
+    return (Member){word, index * word->size_bytes, (uint32_t)index};
+}
+
+static bool has_member(tjit_builder *b, TypeRef type, size_t index)
+{
+    return index < num_members(type) ||
+           TJ_INVALID(b, "%s has no member %zu", tj_type_text(tj_reader_of(b), type), index);
+}
+
+size_t tjit_builder_offset_of(tjit_builder *builder, tjit_type type, size_t index)
+{
+    TypeRef found = type_in_module(builder, type);
+    if (!found || !has_member(builder, found, index))
+        return 0;
+    return member_of(tj_reader_of(builder), found, index).offset_bytes;
+}
+
+tjit_value tjit_build_member(tjit_builder *builder, tjit_value whole, size_t index)
+{
+    Val value;
+    if (!tj_in_block(builder) || !tj_builder_use(builder, whole, &value) ||
+        !has_member(builder, value.type, index))
+        return NULL;
+    Reader *r = tj_reader_of(builder);
+    return tj_builder_define(builder,
+                             is_made_of_words(value.type)
+                                 ? tj_val(member_of(r, value.type, index).type, value.many[index])
+                                 : tj_extract(r, value, index));
+}
+
+static bool has_members(tjit_builder *b, TypeRef type, size_t count)
+{
+    if (count == num_members(type) && (count || type->kind == TYPE_STRUCT))
+        return true;
+    return TJ_INVALID(b, "%s is not made of %zu members", tj_type_text(tj_reader_of(b), type),
+                      count);
+}
+
+tjit_value tjit_build_aggregate(tjit_builder *builder, tjit_type type, const tjit_value *members,
+                                size_t count)
+{
+    TypeRef found = tj_in_block(builder) ? tj_builder_type(builder, type) : NULL;
+    if (!found || !tj_builder_has_array(builder, members, count) ||
+        !has_members(builder, found, count))
+        return NULL;
+    Reader *r = tj_reader_of(builder);
+    Val whole;
+    Value *parts = tj_new_val(r, &whole, found);
+    if (found->is_boxed)
+        whole = tj_undef(r, found);
+    for (size_t i = 0; parts && i < count; i++) {
+        Member member = member_of(r, found, i);
+        Val value;
+        if (!tj_builder_use_as(builder, members[i], member.type, "a member", &value))
+            return NULL;
+        if (found->is_boxed)
+            tj_store(r, value, whole.one, (int64_t)member.offset_bytes, 0);
+        for (uint32_t k = 0; !found->is_boxed && k < member.type->num_parts; k++)
+            parts[member.first_part + k] = tj_parts(&value)[k];
+    }
+    if (parts && found->kind == TYPE_MEMREF)
+        tj_fix_parts(r, &whole);
+    return tj_builder_define(builder, whole);
+}
+
+tjit_value tjit_build_undefined(tjit_builder *builder, tjit_type type)
+{
+    TypeRef found = tj_in_block(builder) ? tj_builder_type(builder, type) : NULL;
+    return found ? tj_builder_define(builder, tj_undef(tj_reader_of(builder), found)) : NULL;
+}
