@@ -1,80 +1,26 @@
 /* Reads structured ops' indexing maps: to check shapes, order loops and judge sizes. */
 #include "gen/serve/linalg.h"
 
+#include "gen/serve/maps.h"
+
 #include <inttypes.h>
-#include <mlir-c/AffineExpr.h>
-#include <mlir-c/AffineMap.h>
-#include <mlir-c/Dialect/Linalg.h>
 #include <stdlib.h>
 
-enum {
-    MAX_LOOPS = 16,
-    /* Below this, loops from the stitcher take microseconds, and a kernel 50 ms to make. */
-    KERNEL_FROM_ITERATIONS = 4096,
-};
-
-typedef struct Subscript {
-    int64_t constant, factors[MAX_LOOPS];
-} Subscript;
-
-/* One map for each operand. */
-typedef struct Maps {
-    MlirAttribute all;
-    intptr_t count, num_loops;
-} Maps;
-
-static MlirAffineMap map_at(const Maps *maps, intptr_t operand)
-{
-    return mlirAffineMapAttrGetValue(mlirArrayAttrGetElement(maps->all, operand));
-}
-
-static bool get_maps(MlirOperation op, Maps *maps)
-{
-    maps->all = mlirLinalgGetIndexingMapsAttribute(op);
-    maps->count = mlirAttributeIsNull(maps->all) ? 0 : mlirArrayAttrGetNumElements(maps->all);
-    maps->num_loops = maps->count ? mlirAffineMapGetNumDims(map_at(maps, 0)) : 0;
-    return maps->count && maps->count == mlirOperationGetNumOperands(op) &&
-           maps->num_loops <= MAX_LOOPS;
-}
-
-static bool add_term(MlirAffineExpr term, int64_t scale, Subscript *sum)
-{
-    if (mlirAffineExprIsAConstant(term)) {
-        sum->constant += scale * mlirAffineConstantExprGetValue(term);
-        return true;
-    }
-    if (mlirAffineExprIsADim(term)) {
-        sum->factors[mlirAffineDimExprGetPosition(term)] += scale;
-        return true;
-    }
-    if (!mlirAffineExprIsAAdd(term) && !mlirAffineExprIsAMul(term))
-        return false;
-    MlirAffineExpr left = mlirAffineBinaryOpExprGetLHS(term);
-    MlirAffineExpr right = mlirAffineBinaryOpExprGetRHS(term);
-    if (mlirAffineExprIsAAdd(term))
-        return add_term(left, scale, sum) && add_term(right, scale, sum);
-    return mlirAffineExprIsAConstant(right) &&
-           add_term(left, scale * mlirAffineConstantExprGetValue(right), sum);
-}
-
-static bool get_subscript(MlirAffineMap map, intptr_t dimension, Subscript *subscript)
-{
-    *subscript = (Subscript){0};
-    return add_term(mlirAffineMapGetResult(map, dimension), 1, subscript);
-}
+/* Below this, loops from the stitcher take microseconds, and a kernel 50 ms to make. */
+enum { KERNEL_FROM_ITERATIONS = 4096 };
 
 bool tj_linalg_describe_shapes(MlirOperation op, Buffer *out)
 {
     Maps maps;
-    if (!get_maps(op, &maps))
+    if (!tj_get_maps(op, &maps))
         return false;
     tj_buffer_print(out, " %" PRIdPTR, maps.num_loops);
     for (intptr_t i = 0; i < maps.count; i++) {
         MlirValue operand = mlirOperationGetOperand(op, i);
-        for (intptr_t k = 0; k < mlirAffineMapGetNumResults(map_at(&maps, i)); k++) {
+        for (intptr_t k = 0; k < mlirAffineMapGetNumResults(tj_map_at(&maps, i)); k++) {
             Subscript subscript;
             if (!mlirTypeIsAMemRef(mlirValueGetType(operand)) ||
-                !get_subscript(map_at(&maps, i), k, &subscript))
+                !tj_get_subscript(tj_map_at(&maps, i), k, &subscript))
                 return false;
             tj_buffer_print(out, " %" PRIdPTR " %" PRIdPTR " %" PRId64,
                             mlirBlockArgumentGetArgNumber(operand), k, subscript.constant);
@@ -99,10 +45,10 @@ static bool has_pure_body(MlirOperation op)
 static bool is_contiguous(const Maps *maps, intptr_t loop)
 {
     for (intptr_t i = 0; i < maps->count; i++) {
-        intptr_t rank = mlirAffineMapGetNumResults(map_at(maps, i));
+        intptr_t rank = mlirAffineMapGetNumResults(tj_map_at(maps, i));
         for (intptr_t k = 0; k < rank; k++) {
             Subscript subscript;
-            if (!get_subscript(map_at(maps, i), k, &subscript) ||
+            if (!tj_get_subscript(tj_map_at(maps, i), k, &subscript) ||
                 (subscript.factors[loop] && (k != rank - 1 || subscript.factors[loop] != 1)))
                 return false;
         }
@@ -115,7 +61,7 @@ static bool is_contiguous(const Maps *maps, intptr_t loop)
 static intptr_t best_inner_loop(MlirOperation op, const Maps *maps)
 {
     intptr_t output = maps->count - 1;
-    MlirAffineMap map = map_at(maps, output);
+    MlirAffineMap map = tj_map_at(maps, output);
     intptr_t rank = mlirAffineMapGetNumResults(map);
     if (mlirDenseI32ArrayGetElement(tj_op_attr(op, "operandSegmentSizes"), 1) != 1 || !rank ||
         rank == maps->num_loops || !mlirAffineMapIsProjectedPermutation(map) || !has_pure_body(op))
@@ -137,11 +83,11 @@ static void renumber_maps(MlirOperation op, const Maps *maps, MlirAffineMap renu
     MlirContext context = mlirOperationGetContext(op);
     Buffer all = {0};
     for (intptr_t i = 0; i < maps->count; i++) {
-        intptr_t rank = mlirAffineMapGetNumResults(map_at(maps, i));
+        intptr_t rank = mlirAffineMapGetNumResults(tj_map_at(maps, i));
         MlirAffineExpr *results = tj_gen_alloc((size_t)rank + 1, sizeof *results);
         for (intptr_t k = 0; k < rank; k++)
             results[k] =
-                mlirAffineExprCompose(mlirAffineMapGetResult(map_at(maps, i), k), renumbering);
+                mlirAffineExprCompose(mlirAffineMapGetResult(tj_map_at(maps, i), k), renumbering);
         MlirAttribute map =
             mlirAffineMapAttrGet(mlirAffineMapGet(context, maps->num_loops, 0, rank, results));
         tj_buffer_add(&all, &map, sizeof map);
@@ -176,20 +122,17 @@ static void move_innermost(MlirOperation op, const Maps *maps, intptr_t inner)
     tj_buffer_free(&indices);
 }
 
-bool tj_linalg_order_loops(Session *session, MlirModule module)
+void tj_linalg_order_loops(MlirModule module)
 {
-    if (!tj_session_run(session, module, "linalg-generalize-named-ops"))
-        return false;
     Buffer ops = tj_collect_ops(mlirModuleGetOperation(module), "linalg.generic");
     Maps maps;
     if (BUFFER_COUNT(ops, MlirOperation) == 1) {
         MlirOperation op = BUFFER_ITEMS(ops, MlirOperation)[0];
-        intptr_t inner = get_maps(op, &maps) ? best_inner_loop(op, &maps) : -1;
+        intptr_t inner = tj_get_maps(op, &maps) ? best_inner_loop(op, &maps) : -1;
         if (inner >= 0)
             move_innermost(op, &maps, inner);
     }
     tj_buffer_free(&ops);
-    return true;
 }
 
 static bool deserves_kernel(MlirOperation op, const Maps *maps)
@@ -199,8 +142,8 @@ static bool deserves_kernel(MlirOperation op, const Maps *maps)
     double trips[MAX_LOOPS] = {0};
     for (intptr_t i = 0; i < maps->count; i++) {
         MlirType type = mlirValueGetType(mlirOperationGetOperand(op, i));
-        for (intptr_t k = 0; k < mlirAffineMapGetNumResults(map_at(maps, i)); k++) {
-            MlirAffineExpr subscript = mlirAffineMapGetResult(map_at(maps, i), k);
+        for (intptr_t k = 0; k < mlirAffineMapGetNumResults(tj_map_at(maps, i)); k++) {
+            MlirAffineExpr subscript = mlirAffineMapGetResult(tj_map_at(maps, i), k);
             if (mlirAffineExprIsADim(subscript) && !mlirShapedTypeIsDynamicDim(type, k))
                 trips[mlirAffineDimExprGetPosition(subscript)] =
                     (double)mlirShapedTypeGetDimSize(type, k);
@@ -225,7 +168,7 @@ bool tj_linalg_expand_small(Session *session, MlirModule module)
     for (size_t i = 0; i < BUFFER_COUNT(ops, MlirOperation); i++) {
         MlirOperation op = BUFFER_ITEMS(ops, MlirOperation)[i];
         Maps maps;
-        if (!get_maps(op, &maps))
+        if (!tj_get_maps(op, &maps))
             continue;
         if (deserves_kernel(op, &maps)) {
             has_large = true;

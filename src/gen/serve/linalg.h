@@ -9,8 +9,9 @@
  * The subscript is the constant plus each factor times its loop's index. False if one is not. */
 bool tj_linalg_describe_shapes(MlirOperation op, Buffer *out);
 
-/* Makes the loop that walks memory in order the innermost, where that changes no result. */
-bool tj_linalg_order_loops(Session *session, MlirModule module);
+/* Makes the loop of a linalg.generic that walks memory in order the innermost, where that changes
+ * no result. */
+void tj_linalg_order_loops(MlirModule module);
 
 /* Turns into loops each op on buffers that is too small for a kernel, or cannot be one. */
 bool tj_linalg_expand_small(Session *session, MlirModule module);

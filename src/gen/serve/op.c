@@ -1,8 +1,10 @@
 /* Answers for one op with its template, and for one type with what it lowers to.
  * A template's text is `(inputs) -> (results)`: the types that it takes, and the op's own results.
  */
+#include "gen/serve/kernel/kernel.h"
 #include "gen/serve/linalg.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* These mean something only in their own function's frame, or with the ops around them. */
@@ -64,6 +66,19 @@ static bool make_template(Session *session, MlirModule module)
     return entry != NULL;
 }
 
+/* False if the op is left to MLIR's loops and LLVM's vectoriser. */
+static bool make_tiled_kernel(Session *session, MlirModule module)
+{
+    MlirModule kernel = tj_kernel_for(session, module);
+    bool is_made = !mlirModuleIsNull(kernel) && make_template(session, kernel);
+    if (!mlirModuleIsNull(kernel))
+        mlirModuleDestroy(kernel);
+    if (session->error.size)
+        fprintf(stderr, "mlir-tjit-gen: warning: no tiled kernel: %s\n", session->error.at);
+    tj_session_forget_error(session);
+    return is_made;
+}
+
 static bool compile(Session *session, const Isolated *isolated, bool is_any_shape)
 {
     if (tj_op_is_any(isolated->op, bound_to_frame))
@@ -74,8 +89,13 @@ static bool compile(Session *session, const Isolated *isolated, bool is_any_shap
                        &session->text);
     if (is_any_shape && !tj_linalg_describe_shapes(isolated->op, &session->text))
         return tj_session_fail_at(session, isolated->op, "depends on its shapes");
-    if (tj_op_is_any(isolated->op, "linalg.") && !tj_linalg_order_loops(session, isolated->module))
-        return false;
+    if (tj_op_is_any(isolated->op, "linalg.")) {
+        if (!tj_session_run(session, isolated->module, "linalg-generalize-named-ops"))
+            return false;
+        if (is_any_shape && make_tiled_kernel(session, isolated->module))
+            return true;
+        tj_linalg_order_loops(isolated->module);
+    }
     if (!tj_session_apply_extensions(session, isolated->module) ||
         (session->definitions.size && !tj_session_run(session, isolated->module, "symbol-dce")))
         return false;

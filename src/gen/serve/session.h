@@ -12,6 +12,7 @@ typedef struct Session {
     CpuLevel level;
     Buffer pipeline;    /* the user's passes */
     Buffer definitions; /* MlirModule: the user's files that define ops */
+    bool is_fast_math;  /* kernels may reorder, fuse and approximate */
 
     /* The request in hand. */
     MlirStringRef subject; /* the key after its first word */
