@@ -117,7 +117,7 @@ static inline tjit_value tj_mlir_for(tjit_mlir_site *site)
 {
     const tjit_value *in = site->operands;
     if (tj_mlir_has(site->op, "unsignedCmp"))
-        return tjit_mlir_refuse(site, "compares unsigned, which only text can");
+        return tjit_mlir_refuse(site, "compares unsigned; only tjit_compile() takes that");
     tjit_block body =
         tjit_build_for(site->builder, in[0], in[1], in[2], in + 3, site->num_operands - 3);
     tj_mlir_open_op(tj_mlir_walk_of(site), body, tj_mlir_end);

@@ -227,7 +227,7 @@ static inline bool tj_mlir_is_private(tj_mlir_walk *w, MlirOperation function)
     if (strstr(linkage, "<external>"))
         return false;
     if (!strstr(linkage, "<internal>") && !strstr(linkage, "<private>"))
-        tjit_mlir_refuse(&w->site, "has a linkage that only text can");
+        tjit_mlir_refuse(&w->site, "has a linkage that only tjit_compile() takes");
     return true;
 }
 
@@ -241,7 +241,7 @@ static inline tjit_type tj_mlir_llvm_result(tj_mlir_walk *w, MlirBlock block)
                        ? tj_mlir_type_of(w, mlirOperationGetOperand(last, 0))
                        : TJIT_TYPE_NONE;
     }
-    tjit_mlir_refuse(&w->site, "never returns, which only text can");
+    tjit_mlir_refuse(&w->site, "never returns; only tjit_compile() takes that");
     return TJIT_TYPE_NONE;
 }
 
@@ -249,11 +249,12 @@ static inline void tj_mlir_declare_function(tj_mlir_walk *w, MlirOperation op)
 {
     bool is_func = tj_mlir_is(tj_mlir_name(op), "func.func");
     if (!is_func && !tj_mlir_is(tj_mlir_name(op), "llvm.func")) {
-        tjit_mlir_refuse(&w->site, "is in the module and is no function, which only text can");
+        tjit_mlir_refuse(&w->site,
+                         "is in the module and is no function; only tjit_compile() takes that");
         return;
     }
     if (!tj_mlir_is_plain_function(op, is_func))
-        tjit_mlir_refuse(&w->site, "has attributes that only text can");
+        tjit_mlir_refuse(&w->site, "has attributes that only tjit_compile() takes");
     MlirBlock body = tj_mlir_entry_block(op, 0);
     uint32_t flags = (body.ptr || !is_func) && tj_mlir_is_private(w, op) ? TJIT_SYMBOL_PRIVATE : 0;
     if (!body.ptr)

@@ -62,7 +62,7 @@ static inline tjit_value tj_mlir_any_op(tjit_mlir_site *site)
 {
     tj_mlir_walk *w = tj_mlir_walk_of(site);
     if (mlirOperationGetNumRegions(site->op) || mlirOperationGetNumSuccessors(site->op))
-        return tjit_mlir_refuse(site, "has regions or successors, which only text can");
+        return tjit_mlir_refuse(site, "has regions or successors; only tjit_compile() takes that");
     return tj_mlir_by_handle(w, tj_mlir_whole_op(w));
 }
 
@@ -220,14 +220,14 @@ static inline tjit_value tj_mlir_llvm_call(tjit_mlir_site *site)
 {
     if (tj_mlir_has(site->op, "var_callee_type") || tj_mlir_has(site->op, "arg_attrs") ||
         tj_mlir_has(site->op, "res_attrs"))
-        return tjit_mlir_refuse(site,
-                                "is variadic or has argument attributes, which only text can");
+        return tjit_mlir_refuse(
+            site, "is variadic or has argument attributes; only tjit_compile() takes that");
     return tj_mlir_call(site);
 }
 
 static inline tjit_value tj_mlir_text_only(tjit_mlir_site *site)
 {
-    return tjit_mlir_refuse(site, "can be compiled only from text");
+    return tjit_mlir_refuse(site, "is an op that only tjit_compile() takes");
 }
 
 #endif

@@ -70,7 +70,7 @@ static inline tjit_type tj_mlir_convert_type(tj_mlir_walk *w, MlirType type)
         return own;
     /* The descriptor of an unranked result would have to move to the caller's frame. */
     if (mlirTypeIsAUnrankedMemRef(type))
-        tjit_mlir_refuse(&w->site, "has an unranked memref, which only text can");
+        tjit_mlir_refuse(&w->site, "has an unranked memref; only tjit_compile() takes that");
     tj_mlir_start_text(w, tj_mlir_string(""));
     mlirTypePrint(type, tj_mlir_append, w);
     return tj_mlir_spelled_type(w, tj_mlir_text(w));
