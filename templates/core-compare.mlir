@@ -5,34 +5,45 @@
 // list ICMP = eq ne slt sle sgt sge ult ule ugt uge
 // list ICMP_ZERO = eq ne slt sle sgt sge ule ugt
 // list FCMP = oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno
-// list USES = icmp:"" br:", tjit.branch"
+// list USES = icmp:i64:"" br:i1:", tjit.branch"
 
-// for USE:MARK in $USES
+// The stitcher relies on the zeros above a result that is returned as an i64.
+// for CAST:R in zext:i64 bitcast:i1
+func.func private @i1.to.$R(%a: i1) -> $R {
+  %r = llvm.$CAST %a : i1 to $R
+  return %r : $R
+}
+
+// for USE:R:MARK in $USES
 // for T in $INTS
 // for P in $ICMP
-func.func @$USE.$P.$T(%a: $T, %b: $T) -> i1 attributes {tjit.inline$MARK} {
+func.func @$USE.$P.$T(%a: $T, %b: $T) -> $R attributes {tjit.inline$MARK} {
   %r = arith.cmpi $P, %a, %b : $T
-  return %r : i1
+  %result = func.call @i1.to.$R(%r) : (i1) -> $R
+  return %result : $R
 }
-func.func @$USE.$P.$T.imm(%a: $T, %b: $T {tjit.immediate}) -> i1
+func.func @$USE.$P.$T.imm(%a: $T, %b: $T {tjit.immediate}) -> $R
     attributes {tjit.optional = 3$MARK} {
   %r = arith.cmpi $P, %a, %b : $T
-  return %r : i1
+  %result = func.call @i1.to.$R(%r) : (i1) -> $R
+  return %result : $R
 }
 
-// for USE:MARK in $USES
+// for USE:R:MARK in $USES
 // for T in $INTS
 // for P in $ICMP_ZERO
-func.func @$USE.$P.$T.zero(%a: $T) -> i1 attributes {tjit.optional$MARK} {
+func.func @$USE.$P.$T.zero(%a: $T) -> $R attributes {tjit.optional$MARK} {
   %zero = arith.constant 0 : $T
   %r = arith.cmpi $P, %a, %zero : $T
-  return %r : i1
+  %result = func.call @i1.to.$R(%r) : (i1) -> $R
+  return %result : $R
 }
 
 // for P in eq ne
-func.func @icmp.$P.i1(%a: i1, %b: i1) -> i1 attributes {tjit.inline} {
+func.func @icmp.$P.i1(%a: i1, %b: i1) -> i64 attributes {tjit.inline} {
   %r = arith.cmpi $P, %a, %b : i1
-  return %r : i1
+  %result = func.call @i1.to.i64(%r) : (i1) -> i64
+  return %result : i64
 }
 func.func @br.$P.i1.zero(%a: i1) -> i1 attributes {tjit.branch} {
   %zero = arith.constant false
@@ -50,12 +61,13 @@ func.func @brtest.$P.$T.imm(%a: $T, %mask: $T {tjit.immediate}) -> i1
   return %r : i1
 }
 
-// for USE:MARK in fcmp:"" br:", tjit.branch"
+// for USE:R:MARK in fcmp:i64:"" br:i1:", tjit.branch"
 // for T in $FLOATS
 // for P in $FCMP
-func.func @$USE.$P.$T(%a: $T, %b: $T) -> i1 attributes {tjit.inline$MARK} {
+func.func @$USE.$P.$T(%a: $T, %b: $T) -> $R attributes {tjit.inline$MARK} {
   %r = arith.cmpf $P, %a, %b : $T
-  return %r : i1
+  %result = func.call @i1.to.$R(%r) : (i1) -> $R
+  return %result : $R
 }
 
 // for NAME:T in i32:i32 i64:i64 f32:f32 f64:f64 v128:vector<2xi64>

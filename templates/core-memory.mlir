@@ -11,6 +11,13 @@
 // list INDEXED = $INDEX:$INDEX_CALL
 // list MODES = $PLAIN .x1:$INDEXED .x2:$INDEXED .x4:$INDEXED .x8:$INDEXED
 
+// The stitcher relies on the zeros above an integer that is returned as an i64.
+// for T:CAST in i32:zext i64:bitcast
+func.func private @$T.to.i64(%a: $T) -> i64 {
+  %r = llvm.$CAST %a : $T to i64
+  return %r : i64
+}
+
 func.func private @at(%base: !llvm.ptr, %offset: i64) -> !llvm.ptr {
   %at = llvm.getelementptr %base[%offset] : (!llvm.ptr, i64) -> !llvm.ptr, i8
   return %at : !llvm.ptr
@@ -25,26 +32,29 @@ func.func private @at.x$SCALE(%base: !llvm.ptr, %index: i64, %offset: i64) -> !l
 }
 
 // for X:ADDRESS:CALL in $MODES
-// for NAME:T in $STORED
+// for NAME:T in f32:f32 f64:f64 i64:i64 v128:vector<2xi64>
 func.func @load.$NAME$X($ADDRESS) -> $T attributes {tjit.optional = 1} {
   %at = func.call @at$X$CALL
   %r = llvm.load %at {alignment = 1} : !llvm.ptr -> $T
   return %r : $T
 }
-func.func @store.$NAME$X($ADDRESS, %value: $T) attributes {tjit.optional = 1} {
-  %at = func.call @at$X$CALL
-  llvm.store %value, %at {alignment = 1} : $T, !llvm.ptr
-  return
-}
 
 // for X:ADDRESS:CALL in $MODES
-// for OP in sext zext
+// for NAME:OP in load:zext load.sext:sext
 // for T in i8 i16 i32
-func.func @load.$OP.$T$X($ADDRESS) -> i64 attributes {tjit.optional = 1} {
+func.func @$NAME.$T$X($ADDRESS) -> i64 attributes {tjit.optional = 1} {
   %at = func.call @at$X$CALL
   %narrow = llvm.load %at {alignment = 1} : !llvm.ptr -> $T
   %r = llvm.$OP %narrow : $T to i64
   return %r : i64
+}
+
+// for X:ADDRESS:CALL in $MODES
+// for NAME:T in $STORED
+func.func @store.$NAME$X($ADDRESS, %value: $T) attributes {tjit.optional = 1} {
+  %at = func.call @at$X$CALL
+  llvm.store %value, %at {alignment = 1} : $T, !llvm.ptr
+  return
 }
 
 // for X:ADDRESS:CALL in $MODES
@@ -67,14 +77,37 @@ func.func @store.$T.imm$X($ADDRESS, %value: $T {tjit.immediate}) attributes {tji
 
 // only x86_64 x86_64-v3
 // for X:ADDRESS:CALL in $PLAIN .x4:$INDEXED .x8:$INDEXED
-// for OPS:TYPES in "add sub and or xor mul":"i32 i64" "fadd fsub fmul fdiv":"f32 f64"
-// for OP in $OPS
-// for T in $TYPES
+// for OP in fadd fsub fmul fdiv
+// for T in f32 f64
 func.func @$OP.$T.mem$X(%a: $T, $ADDRESS) -> $T attributes {tjit.optional = 1} {
   %at = func.call @at$X$CALL
   %b = llvm.load %at {alignment = 1} : !llvm.ptr -> $T
   %r = llvm.$OP %a, %b : $T
   return %r : $T
+}
+
+// only x86_64 x86_64-v3
+// for X:ADDRESS:CALL in $PLAIN .x4:$INDEXED .x8:$INDEXED
+// for OP in add sub and or xor mul
+// for T in i32 i64
+func.func @$OP.$T.mem$X(%a: $T, $ADDRESS) -> i64 attributes {tjit.optional = 1} {
+  %at = func.call @at$X$CALL
+  %b = llvm.load %at {alignment = 1} : !llvm.ptr -> $T
+  %r = llvm.$OP %a, %b : $T
+  %whole = func.call @$T.to.i64(%r) : ($T) -> i64
+  return %whole : i64
+}
+
+// only x86_64 x86_64-v3
+// for X:ADDRESS:CALL in $PLAIN .x4:$INDEXED .x8:$INDEXED
+// for T in i32 i64
+// for KIND:MARK in "":"" .imm:{tjit.immediate}
+func.func @increase.$T$KIND$X($ADDRESS, %b: $T $MARK) attributes {tjit.optional = 1} {
+  %at = func.call @at$X$CALL
+  %a = llvm.load %at {alignment = 1} : !llvm.ptr -> $T
+  %r = llvm.add %a, %b : $T
+  llvm.store %r, %at {alignment = 1} : $T, !llvm.ptr
+  return
 }
 
 // only x86_64 x86_64-v3
@@ -87,4 +120,37 @@ func.func @br.$P.$T.mem.imm(%base: !llvm.ptr, %offset: i64 {tjit.displacement},
   %a = llvm.load %at {alignment = 1} : !llvm.ptr -> $T
   %r = arith.cmpi $P, %a, %b : $T
   return %r : i1
+}
+
+// for SCALE in 1 2 4 8
+func.func private @at.sext.x$SCALE(%base: !llvm.ptr, %index: i32) -> !llvm.ptr {
+  %at = llvm.getelementptr %base[%index] : (!llvm.ptr, i32) -> !llvm.ptr, !llvm.array<$SCALE x i8>
+  return %at : !llvm.ptr
+}
+
+// list NARROW = i8:1:zext:i64 i16:2:zext:i64 i32:4:zext:i64
+
+// only aarch64
+// for T:SIZE:CAST:R in $NARROW i64:8:bitcast:i64 f32:4:bitcast:f32 f64:8:bitcast:f64
+func.func @load.$T.sext.x$SIZE(%base: !llvm.ptr, %index: i32) -> $R attributes {tjit.optional = 1} {
+  %at = func.call @at.sext.x$SIZE(%base, %index) : (!llvm.ptr, i32) -> !llvm.ptr
+  %loaded = llvm.load %at {alignment = 1} : !llvm.ptr -> $T
+  %r = llvm.$CAST %loaded : $T to $R
+  return %r : $R
+}
+func.func @store.$T.sext.x$SIZE(%base: !llvm.ptr, %index: i32, %value: $T)
+    attributes {tjit.optional = 1} {
+  %at = func.call @at.sext.x$SIZE(%base, %index) : (!llvm.ptr, i32) -> !llvm.ptr
+  llvm.store %value, %at {alignment = 1} : $T, !llvm.ptr
+  return
+}
+
+// only aarch64
+// for T:SIZE in i8:1 i16:2 i32:4
+func.func @load.sext.$T.sext.x$SIZE(%base: !llvm.ptr, %index: i32) -> i64
+    attributes {tjit.optional = 1} {
+  %at = func.call @at.sext.x$SIZE(%base, %index) : (!llvm.ptr, i32) -> !llvm.ptr
+  %loaded = llvm.load %at {alignment = 1} : !llvm.ptr -> $T
+  %r = llvm.sext %loaded : $T to i64
+  return %r : i64
 }

@@ -47,7 +47,7 @@ static char *append(char *at, const char *word)
 size_t tj_form_key(Form form, char key[MAX_FORM_KEY_BYTES])
 {
     static const char families[NUM_FAMILIES - NUM_OPCODES][10] = {
-        "br", "brtest", "neg", "not", "madd", "load.sext", "load.zext"};
+        "br", "brtest", "neg", "not", "madd", "load.sext", "increase"};
     static const char scales[][3] = {"x1", "x2", "x4", "x8"};
     unsigned family = form & 255;
     unsigned scale = form >> FORM_SCALE_SHIFT & 7;
@@ -60,8 +60,12 @@ size_t tj_form_key(Form form, char key[MAX_FORM_KEY_BYTES])
     at = append(at, tj_type_name(type_at(form, FORM_TYPE_SHIFT)));
     if (form & FORM_MEMORY)
         at = append(at, "mem");
+    if (form >> FORM_SHIFT_SHIFT)
+        at = append(at, tj_opcodes[OP_SHL + (form >> FORM_SHIFT_SHIFT) - 1].name);
     if (form & (FORM_IMMEDIATE | FORM_ZERO))
         at = append(at, form & FORM_ZERO ? "zero" : "imm");
+    if (form & FORM_SEXT)
+        at = append(at, "sext");
     if (scale)
         at = append(at, scales[scale - 1]);
     return (size_t)(at - key);

@@ -1,6 +1,6 @@
 /* The forms that the stitcher asks the built-in library for, and the keys that they spell:
  *
- *   family [.predicate] [.compared type] .type [.mem] [.imm | .zero] [.xN]
+ *   family [.predicate] [.compared type] .type [.mem | .shift] [.imm | .zero] [.sext] [.xN]
  *
  * A form is a small integer, so that choosing a template does no string work. */
 #ifndef TJ_STITCH_FORMS_H
@@ -19,7 +19,7 @@ enum {
     FAMILY_NOT,
     FAMILY_MADD,
     FAMILY_LOAD_SEXT,
-    FAMILY_LOAD_ZEXT,
+    FAMILY_INCREASE, /* adds to memory */
     NUM_FAMILIES
 };
 
@@ -31,6 +31,8 @@ enum {
     FORM_MEMORY = 1 << 24,
     FORM_IMMEDIATE = 1 << 25,
     FORM_ZERO = 1 << 26,
+    FORM_SEXT = 1 << 27,   /* the index is an I32 */
+    FORM_SHIFT_SHIFT = 28, /* of the second operand: OP_SHL, OP_LSHR or OP_ASHR, from 1 */
 };
 
 enum { MAX_FORM_KEY_BYTES = 48 };
@@ -60,6 +62,11 @@ static inline Form tj_form_predicate(unsigned predicate)
 static inline Form tj_form_scale(unsigned scale_log2)
 {
     return (scale_log2 + 1) << FORM_SCALE_SHIFT;
+}
+
+static inline Form tj_form_shift(Opcode shift)
+{
+    return (Form)(shift - OP_SHL + 1) << FORM_SHIFT_SHIFT | FORM_IMMEDIATE;
 }
 
 /* The branch that is taken exactly when `form`'s is not. */

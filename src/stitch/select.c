@@ -305,7 +305,9 @@ static bool allocate(Stitcher *s)
     size_t num_insns = 2 + s->cfg.num_ordered;
     size_t num_uses = 0;
     for (Value value = 0; value < function->num_ops; value++) {
-        const Op *op = &s->ops[value];
+        Op *op = &function->ops[value];
+        if (op->code == OP_ZEXT || op->code == OP_SEXT)
+            tj_select_drop_extension(s, op);
         unsigned traits = tj_opcodes[op->code].traits;
         s->values[value] = (ValueState){.reg = NO_REGISTER,
                                         .home = NO_REGISTER,

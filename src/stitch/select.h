@@ -72,11 +72,27 @@ static inline bool tj_select_scaled(const Stitcher *s, const Op *op, unsigned *s
     return true;
 }
 
+/* The I32 that `value` extends by its sign, if that is best done by its user. Else 0. */
+static inline Value tj_select_narrow_index(const Stitcher *s, Value value)
+{
+    const Op *op = &s->ops[value];
+    bool suits =
+        op->code == OP_SEXT && s->ops[op->a].type == TY_I32 && s->ops[op->a].code != OP_LOAD;
+    return suits && tj_select_fusible(s, value) == op ? op->a : 0;
+}
+
 /* Narrow values share the 32-bit templates of ops whose low bits depend on low bits alone. */
 static inline Type tj_select_widened(Type type)
 {
     return type < TY_I32 ? TY_I32 : type;
 }
+
+/* Op.aux of an extension that has become an OP_TRUNC, so that it shares its operand's register. */
+enum { TRUNC_WIDENS = 0x80 };
+
+/* Whether an integer's register has zeros above its type. */
+bool tj_select_is_zero_extended(const Stitcher *s, Value value);
+void tj_select_drop_extension(const Stitcher *s, Op *op);
 
 /* Each fills `choice` for the op that makes `value`. The stencil stays NULL if there is none. */
 void tj_select_binary(Stitcher *s, Choice *choice, Value value);

@@ -2,7 +2,7 @@
 #include "stitch/select.h"
 
 enum {
-    MAX_ADDRESSES = 5,
+    MAX_ADDRESSES = 6,
     MAX_LOAD_DISTANCE = 12 /* ops searched for a store between a load and its use */
 };
 
@@ -10,6 +10,7 @@ typedef struct Address {
     Value base, index; /* no index when 0 */
     unsigned scale_log2;
     int64_t displacement;
+    Form extension; /* of the index */
 } Address;
 
 static bool is_short(int64_t number)
@@ -47,11 +48,11 @@ static Address from_frame(Stitcher *s, Address address)
 /* Ways to compute `sum` + displacement with an index, best first. */
 static unsigned list_indexed(Stitcher *s, const Op *sum, int64_t displacement, Address *list)
 {
-    Address plain = {sum->a, sum->b, 0, displacement};
+    Address plain = {sum->a, sum->b, 0, displacement, 0};
     unsigned scale_log2 = 0;
     if (s->ops[plain.index].code == OP_SLOT ||
         tj_select_scaled(s, tj_select_nearby(s, plain.base), &scale_log2))
-        plain = (Address){sum->b, sum->a, 0, displacement};
+        plain = (Address){sum->b, sum->a, 0, displacement, 0};
     Address scaled = plain;
     if (tj_select_scaled(s, tj_select_nearby(s, plain.index), &scaled.scale_log2))
         scaled.index = s->ops[plain.index].a;
@@ -59,10 +60,14 @@ static unsigned list_indexed(Stitcher *s, const Op *sum, int64_t displacement, A
     best.base = strip_constants(s, best.base, 0, &best.displacement);
     if (tj_select_nearby(s, best.index)->code == OP_ADD)
         best.index = strip_constants(s, best.index, best.scale_log2, &best.displacement);
-    list[0] = from_frame(s, best);
-    list[1] = scaled;
-    list[2] = plain;
-    return 3;
+    unsigned count = 0;
+    Value narrow = displacement ? 0 : tj_select_narrow_index(s, scaled.index);
+    if (narrow)
+        list[count++] = (Address){scaled.base, narrow, scaled.scale_log2, 0, FORM_SEXT};
+    list[count++] = from_frame(s, best);
+    list[count++] = scaled;
+    list[count++] = plain;
+    return count;
 }
 
 /* The last has no index and the op's own displacement. */
@@ -84,7 +89,9 @@ static bool try_address(Stitcher *s, Choice *choice, Form form, const Address *a
 {
     choice->displacement = address->displacement;
     if (!tj_choice_try(s, choice,
-                       address->index ? form | tj_form_scale(address->scale_log2) : form)) {
+                       address->index
+                           ? form | address->extension | tj_form_scale(address->scale_log2)
+                           : form)) {
         choice->displacement = 0;
         return false;
     }
@@ -126,10 +133,42 @@ void tj_select_load(Stitcher *s, Choice *choice, Value value)
     choose_access(s, choice, tj_form(OP_LOAD, op->type), op);
 }
 
+/* Whether `user` may do the load itself, in its place. */
+static bool can_move_down(const Stitcher *s, Value load, Value user)
+{
+    if (tj_select_fusible(s, load)->code != OP_LOAD || user - load > MAX_LOAD_DISTANCE)
+        return false;
+    for (const Op *between = s->ops + load; between < s->ops + user; between++)
+        if (between->effects & EFFECT_KEPT)
+            return false;
+    return true;
+}
+
+/* A store of a sum whose first term was loaded from the same place. */
+static bool try_increase(Stitcher *s, Choice *choice, Value value)
+{
+    const Op *store = &s->ops[value];
+    const Op *sum = tj_select_fusible(s, store->b);
+    const Op *load = &s->ops[sum->a];
+    Form form = tj_form(FAMILY_INCREASE, sum->type);
+    if (sum->code != OP_ADD || load->code != OP_LOAD || load->a != store->a ||
+        load->c != store->c || store->effects & EFFECT_ORDERED || !tj_form_find(s->forms, form) ||
+        !can_move_down(s, sum->a, value))
+        return false;
+    if (tj_select_constant(s, sum->b, &choice->immediate))
+        return try_access(s, choice, form | FORM_IMMEDIATE, store);
+    if (!try_access(s, choice, form, store))
+        return false;
+    tj_choice_add(choice, sum->b);
+    return true;
+}
+
 void tj_select_store(Stitcher *s, Choice *choice, Value value)
 {
     const Op *op = &s->ops[value];
     Form form = tj_form(OP_STORE, s->ops[op->b].type);
+    if (s->ops[op->b].code == OP_ADD && try_increase(s, choice, value))
+        return;
     if (tj_select_constant(s, op->b, &choice->immediate)) {
         if (!choice->immediate && tj_form_find(s->forms, form | FORM_ZERO) &&
             try_access(s, choice, form | FORM_ZERO, op))
@@ -144,23 +183,16 @@ void tj_select_store(Stitcher *s, Choice *choice, Value value)
 
 bool tj_select_memory_operand(Stitcher *s, Choice *choice, Form form, Value operand, Value user)
 {
-    if (s->ops[operand].code != OP_LOAD)
-        return false;
-    const Op *load = tj_select_fusible(s, operand);
-    if (load->code != OP_LOAD || load->effects & EFFECT_KEPT || user - operand > MAX_LOAD_DISTANCE)
-        return false;
-    for (const Op *between = load + 1; between < s->ops + user; between++)
-        if (between->effects & EFFECT_KEPT)
-            return false;
-    return tj_form_find(s->forms, form) && try_access(s, choice, form, load);
+    return s->ops[operand].code == OP_LOAD && tj_form_find(s->forms, form) &&
+           can_move_down(s, operand, user) && try_access(s, choice, form, &s->ops[operand]);
 }
 
 void tj_select_extension(Stitcher *s, Choice *choice, Value value)
 {
     const Op *op = &s->ops[value];
     Type from = s->ops[op->a].type;
-    Form fused = tj_form(op->code == OP_SEXT ? FAMILY_LOAD_SEXT : FAMILY_LOAD_ZEXT, from);
-    if (tj_select_memory_operand(s, choice, fused, op->a, value))
+    if (op->code == OP_SEXT &&
+        tj_select_memory_operand(s, choice, tj_form(FAMILY_LOAD_SEXT, from), op->a, value))
         return;
     choice->form = tj_form(op->code, from);
     tj_choice_add(choice, op->a);

@@ -11,6 +11,14 @@ static bool try_with(Stitcher *s, Choice *choice, Form form, Value a, Value b)
     return true;
 }
 
+/* What `value` extends, if a mask clears every bit that the extension made. Else `value`. */
+static Value before_extension(const Stitcher *s, Value value, int64_t mask)
+{
+    const Op *op = tj_select_fusible(s, value);
+    bool is_extension = op->code == OP_ZEXT || op->code == OP_SEXT;
+    return is_extension && !((uint64_t)mask >> tj_type_bits(s->ops[op->a].type)) ? op->a : value;
+}
+
 static bool try_constant_operand(Stitcher *s, Choice *choice, const Op *op, Type type)
 {
     int64_t first;
@@ -21,17 +29,41 @@ static bool try_constant_operand(Stitcher *s, Choice *choice, const Op *op, Type
     if (op->code == OP_XOR && choice->immediate == -1 &&
         try_with(s, choice, tj_form(FAMILY_NOT, type), op->a, 0))
         return true;
-    return try_with(s, choice, tj_form(op->code, type) | FORM_IMMEDIATE, op->a, 0);
+    Value a = op->code == OP_AND ? before_extension(s, op->a, choice->immediate) : op->a;
+    return try_with(s, choice, tj_form(op->code, type) | FORM_IMMEDIATE, a, 0);
 }
 
-/* An add that also does the shift or multiply behind its second operand. */
-static bool try_fused_add(Stitcher *s, Choice *choice, Type type, Value a, Value b)
+static bool try_scaled_add(Stitcher *s, Choice *choice, Type type, Value a, Value index,
+                           unsigned scale_log2)
+{
+    Form form = tj_form(OP_ADD, type) | tj_form_scale(scale_log2);
+    Value narrow = tj_select_narrow_index(s, index);
+    return (narrow && try_with(s, choice, form | FORM_SEXT, a, narrow)) ||
+           (scale_log2 && try_with(s, choice, form, a, index));
+}
+
+/* Does the shift behind `b` too. A narrow value's upper bits must not come down. */
+static bool try_shifted(Stitcher *s, Choice *choice, Form form, Value a, const Op *shift)
+{
+    return shift->code >= OP_SHL && shift->code <= OP_ASHR && shift->type >= TY_I32 &&
+           tj_select_constant(s, shift->b, &choice->immediate) &&
+           try_with(s, choice, form | tj_form_shift(shift->code), a, shift->a);
+}
+
+/* An op that also does the shift, extension or multiply behind its second operand. */
+static bool try_fused(Stitcher *s, Choice *choice, Opcode code, Type type, Value a, Value b)
 {
     const Op *term = tj_select_fusible(s, b);
     unsigned scale_log2;
+    if (code != OP_ADD)
+        return try_shifted(s, choice, tj_form(code, type), a, term);
     if (tj_select_scaled(s, term, &scale_log2))
-        return try_with(s, choice, tj_form(OP_ADD, type) | tj_form_scale(scale_log2), a, term->a);
-    if (term->code != OP_MUL || !try_with(s, choice, tj_form(FAMILY_MADD, type), term->a, term->b))
+        return try_scaled_add(s, choice, type, a, term->a, scale_log2);
+    if (term->code == OP_SEXT)
+        return try_scaled_add(s, choice, type, a, b, 0);
+    if (term->code != OP_MUL)
+        return try_shifted(s, choice, tj_form(code, type), a, term);
+    if (!try_with(s, choice, tj_form(FAMILY_MADD, type), term->a, term->b))
         return false;
     tj_choice_add(choice, a);
     return true;
@@ -62,8 +94,9 @@ void tj_select_binary(Stitcher *s, Choice *choice, Value value)
     bool commutes = tj_op_is(op, IS_COMMUTATIVE);
     if (try_constant_operand(s, choice, op, type))
         return;
-    if (op->code == OP_ADD && (try_fused_add(s, choice, type, op->a, op->b) ||
-                               try_fused_add(s, choice, type, op->b, op->a)))
+    if (ignores_upper_bits(op->code) &&
+        (try_fused(s, choice, op->code, type, op->a, op->b) ||
+         (commutes && try_fused(s, choice, op->code, type, op->b, op->a))))
         return;
     if (try_memory_operand(s, choice, value, op->a, op->b) ||
         (commutes && try_memory_operand(s, choice, value, op->b, op->a)))
@@ -71,6 +104,21 @@ void tj_select_binary(Stitcher *s, Choice *choice, Value value)
     choice->form = tj_form(op->code, type);
     choice->commutes = commutes;
     try_with(s, choice, choice->form, op->a, op->b);
+}
+
+/* Narrow compares extend their operands on some targets, which is needless if that is done.
+ * A constant's register is extended by its sign. */
+static Type compared_type(const Stitcher *s, const Op *compare)
+{
+    Type type = s->ops[compare->a].type;
+    int64_t number;
+    bool widens =
+        (type == TY_I8 || type == TY_I16) &&
+        (compare->aux <= ICMP_NE || compare->aux >= ICMP_ULT) &&
+        tj_select_is_zero_extended(s, compare->a) &&
+        (tj_select_constant(s, compare->b, &number) ? number >= 0
+                                                    : tj_select_is_zero_extended(s, compare->b));
+    return widens ? TY_I32 : type;
 }
 
 /* The inputs of `compare`, for a `form` that lacks only the predicate. */
@@ -91,7 +139,7 @@ static bool try_compare(Stitcher *s, Choice *choice, Form form, const Op *compar
 void tj_select_compare(Stitcher *s, Choice *choice, Value value)
 {
     const Op *op = &s->ops[value];
-    try_compare(s, choice, tj_form(op->code, s->ops[op->a].type), op, op->aux);
+    try_compare(s, choice, tj_form(op->code, compared_type(s, op)), op, op->aux);
 }
 
 static bool is_compare(const Op *op)
@@ -104,8 +152,9 @@ void tj_select_select(Stitcher *s, Choice *choice, Value value)
     const Op *op = &s->ops[value];
     const Op *compare = tj_select_nearby(s, op->a);
     Form form = tj_form(OP_SELECT, tj_select_widened(op->type));
-    Form compared = (Form)s->ops[compare->a].type << FORM_COMPARED_SHIFT;
-    if (!is_compare(compare) || !try_compare(s, choice, form | compared, compare, compare->aux)) {
+    Form compared =
+        is_compare(compare) ? (Form)compared_type(s, compare) << FORM_COMPARED_SHIFT : 0;
+    if (!compared || !try_compare(s, choice, form | compared, compare, compare->aux)) {
         choice->form = form;
         try_with(s, choice, form, op->a, 0);
     }
@@ -139,7 +188,8 @@ static bool try_compare_and_branch(Stitcher *s, Choice *choice, Value value, con
                                  form | tj_form_predicate(predicate) | FORM_MEMORY | FORM_IMMEDIATE,
                                  compare->a, value))
         return true;
-    return try_compare(s, choice, form, compare, predicate);
+    return try_compare(s, choice, tj_form(FAMILY_BRANCH, compared_type(s, compare)), compare,
+                       predicate);
 }
 
 /* Makes the template that is taken along edge 0, or along edge 1 if `commutes`. That is whichever

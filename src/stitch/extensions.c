@@ -1,0 +1,38 @@
+/* Drops the extensions that have nothing to do, since a template has already cleared those bits. */
+#include "stitch/select.h"
+
+/* The opcodes whose I32 templates return an i64. */
+static bool clears_upper_half(Opcode code)
+{
+    return code == OP_ADD || code == OP_SUB || code == OP_MUL ||
+           (code >= OP_AND && code <= OP_ASHR);
+}
+
+bool tj_select_is_zero_extended(const Stitcher *s, Value value)
+{
+    const Op *op = &s->ops[value];
+    switch (op->code) {
+    case OP_LOAD:
+    case OP_ICMP:
+    case OP_FCMP:
+    case OP_ZEXT: return true;
+    case OP_TRUNC: return op->aux == TRUNC_WIDENS;
+    default: return op->type == TY_I32 && clears_upper_half(op->code);
+    }
+}
+
+static bool has_no_sign(const Stitcher *s, const Op *op)
+{
+    int64_t number;
+    return (op->code == OP_AND && tj_select_constant(s, op->b, &number) && number >= 0) ||
+           (op->code == OP_LSHR && tj_select_constant(s, op->b, &number) && number > 0);
+}
+
+void tj_select_drop_extension(const Stitcher *s, Op *op)
+{
+    if (!s->options.no_fused_forms && tj_select_is_zero_extended(s, op->a) &&
+        (op->code == OP_ZEXT || has_no_sign(s, &s->ops[op->a]))) {
+        op->code = OP_TRUNC;
+        op->aux = TRUNC_WIDENS;
+    }
+}
