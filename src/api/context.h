@@ -4,6 +4,7 @@
 
 #include "debug/announce.h"
 #include "exec/link.h"
+#include "read/read.h"
 
 struct tjit_context {
     Diag diag;
@@ -12,6 +13,7 @@ struct tjit_context {
     const Target *target;
     Store *store;
     FormCache *forms;
+    KnownOps known_ops;
     MemoryPool pool;
     Resolver resolver;
     struct Handles *handles; /* for builders; NULL until one is needed */

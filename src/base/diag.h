@@ -8,6 +8,10 @@
 #include <stdint.h>
 
 #define TJ_NO_SOURCE UINT32_MAX
+/* On a table's declaration, it spares each use a load of the table's address. */
+#define TJ_INTERNAL __attribute__((visibility("hidden")))
+/* A slow path that is kept out of line, so that its caller needs no frame. */
+#define TJ_APART __attribute__((noinline))
 #define TJ_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define TJ_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

@@ -182,13 +182,16 @@ static inline bool find_floating(Builder *builder, const Op *wanted, Value **ent
            op->type == wanted->type;
 }
 
+TJ_APART static Value add_floating(Builder *builder, Op op, Value *entry)
+{
+    return *entry = tj_build_copy(builder, &op);
+}
+
 static inline Value build_floating(Builder *builder, Opcode code, Type type, uint32_t b, uint32_t c)
 {
     Op op = {.code = code, .type = type, .b = b, .c = c};
     Value *entry;
-    if (!find_floating(builder, &op, &entry))
-        *entry = tj_build_copy(builder, &op);
-    return *entry;
+    return find_floating(builder, &op, &entry) ? *entry : add_floating(builder, op, entry);
 }
 
 Value tj_build_share(Builder *builder, Value floating)
@@ -201,7 +204,7 @@ Value tj_build_share(Builder *builder, Value floating)
 
 Value tj_build_const(Builder *builder, Type type, int64_t bits)
 {
-    if (tj_type_is_int(type))
+    if (type != TY_I64 && tj_type_is_int(type))
         bits = tj_sign_extend(type, bits);
     else if (type == TY_F32)
         bits = (uint32_t)bits;
@@ -262,12 +265,41 @@ Value tj_build_binary(Builder *builder, Opcode code, Value a, Value b)
     return tj_build_flagged(builder, code, 0, a, b);
 }
 
-Value tj_build_flagged(Builder *builder, Opcode code, unsigned aux, Value a, Value b)
+TJ_APART static Value build_foldable(Builder *builder, Opcode code, unsigned aux, Value a, Value b)
 {
     return build_folded(
         builder,
         &(Op){
             .code = code, .type = tj_build_type(builder, a), .aux = (uint8_t)aux, .a = a, .b = b});
+}
+
+static inline Value build_unfolded(Builder *builder, Opcode code, unsigned aux, Value a, Value b)
+{
+    if (TJ_UNLIKELY(tj_failed(builder->module->diag)))
+        return 0;
+    return tj_build_raw(builder, (Op){.code = code,
+                                      .type = tj_build_type(builder, a),
+                                      .aux = (uint8_t)aux,
+                                      .effects = tj_opcodes[code].effects,
+                                      .a = a,
+                                      .b = b});
+}
+
+Value tj_build_flagged(Builder *builder, Opcode code, unsigned aux, Value a, Value b)
+{
+    return tj_may_fold_pair(builder, a, b) ? build_foldable(builder, code, aux, a, b)
+                                           : build_unfolded(builder, code, aux, a, b);
+}
+
+Value tj_build_scaled(Builder *builder, Value index, int64_t scale)
+{
+    if (scale == 1)
+        return index;
+    if (scale <= 0 || tj_build_op(builder, index)->code == OP_CONST)
+        return tj_build_binary(builder, OP_MUL, index, tj_build_const(builder, TY_I64, scale));
+    bool shifts = !(scale & (scale - 1));
+    Value by = tj_build_const(builder, TY_I64, shifts ? __builtin_ctzll((uint64_t)scale) : scale);
+    return build_unfolded(builder, shifts ? OP_SHL : OP_MUL, 0, index, by);
 }
 
 Value tj_build_unary(Builder *builder, Opcode code, Type type, Value a)

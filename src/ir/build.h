@@ -97,6 +97,7 @@ void tj_build_resolve(Builder *builder, Value forward, Value value);
 /* These fold, so the result may be a constant or an earlier value. */
 Value tj_build_binary(Builder *builder, Opcode code, Value a, Value b);
 Value tj_build_flagged(Builder *builder, Opcode code, unsigned aux, Value a, Value b);
+Value tj_build_scaled(Builder *builder, Value index, int64_t scale); /* an I64 times a number */
 /* OP_FNEG or a cast. A cast to the value's own type gives the value. */
 Value tj_build_unary(Builder *builder, Opcode code, Type type, Value a);
 Value tj_build_compare(Builder *builder, Opcode code, unsigned predicate, Value a, Value b);

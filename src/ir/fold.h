@@ -11,4 +11,11 @@ Value tj_fold(Builder *builder, Op *op);
 /* Both are sign-extended from their type. */
 bool tj_compare_ints(IntPredicate predicate, int64_t a, int64_t b);
 
+/* False if no op of these two operands folds, which is so for most. */
+static inline bool tj_may_fold_pair(const Builder *builder, Value a, Value b)
+{
+    return tj_build_op(builder, b)->code == OP_CONST || tj_build_op(builder, a)->code == OP_CONST ||
+           a == b;
+}
+
 #endif

@@ -86,7 +86,8 @@ static bool parse_parameter(Reader *r, Operation *op)
     RegionArg arg = {.name = *r->at == '%' ? r->at : NULL};
     if (op->passing.count && (arg.name != NULL) != (op->region_args.count != 0))
         return tj_error_at(r, r->at, "name either every argument of a function or none");
-    if (arg.name && !(tj_parse_name(r) && tj_expect(r, ':')))
+    arg.id = arg.name ? tj_parse_name(r) : 0;
+    if (arg.name && !(arg.id && tj_expect(r, ':')))
         return false;
     arg.type = tj_parse_type(r);
     return tj_push_member(r, arg.type) && parse_passing(r, op) && tj_skip_location(r) &&

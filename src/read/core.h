@@ -3,7 +3,7 @@
 #define TJ_READ_CORE_H
 
 #include "read/dialect.h"
-#include "read/name_map.h"
+#include "read/name_ids.h"
 
 #define ROUNDING_MODES "to_nearest_even downward upward toward_zero to_nearest_away"
 
@@ -79,8 +79,6 @@ void tj_encode_float(FloatFormat format, double value, uint8_t *bytes);
 unsigned tj_hex_digit(char c);
 
 /* names.c */
-typedef uint32_t NameId;
-
 bool tj_names_init(Reader *r);
 NameId tj_parse_name(Reader *r); /* at `%` or `^`; 0 after an error */
 bool tj_define_name(Reader *r, NameId name, const char *at, const Val *values, uint32_t count);
@@ -104,7 +102,6 @@ Label *tj_label(Reader *r, uint32_t label);
 bool tj_check_label_types(Reader *r, uint32_t label, Vals values, const char *at);
 
 /* op.c */
-bool tj_dispatch_init(Reader *r);
 bool tj_read_op(Reader *r);
 /* For an op that has no text: its row or NULL, and its lowering as the generic form's. */
 const OpDef *tj_find_row(Text name);

@@ -39,19 +39,18 @@ static Scalars *scalars(Reader *r)
 static uint32_t find_template(Reader *r, const char *name, TypeRef type, TypeRef second)
 {
     char key[MAX_KEY_BYTES];
-    char first_text[MAX_KEY_BYTES / 4];
-    char second_text[MAX_KEY_BYTES / 4] = "";
-    tj_type_print(type, first_text, sizeof first_text);
-    if (second)
-        tj_type_print(second, second_text, sizeof second_text);
-    if (snprintf(key, sizeof key, "%s.%s%s%s", name, first_text, second ? "." : "", second_text) <
-        0)
-        return 0;
-    const Template *t = tj_store_find(r->module->store, key, strlen(key));
+    size_t length = strnlen(name, MAX_KEY_BYTES / 2 - 1);
+    memcpy(key, name, length);
+    for (unsigned i = 0; i < (second ? 2 : 1); i++) {
+        key[length++] = '.';
+        tj_type_print(i ? second : type, key + length, MAX_KEY_BYTES / 4);
+        length += strlen(key + length);
+    }
+    const Template *t = tj_store_find(r->module->store, key, length);
     if (!t)
         return tj_unsupported(r, "cannot be compiled for %s: there is no template '%s'",
                               r->module->target->name, key);
-    return tj_module_use_template(r->module, t, key, strlen(key));
+    return tj_module_use_template(r->module, t, key, length);
 }
 
 Value tj_typed_template(Reader *r, const char *name, TypeRef type, TypeRef second,

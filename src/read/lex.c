@@ -3,32 +3,29 @@
 #include "read/core.h"
 
 #define DIGIT (CHAR_DIGIT | CHAR_HEX | CHAR_WORD | CHAR_NAME)
+#define SPACE (CHAR_SPACE | CHAR_SKIPPED)
 #define LETTER (CHAR_LETTER | CHAR_WORD | CHAR_NAME)
 
 // clang-format off
 const uint8_t tj_char_classes[256] = {
-    [' '] = CHAR_SPACE, ['\t'] = CHAR_SPACE, ['\n'] = CHAR_SPACE, ['\r'] = CHAR_SPACE,
+    [' '] = SPACE, ['\t'] = SPACE, ['\n'] = SPACE, ['\r'] = SPACE,
     ['0' ... '9'] = DIGIT,
     ['a' ... 'f'] = LETTER | CHAR_HEX, ['g' ... 'z'] = LETTER,
     ['A' ... 'F'] = LETTER | CHAR_HEX, ['G' ... 'Z'] = LETTER, ['_'] = LETTER,
     ['$'] = CHAR_WORD | CHAR_NAME, ['.'] = CHAR_WORD | CHAR_NAME, ['-'] = CHAR_NAME,
     ['('] = CHAR_NESTS, ['['] = CHAR_NESTS, ['{'] = CHAR_NESTS, ['<'] = CHAR_NESTS,
     [')'] = CHAR_NESTS, [']'] = CHAR_NESTS, ['}'] = CHAR_NESTS, ['>'] = CHAR_NESTS,
-    ['"'] = CHAR_NESTS, ['/'] = CHAR_NESTS, [0] = CHAR_NESTS,
+    ['"'] = CHAR_NESTS, ['/'] = CHAR_NESTS | CHAR_SKIPPED, [0] = CHAR_NESTS,
 };
 // clang-format on
-
-typedef uint8_t Bytes __attribute__((vector_size(16)));
-typedef uint64_t Words __attribute__((vector_size(16)));
 
 /* The first of the four characters, or of a zero byte, sixteen bytes at a time. */
 static inline const char *find_any(const char *at, uint8_t a, uint8_t b, uint8_t c, uint8_t d)
 {
-    for (;; at += sizeof(Bytes)) {
-        Bytes bytes;
-        memcpy(&bytes, at, sizeof bytes);
-        Words found =
-            (Words)((bytes == a) | (bytes == b) | (bytes == c) | (bytes == d) | (bytes == 0));
+    for (;; at += sizeof(SixteenChars)) {
+        SixteenChars bytes = tj_sixteen_chars(at);
+        TwoWords found =
+            (TwoWords)((bytes == a) | (bytes == b) | (bytes == c) | (bytes == d) | (bytes == 0));
         if (found[0])
             return at + __builtin_ctzll(found[0]) / 8;
         if (found[1])
@@ -43,6 +40,14 @@ static const char *end_of_line(const char *at)
 
 const char *tj_skip_long_space(const char *at)
 {
+    if (TJ_LIKELY(*at == '\n')) { /* and then an indent */
+        uint64_t others;
+        for (at++; !(others = tj_eight_chars(at) ^ EACH_BYTE(' '));)
+            at += sizeof others;
+        at += (size_t)__builtin_ctzll(others) / 8;
+        if (TJ_LIKELY(tj_starts_token(*at)))
+            return at;
+    }
     for (;;) {
         while (tj_char_is(*at, CHAR_SPACE))
             at++;
@@ -54,12 +59,12 @@ const char *tj_skip_long_space(const char *at)
 
 int tj_word_index(Text word, const char *words)
 {
-    for (int index = 0; *words; index++) {
+    for (int index = 0; word.length && *words; index++) {
         size_t length = 0;
         while (length < word.length && words[length] == word.at[length] && words[length] > ' ')
             length++;
         if (length == word.length && words[length] <= ' ')
-            return length ? index : -1;
+            return index;
         for (words += length; *words > ' ';)
             words++;
         words += *words == ' ';
@@ -81,7 +86,7 @@ unsigned tj_hex_digit(char c)
     return c <= '9' ? (unsigned)c - '0' : ((unsigned)c | 32) - 'a' + 10;
 }
 
-bool tj_parse_int(Reader *r, int64_t *value)
+TJ_APART static bool parse_any_int(Reader *r, int64_t *value)
 {
     bool is_negative = tj_eat(r, '-');
     const char *at = r->at;
@@ -103,6 +108,15 @@ bool tj_parse_int(Reader *r, int64_t *value)
         return tj_error_at(r, r->at, "this integer does not fit in 64 bits");
     *value = (int64_t)(is_negative ? 0 - number : number);
     r->at = tj_skip_space(at);
+    return true;
+}
+
+bool tj_parse_int(Reader *r, int64_t *value)
+{
+    const char *end = tj_plain_decimal(r->at, value);
+    if (TJ_UNLIKELY(!end))
+        return parse_any_int(r, value);
+    r->at = tj_skip_space(end);
     return true;
 }
 
@@ -193,7 +207,7 @@ static const char *skip_opaque(Reader *r, const char *at)
 bool tj_skip_brackets(Reader *r)
 {
     const char *at = r->at;
-    if (!*at || !strchr("([{<", *at))
+    if (*at != '(' && *at != '[' && *at != '{' && *at != '<')
         return tj_expected(r, "an opening bracket");
     size_t depth = 0;
     size_t angles = 0;

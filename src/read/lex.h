@@ -14,10 +14,11 @@ enum {
     CHAR_WORD = 8,   /* continues one */
     CHAR_NAME = 16,  /* continues a `%name` or `^name` */
     CHAR_HEX = 32,
-    CHAR_NESTS = 64, /* matters when skipping: brackets, quotes, comments and the end */
+    CHAR_NESTS = 64,    /* matters when skipping: brackets, quotes, comments and the end */
+    CHAR_SKIPPED = 128, /* white space, or what may open a comment */
 };
 
-extern const uint8_t tj_char_classes[256];
+TJ_INTERNAL extern const uint8_t tj_char_classes[256];
 
 static inline bool tj_char_is(char c, unsigned classes)
 {
@@ -44,13 +45,28 @@ static inline uint64_t tj_eight_chars(const char *at)
     return chars;
 }
 
+typedef uint8_t SixteenChars __attribute__((vector_size(16)));
+typedef uint64_t TwoWords __attribute__((vector_size(16)));
+
+static inline SixteenChars tj_sixteen_chars(const char *at)
+{
+    SixteenChars chars;
+    memcpy(&chars, at, sizeof chars);
+    return chars;
+}
+
 const char *tj_skip_long_space(const char *at);
+
+static inline bool tj_starts_token(char c)
+{
+    return !tj_char_is(c, CHAR_SKIPPED);
+}
 
 /* The first token at or after `at`. */
 static inline const char *tj_skip_space(const char *at)
 {
     at += *at == ' ';
-    return TJ_LIKELY((uint8_t)*at > ' ' && *at != '/') ? at : tj_skip_long_space(at);
+    return TJ_LIKELY(tj_starts_token(*at)) ? at : tj_skip_long_space(at);
 }
 
 static inline void tj_advance(Reader *r, size_t length)
@@ -122,6 +138,18 @@ static inline Text tj_word_at(const char *at)
 int tj_word_index(Text word, const char *words);
 /* Takes one of the words and gives its index; or -1. */
 int tj_eat_one_of(Reader *r, const char *words);
+
+/* The end of an unsigned decimal that cannot overflow, or NULL if there is none at `at`. */
+static inline const char *tj_plain_decimal(const char *at, int64_t *value)
+{
+    enum { MAX_SAFE_DIGITS = 18 };
+    const char *end = at;
+    uint64_t number = 0;
+    for (unsigned digit; (digit = (uint8_t)*end - (unsigned)'0') < 10; end++)
+        number = number * 10 + digit;
+    *value = (int64_t)number;
+    return (size_t)(end - at) - 1 < MAX_SAFE_DIGITS && (number || *end != 'x') ? end : NULL;
+}
 
 /* Decimal or hexadecimal, with an optional minus; up to 2^64 - 1, which wraps. */
 bool tj_parse_int(Reader *r, int64_t *value);

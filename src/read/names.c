@@ -1,8 +1,5 @@
-/* The names of values and blocks: scopes, uses before definitions, and dominance.
- *
- * A spelling gets one NameId for the whole file. Numbered ones (%7, %arg7, ^bb7) find it in an
- * array, and the rest in a hash table. */
-#include "ir/cfg.h"
+/* What the names of values and blocks stand for: scopes, uses before definitions, and dominance. */
+#include "ir/dominance.h"
 #include "read/core.h"
 
 typedef struct Binding {
@@ -20,24 +17,14 @@ typedef struct Forward {
     BlockId block;
 } Forward;
 
-/* A use in another block than the definition's. A `definition` of 0 dominates nothing. */
-typedef struct Use {
-    BlockId definition, block;
-    const char *at;
-} Use;
-
-enum { PLAIN_NUMBER, ARG_NUMBER, BLOCK_NUMBER, NUM_NUMBERINGS };
-
 typedef struct Names {
-    TJ_ARRAY(NameId) numbered[NUM_NUMBERINGS];
-    NameMap spelled;
+    NameIds ids;
     TJ_ARRAY(Binding) bindings;
     TJ_ARRAY(NameId) in_scope;
     TJ_ARRAY(Label) labels;
     TJ_ARRAY(Forward) forwards;
-    TJ_ARRAY(Use) uses;
-    uint32_t max_number;  /* bounds the arrays by the size of the text */
-    bool needs_dominance; /* without labels or early uses, scopes alone ensure it */
+    TJ_ARRAY(BlockUse) uses; /* each placed by its text */
+    bool needs_dominance;    /* without labels or early uses, scopes alone ensure it */
 } Names;
 
 bool tj_names_init(Reader *r)
@@ -45,98 +32,37 @@ bool tj_names_init(Reader *r)
     Names *names = r->names = TJ_NEW_ZEROED(r->scratch, Names, 1);
     if (!names)
         return false;
-    names->max_number = (uint32_t)(r->end - r->text) / 8 + 64;
-    return TJ_RESERVE(r->scratch, names->bindings, 32) &&
+    return tj_name_ids_init(&names->ids, r->scratch, (size_t)(r->end - r->text)) &&
+           TJ_RESERVE(r->scratch, names->bindings, 64) &&
            TJ_PUSH(r->scratch, names->bindings, (Binding){0}) &&
            TJ_PUSH(r->scratch, names->labels, (Label){0});
 }
 
-static Text name_at(const char *at)
-{
-    unsigned rest = tj_char_is(at[1], CHAR_DIGIT) ? CHAR_DIGIT : CHAR_NAME;
-    size_t length = 1;
-    while (tj_char_is(at[length], rest))
-        length++;
-    return (Text){at, length};
-}
-
 static bool name_error(Reader *r, const char *at, const char *what)
 {
-    return tj_error_at(r, at, "%.*s %s", (int)name_at(at).length, at, what);
+    return tj_error_at(r, at, "%.*s %s", (int)tj_name_at(at).length, at, what);
 }
 
-static NameId new_name(Reader *r)
+TJ_APART static NameId parse_any_name(Reader *r)
 {
-    return TJ_PUSH(r->scratch, r->names->bindings, (Binding){0}) ? r->names->bindings.count - 1 : 0;
-}
-
-static NameId parse_spelled_name(Reader *r)
-{
-    Text name = name_at(r->at);
-    if (name.length == 1)
-        return tj_error_at(r, r->at, "expected a name after '%c'", *r->at);
-    tj_advance(r, name.length);
-    NameId *id = tj_map_entry(&r->names->spelled, r->scratch, 0, name);
-    if (id && !*id)
-        *id = new_name(r);
+    Names *names = r->names;
+    NameId *id = tj_take_name(r, &names->ids);
+    if (id && !*id && TJ_PUSH(r->scratch, names->bindings, (Binding){0}))
+        *id = names->bindings.count - 1;
     return id ? *id : 0;
-}
-
-static NameId add_numbered_name(Reader *r, unsigned numbering, uint32_t number)
-{
-    __typeof__(r->names->numbered[0]) *ids = &r->names->numbered[numbering];
-    while (ids->count <= number)
-        if (!TJ_PUSH(r->scratch, *ids, 0))
-            return 0;
-    return ids->at[number] = new_name(r);
-}
-
-/* Up to seven digits, without a branch for each: the lengths of names are hard to predict. */
-static inline uint32_t read_digits(const char *at, unsigned *length)
-{
-    uint64_t digits = tj_eight_chars(at) ^ EACH_BYTE('0');
-    uint64_t others = (digits | (digits + EACH_BYTE(0x80 - 10))) & EACH_BYTE(0x80);
-    *length = others ? (unsigned)__builtin_ctzll(others) / 8 : 0;
-    digits <<= (64 - *length * 8) % 64;
-    digits = (digits * (1 + (10 << 8))) >> 8 & 0x00FF00FF00FF00FF;
-    digits = (digits * (1 + (100 << 16))) >> 16 & 0x0000FFFF0000FFFF;
-    return (uint32_t)((digits * (1 + (10000ULL << 32))) >> 32);
-}
-
-__attribute__((always_inline)) static inline NameId
-parse_numbered_name(Reader *r, unsigned numbering, const char *at)
-{
-    unsigned length;
-    uint32_t number = read_digits(at, &length);
-    const Names *names = r->names;
-    if (TJ_UNLIKELY(!length || ((*at == '0') & (length > 1)) || number > names->max_number ||
-                    (numbering != PLAIN_NUMBER && tj_char_is(at[length], CHAR_NAME))))
-        return parse_spelled_name(r);
-    r->at = tj_skip_space(at + length);
-    NameId id =
-        number < names->numbered[numbering].count ? names->numbered[numbering].at[number] : 0;
-    return TJ_LIKELY(id) ? id : add_numbered_name(r, numbering, number);
-}
-
-static NameId parse_prefixed_name(Reader *r)
-{
-    if (memcmp(r->at, "^bb", 3) == 0)
-        return parse_numbered_name(r, BLOCK_NUMBER, r->at + 3);
-    if (memcmp(r->at, "%arg", 4) == 0)
-        return parse_numbered_name(r, ARG_NUMBER, r->at + 4);
-    return parse_spelled_name(r);
-}
-
-__attribute__((always_inline)) static inline NameId parse_name(Reader *r)
-{
-    if (r->at[0] == '%' && r->at[1] <= '9')
-        return parse_numbered_name(r, PLAIN_NUMBER, r->at + 1);
-    return parse_prefixed_name(r);
 }
 
 NameId tj_parse_name(Reader *r)
 {
-    return parse_name(r);
+    const char *end;
+    NameId id = *r->at == '%' ? tj_peek_name(&r->names->ids, r->at, &end) : 0;
+    if (!id)
+        return parse_any_name(r);
+    end += *end == ' ';
+    if (TJ_UNLIKELY(!tj_starts_token(*end)))
+        return parse_any_name(r);
+    r->at = end;
+    return id;
 }
 
 static bool parse_result_number(Reader *r, uint32_t *result)
@@ -153,16 +79,22 @@ static bool parse_result_number(Reader *r, uint32_t *result)
 
 static bool no_such_result(Reader *r, const char *at, uint32_t count)
 {
-    return tj_error_at(r, at, "%.*s has only %u result%s", (int)name_at(at).length, at, count,
+    return tj_error_at(r, at, "%.*s has only %u result%s", (int)tj_name_at(at).length, at, count,
                        count == 1 ? "" : "s");
 }
 
-bool tj_parse_operand(Reader *r, Operation *op)
+/* A definition in the entry block dominates everything. */
+static inline bool needs_note(const Binding *binding, BlockId block)
+{
+    return binding->noted_block != block && binding->block > ENTRY_BLOCK && binding->block != block;
+}
+
+TJ_APART static bool parse_any_operand(Reader *r, Operation *op)
 {
     const char *at = r->at;
     if (TJ_UNLIKELY(*at != '%'))
         return tj_expected(r, "a value such as %name");
-    NameId id = parse_name(r);
+    NameId id = tj_parse_name(r);
     uint32_t result = 0;
     if (TJ_UNLIKELY(!id || (*r->at == '#' && !parse_result_number(r, &result))))
         return false;
@@ -171,9 +103,9 @@ bool tj_parse_operand(Reader *r, Operation *op)
         return binding->count ? no_such_result(r, at, binding->count)
                               : TJ_PUSH(r->scratch, op->operands, (Val){.data = (void *)at});
     BlockId block = r->builder.block;
-    if (binding->block > ENTRY_BLOCK && binding->block != block && binding->noted_block != block) {
+    if (needs_note(binding, block)) {
         binding->noted_block = block;
-        if (!TJ_PUSH(r->scratch, r->names->uses, (Use){binding->block, block, at}))
+        if (!TJ_PUSH(r->scratch, r->names->uses, (BlockUse){binding->block, block, at}))
             return false;
     }
     const Val *value =
@@ -181,6 +113,28 @@ bool tj_parse_operand(Reader *r, Operation *op)
     if (TJ_UNLIKELY(value->type->is_boxed))
         tj_note_box_use(r, *value);
     return TJ_PUSH(r->scratch, op->operands, *value);
+}
+
+bool tj_parse_operand(Reader *r, Operation *op)
+{
+    Names *names = r->names;
+    const char *at = r->at;
+    const char *end = at;
+    Binding *binding = &names->bindings.at[*at == '%' ? tj_peek_name(&names->ids, at, &end) : 0];
+    end += *end == ' ';
+    if (TJ_UNLIKELY(binding->count != 1 || binding->value.type->is_boxed || *end == '#' ||
+                    !tj_starts_token(*end) || op->operands.count == op->operands.capacity))
+        return parse_any_operand(r, op);
+    BlockId block = r->builder.block;
+    if (needs_note(binding, block)) {
+        if (TJ_UNLIKELY(names->uses.count == names->uses.capacity))
+            return parse_any_operand(r, op);
+        binding->noted_block = block;
+        names->uses.at[names->uses.count++] = (BlockUse){binding->block, block, at};
+    }
+    op->operands.at[op->operands.count++] = binding->value;
+    r->at = end;
+    return true;
 }
 
 static bool add_forward(Reader *r, Val *operand, TypeRef type)
@@ -233,16 +187,16 @@ static bool resolve_forwards(Reader *r, Binding *binding, const Val *values)
         TypeRef type = forward->placeholder.type;
         if (value->type != type)
             return tj_error_at(r, forward->at, "%.*s is used as %s, but defined as %s",
-                               (int)name_at(forward->at).length, forward->at, tj_type_text(r, type),
-                               tj_type_text(r, value->type));
+                               (int)tj_name_at(forward->at).length, forward->at,
+                               tj_type_text(r, type), tj_type_text(r, value->type));
         if (type->is_boxed)
             tj_note_box_use(r, *value);
         for (uint32_t i = 0; i < type->num_parts; i++)
             if (!type->parts[i].is_fixed)
                 tj_build_resolve(&r->builder, tj_parts(&forward->placeholder)[i],
                                  tj_parts(value)[i]);
-        Use use = {binding->block == forward->block ? 0 : binding->block, forward->block,
-                   forward->at};
+        BlockUse use = {binding->block == forward->block ? 0 : binding->block, forward->block,
+                        forward->at};
         if (!TJ_PUSH(r->scratch, names->uses, use))
             return false;
         forward->at = NULL;
@@ -250,7 +204,8 @@ static bool resolve_forwards(Reader *r, Binding *binding, const Val *values)
     return true;
 }
 
-bool tj_define_name(Reader *r, NameId name, const char *at, const Val *values, uint32_t count)
+TJ_APART static bool define_any_name(Reader *r, NameId name, const char *at, const Val *values,
+                                     uint32_t count)
 {
     Binding *binding = &r->names->bindings.at[name];
     if (TJ_UNLIKELY(binding->count))
@@ -265,8 +220,20 @@ bool tj_define_name(Reader *r, NameId name, const char *at, const Val *values, u
     }
     binding->count = count;
     binding->block = r->builder.block;
-    binding->noted_block = 0;
+    binding->noted_block = r->builder.block;
     return TJ_LIKELY(!binding->forward) || resolve_forwards(r, binding, values);
+}
+
+bool tj_define_name(Reader *r, NameId name, const char *at, const Val *values, uint32_t count)
+{
+    Names *names = r->names;
+    Binding *binding = &names->bindings.at[name];
+    if (TJ_UNLIKELY(count != 1 || binding->count || binding->forward ||
+                    names->in_scope.count == names->in_scope.capacity))
+        return define_any_name(r, name, at, values, count);
+    names->in_scope.at[names->in_scope.count++] = name;
+    *binding = (Binding){*values, 1, r->builder.block, r->builder.block, 0};
+    return true;
 }
 
 uint32_t tj_parse_label(Reader *r, bool is_entry)
@@ -274,7 +241,7 @@ uint32_t tj_parse_label(Reader *r, bool is_entry)
     const char *at = r->at;
     if (*at != '^' || !r->region)
         return tj_expected(r, r->region ? "a block such as ^name" : "an op");
-    NameId id = tj_parse_name(r);
+    NameId id = parse_any_name(r);
     if (!id)
         return 0;
     Names *names = r->names;
@@ -312,7 +279,7 @@ bool tj_check_label_types(Reader *r, uint32_t id, Vals values, const char *at)
         label->has_types = true;
         return types != NULL;
     }
-    int length = (int)name_at(label->at).length;
+    int length = (int)tj_name_at(label->at).length;
     if (values.count != label->num_types)
         return tj_error_at(r, at, "%.*s has %u argument%s here, but %u earlier", length, label->at,
                            values.count, values.count == 1 ? "" : "s", label->num_types);
@@ -354,20 +321,8 @@ bool tj_check_dominance(Reader *r)
     uint32_t num_uses = names->needs_dominance ? names->uses.count : 0;
     names->forwards.count = names->uses.count = 0;
     names->needs_dominance = false;
-    if (!num_uses)
-        return true;
-    Cfg cfg;
-    Dominators dominators;
-    const Function *function = &r->builder.function;
-    if (!tj_cfg_compute(&cfg, function, &r->local) ||
-        !tj_dominators_compute(&dominators, &cfg, function, &r->local))
-        return false;
-    for (const Use *use = names->uses.at; use < names->uses.at + num_uses; use++) {
-        if (cfg.blocks[use->block].position == UNREACHABLE)
-            continue;
-        if (!use->definition || cfg.blocks[use->definition].position == UNREACHABLE ||
-            !tj_dominates(&dominators, use->definition, use->block))
-            return name_error(r, use->at, "does not dominate this use: some path gets here first");
-    }
-    return true;
+    const BlockUse *use =
+        tj_find_undominated(&r->builder.function, names->uses.at, num_uses, &r->local);
+    return use ? name_error(r, use->place, "does not dominate this use: some path gets here first")
+               : !tj_failed(r->diag);
 }

@@ -2,24 +2,7 @@
 #include "base/hash.h"
 #include "read/core.h"
 
-enum { NUM_KNOWN = 128, MAX_PROBES = 8, PREFETCH_BYTES = 1024 };
-
-typedef struct Known {
-    uint64_t first, second;
-    size_t length;
-    const OpDef *def;
-} Known;
-
-typedef struct Dispatch {
-    Known known[NUM_KNOWN];           /* the rows found so far */
-    Operation *levels[MAX_DEPTH + 1]; /* one for each depth of regions */
-} Dispatch;
-
-bool tj_dispatch_init(Reader *r)
-{
-    r->dispatch = TJ_NEW_ZEROED(r->scratch, Dispatch, 1);
-    return r->dispatch != NULL;
-}
+enum { MAX_PROBES = 8, PREFETCH_BYTES = 1024 };
 
 /* `name` is what follows the dialect's `prefix` characters. */
 static const OpDef *search_table(const OpDef *def, size_t prefix, Text name)
@@ -71,31 +54,54 @@ static inline uint64_t up_to_gap(uint64_t chars, uint64_t *gaps)
     return chars & (((*gaps & -*gaps) >> 7) - 1);
 }
 
-/* Finds the row of the name at `name->at`, and the name's length. The cache goes by the first
- * sixteen characters, so that a known name is never scanned. */
-static inline const OpDef *find_row(Reader *r, Text *name)
+static inline bool is_known_as(const KnownOp *entry, const char *at, uint64_t first,
+                               uint64_t second)
 {
-    uint64_t gaps;
-    uint64_t first = up_to_gap(tj_eight_chars(name->at), &gaps);
-    uint64_t second = up_to_gap(tj_eight_chars(name->at + 8) & (gaps ? 0 : UINT64_MAX), &gaps);
-    uint64_t hash = tj_hash_mix(first * 31, second) >> 48;
-    Known *entry = NULL;
+    return entry->first == first && entry->second == second &&
+           !tj_char_is(at[entry->length], CHAR_WORD);
+}
+
+static inline size_t first_probe(uint64_t first, uint64_t second)
+{
+    return (tj_hash_mix(first * 31, second) >> 48) % NUM_KNOWN_OPS;
+}
+
+TJ_APART static const OpDef *probe_rows(KnownOps *known, Text *name, uint64_t first,
+                                        uint64_t second)
+{
+    KnownOp *entry = NULL;
     for (unsigned i = 0; i < MAX_PROBES; i++) {
-        entry = &r->dispatch->known[(hash + i) % NUM_KNOWN];
+        entry = &known->at[(first_probe(first, second) + i) % NUM_KNOWN_OPS];
         name->length = entry->length;
         if (!entry->def)
             break;
-        if (entry->first == first && entry->second == second &&
+        if (is_known_as(entry, name->at, first, second) &&
             (name->length <= 16 ||
-             strncmp(entry->def->name + 16, name->at + 16, name->length - 16) == 0) &&
-            !tj_char_is(name->at[name->length], CHAR_WORD))
+             memcmp(entry->def->name + 16, name->at + 16, name->length - 16) == 0))
             return entry->def;
     }
     *name = tj_word_at(name->at);
     const OpDef *def = name->length ? search_tables(*name) : NULL;
     if (def &&
         (name->length >= 16 ? name->length == strlen(def->name) : name->at[name->length] <= '('))
-        *entry = (Known){first, second, name->length, def};
+        *entry = (KnownOp){first, second, name->length, def};
+    return def;
+}
+
+/* Finds the row of the name at `at`, and the name's length. The index goes by the first sixteen
+ * characters, so that a known name is never scanned. */
+static inline const OpDef *find_row(Reader *r, const char *at, size_t *length)
+{
+    uint64_t gaps;
+    uint64_t first = up_to_gap(tj_eight_chars(at), &gaps);
+    uint64_t second = up_to_gap(tj_eight_chars(at + 8) & (gaps ? 0 : UINT64_MAX), &gaps);
+    const KnownOp *entry = &r->known_ops->at[first_probe(first, second)];
+    *length = entry->length;
+    if (TJ_LIKELY(entry->length - 1 < 16 && is_known_as(entry, at, first, second)))
+        return entry->def;
+    Text name = {at, 0};
+    const OpDef *def = probe_rows(r->known_ops, &name, first, second);
+    *length = name.length;
     return def;
 }
 
@@ -133,7 +139,7 @@ static bool parse_list(Reader *r, Operation *op, bool (*parse)(Reader *, Operati
 }
 
 /* `(operands) [successors] <{properties}> (regions) {attributes} : (types) -> types` */
-static bool parse_generic(Reader *r, Operation *op)
+TJ_APART static bool parse_generic(Reader *r, Operation *op)
 {
     if (!tj_parse_operands_in(r, op, '(', NULL) ||
         (tj_eat(r, '[') && !parse_list(r, op, parse_generic_successor, ']')) ||
@@ -191,7 +197,7 @@ bool tj_lower_op(Reader *r, Operation *op)
     return lower_by_row(r, op, kinds_in(op));
 }
 
-static bool lower(Reader *r, Operation *op)
+TJ_APART static bool lower_with_care(Reader *r, Operation *op)
 {
     const OpDef *def = op->def;
     unsigned kinds = kinds_in(op);
@@ -206,10 +212,28 @@ static bool lower(Reader *r, Operation *op)
     return lower_by_row(r, op, kinds);
 }
 
-static bool check_results(Reader *r, const Operation *op)
+static inline bool has_ordinary_types(const Operation *op)
 {
-    if (!op->result_types.count && !op->is_generic)
-        return true;
+    for (const Val *value = op->operands.at, *end = value + op->operands.count; value != end;
+         value++)
+        if (TJ_UNLIKELY(!value->type || !value->type->is_ordinary))
+            return false;
+    return !op->result_types.count || (op->result_types.count == 1 && op->result_types.at[0] &&
+                                       op->result_types.at[0]->is_ordinary);
+}
+
+static inline bool lower(Reader *r, Operation *op)
+{
+    const OpDef *def = op->def;
+    if (TJ_LIKELY(
+            (op->operands.count == (uint32_t)def->num_operands || def->num_operands == VARIADIC) &&
+            r->region && !r->region->lower && has_ordinary_types(op)))
+        return def->lower(r, op);
+    return lower_with_care(r, op);
+}
+
+TJ_APART static bool check_each_result(Reader *r, const Operation *op)
+{
     if (op->results.count != op->result_types.count)
         return tj_op_error(r, "has %u result%s, not %u", op->results.count,
                            op->results.count == 1 ? "" : "s", op->result_types.count);
@@ -219,6 +243,15 @@ static bool check_results(Reader *r, const Operation *op)
                                tj_type_text(r, op->results.at[i].type), i,
                                tj_type_text(r, op->result_types.at[i]));
     return true;
+}
+
+static inline bool check_results(Reader *r, const Operation *op)
+{
+    uint32_t count = op->result_types.count;
+    if (count ? count == 1 && op->results.count == 1 && op->results.at->type == *op->result_types.at
+              : !op->is_generic)
+        return true;
+    return check_each_result(r, op);
 }
 
 const OpDef *tj_find_row(Text name)
@@ -267,7 +300,7 @@ static void clear(Operation *op)
     op->type = NULL;
 }
 
-static bool read_foreign(Reader *r, Operation *op)
+TJ_APART static bool read_foreign(Reader *r, Operation *op)
 {
     r->is_declined = false;
     r->at = op->start;
@@ -291,7 +324,7 @@ static inline NameId parse_result_name(Reader *r, uint32_t *count)
     return name;
 }
 
-static bool name_several_results(Reader *r, const Operation *op, const char *names)
+TJ_APART static bool name_several_results(Reader *r, const Operation *op, const char *names)
 {
     const char *saved = tj_enter_attr(r, names);
     const Val *values = op->results.at;
@@ -312,7 +345,7 @@ static bool read_named_op(Reader *r, Operation *op)
     op->start = r->at;
     op->is_generic = *r->at == '"';
     Text name = {r->at + op->is_generic, 0};
-    op->def = find_row(r, &name);
+    op->def = find_row(r, name.at, &name.length);
     if (TJ_UNLIKELY(!name.length && !op->is_generic))
         return tj_expected(r, "an op");
     if (op->is_generic && name.at[name.length] != '"')
@@ -331,40 +364,85 @@ static bool read_named_op(Reader *r, Operation *op)
     return read_foreign(r, op);
 }
 
+/* Gives an array its first memory. */
+#define PLACE(array, room)                                                                         \
+    ((array).at = (room), (array).capacity = sizeof(room) / sizeof(__typeof__(*(room))))
+
+/* With room for most ops, which is cheaper than growing each array. */
+TJ_APART static Operation *new_operation(Arena *arena)
+{
+    struct Roomy {
+        Operation op;
+        Val operands[6], results[2];
+        TypeRef result_types[2];
+        int64_t numbers[16];
+        NamedAttr attrs[2];
+        uint32_t segments[4];
+        Region regions[2];
+        RegionArg region_args[4];
+    } *roomy = TJ_NEW(arena, struct Roomy, 1);
+    if (!roomy)
+        return NULL;
+    Operation *op = &roomy->op;
+    *op = (Operation){0};
+    PLACE(op->operands, roomy->operands);
+    PLACE(op->results, roomy->results);
+    PLACE(op->result_types, roomy->result_types);
+    PLACE(op->numbers, roomy->numbers);
+    PLACE(op->attrs, roomy->attrs);
+    PLACE(op->segments, roomy->segments);
+    PLACE(op->regions, roomy->regions);
+    PLACE(op->region_args, roomy->region_args);
+    return op;
+}
+
+/* The whole list, with its `=`. Returns the last name. */
+TJ_APART static NameId count_result_names(Reader *r, Operation *op)
+{
+    NameId name;
+    uint64_t total = 0;
+    do {
+        uint32_t count = 0;
+        name = parse_result_name(r, &count);
+        total += count;
+    } while (name && tj_eat(r, ','));
+    op->num_named_results = total > UINT32_MAX ? UINT32_MAX : (uint32_t)total;
+    return name && tj_expect(r, '=') ? name : 0;
+}
+
+static inline NameId parse_result_names(Reader *r, Operation *op)
+{
+    const char *names = r->at;
+    NameId name = tj_parse_name(r);
+    op->num_named_results = 1;
+    if (TJ_LIKELY(tj_eat(r, '=')) || !name)
+        return name;
+    r->at = names;
+    return count_result_names(r, op);
+}
+
 bool tj_read_op(Reader *r)
 {
     __builtin_prefetch(r->at + PREFETCH_BYTES);
     Operation *outer = r->op;
-    Operation **level = &r->dispatch->levels[r->depth];
-    if (TJ_UNLIKELY(!*level)) {
-        *level = TJ_NEW_ZEROED(r->scratch, Operation, 1);
-        if (!*level || !TJ_RESERVE(r->scratch, (*level)->operands, 4))
-            return false;
-    }
-    Operation *op = *level;
-    const char *names = r->at;
-    NameId name = 0;
-    uint64_t total = 0;
-    if (*names == '%') {
-        do {
-            uint32_t count = 0;
-            name = parse_result_name(r, &count);
-            if (!name)
-                return false;
-            total += count;
-        } while (tj_eat(r, ','));
-        if (!tj_expect(r, '='))
-            return false;
-    }
-    op->num_named_results = total > UINT32_MAX ? UINT32_MAX : (uint32_t)total;
-    if (!read_named_op(r, op) || (*r->at == 'l' && !tj_skip_location(r)))
+    Operation *op = TJ_LIKELY(r->spare_ops) ? r->spare_ops : new_operation(r->scratch);
+    if (!op)
         return false;
-    if (TJ_UNLIKELY(total && total != op->results.count))
+    r->spare_ops = op->next_spare;
+    const char *names = r->at;
+    op->num_named_results = 0;
+    NameId name = *names == '%' ? parse_result_names(r, op) : 0;
+    if ((*names == '%' && !name) || !read_named_op(r, op) ||
+        (*r->at == 'l' && r->at[1] == 'o' && !tj_skip_location(r)))
+        return false;
+    uint32_t count = op->num_named_results;
+    if (TJ_UNLIKELY(count && count != op->results.count))
         return tj_op_error(r, "has %u result%s, but %u %s named", op->results.count,
-                           op->results.count == 1 ? "" : "s", op->num_named_results,
-                           total == 1 ? "is" : "are");
+                           op->results.count == 1 ? "" : "s", count, count == 1 ? "is" : "are");
     r->op = outer;
-    if (total == 1)
+    op->next_spare = r->spare_ops;
+    r->spare_ops = op;
+    if (count == 1)
         return tj_define_name(r, name, names, op->results.at, 1);
-    return !total || name_several_results(r, op, names);
+    return !count || name_several_results(r, op, names);
 }

@@ -101,7 +101,8 @@ bool tj_parse_region_arg(Reader *r, Operation *op, bool is_typed)
     RegionArg arg = {.name = r->at};
     if (*r->at != '%')
         return tj_expected(r, "an argument such as %name");
-    if (!tj_parse_name(r))
+    arg.id = tj_parse_name(r);
+    if (!arg.id)
         return false;
     if (is_typed)
         arg.type = tj_parse_colon_type(r);

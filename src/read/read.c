@@ -68,8 +68,10 @@ static bool read_file(Reader *r)
 
 static bool read_once(Reader *r, Hindsight *hindsight)
 {
-    bool is_read = tj_build_init(&r->builder, r->module, r->scratch) && check_format(r) &&
-                   tj_types_init(r) && tj_names_init(r) && tj_dispatch_init(r) &&
+    r->known_ops =
+        r->options->known_ops ? r->options->known_ops : TJ_NEW_ZEROED(r->scratch, KnownOps, 1);
+    bool is_read = r->known_ops && tj_build_init(&r->builder, r->module, r->scratch) &&
+                   check_format(r) && tj_types_init(r) && tj_names_init(r) &&
                    tj_symbols_init(r, hindsight) && tj_calls_init(r) && read_file(r);
     tj_arena_free(&r->local);
     return is_read && !tj_failed(r->diag);

@@ -9,13 +9,28 @@ enum { TEXT_PADDING = 64 };
 
 typedef struct Foreign Foreign;
 
+/* An index of the dialects' tables by name, filled in as names are met. It says nothing about any
+ * one text, so it may serve one after another. All zero is empty. */
+enum { NUM_KNOWN_OPS = 128 };
+
+typedef struct KnownOp {
+    uint64_t first, second; /* the name's first sixteen characters */
+    size_t length;
+    const struct OpDef *def;
+} KnownOp;
+
+typedef struct KnownOps {
+    KnownOp at[NUM_KNOWN_OPS];
+} KnownOps;
+
 typedef struct ReadOptions {
     const char *text;
     size_t length;
-    bool is_padded;    /* TEXT_PADDING zero bytes follow the text; otherwise it is copied */
-    bool has_fma;      /* the CPU that the code is for fuses multiply and add */
-    bool needs_module; /* the text must be one module op, with none implied around it */
-    Foreign *foreign;  /* for tj_read_foreign; may be NULL */
+    bool is_padded;      /* TEXT_PADDING zero bytes follow the text; otherwise it is copied */
+    bool has_fma;        /* the CPU that the code is for fuses multiply and add */
+    bool needs_module;   /* the text must be one module op, with none implied around it */
+    Foreign *foreign;    /* for tj_read_foreign; may be NULL */
+    KnownOps *known_ops; /* may be NULL */
 } ReadOptions;
 
 typedef struct ReadResult {

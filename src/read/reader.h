@@ -47,6 +47,7 @@ typedef struct NamedAttr {
 typedef struct RegionArg {
     const char *name; /* at the `%` */
     TypeRef type;     /* may be NULL: it is then whatever the lowering passes */
+    uint32_t id;      /* the name's NameId, or 0 if it has not been looked up */
 } RegionArg;
 
 typedef struct Region {
@@ -89,6 +90,7 @@ typedef struct Operation {
     TJ_ARRAY(int64_t) numbers;
     TJ_ARRAY(Passing) passing; /* of a function or call: each parameter's, then each result's */
     TJ_ARRAY(Val) results;     /* from the lowering; the core checks and names them */
+    struct Operation *next_spare;
 } Operation;
 
 /* OpDef.traits */
@@ -143,7 +145,8 @@ struct Reader {
     struct Names *names;
     struct NameMap *resources;
     struct Symbols *symbols;
-    struct Dispatch *dispatch;
+    KnownOps *known_ops;
+    Operation *spare_ops; /* a list; each has served an op that has ended */
     struct Scalars *scalars;
     struct Calls *calls;
     uint32_t depth; /* of regions, types and attributes together */

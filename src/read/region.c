@@ -124,7 +124,8 @@ static bool parse_block_args(Reader *r, BlockArgs *args)
             RegionArg arg = {.name = r->at};
             if (*r->at != '%')
                 return tj_expected(r, "an argument such as %name");
-            arg.type = tj_parse_name(r) ? tj_parse_colon_type(r) : NULL;
+            arg.id = tj_parse_name(r);
+            arg.type = arg.id ? tj_parse_colon_type(r) : NULL;
             if (!arg.type || !tj_skip_location(r) || !TJ_PUSH(&r->local, args->names, arg) ||
                 !TJ_PUSH(&r->local, args->values, (Val){.type = arg.type}))
                 return false;
@@ -148,7 +149,7 @@ static bool bind_args(Reader *r, const RegionArg *names, uint32_t count, Vals va
             return tj_error_at(r, names[i].name, "this argument must be %s, not %s",
                                tj_type_text(r, values.at[i].type), tj_type_text(r, names[i].type));
         r->at = names[i].name;
-        NameId name = tj_parse_name(r);
+        NameId name = names[i].id ? names[i].id : tj_parse_name(r);
         if (!name || !tj_define_name(r, name, names[i].name, &values.at[i], 1))
             return false;
     }

@@ -23,6 +23,7 @@ enum {
     [index] = {.kind = (of_kind),                                                                  \
                .machine = (part),                                                                  \
                .is_native = true,                                                                  \
+               .is_ordinary = true,                                                                \
                .bits = (width),                                                                    \
                .num_parts = 1,                                                                     \
                .format = (index) > FIRST_FLOAT ? (index) - FIRST_FLOAT : 0,                        \
@@ -280,6 +281,7 @@ static bool lay_out(Reader *r, SourceType *type)
     }
     if (type->kind == TYPE_MEMREF || type->kind == TYPE_UNRANKED)
         type->is_native &= type->element->is_native;
+    type->is_ordinary = type->is_native && type->kind != TYPE_VECTOR;
     reserve_no_parts(r, type->num_parts);
     type->machine = type->num_parts == 1 ? type->parts[0].type : TY_VOID;
     if (type->size_bytes > MAX_TYPE_BYTES)

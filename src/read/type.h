@@ -72,6 +72,7 @@ typedef struct SourceType {
     uint8_t signedness; /* Signedness */
     uint8_t format;     /* FloatFormat */
     bool is_native;     /* values of it have parts; ops on any other go to tj_read_foreign */
+    bool is_ordinary;   /* native and no vector, so that an op's own lowering takes it */
     /* Its one part is the address of frame memory that holds it. It does not change while the value
      * lives. */
     bool is_boxed;

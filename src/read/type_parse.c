@@ -14,7 +14,7 @@ static TypeRef fail(bool reported)
 }
 
 /* Of the text up to the first `>`, which is within the type. */
-static uint32_t hash_spelling(const char *at)
+static inline uint32_t hash_spelling(const char *at)
 {
     uint64_t hash = 0;
     for (unsigned i = 0; i < MAX_HASHED_WORDS; i++, at += sizeof hash) {
@@ -440,14 +440,12 @@ static TypeRef parse_rare_type(Reader *r)
     return tj_eat_word(r, "none") ? r->none : fail(tj_expected(r, "a type"));
 }
 
-__attribute__((noinline)) static TypeRef parse_any_type(Reader *r)
+TJ_APART static TypeRef parse_any_type(Reader *r)
 {
     switch (*r->at) {
     case '!': return parse_dialect_type(r);
     case '(': return parse_function(r);
-    case 'i': return tj_eat_word(r, "index") ? r->index : parse_integer(r, 1, SIGNLESS);
-    case 'f':
-        return tj_eat_word(r, "f32") ? r->f32 : tj_eat_word(r, "f64") ? r->f64 : parse_rare_type(r);
+    case 'i': return parse_integer(r, 1, SIGNLESS);
     case 'm':
         return tj_is_word(r->at, "memref") ? parse_angled(r, 6, parse_memref) : parse_rare_type(r);
     case 'v':
@@ -461,16 +459,68 @@ __attribute__((noinline)) static TypeRef parse_any_type(Reader *r)
     }
 }
 
+TJ_APART static TypeRef end_type_slowly(Reader *r, const char *end, TypeRef type)
+{
+    r->at = tj_skip_long_space(end);
+    return type;
+}
+
+static inline TypeRef end_type(Reader *r, const char *end, TypeRef type)
+{
+    end += *end == ' ';
+    if (!tj_starts_token(*end))
+        return end_type_slowly(r, end, type);
+    r->at = end;
+    return type;
+}
+
+/* Whether the text at `at` is the entry's, for one of at least eight characters. */
+static inline bool is_spelled_as(const SpelledType *entry, const char *at)
+{
+    size_t last = entry->length - sizeof(uint64_t);
+    for (size_t i = 0; i < last; i += sizeof(uint64_t))
+        if (tj_eight_chars(entry->at + i) != tj_eight_chars(at + i))
+            return false;
+    return tj_eight_chars(entry->at + last) == tj_eight_chars(at + last);
+}
+
+/* A short type that ends in `>`, if the first place where it would be remembered has it. */
+TJ_APART static TypeRef parse_remembered_type(Reader *r)
+{
+    const TypeTable *table = r->types;
+    const SpelledType *entry = &table->spellings[hash_spelling(r->at) & table->spelling_mask];
+    if (entry->length < sizeof(uint64_t) || entry->length > TEXT_PADDING ||
+        !is_spelled_as(entry, r->at))
+        return parse_any_type(r);
+    return end_type(r, r->at + entry->length, entry->type);
+}
+
+#define TAKE_IF(word, type)                                                                        \
+    if (tj_is_word(at, word))                                                                      \
+    return end_type(r, at + strlen(word), type)
+
 /* The commonest types come first, in a function that needs no frame. */
 TypeRef tj_parse_type(Reader *r)
 {
-    if (tj_is_word(r->at, "!llvm.ptr") && r->at[strlen("!llvm.ptr")] != '<') {
-        tj_advance(r, strlen("!llvm.ptr"));
-        return r->ptr;
+    const char *at = r->at;
+    if (*at == '!') {
+        if (at[strlen("!llvm.ptr")] != '<')
+            TAKE_IF("!llvm.ptr", r->ptr);
+        return parse_any_type(r);
     }
-    if (tj_eat_word(r, "i32"))
-        return r->i32;
-    return tj_eat_word(r, "i64") ? r->i64 : parse_any_type(r);
+    if (*at == 'i') {
+        TAKE_IF("i32", r->i32);
+        TAKE_IF("i64", r->i64);
+        TAKE_IF("index", r->index);
+        TAKE_IF("i8", r->i8);
+        TAKE_IF("i1", r->i1);
+        TAKE_IF("i16", r->i16);
+    }
+    if (*at == 'm' || (*at == 'v' && tj_is_word(at, "vector")))
+        return parse_remembered_type(r);
+    TAKE_IF("f64", r->f64);
+    TAKE_IF("f32", r->f32);
+    return parse_any_type(r);
 }
 
 TypeRef tj_parse_llvm_type(Reader *r)
@@ -479,7 +529,8 @@ TypeRef tj_parse_llvm_type(Reader *r)
     if (parse_llvm_keyword(r, 0, &type))
         return type;
     Text word = tj_word_at(r->at);
-    if (tj_word_index(word, "metadata token label target x86_amx ppc_fp128") >= 0)
+    if (*word.at != 'i' && *word.at != 'f' &&
+        tj_word_index(word, "metadata token label target x86_amx ppc_fp128") >= 0)
         return parse_opaque(r, TYPE_FOREIGN, word.length);
     return tj_parse_type(r);
 }

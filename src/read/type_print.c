@@ -1,9 +1,6 @@
 /* Spells a type as MLIR does. */
 #include "read/type.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 /* Aliases can make a type exponentially longer than its text, so printing gives up. */
 enum { MAX_LENGTH = 1 << 22, MAX_NESTING = 2048 };
 
@@ -20,12 +17,19 @@ static void put(Printer *p, const char *text)
             p->buffer[p->length] = *text;
 }
 
+/* Without snprintf, since the keys of templates are spelled here. */
 static void put_number(Printer *p, const char *before, int64_t number, const char *after)
 {
-    char digits[24];
+    char digits[24] = "";
+    char *at = digits + sizeof digits - 1;
+    uint64_t rest = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
+    do
+        *--at = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (number < 0)
+        *--at = '-';
     put(p, before);
-    put(p, number == DYNAMIC || snprintf(digits, sizeof digits, "%" PRId64, number) < 0 ? "?"
-                                                                                        : digits);
+    put(p, number == DYNAMIC ? "?" : at);
     put(p, after);
 }
 

@@ -173,8 +173,19 @@ static Val elements_constant(Reader *r, Attr attr, TypeRef type)
     return filled(r, type, false);
 }
 
+/* A decimal that is in the range of its integer type, whether that is signed or not. */
+static bool is_plain_integer(Attr attr, TypeRef type, int64_t *value)
+{
+    const char *end =
+        attr && tj_is_integer(type) && type->machine ? tj_plain_decimal(attr, value) : NULL;
+    return end && *end != '.' && *value >> (type->bits - 1) == 0;
+}
+
 Val tj_constant(Reader *r, Attr attr, TypeRef type)
 {
+    int64_t bits = 0;
+    if (is_plain_integer(attr, type, &bits))
+        return tj_val(type, tj_build_const(&r->builder, type->machine, bits));
     if (!tj_attr_is_present(r, attr))
         return filled(r, type, false);
     if (type->kind == TYPE_VECTOR)
@@ -182,7 +193,7 @@ Val tj_constant(Reader *r, Attr attr, TypeRef type)
     if (!type->bits || type->size_bytes > 8 || (*attr > '9' && !tj_attr_is_splat(attr)) ||
         *attr == 'd')
         return elements_constant(r, attr, type);
-    int64_t bits = 0;
+    bits = 0;
     const char *saved = tj_enter_attr(r, attr);
     tj_parse_literal(r, type, (uint8_t *)&bits);
     r->at = saved;

@@ -163,8 +163,7 @@ static bool add_scaled(Reader *r, const Operation *op, Address *address, int64_t
             return tj_op_error(r, "needs integer indices, not %s", tj_type_text(r, operand.type));
         if (!tj_llvm_is_constant(r, operand, &index)) {
             Value wide = tj_llvm_index(r, operand, true);
-            Value bytes =
-                tj_build_binary(&r->builder, OP_MUL, wide, tj_i64(r, (int64_t)stride_bytes));
+            Value bytes = tj_build_scaled(&r->builder, wide, (int64_t)stride_bytes);
             address->base = tj_build_binary(&r->builder, OP_ADD, address->base, bytes);
             return true;
         }

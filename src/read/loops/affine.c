@@ -46,13 +46,14 @@ static bool parse_bound(Reader *r, Operation *op, const char *keyword, AffineCod
         return tj_parse_operand(r, op) && tj_resolve(r, op, first, r->index) &&
                tj_affine_add_leaf(r, op, AFFINE_OPERAND, first);
     const char *start = r->at;
+    int64_t number;
+    if (tj_char_is(*start, CHAR_DIGIT))
+        return tj_parse_int(r, &number) && tj_affine_add_leaf(r, op, AFFINE_CONSTANT, number);
     Attr bound = tj_parse_untyped_attr(r);
     if (!bound)
         return false;
-    if (*bound == '-' || tj_char_is(*bound, CHAR_DIGIT)) {
-        int64_t number;
+    if (*bound == '-' || tj_char_is(*bound, CHAR_DIGIT))
         return tj_attr_int(r, bound, &number) && tj_affine_add_leaf(r, op, AFFINE_CONSTANT, number);
-    }
     AffineShape shape;
     if (!tj_affine_add_map(r, op, bound, first, joiner, &shape) || !parse_inputs(r, op) ||
         !check_num_inputs(r, shape, op->operands.count - first))

@@ -14,7 +14,13 @@ static bool parse_sum(const Parser *p);
 
 bool tj_affine_add_leaf(Reader *r, Operation *op, AffineCode code, int64_t number)
 {
-    return tj_add_number(r, op, code) && tj_add_number(r, op, number);
+    if (!TJ_RESERVE(r->scratch, op->numbers, 2))
+        return false;
+    int64_t *leaf = op->numbers.at + op->numbers.count;
+    op->numbers.count += 2;
+    leaf[0] = code;
+    leaf[1] = number;
+    return true;
 }
 
 static bool parse_value(const Parser *p)
@@ -64,6 +70,8 @@ static AffineCode eat_product_operator(Reader *r)
 {
     if (tj_eat(r, '*'))
         return AFFINE_MUL;
+    if (!tj_char_is(*r->at, CHAR_LETTER))
+        return AFFINE_NONE;
     if (tj_eat_word(r, "floordiv"))
         return AFFINE_FLOOR_DIV;
     if (tj_eat_word(r, "ceildiv"))
@@ -233,9 +241,10 @@ bool tj_affine_run(Reader *r, const Operation *op, Vals *values)
             stack[depth++] = tj_val(r->index, tj_i64(r, op->numbers.at[++i]));
         } else if (code == AFFINE_OPERAND) {
             uint32_t position = (uint32_t)op->numbers.at[++i];
-            if (!tj_require_operands(r, op, position + 1) ||
-                !tj_check_indices(r, (Vals){op->operands.at + position, 1}))
-                return false;
+            if (TJ_UNLIKELY(position >= op->operands.count))
+                return tj_require_operands(r, op, position + 1);
+            if (TJ_UNLIKELY(op->operands.at[position].type != r->index))
+                return tj_check_indices(r, (Vals){op->operands.at + position, 1});
             stack[depth++] = op->operands.at[position];
         } else {
             depth--;

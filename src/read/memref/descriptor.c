@@ -135,20 +135,22 @@ static int64_t take_constant(const Reader *r, Value *index)
     return op->code == OP_ADD ? constant : -constant;
 }
 
-Address tj_address_step(Reader *r, Address address, Value index, Value stride, TypeRef element)
+static inline Address step_by_bytes(Reader *r, Address address, Value index, uint64_t scale)
 {
-    uint64_t scale = element->size_bytes;
-    int64_t known_stride;
-    if (tj_is_const(r, stride, &known_stride))
-        scale *= (uint64_t)known_stride;
-    else
-        index = tj_index_mul(r, index, stride);
     uint64_t constant = (uint64_t)take_constant(r, &index);
     address.offset = (int64_t)((uint64_t)address.offset + constant * scale);
     if (index)
         address.base =
-            tj_index_add(r, address.base, tj_index_mul(r, index, tj_i64(r, (int64_t)scale)));
+            tj_index_add(r, address.base, tj_build_scaled(&r->builder, index, (int64_t)scale));
     return address;
+}
+
+Address tj_address_step(Reader *r, Address address, Value index, Value stride, TypeRef element)
+{
+    int64_t known_stride;
+    if (tj_is_const(r, stride, &known_stride))
+        return step_by_bytes(r, address, index, element->size_bytes * (uint64_t)known_stride);
+    return step_by_bytes(r, address, tj_index_mul(r, index, stride), element->size_bytes);
 }
 
 Address tj_memref_start(Reader *r, const Val *memref)
@@ -171,7 +173,10 @@ bool tj_element_address(Reader *r, const Val *memref, Vals indices, Address *add
     /* Outermost first, so that each partial sum is invariant in the loops inside it. */
     *address = tj_memref_start(r, memref);
     for (uint32_t i = 0; i < type->rank; i++)
-        *address = tj_address_step(r, *address, indices.at[i].one, tj_memref_stride(r, memref, i),
-                                   type->element);
+        *address = type->strides[i] == DYNAMIC
+                       ? tj_address_step(r, *address, indices.at[i].one,
+                                         tj_memref_stride(r, memref, i), type->element)
+                       : step_by_bytes(r, *address, indices.at[i].one,
+                                       type->element->size_bytes * (uint64_t)type->strides[i]);
     return true;
 }
