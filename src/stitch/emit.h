@@ -39,6 +39,12 @@ static inline void tj_moves_flush(Stitcher *s)
     s->moves.count = s->first_move;
 }
 
+static inline RegisterSet tj_emit_allowed(const Operand *operand)
+{
+    return (RegisterSet)operand->allowed
+           << (tj_type_is_vector_class(operand->type) ? FIRST_VECTOR_REGISTER : 0);
+}
+
 static inline Register tj_emit_scratch(const Stitcher *s, Type type)
 {
     return tj_type_is_vector_class(type) ? s->glue->vector_scratch : s->glue->scratch;

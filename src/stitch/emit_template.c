@@ -13,12 +13,6 @@ typedef struct Binding {
     RegisterSet written; /* clobbers, results and scratch registers */
 } Binding;
 
-static inline RegisterSet allowed_registers(const Operand *operand)
-{
-    return (RegisterSet)operand->allowed
-           << (tj_type_is_vector_class(operand->type) ? FIRST_VECTOR_REGISTER : 0);
-}
-
 static void vacate_clobbers(Stitcher *s, RegisterSet clobbers)
 {
     s->touched |= clobbers;
@@ -45,7 +39,7 @@ SHAPED void bind_inputs(Stitcher *s, Binding *binding, const Use *uses, unsigned
     const Template *t = binding->template;
 #pragma GCC unroll 3
     for (unsigned i = 0; i < num_inputs; i++) {
-        RegisterSet allowed = allowed_registers(&t->operands[i]);
+        RegisterSet allowed = tj_emit_allowed(&t->operands[i]);
         Register reg = s->values[uses[i].value].reg;
         if (!(tj_register_set(reg) & allowed))
             reg = tj_cache_bring(s, uses[i].value, allowed & ~binding->inputs);
@@ -67,8 +61,8 @@ static Register bind_tied(Stitcher *s, Binding *binding, const Operand *operand,
                           const ValueState *state)
 {
     Register *input = &binding->registers[operand->tied];
-    RegisterSet allowed = allowed_registers(operand) &
-                          allowed_registers(&binding->template->operands[operand->tied]) &
+    RegisterSet allowed = tj_emit_allowed(operand) &
+                          tj_emit_allowed(&binding->template->operands[operand->tied]) &
                           ~binding->written;
     RegisterSet read_later = registers_of(binding, operand->avoids & ~(1U << operand->tied));
     if (REGISTER_BIT(*input) & allowed & s->glue->allocatable & ~(s->occupied | read_later))
@@ -85,7 +79,7 @@ SHAPED Register bind_untied(Stitcher *s, const Binding *binding, const Operand *
 {
     RegisterSet held = binding->inputs & s->occupied;
     return tj_cache_take(s, state,
-                         allowed_registers(operand) &
+                         tj_emit_allowed(operand) &
                              ~(binding->written | held | registers_of(binding, operand->avoids)));
 }
 

@@ -23,7 +23,8 @@ Global *tj_homes_web(Stitcher *s, uint32_t global);
 /* A value that may get a register in one hot loop. */
 typedef struct Candidate {
     Global *global;
-    uint64_t joins; /* a bit for each of the loop's joins that it is live into */
+    uint64_t joins;     /* a bit for each of the loop's joins that it is live into */
+    uint64_t web_joins; /* of the first in a web: those of all its values in the loop */
     float weight;
     Register reg;
     bool is_inside; /* defined in the loop */

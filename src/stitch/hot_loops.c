@@ -11,7 +11,8 @@ typedef struct LoopPlan {
     const Loop *loop;
     Candidate *candidates; /* entry 0 is unused */
     uint32_t num_candidates;
-    uint64_t *busy; /* by used register: the joins at which it is taken */
+    uint64_t *busy;   /* by used register: the joins at which it is taken */
+    uint64_t *wanted; /* and those at which the rest of a web would like it */
     RegisterSet used, clobbers;
     RegisterSet full; /* taken at every join */
     RegisterSet outer_homes;
@@ -89,28 +90,48 @@ static void count_registers(const Stitcher *s, LoopPlan *plan)
     }
 }
 
+/* Those of `set` that are unused, or whose entry has none of `joins`. */
+static RegisterSet clear_at(const LoopPlan *plan, const uint64_t *entries, RegisterSet set,
+                            uint64_t joins)
+{
+    if (joins == EVERY_JOIN)
+        return set & ~plan->used;
+    for (RegisterSet left = set & plan->used; left; left &= left - 1)
+        if (entries[tj_lowest_register(left)] & joins)
+            set ^= left & -left;
+    return set;
+}
+
 static RegisterSet available(const Stitcher *s, const LoopPlan *plan, const Candidate *candidate,
                              Type type)
 {
     RegisterSet free = s->allocatable & tj_registers_for(type) & ~(plan->clobbers | plan->full);
     if (plan->num_left[tj_type_is_vector_class(type)] <= 0)
         free &= plan->used;
-    if (candidate->joins == EVERY_JOIN)
-        return free & ~plan->used;
-    for (RegisterSet left = free & plan->used; left; left &= left - 1)
-        if (plan->busy[tj_lowest_register(left)] & candidate->joins)
-            free ^= left & -left;
-    return free;
+    return clear_at(plan, plan->busy, free, candidate->joins);
 }
 
-static void take(Stitcher *s, LoopPlan *plan, Candidate *candidate, Register reg)
+/* Gathers the joins of each web's values within the loop, in the candidate of its first. */
+static void merge_webs(Stitcher *s, LoopPlan *plan)
+{
+    for (uint32_t i = 1, end = plan->num_candidates; i < end; i++) {
+        const Candidate *candidate = &plan->candidates[i];
+        if (candidate->is_inside && candidate->joins)
+            candidate_of(s, plan, tj_homes_web(s, candidate->global->web))->web_joins |=
+                candidate->joins;
+    }
+}
+
+static void take(Stitcher *s, LoopPlan *plan, Candidate *candidate, Register reg,
+                 uint64_t web_joins)
 {
     if (!(plan->used & REGISTER_BIT(reg))) {
         plan->used |= REGISTER_BIT(reg);
         plan->num_left[reg >= FIRST_VECTOR_REGISTER]--;
-        plan->busy[reg] = 0;
+        plan->busy[reg] = plan->wanted[reg] = 0;
     }
     plan->busy[reg] |= candidate->joins;
+    plan->wanted[reg] |= candidate->joins | web_joins;
     plan->full |= (RegisterSet)(candidate->joins == EVERY_JOIN) << reg;
     s->touched |= REGISTER_BIT(reg);
     candidate->reg = reg;
@@ -130,11 +151,16 @@ static void choose_register(Stitcher *s, LoopPlan *plan, Candidate *candidate)
         return;
     }
     Global *web = candidate->is_inside ? tj_homes_web(s, state->global) : NULL;
+    uint64_t web_joins = web ? plan->candidates[web->candidate].web_joins : 0;
     if (web)
         home = tj_register_set(web->web_home) & (~plan->outer_homes | plan->used | home);
-    free = tj_prefer(tj_prefer(free, home), ~plan->outer_homes);
+    free = tj_prefer(free, home);
+    if (web && free & (free - 1))
+        free = tj_prefer(free, clear_at(plan, plan->wanted, free, web_joins));
+    free = tj_prefer(free, ~plan->outer_homes);
     free = tj_prefer(free, ~s->glue->callee_saved | s->touched);
-    take(s, plan, candidate, tj_highest_register(tj_prefer(free, ~s->glue->temporaries)));
+    take(s, plan, candidate, tj_highest_register(tj_prefer(free, ~s->glue->temporaries)),
+         web_joins);
     if (web)
         web->web_home = candidate->reg;
 }
@@ -202,9 +228,14 @@ static void apply(Stitcher *s, LoopPlan *plan)
 void tj_homes_plan_hot_loop(Stitcher *s, const Loop *loop, Sweep *sweep, const LoopScratch *scratch)
 {
     uint64_t busy[NUM_REGISTERS];
-    LoopPlan plan = {
-        .loop = loop, .candidates = scratch->candidates, .num_candidates = 1, .busy = busy};
+    uint64_t wanted[NUM_REGISTERS];
+    LoopPlan plan = {.loop = loop,
+                     .candidates = scratch->candidates,
+                     .num_candidates = 1,
+                     .busy = busy,
+                     .wanted = wanted};
     gather(s, &plan, sweep);
+    merge_webs(s, &plan);
     count_registers(s, &plan);
     uint32_t count = 0;
     for (uint32_t i = 1; i < plan.num_candidates; i++)
