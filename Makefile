@@ -14,7 +14,7 @@ NINJA := ninja -j$(JOBS)
 FROM_HOST := -DTJIT_HOST_BUILD='$(CURDIR)/build'
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: all quick aarch64 debug run test lint install clean
+.PHONY: all quick aarch64 debug run test lint install package check-release clean
 .PHONY: benchmark peer prepare-x86 prepare-aarch64 benchmark-x86 benchmark-aarch64 spec
 .PHONY: benchmark-builder benchmark-spec viz container container-benchmark
 .PHONY: postgres postgres-install postgres-demo postgres-regress benchmark-db
@@ -58,6 +58,13 @@ lint: all
 
 install: all
 	@cmake --install build --prefix '$(PREFIX)'
+
+# build/package/*.deb
+package: all
+	@cd build && cpack -B package
+
+check-release: all
+	@scripts/check-release
 
 BENCH := /usr/bin/python3 -m bench
 BENCH_FLAGS = $(if $(QUICK),--quick) $(SUITE:%=--suite=%) $(PROGRAMS:%=--programs=%) \

@@ -4,10 +4,18 @@ if(TJIT_HOST_BUILD)
   set(pack_dir ${TJIT_HOST_BUILD}/lib/tjit)
 endif()
 
+option(TJIT_ONE_TARGET "Hold only the templates of the machine that the runtime is built for" OFF)
+set(levels x86_64 x86_64-v3 aarch64)
+if(TJIT_ONE_TARGET)
+  list(FILTER levels INCLUDE REGEX "^${CMAKE_SYSTEM_PROCESSOR}")
+  set_property(SOURCE packs.S ${PROJECT_SOURCE_DIR}/src/api/context.c DIRECTORY . ..
+               APPEND PROPERTY COMPILE_DEFINITIONS TJIT_ONE_TARGET)
+endif()
+
 file(GLOB template_sources CONFIGURE_DEPENDS *.mlir)
 file(MAKE_DIRECTORY ${pack_dir})
 set(libraries "")
-foreach(level x86_64 x86_64-v3 aarch64)
+foreach(level ${levels})
   list(APPEND libraries ${pack_dir}/${level}.pack)
   if(TJIT_HOST_BUILD)
     continue()
@@ -39,4 +47,4 @@ target_compile_definitions(tjit-builtin PRIVATE PACK_DIR="${pack_dir}")
 set_source_files_properties(packs.S PROPERTIES OBJECT_DEPENDS "${libraries}")
 
 # For `mlir-tjit-gen --list` and `--show`.
-install(FILES ${libraries} DESTINATION lib/tjit)
+install(FILES ${libraries} DESTINATION lib/tjit COMPONENT generator)

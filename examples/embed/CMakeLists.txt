@@ -1,7 +1,15 @@
 cmake_minimum_required(VERSION 3.16)
 project(embed C)
 
-find_package(tjit REQUIRED)
+set(TJIT_URL "" CACHE STRING "A git URL to build mlir-tjit from, in place of an installed one")
+if(TJIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(tjit GIT_REPOSITORY ${TJIT_URL} GIT_TAG origin/HEAD)
+  FetchContent_MakeAvailable(tjit)
+else()
+  find_package(tjit REQUIRED)
+endif()
+
 add_executable(embed embed.c)
 target_link_libraries(embed PRIVATE tjit::tjit)
 add_executable(query query.c)

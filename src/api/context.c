@@ -119,6 +119,12 @@ static bool choose_target(tjit_context *context, const char *name)
     for (size_t i = 0; i < sizeof targets / sizeof targets[0]; i++)
         if (strcmp(targets[i]->name, name ? name : tjit_host_target()) == 0)
             context->target = targets[i];
+#ifdef TJIT_ONE_TARGET
+    if (context->target && context->target != tj_host_target())
+        return tj_fail(&context->diag, TJIT_ERR_UNSUPPORTED, TJ_NO_SOURCE,
+                       "this build has no templates for %s; build it without TJIT_ONE_TARGET",
+                       name);
+#endif
     return context->target || tj_fail(&context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
                                       "unknown target '%s'; use x86_64 or aarch64", name);
 }
