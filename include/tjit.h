@@ -118,6 +118,20 @@ TJIT_API const tjit_diagnostic *tjit_context_error(const tjit_context *context);
 TJIT_API tjit_status tjit_context_define(tjit_context *context, const char *name, void *address);
 TJIT_API tjit_status tjit_context_load_library(tjit_context *context, const char *path);
 
+typedef struct tjit_store_info {
+    const char *folder;                          /* empty if the environment names none */
+    uint64_t version;                            /* of the answers that this library uses */
+    uint64_t num_records, num_of_other_versions; /* sound ones, for any target */
+    uint64_t num_damaged;
+    uint64_t size_bytes, limit_bytes;
+} tjit_store_info;
+
+/* Reads the whole of the context's store. On failure *out is NULL.
+ * Ownership: the context's, until its next call. */
+TJIT_API tjit_status tjit_context_store_info(tjit_context *context, const tjit_store_info **out);
+/* Removes the store's records and no other file. Modules, and other processes, are unharmed. */
+TJIT_API tjit_status tjit_context_clear_store(tjit_context *context);
+
 /* ---- Compiling ---- */
 
 typedef enum tjit_level { TJIT_LEVEL_DEFAULT, TJIT_O0, TJIT_O1, TJIT_O2, TJIT_O3 } tjit_level;

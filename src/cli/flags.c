@@ -2,6 +2,7 @@
 #include "flags.h"
 
 #include "report.h"
+#include "store.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -162,6 +163,8 @@ static const Flag table[] = {
     {"O2", NULL, take_level, FIELD(level), "run every pass"},
     {"O3", NULL, take_level, FIELD(level), "the same as -O2"},
     {"store", "DIR", take_text, FIELD(store), "where generated templates are kept"},
+    {"store-info", NULL, take_switch, FIELD(store_info), "describe the store, and run nothing"},
+    {"clear-store", NULL, take_switch, FIELD(clear_store), "empty the store, and run nothing"},
     {"no-generate", NULL, take_switch, FIELD(no_generate), "never start the generator"},
     {"templates", "FILE", take_list, FIELD(packs), "a pack from mlir-tjit-gen --pack, or MLIR that defines ops"},
     {"load-dialect-plugin", "FILE", take_extension, FIELD(extensions), "an MLIR dialect plug-in for the generator"},
@@ -260,5 +263,7 @@ void parse_flags(Flags *flags, int argc, char **argv)
     }
     flags->arguments = argv + (i < argc ? i : argc - 1);
     flags->num_arguments = i < argc ? argc - i - 1 : 0;
+    if (flags->store_info || flags->clear_store)
+        exit(manage_store(flags));
     settle_defaults(flags);
 }

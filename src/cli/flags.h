@@ -20,13 +20,13 @@ typedef struct Flags {
     uint32_t dumps;
     long repeat;
     bool no_generate, compile_only, stats, dump_object_file, gdb, perf_map;
-    bool no_implicit_module, wants_baseline;
+    bool no_implicit_module, wants_baseline, store_info, clear_store;
     /* What follows `--`, after one spare entry for the program's name. It ends with NULL. */
     char **arguments;
     int num_arguments;
 } Flags;
 
-/* Exits after --help, --version or a mistake. */
+/* Exits after --help, --version, a command on the store, or a mistake. */
 void parse_flags(Flags *flags, int argc, char **argv);
 
 #endif

@@ -2,6 +2,7 @@
 #include "store/client.h"
 
 #include "generator_version.h"
+#include "store/folder.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -39,9 +40,7 @@ static int64_t now_ms(void)
 
 static double timeout_seconds(void)
 {
-    const char *setting = secure_getenv("TJIT_GENERATOR_TIMEOUT");
-    double seconds = setting ? strtod(setting, NULL) : 0;
-    return seconds > 0 && seconds < 1e9 ? seconds : DEFAULT_TIMEOUT_SECONDS;
+    return tj_positive_setting("TJIT_GENERATOR_TIMEOUT", DEFAULT_TIMEOUT_SECONDS);
 }
 
 static bool is_in(const char *folder, size_t length, const char *below, const char *name,

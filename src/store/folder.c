@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -132,8 +133,12 @@ Loaded tj_folder_load(const Folder *folder, uint64_t name, Contents *out)
         return LOADED_NOTHING;
     struct stat status;
     Loaded loaded = LOADED_DAMAGE;
-    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && is_trusted(&status))
-        loaded = tj_contents_read(fd, (size_t)status.st_size, out) ? LOADED : LOADED_NOTHING;
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && is_trusted(&status)) {
+        if (tj_contents_read(fd, (size_t)status.st_size, out))
+            loaded = LOADED;
+        else if (errno == ENOMEM)
+            loaded = LOADED_NO_MEMORY;
+    }
     close(fd);
     if (loaded != LOADED)
         return loaded;
@@ -219,11 +224,47 @@ void tj_folder_visit(const Folder *folder, void (*visit)(void *user, uint64_t na
     closedir(listing);
 }
 
+typedef struct Census {
+    const Folder *folder;
+    tjit_store_info *info;
+} Census;
+
+static void count_record(void *user, uint64_t name)
+{
+    const Census *census = user;
+    Contents contents;
+    Loaded loaded = tj_folder_load(census->folder, name, &contents);
+    census->info->num_damaged += loaded == LOADED_DAMAGE;
+    if (loaded != LOADED)
+        return;
+    const Record *record = contents.bytes;
+    census->info->num_records++;
+    census->info->num_of_other_versions += record->flavour.answer_version != ANSWER_VERSION;
+    census->info->size_bytes += contents.size_bytes;
+    tj_contents_free(&contents);
+}
+
+void tj_folder_describe(const Folder *folder, tjit_store_info *info)
+{
+    *info = (tjit_store_info){
+        .folder = folder->path, .version = ANSWER_VERSION, .limit_bytes = tj_folder_limit_bytes()};
+    tj_folder_visit(folder, count_record, &(Census){folder, info});
+}
+
+double tj_positive_setting(const char *name, double otherwise)
+{
+    const char *setting = variable(name);
+    locale_t plain = setting ? newlocale(LC_NUMERIC_MASK, "C", NULL) : NULL;
+    if (!plain)
+        return otherwise;
+    double number = strtod_l(setting, NULL, plain);
+    freelocale(plain);
+    return number > 0 && number <= 1e9 ? number : otherwise;
+}
+
 uint64_t tj_folder_limit_bytes(void)
 {
-    const char *setting = variable("TJIT_STORE_LIMIT");
-    double megabytes = setting ? strtod(setting, NULL) : 0;
-    return (uint64_t)((megabytes > 0 && megabytes < 1e12 ? megabytes : DEFAULT_LIMIT_MB) * 0x1p20);
+    return (uint64_t)(tj_positive_setting("TJIT_STORE_LIMIT", DEFAULT_LIMIT_MB) * 0x1p20);
 }
 
 typedef struct Use {
@@ -294,4 +335,15 @@ bool tj_folder_trim(const Folder *folder, uint64_t limit_bytes)
     }
     free(uses.at);
     return ok;
+}
+
+bool tj_folder_clear(Folder *folder, Diag *diag)
+{
+    if (!tj_folder_open(folder, false, diag))
+        return false;
+    bool is_cleared = (folder->fd < 0 ? errno == ENOENT : tj_folder_trim(folder, 0)) ||
+                      tj_fail(diag, TJIT_ERR_STORE, TJ_NO_SOURCE,
+                              "cannot clear the template store '%s': %m", folder->path);
+    tj_folder_close(folder);
+    return is_cleared;
 }

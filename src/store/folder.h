@@ -20,7 +20,7 @@ typedef struct Contents {
     bool is_mapped;
 } Contents;
 
-typedef enum Loaded { LOADED, LOADED_NOTHING, LOADED_DAMAGE } Loaded;
+typedef enum Loaded { LOADED, LOADED_NOTHING, LOADED_DAMAGE, LOADED_NO_MEMORY } Loaded;
 
 /* Chooses the path, and touches nothing. `path` may be NULL. */
 void tj_folder_init(Folder *folder, const char *path);
@@ -35,11 +35,17 @@ Loaded tj_folder_load(const Folder *folder, uint64_t name, Contents *out);
 bool tj_folder_save(const Folder *folder, uint64_t name, const Record *record);
 /* Calls `visit` with the name of each file that looks like a record's. */
 void tj_folder_visit(const Folder *folder, void (*visit)(void *user, uint64_t name), void *user);
+/* Reads every record. `info` borrows the folder's path. */
+void tj_folder_describe(const Folder *folder, tjit_store_info *info);
+/* An environment variable that holds a number of up to 1e9, with a point in any locale. */
+double tj_positive_setting(const char *name, double otherwise);
 /* $TJIT_STORE_LIMIT, in megabytes, or the default. */
 uint64_t tj_folder_limit_bytes(void);
 /* Removes the records least recently used until they fit in `limit_bytes`, and what killed
  * writers left. Other files stay. False, with errno set, if one could not be removed. */
 bool tj_folder_trim(const Folder *folder, uint64_t limit_bytes);
+/* Removes every record, if the folder is there, and leaves it closed. */
+bool tj_folder_clear(Folder *folder, Diag *diag);
 
 /* False, with errno set, on failure. */
 bool tj_contents_read(int fd, size_t size_bytes, Contents *out);

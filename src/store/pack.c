@@ -2,6 +2,7 @@
 #include "store/pack.h"
 
 #include "base/hash.h"
+#include "store/record.h"
 #include "target/aarch64/holes.h"
 #include "target/x86_64/holes.h"
 
@@ -118,6 +119,16 @@ static bool template_is_sound(const Template *t, size_t room_bytes, CpuLevel lev
            holes_are_sound(t, level);
 }
 
+bool tj_templates_are_sound(const Template *first, size_t size_bytes, CpuLevel level)
+{
+    for (const Template *t = first; t; t = tj_template_next(t)) {
+        if (!template_is_sound(t, size_bytes, level))
+            return false;
+        size_bytes -= t->size_bytes;
+    }
+    return size_bytes == 0;
+}
+
 static bool entry_is_sound(const Pack *pack, size_t offset)
 {
     size_t end = pack->size_bytes - PACK_SPARE_BYTES;
@@ -128,13 +139,7 @@ static bool entry_is_sound(const Pack *pack, size_t offset)
         return false;
     if (entry->kind != ENTRY_TEMPLATES)
         return entry->kind == ENTRY_BYTES;
-    size_t room_bytes = entry->payload_bytes;
-    for (const Template *t = tj_pack_payload(entry); t; t = tj_template_next(t)) {
-        if (!template_is_sound(t, room_bytes, pack->level))
-            return false;
-        room_bytes -= t->size_bytes;
-    }
-    return room_bytes == 0;
+    return tj_templates_are_sound(tj_pack_payload(entry), entry->payload_bytes, pack->level);
 }
 
 static bool contents_are_sound(const Pack *pack)

@@ -7,6 +7,7 @@
 #define TJ_STORE_RECORD_H
 
 #include "store/answer.h"
+#include "store/pack.h"
 
 /* The last byte is the version of the format. */
 #define RECORD_MAGIC "\x89tjitrc1"
@@ -52,8 +53,13 @@ uint64_t tj_record_name(const char *key, size_t length, const Flavour *flavour,
 void tj_record_seal(Record *record);
 /* Whether `bytes` begin with a header whose record ends within them. Reads nothing else. */
 bool tj_record_fits(const void *bytes, size_t size_bytes);
+/* Whether `bytes` begin with a header of another format, or for another version of the answers. */
+bool tj_record_is_of_other_version(const void *bytes, size_t size_bytes);
 /* Whether a record that fits is undamaged, and all its parts lie within it. */
 bool tj_record_is_sound(const Record *record);
 bool tj_record_has_key(const Record *record, const char *key, size_t length);
+
+/* pack.c: whether a chain of templates fills `size_bytes`, and the stitcher can follow each. */
+bool tj_templates_are_sound(const Template *first, size_t size_bytes, CpuLevel level);
 
 #endif

@@ -36,6 +36,7 @@ struct Store {
     Client client;
     Folder folder;
     char generator[PATH_MAX];
+    tjit_store_info info;
 };
 
 static bool out_of_memory(Diag *diag)
@@ -104,10 +105,11 @@ static bool check_pack(const Contents *pack, const char *path, Diag *diag)
     for (size_t at = 0; at < pack->size_bytes;) {
         const Record *record = (const Record *)((const char *)pack->bytes + at);
         bool fits = tj_record_fits(record, pack->size_bytes - at);
-        if (!fits || record->flavour.answer_version != ANSWER_VERSION)
+        bool is_of_other_version = tj_record_is_of_other_version(record, pack->size_bytes - at);
+        if (!fits || is_of_other_version)
             return tj_fail(diag, TJIT_ERR_STORE, TJ_NO_SOURCE,
                            "the template pack '%s' is %s: make it again with mlir-tjit-gen --pack",
-                           path, fits ? "from another version" : "damaged");
+                           path, is_of_other_version ? "from another version" : "damaged");
         at += tj_record_size(record);
     }
     return true;
@@ -123,6 +125,8 @@ static bool add_pack(Store *store, const char *path, Diag *diag)
     int reason = errno;
     if (fd >= 0)
         close(fd);
+    if (!is_read && reason == ENOMEM)
+        return out_of_memory(diag);
     if (!is_read)
         return tj_fail(diag, TJIT_ERR_STORE, TJ_NO_SOURCE, "cannot read the templates '%s': %s",
                        path, strerror(reason));
@@ -244,7 +248,9 @@ static const Record *load(Store *store, Held **list, uint64_t name, const Questi
 {
     Contents contents;
     Loaded loaded = tj_folder_load(&store->folder, name, &contents);
-    if (loaded == LOADED_NOTHING)
+    if (loaded == LOADED_NO_MEMORY)
+        out_of_memory(diag);
+    if (loaded == LOADED_NOTHING || loaded == LOADED_NO_MEMORY)
         return NULL;
     if (loaded == LOADED) {
         const Record *record = contents.bytes;
@@ -331,6 +337,20 @@ const char *tj_store_generator_path(Store *store, Diag *diag)
                 "cannot find mlir-tjit-gen: install it beside mlir-tjit, or name it in "
                 "TJIT_GENERATOR");
     return path;
+}
+
+const tjit_store_info *tj_store_describe(Store *store, Diag *diag)
+{
+    if (!tj_folder_open(&store->folder, false, diag))
+        return NULL;
+    tj_folder_describe(&store->folder, &store->info);
+    tj_folder_close(&store->folder);
+    return &store->info;
+}
+
+bool tj_store_clear(Store *store, Diag *diag)
+{
+    return tj_folder_clear(&store->folder, diag);
 }
 
 const char *tj_store_cpu(const Store *store)

@@ -53,6 +53,10 @@ typedef struct Question {
  * is transient or an error, it lasts as long as the store. */
 const Answer *tj_store_ask(Store *store, const Question *question, Diag *diag);
 
+/* Of the folder. The description is NULL after an error, and lasts until the next call. */
+const tjit_store_info *tj_store_describe(Store *store, Diag *diag);
+bool tj_store_clear(Store *store, Diag *diag);
+
 /* The generator that a miss would start; NULL after an error. It lasts until the next call. */
 const char *tj_store_generator_path(Store *store, Diag *diag);
 const char *tj_store_cpu(const Store *store);

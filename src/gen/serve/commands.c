@@ -21,7 +21,6 @@ enum { LONGEST_LISTED_KEY = 2000 };
 typedef struct Survey {
     Folder folder;
     Buffer names; /* uint64_t, in order */
-    size_t num_damaged;
 } Survey;
 
 static void note_name(void *names, uint64_t name)
@@ -54,9 +53,7 @@ static bool survey(Survey *s, const char *path, Buffer *records)
         qsort(s->names.at, count, sizeof(uint64_t), compare_names);
     for (size_t i = 0; i < count; i++) {
         Contents contents;
-        Loaded loaded = tj_folder_load(&s->folder, BUFFER_ITEMS(s->names, uint64_t)[i], &contents);
-        s->num_damaged += loaded == LOADED_DAMAGE;
-        if (loaded != LOADED)
+        if (tj_folder_load(&s->folder, BUFFER_ITEMS(s->names, uint64_t)[i], &contents) != LOADED)
             continue;
         tj_buffer_add(records, contents.bytes, tj_record_size(contents.bytes));
         tj_contents_free(&contents);
@@ -128,33 +125,25 @@ bool tj_add_store(const char *folder, PackWriter *out)
 
 int tj_command_store_info(const char *folder)
 {
-    Survey s = {0};
-    Buffer records = {0};
-    if (!survey(&s, folder, &records))
+    Folder store;
+    tjit_store_info info;
+    if (!open_folder(&store, folder))
         return EXIT_FAILURE;
-    size_t count = 0;
-    size_t num_stale = 0;
-    size_t at = 0;
-    for (const Record *record; (record = next_record(&records, &at)); count++)
-        num_stale += record->flavour.answer_version != ANSWER_VERSION;
-    printf("folder: %s\nversion: %d\nrecords: %zu\nof other versions: %zu\n"
-           "damaged: %zu\nbytes: %zu\nlimit: %" PRIu64 "\n",
-           s.folder.path, ANSWER_VERSION, count, num_stale, s.num_damaged, records.size,
-           tj_folder_limit_bytes());
-    tj_buffer_free(&records);
+    tj_folder_describe(&store, &info);
+    tj_folder_close(&store);
+    printf("folder: %s\nversion: %" PRIu64 "\nrecords: %" PRIu64 "\nof other versions: %" PRIu64
+           "\ndamaged: %" PRIu64 "\nbytes: %" PRIu64 "\nlimit: %" PRIu64 "\n",
+           info.folder, info.version, info.num_records, info.num_of_other_versions,
+           info.num_damaged, info.size_bytes, info.limit_bytes);
     return EXIT_SUCCESS;
 }
 
 int tj_command_clear_store(const char *folder)
 {
     Folder store;
-    if (!open_folder(&store, folder))
-        return EXIT_FAILURE;
-    int status = tj_folder_trim(&store, 0)
-                     ? EXIT_SUCCESS
-                     : tj_gen_complain("cannot clear '%s': %s", store.path, strerror(errno));
-    tj_folder_close(&store);
-    return status;
+    Diag diag = {0};
+    tj_folder_init(&store, folder);
+    return tj_folder_clear(&store, &diag) ? EXIT_SUCCESS : tj_gen_complain("%s", diag.message);
 }
 
 /* Compiling a program into an empty store leaves there exactly what it needs. */
