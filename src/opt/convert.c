@@ -49,16 +49,18 @@ static void link_block(Graph *graph, BlockId id, Block block)
     Value value = block.first;
     for (; ops[value].code == OP_PARAM; value++)
         nodes[value].block = id;
-    ListId params = tj_graph_list(graph, 0, value - block.first);
-    for (uint32_t i = 0; i < list_at(graph, params).count; i++)
+    uint32_t num_params = value - block.first;
+    ListId params = num_params ? tj_graph_list(graph, 0, num_params) : 0;
+    for (uint32_t i = 0; params && i < num_params; i++)
         list_at(graph, params).at[i] = block.first + i;
-    for (Value prev = block.end - 1; value < block.end; value++) {
-        if (ops[value].code < OP_PARAM)
+    Value prev = block.end - 1;
+    for (size_t i = value; i < block.end; i++) {
+        if (ops[i].code < OP_PARAM)
             continue;
-        nodes[prev].next = value;
-        nodes[value].prev = prev;
-        nodes[value].block = id;
-        prev = value;
+        nodes[prev].next = (Value)i;
+        nodes[i].prev = prev;
+        nodes[i].block = id;
+        prev = (Value)i;
     }
     block.first = params;
     *block_at(graph, id) = block;
@@ -95,8 +97,9 @@ bool tj_graph_append(Graph *graph, const Function *function, Placement *placemen
                        (Block){block.first + shift.ops, block.end + shift.ops,
                                block.first_edge + shift.edges, block.num_edges});
     }
-    for (Value value = shift.ops + 1; value < own->num_ops; value++) {
-        if (own->ops[value].code < OP_CONST || own->ops[value].code > OP_SLOT)
+    const Op *ops = own->ops;
+    for (Value value = shift.ops + 1, end = own->num_ops; value < end; value++) {
+        if (ops[value].code < OP_CONST || ops[value].code > OP_SLOT)
             continue;
         Value shared = tj_build_share(&graph->builder, value);
         if (shared != value)
@@ -129,11 +132,12 @@ typedef struct Writer {
     uint32_t *slot_numbers; /* plus one */
 } Writer;
 
-static Value write_op(Writer *writer, Op op, Value original)
+static inline Value write_op(Writer *writer, Op op, Value original)
 {
-    writer->out.ops[writer->out.num_ops] = op;
-    writer->out.sources[writer->out.num_ops] = source_of(writer->graph, original);
-    return writer->out.num_ops++;
+    Value value = writer->out.num_ops++;
+    writer->out.ops[value] = op;
+    writer->out.sources[value] = source_of(writer->graph, original);
+    return value;
 }
 
 static Value write_floating(Writer *writer, Value value)
@@ -150,35 +154,55 @@ static Value write_floating(Writer *writer, Value value)
     return writer->numbers[value] = write_op(writer, op, value);
 }
 
-static inline Value number_of(Writer *writer, Value value)
+TJ_APART static Value number_anew(Writer *writer, Value value)
 {
     value = resolve(writer->graph, value);
     return writer->numbers[value] ? writer->numbers[value] : write_floating(writer, value);
 }
 
-static ListId write_list(Writer *writer, ListId id, bool holds_values)
+/* An alias has no number of its own. */
+static inline Value number_of(Writer *writer, Value value)
+{
+    return TJ_LIKELY(writer->numbers[value]) ? writer->numbers[value] : number_anew(writer, value);
+}
+
+static inline ListId write_list(Writer *writer, ListId id, bool holds_values)
 {
     List list = list_at(writer->graph, id);
     if (!list.count)
         return 0;
     ListId copy = writer->out.num_list_words;
     writer->out.num_list_words += list.count + 1;
-    writer->out.lists[copy] = list.count;
-    for (uint32_t i = 0; i < list.count; i++)
-        writer->out.lists[copy + 1 + i] = holds_values ? number_of(writer, list.at[i]) : list.at[i];
+    uint32_t *words = writer->out.lists + copy;
+    *words++ = list.count;
+    for (size_t i = 0; i < list.count; i++)
+        words[i] = holds_values ? number_of(writer, list.at[i]) : list.at[i];
     return copy;
 }
 
 static inline void write_placed(Writer *writer, Value value)
 {
-    Op op = *op_at(writer->graph, value);
-    for (unsigned i = 0; i < tj_opcodes[op.code].num_values; i++)
-        op.in[i] = number_of(writer, op.in[i]);
-    if (tj_op_is(&op, HAS_LIST))
-        op.b = write_list(writer, op.b, true);
-    else if (op.code == OP_TABLE)
-        op.c = write_list(writer, op.c, false);
-    writer->numbers[value] = write_op(writer, op, value);
+    const Op *op = op_at(writer->graph, value);
+    const OpcodeInfo *info = &tj_opcodes[op->code];
+    Value a = info->num_values > 0 ? number_of(writer, op->a) : op->a;
+    Value b = info->num_values > 1 ? number_of(writer, op->b) : op->b;
+    Value c = TJ_UNLIKELY(info->num_values > 2) ? number_of(writer, op->c) : op->c;
+    if (info->traits & HAS_LIST)
+        b = write_list(writer, b, true);
+    else if (TJ_UNLIKELY(op->code == OP_TABLE))
+        c = write_list(writer, c, false);
+    Op *copy = &writer->out.ops[writer->numbers[value] = write_op(writer, *op, value)];
+    copy->a = a;
+    copy->b = b;
+    copy->c = c;
+}
+
+static void write_edges(Writer *writer, BlockId id)
+{
+    const Edge *edge = edges_of(writer->graph, id);
+    for (const Edge *end = edge + block_at(writer->graph, id)->num_edges; edge != end; edge++)
+        writer->out.edges[writer->out.num_edges++] =
+            (Edge){writer->block_numbers[edge->target], write_list(writer, edge->args, true)};
 }
 
 static void write_block(Writer *writer, BlockId id, Block *block)
@@ -187,15 +211,15 @@ static void write_block(Writer *writer, BlockId id, Block *block)
     List params = params_of(graph, id);
     *block = (Block){writer->out.num_ops, 0, writer->out.num_edges, block_at(graph, id)->num_edges};
     for (uint32_t i = 0; i < params.count; i++)
-        write_placed(writer, params.at[i]);
-    FOR_EACH_OP (graph, id, value)
+        writer->numbers[params.at[i]] = write_op(writer, *op_at(graph, params.at[i]), params.at[i]);
+    Value last = terminator_of(graph, id);
+    Value value = last;
+    do {
+        value = graph->nodes[value].next;
+        if (value == last)
+            write_edges(writer, id);
         write_placed(writer, value);
-    for (uint32_t i = 0; i < block->num_edges; i++) {
-        Edge edge = edges_of(graph, id)[i];
-        writer->out.edges[writer->out.num_edges++] =
-            (Edge){writer->block_numbers[edge.target], write_list(writer, edge.args, true)};
-    }
-    write_placed(writer, terminator_of(graph, id));
+    } while (value != last);
     block->end = writer->out.num_ops;
 }
 
@@ -215,6 +239,7 @@ bool tj_graph_store(Graph *graph, Function *function, Arena *arena)
         return false;
     /* The counts are not needed here. */
     BlockId *block_numbers = reachable.num_incoming;
+    graph->reachable.count = 0;
     for (uint32_t i = 0; i < reachable.count; i++)
         block_numbers[reachable.blocks[i]] = i + ENTRY_BLOCK;
     const Function *own = &graph->builder.function;

@@ -54,7 +54,7 @@ bool tj_graph_init(Graph *graph, Module *module, Arena *arena)
         return false;
     graph->node_capacity = graph->builder.op_capacity;
     graph->nodes = TJ_NEW(arena, Node, graph->node_capacity);
-    return graph->nodes && RESERVE(graph, edges, num_edges, edge_capacity, 2);
+    return graph->nodes != NULL;
 }
 
 void tj_graph_free(Graph *graph)
@@ -71,6 +71,8 @@ bool tj_graph_flow(Graph *graph, FlowState needed)
     Flow *flow = &graph->flow;
     Arena *arena = &graph->flow_memory;
     tj_arena_reset(arena);
+    if (graph->flow_state == FLOW_STALE)
+        graph->reachable.count = 0;
     flow->preorder = TJ_NEW(arena, BlockId, function->num_blocks);
     flow->incoming = TJ_NEW(arena, Incoming, function->num_edges);
     uint32_t *filled = TJ_NEW_ZEROED(arena, uint32_t, function->num_blocks);
@@ -125,6 +127,9 @@ Value tj_graph_const(Graph *graph, Type type, int64_t bits)
 
 Value tj_graph_fold(Graph *graph, Op *op)
 {
+    if (op->code >= OP_ADD && op->code < OP_FNEG &&
+        !tj_may_fold_pair(&graph->builder, op->a, op->b))
+        return 0;
     if (op->code < OP_ADD || op->code > OP_BITCAST || graph_failed(graph) ||
         !reserve_ops(graph, MAX_CONSTANTS_OF_A_FOLD))
         return 0;
@@ -347,6 +352,7 @@ void tj_graph_take_edge(Graph *graph, BlockId id, uint32_t index)
     block->first_edge += index;
     block->num_edges = 1;
     *op_at(graph, terminator_of(graph, id)) = (Op){.code = OP_JUMP, .effects = EFFECT_ORDERED};
+    graph->reachable.count = 0;
     if (graph->flow_state == FLOW_EXACT)
         graph->flow_state = FLOW_PRUNED;
 }
@@ -385,19 +391,37 @@ Value tj_put_template(Graph *graph, uint32_t use, const Value *inputs)
                               .c = use});
 }
 
+static bool search_blocks(Graph *graph)
+{
+    const Function *function = &graph->builder.function;
+    Reachable *reachable = &graph->reachable;
+    if (function->num_blocks > graph->reachable_capacity &&
+        !tj_array_grow(graph->builder.scratch, (void *)&reachable->blocks, 0,
+                       &graph->reachable_capacity, function->num_blocks, 2 * sizeof(uint32_t)))
+        return false;
+    BlockId *end = reachable->blocks;
+    uint32_t *num_incoming = reachable->num_incoming = end + function->num_blocks;
+    memset(num_incoming, 0, function->num_blocks * sizeof *num_incoming);
+    *end++ = ENTRY_BLOCK;
+    for (const BlockId *id = reachable->blocks; id != end; id++) {
+        const Edge *edge = edges_of(graph, *id);
+        for (const Edge *last = edge + block_at(graph, *id)->num_edges; edge != last; edge++) {
+            BlockId target = edge->target;
+            *end = target; /* there is room, since block 0 is never reached */
+            end += !num_incoming[target]++;
+        }
+    }
+    reachable->count = (uint32_t)(end - reachable->blocks);
+    if (graph->flow_state == FLOW_STALE)
+        graph->flow_state = FLOW_REACHED;
+    return true;
+}
+
 bool tj_find_reachable(Graph *graph, Reachable *reachable)
 {
-    uint32_t num_blocks = graph->builder.function.num_blocks;
-    *reachable = (Reachable){.blocks = TJ_NEW(&graph->scratch, BlockId, num_blocks),
-                             .num_incoming = TJ_NEW_ZEROED(&graph->scratch, uint32_t, num_blocks)};
-    if (graph_failed(graph))
+    bool is_known = graph->reachable.count && graph->flow_state != FLOW_STALE;
+    if (graph_failed(graph) || !(is_known || search_blocks(graph)))
         return false;
-    reachable->blocks[reachable->count++] = ENTRY_BLOCK;
-    for (uint32_t i = 0; i < reachable->count; i++) {
-        const Edge *edges = edges_of(graph, reachable->blocks[i]);
-        for (uint32_t k = 0; k < block_at(graph, reachable->blocks[i])->num_edges; k++)
-            if (!reachable->num_incoming[edges[k].target]++)
-                reachable->blocks[reachable->count++] = edges[k].target;
-    }
+    *reachable = graph->reachable;
     return true;
 }

@@ -41,6 +41,7 @@ typedef enum FlowState {
     FLOW_EXACT,
     FLOW_PRUNED, /* edges and blocks were removed, but its dominators and order still fit the values
                   */
+    FLOW_REACHED, /* stale, but nothing has changed since tj_find_reachable */
     FLOW_STALE,
 } FlowState;
 
@@ -53,6 +54,8 @@ typedef struct Graph {
     Arena flow_memory;
     Flow flow;
     FlowState flow_state;
+    Reachable reachable; /* its count is 0 unless it is right, or the flow is stale */
+    uint32_t reachable_capacity;
     /* Whether `inline` or `promote` might find more to do, once the graph is simplified. */
     bool has_new_callees, has_new_cells;
     bool is_simplified, has_final_loops; /* how far the passes have come */
@@ -79,6 +82,7 @@ bool tj_graph_store(Graph *graph, Function *function, Arena *arena);
 /* Makes Graph.flow at least as good as `needed`. */
 bool tj_graph_flow(Graph *graph, FlowState needed);
 
+/* The result lasts until the next call. Whoever changes it must make the flow stale. */
 bool tj_find_reachable(Graph *graph, Reachable *reachable);
 
 /* Appends an op that is in no ring yet. */
@@ -283,12 +287,23 @@ static inline void replace_op(Graph *graph, Value value, Value replacement)
 /* Returns what the operand, which is resolved, becomes. It must add nothing to the graph. */
 typedef Value OperandVisitor(void *user, Value operand);
 
+/* `value` is the field's, or 0 if the field is no operand. */
+__attribute__((always_inline)) static inline void
+visit_field(Graph *graph, Value *field, Value value, OperandVisitor *visit, void *user)
+{
+    if (TJ_UNLIKELY(op_at(graph, value)->code == OP_ALIAS))
+        *field = value = resolve(graph, value);
+    Value replacement = visit(user, value);
+    if (replacement != value)
+        *field = replacement;
+}
+
 __attribute__((always_inline)) static inline void visit_list(Graph *graph, ListId id,
                                                              OperandVisitor *visit, void *user)
 {
     List list = list_at(graph, id);
     for (uint32_t i = 0; i < list.count; i++)
-        list.at[i] = visit(user, resolve(graph, list.at[i]));
+        visit_field(graph, &list.at[i], list.at[i], visit, user);
 }
 
 /* A terminator's operands do not include the arguments of its edges. An op with fewer than two has
@@ -298,12 +313,10 @@ __attribute__((always_inline)) static inline void visit_operands(Graph *graph, V
 {
     Op *op = op_at(graph, value);
     const OpcodeInfo *info = &tj_opcodes[op->code];
-    uint32_t has_a = -(uint32_t)(info->num_values > 0);
-    uint32_t has_b = -(uint32_t)(info->num_values > 1);
-    op->a = visit(user, resolve(graph, op->a & has_a)) | (op->a & ~has_a);
-    op->b = visit(user, resolve(graph, op->b & has_b)) | (op->b & ~has_b);
+    visit_field(graph, &op->a, op->a & -(uint32_t)(info->num_values > 0), visit, user);
+    visit_field(graph, &op->b, op->b & -(uint32_t)(info->num_values > 1), visit, user);
     if (TJ_UNLIKELY(info->num_values > 2))
-        op->c = visit(user, resolve(graph, op->c));
+        visit_field(graph, &op->c, op->c, visit, user);
     if (info->traits & HAS_LIST)
         visit_list(graph, op->b, visit, user);
 }

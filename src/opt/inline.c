@@ -85,8 +85,10 @@ void tj_inline_summarize(Graph *graph, Summary *summary)
         }
         cost += op_cost(graph, last);
     }
+    /* The loops of a function that no call would take need not wait. */
+    bool may_be_hot = summary->may_be_hot || !summary->has_loop || !summary->num_calls;
     if (!summary->calls_indirectly)
-        limit = base_limit(graph, symbol, true) + MAX_BONUS;
+        limit = base_limit(graph, symbol, may_be_hot) + MAX_BONUS;
     summary->cost = cost <= limit ? (uint32_t)cost : 0;
     summary->is_small_recursion = !summary->is_leaf && !calls_others && cost <= MAX_RECURSIVE_COST;
 }

@@ -13,38 +13,52 @@ enum {
     MAX_OFFSET = 1 << 24,
 };
 
-/* Splits `value`, sign-extended to I64, into a rest and a constant, which it returns. The rest is
- * built only when `rest` is given. Narrow arithmetic is looked into only if it cannot wrap. */
+/* Narrow arithmetic is looked into only if it cannot wrap. */
+static bool is_linear(const Op *op, unsigned depth)
+{
+    return depth < MAX_ADDRESS_DEPTH && (op->type == TY_I64 || op->aux & WRAP_NO_SIGNED);
+}
+
+/* The constant term of `value`, sign-extended to I64. */
 // NOLINTNEXTLINE(misc-no-recursion): at most MAX_ADDRESS_DEPTH deep
-static uint64_t split_constant(Graph *graph, Value value, unsigned depth, Value *rest)
+static uint64_t constant_term(const Graph *graph, Value value, unsigned depth)
+{
+    uint64_t term = 0;
+    for (uint64_t scale = 1;; value = operand(graph, value, 0)) {
+        const Op *op = op_at(graph, value);
+        int64_t constant;
+        if (!is_linear(op, depth++))
+            return term;
+        if (op->code == OP_ADD) {
+            Value b = resolve(graph, op->b);
+            term += scale * (is_const(graph, b, &constant) ? (uint64_t)constant
+                                                           : constant_term(graph, b, depth));
+        } else if (is_with_const(graph, value, OP_SHL, &constant)) {
+            scale <<= constant & 63;
+        } else if (is_with_const(graph, value, OP_MUL, &constant)) {
+            scale *= (uint64_t)constant;
+        } else if (op->code != OP_SEXT || type_of(graph, op->a) != TY_I32) {
+            return term;
+        }
+    }
+}
+
+/* Builds `value` as an I64 without that term. */
+// NOLINTNEXTLINE(misc-no-recursion): at most MAX_ADDRESS_DEPTH deep
+static Value put_rest(Graph *graph, Value value, unsigned depth)
 {
     Op op = *op_at(graph, value);
-    int64_t constant = 0;
-    bool is_linear = depth < MAX_ADDRESS_DEPTH && (op.type == TY_I64 || op.aux & WRAP_NO_SIGNED);
-    if (is_linear && op.code == OP_SEXT && type_of(graph, op.a) == TY_I32)
-        return split_constant(graph, resolve(graph, op.a), depth + 1, rest);
-    if (is_linear && is_with_const(graph, value, OP_ADD, &constant))
-        return split_constant(graph, resolve(graph, op.a), depth + 1, rest) + (uint64_t)constant;
-    bool is_scaled = is_linear && (is_with_const(graph, value, OP_SHL, &constant) ||
-                                   is_with_const(graph, value, OP_MUL, &constant));
-    bool is_sum = is_linear && op.code == OP_ADD;
-    Value a = is_scaled || is_sum ? resolve(graph, op.a) : 0;
-    Value b = is_sum ? resolve(graph, op.b) : 0;
-    uint64_t found = a ? split_constant(graph, a, depth + 1, NULL) : 0;
-    if (is_sum)
-        found += split_constant(graph, b, depth + 1, NULL);
-    else
-        found *= op.code == OP_SHL ? (uint64_t)1 << (constant & 63) : (uint64_t)constant;
-    if (rest && !found) {
-        *rest = tj_put_unary(graph, OP_SEXT, TY_I64, value);
-    } else if (rest) {
-        split_constant(graph, a, depth + 1, &a);
-        if (is_sum)
-            split_constant(graph, b, depth + 1, &b);
-        *rest =
-            tj_put_binary(graph, op.code, a, is_sum ? b : tj_graph_const(graph, TY_I64, constant));
-    }
-    return found;
+    int64_t constant;
+    if (is_linear(&op, depth) && ((op.code == OP_SEXT && type_of(graph, op.a) == TY_I32) ||
+                                  is_with_const(graph, value, OP_ADD, &constant)))
+        return put_rest(graph, resolve(graph, op.a), depth + 1);
+    if (!constant_term(graph, value, depth))
+        return tj_put_unary(graph, OP_SEXT, TY_I64, value);
+    Value b = resolve(graph, op.b);
+    Value a = put_rest(graph, resolve(graph, op.a), depth + 1);
+    b = is_const(graph, b, &constant) ? tj_graph_const(graph, TY_I64, constant)
+                                      : put_rest(graph, b, depth + 1);
+    return tj_put_binary(graph, op.code, a, b);
 }
 
 bool tj_simplify_address(Graph *graph, Value access)
@@ -52,11 +66,11 @@ bool tj_simplify_address(Graph *graph, Value access)
     Value address = op_at(graph, access)->a;
     if (op_at(graph, address)->code != OP_ADD)
         return false;
-    uint64_t constant = split_constant(graph, address, 0, NULL);
+    uint64_t constant = constant_term(graph, address, 0);
     int64_t offset = (int64_t)(constant + (uint64_t)(int64_t)(int32_t)op_at(graph, access)->c);
     if (!constant || offset < -MAX_OFFSET || offset > MAX_OFFSET)
         return false;
-    split_constant(graph, address, 0, &address);
+    address = put_rest(graph, address, 0);
     op_at(graph, access)->a = address;
     op_at(graph, access)->c = (uint32_t)offset;
     return true;

@@ -46,7 +46,8 @@ static void observe(Optimizer *optimizer, Pass pass)
     Function function = {0};
     const OptOptions *options = optimizer->options;
     copy.scratch = copy.flow_memory = (Arena){.diag = copy.scratch.diag};
-
+    copy.builder.scratch = &copy.scratch;
+    copy.reachable.count = copy.reachable_capacity = 0;
     if (tj_graph_store(&copy, &function, &copy.scratch)) {
         if (options->observe)
             options->observe(options->user, passes[pass].name, optimizer->graph.symbol, &function);
@@ -81,18 +82,6 @@ static bool tidy_flow(Optimizer *optimizer)
     return has_selects;
 }
 
-/* A cycle needs an edge that leads back in the text. */
-static bool may_have_loops(const Function *function)
-{
-    for (const Block *block = function->blocks; block < function->blocks + function->num_blocks;
-         block++)
-        for (uint32_t i = 0; i < block->num_edges; i++)
-            if (function->blocks[function->edges[block->first_edge + i].target].first <=
-                block->first)
-                return true;
-    return false;
-}
-
 /* The other loop passes can do little where every loop has a call. */
 static bool has_plain_loop(const Graph *graph)
 {
@@ -103,14 +92,15 @@ static bool has_plain_loop(const Graph *graph)
     return false;
 }
 
-static void simplify_function(Optimizer *optimizer, const Function *function)
+static void simplify_function(Optimizer *optimizer, const Summary *summary)
 {
     Graph *graph = &optimizer->graph;
-    if (function->num_blocks > ENTRY_BLOCK + 1)
+    if (graph->builder.function.num_blocks > ENTRY_BLOCK + 1)
         run(optimizer, PASS_MERGE);
-    if (may_have_loops(function))
+    if (summary->may_loop)
         run(optimizer, PASS_ROTATE);
-    run(optimizer, PASS_INLINE);
+    if (summary->makes_calls)
+        run(optimizer, PASS_INLINE);
     run(optimizer, PASS_PROMOTE);
     run(optimizer, PASS_SIMPLIFY);
     for (unsigned round = 1; round < MAX_INLINE_ROUNDS; round++) {
@@ -175,7 +165,7 @@ static void optimize_function(Optimizer *optimizer)
     /* After a second return, values must be where the program left them, as at -O0. */
     if (summary->returns_twice || !tj_graph_load(graph, function_of(optimizer)))
         return;
-    simplify_function(optimizer, function_of(optimizer));
+    simplify_function(optimizer, summary);
     bool has_loops = !graph_failed(graph) && has_plain_loop(graph);
     summary->has_loop = has_loops;
     graph->has_final_loops = !has_loops;

@@ -24,15 +24,40 @@ static void find_library_functions(Program *program)
     }
 }
 
+/* The ops from the first target of an edge that leads back in the text to the last source of one.
+ * Every loop lies among them. */
+static Block span_of_loops(const Function *function)
+{
+    Block span = {.first = UINT32_MAX};
+    for (const Block *block = function->blocks; block < function->blocks + function->num_blocks;
+         block++) {
+        for (uint32_t i = 0; i < block->num_edges; i++) {
+            Value target = function->blocks[function->edges[block->first_edge + i].target].first;
+            if (target > block->first)
+                continue;
+            span.first = target < span.first ? target : span.first;
+            span.end = block->end > span.end ? block->end : span.end;
+        }
+    }
+    return span;
+}
+
 static void count_calls(Program *program, SymbolId caller, const Function *function)
 {
-    for (const Op *op = function->ops; op < function->ops + function->num_ops; op++) {
+    Summary *summary = &program->summaries[caller];
+    Block loops = span_of_loops(function);
+    summary->may_loop = loops.end != 0;
+    for (Value value = 1; value < function->num_ops; value++) {
+        const Op *op = &function->ops[value];
         if (op->code != OP_CALL)
             continue;
-        if (op->effects & EFFECT_RETURNS_TWICE)
-            program->summaries[caller].returns_twice = true;
-        if (function->ops[op->a].code == OP_SYMBOL)
-            program->summaries[function->ops[op->a].b].num_calls++;
+        summary->makes_calls = true;
+        summary->returns_twice |= (op->effects & EFFECT_RETURNS_TWICE) != 0;
+        if (function->ops[op->a].code != OP_SYMBOL)
+            continue;
+        Summary *callee = &program->summaries[function->ops[op->a].b];
+        callee->num_calls++;
+        callee->may_be_hot |= value >= loops.first && value < loops.end;
     }
 }
 

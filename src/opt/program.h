@@ -11,10 +11,12 @@ typedef struct Summary {
     uint32_t cost;      /* of inlining it; 0 while that is not possible */
     uint8_t role;       /* LibraryRole */
     bool is_referenced;
-    bool is_address_taken; /* by some data */
-    bool returns_twice;    /* it calls setjmp or its like */
-    bool is_leaf;          /* it calls only on the way to a trap */
-    bool has_loop;         /* an innermost one without a call */
+    bool makes_calls, may_loop; /* as it was read */
+    bool may_be_hot;            /* a loop may hold one of its calls */
+    bool is_address_taken;      /* by some data */
+    bool returns_twice;         /* it calls setjmp or its like */
+    bool is_leaf;               /* it calls only on the way to a trap */
+    bool has_loop;              /* an innermost one without a call */
     bool calls_indirectly;
     bool is_small_recursion; /* it calls itself and nothing else */
     bool is_reached;

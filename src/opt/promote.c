@@ -49,7 +49,7 @@ static Link link_at(const Promoter *promoter, uint32_t chain)
 }
 
 /* Returns false if `item` was the last one added. */
-static bool add_link(Promoter *promoter, uint32_t *chain, uint32_t item)
+static inline bool add_link(Promoter *promoter, uint32_t *chain, uint32_t item)
 {
     if (*chain && link_at(promoter, *chain).item == item)
         return false;
@@ -235,7 +235,8 @@ bool tj_opt_promote(Graph *graph)
     promoter.blocks = TJ_NEW_ZEROED(scratch, BlockState, graph->builder.function.num_blocks);
     promoter.work = TJ_NEW(scratch, BlockId, graph->flow.cfg.num_ordered);
     if (graph_failed(graph) ||
-        !TJ_RESERVE(scratch, promoter.definitions, promoter.found.accesses.count))
+        !TJ_RESERVE(scratch, promoter.definitions, promoter.found.accesses.count) ||
+        !TJ_RESERVE(scratch, promoter.links, promoter.found.accesses.count))
         return false;
     promoter.definitions.at[promoter.definitions.count++] = (Definition){.exit = UINT32_MAX};
     describe_cells(&promoter);

@@ -3,6 +3,7 @@
 #include "opt/simplify.h"
 
 #include "base/hash.h"
+#include "ir/fold.h"
 #include "opt/alias.h"
 #include "opt/passes.h"
 
@@ -55,7 +56,7 @@ static bool equal_ops(const Graph *graph, const Op *a, const Op *b)
 }
 
 /* The entry that holds an equal op which dominates this block; else a free one, holding 0. */
-static Value *find_entry(const Simplifier *simplifier, Value value)
+static inline Value *find_entry(const Simplifier *simplifier, Value value)
 {
     const Graph *graph = simplifier->graph;
     const Op *op = op_at(graph, value);
@@ -86,17 +87,30 @@ static Value merge_equal(const Simplifier *simplifier, Value value)
     return *entry;
 }
 
+static Value fold(Graph *graph, Value value)
+{
+    const Op *old = op_at(graph, value);
+    if (old->code < OP_FNEG && !tj_may_fold_pair(&graph->builder, old->a, old->b))
+        return 0;
+    Op op = *old;
+    Value simpler = tj_graph_fold(graph, &op);
+    old = op_at(graph, value);
+    if (simpler)
+        return simpler;
+    bool has_new_operands = op.a != old->a || op.b != old->b || op.c != old->c;
+    *op_at(graph, value) = op;
+    if (has_new_operands)
+        visit_operands(graph, value, keep_operand, NULL);
+    return 0;
+}
+
 static Value simplify_arithmetic(const Simplifier *simplifier, Value value)
 {
     Graph *graph = simplifier->graph;
     if (is_enabled(graph, PASS_FOLD)) {
-        Op op = *op_at(graph, value);
-        Value simpler = tj_graph_fold(graph, &op);
-        if (simpler)
-            return simpler;
-        *op_at(graph, value) = op;
-        visit_operands(graph, value, keep_operand, NULL);
-        simpler = tj_simplify_algebra(graph, value);
+        Value simpler = fold(graph, value);
+        if (!simpler)
+            simpler = tj_simplify_algebra(graph, value);
         if (simpler)
             return simpler;
     }

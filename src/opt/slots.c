@@ -43,7 +43,11 @@ static inline Extent extent_of(const Graph *graph, Value access)
 
 static inline Value note_use(void *user, Value value)
 {
-    ((Finder *)user)->is_used[value] = true;
+    Finder *finder = user;
+    const Op *op = op_at(finder->graph, value);
+    finder->is_used[value] = true;
+    if (TJ_UNLIKELY(op->code == OP_SLOT))
+        finder->first_byte[op->b] = ESCAPED;
     return value;
 }
 
@@ -54,6 +58,17 @@ static inline bool is_vector_copy(const Graph *graph, Value store)
     const Op *source = op_at(graph, op->b);
     return source->type == TY_V128 && source->code == OP_LOAD &&
            graph->nodes[store].prev == op->b && !((op->effects | source->effects) & EFFECT_ORDERED);
+}
+
+static inline void note_stored(Finder *finder, Value store)
+{
+    Graph *graph = finder->graph;
+    Op *op = op_at(graph, store);
+    visit_field(graph, &op->b, op->b, keep_operand, NULL);
+    if (TJ_UNLIKELY(is_vector_copy(graph, store)))
+        (void)TJ_PUSH(&graph->scratch, finder->copies, store);
+    else
+        note_use(finder, op->b);
 }
 
 /* Lists the loads and stores of slots, and notes every use of a value but as their address. */
@@ -69,26 +84,15 @@ static void scan(Finder *finder)
                 visit_operands(graph, value, note_use, finder);
                 continue;
             }
-            op->a = resolve(graph, op->a);
-            op->b = resolve(graph, op->b); /* 0 in a load */
-            if (TJ_UNLIKELY(is_vector_copy(graph, value)))
-                (void)TJ_PUSH(&graph->scratch, finder->copies, value);
-            else
-                note_use(finder, op->b);
+            visit_field(graph, &op->a, op->a, keep_operand, NULL);
+            if (op->code == OP_STORE)
+                note_stored(finder, value);
             finder->accesses[count] = value;
             count += op_at(graph, op->a)->code == OP_SLOT;
         }
         visit_exit(graph, block, note_use, finder);
     }
     finder->num_accesses = count;
-}
-
-static void find_escapes(Finder *finder)
-{
-    const Function *function = &finder->graph->builder.function;
-    for (Value value = 1; value < function->num_ops; value++)
-        if ((function->ops[value].code == OP_SLOT) & finder->is_used[value])
-            finder->first_byte[function->ops[value].b] = ESCAPED;
 }
 
 /* One past the last slot, unless the access is of one that can still become cells. */
@@ -151,7 +155,6 @@ static bool survey(Finder *finder)
     if (graph_failed(graph))
         return false;
     scan(finder);
-    find_escapes(finder);
     return true;
 }
 

@@ -63,23 +63,26 @@ static inline Value note_use(void *user, Value value)
     return value;
 }
 
-static void find_passable(Threader *threader)
+/* Uses are sought only below a candidate with parameters, and only while it is still one. */
+static void find_passable(Threader *threader, BlockId *watched)
 {
     Graph *graph = threader->graph;
-    uint32_t scan_until = 0;
+    uint32_t count = 0;
     for (uint32_t i = 0; i < graph->flow.cfg.num_ordered; i++) {
         BlockId block = threader->user = graph->flow.preorder[i];
-        if (i < scan_until) {
+        while (count && (!threader->passable[watched[count - 1]] ||
+                         graph->flow.dominators.exit[watched[count - 1]] <= i))
+            count--;
+        if (count) {
             FOR_EACH_OP (graph, block, value)
                 visit_operands(graph, value, note_use, threader);
             visit_exit(graph, block, note_use, threader);
         }
         if (!is_candidate(graph, block))
             continue;
-        threader->passable[block] = BOTH_EDGES;
-        uint32_t end = graph->flow.dominators.exit[block];
-        if (params_of(graph, block).count && scan_until < end)
-            scan_until = end;
+        threader->passable[block] = (1U << block_at(graph, block)->num_edges) - 1;
+        if (params_of(graph, block).count)
+            watched[count++] = block;
     }
 }
 
@@ -127,14 +130,16 @@ bool tj_opt_thread(Graph *graph)
     Threader threader = {
         .graph = graph,
         .passable = TJ_NEW_ZEROED(&graph->scratch, uint8_t, graph->builder.function.num_blocks)};
+    BlockId *watched = TJ_NEW(&graph->scratch, BlockId, graph->builder.function.num_blocks);
     if (!tj_graph_flow(graph, FLOW_PRUNED))
         return false;
-    find_passable(&threader);
+    find_passable(&threader, watched);
     bool changed = false;
     for (uint32_t i = graph->flow.cfg.num_ordered; i-- && !graph_failed(graph);) {
         Block block = *block_at(graph, graph->flow.cfg.order[i]);
         for (uint32_t k = 0; k < block.num_edges; k++)
-            changed |= thread_edge(&threader, block.first_edge + k);
+            changed |= threader.passable[edge_at(graph, block.first_edge + k)->target] &&
+                       thread_edge(&threader, block.first_edge + k);
     }
     if (changed)
         graph->flow_state = FLOW_STALE;
