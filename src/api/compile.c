@@ -105,7 +105,8 @@ static bool read_module(Compilation *c)
                            .length = c->source.length,
                            .is_padded = c->options.flags & TJIT_COMPILE_PADDED,
                            .needs_module = c->options.flags & TJIT_COMPILE_EXPLICIT_MODULE,
-                           .has_fma = tj_context_has_fma(context)};
+                           .has_fma = tj_context_has_fma(context),
+                           .known_ops = &context->known_ops};
     bool is_rewritten = false;
     bool is_read =
         tj_module_init(&c->module, &context->module_arena, context->target, context->store) &&

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { GUESSED_VALUES = 256 }; /* room that is not touched costs nothing */
+enum { GUESSED_VALUES = 256, GUESSED_BLOCKS = 32 }; /* room that is not touched costs nothing */
 
 bool tj_lowering_init(Lowering *lowering, const tjit_context *context, Arena *module_arena,
                       Arena *scratch)
@@ -78,7 +78,9 @@ void tjit_builder_reset(tjit_builder *builder)
     builder->op = (Operation){0};
     if (tj_lowering_init(&builder->lowering, context, &builder->module_arena, &builder->scratch) &&
         TJ_RESERVE(&builder->scratch, builder->op.operands, 4) &&
-        TJ_RESERVE(&builder->scratch, builder->values, GUESSED_VALUES))
+        TJ_RESERVE(&builder->scratch, builder->values, GUESSED_VALUES) &&
+        TJ_RESERVE(&builder->scratch, builder->uses, GUESSED_VALUES / 2) &&
+        TJ_RESERVE(&builder->scratch, builder->blocks, GUESSED_BLOCKS))
         tj_reader_of(builder)->region = &builder->region;
 }
 

@@ -7,6 +7,7 @@
 #define TJ_BUILDER_BUILDER_H
 
 #include "api/context.h"
+#include "ir/dominance.h"
 #include "read/core.h"
 
 enum { FIRST_CONTEXT_TYPE = 64, NO_PREDICATE = -1, MAX_OWN_TYPES = 1 << 22 };
@@ -47,12 +48,6 @@ typedef struct BuiltBlock {
     bool is_entered, is_cold;
 } BuiltBlock;
 
-/* A use outside the block of the definition, whose dominance is checked at the function's end. */
-typedef struct BuiltUse {
-    BlockId definition, block;
-    uint32_t op_number;
-} BuiltUse;
-
 /* A foreign op that the module has used on these types, which need not be spelled again. */
 typedef struct KnownForeign {
     tjit_op handle;
@@ -86,7 +81,7 @@ struct tjit_builder {
     KnownForeign *known_foreign; /* a cache of NUM_KNOWN_FOREIGN, made on first use */
     TJ_ARRAY(BuiltValue) values;
     TJ_ARRAY(BuiltBlock) blocks;
-    TJ_ARRAY(BuiltUse) uses;
+    TJ_ARRAY(BlockUse) uses; /* placed by op number, and checked at the function's end */
     struct Nesting *nesting; /* the innermost open loop or choice */
     tjit_diagnostic error;
     Diag diag;
@@ -197,8 +192,8 @@ static inline const BuiltValue *tj_builder_find(tjit_builder *b, tjit_value valu
     if (built->block == ENTRY_BLOCK || built->noted_block == block)
         return built;
     built->noted_block = block;
-    return TJ_PUSH(&b->scratch, b->uses, (BuiltUse){built->block, block, b->op_number}) ? built
-                                                                                        : NULL;
+    BlockUse use = {built->block, block, (const void *)(uintptr_t)b->op_number};
+    return TJ_PUSH(&b->scratch, b->uses, use) ? built : NULL;
 }
 
 static inline bool tj_builder_use(tjit_builder *b, tjit_value value, Val *out)

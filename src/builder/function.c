@@ -1,6 +1,5 @@
 /* Symbols, and the start and the end of a function, where what spans its blocks is checked. */
 #include "builder/builder.h"
-#include "ir/cfg.h"
 
 enum { MAX_GLOBAL_ALIGN_BYTES = 4096 };
 
@@ -98,24 +97,12 @@ tjit_symbol tjit_build_global(tjit_builder *builder, const char *name, uint32_t 
 static bool check_dominance(tjit_builder *b)
 {
     Reader *r = tj_reader_of(b);
-    const Function *function = &r->builder.function;
-    Cfg cfg;
-    Dominators dominators;
-    if (!b->uses.count)
-        return true;
-    if (!tj_cfg_compute(&cfg, function, &r->local) ||
-        !tj_dominators_compute(&dominators, &cfg, function, &r->local))
-        return false;
-    for (const BuiltUse *use = b->uses.at; use < b->uses.at + b->uses.count; use++) {
-        if (cfg.blocks[use->block].position == UNREACHABLE)
-            continue;
-        if (cfg.blocks[use->definition].position == UNREACHABLE ||
-            !tj_dominates(&dominators, use->definition, use->block)) {
-            b->op_number = use->op_number;
-            return TJ_INVALID(b, "a value does not dominate this use: some path gets here first");
-        }
-    }
-    return true;
+    const BlockUse *use =
+        tj_find_undominated(&r->builder.function, b->uses.at, b->uses.count, &r->local);
+    if (!use)
+        return !tj_failed(&b->diag);
+    b->op_number = (uint32_t)(uintptr_t)use->place;
+    return TJ_INVALID(b, "a value does not dominate this use: some path gets here first");
 }
 
 static bool check_blocks(tjit_builder *b)

@@ -176,7 +176,7 @@ tjit_value tjit_build_binary(tjit_builder *builder, tjit_op op, tjit_value left,
 }
 
 /* Opens a call whose first operand is an address. */
-static bool start_at(tjit_builder *b, tjit_value address, Val *out)
+static inline bool start_at(tjit_builder *b, tjit_value address, Val *out)
 {
     return tj_in_block(b) && tj_builder_use_as(b, address, tj_reader_of(b)->ptr, "an address", out);
 }
@@ -211,9 +211,12 @@ tjit_value tjit_build_element(tjit_builder *builder, tjit_value address, tjit_va
         TJ_INVALID(builder, "an index must be an integer, not %s", tj_type_text(r, position.type));
         return NULL;
     }
-    Value offset =
-        tj_build_binary(&r->builder, OP_MUL, tj_llvm_index(r, position, true), tj_i64(r, stride));
-    base.one = tj_build_binary(&r->builder, OP_ADD, base.one, offset);
+    Value wide = tj_llvm_index(r, position, true);
+    int64_t known;
+    base.one = tj_is_const(r, wide, &known)
+                   ? tj_offset_address(r, base.one, (int64_t)((uint64_t)known * (uint64_t)stride))
+                   : tj_build_binary(&r->builder, OP_ADD, base.one,
+                                     tj_build_scaled(&r->builder, wide, stride));
     return tj_builder_define(builder, base);
 }
 

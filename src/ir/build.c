@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+/* Room that is not touched costs nothing, and growing costs a copy. */
+enum { GUESSED_OPS = 256, GUESSED_BLOCKS = 32 };
+
 /* Makes room for `more` items in one of the function's arrays. */
 #define RESERVE(builder, array, count, capacity, more)                                             \
     (TJ_LIKELY((size_t)(builder)->function.count + (more) <= (builder)->capacity) ||               \
@@ -17,7 +20,7 @@ bool tj_build_grow_ops(Builder *builder)
 {
     Function *function = &builder->function;
     uint32_t source_capacity = builder->op_capacity;
-    size_t wanted = function->num_ops ? (size_t)function->num_ops + 1 : 64;
+    size_t wanted = function->num_ops ? (size_t)function->num_ops + 1 : GUESSED_OPS;
     return tj_array_grow(builder->scratch, (void *)&function->sources, function->num_ops,
                          &source_capacity, wanted, sizeof(uint32_t)) &&
            tj_array_grow(builder->scratch, (void *)&function->ops, function->num_ops,
@@ -36,8 +39,10 @@ static void clear_function(Builder *builder)
 bool tj_build_init(Builder *builder, Module *module, Arena *scratch)
 {
     *builder = (Builder){.module = module, .scratch = scratch};
-    if (!tj_build_grow_ops(builder) || !RESERVE(builder, blocks, num_blocks, block_capacity, 2) ||
-        !RESERVE(builder, lists, num_list_words, list_capacity, 1))
+    if (!tj_build_grow_ops(builder) ||
+        !RESERVE(builder, blocks, num_blocks, block_capacity, GUESSED_BLOCKS) ||
+        !RESERVE(builder, edges, num_edges, edge_capacity, 2 * GUESSED_BLOCKS) ||
+        !RESERVE(builder, lists, num_list_words, list_capacity, GUESSED_OPS))
         return false;
     Function *function = &builder->function;
     function->ops[0] = (Op){.code = OP_NOP};
@@ -142,10 +147,11 @@ ListId tj_build_list(Builder *builder, const uint32_t *items, uint32_t count)
         return 0;
     Function *function = &builder->function;
     ListId list = function->num_list_words;
-    function->lists[list] = count;
-    for (uint32_t i = 0; i < count; i++)
-        function->lists[list + 1 + i] = items[i];
+    uint32_t *words = function->lists + list;
     function->num_list_words += count + 1;
+    *words++ = count;
+    for (size_t i = 0; i < count; i++)
+        words[i] = items[i];
     return list;
 }
 
@@ -326,9 +332,9 @@ Value tj_build_select(Builder *builder, Value condition, Value if_true, Value if
                                        .c = if_false});
 }
 
-static Value build_access(Builder *builder, Op *op, int64_t offset)
+static inline Value build_access(Builder *builder, Op *op, int64_t offset)
 {
-    if (offset == (int32_t)offset)
+    if (TJ_LIKELY(offset == (int32_t)offset))
         op->c = (uint32_t)offset;
     else
         op->a = tj_build_binary(builder, OP_ADD, op->a, tj_build_const(builder, TY_I64, offset));

@@ -3,6 +3,8 @@
  */
 #include "ir/dominance.h"
 
+#include "ir/cfg.h"
+
 enum { MAX_SWEEPS = 6 }; /* blocks in the order of a compiler's output need two */
 
 typedef struct Sets {

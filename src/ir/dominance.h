@@ -3,7 +3,8 @@
 #ifndef TJ_IR_DOMINANCE_H
 #define TJ_IR_DOMINANCE_H
 
-#include "ir/cfg.h"
+#include "base/arena.h"
+#include "ir/ir.h"
 
 /* A use in another block than the definition's. A `definition` of 0 dominates nothing. */
 typedef struct BlockUse {

@@ -1,7 +1,7 @@
 /* Adds names, and finds those that tj_peek_name does not. */
 #include "read/name_ids.h"
 
-enum { FIRST_SHORT_CAPACITY = 128 };
+enum { FIRST_SHORT_CAPACITY = 128, MANY_NAMES = 4096, PAGE_NAMES = 100 };
 
 static bool resize_shorts(NameIds *ids, Arena *arena, uint32_t capacity)
 {
@@ -55,6 +55,35 @@ static NameId *short_id(Arena *arena, NameIds *ids, uint64_t chars)
     return &entry->id;
 }
 
+/* A program that prints a million names counts them: %v1200, %v1201... Hashed, each would miss the
+ * cache, so those that differ only in their last two digits share a page. */
+static NameId *paged_id(Arena *arena, NameIds *ids, Text name)
+{
+    const char *digits = name.at + name.length - 2;
+    uint32_t *page = tj_map_entry(&ids->stems, arena, 0, (Text){name.at, name.length - 2});
+    if (page && !*page) {
+        NameId *fresh = TJ_NEW_ZEROED(arena, NameId, PAGE_NAMES);
+        *page = fresh && TJ_PUSH(arena, ids->pages, fresh) ? ids->pages.count : 0;
+    }
+    return page && *page ? &ids->pages.at[*page - 1][(digits[0] - '0') * 10 + (digits[1] - '0')]
+                         : NULL;
+}
+
+static bool ends_in_two_digits(Text name)
+{
+    return tj_char_is(name.at[name.length - 1], CHAR_DIGIT) &&
+           tj_char_is(name.at[name.length - 2], CHAR_DIGIT);
+}
+
+/* `chars` is from tj_short_name, or 0. */
+static NameId *spelled_id(Arena *arena, NameIds *ids, Text name, uint64_t chars)
+{
+    if (ids->num_shorts + ids->others.count >= MANY_NAMES && ends_in_two_digits(name) &&
+        !(chars ? tj_short_entry(ids, chars)->id : tj_map_find(&ids->others, 0, name)))
+        return paged_id(arena, ids, name);
+    return chars ? short_id(arena, ids, chars) : tj_map_entry(&ids->others, arena, 0, name);
+}
+
 NameId *tj_take_name(Reader *r, NameIds *ids)
 {
     const char *at = r->at;
@@ -63,7 +92,7 @@ NameId *tj_take_name(Reader *r, NameIds *ids)
         uint64_t chars = tj_short_name(at + 1, &length);
         if (chars) {
             tj_advance(r, 1 + length);
-            return short_id(r->scratch, ids, chars);
+            return spelled_id(r->scratch, ids, (Text){at, 1 + length}, chars);
         }
     } else if (at[0] == '%' || memcmp(at, "^bb", 3) == 0) {
         bool is_value = at[0] == '%';
@@ -80,5 +109,5 @@ NameId *tj_take_name(Reader *r, NameIds *ids)
         return NULL;
     }
     tj_advance(r, name.length);
-    return tj_map_entry(&ids->others, r->scratch, 0, name);
+    return spelled_id(r->scratch, ids, name, 0);
 }

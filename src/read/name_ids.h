@@ -20,6 +20,8 @@ typedef struct NameIds {
     ShortName *shorts;
     uint32_t short_mask, num_shorts;
     NameMap others;
+    NameMap stems; /* see paged_id; 1 + an index into `pages` */
+    TJ_ARRAY(NameId *) pages;
 } NameIds;
 
 bool tj_name_ids_init(NameIds *ids, Arena *arena, size_t text_bytes);

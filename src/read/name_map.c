@@ -3,13 +3,15 @@
 
 #include "base/hash.h"
 
-enum { FIRST_CAPACITY = 64 };
+enum { FIRST_CAPACITY = 16 };
 
 /* Most names have at most eight characters, and this is then all of them. */
 static uint64_t head_of(Text name)
 {
+    if (name.length >= 8)
+        return tj_eight_chars(name.at);
     uint64_t head = 0;
-    for (size_t i = name.length < 8 ? name.length : 8; i--;)
+    for (size_t i = name.length; i--;)
         head = head << 8 | (uint8_t)name.at[i];
     return head;
 }

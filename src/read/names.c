@@ -54,7 +54,7 @@ TJ_APART static NameId parse_any_name(Reader *r)
 
 NameId tj_parse_name(Reader *r)
 {
-    const char *end;
+    const char *end = r->at;
     NameId id = *r->at == '%' ? tj_peek_name(&r->names->ids, r->at, &end) : 0;
     if (!id)
         return parse_any_name(r);
@@ -94,7 +94,7 @@ TJ_APART static bool parse_any_operand(Reader *r, Operation *op)
     const char *at = r->at;
     if (TJ_UNLIKELY(*at != '%'))
         return tj_expected(r, "a value such as %name");
-    NameId id = tj_parse_name(r);
+    NameId id = parse_any_name(r);
     uint32_t result = 0;
     if (TJ_UNLIKELY(!id || (*r->at == '#' && !parse_result_number(r, &result))))
         return false;
