@@ -2,6 +2,7 @@
  * MLIR text, with the place in the program that each of its ops comes from. */
 #include "base/diag.h"
 #include "gen/serve/linalg.h"
+#include "gen/serve/tensors.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -52,7 +53,7 @@ static const Stage stages[] = {
      " !transform.op<\"linalg.transpose\">, !transform.op<\"tensor.collapse_shape\">,"
      " !transform.op<\"tensor.extract_slice\">)"},
     {"sparse_tensor.", is_sparse, "sparsifier{enable-runtime-library=false}"},
-    {"tensor. bufferization.", mlirTypeIsATensor,
+    {"tensor. bufferization. ml_program.global", mlirTypeIsATensor,
      "convert-elementwise-to-linalg,convert-tensor-to-linalg,empty-tensor-to-alloc-tensor,"
      "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops}"},
     {"bufferization.dealloc", NULL, "bufferization-lower-deallocations"},
@@ -142,11 +143,15 @@ static bool lower(Session *session, MlirModule *module, bool to_llvm_dialect)
     if (!tj_session_apply_extensions(session, *module))
         return false;
     drop_transform_scripts(*module);
+    tj_restate_for_bufferization(*module);
+    bool has_tensors = is_needed(&(Stage){"tensor.", mlirTypeIsATensor, NULL}, *module);
     for (const Stage *stage = stages; stage < stages + COUNT_OF(stages); stage++)
         if (is_needed(stage, *module) &&
             !(*stage->passes == '%' ? tj_session_transform : tj_session_run)(session, *module,
                                                                              stage->passes))
             return false;
+    if (has_tensors)
+        tj_free_temporaries(*module);
     MlirOperation root = mlirModuleGetOperation(*module);
     if (tj_has_op(root, needs_translation))
         return tj_session_lower(session, *module) && pass_through_llvm_ir(session, module);

@@ -135,6 +135,12 @@ static bool load_definitions(Session *session, const char *path)
     return !mlirModuleIsNull(module);
 }
 
+static bool relax_math(Session *session, const char *rest)
+{
+    session->is_fast_math |= !*rest;
+    return true;
+}
+
 bool tj_session_open(Session *session, CpuLevel level, int argc, char **argv)
 {
     /* In this order, since a definition may use a plug-in's dialect. */
@@ -146,6 +152,7 @@ bool tj_session_open(Session *session, CpuLevel level, int argc, char **argv)
         {"--load-pass-plugin=", load_pass_plugin},
         {"--pass-pipeline=", add_passes},
         {"--templates=", load_definitions},
+        {"--fast-math", relax_math},
     };
     session->level = level;
     session->context = tj_gen_context_create();

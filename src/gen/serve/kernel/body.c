@@ -1,4 +1,5 @@
 /* Writes a structured op's body on vectors: the same ops, with the same flags, lane by lane. */
+#include "gen/serve/kernel/approximate.h"
 #include "gen/serve/kernel/nest.h"
 
 #include <string.h>
@@ -9,7 +10,10 @@ enum { LIGHT_COST = 12, CALL_COST = 16 };
 /* These may trap in a spare lane, or lower to loops that take no vectors. */
 static const char scalar_only[] = "arith.divsi arith.divui arith.remsi arith.remui arith.ceildiv "
                                   "arith.floordiv arith.scaling_ math.ipowi math.fpowi";
-static const char cheap_math[] = "math.abs math.sqrt math.rsqrt math.copysign math.clampf";
+static const char cheap_math[] =
+    "math.abs math.sqrt math.rsqrt math.fma math.floor math.copysign math.clampf";
+/* MLIR's sine and cosine are poor for large arguments. */
+static const char approximable[] = "math.exp math.log math.tanh math.erf";
 /* What --fast-math adds. NaNs, infinities and zeros' signs keep their meaning. */
 static const char relaxations[] = "reassoc,contract,afn";
 
@@ -68,6 +72,16 @@ bool tj_permits(const Nest *nest, MlirOperation op, const char *flag)
     return strstr(flags, flag) || strstr(flags, "fast");
 }
 
+/* MLIR's polynomials are full of fused multiplies and adds, which are calls without AVX2. */
+static void approximate(const Nest *nest)
+{
+    Buffer ops = tj_collect_ops(nest->op, approximable);
+    for (size_t i = 0; nest->level != CPU_X86_64 && i < BUFFER_COUNT(ops, MlirOperation); i++)
+        if (tj_permits(nest, BUFFER_ITEMS(ops, MlirOperation)[i], "afn"))
+            tj_approximate(BUFFER_ITEMS(ops, MlirOperation)[i]);
+    tj_buffer_free(&ops);
+}
+
 static bool is_narrow_float(MlirType type)
 {
     return mlirTypeIsAF16(type) || mlirTypeIsABF16(type);
@@ -96,6 +110,7 @@ static int cost_of(MlirOperation op)
 
 bool tj_inspect_body(Nest *nest)
 {
+    approximate(nest);
     int cost = 0;
     FOR_EACH_BODY_OP (op, nest) {
         if (!tj_op_is_any(op, "arith. math. linalg.index") || tj_op_is_any(op, scalar_only) ||
@@ -185,8 +200,7 @@ static Name write_op(const Body *b, MlirOperation op)
         return tj_write(w, "arith.index_cast %%%d : %s to %s",
                         b->arguments->indices[mlirIntegerAttrGetValueInt(tj_op_attr(op, "dim"))],
                         tj_vector_type(w, "i64", lanes), type_of(b, result));
-    if (lanes > 1 && tj_op_is_named(op, "math.exp") && mlirTypeIsAF32(mlirValueGetType(result)) &&
-        !tj_permits(b->nest, op, "afn"))
+    if (lanes > 1 && tj_op_is_named(op, "math.exp") && mlirTypeIsAF32(mlirValueGetType(result)))
         return tj_write_exp(b->nest, name_of(b, mlirOperationGetOperand(op, 0)), lanes);
     return write_copy(b, op, type_of(b, result));
 }
