@@ -16,7 +16,7 @@ SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 .PHONY: all quick aarch64 debug run test lint install package check-release clean
 .PHONY: benchmark peer prepare-x86 prepare-aarch64 benchmark-x86 benchmark-aarch64 spec
-.PHONY: benchmark-builder benchmark-spec viz container container-benchmark
+.PHONY: benchmark-kernels benchmark-builder benchmark-spec viz container container-benchmark
 .PHONY: postgres postgres-install postgres-demo postgres-regress benchmark-db
 .PHONY: fuzzers fuzz
 .NOTPARALLEL:
@@ -88,6 +88,9 @@ benchmark-x86: peer
 
 benchmark-aarch64: peer aarch64
 	@$(BENCH) run --target=aarch64 $(BENCH_FLAGS)
+
+benchmark-kernels: peer
+	@$(BENCH) run --suite=kernels $(BENCH_FLAGS)
 
 benchmark-builder: quick
 	@$(NINJA) -C build builder-bench

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import scaling, spec, suites
+from . import kernels, scaling, spec, suites
 from .compilers import HOST, STITCHER_FEATURES, Compiler, Job, Llvm, Tjit, Tpde
 from .results import REFERENCE, Results, load_all, summary
 from .suites import ROOT, WORK, Benchmark, BenchmarkError
@@ -94,8 +94,23 @@ def run_scaling(options: argparse.Namespace) -> Results:
     return results
 
 
+def run_kernels(options: argparse.Namespace) -> Results:
+    if options.target != HOST:
+        raise BenchmarkError("the kernels suite runs only on the host's own target")
+    results = Results("kernels", HOST, False)
+    results.machine["openblas"] = kernels.describe_blas()
+    chosen = choose(kernels.benchmarks(), options)
+    # The quick run keeps the first and the last: one with OpenBLAS, and the network.
+    jobs = prepare("kernels", chosen[:-1:8] + chosen[-1:] if options.quick else chosen, HOST)
+    for number, job in enumerate(jobs, 1):
+        print(f"[{number}/{len(jobs)}] kernels: {job.benchmark.name}", flush=True)
+        measure(job, kernels.lineup(job), options.rounds, results)
+    return results
+
+
 def collect(options: argparse.Namespace) -> dict[str, list[Job]]:
-    lists = {name: suites.load(name) for name in options.suite if name != "scaling"}
+    names = [name for name in options.suite if name not in ("scaling", "kernels")]
+    lists = {name: suites.load(name) for name in names}
     lists |= {path.stem: suites.read_programs(path) for path in options.programs}
     chosen = {name: choose(each, options) for name, each in lists.items()}
     return {name: prepare(name, each, options.target) for name, each in chosen.items() if each}
@@ -106,6 +121,8 @@ def run_all(options: argparse.Namespace) -> Iterator[Results]:
         yield run_suite(suite, jobs, options)
     if "scaling" in options.suite and fnmatch.filter(scaling.SHAPES, options.only):
         yield run_scaling(options)
+    if "kernels" in options.suite and choose(kernels.benchmarks(), options):
+        yield run_kernels(options)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -134,7 +151,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
     parser.add_argument("action", choices=("prepare", "run", "viz"))
     parser.add_argument("--target", choices=sorted({HOST, "aarch64"}), default=HOST)
-    parser.add_argument("--suite", action="append", choices=SUITES, help="default: all")
+    parser.add_argument("--suite", action="append", choices=(*SUITES, "kernels"))
     parser.add_argument("--programs", action="append", type=Path, default=[], metavar="FILE")
     parser.add_argument("--spec", type=Path, metavar="DIR", help="SPEC CPU 2017's benchspec")
     parser.add_argument("--only", default="*", metavar="PATTERN", help="of benchmark names")

@@ -17,6 +17,9 @@ from .suites import ROOT
 REFERENCE, BASELINE, DEFAULT = "LLVM -O2", "LLVM -O0", "tjit -O1"
 COMPILERS = ("tjit -O0", DEFAULT, "tjit -O2", "TPDE", BASELINE, REFERENCE)
 ENGINES = ("interpreter", "LLVM", "LLVM optimised", "tjit")  # of the postgres suite
+# Of the kernels suite.
+RELAXED, BLAS, COLD = "tjit --fast-math", "OpenBLAS", "tjit, empty store"
+NETWORK, STOCK_TOOLS = "network", ("mlir-opt, mlir-runner -O0", "mlir-opt, mlir-runner -O2")
 
 
 def describe_machine() -> dict[str, str]:
@@ -107,6 +110,7 @@ def comparison_rows(results: Results) -> Iterator[list[str]]:
     yield ["geometric mean (worst case)", *levels]
     for label, figure, peer in (
         ("compiles faster than LLVM -O0's back end", "compile_us", BASELINE),
+        ("compiles faster than LLVM -O2", "compile_us", REFERENCE),
         ("compiles faster than TPDE", "compile_us", "TPDE"),
         ("text to code, faster than stock -O0", "total_us", BASELINE),
     ):
@@ -139,6 +143,26 @@ def postgres_rows(results: Results) -> Iterator[list[str]]:
     yield ["compiles faster than", *cells]
 
 
+def kernel_rows(results: Results) -> Iterator[list[str]]:
+    ratios = {
+        "faster than LLVM -O2's loops": results.ratios("run_us", REFERENCE, DEFAULT),
+        "with --fast-math": results.ratios("run_us", REFERENCE, RELAXED),
+        "of OpenBLAS's speed": results.ratios("run_us", BLAS, DEFAULT),
+    }
+    yield ["kernel", "µs", *ratios, "misses, ms"]
+    for name, time in results.best(DEFAULT, "run_us").items():
+        cells = (f"{each[name]:.3g}x" if name in each else "" for each in ratios.values())
+        miss_us = results.best(DEFAULT, "miss_us")[name]
+        yield [name, f"{time:.1f}", *cells, f"{miss_us / 1e3:.0f}"]
+
+
+def network_rows(results: Results) -> Iterator[list[str]]:
+    yield ["the network, from start to answer", "ms", "against tjit with its store warm"]
+    for name in *STOCK_TOOLS, COLD, DEFAULT:
+        for ratio in results.ratios("answer_us", name, DEFAULT).values():
+            yield [name, f"{results.best(name, 'answer_us')[NETWORK] / 1e3:.1f}", f"{ratio:.3g}x"]
+
+
 def table(rows: list[list[str]]) -> str:
     rows = [row for row in rows if any(row[1:])]
     widths = [max(map(len, column)) for column in zip(*rows)]
@@ -148,8 +172,11 @@ def table(rows: list[list[str]]) -> str:
 
 def summary(results: Results) -> str:
     """As Markdown."""
-    rows = {"scaling": scaling_rows, "postgres": postgres_rows}.get(results.suite, comparison_rows)
+    own_rows = {"scaling": scaling_rows, "postgres": postgres_rows, "kernels": kernel_rows}
+    rows = own_rows.get(results.suite, comparison_rows)
     parts = [f"## {results.suite} on {results.target}\n", table(list(rows(results)))]
+    if results.best(DEFAULT, "answer_us"):
+        parts.append(table(list(network_rows(results))))
     if ablation := results.ablation():
         losses = [[name, cell(ratios)] for name, ratios in ablation.items()]
         parts.append(table([["switched off", "run time (worst case)"], *losses]))

@@ -1,5 +1,5 @@
 /* Linked around a peer's object file, with --wrap=main. It times the program as `mlir-tjit --stats`
- * does, and supplies what vector.print calls. */
+ * does, and supplies what vector.print calls, and a clock. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +8,7 @@
 // NOLINTBEGIN(misc-use-internal-linkage): the linker binds these
 int real_main(int argc, char **argv, char **environment) __asm__("__real_main");
 int timed_main(int argc, char **argv, char **environment) __asm__("__wrap_main");
+int64_t nanoseconds(void) __asm__("_mlir_ciface_nanoTime");
 
 static struct timespec start;
 
@@ -26,6 +27,13 @@ int timed_main(int argc, char **argv, char **environment)
     atexit(report_time);
     clock_gettime(CLOCK_MONOTONIC, &start);
     return real_main(argc, argv, environment);
+}
+
+int64_t nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
 void printI64(int64_t value)

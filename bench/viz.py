@@ -9,6 +9,7 @@ from matplotlib import ticker
 from matplotlib.figure import Figure
 
 from .results import BASELINE, COMPILERS, ENGINES, REFERENCE, Results
+from .results import BLAS, COLD, DEFAULT, RELAXED, STOCK_TOOLS
 
 COLOURS = dict(zip(COMPILERS, ("#56b4e9", "#0072b2", "#003049", "#009e73", "#e69f00", "#d55e00")))
 STYLE = {
@@ -128,9 +129,32 @@ def postgres(results: Results) -> Any:
     return figure
 
 
+def kernels(results: Results) -> Any:
+    names = list(results.best(REFERENCE, "run_us"))
+    figure = new_figure(11, 6.5)
+    top, bottom = figure.subplots(2, height_ratios=(4, 1))
+    for place, (name, colour) in enumerate(
+        ((DEFAULT, COLOURS[DEFAULT]), (RELAXED, "#56b4e9"), (BLAS, "#009e73"))
+    ):
+        ratios = results.ratios("run_us", REFERENCE, name)
+        at = [names.index(each) + 0.27 * (place - 1) for each in ratios]
+        top.bar(at, [x - 1 for x in ratios.values()], 0.27, bottom=1, color=colour, label=name)
+    top.axhline(1, color="black", linewidth=0.6)
+    use_ratio_scale(top.yaxis)
+    top.set(title=f"kernels, {results.target}", ylabel=f"faster than MLIR's loops at {REFERENCE}")
+    top.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
+    top.legend(loc="upper right")
+    for name in DEFAULT, COLD, *STOCK_TOOLS:
+        for time in results.best(name, "answer_us").values():
+            colour = COLOURS[REFERENCE if name in STOCK_TOOLS else DEFAULT]
+            bottom.bar_label(bottom.barh(name, time / 1e3, color=colour), fmt=" %.1f")
+    bottom.set_xlabel("the network, from start to answer, ms")
+    return figure
+
+
 def figures(everything: list[Results]) -> dict[str, Any]:
     drawn = {}
-    own_plots = {"scaling": scaling, "postgres": postgres}
+    own_plots = {"scaling": scaling, "postgres": postgres, "kernels": kernels}
     for target in dict.fromkeys(results.target for results in everything):
         measured = [each for each in everything if each.target == target and each.samples]
         if suites := [each for each in measured if each.suite not in own_plots]:
