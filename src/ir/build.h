@@ -7,6 +7,10 @@
 
 enum { FLOATING_CACHE_SIZE = 512 };
 
+/* Op.aux of a function's OP_PARAM: memory that is written, and reached through it, is reached
+ * through no other pointer during the call. */
+enum { PARAM_NO_ALIAS = 1 };
+
 typedef struct Builder {
     Module *module;
     Arena *scratch;    /* holds the arrays below, which serve one function after another */

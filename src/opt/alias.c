@@ -11,6 +11,7 @@ typedef enum ObjectKind {
     OBJECT_SYMBOL,
     OBJECT_SLOT,
     OBJECT_ALLOCATION,
+    OBJECT_RESTRICTED, /* an argument that is `noalias` */
 } ObjectKind;
 
 typedef struct Object {
@@ -54,6 +55,8 @@ static Object object_of(const Graph *graph, Value address)
         tj_library_role(graph->program, op_at(graph, resolve(graph, op->a))) == ROLE_ALLOCATE)
         return (Object){OBJECT_ALLOCATION, address};
     bool is_argument = op->code == OP_PARAM && graph->nodes[address].block == ENTRY_BLOCK;
+    if (is_argument && op->aux == PARAM_NO_ALIAS)
+        return (Object){OBJECT_RESTRICTED, address};
     return (Object){is_argument ? OBJECT_ARGUMENT : OBJECT_UNKNOWN, 0};
 }
 

@@ -21,8 +21,10 @@ uint64_t tj_passing_hash(const Passing *passing, uint32_t count)
 {
     uint64_t hash = 0;
     for (uint32_t i = 0; passing && i < count; i++) {
+        Passing one = passing[i];
+        one.flags &= ~PASS_NO_ALIAS;
         uint64_t word;
-        memcpy(&word, &passing[i], sizeof word);
+        memcpy(&word, &one, sizeof word);
         if (word)
             hash = tj_hash_mix(tj_hash_mix(hash, i + 1), word) | 1;
     }
@@ -184,8 +186,12 @@ Val *tj_begin_function(Reader *r, SymbolId symbol, TypeRef type, const Passing *
         if (signature->params[i].flags & ABI_RESULT_ADDRESS)
             r->calls->result_address = param;
     }
-    for (uint32_t i = 0; i < type->num_inputs; i++)
+    for (uint32_t i = 0; i < type->num_inputs && !tj_failed(r->diag); i++) {
+        if (passing_of(passing, i).flags & PASS_NO_ALIAS &&
+            type->members[i].type->kind == TYPE_POINTER)
+            r->builder.function.ops[next].aux = PARAM_NO_ALIAS;
         args[i] = receive(r, &next, type->members[i].type);
+    }
     return tj_failed(r->diag) ? NULL : args;
 }
 

@@ -21,6 +21,8 @@ static bool decode_passing(Reader *r, AttrWalk *walk, Passing *passing)
             passing->flags |= PASS_ZERO_EXTEND;
         else if (tj_text_is(walk->name, "llvm.sret"))
             passing->flags |= PASS_RESULT_ADDRESS;
+        else if (tj_text_is(walk->name, "llvm.noalias"))
+            passing->flags |= PASS_NO_ALIAS;
         else if (tj_text_is(walk->name, "llvm.byval"))
             copied = tj_attr_as_type(r, walk->value);
         else if (tj_text_is(walk->name, "llvm.align"))
@@ -78,6 +80,14 @@ static bool check_passing(Reader *r, TypeRef type, const Passing *passing)
             (i >= type->num_inputs || type->members[i].type->kind != TYPE_POINTER))
             return tj_op_error(r,
                                "has 'llvm.byval' or 'llvm.sret' on other than a pointer argument");
+    return true;
+}
+
+static bool is_plain(const Passing *passing, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (passing[i].flags || passing[i].align_log2)
+            return false;
     return true;
 }
 
@@ -163,7 +173,7 @@ SymbolId tj_declare_function(Reader *r, Operation *op, unsigned flags)
         return 0;
     r->module->symbols.at[symbol].flags |= (uint8_t)flags;
     SymbolInfo *info = tj_symbol_info(r, symbol);
-    if (tj_passing_hash(op->passing.at, type->num_members))
+    if (!is_plain(op->passing.at, type->num_members))
         info->passing =
             tj_arena_copy(r->scratch, op->passing.at, type->num_members * sizeof(Passing));
     uint64_t hash = tj_passing_hash(info->passing, type->num_inputs);
@@ -261,7 +271,7 @@ static void merge_passing(Reader *r, Operation *op, SymbolId symbol, TypeRef cal
     }
     uint32_t count = callee->is_variadic ? callee->num_inputs : callee->num_members;
     for (uint32_t i = 0; known.passing && i < known.count && i < count; i++)
-        if (!op->passing.at[i].flags && !op->passing.at[i].align_log2)
+        if (!tj_passing_hash(&op->passing.at[i], 1))
             op->passing.at[i] = known.passing[i];
 }
 

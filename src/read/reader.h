@@ -60,7 +60,13 @@ typedef struct OpSuccessor {
     uint32_t first_operand, num_operands; /* set by custom syntax only */
 } OpSuccessor;
 
-enum { PASS_SIGN_EXTEND = 1, PASS_ZERO_EXTEND = 2, PASS_BY_VALUE = 4, PASS_RESULT_ADDRESS = 8 };
+enum {
+    PASS_SIGN_EXTEND = 1,
+    PASS_ZERO_EXTEND = 2,
+    PASS_BY_VALUE = 4,
+    PASS_RESULT_ADDRESS = 8,
+    PASS_NO_ALIAS = 16, /* only for the passes: it is no part of a signature */
+};
 
 /* What a parameter's attributes say about how it is passed. All zero is plain. */
 typedef struct Passing {
