@@ -79,6 +79,9 @@ static bool take_options(Compilation *c, const tjit_compile_options *given)
         return refuse(c, "`dumps` needs a `dump` callback");
     if (c->context->target != tj_host_target() && !(options->flags & TJIT_COMPILE_ONLY))
         return refuse(c, "code for another target cannot run here; add --compile-only");
+    if (c->context->is_too_new && !(options->flags & TJIT_COMPILE_ONLY))
+        return refuse(c, "this machine lacks instructions of x86-64-v3; use --cpu=x86-64, or add "
+                         "--compile-only");
     c->opt.level = (options->level ? options->level : TJIT_O1) - TJIT_O0;
     c->stitch.with_marks = options->dumps & TJIT_DUMP_ASM || options->flags & TJIT_COMPILE_GDB;
     for (const char *name = options->disable; name && *name;) {

@@ -1,6 +1,8 @@
 /* Contexts, and how their calls report errors. */
 #include "api/context.h"
 
+#include "store/cpu.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -164,8 +166,11 @@ static bool open_context(tjit_context *context, const tjit_context_options *give
                           .progress = show_progress,
                           .user = context};
     context->store = tj_store_open(&store, &context->diag);
-    if (context->store)
-        context->forms = tj_form_cache_create(context->store, &context->lasting);
+    if (!context->store)
+        return false;
+    const Cpu *cpu = options.cpu ? tj_cpu(context->target->name, options.cpu) : NULL;
+    context->is_too_new = cpu && cpu->runs_here && !cpu->runs_here();
+    context->forms = tj_form_cache_create(context->store, &context->lasting);
     return context->forms != NULL;
 }
 

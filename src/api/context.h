@@ -19,6 +19,7 @@ struct tjit_context {
     struct Handles *handles; /* for builders; NULL until one is needed */
     Unwinder unwinder;
     bool may_generate, wants_unwind_tables;
+    bool is_too_new; /* the CPU level that was asked for is more than this machine has */
     Allocator allocator;
     size_t code_limit_bytes;
     void (*report)(void *user, const tjit_diagnostic *diagnostic);
