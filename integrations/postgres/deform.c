@@ -1,9 +1,9 @@
 /* Tuple deforming: straight-line code for one row type, inside the expression that needs it.
  *
- * The tuple at hand decides two things: whether the code reads a bitmap of NULLs, and at which
- * column it can take over from an earlier expression. Until its last few stores it changes nothing
- * that the executor relies on, so any tuple that it does not expect is simply handed to the
- * executor. */
+ * The tuple at hand decides whether the code reads a bitmap of NULLs, which strings are taken to be
+ * short, and at which column it takes over from an earlier expression. Until its last few stores it
+ * changes nothing that the executor relies on, so any tuple that it does not expect is simply
+ * handed to the executor. */
 #include "emit.h"
 
 #include "access/htup_details.h"
@@ -11,6 +11,7 @@
 
 typedef struct Deformer {
     Emitter *e;
+    TupleTableSlot *sample;
     tjit_value data, values, nulls;
     tjit_value bitmap; /* NULL if tuples with NULLs are left to the executor */
     tjit_block unexpected;
@@ -118,10 +119,31 @@ static void deform_varlena(Deformer *d, Form_pg_attribute column, int number)
     join_at(d, done);
 }
 
+/* The size is not zero just for an odd byte other than 1. */
+static void deform_short(Deformer *d, int number)
+{
+    Emitter *e = d->e;
+    tjit_value one = integer(e, I64, 1), first = unary(e, DO_ZEXT, I64, load_here(d, I8));
+    tjit_value size = binary(e, DO_SHR, first, one);
+    tjit_value test = binary(e, DO_MUL, binary(e, DO_AND, first, one), size);
+    leave_if(e, binary(e, DO_EQ, test, integer(e, I64, 0)), TO(d->unexpected));
+    restart_at(d, binary(e, DO_ADD, point_here(d, number), size), 1);
+}
+
+/* Well within what a one-byte header holds, so that the column's other values probably fit too. */
+static bool is_short(const TupleTableSlot *sample, int number)
+{
+    const char *value = DatumGetPointer(sample->tts_values[number]);
+    return !sample->tts_isnull[number] && VARATT_IS_SHORT(value) && !VARATT_IS_EXTERNAL(value) &&
+           VARSIZE_SHORT(value) <= VARATT_SHORT_MAX / 2;
+}
+
 static void deform_present(Deformer *d, Form_pg_attribute column, int number)
 {
     if (column->attlen > 0)
         deform_fixed(d, column, number);
+    else if (is_short(d->sample, number))
+        deform_short(d, number);
     else
         deform_varlena(d, column, number);
 }
@@ -159,64 +181,47 @@ static void deform_columns(Deformer *d, TupleDesc type, int from, int to)
         (d->bitmap ? deform_nullable : deform_present)(d, TupleDescAttr(type, number), number);
 }
 
+/* One test finds both too few columns and, unless they are expected, NULLs. */
 static void open_tuple(Deformer *d, tjit_value header, int count, bool expect_nulls)
 {
+    enum { HAS_NULLS = HEAP_HASNULL << 16 }; /* t_infomask follows t_infomask2 */
     Emitter *e = d->e;
-    tjit_value zero = integer(e, I32, 0);
-    tjit_value word = unary(e, DO_ZEXT, I32, GET(e, I16, header, HeapTupleHeaderData, t_infomask2));
-    tjit_value stored = binary(e, DO_AND, word, integer(e, I32, HEAP_NATTS_MASK));
-    leave_if(e, binary(e, DO_LT, stored, integer(e, I32, count)), TO(d->unexpected));
-
-    word = unary(e, DO_ZEXT, I32, GET(e, I16, header, HeapTupleHeaderData, t_infomask));
-    word = binary(e, DO_AND, word, integer(e, I32, HEAP_HASNULL));
-    tjit_value is_sparse = binary(e, DO_NE, word, zero);
+    tjit_value masks = GET(e, I32, header, HeapTupleHeaderData, t_infomask2);
+    int32 mask = expect_nulls ? HEAP_NATTS_MASK : HEAP_NATTS_MASK | HAS_NULLS;
+    tjit_value stored = binary(e, DO_AND, masks, integer(e, I32, mask));
+    tjit_value spare = binary(e, DO_SUB, stored, integer(e, I32, count));
+    leave_if(e, binary(e, DO_UGE, spare, integer(e, I32, HEAP_NATTS_MASK)), TO(d->unexpected));
     if (expect_nulls) {
+        tjit_value flag = binary(e, DO_AND, masks, integer(e, I32, HAS_NULLS));
         tjit_value at = integer(e, I64, offsetof(HeapTupleHeaderData, t_bits));
-        tjit_value bits = tjit_build_element(e->b, header, at, 1);
-        d->bitmap = choose(e, is_sparse, bits, pointer(e, all_present));
-    } else {
-        leave_if(e, is_sparse, TO(d->unexpected));
+        d->bitmap = choose(e, binary(e, DO_NE, flag, integer(e, I32, 0)),
+                           tjit_build_element(e->b, header, at, 1), pointer(e, all_present));
     }
     tjit_value size = unary(e, DO_ZEXT, I64, GET(e, I8, header, HeapTupleHeaderData, t_hoff));
     d->data = tjit_build_element(e->b, header, size, 1);
 }
 
-/* A slot that already has the columns may have no tuple behind them. */
-static bool has_nulls(const TupleTableSlot *slot, int64 tuple_at, int count)
-{
-    if (slot->tts_nvalid >= count)
-        return memchr(slot->tts_isnull, true, count) != NULL;
-    return HeapTupleHasNulls(*(const HeapTuple *)((const char *)slot + tuple_at));
-}
-
-static void deform(Deformer *d, TupleTableSlot *sample, tjit_value slot, tjit_value valid,
-                   int count)
+static void deform(Deformer *d, tjit_value slot, tjit_value valid, int count)
 {
     Emitter *e = d->e;
-    bool is_minimal = TTS_IS_MINIMALTUPLE(sample);
+    bool is_minimal = TTS_IS_MINIMALTUPLE(d->sample);
     int64 tuple_at =
         is_minimal ? offsetof(MinimalTupleTableSlot, tuple) : offsetof(HeapTupleTableSlot, tuple);
     int64 offset_at =
         is_minimal ? offsetof(MinimalTupleTableSlot, off) : offsetof(HeapTupleTableSlot, off);
+    bool expect_nulls = HeapTupleHasNulls(*(HeapTuple *)((char *)d->sample + tuple_at));
+    int resume = d->sample->tts_nvalid;
+    slot_getsomeattrs(d->sample, count); /* as the step is about to */
 
-    tjit_value kind = GET(e, I64, slot, TupleTableSlot, tts_ops);
-    leave_if(e, binary(e, DO_NE, kind, integer(e, I64, (intptr_t)sample->tts_ops)),
-             TO(d->unexpected));
+    if (resume) {
+        leave_if(e, binary(e, DO_NE, valid, integer(e, I32, resume)), TO(d->unexpected));
+        restart_at(d, unary(e, DO_ZEXT, I64, tjit_build_load(e->b, I32, slot, offset_at)), 1);
+    }
     tjit_value tuple = tjit_build_load(e->b, PTR, slot, tuple_at);
-    open_tuple(d, GET(e, PTR, tuple, HeapTupleData, t_data), count,
-               has_nulls(sample, tuple_at, count));
+    open_tuple(d, GET(e, PTR, tuple, HeapTupleData, t_data), count, expect_nulls);
     d->values = GET(e, PTR, slot, TupleTableSlot, tts_values);
     d->nulls = GET(e, PTR, slot, TupleTableSlot, tts_isnull);
-
-    int resume = sample->tts_nvalid < count ? sample->tts_nvalid : 0;
-    if (resume) {
-        tjit_block rest = new_join(e);
-        tjit_value offset = unary(e, DO_ZEXT, I64, tjit_build_load(e->b, I32, slot, offset_at));
-        leave_if(e, binary(e, DO_EQ, valid, integer(e, I32, resume)), WITH(rest, offset));
-        deform_columns(d, sample->tts_tupleDescriptor, 0, resume);
-        join_at(d, rest);
-    }
-    deform_columns(d, sample->tts_tupleDescriptor, resume, count);
+    deform_columns(d, d->sample->tts_tupleDescriptor, resume, count);
 
     /* TTS_FLAG_SLOW has the executor go on from this offset, not from its cached ones. */
     tjit_build_store(e->b, unary(e, DO_TRUNC, I32, current_offset(d)), slot, offset_at);
@@ -226,9 +231,21 @@ static void deform(Deformer *d, TupleTableSlot *sample, tjit_value slot, tjit_va
     SET(e, slot, TupleTableSlot, tts_nvalid, integer(e, I16, count));
 }
 
-static bool can_deform(const TupleTableSlot *slot, int count)
+static const TupleTableSlotOps *layout_of(const TupleTableSlotOps *kind)
 {
-    if (!slot || !(TTS_IS_HEAPTUPLE(slot) || TTS_IS_BUFFERTUPLE(slot) || TTS_IS_MINIMALTUPLE(slot)))
+    return kind == &TTSOpsBufferHeapTuple ? &TTSOpsHeapTuple : kind;
+}
+
+/* A fixed step meets slots of its own layout, or virtual ones, which need no deforming: see
+ * CheckOpSlotCompatibility(). */
+static bool can_deform(const ExprEvalStep *step, const TupleTableSlot *slot)
+{
+    const TupleTableSlotOps *layout = layout_of(step->d.fetch.kind);
+    int count = step->d.fetch.last_var;
+    if (!step->d.fetch.fixed || !slot || layout_of(slot->tts_ops) != layout ||
+        (layout != &TTSOpsHeapTuple && layout != &TTSOpsMinimalTuple))
+        return false;
+    if (slot->tts_nvalid >= count) /* then an earlier expression usually does the work */
         return false;
     TupleDesc type = slot->tts_tupleDescriptor;
     if (count > type->natts || count > MaxTupleAttributeNumber)
@@ -250,9 +267,10 @@ void emit_fetch(Emitter *e, const ExprEvalStep *step, Source source)
     tjit_value valid = unary(e, DO_SEXT, I32, GET(e, I16, slot, TupleTableSlot, tts_nvalid));
     leave_if(e, binary(e, DO_GE, valid, integer(e, I32, count)), TO(done));
 
-    if (e->may_deform && step->d.fetch.fixed && can_deform(samples[source], count)) {
-        Deformer d = {.e = e, .unexpected = new_block(e, TJIT_BLOCK_COLD)};
-        deform(&d, samples[source], slot, valid, count);
+    if (e->may_deform && can_deform(step, samples[source])) {
+        Deformer d = {
+            .e = e, .sample = samples[source], .unexpected = new_block(e, TJIT_BLOCK_COLD)};
+        deform(&d, slot, valid, count);
         tjit_build_jump(e->b, TO(done));
         tjit_build_enter(e->b, d.unexpected);
         e->num_deformers++;

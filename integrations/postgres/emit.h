@@ -36,7 +36,9 @@ _Static_assert(sizeof(Datum) == 8 && FLOAT8PASSBYVAL, "a Datum is taken to be an
     X(FADD, "arith.addf") X(FSUB, "arith.subf") X(FMUL, "arith.mulf") X(FDIV, "arith.divf") \
     X(FEQ, "arith.cmpf oeq") X(FNE, "arith.cmpf one") X(FLT, "arith.cmpf olt") \
     X(FLE, "arith.cmpf ole") X(FGT, "arith.cmpf ogt") X(FGE, "arith.cmpf oge") \
-    X(UNORDERED, "arith.cmpf uno") X(SEXT, "arith.extsi") X(ZEXT, "arith.extui") \
+    X(UNORDERED, "arith.cmpf uno") X(FUNE, "arith.cmpf une") X(FUGT, "arith.cmpf ugt") \
+    X(FUGE, "arith.cmpf uge") X(FULT, "arith.cmpf ult") X(FULE, "arith.cmpf ule") \
+    X(FUEQ, "arith.cmpf ueq") X(SEXT, "arith.extsi") X(ZEXT, "arith.extui") \
     X(TRUNC, "arith.trunci") X(FEXT, "arith.extf") X(TO_FLOAT, "arith.sitofp") \
     X(BITCAST, "arith.bitcast") X(TO_INT, "llvm.ptrtoint") X(TO_POINTER, "llvm.inttoptr")
 /* clang-format on */
@@ -82,6 +84,7 @@ typedef struct Emitter {
     tjit_value slots[NUM_SOURCES];
     Row rows[NUM_SOURCES]; /* those loaded since the latest label or call */
     tjit_block *labels;    /* by step, once something jumps there; all jumps go forward */
+    uint8 *kinds;          /* by step */
     tjit_block rejected;   /* returns false */
     bool is_reachable;
     Datum **written; /* every step's result cell, sorted */
@@ -135,10 +138,9 @@ static inline tjit_block new_block(Emitter *e, uint32 flags)
     return tjit_build_block(e->b, flags, NULL, 0);
 }
 
-/* The interpreter has replaced each opcode with an address of its own. */
-static inline int kind_of(Emitter *e, const ExprEvalStep *step)
+static inline int kind_of(const Emitter *e, const ExprEvalStep *step)
 {
-    return ExecEvalStepOp(e->state, (ExprEvalStep *)step);
+    return e->kinds[step - e->state->steps];
 }
 
 static inline Cell result_cell(const ExprEvalStep *step)
@@ -183,9 +185,11 @@ void cells_release(Emitter *e);
 
 typedef struct Operator Operator;
 
+/* Call it once, before find_operator(). */
+void index_operators(void);
 /* NULL unless the function has an inline form. All are strict, and never return NULL. */
 const Operator *find_operator(Oid function);
-Sql emit_operator(Emitter *e, const Operator *op, FunctionCallInfo call, Sql left, Sql right);
+Sql emit_operator(Emitter *e, const Operator *general, FunctionCallInfo call, Sql left, Sql right);
 
 /* ---- deform.c, aggregates.c and expression.c ---- */
 

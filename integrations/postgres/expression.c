@@ -522,8 +522,12 @@ void emit_expression(Emitter *e, const char *name)
     int count = e->state->steps_len;
     e->labels = palloc0(count * sizeof(tjit_block));
     e->written = palloc(count * sizeof(Datum *));
-    for (int i = 0; i < count; i++)
+    e->kinds = palloc(count);
+    for (int i = 0; i < count; i++) {
         e->written[i] = e->state->steps[i].resvalue;
+        /* The interpreter has replaced each opcode with an address of its own. */
+        e->kinds[i] = ExecEvalStepOp(e->state, &e->state->steps[i]);
+    }
     qsort(e->written, count, sizeof(Datum *), compare_addresses);
 
     begin_function(e, name);
@@ -539,4 +543,5 @@ void emit_expression(Emitter *e, const char *name)
     }
     pfree(e->labels);
     pfree(e->written);
+    pfree(e->kinds);
 }

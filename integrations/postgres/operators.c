@@ -5,8 +5,11 @@
  * special value is PostgreSQL's own. */
 #include "emit.h"
 
+#include "access/transam.h"
 #include "datatype/timestamp.h"
 #include "utils/fmgroids.h"
+
+#include <math.h>
 
 typedef struct Operation {
     Emitter *e;
@@ -97,11 +100,12 @@ static tjit_value float_finite(Operation *o)
     return result;
 }
 
-/* A product or a quotient of zero may be an underflow. */
+/* A product or a quotient of zero may be an underflow. x - x is zero if x is finite, and else NaN,
+ * so it is ordered and unequal to x just when all is well. */
 static tjit_value float_nonzero(Operation *o)
 {
-    tjit_value result = float_finite(o);
-    doubt_if(o, binary(o->e, DO_FEQ, result, tjit_build_float(o->e->b, o->op->type, 0)));
+    tjit_value result = plain(o), difference = binary(o->e, DO_FSUB, result, result);
+    doubt_if(o, binary(o->e, DO_FUEQ, result, difference));
     return result;
 }
 
@@ -205,12 +209,61 @@ static const Operator operators[] = {
 };
 /* clang-format on */
 
-const Operator *find_operator(Oid function)
+/* 1 + an index into `operators`, or 0. Built-in functions' OIDs are all below this bound. */
+static uint16 operator_numbers[FirstGenbkiObjectId];
+
+void index_operators(void)
 {
     for (size_t i = 0; i < lengthof(operators); i++)
-        if (operators[i].function == function)
-            return &operators[i];
-    return NULL;
+        operator_numbers[operators[i].function] = i + 1;
+}
+
+const Operator *find_operator(Oid function)
+{
+    int number = function < FirstGenbkiObjectId ? operator_numbers[function] : 0;
+    return number ? &operators[number - 1] : NULL;
+}
+
+static bool is_number(Sql sql, tjit_type type)
+{
+    return !sql.bits &&
+           !isnan(type == F32 ? DatumGetFloat4(sql.constant) : DatumGetFloat8(sql.constant));
+}
+
+/* Against a number, only one side can be NaN, and the comparison can count it as the greater. */
+static Op order_with_nan(Op op, bool may_left_be_nan)
+{
+    switch (op) {
+    case DO_FNE: return DO_FUNE;
+    case DO_FGT: return may_left_be_nan ? DO_FUGT : op;
+    case DO_FGE: return may_left_be_nan ? DO_FUGE : op;
+    case DO_FLT: return may_left_be_nan ? op : DO_FULT;
+    case DO_FLE: return may_left_be_nan ? op : DO_FULE;
+    default: return op;
+    }
+}
+
+/* Such a timestamp orders as its day does, against infinite and far dates too. */
+static bool becomes_date(Sql *timestamp)
+{
+    int64 time = DatumGetInt64(timestamp->constant);
+    if (timestamp->bits || TIMESTAMP_NOT_FINITE(time) || time % USECS_PER_DAY)
+        return false;
+    timestamp->constant = Int32GetDatum(time / USECS_PER_DAY);
+    return true;
+}
+
+/* Some comparisons with a constant leave no room for doubt. */
+static Operator simplified(Operator op, Sql *left, Sql *right)
+{
+    if (op.emit == float_compared && (is_number(*right, op.right) || is_number(*left, op.left))) {
+        op.op = order_with_nan(op.op, is_number(*right, op.right));
+        op.emit = plain;
+    } else if (op.emit == date_against_timestamp && becomes_date(op.left == I32 ? right : left)) {
+        op.left = op.right = op.type = I32;
+        op.emit = plain;
+    }
+    return op;
 }
 
 static tjit_value operand(Emitter *e, Sql sql, tjit_type from, tjit_type to)
@@ -234,8 +287,9 @@ static Datum call_in_doubt(FunctionCallInfo call, Datum left, Datum right, int32
     return FunctionCallInvoke(call);
 }
 
-Sql emit_operator(Emitter *e, const Operator *op, FunctionCallInfo call, Sql left, Sql right)
+Sql emit_operator(Emitter *e, const Operator *general, FunctionCallInfo call, Sql left, Sql right)
 {
+    const Operator *op = (Operator[]){simplified(*general, &left, &right)};
     Operation o = {.e = e, .op = op, .left = operand(e, left, op->left, op->type)};
     o.right = operand(e, right, op->right, op->type);
     Sql result = {.type = op->result, .isnull = either_null(e, left.isnull, right.isnull)};

@@ -42,6 +42,7 @@ static void start_compiler(void)
     tjit_context_options options = {.size = sizeof options, .flags = TJIT_CONTEXT_NO_UNWIND_TABLES};
     if (!compiler.context && tjit_context_create(&options, &compiler.context) != TJIT_OK)
         elog(ERROR, "tjit: could not start the compiler");
+    index_operators();
     tjit_status status = TJIT_OK;
     for (int i = 0; i < NUM_OPS && status == TJIT_OK; i++)
         status = tjit_context_op(compiler.context, spellings[i], &compiler.ops[i]);

@@ -33,3 +33,15 @@ WITH calls AS (
       AND proname ~ '^(int[248]|float[48]|date_|time|bool|oid)')
 SELECT proname, string_agg(pg_temp.outcome(call, x, y), ',' ORDER BY x, y)
 FROM calls, unnest(xs) AS x, unnest(ys) AS y GROUP BY oid, proname ORDER BY proname, oid;
+
+-- A comparison with a constant has code of its own.
+WITH calls AS (
+    SELECT proname, a.texts AS xs, y,
+           format('SELECT %I(%s) FROM (SELECT $1::%s AS x, $2 OFFSET 0) AS s', proname,
+                  format(CASE side WHEN 0 THEN 'x, %L::%s' ELSE '%L::%s, x' END, y, b.type),
+                  a.type) AS call
+    FROM pg_proc p, generate_series(0, 1) AS side, operands a, operands b, unnest(b.texts) AS y
+    WHERE a.type = proargtypes[side] AND b.type = proargtypes[1 - side]
+      AND proname ~ '^(float[48]+(eq|ne|[lg][te])|date_.._timestamp|timestamp_.._date)$')
+SELECT 'constant', proname, string_agg(pg_temp.outcome(call, x, y), ',' ORDER BY call, x)
+FROM calls, unnest(xs) AS x GROUP BY proname ORDER BY proname;
