@@ -1,0 +1,1 @@
+"""Random programs, and their comparison with stock LLVM. docs/random-programs.md describes it."""
