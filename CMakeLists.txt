@@ -80,7 +80,7 @@ endforeach()
 add_library(tjit::tjit ALIAS tjit-shared)
 add_library(tjit::static ALIAS tjit-static)
 
-file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c src/cli/run/*.c src/cli/aot/*.c)
 add_executable(mlir-tjit ${command_sources})
 target_link_libraries(mlir-tjit PRIVATE tjit-static)
 target_link_options(mlir-tjit PRIVATE -static-libgcc) # its unwinder, for fault reports
@@ -92,6 +92,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
+add_subdirectory(src/cli/runner)
 add_custom_target(quick DEPENDS mlir-tjit)
 if(NOT TJIT_HOST_BUILD)
   add_subdirectory(bench)

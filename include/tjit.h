@@ -106,6 +106,10 @@ TJIT_API tjit_status tjit_context_create(const tjit_context_options *options, tj
 /* Runs the destroy hooks of loaded libraries. Modules outlive their context. NULL is fine. */
 TJIT_API void tjit_context_free(tjit_context *context);
 
+/* The CPU level that the context compiles for, as `cpu` names it.
+ * Ownership: the context's. */
+TJIT_API const char *tjit_context_cpu(const tjit_context *context);
+
 /* Why the context's latest call failed; its status is TJIT_OK if that did not. A context stays
  * usable after an error.
  * Ownership: the context's, until its next call. */
@@ -148,7 +152,13 @@ enum {
     /* Gives GDB the module's function names, frames and source lines. */
     TJIT_COMPILE_GDB = 8,
     /* Adds the module's functions to /tmp/perf-PID.map, where `perf` finds their names. */
-    TJIT_COMPILE_PERF_MAP = 16
+    TJIT_COMPILE_PERF_MAP = 16,
+    /* For callers ahead of time: every tjit_function has its `spellings`, and the entry and each
+     * function with a TJIT_TYPE_OTHER or several results gains `_mlir_NAME`, a
+     * tjit_packed_function, if it can have one. */
+    TJIT_COMPILE_INTERFACE = 64,
+    /* The code counts and times its functions, loops and kernels, for tjit_module_profile(). */
+    TJIT_COMPILE_PROFILE = 128
 };
 
 typedef enum tjit_dump {
@@ -207,21 +217,35 @@ typedef enum tjit_type {
     TJIT_TYPE_MAX = INT32_MAX /* tjit_context_type() gives further types, below this */
 } tjit_type;
 
+enum {
+    TJIT_FUNCTION_VARIADIC = 1,
+    TJIT_FUNCTION_COPIES_STRUCTS = 2 /* some pointer parameter is `byval` or `sret` */
+};
+
 typedef struct tjit_function {
     const uint8_t *params, *results; /* each a tjit_type */
     uint32_t num_params, num_results;
     size_t offset; /* of its definition in the text; past its end if that is not known */
+    /* The type of each parameter and then each result, as MLIR spells it: "index", or
+     * "memref<4x?xf32, strided<[?, 1], offset: ?>>". A tensor is the memref that it became. NULL
+     * unless this is the `entry`, or the module has TJIT_COMPILE_INTERFACE. */
+    const char *const *spellings;
+    uint32_t flags; /* TJIT_FUNCTION_ bits */
 } tjit_function;
 
 /* NULL unless `name` is a function that tjit_module_lookup() finds.
  * Ownership: the module's. */
 TJIT_API const tjit_function *tjit_module_function(const tjit_module *module, const char *name);
 
-/* Takes the address of each argument and then, if there are results, of a C struct of them. */
+/* Takes the address of each argument and then, if there are results, of a C struct of them.
+ * A memref is an argument for each 64-bit word of its descriptor: the allocated and the aligned
+ * pointer, the offset, the sizes and the strides; or, unranked, the rank and the address of those.
+ * As a result it is a struct of the same words. */
 typedef void (*tjit_packed_function)(void **arguments);
 
-/* Compiles a caller for a function with no TJIT_TYPE_OTHER, as mlir::ExecutionEngine's
- * lookupPacked gives one. Any context for the host will do.
+/* Compiles a caller for a function, as mlir::ExecutionEngine's lookupPacked gives one. Of the
+ * types that are TJIT_TYPE_OTHER it takes memrefs, f16, bf16 and complex numbers. Any context for
+ * the host will do.
  * Ownership: *out lasts as long as the module. */
 TJIT_API tjit_status tjit_module_lookup_packed(tjit_module *module, tjit_context *context,
                                                const char *name, tjit_packed_function *out);
@@ -237,6 +261,29 @@ typedef struct tjit_stats {
 
 /* Ownership: the module's. */
 TJIT_API const tjit_stats *tjit_module_stats(const tjit_module *module);
+
+typedef enum tjit_site_kind { TJIT_SITE_FUNCTION, TJIT_SITE_LOOP, TJIT_SITE_KERNEL } tjit_site_kind;
+
+/* A function, loop or kernel of a profile, summed over all threads. */
+typedef struct tjit_site {
+    tjit_site_kind kind;
+    uint32_t depth;        /* 0 for a function; else 1 more than the site that it is written in */
+    const char *name;      /* the function's, or the op's */
+    const char *function;  /* that it is written in */
+    uint32_t line, column; /* as in tjit_place */
+    uint64_t calls, trips;
+    uint64_t total_ticks, own_ticks; /* with and without the sites that it reached */
+} tjit_site;
+
+typedef void (*tjit_site_visitor)(void *user, const tjit_site *site);
+
+/* Visits each function, and after it the sites in it, with the counts so far; none unless the
+ * module has TJIT_COMPILE_PROFILE. No other thread may be in the module's code.
+ * Ownership: a site lasts for the visit, and its strings as long as the module. */
+TJIT_API void tjit_module_profile(tjit_module *module, tjit_site_visitor visit, void *user);
+
+/* The local symbol that holds those counts, in an object file. */
+#define TJIT_PROFILE_SYMBOL "__tjit_profile"
 
 /* ---- Building without text ----
  * A builder makes one module at a time, a function after another and each block from start to end.

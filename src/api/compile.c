@@ -7,6 +7,7 @@
 #include "ir/check.h"
 #include "ir/print.h"
 #include "opt/opt.h"
+#include "profile/probes.h"
 #include "read/foreign/program.h"
 
 #include <string.h>
@@ -16,7 +17,8 @@ _Static_assert((int)TJIT_TEXT_PADDING >= (int)TEXT_PADDING, "the reader looks th
 
 enum {
     KNOWN_FLAGS = TJIT_COMPILE_PADDED | TJIT_COMPILE_ONLY | TJIT_COMPILE_EXPLICIT_MODULE |
-                  TJIT_COMPILE_GDB | TJIT_COMPILE_PERF_MAP,
+                  TJIT_COMPILE_GDB | TJIT_COMPILE_PERF_MAP | TJIT_COMPILE_INTERFACE |
+                  TJIT_COMPILE_PROFILE,
     KNOWN_DUMPS = TJIT_DUMP_IR | TJIT_DUMP_ASM | TJIT_DUMP_OBJECT,
 };
 
@@ -30,6 +32,7 @@ typedef struct Compilation {
     ReadResult read;
     Image image;
     Layout layout;
+    SymbolId profile;
     tjit_stats stats;
 } Compilation;
 
@@ -96,6 +99,11 @@ static bool take_options(Compilation *c, const tjit_compile_options *given)
 bool tj_context_has_fma(const tjit_context *context)
 {
     return strcmp(tj_store_cpu(context->store), "x86-64") != 0;
+}
+
+const char *tjit_context_cpu(const tjit_context *context)
+{
+    return context ? tj_store_cpu(context->store) : NULL;
 }
 
 static bool read_module(Compilation *c)
@@ -183,6 +191,9 @@ static bool check_functions(Compilation *c)
 static bool make_image(Compilation *c)
 {
     Arena *scratch = &c->context->scratch;
+    if (c->options.flags & TJIT_COMPILE_PROFILE &&
+        !(c->profile = tj_add_probes(&c->module, c->source.text, c->source.length, scratch)))
+        return false;
     if (c->options.dumps & TJIT_DUMP_IR) {
         dump_functions_as_read(c);
         c->opt.observe = dump_function;
@@ -190,6 +201,8 @@ static bool make_image(Compilation *c)
     }
     if (!check_functions(c) ||
         (c->opt.level && !(tj_optimize(&c->module, scratch, &c->opt) && check_functions(c))) ||
+        (c->options.flags & TJIT_COMPILE_INTERFACE &&
+         !tj_add_packed_callers(&c->module, &c->read, scratch)) ||
         !tj_stitch(&c->image, &c->module, c->context->forms, scratch, &c->stitch))
         return false;
     c->stats.code_bytes = c->image.code_bytes;
@@ -237,13 +250,16 @@ static tjit_module *load_image(Compilation *c)
         tj_link(&memory, &c->module, &c->image, &c->layout, &context->scratch, &options);
     if (!addresses)
         return NULL;
-    tjit_module *loaded = tj_loaded_create(&c->module, &c->read, addresses);
+    tjit_module *loaded = tj_loaded_create(&c->module, &c->read, addresses,
+                                           c->options.flags & TJIT_COMPILE_INTERFACE);
     if (!loaded) {
         tj_memory_release(&memory);
         return NULL;
     }
     loaded->memory = memory;
     loaded->is_runnable = !options.allow_missing;
+    if (c->profile && loaded->is_runnable)
+        loaded->profile = (struct Profile *)addresses[c->profile];
     if (!loaded->is_runnable || announce(c, loaded))
         return loaded;
     tjit_module_free(loaded);

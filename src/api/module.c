@@ -1,13 +1,14 @@
 /* Copies out of the compiler's arenas what a module's user can still ask for. */
 #include "api/module.h"
 
+#include "support/profile.h"
 #include "support/support.h"
 
 #include "base/hash.h"
 
 #include <stdlib.h>
 
-static tjit_type public_type(TypeRef type)
+tjit_type tj_public_type(TypeRef type)
 {
     if (type->kind == TYPE_POINTER)
         return TJIT_TYPE_POINTER;
@@ -46,6 +47,45 @@ static void *take_copy(char **next, const void *bytes, size_t size_bytes)
     return size_bytes ? memcpy(take(next, size_bytes), bytes, size_bytes) : *next;
 }
 
+static bool is_spelled(const Module *module, SymbolId id, TypeRef type, bool spells_all)
+{
+    return type && (spells_all || module->symbols.at[id].flags & SYMBOL_KEEP);
+}
+
+static size_t spelling_bytes(TypeRef type)
+{
+    return tj_type_print(type, NULL, 0) + 1;
+}
+
+static size_t all_spelling_bytes(TypeRef function)
+{
+    size_t size_bytes = 0;
+    for (uint32_t i = 0; i < function->num_members; i++)
+        size_bytes += sizeof(char *) + tj_align_up(spelling_bytes(function->members[i].type), 8);
+    return size_bytes;
+}
+
+static const char *const *spell_members(char **next, TypeRef function)
+{
+    char **spellings = take(next, function->num_members * sizeof(char *));
+    for (uint32_t i = 0; i < function->num_members; i++) {
+        size_t size_bytes = spelling_bytes(function->members[i].type);
+        spellings[i] = take(next, size_bytes);
+        tj_type_print(function->members[i].type, spellings[i], size_bytes);
+    }
+    return (const char *const *)spellings;
+}
+
+static uint32_t function_flags(const Signature *signature, TypeRef type)
+{
+    uint32_t flags = type->is_variadic ? TJIT_FUNCTION_VARIADIC : 0;
+    /* A function with results of its own may have a hidden parameter for them. */
+    unsigned copying = ABI_BY_VALUE | (tj_num_results(type) ? 0 : ABI_RESULT_ADDRESS);
+    for (uint32_t i = 0; i < signature->num_params; i++)
+        flags |= signature->params[i].flags & copying ? TJIT_FUNCTION_COPIES_STRUCTS : 0;
+    return flags;
+}
+
 /* At least what export_symbol takes. */
 static size_t export_bytes(const Module *module, SymbolId id, TypeRef type)
 {
@@ -53,8 +93,8 @@ static size_t export_bytes(const Module *module, SymbolId id, TypeRef type)
     if (!type)
         return size_bytes;
     const Signature *signature = signature_of(module, id);
-    return size_bytes + tj_align_up(type->num_members, 8) + 16 +
-           sizeof(AbiValue) * (signature->num_params + signature->num_results);
+    return size_bytes + tj_align_up(type->num_members, 8) + tj_align_up(tj_packing_bytes(type), 8) +
+           16 + sizeof(AbiValue) * (signature->num_params + signature->num_results);
 }
 
 static Export export_symbol(char **next, const Module *module, SymbolId id, TypeRef type)
@@ -65,10 +105,16 @@ static Export export_symbol(char **next, const Module *module, SymbolId id, Type
         return export;
     uint8_t *types = take(next, type->num_members);
     for (uint32_t i = 0; i < type->num_members; i++)
-        types[i] = public_type(type->members[i].type);
+        types[i] = tj_public_type(type->members[i].type);
     export.is_function = true;
-    export.function = (tjit_function){types, types + type->num_inputs, type->num_inputs,
-                                      tj_num_results(type), symbol->source};
+    export.function = (tjit_function){types,
+                                      types + type->num_inputs,
+                                      type->num_inputs,
+                                      tj_num_results(type),
+                                      symbol->source,
+                                      NULL,
+                                      function_flags(signature_of(module, id), type)};
+    export.packing = tj_packing_of(type, take(next, tj_packing_bytes(type)));
     Signature *signature = &export.signature;
     *signature = *signature_of(module, id);
     signature->params =
@@ -94,13 +140,16 @@ Export *tj_loaded_find(const tjit_module *loaded, const char *name)
 }
 
 static void add_exports(tjit_module *loaded, char *next, const Module *module,
-                        const ReadResult *read, const uintptr_t *addresses)
+                        const ReadResult *read, const uintptr_t *addresses, bool spells_all)
 {
     for (SymbolId id = 1; id < module->symbols.count; id++) {
         const Symbol *symbol = &module->symbols.at[id];
         if (!tj_symbol_is_exported(symbol))
             continue;
-        Export export = export_symbol(&next, module, id, function_type(module, read, id));
+        TypeRef type = function_type(module, read, id);
+        Export export = export_symbol(&next, module, id, type);
+        if (is_spelled(module, id, type, spells_all))
+            export.function.spellings = spell_members(&next, type);
         export.address = (void *)addresses[id];
         loaded->exports[loaded->num_exports++] = export;
         /* Nested modules may repeat a name: the entry wins, then the outermost module. */
@@ -112,7 +161,7 @@ static void add_exports(tjit_module *loaded, char *next, const Module *module,
 }
 
 tjit_module *tj_loaded_create(const Module *module, const ReadResult *read,
-                              const uintptr_t *addresses)
+                              const uintptr_t *addresses, bool spells_all)
 {
     size_t num_startup = (size_t)module->constructors.count + module->destructors.count;
     size_t size_bytes = sizeof(tjit_module) + num_startup * sizeof(uintptr_t);
@@ -120,7 +169,9 @@ tjit_module *tj_loaded_create(const Module *module, const ReadResult *read,
     for (SymbolId id = 1; id < module->symbols.count; id++) {
         if (tj_symbol_is_exported(&module->symbols.at[id])) {
             num_exports++;
-            size_bytes += export_bytes(module, id, function_type(module, read, id));
+            TypeRef type = function_type(module, read, id);
+            size_bytes += export_bytes(module, id, type);
+            size_bytes += is_spelled(module, id, type, spells_all) ? all_spelling_bytes(type) : 0;
         }
     }
     uint32_t num_buckets = 2;
@@ -141,7 +192,7 @@ tjit_module *tj_loaded_create(const Module *module, const ReadResult *read,
         *startup++ = addresses[module->constructors.at[loaded->num_constructors]];
     for (; loaded->num_destructors < module->destructors.count; loaded->num_destructors++)
         *startup++ = addresses[module->destructors.at[loaded->num_destructors]];
-    add_exports(loaded, next, module, read, addresses);
+    add_exports(loaded, next, module, read, addresses, spells_all);
     return loaded;
 }
 
@@ -174,6 +225,7 @@ void tjit_module_free(tjit_module *module)
     if (!module)
         return;
     tjit_module_finalize(module);
+    tj_profile_release(module->profile);
     for (uint32_t i = 0; i < module->num_exports; i++) {
         tj_withdraw(&module->exports[i].packed_announcement);
         tj_memory_release(&module->exports[i].packed_memory);
@@ -198,4 +250,10 @@ const tjit_function *tjit_module_function(const tjit_module *module, const char 
 const tjit_stats *tjit_module_stats(const tjit_module *module)
 {
     return module ? &module->stats : NULL;
+}
+
+void tjit_module_profile(tjit_module *module, tjit_site_visitor visit, void *user)
+{
+    if (module && module->profile && visit)
+        tj_profile_visit(module->profile, visit, user);
 }

@@ -2,6 +2,7 @@
 #ifndef TJ_API_MODULE_H
 #define TJ_API_MODULE_H
 
+#include "api/packed.h"
 #include "debug/announce.h"
 #include "exec/link.h"
 #include "read/read.h"
@@ -12,6 +13,7 @@ typedef struct Export {
     bool is_function;
     tjit_function function;
     Signature signature; /* unplaced; for the packed caller */
+    Packing packing;
     tjit_packed_function packed;
     Memory packed_memory;
     Announcement packed_announcement;
@@ -24,6 +26,7 @@ struct tjit_module {
     Memory memory;
     Announcement announcement;
     tjit_stats stats;
+    struct Profile *profile; /* in its data; NULL unless it can run and counts */
     ModuleState state;
     bool is_runnable;
     uint32_t num_exports, num_buckets, num_constructors, num_destructors;
@@ -34,7 +37,8 @@ struct tjit_module {
 
 /* `addresses` is from tj_link. The caller gives the result its memory. NULL after an error. */
 tjit_module *tj_loaded_create(const Module *module, const ReadResult *read,
-                              const uintptr_t *addresses);
+                              const uintptr_t *addresses, bool spells_all);
+tjit_type tj_public_type(TypeRef type);
 Export *tj_loaded_find(const tjit_module *loaded, const char *name);
 
 #endif

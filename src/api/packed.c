@@ -1,11 +1,63 @@
-/* Packed callers: each is a small module of its own, built on first request. */
+/* Packed callers: each is a small module of its own, built on first request, or a further function
+ * of a module that goes into an object file. */
+#include "api/packed.h"
+
 #include "api/context.h"
 #include "api/module.h"
 #include "ir/build.h"
 
-static Type memory_type(Type type)
+#include <string.h>
+
+#define CALLER_PREFIX "_mlir_"
+
+static bool is_packable(TypeRef type)
 {
-    return type == TY_I1 ? TY_I8 : type;
+    switch (type->kind) {
+    case TYPE_INTEGER: return type->machine && tj_type_bits(type->machine) == type->bits;
+    case TYPE_FLOAT: return type->format <= FLOAT_F64;
+    case TYPE_COMPLEX: return is_packable(type->element);
+    case TYPE_INDEX:
+    case TYPE_POINTER:
+    case TYPE_MEMREF:
+    case TYPE_UNRANKED: return true;
+    default: return false;
+    }
+}
+
+size_t tj_packing_bytes(TypeRef function)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < function->num_members; i++)
+        count += function->members[i].type->num_parts;
+    return count;
+}
+
+Packing tj_packing_of(TypeRef function, uint8_t *parts)
+{
+    Packing packing = {.parts = parts};
+    for (uint32_t i = 0; i < function->num_members; i++) {
+        TypeRef type = function->members[i].type;
+        if (!is_packable(type))
+            return (Packing){0};
+        for (uint32_t k = 0; k < type->num_parts; k++)
+            *parts++ = (type->parts[k].type == TY_I1 ? TY_I8 : type->parts[k].type) |
+                       (k && type->kind == TYPE_COMPLEX ? PACKED_IMAGINARY : 0);
+        *(i < function->num_inputs ? &packing.num_params : &packing.num_results) += type->num_parts;
+    }
+    return packing;
+}
+
+/* Calls widen some integers, and pass an f16 or bf16 in the low bits of an F32. */
+static Value convert(Builder *builder, Value value, Type to)
+{
+    Type from = tj_build_type(builder, value);
+    if (from == to)
+        return value;
+    if (to == TY_F32)
+        return tj_build_unary(builder, OP_BITCAST, to, convert(builder, value, TY_I32));
+    if (from == TY_F32)
+        return convert(builder, tj_build_unary(builder, OP_BITCAST, TY_I32, value), to);
+    return tj_build_unary(builder, to > from ? OP_ZEXT : OP_TRUNC, to, value);
 }
 
 static Value load_pointer(Builder *builder, Value pointers, uint32_t index)
@@ -13,60 +65,115 @@ static Value load_pointer(Builder *builder, Value pointers, uint32_t index)
     return tj_build_load(builder, TY_I64, pointers, (int64_t)index * 8, 0);
 }
 
-static void store_results(Builder *builder, const Signature *signature, Value first, Value address)
+static void store_results(Builder *builder, const Packing *packing, Value first, Value address)
 {
     uint64_t offset = 0;
-    for (uint32_t i = 0; i < signature->num_results; i++) {
-        Type type = memory_type(signature->results[i].type);
+    for (uint32_t i = 0; i < packing->num_results; i++) {
+        Type type = packing->parts[packing->num_params + i] & ~PACKED_IMAGINARY;
         offset = tj_align_up(offset, tj_type_bytes(type));
-        tj_build_store(builder, tj_build_unary(builder, OP_ZEXT, type, first + i), address,
-                       (int64_t)offset, 0);
+        tj_build_store(builder, convert(builder, first + i, type), address, (int64_t)offset, 0);
         offset += tj_type_bytes(type);
     }
 }
 
-static void build_body(Builder *builder, const Export *export, Value *args)
+static void build_call(Builder *builder, Value pointers, Value callee, SignatureId id,
+                       const Packing *packing)
 {
-    const Signature *signature = &export->signature;
-    uint32_t results_index = export->function.num_params;
-    Value pointers = tj_build_param(builder, TY_I64);
+    const Signature *signature = &builder->module->signatures.at[id];
+    Value *args = TJ_NEW(builder->scratch, Value, signature->num_params);
+    if (!args || tj_failed(builder->module->diag))
+        return;
+    /* Results that overflow the registers go through a first parameter that the source lacks. */
+    uint32_t num_hidden = signature->num_params - packing->num_params;
     uint32_t next = 0;
-    /* Results that overflow the registers go through a parameter that the source lacks. */
-    bool stores_its_results = signature->num_params > export->function.num_params;
-    for (uint32_t i = 0; i < signature->num_params; i++) {
-        Type type = signature->params[i].type;
-        if (stores_its_results && signature->params[i].flags & ABI_RESULT_ADDRESS) {
-            args[i] = load_pointer(builder, pointers, results_index);
-            continue;
-        }
-        Value address = load_pointer(builder, pointers, next++);
-        Value value = tj_build_load(builder, memory_type(type), address, 0, 0);
-        args[i] = tj_build_unary(builder, OP_TRUNC, type, value);
+    for (uint32_t i = 0; i < packing->num_params; i++) {
+        bool is_imaginary = packing->parts[i] & PACKED_IMAGINARY;
+        Type type = packing->parts[i] & ~PACKED_IMAGINARY;
+        next += !is_imaginary;
+        Value value = tj_build_load(builder, type, load_pointer(builder, pointers, next - 1),
+                                    is_imaginary ? tj_type_bytes(type) : 0, 0);
+        args[num_hidden + i] = convert(builder, value, signature->params[num_hidden + i].type);
     }
-    Value callee = tj_build_const(builder, TY_I64, (intptr_t)export->address);
-    Value first = tj_build_call(
-        builder, callee, tj_module_add_signature(builder->module, signature), args, EFFECT_ANY);
-    if (export->function.num_results && !stores_its_results && !tj_failed(builder->module->diag))
-        store_results(builder, signature, first, load_pointer(builder, pointers, results_index));
+    if (num_hidden)
+        args[0] = load_pointer(builder, pointers, next);
+    Value first = tj_build_call(builder, callee, id, args, EFFECT_ANY);
+    if (packing->num_results && !num_hidden && !tj_failed(builder->module->diag))
+        store_results(builder, packing, first, load_pointer(builder, pointers, next));
+}
+
+/* Returns its parameter. */
+static Value begin_caller(Builder *builder)
+{
+    Signature packed = {.params = &(AbiValue){.type = TY_I64}, .num_params = 1};
+    tj_build_begin(builder, tj_module_add_signature(builder->module, &packed));
+    return tj_build_param(builder, TY_I64);
+}
+
+static SymbolId finish_caller(Builder *builder, const char *name)
+{
+    Module *module = builder->module;
     tj_build_return(builder, NULL, 0);
+    Function *function = tj_build_finish(builder, module->arena);
+    SymbolId id = tj_module_symbol(module, name, strlen(name), builder->source);
+    if (!function || !id)
+        return 0;
+    Symbol *symbol = &module->symbols.at[id];
+    if (symbol->kind != SYMBOL_EXTERNAL)
+        return tj_fail(module->diag, TJIT_ERR_SYMBOL, symbol->source,
+                       "the name '%s' is needed for a packed caller; choose another", name);
+    symbol->kind = SYMBOL_FUNCTION;
+    symbol->function = function;
+    return id;
 }
 
 static SymbolId build_caller(Module *module, Arena *scratch, const Export *export)
 {
     Builder builder;
-    Value *args = TJ_NEW(scratch, Value, export->signature.num_params);
-    if (!args || !tj_build_init(&builder, module, scratch))
+    if (!tj_build_init(&builder, module, scratch))
         return 0;
-    Signature packed = {.params = &(AbiValue){.type = TY_I64}, .num_params = 1};
-    tj_build_begin(&builder, tj_module_add_signature(module, &packed));
-    build_body(&builder, export, args);
-    Function *function = tj_build_finish(&builder, module->arena);
-    SymbolId id = tj_module_symbol(module, "packed", sizeof "packed" - 1, TJ_NO_SOURCE);
-    if (!function || !id)
-        return 0;
-    module->symbols.at[id].kind = SYMBOL_FUNCTION;
-    module->symbols.at[id].function = function;
-    return id;
+    Value pointers = begin_caller(&builder);
+    build_call(&builder, pointers, tj_build_const(&builder, TY_I64, (intptr_t)export->address),
+               tj_module_add_signature(module, &export->signature), &export->packing);
+    return finish_caller(&builder, "packed");
+}
+
+static bool wants_caller(const Module *module, SymbolId id, TypeRef type)
+{
+    const Symbol *symbol = &module->symbols.at[id];
+    if (!type || symbol->kind != SYMBOL_FUNCTION || !tj_symbol_is_exported(symbol) ||
+        tj_read_find_function(module, symbol->name, symbol->name_length) != id)
+        return false;
+    bool is_simple = tj_num_results(type) <= 1;
+    for (uint32_t i = 0; i < type->num_members; i++)
+        is_simple &= tj_public_type(type->members[i].type) != TJIT_TYPE_OTHER;
+    return !is_simple || symbol->flags & SYMBOL_KEEP;
+}
+
+static void add_caller(Builder *builder, SymbolId id, TypeRef type)
+{
+    Symbol callee = builder->module->symbols.at[id];
+    char *name = tj_arena_alloc(builder->scratch, sizeof CALLER_PREFIX + callee.name_length);
+    uint8_t *parts = tj_arena_alloc(builder->scratch, tj_packing_bytes(type));
+    Packing packing = name && parts ? tj_packing_of(type, parts) : (Packing){0};
+    if (!packing.parts)
+        return;
+    memcpy(stpcpy(name, CALLER_PREFIX), callee.name, callee.name_length + 1);
+    builder->source = callee.source;
+    Value pointers = begin_caller(builder);
+    build_call(builder, pointers, tj_build_symbol(builder, id, 0), callee.function->signature,
+               &packing);
+    finish_caller(builder, name);
+}
+
+bool tj_add_packed_callers(Module *module, const ReadResult *read, Arena *scratch)
+{
+    Builder builder;
+    if (!tj_build_init(&builder, module, scratch))
+        return false;
+    for (SymbolId id = 1; id < read->num_symbol_types; id++)
+        if (wants_caller(module, id, read->symbol_types[id]))
+            add_caller(&builder, id, read->symbol_types[id]);
+    return !tj_failed(module->diag);
 }
 
 static void compile_caller(tjit_context *context, Export *export)
@@ -97,15 +204,6 @@ static void compile_caller(tjit_context *context, Export *export)
         tj_memory_release(&export->packed_memory);
 }
 
-static bool has_only_scalars(const tjit_function *function)
-{
-    /* The results follow the parameters. */
-    for (uint32_t i = 0; i < function->num_params + function->num_results; i++)
-        if (function->params[i] == TJIT_TYPE_OTHER)
-            return false;
-    return true;
-}
-
 tjit_status tjit_module_lookup_packed(tjit_module *module, tjit_context *context, const char *name,
                                       tjit_packed_function *out)
 {
@@ -120,9 +218,10 @@ tjit_status tjit_module_lookup_packed(tjit_module *module, tjit_context *context
     else if (!export || !export->is_function)
         tj_fail(diag, TJIT_ERR_SYMBOL, TJ_NO_SOURCE, "the module has no public function '%s'",
                 name);
-    else if (!has_only_scalars(&export->function))
+    else if (!export->packing.parts)
         tj_fail(diag, TJIT_ERR_UNSUPPORTED, TJ_NO_SOURCE,
-                "'%s' takes or returns more than scalars; call it through its address", name);
+                "'%s' takes or returns more than scalars and memrefs; call it through its address",
+                name);
     else if (!export->packed)
         compile_caller(context, export);
     *out = tj_failed(diag) ? NULL : export->packed;

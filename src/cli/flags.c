@@ -1,6 +1,7 @@
 /* Follows LLVM's conventions: one dash or two, and a value after `=` or in the next word. */
 #include "flags.h"
 
+#include "files.h"
 #include "report.h"
 #include "store.h"
 
@@ -67,35 +68,25 @@ static void take_text(Parser *parser, void *field, const char *value)
     *(const char **)field = value;
 }
 
-static char *join(const char *prefix, const char *text, size_t length)
-{
-    size_t size_bytes = strlen(prefix) + length + 1;
-    char *copy = resize(NULL, size_bytes);
-    snprintf(copy, size_bytes, "%s%.*s", prefix, (int)length, text);
-    return copy;
-}
-
-static void append(Strings *strings, const char *text)
-{
-    strings->at = resize((void *)strings->at, (strings->count + 1) * sizeof *strings->at);
-    strings->at[strings->count++] = text;
-}
-
 static void take_list(Parser *parser, void *field, const char *value)
 {
     (void)parser;
     for (size_t length; *value; value += length + (value[length] == ',')) {
         length = strcspn(value, ",");
         if (length)
-            append(field, join("", value, length));
+            append(field, format_text("%.*s", (int)length, value));
     }
 }
 
 static void take_extension(Parser *parser, void *field, const char *value)
 {
-    char prefix[64];
-    snprintf(prefix, sizeof prefix, "--%.*s=", (int)parser->name_length, parser->name);
-    append(field, join(prefix, value, strlen(value)));
+    append(field, format_text("--%.*s=%s", (int)parser->name_length, parser->name, value));
+}
+
+static void take_fast_math(Parser *parser, void *field, const char *value)
+{
+    if (is_true(parser, value))
+        append(field, "--fast-math");
 }
 
 /* Of several levels, mlir-runner takes the lowest. */
@@ -142,6 +133,13 @@ static void take_dumps(Parser *parser, void *field, const char *value)
         (strstr(value, "ir") ? TJIT_DUMP_IR : 0) | (strstr(value, "asm") ? TJIT_DUMP_ASM : 0);
 }
 
+static void take_emit(Parser *parser, void *field, const char *value)
+{
+    if (!is_one_of(value, strlen(value), "obj shared exe"))
+        fail("'%s': cannot emit '%s'; use obj, shared or exe", parser->word, value);
+    *(Emit *)field = *value == 'o' ? EMIT_OBJECT : *value == 's' ? EMIT_SHARED : EMIT_EXECUTABLE;
+}
+
 static void take_count(Parser *parser, void *field, const char *value)
 {
     char *end;
@@ -162,6 +160,7 @@ static const Flag table[] = {
     {"O1", NULL, take_level, FIELD(level), "run the linear-time passes (default)"},
     {"O2", NULL, take_level, FIELD(level), "run every pass"},
     {"O3", NULL, take_level, FIELD(level), "the same as -O2"},
+    {"fast-math", NULL, take_fast_math, FIELD(extensions), "let linalg kernels reorder sums, fuse and approximate"},
     {"store", "DIR", take_text, FIELD(store), "where generated templates are kept"},
     {"store-info", NULL, take_switch, FIELD(store_info), "describe the store, and run nothing"},
     {"clear-store", NULL, take_switch, FIELD(clear_store), "empty the store, and run nothing"},
@@ -170,10 +169,13 @@ static const Flag table[] = {
     {"load-dialect-plugin", "FILE", take_extension, FIELD(extensions), "an MLIR dialect plug-in for the generator"},
     {"load-pass-plugin", "FILE", take_extension, FIELD(extensions), "an MLIR pass plug-in for the generator"},
     {"pass-pipeline", "PASSES", take_extension, FIELD(extensions), "the passes that lower a plug-in's dialect"},
+    {"o", "FILE", take_text, FIELD(output_file), "write the compiled program, and do not run it"},
+    {"emit", "obj|shared|exe", take_emit, FIELD(emit), "what -o writes (default: by .o or .so, else exe)"},
+    {"header", "FILE", take_text, FIELD(header), "the C header of -o (default: beside an object or library)"},
     {"compile-only", NULL, take_switch, FIELD(compile_only), "do not run the program"},
     {"gdb", NULL, take_switch, FIELD(gdb), "give GDB function names and source lines"},
     {"perf-map", NULL, take_switch, FIELD(perf_map), "give perf function names, in /tmp/perf-PID.map"},
-    {"target", "NAME", take_target, FIELD(target), "x86_64 or aarch64 (default: this machine)"},
+    {"target", "NAME", take_target, FIELD(target), "x86_64 or aarch64; another machine's runs under QEMU"},
     {"march", "NAME", take_target, FIELD(target), "the same as --target"},
     {"cpu", "NAME", take_text, FIELD(cpu), "x86-64, x86-64-v3, or generic for AArch64"},
     {"mcpu", "NAME", take_text, FIELD(cpu), NULL},
@@ -205,12 +207,16 @@ static void show_help(Parser *parser, void *field, const char *value)
                            flag->value_name ? "=" : "", flag->value_name ? flag->value_name : "");
         printf("%*s%s\n", 30 - width, "", flag->help);
     }
+    show_run_flags();
     exit(EXIT_SUCCESS);
 }
 
 /* Returns how many further words it took. */
 static int take_flag(Flags *flags, char **words)
 {
+    int num_taken = take_run_flag(&flags->run, words);
+    if (num_taken)
+        return num_taken - 1;
     Parser parser = {.word = words[0]};
     parser.name = parser.word + (parser.word[1] == '-' ? 2 : 1);
     parser.name_length = strcspn(parser.name, "=");
@@ -230,6 +236,30 @@ static int take_flag(Flags *flags, char **words)
     return takes_next;
 }
 
+static void settle_output(Flags *flags)
+{
+    const char *path = flags->output_file;
+    if (!path && (flags->emit || flags->header))
+        fail("--emit and --header need -o FILE");
+    if (path && (wants_data(&flags->run) || flags->run.num_arguments))
+        fail("-o runs nothing; give ARGS, --input, --output, --expect and --benchmark to the "
+             "executable");
+    if (path && !flags->emit)
+        flags->emit = has_suffix(path, ".o")                            ? EMIT_OBJECT
+                      : has_suffix(path, ".so") || strstr(path, ".so.") ? EMIT_SHARED
+                                                                        : EMIT_EXECUTABLE;
+    if (path && strcmp(path, "-") == 0)
+        flags->output_file = "/dev/stdout";
+    if (!path && flags->is_foreign && !flags->compile_only)
+        flags->emit = EMIT_EXECUTABLE;
+    if (!flags->emit)
+        return;
+    flags->dumps |= TJIT_DUMP_OBJECT;
+    flags->compile_only = flags->emit != EMIT_EXECUTABLE;
+    if (flags->run.profile && flags->compile_only)
+        fail("only an executable can report a profile; use --emit=exe, or leave out --profile");
+}
+
 static void settle_defaults(Flags *flags)
 {
     if (!flags->file)
@@ -241,16 +271,18 @@ static void settle_defaults(Flags *flags)
     if (flags->dump_object_file)
         flags->dumps |= TJIT_DUMP_OBJECT;
     if (flags->dump_object_file && !flags->object_filename)
-        flags->object_filename = join(flags->file, ".o", strlen(".o"));
-    if (flags->dumps && strcmp(flags->target, tjit_host_target()) != 0)
+        flags->object_filename = format_text("%s.o", flags->file);
+    flags->is_foreign = strcmp(flags->target, tjit_host_target()) != 0;
+    if (flags->dumps && flags->is_foreign)
         flags->compile_only = true;
+    settle_output(flags);
     if (!flags->entry && !flags->compile_only)
         flags->entry = "main";
 }
 
 void parse_flags(Flags *flags, int argc, char **argv)
 {
-    *flags = (Flags){.repeat = 1};
+    *flags = (Flags){.run = DEFAULT_RUN_OPTIONS, .repeat = 1};
     int i = 1;
     for (; i < argc && strcmp(argv[i], "--") != 0; i++) {
         if (argv[i][0] == '-' && argv[i][1])
@@ -261,8 +293,8 @@ void parse_flags(Flags *flags, int argc, char **argv)
         else
             flags->file = argv[i];
     }
-    flags->arguments = argv + (i < argc ? i : argc - 1);
-    flags->num_arguments = i < argc ? argc - i - 1 : 0;
+    flags->run.arguments = argv + (i < argc ? i : argc - 1);
+    flags->run.num_arguments = i < argc ? argc - i - 1 : 0;
     if (flags->store_info || flags->clear_store)
         exit(manage_store(flags));
     settle_defaults(flags);

@@ -2,14 +2,12 @@
 #ifndef TJ_CLI_FLAGS_H
 #define TJ_CLI_FLAGS_H
 
+#include "cli/run/options.h"
 #include "tjit.h"
 
 #include <stdbool.h>
 
-typedef struct Strings {
-    const char **at;
-    size_t count;
-} Strings;
+typedef enum Emit { EMIT_NOTHING, EMIT_OBJECT, EMIT_SHARED, EMIT_EXECUTABLE } Emit;
 
 typedef struct Flags {
     const char *file;
@@ -21,9 +19,10 @@ typedef struct Flags {
     long repeat;
     bool no_generate, compile_only, stats, dump_object_file, gdb, perf_map;
     bool no_implicit_module, wants_baseline, store_info, clear_store;
-    /* What follows `--`, after one spare entry for the program's name. It ends with NULL. */
-    char **arguments;
-    int num_arguments;
+    bool is_foreign; /* the target is not this machine */
+    Emit emit;       /* an executable with no `output_file` is for QEMU */
+    const char *output_file, *header;
+    RunOptions run;
 } Flags;
 
 /* Exits after --help, --version, a command on the store, or a mistake. */

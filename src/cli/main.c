@@ -1,14 +1,13 @@
 /* mlir-tjit: compiles an MLIR program and runs it. It uses the library through tjit.h alone. */
-#include "entry.h"
+#include "cli/aot/emit.h"
+#include "cli/files.h"
+#include "cli/run/profile.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 /* The program may end by calling exit, so what must happen afterwards is found here. */
@@ -19,40 +18,11 @@ static struct {
     tjit_context *context;
     tjit_module *module;
     tjit_stats stats;
+    Buffer object;
     double start_us, run_us;
     bool is_running;
     pid_t process;
 } session;
-
-static double now_us(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-}
-
-static Input read_input(const char *path)
-{
-    bool is_stdin = strcmp(path, "-") == 0;
-    Input input = {.name = is_stdin ? "<stdin>" : path};
-    int file = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    struct stat status;
-    if (file < 0 || fstat(file, &status) != 0)
-        fail("cannot open '%s': %s", input.name, strerror(errno));
-    size_t capacity = S_ISREG(status.st_mode) ? (size_t)status.st_size + 1 : 1 << 16;
-    input.text = resize(NULL, capacity + TJIT_TEXT_PADDING);
-    for (ssize_t got; (got = read(file, input.text + input.length, capacity - input.length));) {
-        if (got < 0 && errno != EINTR)
-            fail("cannot read '%s': %s", input.name, strerror(errno));
-        input.length += got > 0 ? (size_t)got : 0;
-        if (input.length == capacity)
-            input.text = resize(input.text, (capacity *= 2) + TJIT_TEXT_PADDING);
-    }
-    memset(input.text + input.length, 0, TJIT_TEXT_PADDING);
-    if (!is_stdin)
-        close(file);
-    return input;
-}
 
 /* As in mlir-runner, a library that does not load stops nothing until a symbol is missed. */
 static void report_leniently(void *is_loading, const tjit_diagnostic *diagnostic)
@@ -81,27 +51,46 @@ static tjit_context *create_context(const Flags *flags)
     if (tjit_context_create(&options, &context) != TJIT_OK)
         exit(EXIT_FAILURE);
     is_loading = true;
-    for (size_t i = 0; i < flags->libraries.count; i++)
+    for (size_t i = 0; i < flags->libraries.count && !flags->is_foreign; i++)
         tjit_context_load_library(context, flags->libraries.at[i]);
     is_loading = false;
     return context;
 }
 
-static void write_dump(void *object_file, tjit_dump kind, const void *bytes, size_t size_bytes)
+static void write_dump(void *user, tjit_dump kind, const void *bytes, size_t size_bytes)
 {
-    const Flags *flags = &session.flags;
-    FILE **file = object_file;
-    if (kind == TJIT_DUMP_OBJECT && !*file && !(*file = fopen(flags->object_filename, "wbe")))
-        fail("cannot create '%s': %s", flags->object_filename, strerror(errno));
-    fwrite(bytes, 1, size_bytes, kind == TJIT_DUMP_OBJECT ? *file : stdout);
+    (void)user;
+    if (kind == TJIT_DUMP_OBJECT)
+        put_bytes(&session.object, bytes, size_bytes);
+    else
+        fwrite(bytes, 1, size_bytes, stdout);
+}
+
+static void dump_object(const char *path)
+{
+    FILE *file = fopen(path, "wbe");
+    if (!file)
+        fail("cannot create '%s': %s", path, strerror(errno));
+    fwrite(session.object.at, 1, session.object.count, file);
+    if (ferror(file) || fclose(file) != 0)
+        fail("cannot write '%s': %s", path, strerror(errno));
+}
+
+/* An executable for this machine is linked as if to run, which checks its symbols. */
+static bool is_linked(const Flags *flags)
+{
+    if (flags->emit)
+        return flags->emit == EMIT_EXECUTABLE && !flags->is_foreign && !flags->cpu;
+    return !flags->compile_only;
 }
 
 static tjit_module *compile(const Flags *flags, uint32_t dumps)
 {
-    FILE *object_file = NULL;
     tjit_compile_options options = {
         .size = sizeof options,
-        .flags = TJIT_COMPILE_PADDED | (flags->compile_only ? TJIT_COMPILE_ONLY : 0) |
+        .flags = TJIT_COMPILE_PADDED | (is_linked(flags) ? 0 : TJIT_COMPILE_ONLY) |
+                 (flags->emit ? TJIT_COMPILE_INTERFACE : 0) |
+                 (flags->run.profile ? TJIT_COMPILE_PROFILE : 0) |
                  (flags->gdb ? TJIT_COMPILE_GDB : 0) |
                  (flags->perf_map ? TJIT_COMPILE_PERF_MAP : 0) |
                  (flags->no_implicit_module ? TJIT_COMPILE_EXPLICIT_MODULE : 0),
@@ -110,15 +99,14 @@ static tjit_module *compile(const Flags *flags, uint32_t dumps)
         .level = flags->level,
         .dumps = dumps,
         .dump = write_dump,
-        .user = (void *)&object_file,
         .disable = flags->disable,
     };
     tjit_module *module;
     if (tjit_compile(session.context, session.input.text, session.input.length, &options,
                      &module) != TJIT_OK)
         exit(EXIT_FAILURE);
-    if (object_file && (ferror(object_file) || fclose(object_file) != 0))
-        fail("cannot write '%s': %s", flags->object_filename, strerror(errno));
+    if (dumps && flags->dump_object_file)
+        dump_object(flags->object_filename);
     if (dumps && fflush(stdout) != 0)
         fail("cannot write the dump: %s", strerror(errno));
     return module;
@@ -151,11 +139,21 @@ static void end_program(void)
     session.context = NULL;
 }
 
+static void visit_profile(void *module, tjit_site_visitor visit, void *user)
+{
+    tjit_module_profile(module, visit, user);
+}
+
 /* The module is never freed: the program's threads and exit handlers may still be in it. */
 static void end_session(void)
 {
     end_program();
-    if (!session.flags.stats || getpid() != session.process)
+    if (getpid() != session.process)
+        return;
+    if (session.entry.call && session.flags.run.profile)
+        report_profile(session.flags.run.profile, session.input.name, visit_profile,
+                       session.module);
+    if (!session.flags.stats)
         return;
     const tjit_stats *stats = &session.stats;
     fflush(NULL);
@@ -166,16 +164,63 @@ static void end_session(void)
             session.run_us, stats->code_bytes, stats->misses, stats->rewritten ? "true" : "false");
 }
 
+static tjit_diagnostic locate_entry(void)
+{
+    const Input *input = &session.input;
+    return (tjit_diagnostic){
+        .file = input->name,
+        .place = tjit_locate(input->text, input->length, session.entry.function->offset)};
+}
+
+static void find_entry(Entry *entry, const Flags *flags)
+{
+    *entry = (Entry){.name = flags->entry,
+                     .program_name = session.input.name,
+                     .asked_result = flags->entry_result,
+                     .function = tjit_module_function(session.module, flags->entry),
+                     .locate = locate_entry,
+                     .options = &flags->run};
+    if (!entry->function)
+        fail("entry point not found: '@%s' is not a function", flags->entry);
+    check_entry(entry);
+}
+
+static void prepare_to_run(Entry *entry, const Flags *flags)
+{
+    find_entry(entry, flags);
+    prepare_entry(entry);
+    if (tjit_module_lookup_packed(session.module, session.context, entry->name, &entry->call) !=
+        TJIT_OK)
+        exit(EXIT_FAILURE); /* the context has reported why */
+}
+
 static int run(const Entry *entry)
 {
     session.is_running = true;
     session.start_us = now_us();
     tjit_module_initialize(session.module);
-    entry->call(entry->arguments);
+    call_entry(entry);
     /* A C program's destructors follow its exit handlers; mlir-runner's precede the result. */
     if (!entry->result_is_status)
         end_program();
     return conclude_entry(entry);
+}
+
+/* Writes the files of -o, or else runs the executable under QEMU. */
+static int link_object(const Flags *flags)
+{
+    Entry *entry = flags->emit == EMIT_EXECUTABLE ? &session.entry : NULL;
+    if (entry)
+        find_entry(entry, flags);
+    Program program = describe_program(flags, session.context, session.object, entry);
+    if (flags->output_file) {
+        emit_program(&program, flags, session.module, session.input.name);
+        return EXIT_SUCCESS;
+    }
+    double start_us = now_us();
+    int status = emulate_program(&program);
+    session.run_us = now_us() - start_us;
+    return status;
 }
 
 int main(int argc, char **argv)
@@ -185,9 +230,11 @@ int main(int argc, char **argv)
     session.input = read_input(flags->file);
     session.context = create_context(flags);
     compile_repeatedly(flags);
-    if (!flags->compile_only)
-        prepare_entry(&session.entry, session.context, session.module, flags, &session.input);
+    int status = flags->emit ? link_object(flags) : EXIT_SUCCESS;
+    bool runs_here = !flags->emit && !flags->compile_only;
+    if (runs_here)
+        prepare_to_run(&session.entry, flags);
     session.process = getpid();
     atexit(end_session);
-    return flags->compile_only ? EXIT_SUCCESS : run(&session.entry);
+    return runs_here ? run(&session.entry) : status;
 }

@@ -52,6 +52,14 @@ void warn(const char *format, ...)
     va_end(list);
 }
 
+void complain(const char *format, ...)
+{
+    va_list list;
+    va_start(list, format);
+    report_formatted((tjit_diagnostic){.severity = TJIT_SEVERITY_ERROR}, format, list);
+    va_end(list);
+}
+
 void fail(const char *format, ...)
 {
     va_list list;
@@ -61,14 +69,11 @@ void fail(const char *format, ...)
     exit(EXIT_FAILURE);
 }
 
-void fail_at(const Input *input, size_t offset, const char *format, ...)
+void fail_at(tjit_diagnostic where, const char *format, ...)
 {
-    tjit_diagnostic diagnostic = {.severity = TJIT_SEVERITY_ERROR,
-                                  .file = input->name,
-                                  .place = tjit_locate(input->text, input->length, offset)};
     va_list list;
     va_start(list, format);
-    report_formatted(diagnostic, format, list);
+    report_formatted(where, format, list);
     va_end(list);
     exit(EXIT_FAILURE);
 }
@@ -79,4 +84,25 @@ void *resize(void *memory, size_t size_bytes)
     if (!resized)
         fail("out of memory");
     return resized;
+}
+
+char *format_text(const char *format, ...)
+{
+    char *text;
+    va_list list;
+    va_start(list, format);
+    int length = vasprintf(&text, format, list);
+    va_end(list);
+    if (length < 0)
+        fail("out of memory");
+    return text;
+}
+
+void keep_forever(void *memory)
+{
+    static void **volatile kept;
+    void **link = (void **)resize(NULL, 2 * sizeof *link);
+    link[0] = memory;
+    link[1] = (void *)kept;
+    kept = link;
 }

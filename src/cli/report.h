@@ -6,21 +6,20 @@
 
 #include <stdnoreturn.h>
 
-/* Followed by TJIT_TEXT_PADDING zero bytes. */
-typedef struct Input {
-    const char *name;
-    char *text;
-    size_t length;
-} Input;
-
 void report(const tjit_diagnostic *diagnostic);
 
 __attribute__((format(printf, 1, 2))) void warn(const char *format, ...);
+/* An error after which the command goes on. */
+__attribute__((format(printf, 1, 2))) void complain(const char *format, ...);
 __attribute__((format(printf, 1, 2))) noreturn void fail(const char *format, ...);
-__attribute__((format(printf, 3, 4))) noreturn void fail_at(const Input *input, size_t offset,
+__attribute__((format(printf, 2, 3))) noreturn void fail_at(tjit_diagnostic where,
                                                             const char *format, ...);
 
 /* As realloc, but it exits when memory runs out. */
 void *resize(void *memory, size_t size_bytes);
+/* In new memory. */
+__attribute__((format(printf, 1, 2))) char *format_text(const char *format, ...);
+/* Marks memory from malloc as needed until the end, so that a leak checker passes over it. */
+void keep_forever(void *memory);
 
 #endif

@@ -24,6 +24,6 @@ func.func @byte(%x: i8) -> i8 {
 
 // RUN: not mlir-tjit %s -e buffer 2>&1 | FileCheck %s --check-prefix=OTHER
 // OTHER: :[[@LINE+1]]:{{[0-9]+}}: error: the entry point '@buffer' may take and return only
-func.func @buffer(%x: memref<4xf32>) {
+func.func @buffer(%x: vector<4xf32>) {
   return
 }

@@ -1,0 +1,122 @@
+/* Reads files whole, and replaces them by renaming, so that a failure leaves the old one. */
+#include "cli/files.h"
+
+#include "cli/report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+Input read_input(const char *path)
+{
+    bool is_stdin = strcmp(path, "-") == 0;
+    Input input = {.name = is_stdin ? "<stdin>" : path};
+    int file = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (file < 0 || fstat(file, &status) != 0)
+        fail("cannot open '%s': %s", input.name, strerror(errno));
+    size_t capacity = S_ISREG(status.st_mode) ? (size_t)status.st_size + 1 : 1 << 16;
+    input.text = resize(NULL, capacity + TJIT_TEXT_PADDING);
+    for (ssize_t got; (got = read(file, input.text + input.length, capacity - input.length));) {
+        if (got < 0 && errno != EINTR)
+            fail("cannot read '%s': %s", input.name, strerror(errno));
+        input.length += got > 0 ? (size_t)got : 0;
+        if (input.length == capacity)
+            input.text = resize(input.text, (capacity *= 2) + TJIT_TEXT_PADDING);
+    }
+    memset(input.text + input.length, 0, TJIT_TEXT_PADDING);
+    if (!is_stdin)
+        close(file);
+    return input;
+}
+
+bool has_suffix(const char *path, const char *suffix)
+{
+    return strlen(path) >= strlen(suffix) &&
+           strcmp(path + strlen(path) - strlen(suffix), suffix) == 0;
+}
+
+void start_draft(Draft *draft, const char *path, bool is_executable)
+{
+    *draft = (Draft){.path = path, .is_executable = is_executable};
+    draft->stream = open_memstream(&draft->bytes, &draft->size_bytes);
+    if (!draft->stream)
+        fail("out of memory");
+}
+
+void close_draft(Draft *draft)
+{
+    if (draft->stream && (ferror(draft->stream) || fclose(draft->stream) != 0))
+        fail("out of memory");
+    draft->stream = NULL;
+}
+
+bool write_all(int file, const char *bytes, size_t size_bytes)
+{
+    for (const char *end = bytes + size_bytes; bytes < end;) {
+        ssize_t written = write(file, bytes, (size_t)(end - bytes));
+        if (written < 0 && errno != EINTR)
+            return false;
+        bytes += written > 0 ? written : 0;
+    }
+    return true;
+}
+
+/* A device or a pipe cannot be replaced, and a symbolic link should not be. */
+static int open_draft(Draft *draft)
+{
+    struct stat status;
+    if (stat(draft->path, &status) == 0 && !S_ISREG(status.st_mode))
+        return open(draft->path, O_WRONLY | O_CLOEXEC);
+    char *real = realpath(draft->path, NULL);
+    draft->destination = real ? real : format_text("%s", draft->path);
+    for (unsigned attempt = 0;; attempt++) {
+        char *name = format_text("%s.%d-%u.tmp", draft->destination, getpid(), attempt);
+        int file =
+            open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, draft->is_executable ? 0777 : 0666);
+        if (file >= 0)
+            draft->temporary = name;
+        if (file >= 0 || errno != EEXIST)
+            return file;
+        free(name);
+    }
+}
+
+static bool write_draft(Draft *draft)
+{
+    int file = open_draft(draft);
+    return file >= 0 && write_all(file, draft->bytes, draft->size_bytes) && close(file) == 0;
+}
+
+static noreturn void give_up(const Draft *drafts, size_t count, const Draft *failed)
+{
+    int error = errno;
+    for (size_t i = 0; i < count; i++)
+        if (drafts[i].temporary)
+            unlink(drafts[i].temporary);
+    fail("cannot write '%s': %s", failed->path, strerror(error));
+}
+
+void publish_drafts(Draft *drafts, size_t count)
+{
+    /* Passing a limit on file size should be an error like a full disk, which is cleaned up. */
+    void (*handler)(int) = signal(SIGXFSZ, SIG_IGN);
+    for (Draft *draft = drafts; draft < drafts + count; draft++)
+        close_draft(draft);
+    for (Draft *draft = drafts; draft < drafts + count; draft++)
+        if (!write_draft(draft))
+            give_up(drafts, count, draft);
+    for (Draft *draft = drafts; draft < drafts + count; draft++)
+        if (draft->temporary && rename(draft->temporary, draft->destination) != 0)
+            give_up(drafts, count, draft);
+    for (Draft *draft = drafts; draft < drafts + count; draft++) {
+        free(draft->bytes);
+        free(draft->destination);
+        free(draft->temporary);
+    }
+    signal(SIGXFSZ, handler);
+}

@@ -1,0 +1,37 @@
+/* Whole files, in and out. Each function ends the command at a fault. */
+#ifndef TJ_CLI_FILES_H
+#define TJ_CLI_FILES_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* Followed by TJIT_TEXT_PADDING zero bytes. */
+typedef struct Input {
+    const char *name;
+    char *text;
+    size_t length;
+} Input;
+
+/* `-` is standard input. */
+Input read_input(const char *path);
+
+/* A file's next contents, which stay in memory until they are complete. It must not move. */
+typedef struct Draft {
+    const char *path;
+    FILE *stream;
+    bool is_executable;
+    char *bytes;
+    size_t size_bytes;
+    char *destination, *temporary;
+} Draft;
+
+void start_draft(Draft *draft, const char *path, bool is_executable);
+/* Completes `bytes`. */
+void close_draft(Draft *draft);
+/* Replaces each file in one step, and none until all are written. */
+void publish_drafts(Draft *drafts, size_t count);
+
+bool write_all(int file, const char *bytes, size_t size_bytes);
+bool has_suffix(const char *path, const char *suffix);
+
+#endif

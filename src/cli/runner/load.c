@@ -1,0 +1,123 @@
+/* Makes the joined program ready to run. Its symbols are found by the library's own resolver, so
+ * they are the ones that it would get under the JIT. */
+#include "cli/runner/load.h"
+
+#include "cli/report.h"
+#include "exec/resolve.h"
+#include "store/cpu.h"
+#include "support/support.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#ifdef __x86_64__
+#define TARGET "x86_64"
+#else
+#define TARGET "aarch64"
+#endif
+
+extern char file_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
+
+/* Not constant, or the compiler would assume that it is still empty. */
+__attribute__((section(MANIFEST_SECTION), used)) Manifest manifest = {.version = TJIT_VERSION_TEXT};
+
+static Diag diag;
+static Arena arena = {.diag = &diag};
+static Resolver resolver = {.arena = &arena};
+static bool is_running;
+
+const Manifest *loaded_manifest(void)
+{
+    return &manifest;
+}
+
+void *loaded_address(Address address)
+{
+    return address ? (void *)((uintptr_t)file_start + address) : NULL;
+}
+
+static void check_cpu(void)
+{
+    const char *name = loaded_address(manifest.cpu);
+    const Cpu *cpu = tj_cpu(TARGET, name);
+    if (cpu && (!cpu->runs_here || cpu->runs_here()))
+        return;
+    complain("this program was compiled for %s%s, which this CPU lacks; compile it with --cpu=%s",
+             name, strcmp(name, "x86-64-v3") == 0 ? " (AVX2, FMA and BMI2)" : "",
+             tj_cpu(TARGET, NULL)->name);
+    _exit(EXIT_FAILURE);
+}
+
+/* As in the command, a library that does not load stops nothing until a symbol is missed. */
+static void load_libraries(void)
+{
+    const char *paths = loaded_address(manifest.libraries.start);
+    for (size_t at = 0; at < manifest.libraries.size_bytes; at += strlen(paths + at) + 1) {
+        if (!tj_resolver_add_library(&resolver, paths + at))
+            warn("%s", diag.message);
+        diag.status = TJIT_OK;
+    }
+}
+
+static void bind_symbols(void)
+{
+    const Binding *bindings = loaded_address(manifest.bindings.start);
+    for (size_t i = 0; i < manifest.bindings.size_bytes / sizeof *bindings; i++) {
+        const char *name = loaded_address(bindings[i].name);
+        uintptr_t address =
+            name ? tj_resolver_find(&resolver, name, strlen(name)) : (uintptr_t)file_start;
+        if (!address && !bindings[i].is_weak) {
+            complain("unresolved symbol '%s'; define it, or compile again with its library in "
+                     "--shared-libs",
+                     name);
+            _exit(EXIT_FAILURE);
+        }
+        address += (uintptr_t)bindings[i].addend;
+        memcpy(loaded_address(bindings[i].at), &address, sizeof address);
+    }
+    char *constants = loaded_address(manifest.constants.start);
+    size_t slack_bytes = (uintptr_t)constants % (size_t)sysconf(_SC_PAGESIZE);
+    if (manifest.constants.size_bytes)
+        mprotect(constants - slack_bytes, slack_bytes + manifest.constants.size_bytes, PROT_READ);
+}
+
+typedef void (*Procedure)(void);
+
+void initialize_program(void)
+{
+    const Procedure *constructors = loaded_address(manifest.constructors.start);
+    is_running = true;
+    for (size_t i = 0; i < manifest.constructors.size_bytes / sizeof(Procedure); i++)
+        if (constructors[i]) /* a weak one may be absent */
+            constructors[i]();
+}
+
+void finalize_program(void)
+{
+    const Procedure *destructors = loaded_address(manifest.destructors.start);
+    if (!is_running)
+        return;
+    is_running = false;
+    tj_support_wait_for_tasks();
+    for (size_t i = manifest.destructors.size_bytes / sizeof(Procedure); i--;)
+        if (destructors[i])
+            destructors[i]();
+    tj_resolver_close(&resolver);
+}
+
+__attribute__((constructor)) static void load(void)
+{
+    check_cpu();
+    load_libraries();
+    bind_symbols();
+    if (!manifest.call)
+        initialize_program();
+}
+
+__attribute__((destructor)) static void unload(void)
+{
+    finalize_program();
+    tj_arena_free(&arena);
+}

@@ -1,0 +1,30 @@
+/* The table of what a profile counts, with each site's name and line. */
+#ifndef TJ_PROFILE_SITES_H
+#define TJ_PROFILE_SITES_H
+
+#include "base/bytes.h"
+#include "ir/module.h"
+#include "support/profile.h"
+
+typedef struct Sites {
+    Arena *arena;
+    const char *text; /* NULL if there is none */
+    size_t length;
+    TJ_ARRAY(uint32_t) lines; /* where each starts */
+    TJ_ARRAY(ProfileSite) all;
+    Bytes names;
+    uint32_t function_name; /* of the latest function */
+} Sites;
+
+bool tj_sites_init(Sites *sites, const char *text, size_t length, Arena *arena);
+
+/* These return the site's number. A function's loops and kernels are added after it. */
+uint32_t tj_sites_add_function(Sites *sites, const Symbol *symbol);
+/* Named after the op at `source`, if `is_op` and there is one. */
+uint32_t tj_sites_add(Sites *sites, tjit_site_kind kind, uint32_t source, bool is_op,
+                      uint32_t depth);
+
+/* Makes `symbol` the Profile. */
+bool tj_sites_define(const Sites *sites, Module *module, SymbolId symbol, SymbolId read_ticks);
+
+#endif

@@ -1,0 +1,29 @@
+/* A profiled module's data, and the probes that its code calls. */
+#ifndef TJ_SUPPORT_PROFILE_H
+#define TJ_SUPPORT_PROFILE_H
+
+#include "tjit.h"
+
+#define PROFILE_ENTER "__tjit_profile_enter" /* (profile, site, ticks) -> address of its trips */
+#define PROFILE_LEAVE "__tjit_profile_leave" /* (profile, site, ticks) */
+
+typedef struct ProfileSite {
+    uint32_t kind; /* tjit_site_kind */
+    uint32_t line, column, depth;
+    uint32_t name, function; /* offsets among the names */
+} ProfileSite;
+
+/* The symbol TJIT_PROFILE_SYMBOL. Names follow the sites. */
+typedef struct Profile {
+    uint64_t (*read_ticks)(void);
+    struct ThreadProfile *threads;
+    uint64_t spare_trips; /* counted here when memory runs out */
+    uint64_t num_sites;
+    ProfileSite sites[];
+} Profile;
+
+void tj_profile_visit(Profile *profile, tjit_site_visitor visit, void *user);
+/* No thread may be in the module's code. NULL is fine. */
+void tj_profile_release(Profile *profile);
+
+#endif
