@@ -1,5 +1,6 @@
 /* Finds where attributes end, keeps aliases, and decodes the simple kinds. */
 #include "read/core.h"
+#include "read/verify/verify.h"
 
 /* Padded like the text, since it is read the same way. */
 const char tj_unit_attr[TEXT_PADDING] = "unit";
@@ -59,7 +60,11 @@ bool tj_parse_alias_definition(Reader *r)
     Alias alias = {.text.at = r->at};
     if (*name.at == '!')
         alias.type = tj_parse_type(r);
-    if (*name.at == '!' ? !alias.type : !tj_parse_attr(r))
+    else if (tj_needs_verifying(r, r->at))
+        tj_verify_attr_here(r);
+    else
+        tj_parse_attr(r);
+    if (tj_failed(r->diag))
         return false;
     alias.text.length = (size_t)(r->at - alias.text.at);
     if (*alias.text.at == *name.at && tj_find_alias(r, tj_sigil_name_at(alias.text.at)))
@@ -165,7 +170,7 @@ Attr tj_parse_attr(Reader *r)
     return attr;
 }
 
-static bool parse_attr_name(Reader *r, Text *name)
+bool tj_parse_attr_name(Reader *r, Text *name)
 {
     if (*r->at == '"')
         return tj_parse_string(r, name);
@@ -185,19 +190,21 @@ bool tj_parse_dictionary(Reader *r, Operation *op)
         r->at = tj_skip_space(number + 8);
         return tj_add_attr(r, op, "alignment", number);
     }
+    const char *start = r->at;
     if (!tj_expect(r, '{'))
         return false;
     if (tj_eat(r, '}'))
         return true;
     do {
         Text name;
-        if (!parse_attr_name(r, &name))
+        if (!tj_parse_attr_name(r, &name))
             return false;
         Attr value = tj_eat(r, '=') ? tj_parse_attr(r) : tj_unit_attr;
         if (!value || !TJ_PUSH(r->scratch, op->attrs, (NamedAttr){name.at, name.length, value}))
             return false;
     } while (tj_eat(r, ','));
-    return tj_expect(r, '}');
+    const char *end = r->at + 1;
+    return tj_expect(r, '}') && tj_verify_dictionary(r, start, end);
 }
 
 Attr tj_require_attr(Reader *r, const Operation *op, const char *name)
@@ -368,7 +375,7 @@ static Attr parse_item(Reader *r, AttrWalk *walk)
     if (walk->closer == ']')
         return tj_parse_attr(r);
     if (walk->closer == '}') {
-        if (!parse_attr_name(r, &walk->name))
+        if (!tj_parse_attr_name(r, &walk->name))
             return NULL;
         return tj_eat(r, '=') ? tj_parse_attr(r) : tj_unit_attr;
     }

@@ -13,6 +13,8 @@ Attr tj_parse_attr(Reader *r);
 Attr tj_parse_untyped_attr(Reader *r);
 /* The same as tj_parse_attr and then tj_attr_type, in one pass. */
 Attr tj_parse_typed_attr(Reader *r, TypeRef *type);
+/* A word or a string. */
+bool tj_parse_attr_name(Reader *r, Text *name);
 /* `{name = value, ...}`, added to the op. */
 bool tj_parse_dictionary(Reader *r, Operation *op);
 

@@ -1,5 +1,6 @@
 /* The ops that declare, define, call and return from functions, for func and llvm alike. */
 #include "read/core.h"
+#include "read/verify/verify.h"
 
 #define MIXED_PASSING UINT64_MAX
 
@@ -49,7 +50,7 @@ static bool parse_passing(Reader *r, Operation *op)
     Passing passing = {0};
     if (*r->at == '{' && !tj_eat_text(r, "{llvm.noundef}")) {
         AttrWalk walk = tj_attr_walk(r, r->at);
-        if (!decode_passing(r, &walk, &passing))
+        if (!decode_passing(r, &walk, &passing) || !tj_verify_dictionary(r, r->at, walk.at + 1))
             return false;
         r->at = tj_skip_space(walk.at + 1);
     }

@@ -1,5 +1,6 @@
 /* Attributes that hold many numbers: dense, sparse, arrays and resources. */
 #include "read/core.h"
+#include "read/verify/verify.h"
 
 #include <inttypes.h>
 
@@ -299,6 +300,8 @@ bool tj_attr_bytes(Reader *r, Attr attr, TypeRef element, uint64_t count, uint8_
         return false;
     if (element->kind == TYPE_VECTOR && element->is_native)
         return vector_bytes(r, attr, element, count, bytes);
+    if ((*attr == 'd' || *attr == 's') && !tj_verify_elements(r, attr, element))
+        return false;
     Elements out = {.type = element, .count = count, .attr = attr};
     out.bytes = bytes;
     const char *saved = tj_enter_attr(r, attr);

@@ -1,6 +1,8 @@
 /* Reads one op: its result names, its row, its syntax in either form, and its lowering. */
 #include "base/hash.h"
 #include "read/core.h"
+#include "read/older/older.h"
+#include "read/verify/verify.h"
 
 enum { MAX_PROBES = 8, PREFETCH_BYTES = 1024 };
 
@@ -209,17 +211,18 @@ TJ_APART static bool lower_with_care(Reader *r, Operation *op)
                            def->num_operands == 1 ? "" : "s", op->operands.count);
     if (TJ_UNLIKELY(r->region && r->region->lower))
         return r->region->lower(r, op);
-    return lower_by_row(r, op, kinds);
+    return lower_by_row(r, op, kinds) && (op->def != def || tj_verify_op(r, op));
 }
 
 static inline bool has_ordinary_types(const Operation *op)
 {
+    unsigned wanted = tj_is_llvm_op(op->def) ? ORDINARY_IN_LLVM : ORDINARY;
     for (const Val *value = op->operands.at, *end = value + op->operands.count; value != end;
          value++)
-        if (TJ_UNLIKELY(!value->type || !value->type->is_ordinary))
+        if (TJ_UNLIKELY(!value->type || value->type->ordinariness < wanted))
             return false;
     return !op->result_types.count || (op->result_types.count == 1 && op->result_types.at[0] &&
-                                       op->result_types.at[0]->is_ordinary);
+                                       op->result_types.at[0]->ordinariness >= wanted);
 }
 
 static inline bool lower(Reader *r, Operation *op)
@@ -340,6 +343,39 @@ TJ_APART static bool name_several_results(Reader *r, const Operation *op, const 
     return true;
 }
 
+/* If today's row has failed as well, its error stands. */
+TJ_APART static bool read_older(Reader *r, Operation *op, const OpDef *older)
+{
+    const Diag first = *r->diag;
+    uint32_t num_ops = r->result->num_ops;
+    r->diag->status = TJIT_OK;
+    r->at = tj_skip_space(op->start + strlen(older->name) + (*op->start == '"' ? 2 : 0));
+    op->is_generic = *op->start == '"';
+    op->def = older;
+    clear(op);
+    if (read_native(r, op))
+        return true;
+    r->is_declined = false;
+    if (tj_failed(&first) && r->result->num_ops == num_ops && r->diag->status != TJIT_ERR_MEMORY)
+        *r->diag = first;
+    return tj_op_error(r, "is not well formed");
+}
+
+/* `num_ops` is as it was when the op began. */
+TJ_APART static bool read_otherwise(Reader *r, Operation *op, uint32_t num_ops)
+{
+    bool is_foreign = !op->def || (r->is_declined && !tj_failed(r->diag));
+    if (!is_foreign)
+        tj_op_error(r, "is not well formed");
+    bool may_be_older = tj_needs_verifying(r, op->start) && r->result->num_ops == num_ops &&
+                        (!op->def || r->diag->status == TJIT_ERR_INPUT);
+    Text name = tj_word_at(op->start + (*op->start == '"'));
+    const OpDef *older = may_be_older ? tj_find_older_row(name) : NULL;
+    if (older && (*op->start != '"' || name.at[name.length] == '"'))
+        return read_older(r, op, older);
+    return is_foreign && read_foreign(r, op);
+}
+
 static bool read_named_op(Reader *r, Operation *op)
 {
     op->start = r->at;
@@ -353,15 +389,13 @@ static bool read_named_op(Reader *r, Operation *op)
     clear(op);
     r->op = op;
     r->builder.source = tj_source(r, op->start);
-    r->result->num_ops++;
+    uint32_t num_ops = ++r->result->num_ops;
     if (op->def) {
         tj_advance(r, name.length + (op->is_generic ? 2 : 0));
         if (TJ_LIKELY(read_native(r, op)))
             return true;
-        if (!r->is_declined || tj_failed(r->diag))
-            return tj_op_error(r, "is not well formed");
     }
-    return read_foreign(r, op);
+    return read_otherwise(r, op, num_ops);
 }
 
 /* Gives an array its first memory. */

@@ -1,5 +1,6 @@
 /* The pieces of custom syntax that dialects share. */
 #include "read/core.h"
+#include "read/verify/verify.h"
 
 bool tj_parse_result_type_list(Reader *r, Operation *op)
 {
@@ -92,8 +93,9 @@ bool tj_parse_successor(Reader *r, Operation *op)
 
 bool tj_skip_location(Reader *r)
 {
-    return *r->at != 'l' || !tj_eat_word(r, "loc") ||
-           (*r->at == '(' ? tj_skip_brackets(r) : tj_expected_char(r, '('));
+    if (*r->at != 'l' || !tj_eat_word(r, "loc"))
+        return true;
+    return tj_needs_verifying(r, r->at) ? tj_verify_location(r) : tj_skip_brackets(r);
 }
 
 bool tj_parse_region_arg(Reader *r, Operation *op, bool is_typed)
@@ -130,27 +132,56 @@ bool tj_parse_symbol_attr(Reader *r, Operation *op, const char *name)
     return tj_add_attr(r, op, name, tj_parse_untyped_attr(r));
 }
 
-static bool parse_flag_list(Reader *r, Operation *op, const char *name)
+#define BIT(code) (1U << (code))
+
+/* Whether the op is one of these integer ops or casts. */
+static bool is_among(const OpDef *def, unsigned int_ops, unsigned casts)
 {
-    return *r->at == '<' ? tj_add_attr(r, op, name, r->at) && tj_skip_brackets(r)
-                         : tj_expected_char(r, '<');
+    unsigned wanted = def->lower == tj_lower_int    ? int_ops
+                      : def->lower == tj_lower_cast ? casts
+                                                    : 0;
+    return def->code < 32 && wanted >> def->code & 1;
 }
 
+static bool parse_overflow(Reader *r, Operation *op)
+{
+    return tj_add_attr(r, op, "overflowFlags", r->at) &&
+           (tj_eat_text(r, "<nsw>") || tj_eat_text(r, "<nuw>") || tj_eat_text(r, "<nsw, nuw>") ||
+            tj_verify_body(r, "arith.overflow"));
+}
+
+static bool parse_fast_math(Reader *r, Operation *op)
+{
+    return tj_add_attr(r, op, "fastmath", r->at) &&
+           (tj_eat_text(r, "<fast>") || tj_eat_text(r, "<contract>") ||
+            tj_verify_body(r, "arith.fastmath"));
+}
+
+/* A word that the op does not take is left, and so is a syntax error. */
 static bool parse_keyword_modifiers(Reader *r, Operation *op)
 {
+    const unsigned wrapping = BIT(INT_ADD) | BIT(INT_SUB) | BIT(INT_MUL) | BIT(INT_SHL);
+    const unsigned lossy = BIT(INT_SDIV) | BIT(INT_UDIV) | BIT(INT_LSHR) | BIT(INT_ASHR);
+    const OpDef *def = op->def;
+    bool is_llvm = tj_is_llvm_op(def);
     for (bool is_read = true; is_read;) {
         const char *at = r->at;
-        if (tj_eat_word(r, "overflow"))
-            is_read = parse_flag_list(r, op, "overflowFlags");
-        else if (tj_eat_word(r, "fastmath"))
-            is_read = parse_flag_list(r, op, "fastmath");
-        else if (tj_eat_word(r, "exact"))
+        if (!tj_char_is(*at, CHAR_LETTER))
+            return true;
+        if (is_among(def, wrapping, BIT(CAST_TRUNC)) && tj_eat_word(r, "overflow"))
+            is_read = parse_overflow(r, op);
+        else if (!is_llvm && !is_among(def, ~0U, ~(BIT(CAST_FPTRUNC) | BIT(CAST_FPEXT))) &&
+                 def->lower != tj_lower_int_compare && tj_eat_word(r, "fastmath"))
+            is_read = parse_fast_math(r, op);
+        else if (is_among(def, lossy, 0) && tj_eat_word(r, "exact"))
             is_read = tj_add_attr(r, op, "isExact", tj_unit_attr);
-        else if (tj_eat_word(r, "nneg"))
+        else if (is_llvm && is_among(def, 0, BIT(CAST_ZEXT) | BIT(CAST_UITOFP)) &&
+                 tj_eat_word(r, "nneg"))
             is_read = tj_add_attr(r, op, "nonNeg", tj_unit_attr);
-        else if (tj_eat_word(r, "disjoint"))
+        else if (is_llvm && is_among(def, BIT(INT_OR), 0) && tj_eat_word(r, "disjoint"))
             is_read = tj_add_attr(r, op, "isDisjoint", tj_unit_attr);
-        else if (tj_char_is(*at, CHAR_LETTER) && tj_eat_one_of(r, ROUNDING_MODES) >= 0)
+        else if (!is_llvm && is_among(def, 0, BIT(CAST_FPTRUNC)) &&
+                 tj_eat_one_of(r, ROUNDING_MODES) >= 0)
             is_read = tj_add_attr(r, op, "roundingmode", at);
         else
             return true;

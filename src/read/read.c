@@ -1,5 +1,6 @@
 /* The top of a file: what kind it is, its aliases, and its outermost ops. */
 #include "read/core.h"
+#include "read/verify/verify.h"
 
 enum { MAX_TEXT_BYTES = INT32_MAX };
 
@@ -63,7 +64,7 @@ static bool read_file(Reader *r)
     }
     if (r->options->needs_module && !r->has_outer_module)
         return refuse_implicit_module(r, tj_skip_space(r->text));
-    return tj_llvm_finish_module(r) && tj_finish_symbols(r);
+    return tj_verify_end(r) && tj_llvm_finish_module(r) && tj_finish_symbols(r);
 }
 
 static bool read_once(Reader *r, Hindsight *hindsight)
@@ -97,6 +98,7 @@ bool tj_read(Module *module, Arena *scratch, const ReadOptions *options, ReadRes
         Reader r = {.at = text,
                     .text = text,
                     .end = text + options->length,
+                    .unverified_bytes = options->is_verified ? 0 : options->length,
                     .module = module,
                     .diag = module->diag,
                     .scratch = scratch,

@@ -129,8 +129,9 @@ struct Reader {
     const char *at;   /* the next token: white space and comments are always skipped already */
     const char *text; /* followed by TEXT_PADDING zero bytes */
     const char *end;
-    Operation *op;      /* the innermost being read */
-    RegionCall *region; /* the innermost being read; NULL directly in a module */
+    size_t unverified_bytes; /* of the text: all, or none if it needs no checks; see verify/ */
+    Operation *op;           /* the innermost being read */
+    RegionCall *region;      /* the innermost being read; NULL directly in a module */
     Module *module;
     Diag *diag;
     Arena *scratch; /* lasts for the whole read */
@@ -155,6 +156,7 @@ struct Reader {
     Operation *spare_ops; /* a list; each has served an op that has ended */
     struct Scalars *scalars;
     struct Calls *calls;
+    struct Verifier *verifier;
     uint32_t depth; /* of regions, types and attributes together */
     Builder builder;
 };

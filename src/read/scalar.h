@@ -142,4 +142,11 @@ bool tj_lower_undef(Reader *r, Operation *op);
 /* `slt, %a, %b : T` and `"slt" %a, %b : T`. */
 bool tj_parse_compare(Reader *r, Operation *op);
 
+/* Rows for the ops that arith and llvm spell alike. The dialect's file defines DIALECT. */
+#define INT_ROW(name, code)                                                                        \
+    {DIALECT name, tj_parse_same_type, tj_lower_int, 2, OP_ELEMENTWISE, code}
+#define FLOAT_ROW(name, count, code)                                                               \
+    {DIALECT name, tj_parse_same_type, tj_lower_float, count, OP_ELEMENTWISE, code}
+#define CAST_ROW(name, code) {DIALECT name, tj_parse_cast, tj_lower_cast, 1, OP_ELEMENTWISE, code}
+
 #endif

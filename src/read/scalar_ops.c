@@ -1,5 +1,6 @@
 /* The lowerings that scalar ops of several dialects share: they check types, and call scalar.h. */
 #include "read/core.h"
+#include "read/verify/verify.h"
 
 #define INT_PREDICATES "eq ne slt sle sgt sge ult ule ugt uge"
 #define FLOAT_PREDICATES "oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno"
@@ -95,6 +96,22 @@ static bool is_valid_cast(CastOp code, TypeRef from, TypeRef to)
     }
 }
 
+/* A cast that has a plain meaning, and that a builder may ask for, but that MLIR refuses. */
+static bool is_refused_in_text(const OpDef *def, TypeRef from, TypeRef to)
+{
+    bool from_pointer = from->kind == TYPE_POINTER;
+    bool to_pointer = to->kind == TYPE_POINTER;
+    if (def->code == CAST_SIGNED || def->code == CAST_UNSIGNED) {
+        if (!tj_is_llvm_op(def))
+            return from_pointer || to_pointer || from->signedness || to->signedness;
+        char first = def->name[strlen("llvm.")]; /* inttoptr, ptrtoint or addrspacecast */
+        return from_pointer != (first != 'i') || to_pointer != (first != 'p');
+    }
+    return from->kind == TYPE_INDEX || to->kind == TYPE_INDEX || from->signedness ||
+           to->signedness || from_pointer != to_pointer ||
+           (from_pointer && (!tj_is_llvm_op(def) || from != to));
+}
+
 static bool is_unusual(TypeRef type)
 {
     return type->bits > 128 || (type->kind == TYPE_FLOAT && type->format == FLOAT_OTHER);
@@ -107,7 +124,9 @@ bool tj_lower_cast(Reader *r, Operation *op)
     TypeRef type = tj_result_type(r, op);
     if (a.type->kind == TYPE_MEMREF && type->kind == TYPE_MEMREF)
         return tj_decline(r);
-    if (!is_valid_cast(code, a.type, type))
+    if (!is_valid_cast(code, a.type, type) ||
+        (code > CAST_ZEXT && *op->def->name && tj_needs_verifying(r, op->start) &&
+         is_refused_in_text(op->def, a.type, type)))
         return tj_op_error(r, "cannot cast %s to %s", tj_type_text(r, a.type),
                            tj_type_text(r, type));
     if (code <= CAST_UNSIGNED)
@@ -146,7 +165,9 @@ bool tj_lower_int_compare(Reader *r, Operation *op)
 {
     int predicate = tj_attr_enum(r, tj_require_attr(r, op, "predicate"), INT_PREDICATES);
     const Val *in = op->operands.at;
-    return predicate >= 0 && tj_check_operands(r, op, TYPE_POINTER) &&
+    bool takes_pointers = *op->def->name != 'a' || !r->unverified_bytes; /* not arith.cmpi */
+    return predicate >= 0 &&
+           tj_check_operands(r, op, takes_pointers ? TYPE_POINTER : TYPE_INTEGER) &&
            tj_result(r, op,
                      tj_val(r->i1, tj_int_compare(r, (IntPredicate)predicate, in[0], in[1])));
 }

@@ -23,7 +23,8 @@ enum {
     [index] = {.kind = (of_kind),                                                                  \
                .machine = (part),                                                                  \
                .is_native = true,                                                                  \
-               .is_ordinary = true,                                                                \
+               .ordinariness = (index) == INDEX ? ORDINARY : ORDINARY_IN_LLVM,                     \
+               .is_llvm_compatible = (index) != INDEX,                                             \
                .bits = (width),                                                                    \
                .num_parts = 1,                                                                     \
                .format = (index) > FIRST_FLOAT ? (index) - FIRST_FLOAT : 0,                        \
@@ -255,6 +256,25 @@ static void reserve_no_parts(Reader *r, uint32_t count)
     }
 }
 
+/* The types that only MLIR can judge count as compatible. */
+static bool is_llvm_compatible(TypeRef type)
+{
+    for (uint32_t i = 0; i < type->num_members; i++)
+        if (!type->members[i].type->is_llvm_compatible)
+            return false;
+    switch ((TypeKind)type->kind) {
+    case TYPE_INTEGER: return type->signedness == SIGNLESS;
+    case TYPE_NONE:
+    case TYPE_FUNCTION: return type->is_llvm;
+    case TYPE_VECTOR: return type->rank == 1 && type->element->is_llvm_compatible;
+    case TYPE_ARRAY: return type->element->is_llvm_compatible;
+    case TYPE_POINTER:
+    case TYPE_STRUCT:
+    case TYPE_FOREIGN: return true;
+    default: return false;
+    }
+}
+
 static bool lay_out(Reader *r, SourceType *type)
 {
     type->align_bytes = 1;
@@ -281,7 +301,9 @@ static bool lay_out(Reader *r, SourceType *type)
     }
     if (type->kind == TYPE_MEMREF || type->kind == TYPE_UNRANKED)
         type->is_native &= type->element->is_native;
-    type->is_ordinary = type->is_native && type->kind != TYPE_VECTOR;
+    type->is_llvm_compatible = is_llvm_compatible(type);
+    if (type->is_native && type->kind != TYPE_VECTOR)
+        type->ordinariness = type->is_llvm_compatible ? ORDINARY_IN_LLVM : ORDINARY;
     reserve_no_parts(r, type->num_parts);
     type->machine = type->num_parts == 1 ? type->parts[0].type : TY_VOID;
     if (type->size_bytes > MAX_TYPE_BYTES)

@@ -49,6 +49,10 @@ typedef enum FloatFormat {
     FLOAT_OTHER
 } FloatFormat;
 
+/* SourceType.ordinariness. An ordinary type is native and no vector, so that an op's own lowering
+ * takes it. */
+enum { ORDINARY = 1, ORDINARY_IN_LLVM };
+
 enum { PART_HALF = 128 }; /* an f16 or bf16, which calls pass in a float register */
 
 /* One machine value of a type. An integer has the next native width, or above 64 bits I64 parts,
@@ -72,7 +76,8 @@ typedef struct SourceType {
     uint8_t signedness; /* Signedness */
     uint8_t format;     /* FloatFormat */
     bool is_native;     /* values of it have parts; ops on any other go to tj_read_foreign */
-    bool is_ordinary;   /* native and no vector, so that an op's own lowering takes it */
+    uint8_t ordinariness;
+    bool is_llvm_compatible; /* the llvm dialect's ops take it */
     /* Its one part is the address of frame memory that holds it. It does not change while the value
      * lives. */
     bool is_boxed;

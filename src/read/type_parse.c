@@ -154,17 +154,24 @@ static bool parse_stride(Reader *r, int64_t *stride)
     return tj_eat(r, '?') || tj_parse_int(r, stride);
 }
 
-static bool parse_strided(Reader *r, Attr layout, uint32_t rank, int64_t *strides, int64_t *offset)
+static bool parse_strides(Reader *r, const char *place, uint32_t rank, int64_t *strides)
 {
-    const char *saved = tj_enter_attr(r, layout);
     uint32_t count = 0;
-    if (!tj_expect_word(r, "strided") || !tj_expect(r, '<') || !tj_expect(r, '['))
+    if (!tj_expect(r, '['))
         return false;
     for (; *r->at != ']' && count < rank; count++)
         if ((count && !tj_expect(r, ',')) || !parse_stride(r, &strides[count]))
             return false;
-    if (count != rank || !tj_eat(r, ']'))
-        return tj_error_at(r, layout, "a memref of rank %u needs %u strides", rank, rank);
+    return (count == rank && tj_eat(r, ']')) ||
+           tj_error_at(r, place, "a memref of rank %u needs %u strides", rank, rank);
+}
+
+static bool parse_strided(Reader *r, Attr layout, uint32_t rank, int64_t *strides, int64_t *offset)
+{
+    const char *saved = tj_enter_attr(r, layout);
+    if (!tj_expect_word(r, "strided") || !tj_expect(r, '<') ||
+        !parse_strides(r, layout, rank, strides))
+        return false;
     if (tj_eat(r, ',') &&
         !(tj_expect_word(r, "offset") && tj_expect(r, ':') && parse_stride(r, offset)))
         return false;
@@ -198,6 +205,12 @@ static TypeRef with_memory_space(Reader *r, TypeRef plain, Attr space)
     return tj_failed(r->diag) ? NULL : tj_type_intern(r, &key);
 }
 
+static bool is_memref_element(TypeRef type)
+{
+    return type->kind != TYPE_NONE && type->kind != TYPE_POINTER && type->kind != TYPE_FUNCTION &&
+           type->kind != TYPE_STRUCT && type->kind != TYPE_ARRAY && type->kind != TYPE_TUPLE;
+}
+
 static TypeRef parse_memref(Reader *r, const char *start)
 {
     int64_t shape[MAX_RANK];
@@ -208,17 +221,24 @@ static TypeRef parse_memref(Reader *r, const char *start)
     if (!(is_unranked ? tj_expect(r, 'x') : tj_parse_shape(r, shape, &rank, NULL)))
         return NULL;
     TypeRef element = tj_parse_type(r);
-    if (element && tj_eat(r, ',') && tj_is_word(r->at, "offset"))
-        return fail(
-            tj_error_at(r, r->at, "this layout is now written 'strided<[...], offset: N>'"));
-    Attr space = element && *r->at != '>' ? tj_parse_attr(r) : NULL;
+    bool has_more = element && tj_eat(r, ',');
+    if (element && r->unverified_bytes && !is_memref_element(element))
+        return fail(tj_error_at(r, start, "a memref cannot hold %s", tj_type_text(r, element)));
+    bool is_plain = !(has_more && !is_unranked && tj_eat_word(r, "offset"));
+    if (!is_plain) { /* `offset: 4, strides: [2, 1]`, as MLIR 15 wrote it */
+        if (!tj_expect(r, ':') || !parse_stride(r, &offset) || !tj_expect(r, ',') ||
+            !tj_expect_word(r, "strides") || !tj_expect(r, ':') ||
+            !parse_strides(r, start, rank, strides))
+            return NULL;
+        has_more = tj_eat(r, ',');
+    }
+    Attr space = has_more ? tj_parse_attr(r) : NULL;
     if (tj_failed(r->diag))
         return NULL;
     if (is_unranked)
         return with_memory_space(
             r, tj_type_intern(r, &(SourceType){.kind = TYPE_UNRANKED, .element = element}), space);
-    bool is_plain = true;
-    if (space && (tj_is_word(space, "strided") || tj_is_word(space, "affine_map"))) {
+    if (is_plain && space && (tj_is_word(space, "strided") || tj_is_word(space, "affine_map"))) {
         Attr layout = space;
         space = tj_eat(r, ',') ? tj_parse_attr(r) : NULL;
         is_plain = false;

@@ -45,7 +45,7 @@ func.func @f(%i: index, %x: f32, %c: i1, %m: memref<4x?xf32>, %u: memref<*xf32>)
 }
 
 //--- alignment
-// CHECK: :3:8: error: 'memref.alloc' needs an alignment that is a power of two, up to 2^30
+// CHECK: :3:24: error: 'memref.alloc' needs 'alignment' to be an i64 that is a power of two
 func.func @f(%i: index, %x: f32, %c: i1, %m: memref<4x?xf32>, %u: memref<*xf32>) {
   %r = memref.alloc() {alignment = 3} : memref<f32>
   return

@@ -44,7 +44,7 @@
 //                     ^ this is not a bit pattern of f32
 // -----
    %x = arith.constant dense<[1, 2, 3]> : vector<2xi32>
-//                     ^ expected 2 elements of i32
+//                     ^ these elements do not have the shape of their type
 // -----
    %x = arith.constant dense<"0xZZ"> : vector<1xi8>
 //                           ^ expected "0x" and pairs of hexadecimal digits
@@ -83,9 +83,6 @@
    %x = ub.poison : memref<4x4xf32, strided<[1]>>
 //                                  ^ a memref of rank 2 needs 2 strides
 // -----
-   %x = ub.poison : memref<4xf32, offset: 0, strides: [1]>
-//                                ^ this layout is now written 'strided<[...], offset: N>'
-// -----
 !a = !llvm.struct<"s", (i8)>
 !b = !llvm.struct<"s", (i16)>
 //   ^ struct "s" already has another body
@@ -96,8 +93,8 @@
    %x = ub.poison {a = [1, 2)} : i32
 //                          ^ this ')' does not close the '[' before it
 // -----
-#a = [1, 2
-//   ^ this '[' is never closed
+#a = #my.attr<1, 2
+//           ^ this '<' is never closed
 // -----
    %x:0 = ub.poison : i32
 //      ^ expected a positive number of results before this

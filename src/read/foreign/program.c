@@ -3,6 +3,7 @@
 #include "read/foreign/program.h"
 
 #include "read/lex.h"
+#include "read/older/older.h"
 
 #include <stdio.h>
 
@@ -50,7 +51,7 @@ static bool read_rewritten(const Program *p, const Answer *answer)
     ReadOptions options = *p->options;
     options.text = tj_answer_text(answer);
     options.length = answer->text_bytes;
-    options.is_padded = true;
+    options.is_padded = options.is_verified = true;
     _Static_assert((int)ANSWER_PADDING >= (int)TEXT_PADDING, "the reader looks this far ahead");
     tj_arena_reset(p->scratch);
     *p->result = (ReadResult){0};
@@ -137,5 +138,7 @@ bool tj_read_program(Module *module, Arena *scratch, const ReadOptions *options,
     *is_rewritten = outcome == READ;
     if (*is_rewritten)
         module->diag->message[0] = 0;
+    else
+        tj_explain_older_syntax(module->diag, options->text, options->length);
     return *is_rewritten;
 }

@@ -1,5 +1,6 @@
 /* Members of structs and arrays: by value, and by address. */
 #include "read/llvm/llvm.h"
+#include "read/older/older.h"
 
 #include <inttypes.h>
 
@@ -139,9 +140,9 @@ static bool parse_element_address(Reader *r, Operation *op)
         tj_eat(r, '|');
     }
     if (!tj_parse_operand(r, op) || !parse_indices(r, op, true) || !tj_parse_attr_dict(r, op) ||
-        !tj_expect(r, ':') || !tj_parse_function_type(r, op, 0) || !tj_expect(r, ','))
+        !tj_expect(r, ':') || !tj_parse_function_type(r, op, 0))
         return false;
-    op->type = tj_parse_type(r);
+    op->type = tj_eat(r, ',') ? tj_parse_type(r) : tj_older_pointee(r, op, "','");
     return op->type != NULL;
 }
 

@@ -1,11 +1,38 @@
 /* The `llvm` dialect's constants, arithmetic and casts. The scalar layer gives them meaning. */
 #include "read/llvm/llvm.h"
+#include "read/verify/verify.h"
 
 static bool parse_constant(Reader *r, Operation *op)
 {
-    return tj_expect(r, '(') && tj_add_attr(r, op, "value", tj_parse_attr(r)) &&
+    return tj_expect(r, '(') && tj_add_attr(r, op, "value", tj_parse_typed_attr(r, &op->type)) &&
            tj_expect(r, ')') && tj_parse_attr_dict(r, op) &&
            tj_add_result_type(r, op, tj_parse_colon_type(r));
+}
+
+/* The attribute has a type of its own. LLVM extends or cuts an integer to fit the result. */
+TJ_APART static bool convert_constant(Reader *r, Operation *op)
+{
+    Attr value = tj_require_attr(r, op, "value");
+    TypeRef stated = op->type ? op->type : tj_attr_type(r, value);
+    TypeRef type = tj_result_type(r, op);
+    if (!stated)
+        return false;
+    if (tj_is_integer(stated) && stated->is_native && type->kind == TYPE_INTEGER) {
+        bool is_signed = stated->bits > 1 && stated->signedness != UNSIGNED;
+        return tj_result(r, op, tj_int_cast(r, tj_constant(r, value, stated), type, is_signed));
+    }
+    if (stated->kind == TYPE_FLOAT && type->kind == TYPE_INTEGER && stated->bits == type->bits)
+        return tj_result(r, op, tj_bitcast(r, tj_constant(r, value, stated), type));
+    if (stated != type && tj_needs_verifying(r, op->start) &&
+        (stated->bits || (type->bits && stated->kind != TYPE_NONE)))
+        return tj_op_error(r, "cannot give %s from a value of %s", tj_type_text(r, type),
+                           tj_type_text(r, stated));
+    return (*value != '[' || tj_verify_attr(r, value)) && tj_lower_constant(r, op);
+}
+
+static bool lower_constant(Reader *r, Operation *op)
+{
+    return op->type == tj_result_type(r, op) ? tj_lower_constant(r, op) : convert_constant(r, op);
 }
 
 static bool lower_zero(Reader *r, Operation *op)
@@ -45,13 +72,10 @@ static bool parse_int_to_pointer(Reader *r, Operation *op)
            tj_expect_word(r, "to") && tj_add_result_type(r, op, tj_parse_type(r));
 }
 
-#define INT(name, code) {"llvm." name, tj_parse_same_type, tj_lower_int, 2, OP_ELEMENTWISE, code}
-#define FLOAT(name, count, code)                                                                   \
-    {"llvm." name, tj_parse_same_type, tj_lower_float, count, OP_ELEMENTWISE, code}
-#define CAST(name, code) {"llvm." name, tj_parse_cast, tj_lower_cast, 1, OP_ELEMENTWISE, code}
+#define DIALECT "llvm."
 
 const OpDef tj_llvm_arithmetic_ops[] = {
-    {"llvm.mlir.constant", parse_constant, tj_lower_constant, 0, 0, 0},
+    {"llvm.mlir.constant", parse_constant, lower_constant, 0, 0, 0},
     {"llvm.mlir.zero", tj_parse_result_only, lower_zero, 0, 0, 0},
     {"llvm.mlir.undef", tj_parse_result_only, tj_lower_undef, 0, 0, 0},
     {"llvm.mlir.poison", tj_parse_result_only, tj_lower_undef, 0, 0, 0},
@@ -59,37 +83,37 @@ const OpDef tj_llvm_arithmetic_ops[] = {
     {"llvm.select", parse_select, tj_lower_select, 3, OP_ELEMENTWISE, 0},
     {"llvm.icmp", tj_parse_compare, tj_lower_int_compare, 2, OP_ELEMENTWISE, 0},
     {"llvm.fcmp", tj_parse_compare, tj_lower_float_compare, 2, OP_ELEMENTWISE, 0},
-    INT("add", INT_ADD),
-    INT("sub", INT_SUB),
-    INT("mul", INT_MUL),
-    INT("sdiv", INT_SDIV),
-    INT("udiv", INT_UDIV),
-    INT("srem", INT_SREM),
-    INT("urem", INT_UREM),
-    INT("and", INT_AND),
-    INT("or", INT_OR),
-    INT("xor", INT_XOR),
-    INT("shl", INT_SHL),
-    INT("lshr", INT_LSHR),
-    INT("ashr", INT_ASHR),
-    FLOAT("fadd", 2, FP_ADD),
-    FLOAT("fsub", 2, FP_SUB),
-    FLOAT("fmul", 2, FP_MUL),
-    FLOAT("fdiv", 2, FP_DIV),
-    FLOAT("frem", 2, FP_REM),
-    FLOAT("fneg", 1, FP_NEG),
-    CAST("trunc", CAST_TRUNC),
-    CAST("sext", CAST_SEXT),
-    CAST("zext", CAST_ZEXT),
-    CAST("fptrunc", CAST_FPTRUNC),
-    CAST("fpext", CAST_FPEXT),
-    CAST("fptosi", CAST_FPTOSI),
-    CAST("fptoui", CAST_FPTOUI),
-    CAST("sitofp", CAST_SITOFP),
-    CAST("uitofp", CAST_UITOFP),
-    CAST("bitcast", CAST_BITS),
-    CAST("ptrtoint", CAST_UNSIGNED),
-    CAST("addrspacecast", CAST_UNSIGNED),
+    INT_ROW("add", INT_ADD),
+    INT_ROW("sub", INT_SUB),
+    INT_ROW("mul", INT_MUL),
+    INT_ROW("sdiv", INT_SDIV),
+    INT_ROW("udiv", INT_UDIV),
+    INT_ROW("srem", INT_SREM),
+    INT_ROW("urem", INT_UREM),
+    INT_ROW("and", INT_AND),
+    INT_ROW("or", INT_OR),
+    INT_ROW("xor", INT_XOR),
+    INT_ROW("shl", INT_SHL),
+    INT_ROW("lshr", INT_LSHR),
+    INT_ROW("ashr", INT_ASHR),
+    FLOAT_ROW("fadd", 2, FP_ADD),
+    FLOAT_ROW("fsub", 2, FP_SUB),
+    FLOAT_ROW("fmul", 2, FP_MUL),
+    FLOAT_ROW("fdiv", 2, FP_DIV),
+    FLOAT_ROW("frem", 2, FP_REM),
+    FLOAT_ROW("fneg", 1, FP_NEG),
+    CAST_ROW("trunc", CAST_TRUNC),
+    CAST_ROW("sext", CAST_SEXT),
+    CAST_ROW("zext", CAST_ZEXT),
+    CAST_ROW("fptrunc", CAST_FPTRUNC),
+    CAST_ROW("fpext", CAST_FPEXT),
+    CAST_ROW("fptosi", CAST_FPTOSI),
+    CAST_ROW("fptoui", CAST_FPTOUI),
+    CAST_ROW("sitofp", CAST_SITOFP),
+    CAST_ROW("uitofp", CAST_UITOFP),
+    CAST_ROW("bitcast", CAST_BITS),
+    CAST_ROW("ptrtoint", CAST_UNSIGNED),
+    CAST_ROW("addrspacecast", CAST_UNSIGNED),
     {"llvm.inttoptr", parse_int_to_pointer, tj_lower_cast, 1, OP_ELEMENTWISE, CAST_UNSIGNED},
     {0},
 };

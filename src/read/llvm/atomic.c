@@ -170,8 +170,10 @@ bool tj_llvm_lower_atomic_store(Reader *r, Operation *op)
 /* `: !llvm.ptr, T`, where T is the type of every other operand. */
 static bool parse_access_types(Reader *r, Operation *op)
 {
-    return tj_parse_attr_dict(r, op) && tj_resolve(r, op, 0, tj_parse_colon_type(r)) &&
-           tj_expect(r, ',') && tj_resolve_from(r, op, 1, tj_parse_type(r));
+    TypeRef first = tj_parse_attr_dict(r, op) ? tj_parse_colon_type(r) : NULL;
+    bool has_pointer_type = tj_eat(r, ','); /* MLIR 16 and older left it out */
+    return first && tj_resolve(r, op, 0, has_pointer_type ? first : r->ptr) &&
+           tj_resolve_from(r, op, 1, has_pointer_type ? tj_parse_type(r) : first);
 }
 
 static bool parse_update(Reader *r, Operation *op)

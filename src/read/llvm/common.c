@@ -1,5 +1,6 @@
 /* The pieces of syntax and the checks that several ops of the `llvm` dialect have in common. */
 #include "read/llvm/llvm.h"
+#include "read/older/older.h"
 
 /* In the order of Linkage. */
 static const char linkages[] = "external available_externally internal private extern_weak "
@@ -93,7 +94,8 @@ bool tj_llvm_find_numbers(Reader *r, Operation *op, const char *name)
     if (!op->is_generic || op->numbers.count)
         return true;
     Ints ints;
-    Attr attr = tj_require_attr(r, op, name);
+    Attr attr = tj_find_attr(op, "structIndices"); /* MLIR 15's rawConstantIndices */
+    attr = attr ? attr : tj_require_attr(r, op, name);
     if (!attr || !tj_attr_ints(r, attr, &ints) || !TJ_RESERVE(r->scratch, op->numbers, ints.count))
         return false;
     for (uint32_t i = 0; i < ints.count; i++)
@@ -110,8 +112,8 @@ bool tj_llvm_check_sized(Reader *r, TypeRef type)
 TypeRef tj_llvm_element_type(Reader *r, Operation *op)
 {
     if (!op->type) {
-        Attr attr = tj_require_attr(r, op, "elem_type");
-        op->type = attr ? tj_attr_as_type(r, attr) : NULL;
+        Attr attr = tj_find_attr(op, "elem_type");
+        op->type = attr ? tj_attr_as_type(r, attr) : tj_older_pointee(r, op, NULL);
     }
     return op->type && tj_llvm_check_sized(r, op->type) ? op->type : NULL;
 }

@@ -1,5 +1,6 @@
 /* Functions, calls and variadic arguments. The core places parameters; see call.h. */
 #include "read/llvm/llvm.h"
+#include "read/verify/verify.h"
 
 /* These differ from C's convention only in what LLVM may change when it sees both sides. */
 static const char c_like_conventions[] = "ccc fastcc coldcc tailcc";
@@ -70,7 +71,7 @@ static bool lower_function(Reader *r, Operation *op)
         return false;
     Traits traits = function_traits(r, op);
     SymbolId symbol = tj_declare_function(r, op, traits.flags | tj_llvm_linkage_flags(linkage));
-    if (!symbol)
+    if (!symbol || !tj_verify_llvm_type(r, op->type))
         return false;
     tj_symbol_info(r, symbol)->returns_twice |= traits.returns_twice;
     state->function = symbol;

@@ -1,5 +1,6 @@
 /* Globals, aliases and constructors, and the ops of a module that only a linker would read. */
 #include "read/llvm/llvm.h"
+#include "read/verify/verify.h"
 
 #include <stdlib.h>
 
@@ -56,6 +57,10 @@ static bool lower_global(Reader *r, Operation *op)
     if (tj_find_attr(op, "thread_local_") && !TJ_PUSH(r->scratch, state->thread_locals, symbol))
         return false;
     bool has_region = !tj_region_is_empty(op, 0);
+    if (type->kind == TYPE_NONE)
+        return tj_op_error(r, "cannot hold %s", tj_type_text(r, type));
+    if (value && *value != 'd' && *value != '"' && !tj_verify_attr(r, value))
+        return false;
     if (value && has_region)
         return tj_op_error(r, "has both a value and an initializer region");
     if (!value && !has_region && (linkage == LINKAGE_EXTERNAL || linkage == LINKAGE_EXTERN_WEAK))

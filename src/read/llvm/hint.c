@@ -35,6 +35,12 @@ static bool parse_invariant_range(Reader *r, Operation *op)
            tj_resolve(r, op, op->operands.count - 1, tj_parse_colon_type(r));
 }
 
+/* MLIR 21 and older gave a size first. */
+static bool parse_lifetime(Reader *r, Operation *op)
+{
+    return *r->at == '%' ? tj_parse_typed_operands(r, op) : parse_invariant_range(r, op);
+}
+
 static bool parse_invariant_end(Reader *r, Operation *op)
 {
     return tj_parse_operand(r, op) && tj_resolve(r, op, 0, r->ptr) && tj_expect(r, ',') &&
@@ -141,8 +147,8 @@ static bool lower_assembly(Reader *r, Operation *op)
 #define IDENTITY(name, parse, count) {"llvm.intr." name, parse, tj_llvm_lower_identity, count, 0, 0}
 
 const OpDef tj_llvm_hint_ops[] = {
-    DROPPED("lifetime.start", tj_parse_typed_operands),
-    DROPPED("lifetime.end", tj_parse_typed_operands),
+    DROPPED("lifetime.start", parse_lifetime),
+    DROPPED("lifetime.end", parse_lifetime),
     DROPPED("assume", parse_assume),
     DROPPED("dbg.declare", parse_debug_value),
     DROPPED("dbg.value", parse_debug_value),

@@ -1,5 +1,6 @@
 /* Stack memory, loads and stores, and the intrinsics that copy and fill. */
 #include "read/llvm/llvm.h"
+#include "read/older/older.h"
 
 enum { STACK_ALIGN_BYTES = 16, MAX_INLINE_BYTES = 64 };
 
@@ -42,8 +43,9 @@ static inline bool parse_volatile(Reader *r, Operation *op)
 
 static bool parse_load(Reader *r, Operation *op)
 {
-    return parse_volatile(r, op) && parse_access(r, op) && tj_expect_arrow(r) &&
-           tj_add_result_type(r, op, tj_parse_type(r));
+    return parse_volatile(r, op) && parse_access(r, op) &&
+           tj_add_result_type(
+               r, op, tj_eat_text(r, "->") ? tj_parse_type(r) : tj_older_pointee(r, op, "'->'"));
 }
 
 static bool parse_store(Reader *r, Operation *op)
@@ -155,6 +157,8 @@ static bool decode_transfer(Reader *r, const Operation *op, const char *kinds, T
 {
     int64_t is_volatile = 0;
     Attr attr = tj_find_attr(op, "isVolatile");
+    if (!attr && op->operands.count == (uint32_t)op->def->num_operands && r->unverified_bytes)
+        return tj_op_error(r, "needs the attribute 'isVolatile'");
     if (!tj_llvm_check_operands(r, op, kinds) || (attr && !tj_attr_int(r, attr, &is_volatile)))
         return false;
     if (op->operands.count > 3 &&

@@ -78,7 +78,9 @@ static bool parse_assume_alignment(Reader *r, Operation *op)
 {
     int64_t alignment;
     return tj_parse_operand(r, op) && tj_expect(r, ',') && tj_parse_int(r, &alignment) &&
-           tj_parse_attr_dict(r, op) && tj_resolve(r, op, 0, tj_parse_colon_type(r));
+           ((alignment > 0 && alignment <= INT32_MAX && !(alignment & (alignment - 1))) ||
+            tj_op_error(r, "needs an alignment that is a power of two")) &&
+           tj_parse_attr_dict(r, op) && tj_parse_memref_type(r, op, 0);
 }
 
 /* Promises that this compiler has no use for. */

@@ -30,21 +30,40 @@ static bool begin_view(Reader *r, const Operation *op, Memref *source, Memref *v
     return true;
 }
 
+static bool wrong_result(Reader *r, const Operation *op)
+{
+    return tj_op_error(r, "does not give a result of type %s",
+                       tj_type_text(r, tj_result_type(r, op)));
+}
+
+static bool may_equal(const Reader *r, int64_t declared, Value value)
+{
+    int64_t known;
+    return declared == DYNAMIC || !tj_is_const(r, value, &known) || known == declared;
+}
+
+/* The stride of a dimension of size 1 means nothing. */
+static bool agrees(const Reader *r, TypeRef type, const Memref *view)
+{
+    for (uint32_t i = 0; i < type->rank; i++)
+        if (!may_equal(r, type->shape[i], view->sizes[i]) ||
+            (type->shape[i] != 1 && !may_equal(r, type->strides[i], view->strides[i])))
+            return false;
+    return may_equal(r, type->offset, view->offset);
+}
+
 static bool end_view(Reader *r, Operation *op, const Memref *view)
 {
-    return tj_result(r, op, tj_memref_pack(r, tj_result_type(r, op), view));
+    TypeRef type = tj_result_type(r, op);
+    if (r->unverified_bytes && !agrees(r, type, view))
+        return wrong_result(r, op);
+    return tj_result(r, op, tj_memref_pack(r, type, view));
 }
 
 static void take_pointers(Reader *r, const Operation *op, Memref *view)
 {
     view->allocated = tj_memref_pointer(r, &op->operands.at[0], MEMREF_ALLOCATED);
     view->aligned = tj_memref_pointer(r, &op->operands.at[0], MEMREF_ALIGNED);
-}
-
-static bool wrong_result(Reader *r, const Operation *op)
-{
-    return tj_op_error(r, "does not give a result of type %s",
-                       tj_type_text(r, tj_result_type(r, op)));
 }
 
 typedef struct Slice {
@@ -59,6 +78,8 @@ static bool take_slice(Reader *r, const Operation *op, Slice *slice, uint32_t nu
         !tj_take_mixed_list(r, op, "static_sizes", &cursor, &slice->sizes) ||
         !tj_take_mixed_list(r, op, "static_strides", &cursor, &slice->strides))
         return false;
+    if (cursor.operand != op->operands.count)
+        return tj_op_error(r, "has more operands than dynamic offsets, sizes and strides");
     return (slice->offsets.count == num_offsets && slice->sizes.count == rank &&
             slice->strides.count == rank) ||
            tj_op_error(r, "needs %u offsets, %u sizes and %u strides", num_offsets, rank, rank);
@@ -69,12 +90,6 @@ static bool parse_subview(Reader *r, Operation *op)
     return tj_parse_operand(r, op) && tj_parse_mixed_list(r, op, '[') &&
            tj_parse_mixed_list(r, op, '[') && tj_parse_mixed_list(r, op, '[') &&
            parse_types(r, op, "to");
-}
-
-static bool may_equal(const Reader *r, int64_t declared, Value value)
-{
-    int64_t known;
-    return declared == DYNAMIC || !tj_is_const(r, value, &known) || known == declared;
 }
 
 static bool lower_subview(Reader *r, Operation *op)
@@ -219,12 +234,13 @@ static bool lower_expand_shape(Reader *r, Operation *op)
 {
     Memref source, view;
     MixedList sizes;
+    MixedCursor cursor = {.operand = 1};
     uint32_t ends[MAX_RANK] = {0};
     if (!begin_view(r, op, &source, &view) ||
-        !tj_take_mixed_list(r, op, "static_output_shape", &(MixedCursor){.operand = 1}, &sizes))
+        !tj_take_mixed_list(r, op, "static_output_shape", &cursor, &sizes))
         return false;
     uint32_t num_groups = op->operands.at[0].type->rank;
-    if (sizes.count != tj_result_type(r, op)->rank)
+    if (sizes.count != tj_result_type(r, op)->rank || cursor.operand != op->operands.count)
         return wrong_result(r, op);
     if (!find_groups(r, op, num_groups, sizes.count, ends))
         return false;

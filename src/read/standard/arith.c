@@ -14,6 +14,8 @@ static bool lower_constant(Reader *r, Operation *op)
     TypeRef type = tj_result_type(r, op);
     if (op->is_generic && tj_attr_type(r, tj_require_attr(r, op, "value")) != type)
         return tj_op_error(r, "needs a value of its result's type, %s", tj_type_text(r, type));
+    if (type->kind == TYPE_POINTER)
+        return tj_op_error(r, "cannot give a pointer");
     if (type->signedness != SIGNLESS)
         return tj_op_error(r, "needs a signless integer type, not %s", tj_type_text(r, type));
     return type->kind == TYPE_MEMREF ? tj_decline(r) : tj_lower_constant(r, op);
@@ -72,62 +74,59 @@ bool tj_lower_index_cast(Reader *r, Operation *op)
     return tj_lower_cast(r, op);
 }
 
-#define INT(name, code) {"arith." name, tj_parse_same_type, tj_lower_int, 2, OP_ELEMENTWISE, code}
-#define FLOAT(name, count, code)                                                                   \
-    {"arith." name, tj_parse_same_type, tj_lower_float, count, OP_ELEMENTWISE, code}
-#define CAST(name, code) {"arith." name, tj_parse_cast, tj_lower_cast, 1, OP_ELEMENTWISE, code}
+#define DIALECT "arith."
 
 const OpDef tj_arith_ops[] = {
     {"arith.constant", parse_constant, lower_constant, 0, 0, 0},
-    INT("addi", INT_ADD),
-    INT("subi", INT_SUB),
-    INT("muli", INT_MUL),
-    FLOAT("addf", 2, FP_ADD),
-    FLOAT("subf", 2, FP_SUB),
-    FLOAT("mulf", 2, FP_MUL),
-    FLOAT("divf", 2, FP_DIV),
+    INT_ROW("addi", INT_ADD),
+    INT_ROW("subi", INT_SUB),
+    INT_ROW("muli", INT_MUL),
+    FLOAT_ROW("addf", 2, FP_ADD),
+    FLOAT_ROW("subf", 2, FP_SUB),
+    FLOAT_ROW("mulf", 2, FP_MUL),
+    FLOAT_ROW("divf", 2, FP_DIV),
     {"arith.cmpi", tj_parse_compare, tj_lower_int_compare, 2, OP_ELEMENTWISE, 0},
     {"arith.cmpf", tj_parse_compare, tj_lower_float_compare, 2, OP_ELEMENTWISE, 0},
     {"arith.select", parse_select, tj_lower_select, 3, OP_ELEMENTWISE, 0},
     {"arith.index_cast", tj_parse_cast, tj_lower_index_cast, 1, OP_ELEMENTWISE, CAST_SIGNED},
     {"arith.index_castui", tj_parse_cast, tj_lower_index_cast, 1, OP_ELEMENTWISE, CAST_UNSIGNED},
-    INT("divsi", INT_SDIV),
-    INT("divui", INT_UDIV),
-    INT("remsi", INT_SREM),
-    INT("remui", INT_UREM),
-    INT("andi", INT_AND),
-    INT("ori", INT_OR),
-    INT("xori", INT_XOR),
-    INT("shli", INT_SHL),
-    INT("shrui", INT_LSHR),
-    INT("shrsi", INT_ASHR),
-    INT("minsi", INT_SMIN),
-    INT("maxsi", INT_SMAX),
-    INT("minui", INT_UMIN),
-    INT("maxui", INT_UMAX),
-    INT("ceildivsi", INT_CEIL_SDIV),
-    INT("ceildivui", INT_CEIL_UDIV),
-    INT("floordivsi", INT_FLOOR_SDIV),
+    INT_ROW("divsi", INT_SDIV),
+    INT_ROW("divui", INT_UDIV),
+    INT_ROW("remsi", INT_SREM),
+    INT_ROW("remui", INT_UREM),
+    INT_ROW("andi", INT_AND),
+    INT_ROW("ori", INT_OR),
+    INT_ROW("xori", INT_XOR),
+    INT_ROW("shli", INT_SHL),
+    INT_ROW("shrui", INT_LSHR),
+    INT_ROW("shrsi", INT_ASHR),
+    INT_ROW("minsi", INT_SMIN),
+    INT_ROW("maxsi", INT_SMAX),
+    INT_ROW("minui", INT_UMIN),
+    INT_ROW("maxui", INT_UMAX),
+    INT_ROW("ceildivsi", INT_CEIL_SDIV),
+    INT_ROW("ceildivui", INT_CEIL_UDIV),
+    INT_ROW("floordivsi", INT_FLOOR_SDIV),
     {"arith.addui_extended", parse_add_extended, lower_add_extended, 2, OP_ELEMENTWISE, 0},
     {"arith.mulsi_extended", parse_mul_extended, lower_mul_extended, 2, OP_ELEMENTWISE, INT_SMULH},
     {"arith.mului_extended", parse_mul_extended, lower_mul_extended, 2, OP_ELEMENTWISE, INT_UMULH},
-    FLOAT("remf", 2, FP_REM),
-    FLOAT("negf", 1, FP_NEG),
-    FLOAT("minimumf", 2, FP_MINIMUM),
-    FLOAT("maximumf", 2, FP_MAXIMUM),
-    FLOAT("minnumf", 2, FP_MINNUM),
-    FLOAT("maxnumf", 2, FP_MAXNUM),
-    FLOAT("minf", 2, FP_MINIMUM), /* these two are from MLIR 17 and older */
-    FLOAT("maxf", 2, FP_MAXIMUM),
-    CAST("trunci", CAST_TRUNC),
-    CAST("extsi", CAST_SEXT),
-    CAST("extui", CAST_ZEXT),
-    CAST("truncf", CAST_FPTRUNC),
-    CAST("extf", CAST_FPEXT),
-    CAST("fptosi", CAST_FPTOSI),
-    CAST("fptoui", CAST_FPTOUI),
-    CAST("sitofp", CAST_SITOFP),
-    CAST("uitofp", CAST_UITOFP),
-    CAST("bitcast", CAST_BITS),
+    FLOAT_ROW("remf", 2, FP_REM),
+    FLOAT_ROW("negf", 1, FP_NEG),
+    FLOAT_ROW("minimumf", 2, FP_MINIMUM),
+    FLOAT_ROW("maximumf", 2, FP_MAXIMUM),
+    FLOAT_ROW("minnumf", 2, FP_MINNUM),
+    FLOAT_ROW("maxnumf", 2, FP_MAXNUM),
+    FLOAT_ROW("minf", 2, FP_MINIMUM), /* these two are from MLIR 17 and older */
+    FLOAT_ROW("maxf", 2, FP_MAXIMUM),
+    CAST_ROW("trunci", CAST_TRUNC),
+    CAST_ROW("extsi", CAST_SEXT),
+    CAST_ROW("extui", CAST_ZEXT),
+    CAST_ROW("truncf", CAST_FPTRUNC),
+    CAST_ROW("extf", CAST_FPEXT),
+    CAST_ROW("fptosi", CAST_FPTOSI),
+    CAST_ROW("fptoui", CAST_FPTOUI),
+    CAST_ROW("sitofp", CAST_SITOFP),
+    CAST_ROW("uitofp", CAST_UITOFP),
+    CAST_ROW("bitcast", CAST_BITS),
     {0},
 };

@@ -38,7 +38,8 @@ static bool parse_create(Reader *r, Operation *op)
 
 static bool check_result(Reader *r, TypeRef type)
 {
-    return type->kind == TYPE_COMPLEX ||
+    return (type->kind == TYPE_COMPLEX &&
+            (type->element->kind == TYPE_FLOAT || !r->unverified_bytes)) ||
            tj_op_error(r, "makes a complex number, not %s", tj_type_text(r, type));
 }
 
@@ -56,7 +57,14 @@ static bool parse_constant(Reader *r, Operation *op)
 
 static bool lower_constant(Reader *r, Operation *op)
 {
-    return check_result(r, tj_result_type(r, op)) && tj_lower_constant(r, op);
+    TypeRef type = tj_result_type(r, op);
+    Attr value = tj_require_attr(r, op, "value");
+    if (type->kind != TYPE_COMPLEX)
+        return check_result(r, type);
+    for (AttrWalk walk = tj_attr_walk(r, value); tj_attr_next(r, &walk);)
+        if (r->unverified_bytes && tj_attr_type(r, walk.value) != type->element)
+            return tj_op_error(r, "needs two numbers of type %s", tj_type_text(r, type->element));
+    return tj_lower_constant(r, op);
 }
 
 static bool lower_part(Reader *r, Operation *op)

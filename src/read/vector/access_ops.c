@@ -153,12 +153,36 @@ static bool lower_gathered(Reader *r, Operation *op)
             tj_masked_result(r, op, masking, tj_pick_run(r, values.type, row, 0)));
 }
 
+/* A memref's dimensions, and then those of the vector that it holds. */
+static int64_t whole_size(TypeRef memref, uint32_t dim)
+{
+    return dim < memref->rank ? memref->shape[dim] : memref->element->shape[dim - memref->rank];
+}
+
+static TypeRef scalar_in(TypeRef memref)
+{
+    return memref->element->kind == TYPE_VECTOR ? memref->element->element : memref->element;
+}
+
+static bool hold_the_same(TypeRef a, TypeRef b)
+{
+    uint32_t rank = a->rank + a->element->rank;
+    if (scalar_in(a) != scalar_in(b) || rank != b->rank + b->element->rank)
+        return false;
+    for (uint32_t i = 0; i < rank; i++)
+        if (whole_size(a, i) != whole_size(b, i))
+            return false;
+    return true;
+}
+
 static bool lower_type_cast(Reader *r, Operation *op)
 {
     TypeRef type = tj_result_type(r, op);
     Memref view;
     if (!tj_check_ranked(r, op->operands.at[0].type) || !tj_check_ranked(r, type))
         return false;
+    if (!hold_the_same(op->operands.at[0].type, type))
+        return tj_op_error(r, "cannot change the elements or their shape");
     tj_memref_unpack(r, &op->operands.at[0], &view);
     if (!tj_memref_set_sizes(r, &view, type, (Vals){0}))
         return false;

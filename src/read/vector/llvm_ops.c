@@ -69,7 +69,8 @@ static bool lower_insert_element(Reader *r, Operation *op)
 static bool parse_shuffle(Reader *r, Operation *op)
 {
     return tj_parse_operands(r, op) && tj_add_attr(r, op, "mask", tj_parse_untyped_attr(r)) &&
-           tj_parse_attr_dict(r, op) && tj_resolve_from(r, op, 0, tj_parse_colon_type(r));
+           tj_parse_attr_dict(r, op) && tj_resolve_from(r, op, 0, tj_parse_colon_type(r)) &&
+           (!tj_eat(r, ',') || tj_resolve(r, op, 1, tj_parse_type(r))); /* as MLIR 15 wrote it */
 }
 
 static bool parse_place(Reader *r, Operation *op)
