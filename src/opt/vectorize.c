@@ -4,13 +4,16 @@
  *     setup -> vector loop -> after -> join -> the scalar loop
  *
  * The scalar loop always makes the last trip, so the uses after it need no change. An op has a
- * vector form if templates/lanes.mlir gives one. */
+ * vector form if templates/lanes.mlir or templates/simd.mlir gives one. */
 #include "opt/alias.h"
 #include "opt/overlap.h"
 #include "opt/passes.h"
 
 enum {
-    VECTORS_PER_TRIP = 2,
+    /* A body of at most this many ops takes four vectors a trip, not two, unless the loop is known
+     * to be shorter than this many such trips. */
+    SHORT_BODY_OPS = 6,
+    FEW_TRIPS = 8,
     MAX_SPLATS = 10,
     MAX_PARAMS = 8,
     MAX_VECTOR_OPS = 60,
@@ -24,9 +27,9 @@ typedef struct Vectorizer {
     const LoopShape *shape;
     ExitTest test;
     unsigned step_log2;
-    unsigned lane_bytes;
+    unsigned lane_bytes, num_ops, vectors_per_trip;
     uint32_t num_params, num_splats;
-    /* By parameter: the op that adds to a reduction, or 0 for a counter. */
+    /* By parameter: the op that continues a reduction, or 0 for a counter. */
     Value reductions[MAX_PARAMS];
     Value scalars[MAX_SPLATS], splats[MAX_SPLATS];
     Value starts[MAX_STREAMS];
@@ -38,12 +41,47 @@ static uint32_t find_lanes(const Graph *graph, const char *verb, const char *nam
     return tj_graph_template(graph, (const char *[]){"lanes", verb, name, tj_type_name(type)}, 4);
 }
 
+static const char *key_of(const Graph *graph, const Op *op)
+{
+    return graph->builder.module->templates.at[op->c].key;
+}
+
+static bool is_compare(const Op *op)
+{
+    return op->code == OP_ICMP || op->code == OP_FCMP;
+}
+
+/* It gives a mask as wide as the operands. There is one for only one of each mirrored pair. */
+static uint32_t compare_form(const Graph *graph, const Op *op, bool is_swapped)
+{
+    unsigned predicate = is_swapped ? tj_predicate_swapped(op->code, op->aux) : op->aux;
+    const char *words[] = {"simd", tj_predicate_name(op->code, predicate),
+                           tj_type_name(type_of(graph, op->a))};
+    return tj_graph_template(graph, words, 3);
+}
+
 static uint32_t vector_form(const Graph *graph, const Op *op)
 {
+    if (op->code == OP_SELECT)
+        return tj_graph_template(graph, (const char *[]){"simd.select.i64"}, 1);
+    if (is_compare(op)) {
+        uint32_t form = compare_form(graph, op, false);
+        return form ? form : compare_form(graph, op, true);
+    }
     if (op->code != OP_TEMPLATE)
         return find_lanes(graph, NULL, tj_opcodes[op->code].name, op->type);
-    const char *key = graph->builder.module->templates.at[op->c].key;
-    return tj_graph_template(graph, (const char *[]){"lanes", key}, 2);
+    uint32_t form = tj_graph_template(graph, (const char *[]){"lanes", key_of(graph, op)}, 2);
+    return form ? form : tj_graph_template(graph, (const char *[]){"simd", key_of(graph, op)}, 2);
+}
+
+/* The op on all the lanes of one vector. Of the templates, only minima and maxima have one. */
+static uint32_t reduction_form(const Graph *graph, const Op *op)
+{
+    if (op->code == OP_TEMPLATE)
+        return tj_graph_template(graph, (const char *[]){"lanes.reduce", key_of(graph, op)}, 2);
+    if (op->code == OP_FADD && !(op->aux & FLOAT_REASSOCIATE))
+        return 0;
+    return find_lanes(graph, "reduce", tj_opcodes[op->code].name, op->type);
 }
 
 static List inputs_of(const Graph *graph, Value value)
@@ -116,14 +154,13 @@ static bool need_reduction(Vectorizer *v, uint32_t index)
     Value param = params_of(graph, v->shape->header).at[index];
     Value next = argument(graph, v->shape->back_edge, index);
     const Op *op = op_at(graph, next);
-    if (op->code != OP_ADD && op->code != OP_OR && op->code != OP_XOR &&
-        (op->code != OP_FADD || !(op->aux & FLOAT_REASSOCIATE)))
+    if (!reduction_form(graph, op))
         return false;
-    unsigned side = operand(graph, next, 0) != param;
+    List inputs = inputs_of(graph, next);
+    unsigned side = resolve(graph, inputs.at[0]) != param;
     v->reductions[index] = next;
-    return operand(graph, next, side) == param && need(v, operand(graph, next, !side)) &&
-           vector_form(graph, op) &&
-           find_lanes(graph, "reduce", tj_opcodes[op->code].name, op->type);
+    return resolve(graph, inputs.at[side]) == param && need(v, inputs.at[!side]) &&
+           vector_form(graph, op);
 }
 
 static const StreamAccess *access_of(const Vectorizer *v, Value value)
@@ -132,6 +169,16 @@ static const StreamAccess *access_of(const Vectorizer *v, Value value)
     while (access->op != value)
         access++;
     return access;
+}
+
+static bool need_mask(Vectorizer *v, Value condition)
+{
+    condition = resolve(v->graph, condition);
+    if (!is_compare(op_at(v->graph, condition)) ||
+        is_invariant(v->graph, v->shape->loop, condition))
+        return false;
+    v->graph->nodes[condition].mark = NEEDED;
+    return true;
 }
 
 static bool need_inputs(Vectorizer *v, Value value)
@@ -146,7 +193,7 @@ static bool need_inputs(Vectorizer *v, Value value)
     if (inputs.count > MAX_INPUTS || op->effects || !vector_form(graph, op))
         return false;
     for (uint32_t i = 0; i < inputs.count; i++)
-        if (!need(v, inputs.at[i]))
+        if (!(op->code == OP_SELECT && i == 0 ? need_mask : need)(v, inputs.at[i]))
             return false;
     return true;
 }
@@ -165,12 +212,22 @@ static bool can_widen_body(Vectorizer *v)
             (!tj_find_counter(graph, v->shape, params_of(graph, block).at[i], &counter) &&
              !need_reduction(v, i)))
             return false;
-    unsigned count = 0;
     Value last = terminator_of(graph, block);
     for (Value value = graph->nodes[last].prev; value != last; value = graph->nodes[value].prev)
-        if (graph->nodes[value].mark && (++count > MAX_VECTOR_OPS || !need_inputs(v, value)))
+        if (graph->nodes[value].mark && (++v->num_ops > MAX_VECTOR_OPS || !need_inputs(v, value)))
             return false;
-    return count > 0;
+    return v->num_ops > 0;
+}
+
+static unsigned choose_vectors_per_trip(const Vectorizer *v)
+{
+    int64_t start;
+    int64_t bound;
+    bool is_known = is_const(v->graph, v->test.counter.start, &start) &&
+                    is_const(v->graph, v->test.bound, &bound);
+    bool is_short = is_known && ((uint64_t)bound - (uint64_t)start) >> v->step_log2 <
+                                    FEW_TRIPS * 4 * VECTOR_BYTES / v->lane_bytes;
+    return v->num_ops <= SHORT_BODY_OPS && v->lane_bytes >= 4 && !is_short ? 4 : 2;
 }
 
 /* Counts the trips, and returns whether the vector loop may run. */
@@ -178,7 +235,7 @@ static Value emit_guard(Vectorizer *v)
 {
     Graph *graph = v->graph;
     const ExitTest *test = &v->test;
-    int64_t lanes = VECTORS_PER_TRIP * VECTOR_BYTES / v->lane_bytes;
+    int64_t lanes = v->vectors_per_trip * VECTOR_BYTES / v->lane_bytes;
     graph->cursor = terminator_of(graph, v->shape->preheader);
     Value trips = tj_put_binary(graph, OP_SUB, test->bound, test->counter.start);
     trips =
@@ -215,22 +272,51 @@ static void emit_splats(Vectorizer *v)
     }
 }
 
-static Value vector_of(const Vectorizer *v, Value value)
+/* 0 unless it is the same on every trip. */
+static Value splat_of(const Vectorizer *v, Value value)
 {
     value = resolve(v->graph, value);
     for (uint32_t i = 0; i < v->num_splats; i++)
         if (v->scalars[i] == value)
             return v->splats[i];
-    return v->graph->nodes[value].mark;
+    return 0;
+}
+
+static Value vector_of(const Vectorizer *v, Value value)
+{
+    Value splat = splat_of(v, value);
+    return splat ? splat : v->graph->nodes[resolve(v->graph, value)].mark;
 }
 
 static Value widen_op(const Vectorizer *v, Value value)
 {
     Value inputs[MAX_INPUTS];
+    const Op *op = op_at(v->graph, value);
     List scalars = inputs_of(v->graph, value);
+    bool is_swapped = is_compare(op) && !compare_form(v->graph, op, false);
     for (uint32_t i = 0; i < scalars.count; i++)
-        inputs[i] = vector_of(v, scalars.at[i]);
-    return tj_put_template(v->graph, vector_form(v->graph, op_at(v->graph, value)), inputs);
+        inputs[i ^ is_swapped] = vector_of(v, scalars.at[i]);
+    return tj_put_template(v->graph, vector_form(v->graph, op), inputs);
+}
+
+/* An op on a load that only the overlap checks have shown to be invariant is invariant too. */
+static void hoist_ops_on_splats(Vectorizer *v)
+{
+    Graph *graph = v->graph;
+    FOR_EACH_OP (graph, v->shape->header, value) {
+        if (!graph->nodes[value].mark || op_at(graph, value)->effects ||
+            v->num_splats == MAX_SPLATS)
+            continue;
+        List inputs = inputs_of(graph, value);
+        uint32_t i = 0;
+        while (i < inputs.count && splat_of(v, inputs.at[i]))
+            i++;
+        if (i < inputs.count)
+            continue;
+        v->splats[v->num_splats] = widen_op(v, value);
+        v->scalars[v->num_splats++] = value;
+        graph->nodes[value].mark = 0;
+    }
 }
 
 /* Node.mark of each needed op, and of each reduction's parameter, becomes its vector. */
@@ -261,10 +347,13 @@ static void widen_body(const Vectorizer *v, Value position, uint32_t ahead)
     }
 }
 
-/* Adding -0.0 changes no float. */
-static Value identity_of(Graph *graph, Value reduction)
+/* Adding -0.0 changes no float, and a minimum or maximum may meet its start any number of times. */
+static Value identity_of(const Vectorizer *v, uint32_t index)
 {
-    Type type = type_of(graph, reduction);
+    Graph *graph = v->graph;
+    if (op_at(graph, v->reductions[index])->code == OP_TEMPLATE)
+        return emit_splat(graph, argument(graph, v->shape->entry_edge, index));
+    Type type = type_of(graph, v->reductions[index]);
     int64_t signs = type == TY_F32 ? INT64_MIN | 0x80000000 : INT64_MIN;
     return tj_graph_const(graph, TY_V128, tj_type_is_int(type) ? 0 : signs);
 }
@@ -276,19 +365,21 @@ static void emit_loop(Vectorizer *v, BlockId setup, BlockId body)
     uint32_t back_edge = block_at(graph, body)->first_edge;
     graph->cursor = terminator_of(graph, setup);
     emit_splats(v);
+    hoist_ops_on_splats(v);
     Value position = tj_graph_add_param(graph, body, TY_I64);
     tj_graph_add_argument(graph, entry_edge, tj_graph_const(graph, TY_I64, 0));
     for (uint32_t i = 0; i < v->num_params; i++) {
         if (!v->reductions[i])
             continue;
-        tj_graph_add_argument(graph, entry_edge, identity_of(graph, v->reductions[i]));
+        tj_graph_add_argument(graph, entry_edge, identity_of(v, i));
         Value sum = tj_graph_add_param(graph, body, TY_V128);
         graph->nodes[params_of(graph, v->shape->header).at[i]].mark = sum;
     }
     graph->cursor = terminator_of(graph, body);
-    for (uint32_t i = 0; i < VECTORS_PER_TRIP; i++)
+    for (uint32_t i = 0; i < v->vectors_per_trip; i++)
         widen_body(v, position, i * VECTOR_BYTES);
-    Value next = tj_put_constant(graph, OP_ADD, position, (int64_t)VECTORS_PER_TRIP * VECTOR_BYTES);
+    Value next =
+        tj_put_constant(graph, OP_ADD, position, (int64_t)v->vectors_per_trip * VECTOR_BYTES);
     Value again = tj_put_compare(graph, ICMP_NE, next, v->length);
     op_at(graph, terminator_of(graph, body))->a = again;
     tj_graph_add_argument(graph, back_edge, next);
@@ -313,8 +404,8 @@ static Value emit_resumed(const Vectorizer *v, uint32_t index)
     }
     Opcode code = op_at(graph, v->reductions[index])->code;
     Value sum = graph->nodes[param].mark;
-    sum = tj_put_template(graph, find_lanes(graph, "reduce", tj_opcodes[code].name, type), &sum);
-    return tj_put_binary(graph, code, start, sum);
+    sum = tj_put_template(graph, reduction_form(graph, op_at(graph, v->reductions[index])), &sum);
+    return code == OP_TEMPLATE ? sum : tj_put_binary(graph, code, start, sum);
 }
 
 static void transform(Vectorizer *v)
@@ -349,6 +440,7 @@ static bool vectorize_loop(Graph *graph, const Streams *streams)
     if (streams->has_other_effects || !is_counted(&v) || !are_consecutive(&v) ||
         !can_widen_body(&v) || !tj_may_run_together(graph, streams))
         return false;
+    v.vectors_per_trip = choose_vectors_per_trip(&v);
     transform(&v);
     return true;
 }

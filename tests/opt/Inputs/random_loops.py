@@ -17,6 +17,7 @@ DRIVER = """
     } \\
     printf(#f " %llx\\n", (unsigned long long)hash); \\
 } while (0)
+#define PICK(l, test, r, z) ({ T p = l, q = r, other = z; p test q ? p : other; })
 static const int shifts[] = {700, -700, 0, 1, -1, 2, -3, 4, 15, -16, 17, 333};
 static const int sizes[] = {37, 0, 1, 4, 9, 33, 64};
 static uint64_t mix(uint64_t hash, const void *bytes, size_t size)
@@ -37,6 +38,9 @@ def expression(kind, is_simple, depth):
     if not depth or random.random() < 0.25:
         return random.choice([element(is_simple)] * 5 + ["x", "3"] + ([] if is_simple else ["s"]))
     left = expression(kind, is_simple, depth - 1)
+    if random.random() < 0.15:
+        test = random.choice(["<", "<=", ">", ">=", "==", "!="])
+        return f"PICK({left}, {test}, {element(is_simple)}, {random.choice(['x', '3'])})"
     if kind in ("float", "double"):
         if random.random() < 0.3:
             return f"({left} {random.choice(['* (T)0.25', '/ x'])})"
