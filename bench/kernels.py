@@ -20,7 +20,7 @@ STORE = WORK / "kernels-store"
 BLAS_LIBRARY = f"/usr/lib/{HOST}-linux-gnu/openblas-serial/libopenblas.so.0"
 BUFFERIZE = (
     "empty-tensor-to-alloc-tensor,one-shot-bufferize{bufferize-function-boundaries},"
-    "convert-bufferization-to-memref"
+    "convert-bufferization-to-memref,memref-expand"
 )
 TO_LLVM = "convert-linalg-to-loops,expand-strided-metadata,convert-vector-to-scf,"
 TO_LLVM += f"convert-vector-to-llvm,{LOWERING}"

@@ -38,6 +38,7 @@ func.func private @convolve(%input: !maps, %filters: index, %seed: i32) -> !maps
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %c2 = arith.constant 2 : index
+  %c3 = arith.constant 3 : index
   %c9 = arith.constant 9 : index
   %zero = arith.constant 0.0 : f32
   %lowest = arith.constant 0xFF800000 : f32
@@ -49,8 +50,8 @@ func.func private @convolve(%input: !maps, %filters: index, %seed: i32) -> !maps
   %pairs = arith.muli %filters, %channels : index
   %count = arith.muli %pairs, %c9 : index
   %flat = call @noise(%count, %seed, %scale) : (index, i32, f32) -> tensor<?xf32>
-  %weights = tensor.expand_shape %flat [[0, 1, 2, 3]] output_shape [%filters, %channels, 3, 3]
-    : tensor<?xf32> into tensor<?x?x3x3xf32>
+  %shape = tensor.from_elements %filters, %channels, %c3, %c3 : tensor<4xindex>
+  %weights = tensor.reshape %flat(%shape) : (tensor<?xf32>, tensor<4xindex>) -> !maps
   %bias = call @noise(%filters, %seed, %scale) : (index, i32, f32) -> tensor<?xf32>
 
   %padded = tensor.pad %input low[0, 0, 1, 1] high[0, 0, 1, 1] {
@@ -59,7 +60,7 @@ func.func private @convolve(%input: !maps, %filters: index, %seed: i32) -> !maps
   } : !maps to !maps
   %empty = tensor.empty(%batch, %filters, %side, %side) : !maps
   %start = linalg.broadcast ins(%bias : tensor<?xf32>) outs(%empty : !maps) dimensions = [0, 2, 3]
-  %sums = linalg.conv_2d_nchw_fchw ins(%padded, %weights : !maps, tensor<?x?x3x3xf32>)
+  %sums = linalg.conv_2d_nchw_fchw ins(%padded, %weights : !maps, !maps)
                                    outs(%start : !maps) -> !maps
   %active = linalg.generic {indexing_maps = [#nchw],
                             iterator_types = ["parallel", "parallel", "parallel", "parallel"]}
@@ -90,8 +91,8 @@ func.func private @dense(%input: tensor<?x?xf32>, %width: index, %seed: i32, %fl
 
   %count = arith.muli %depth, %width : index
   %flat = call @noise(%count, %seed, %scale) : (index, i32, f32) -> tensor<?xf32>
-  %weights = tensor.expand_shape %flat [[0, 1]] output_shape [%depth, %width]
-    : tensor<?xf32> into tensor<?x?xf32>
+  %shape = tensor.from_elements %depth, %width : tensor<2xindex>
+  %weights = tensor.reshape %flat(%shape) : (tensor<?xf32>, tensor<2xindex>) -> tensor<?x?xf32>
   %bias = call @noise(%width, %seed, %scale) : (index, i32, f32) -> tensor<?xf32>
 
   %empty = tensor.empty(%batch, %width) : tensor<?x?xf32>

@@ -6,8 +6,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Below this, loops from the stitcher take microseconds, and a kernel 50 ms to make. */
-enum { KERNEL_FROM_ITERATIONS = 4096 };
+enum {
+    /* Below this, loops from the stitcher take microseconds, and a kernel 100 ms to make. */
+    KERNEL_FROM_ITERATIONS = 4096,
+    ASSUMED_REPEATS = 8,
+};
 
 bool tj_linalg_describe_shapes(MlirOperation op, Buffer *out)
 {
@@ -135,6 +138,16 @@ void tj_linalg_order_loops(MlirModule module)
     tj_buffer_free(&ops);
 }
 
+/* Whether it is in a region with arguments: a loop's, or a function's that is more than a script.
+ */
+static bool may_repeat(MlirOperation op)
+{
+    for (; !mlirBlockIsNull(mlirOperationGetBlock(op)); op = mlirOperationGetParentOperation(op))
+        if (mlirBlockGetNumArguments(mlirOperationGetBlock(op)))
+            return true;
+    return false;
+}
+
 static bool deserves_kernel(MlirOperation op, const Maps *maps)
 {
     if (tj_has_op(op, "func. llvm.call llvm.mlir.addressof memref.get_global"))
@@ -149,7 +162,7 @@ static bool deserves_kernel(MlirOperation op, const Maps *maps)
                     (double)mlirShapedTypeGetDimSize(type, k);
         }
     }
-    double iterations = 1;
+    double iterations = may_repeat(op) ? ASSUMED_REPEATS : 1;
     for (intptr_t loop = 0; loop < maps->num_loops; loop++)
         iterations *= trips[loop] > 0 ? trips[loop] : KERNEL_FROM_ITERATIONS;
     return iterations >= KERNEL_FROM_ITERATIONS;

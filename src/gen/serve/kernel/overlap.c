@@ -54,6 +54,36 @@ static Name has_distinct_elements(const Nest *nest, const Array *array, const Ex
     return holds;
 }
 
+/* The extent without the loops that move by `pitch`: that of one row, in a matrix. */
+static Extent row_of(const Nest *nest, int index, const Extent *whole, Name pitch)
+{
+    Writer *w = nest->w;
+    const Array *array = &nest->arrays[index];
+    Name zero = tj_number(w, 0);
+    Extent row = *whole;
+    FOR_EACH_LOOP (loop, array->loops) {
+        Name is_down = tj_compare(w, "eq", array->strides[loop], pitch);
+        row.high = tj_subtract(w, row.high, tj_choose(w, is_down, whole->spans[loop], zero));
+    }
+    return row;
+}
+
+/* Blocks of one matrix may lie side by side, as in a blocked factorisation. */
+static Name have_other_columns(const Nest *nest, const Extent *extents, int first, int second)
+{
+    Writer *w = nest->w;
+    const Array *output = &nest->arrays[second];
+    Name pitch = tj_number(w, 1);
+    FOR_EACH_LOOP (loop, output->loops)
+        pitch = tj_greatest(w, pitch, output->strides[loop]);
+    Extent a = row_of(nest, first, &extents[first], pitch);
+    Extent b = row_of(nest, second, &extents[second], pitch);
+    Name gap = tj_binary(w, "srem", tj_subtract(w, b.low, a.low), pitch, "i64");
+    gap = tj_choose(w, tj_compare(w, "slt", gap, tj_number(w, 0)), tj_add(w, gap, pitch), gap);
+    return tj_both(w, tj_compare(w, "sle", tj_subtract(w, a.high, a.low), gap),
+                   tj_compare(w, "sle", tj_add(w, gap, tj_subtract(w, b.high, b.low)), pitch));
+}
+
 static Name are_apart(const Nest *nest, const Extent *extents, int first, int second)
 {
     Writer *w = nest->w;
@@ -61,6 +91,14 @@ static Name are_apart(const Nest *nest, const Extent *extents, int first, int se
     const Extent *b = &extents[second];
     Name apart =
         tj_either(w, tj_compare(w, "ule", a->high, b->low), tj_compare(w, "ule", b->high, a->low));
+    if (__builtin_popcount(nest->parallel) == 2) {
+        Variable outcome = tj_variable(w, "i1", apart);
+        tj_if(w, apart);
+        tj_else(w);
+        tj_set(w, outcome, have_other_columns(nest, extents, first, second));
+        tj_end(w, 1);
+        apart = tj_get(w, outcome);
+    }
     const Array *input = &nest->arrays[first];
     const Array *output = &nest->arrays[second];
     if (nest->reduced || first >= nest->num_inputs || input->loops != output->loops ||

@@ -21,10 +21,11 @@ enum {
     OFFSET_BYTES = 8,
 };
 
-/* As many sums as leave registers for one step's inputs and a product. */
+/* As many sums as leave registers for one step's inputs and products. On AArch64 LLVM schedules
+ * many products at once, and would spill a larger tile. */
 static const struct {
     int rows, vectors;
-} tiles[] = {[CPU_X86_64] = {4, 2}, [CPU_X86_64_V3] = {6, 2}, [CPU_AARCH64] = {6, 4}};
+} tiles[] = {[CPU_X86_64] = {4, 2}, [CPU_X86_64_V3] = {6, 2}, [CPU_AARCH64] = {4, 4}};
 
 /* Loops that are walked as one, a block at a time. */
 typedef struct Group {
