@@ -118,16 +118,14 @@ static inline const void *tj_mlir_keep(tj_mlir_walk *w, tj_mlir_table *table, co
     return handle;
 }
 
-/* A table that has grown far is dropped, or each small function after would pay to clear it. */
+/* It goes back to its first size, or each small function would pay for a large one before it. */
 static inline void tj_mlir_clear(tj_mlir_table *table)
 {
-    if (table->capacity > 4 * (size_t)TJ_MLIR_FIRST_CAPACITY) {
-        free(table->entries);
-        memset(table, 0, sizeof *table);
-    } else if (table->count) {
-        memset(table->entries, 0, table->capacity * sizeof *table->entries);
-        table->count = 0;
-    }
+    if (!table->count)
+        return;
+    table->count = 0;
+    table->capacity = TJ_MLIR_FIRST_CAPACITY;
+    memset(table->entries, 0, table->capacity * sizeof *table->entries);
 }
 
 static inline void tj_mlir_bind(tj_mlir_walk *w, MlirValue value, tjit_value built)

@@ -5,20 +5,31 @@
 #include "base/hash.h"
 #include "builder/builder.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
-__attribute__((format(printf, 2, 3))) static void add(Spelling *s, const char *format, ...)
+/* Without printf, which would cost a small module more than its ops do. */
+static void add_text(Spelling *s, const char *text, size_t length)
 {
-    va_list args;
-    va_start(args, format);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, args);
-    va_end(args);
     if (!TJ_RESERVE(&s->r->local, s->key, length + 1))
         return;
-    va_start(args, format);
-    s->key.count += (uint32_t)vsnprintf(s->key.at + s->key.count, length + 1, format, args);
-    va_end(args);
+    memcpy(s->key.at + s->key.count, text, length);
+    s->key.count += (uint32_t)length;
+    s->key.at[s->key.count] = '\0';
+}
+
+static void add(Spelling *s, const char *text)
+{
+    add_text(s, text, strlen(text));
+}
+
+static void add_number(Spelling *s, const char *before, uint32_t number, const char *after)
+{
+    char digits[10];
+    size_t count = 0;
+    do
+        digits[sizeof digits - ++count] = (char)('0' + number % 10);
+    while (number /= 10);
+    add(s, before);
+    add_text(s, digits + sizeof digits - count, count);
+    add(s, after);
 }
 
 static void add_type(Spelling *s, TypeRef type)
@@ -33,9 +44,9 @@ static void add_operands(Spelling *s, bool with_names, bool with_types)
 {
     add(s, "(");
     for (uint32_t i = 0; i < s->operands.count; i++) {
-        add(s, "%s", i ? ", " : "");
+        add(s, i ? ", " : "");
         if (with_names)
-            add(s, "%%a%u%s", i, with_types ? ": " : "");
+            add_number(s, "%a", i, with_types ? ": " : "");
         if (with_types)
             add_type(s, s->operands.at[i].type);
     }
@@ -49,17 +60,23 @@ static void spell(Spelling *s, tjit_op handle)
     add_operands(s, true, true);
     add(s, " { ");
     if (num_results)
-        add(s, "%%r:%u = ", num_results);
-    add(s, "\"%.*s\"", handle->name_length, handle->name);
+        add_number(s, "%r:", num_results, " = ");
+    add(s, "\"");
+    add_text(s, handle->name, (size_t)handle->name_length);
+    add(s, "\"");
     add_operands(s, true, false);
-    add(s, " %s%s: ", handle->attrs ? handle->attrs : "", handle->attrs ? " " : "");
+    if (handle->attrs) {
+        add(s, " ");
+        add(s, handle->attrs);
+    }
+    add(s, " : ");
     add_operands(s, false, true);
-    add(s, " -> %s", num_results == 1 ? "" : "(");
+    add(s, num_results == 1 ? " -> " : " -> (");
     for (uint32_t i = 0; i < num_results; i++) {
-        add(s, "%s", i ? ", " : "");
+        add(s, i ? ", " : "");
         add_type(s, s->op->result_types.at[i]);
     }
-    add(s, "%s }", num_results == 1 ? "" : ")");
+    add(s, num_results == 1 ? " }" : ") }");
 }
 
 /* Fills in the answer and its type. */

@@ -26,10 +26,12 @@ const char *tj_quoted_op_name(Reader *r, const Operation *op)
     Text name = tj_op_name_at(op->start);
     if (!name.length)
         name = tj_word_at(op->start);
-    char *quoted = tj_arena_alloc(&r->local, name.length + 3);
-    if (quoted)
-        snprintf(quoted, name.length + 3, "'%.*s'", (int)name.length, name.at);
-    return quoted ? quoted : "an op";
+    char *quoted = tj_arena_zeroed(&r->local, name.length + 3);
+    if (!quoted)
+        return "an op";
+    memcpy(quoted + 1, name.at, name.length);
+    quoted[0] = quoted[name.length + 1] = '\'';
+    return quoted;
 }
 
 bool tj_find_value(Reader *r, const char *at, Val *value)
