@@ -18,6 +18,7 @@ SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 .PHONY: benchmark peer prepare-x86 prepare-aarch64 benchmark-x86 benchmark-aarch64 spec
 .PHONY: benchmark-kernels benchmark-builder benchmark-spec viz container container-benchmark
 .PHONY: postgres postgres-install postgres-demo postgres-regress benchmark-db
+.PHONY: lingodb benchmark-lingodb
 .PHONY: fuzzers fuzz
 .NOTPARALLEL:
 
@@ -122,6 +123,17 @@ benchmark-db: postgres
 		$(ROUNDS:%=--rounds=%) $(MONEY:%=--money=%) $(WARM_UP:%=--warm-up=%) \
 		$(if $(ONLY),--only='$(ONLY)') \
 		--results=$(if $(QUICK)$(ONLY)$(MONEY)$(WARM_UP),build/bench/)results
+
+lingodb: build/build.ninja
+	@$(NINJA) -C build tjit-lingodb
+
+benchmark-lingodb:
+	@scripts/setup postgres
+	@/usr/bin/python3 -m integrations.lingodb.tools \
+		'$(or $(LINGODB_BUILD),$(error set LINGODB_BUILD to its build folder; see docs/lingodb.md))' \
+		$(if $(QUICK),--scale=0.01 --rounds=1) $(if $(SCALE),--scale $(SCALE)) \
+		$(ROUNDS:%=--rounds=%) $(THREADS:%=--threads=%) $(if $(ONLY),--only='$(ONLY)') \
+		--results=$(if $(QUICK)$(ONLY),build/bench/)results
 
 viz:
 	@scripts/setup viz

@@ -17,6 +17,7 @@ from .suites import ROOT
 REFERENCE, BASELINE, DEFAULT = "LLVM -O2", "LLVM -O0", "tjit -O1"
 COMPILERS = ("tjit -O0", DEFAULT, "tjit -O2", "TPDE", BASELINE, REFERENCE)
 ENGINES = ("interpreter", "LLVM", "LLVM optimised", "tjit")  # of the postgres suite
+LINGODB_MODES = ("LLVM cheap", "LLVM optimised", "TPDE", "tjit")
 # Of the kernels suite.
 RELAXED, BLAS, COLD = "tjit --fast-math", "OpenBLAS", "tjit, empty store"
 NETWORK, STOCK_TOOLS = "network", ("mlir-opt, mlir-runner -O0", "mlir-opt, mlir-runner -O2")
@@ -163,6 +164,15 @@ def network_rows(results: Results) -> Iterator[list[str]]:
             yield [name, f"{results.best(name, 'answer_us')[NETWORK] / 1e3:.1f}", f"{ratio:.3g}x"]
 
 
+def lingodb_rows(results: Results) -> Iterator[list[str]]:
+    *peers, ours = LINGODB_MODES
+    yield ["geometric mean (worst case)", *peers]
+    cells = (cell(results.ratios("compile_us", peer, ours), True) for peer in peers)
+    yield ["compiles faster than", *cells]
+    for label, figure in ("run time", "run_us"), ("compile and run time", "total_us"):
+        yield [f"{label} against", *(cell(results.ratios(figure, ours, peer)) for peer in peers)]
+
+
 def table(rows: list[list[str]]) -> str:
     rows = [row for row in rows if any(row[1:])]
     widths = [max(map(len, column)) for column in zip(*rows)]
@@ -174,6 +184,8 @@ def summary(results: Results) -> str:
     """As Markdown."""
     own_rows = {"scaling": scaling_rows, "postgres": postgres_rows, "kernels": kernel_rows}
     rows = own_rows.get(results.suite, comparison_rows)
+    if results.suite.startswith("lingodb-"):
+        rows = lingodb_rows
     parts = [f"## {results.suite} on {results.target}\n", table(list(rows(results)))]
     if results.best(DEFAULT, "answer_us"):
         parts.append(table(list(network_rows(results))))

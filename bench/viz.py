@@ -9,7 +9,7 @@ from matplotlib import ticker
 from matplotlib.figure import Figure
 
 from .results import BASELINE, COMPILERS, ENGINES, REFERENCE, Results
-from .results import BLAS, COLD, DEFAULT, RELAXED, STOCK_TOOLS
+from .results import BLAS, COLD, DEFAULT, LINGODB_MODES, RELAXED, STOCK_TOOLS
 
 COLOURS = dict(zip(COMPILERS, ("#56b4e9", "#0072b2", "#003049", "#009e73", "#e69f00", "#d55e00")))
 STYLE = {
@@ -152,9 +152,27 @@ def kernels(results: Results) -> Any:
     return figure
 
 
+def lingodb(results: Results) -> Any:
+    names = list(results.samples)
+    figure = new_figure(11, 6)
+    top, bottom = figure.subplots(2, sharex=True)
+    colours = "#e69f00", "#d55e00", "#009e73", "#0072b2"
+    for axes, measure, label in (top, "compile_us", "compile"), (bottom, "run_us", "run"):
+        for place, (mode, colour) in enumerate(zip(LINGODB_MODES, colours)):
+            if times := results.best(mode, measure):
+                at = [names.index(each) + 0.2 * (place - 1.5) for each in times]
+                axes.bar(at, [us / 1000 for us in times.values()], 0.2, color=colour, label=mode)
+        axes.set(yscale="log", ylabel=f"{label} time, ms")
+    top.set_title(f"LingoDB, TPC-H at scale {results.machine['scale']}, {results.target}")
+    top.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    bottom.set_xticks(range(len(names)), names)
+    return figure
+
+
 def figures(everything: list[Results]) -> dict[str, Any]:
     drawn = {}
     own_plots = {"scaling": scaling, "postgres": postgres, "kernels": kernels}
+    own_plots |= {each.suite: lingodb for each in everything if each.suite.startswith("lingodb-")}
     for target in dict.fromkeys(results.target for results in everything):
         measured = [each for each in everything if each.target == target and each.samples]
         if suites := [each for each in measured if each.suite not in own_plots]:

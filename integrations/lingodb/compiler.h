@@ -41,6 +41,7 @@ tjit_lingodb_compiler *tjit_lingodb_create(const tjit_lingodb_host *host);
 void tjit_lingodb_free(tjit_lingodb_compiler *compiler);
 
 /* A failure leaves the compiler ready for the next query. `compiler` may be NULL, which fails.
+ * Ownership: the code reads string constants from `module`'s MLIR context, which must outlast it.
  * Threads: one call at a time for each compiler. */
 tjit_lingodb_query tjit_lingodb_compile(tjit_lingodb_compiler *compiler, MlirModule module);
 

@@ -314,16 +314,7 @@ static tjit_value expand_hash_string(Site *s)
     return call(s, util_of(s)->hash_string, util_of(s)->index, s->operands, 1);
 }
 
-static tjit_value long_string(Site *s, MlirStringRef text)
-{
-    char name[32];
-    snprintf(name, sizeof name, "util string %u", util_of(s)->num_strings++);
-    tjit_symbol bytes = tjit_build_global(
-        s->builder, name, TJIT_SYMBOL_PRIVATE | TJIT_SYMBOL_READ_ONLY, text.data, text.length, 1);
-    return binary(s, util_of(s)->shift_left, as_word(s, tjit_build_address(s->builder, bytes)),
-                  word(s, STORAGE_CLASS_BITS));
-}
-
+/* A long one stays where MLIR keeps it. */
 static tjit_value expand_string_constant(Site *s)
 {
     MlirAttribute attr = mlirOperationGetAttributeByName(s->op, mlirStringRefCreate("str", 3));
@@ -334,7 +325,9 @@ static tjit_value expand_string_constant(Site *s)
     int64_t words[2] = {(uint32_t)text.length, 0};
     if (text.length)
         memcpy((char *)words + 4, text.data, is_long ? 4 : text.length);
-    return pair(s, word(s, words[0]), is_long ? long_string(s, text) : word(s, words[1]));
+    if (is_long)
+        words[1] = (int64_t)((uintptr_t)text.data << STORAGE_CLASS_BITS);
+    return pair(s, word(s, words[0]), word(s, words[1]));
 }
 
 static tjit_value expand_no_string(Site *s)
@@ -443,6 +436,5 @@ tjit_status tjit_lingodb_util_build(Util *util, tjit_context *context, tjit_buil
                                  .recipes = recipes,
                                  .num_recipes = sizeof recipes / sizeof *recipes,
                                  .user = util};
-    util->num_strings = 0;
     return tjit_build_mlir(context, builder, module, &dialect);
 }

@@ -30,7 +30,6 @@ typedef struct Util {
 #undef DECLARE
     tjit_type index, pair;                          /* `pair` is i128: a string or a buffer */
     const void *make_string, *hash_string, *filter; /* in the host's runtime */
-    unsigned num_strings;                           /* which names the next long constant */
 } Util;
 
 /* False after an error, which is the context's. */

@@ -108,15 +108,15 @@ static void run(tjit_lingodb_compiler *compiler, const char *text)
         exit(EXIT_FAILURE);
     tjit_lingodb_query query = tjit_lingodb_compile(compiler, module);
     mlirModuleDestroy(module);
-    mlirContextDestroy(context);
-    if (!query.module) {
+    if (!query.module)
         printf("error: %s\n", query.error);
-        return;
-    }
-    if (tjit_module_stats(query.module)->misses || query.build_ms <= 0 || query.compile_ms <= 0)
+    else if (tjit_module_stats(query.module)->misses || query.build_ms <= 0 ||
+             query.compile_ms <= 0)
         exit(EXIT_FAILURE);
-    query.main();
+    else
+        query.main();
     tjit_module_free(query.module);
+    mlirContextDestroy(context);
 }
 
 /* Usage: host PACK < FILE */

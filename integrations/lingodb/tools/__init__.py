@@ -1,0 +1,1 @@
+"""Runs a LingoDB that has the back end, and measures it."""
