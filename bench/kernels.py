@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .compilers import HOST, LOWERING, TJIT, Compiler, Figures, Job, execute
-from .results import BLAS, COLD, DEFAULT, NETWORK, REFERENCE, STOCK_TOOLS
+from .results import BLAS, COLD, DEFAULT, NETWORK, REFERENCE, RELAXED, STOCK_TOOLS
 from .suites import ROOT, WORK, Benchmark, BenchmarkError
 
 EXAMPLE = ROOT / "examples/network"
@@ -337,6 +337,8 @@ def lineup(job: Job) -> list[Compiler]:
         return network_lineup(job)
     kernel = KERNELS[job.benchmark.name]
     compilers: list[Compiler] = [Loops(), Kernels(DEFAULT)]
+    if kernel.is_exact:
+        compilers.append(Kernels(RELAXED, ["--fast-math"]))
     return compilers + ([Blas()] if kernel.blas else [])
 
 

@@ -1,7 +1,10 @@
 // A small convolutional network on tensors, laid out as Torch-MLIR would: two convolutions, each
 // with ReLU and pooling, two dense layers, and a softmax. reference.py is the same in NumPy.
 //
-//   mlir-tjit examples/network/network.mlir
+//   mlir-tjit network.mlir
+//   ./reference.py images.npy expected.npy
+//   mlir-tjit network.mlir -e classify --input=images.npy --expect=expected.npy --benchmark
+//   mlir-tjit network.mlir -e classify -o classify && ./classify --input=images.npy --output
 //
 // The network is not trained. Its weights come from a formula, so that this file can be read.
 #nchw = affine_map<(n, c, h, w) -> (n, c, h, w)>

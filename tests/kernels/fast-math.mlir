@@ -3,6 +3,7 @@
 // REQUIRES: O1
 // RUN: mlir-tjit %s | FileCheck %s --check-prefixes=CHECK,STRICT
 // RUN: sed 's/fastmath<none>/fastmath<fast>/' %s | mlir-tjit - | FileCheck %s --check-prefixes=CHECK,FAST
+// RUN: mlir-tjit %s --fast-math | FileCheck %s --check-prefixes=CHECK,FAST
 !row = memref<64xf32>
 #each = {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
 
