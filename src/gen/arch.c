@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define BIT(n) (UINT64_C(1) << (n))
+#define P(n) (FIRST_MASK + (n))
 #define V(n) (FIRST_VECTOR_REGISTER + (n))
 /* None is a power of two or, among the first three, a product that needs no multiply. */
 #define SMALL_SAMPLES 107, 86, 59, 29, 22, 13, 11, 6, 7, 5
@@ -24,7 +25,7 @@ static bool is_numbered(const char *name, const char *prefix, unsigned *number)
 }
 
 /* Never operands, but a proof must notice if one appears. */
-enum { SEGMENT_FS = NUM_REGISTERS, SEGMENT_GS };
+enum { SEGMENT_FS = NUM_WIDE_REGISTERS, SEGMENT_GS };
 
 static const char x86_names[8][5][4] = {
     {"rax", "eax", "ax", "al", "ah"}, {"rcx", "ecx", "cx", "cl", "ch"},
@@ -64,13 +65,16 @@ static void x86_print_register(Buffer *out, Register reg, Type type)
 
 static Register a64_register_named(const char *name)
 {
-    if (strchr(name, '_')) /* a tuple of consecutive registers */
+    /* A tuple of consecutive registers, or a mask used as a counter. */
+    if (strchr(name, '_') || strncmp(name, "pn", 2) == 0)
         return UNSUPPORTED_REGISTER;
     if (isdigit((unsigned char)name[1])) {
         unsigned number = (unsigned)strtoul(name + 1, NULL, 10);
         if (strchr("wx", name[0]))
             return (Register)number;
-        return strchr("bhsdqv", name[0]) ? (Register)V(number) : UNSUPPORTED_REGISTER;
+        if (name[0] == 'p')
+            return (Register)P(number);
+        return strchr("bhsdqvz", name[0]) ? (Register)V(number) : UNSUPPORTED_REGISTER;
     }
     if (strcmp(name, "fp") == 0 || strcmp(name, "lr") == 0)
         return name[0] == 'f' ? 29 : 30;
@@ -79,8 +83,8 @@ static Register a64_register_named(const char *name)
 
 static void a64_print_register(Buffer *out, Register reg, Type type)
 {
-    static const char letters[NUM_TYPES + 1] = "?wwwwxsdq";
-    tj_buffer_print(out, "%c%u", letters[type], reg & 31U);
+    static const char letters[NUM_TYPES + 1] = "?wwwwxsdqzp";
+    tj_buffer_print(out, "%c%u", letters[type], reg & (type == TY_MASK ? 15U : 31U));
 }
 
 enum { X86_NUMBERS = BIT(X86_INT8) | BIT(X86_INT16) | BIT(X86_INT32) };
@@ -145,13 +149,16 @@ static const Arch archs[NUM_CPU_LEVELS] = {
     [CPU_AARCH64] = {
         .triple = "aarch64-unknown-linux-gnu",
         .features = "+neon,+reserve-x18",
+        .streaming_features = "-neon,+fp-armv8",
         .capstone_arch = CS_ARCH_ARM64, .capstone_mode = CS_MODE_ARM,
         .hole_kinds = tj_aarch64_hole_kinds, .num_hole_kinds = A64_NUM_HOLE_KINDS,
         .instruction_align = 4, .registers_per_class = 32,
         .stack_pointer = 31, .frame_pointer = 29,
         .reserved = BIT(16) | BIT(17) | BIT(18) | BIT(29) | BIT(30) | BIT(31) | BIT(V(31)),
-        .pins = {{0, 1, 2, 3, 4, 5, 6, 7, 8}, {V(0), V(1), V(2), V(3), V(4), V(5), V(6), V(7), V(8)}},
-        .num_pins = {9, 9},
+        .pins = {{0, 1, 2, 3, 4, 5, 6, 7, 8},
+                 {V(0), V(1), V(2), V(3), V(4), V(5), V(6), V(7), V(8), V(9), V(10), V(11), V(12)},
+                 {P(0), P(1), P(2), P(3), P(4), P(5)}},
+        .num_pins = {9, 13, 6},
         .base_pin = NO_REGISTER, .slow_base_pin = NO_REGISTER,
         .jump = "b",
         .bands = a64_bands, .num_bands = COUNT_OF(a64_bands),

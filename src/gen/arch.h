@@ -10,6 +10,10 @@
 /* Beside NO_REGISTER, for flags and the like: one that an inline template cannot describe. */
 enum { UNSUPPORTED_REGISTER = 254 };
 
+/* Unlike the stitcher, the generator gives mask registers numbers of their own: a third class. */
+enum { CLASS_SIZE = 32, NUM_CLASSES = 3, FIRST_MASK = 64, NUM_WIDE_REGISTERS = 96 };
+typedef unsigned __int128 WideSet;
+
 /* Numbers that LLVM is expected to treat alike. */
 typedef struct Band {
     uint8_t source;    /* HOLE_IMMEDIATE or HOLE_DISPLACEMENT */
@@ -23,18 +27,19 @@ typedef struct Band {
 
 typedef struct Arch {
     const char *triple, *features;
+    const char *streaming_features; /* what is left of those in streaming mode; NULL if no such */
     int capstone_arch, capstone_mode;
     const HoleKind *hole_kinds;
     unsigned num_hole_kinds;
     unsigned instruction_align;
     unsigned registers_per_class;
     Register stack_pointer, frame_pointer;
-    RegisterSet reserved; /* the stitcher's own */
+    WideSet reserved; /* the stitcher's own */
     /* Registers whose encoding has room for any other. Operands are pinned in this order. */
-    Register pins[2][9];
-    unsigned num_pins[2];
+    Register pins[NUM_CLASSES][MAX_INLINE_OPERANDS];
+    unsigned num_pins[NUM_CLASSES];
     /* Those that LLVM is kept away from, by being live across the op. */
-    RegisterSet kept;
+    WideSet kept;
     /* Pins that force the longest form of an address: the usual one, and one that costs more. */
     Register base_pin, slow_base_pin;
     const char *jump;        /* the mnemonic */
@@ -48,20 +53,32 @@ typedef struct Arch {
 
 const Arch *tj_gen_arch(CpuLevel level);
 
-static inline RegisterSet tj_gen_register_bit(Register reg)
+static inline WideSet tj_gen_register_bit(Register reg)
 {
-    return reg < NUM_REGISTERS ? UINT64_C(1) << reg : 0;
+    return reg < NUM_WIDE_REGISTERS ? (WideSet)1 << reg : 0;
+}
+
+static inline Register tj_gen_lowest_register(WideSet set)
+{
+    return (Register)((uint64_t)set ? __builtin_ctzll((uint64_t)set)
+                                    : FIRST_MASK + __builtin_ctzll((uint64_t)(set >> FIRST_MASK)));
+}
+
+/* The type of a register that holds no operand. */
+static inline Type tj_gen_register_type(Register reg)
+{
+    return reg < FIRST_VECTOR_REGISTER ? TY_I64 : reg < FIRST_MASK ? TY_V128 : TY_MASK;
 }
 
 static inline unsigned tj_gen_type_class(Type type)
 {
-    return !tj_type_is_int(type);
+    return !tj_type_is_int(type) + (type == TY_MASK);
 }
 
 /* The part of `set` in one class, by number within it. */
-static inline uint32_t tj_gen_class_mask(RegisterSet set, unsigned class)
+static inline uint32_t tj_gen_class_mask(WideSet set, unsigned class)
 {
-    return (uint32_t)(set >> (class * FIRST_VECTOR_REGISTER));
+    return (uint32_t)(set >> (class * CLASS_SIZE));
 }
 
 #endif

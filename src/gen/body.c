@@ -12,9 +12,9 @@ static bool refuse(Draft *draft, const char *reason)
     return false;
 }
 
-RegisterSet tj_gen_registers_of(const Instruction *instruction, bool written)
+WideSet tj_gen_registers_of(const Instruction *instruction, bool written)
 {
-    RegisterSet set = 0;
+    WideSet set = 0;
     for (unsigned i = 0; i < instruction->num_fields; i++) {
         const Field *field = &instruction->fields[i];
         if (field->is_register && field->is_written == written)
@@ -158,7 +158,7 @@ static bool cut_out(const Compiler *c, Trial *trial, Body *body)
 }
 
 /* The registers that may be read after `reg` is first written. */
-static RegisterSet read_after_write(const Body *body, Register reg)
+static WideSet read_after_write(const Body *body, Register reg)
 {
     unsigned first = 0;
     while (first < body->count &&
@@ -173,7 +173,7 @@ static RegisterSet read_after_write(const Body *body, Register reg)
             if (instruction->fields[j].is_early && instruction->fields[j].value == reg && i < from)
                 from = i;
     }
-    RegisterSet read = 0;
+    WideSet read = 0;
     for (unsigned i = from; i < body->count; i++)
         read |= tj_gen_registers_of(&body->instructions[i], false);
     return read;
@@ -181,7 +181,7 @@ static RegisterSet read_after_write(const Body *body, Register reg)
 
 static void describe_output(const Trial *trial, const Body *body, Register reg, Operand *operand)
 {
-    RegisterSet read = read_after_write(body, reg);
+    WideSet read = read_after_write(body, reg);
     for (unsigned i = 0; i < trial->subject->num_inputs; i++) {
         if (body->pins[i] == reg)
             operand->tied = (uint8_t)i;
@@ -195,10 +195,10 @@ static bool describe_operands(const Arch *arch, Trial *trial, Body *body)
     const Subject *s = trial->subject;
     Draft *draft = &trial->draft;
     unsigned count = (unsigned)s->num_inputs + s->num_results;
-    RegisterSet unchanged = trial->plan.kept;
-    RegisterSet others = body->written;
+    WideSet unchanged = trial->plan.kept;
+    WideSet others = body->written;
     for (unsigned i = 0; i < count; i++) {
-        RegisterSet bit = tj_gen_register_bit(trial->plan.pins[i]);
+        WideSet bit = tj_gen_register_bit(trial->plan.pins[i]);
         body->pins[i] = trial->plan.pins[i];
         draft->operands[i] = (Operand){.type = s->types[i], .tied = NOT_TIED};
         unchanged = i < s->num_inputs ? unchanged | bit : unchanged & ~bit;
@@ -208,16 +208,21 @@ static bool describe_operands(const Arch *arch, Trial *trial, Body *body)
         return refuse(draft, "LLVM put part of it before its inputs");
     if (body->written & unchanged)
         return refuse(draft, "it overwrites a live register");
-    draft->clobbers = others & arch->kept;
+    draft->clobbers = (RegisterSet)(others & arch->kept);
     if (draft->clobbers & arch->reserved)
         return refuse(draft, "it needs a reserved register");
     for (others &= ~arch->kept; others; others &= others - 1, count++, draft->num_scratch++) {
         if (count == MAX_INLINE_OPERANDS)
             return refuse(draft, "it needs too many registers");
-        body->pins[count] = (Register)__builtin_ctzll(others);
-        Type type = body->pins[count] < FIRST_VECTOR_REGISTER ? TY_I64 : TY_V128;
-        draft->operands[count] = (Operand){.type = (uint8_t)type, .tied = NOT_TIED};
+        body->pins[count] = tj_gen_lowest_register(others);
+        draft->operands[count] =
+            (Operand){.type = (uint8_t)tj_gen_register_type(body->pins[count]), .tied = NOT_TIED};
     }
+    unsigned num_masks = 0;
+    for (unsigned i = 0; i < count; i++)
+        num_masks += draft->operands[i].type == TY_MASK;
+    if (num_masks > MAX_MASK_OPERANDS)
+        return refuse(draft, "it needs too many mask registers");
     for (unsigned i = s->num_inputs; i < count; i++)
         describe_output(trial, body, body->pins[i], &draft->operands[i]);
     return true;

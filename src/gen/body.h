@@ -7,7 +7,7 @@
 typedef struct Body {
     unsigned count;
     Instruction instructions[MAX_INLINE_INSTRUCTIONS];
-    RegisterSet written;
+    WideSet written;
     bool uses_stack;
     bool leaves;                        /* by a call, which no other plan would avoid */
     Register pins[MAX_INLINE_OPERANDS]; /* the plan's, then the scratch registers */
@@ -18,6 +18,6 @@ typedef struct Body {
 bool tj_gen_read_body(const Compiler *compiler, Trial *trial, Body *body);
 
 /* The registers that an instruction writes, or those that it reads. */
-RegisterSet tj_gen_registers_of(const Instruction *instruction, bool written);
+WideSet tj_gen_registers_of(const Instruction *instruction, bool written);
 
 #endif

@@ -1,6 +1,8 @@
 /* Converts between LLVM values and operands, by casts that cost no instruction where possible. */
 #include "gen/boundary.h"
 
+#include "gen/scalable.h"
+
 static unsigned scalar_bits(LLVMTypeRef type)
 {
     switch (LLVMGetTypeKind(type)) {
@@ -30,6 +32,8 @@ static uint64_t bits_of(LLVMTypeRef type)
 
 unsigned tj_gen_parts_of(LLVMTypeRef type, Type *part)
 {
+    if (tj_gen_is_scalable(type))
+        return tj_gen_scalable_parts(type, part);
     uint64_t bits = bits_of(type);
     if (!bits || bits > 128)
         return 0;
@@ -52,6 +56,8 @@ LLVMTypeRef tj_gen_carrier(LLVMContextRef context, Type type)
     case TY_F32: return LLVMFloatTypeInContext(context);
     case TY_F64: return LLVMDoubleTypeInContext(context);
     case TY_V128: return LLVMVectorType(LLVMInt64TypeInContext(context), 2);
+    case TY_SCALABLE: return LLVMScalableVectorType(LLVMInt64TypeInContext(context), 2);
+    case TY_MASK: return LLVMScalableVectorType(LLVMInt1TypeInContext(context), 16);
     default: return LLVMInt64TypeInContext(context);
     }
 }
@@ -122,12 +128,18 @@ static LLVMValueRef join_bits(LLVMBuilderRef b, LLVMTypeRef type, LLVMValueRef *
 
 LLVMValueRef tj_gen_join(LLVMBuilderRef b, LLVMTypeRef type, LLVMValueRef **parts)
 {
+    if (tj_gen_is_scalable(type))
+        return tj_gen_scalable_join(b, type, parts);
     LLVMValueRef value = join_bits(b, without_pointers(type), parts);
     return holds_pointers(type) ? LLVMBuildIntToPtr(b, value, type, "") : value;
 }
 
 void tj_gen_split(LLVMBuilderRef b, LLVMValueRef value, LLVMValueRef **parts)
 {
+    if (tj_gen_is_scalable(LLVMTypeOf(value))) {
+        tj_gen_scalable_split(b, value, parts);
+        return;
+    }
     LLVMTypeRef type = without_pointers(LLVMTypeOf(value));
     if (type != LLVMTypeOf(value))
         value = LLVMBuildPtrToInt(b, value, type, "");

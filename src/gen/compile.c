@@ -3,6 +3,7 @@
 
 #include "gen/object.h"
 #include "gen/wrap.h"
+#include "store/cpu.h"
 
 #include <capstone/capstone.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -54,15 +55,32 @@ static bool open_tools(Compiler *c)
         tj_buffer_print(&c->error, "LLVM or Capstone lacks the target %s", arch->triple);
         return false;
     }
-    c->machine = LLVMCreateTargetMachine(target, arch->triple, "generic", arch->features,
+    tj_buffer_print(&c->features, "%s", arch->features);
+    for (unsigned left = c->scalable.needed | c->scalable.offered; left; left &= left - 1)
+        tj_buffer_print(&c->features, ",+%s", tj_feature_name(left));
+    c->machine = LLVMCreateTargetMachine(target, arch->triple, "generic", c->features.at,
                                          LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
-    c->decoder = tj_decoder_create(arch->triple, arch->features, arch->register_named);
+    c->decoder = tj_decoder_create(arch->triple, c->features.at, arch->register_named);
+    if (arch->streaming_features && !c->scalable.needed)
+        c->streaming_decoder =
+            tj_decoder_create(arch->triple, arch->streaming_features, arch->register_named);
     return true;
 }
 
-bool tj_compiler_open(Compiler *c, CpuLevel level, MlirModule module)
+static void set_streaming_mode(const Compiler *c, LLVMModuleRef module)
 {
-    *c = (Compiler){.arch = tj_gen_arch(level), .context = LLVMContextCreate()};
+    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
+        if (c->scalable.mode && !LLVMIsDeclaration(f))
+            LLVMAddTargetDependentFunctionAttr(f, c->scalable.mode, "");
+}
+
+bool tj_compiler_open(Compiler *c, const GenerateOptions *options, MlirModule module)
+{
+    *c =
+        (Compiler){.arch = tj_gen_arch(options->level),
+                   .kernel_passes = options->kernel_passes ? options->kernel_passes : "default<O3>",
+                   .scalable = options->scalable,
+                   .context = LLVMContextCreate()};
     LLVMContextSetDiagnosticHandler(c->context, on_diagnostic, c);
     if (!open_tools(c))
         return false;
@@ -78,6 +96,7 @@ bool tj_compiler_open(Compiler *c, CpuLevel level, MlirModule module)
     for (LLVMValueRef f = LLVMGetFirstFunction(c->subjects); f; f = LLVMGetNextFunction(f))
         if (!LLVMIsDeclaration(f))
             tj_gen_add_attribute(f, "alwaysinline");
+    set_streaming_mode(c, c->subjects);
     run_passes(c, c->subjects,
                "always-inline,inferattrs,"
                "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg),"
@@ -89,10 +108,12 @@ void tj_compiler_close(Compiler *c)
 {
     if (c->machine) {
         tj_decoder_free(c->decoder);
+        tj_decoder_free(c->streaming_decoder);
         cs_close(&c->capstone);
         LLVMDisposeTargetMachine(c->machine);
     }
     LLVMContextDispose(c->context);
+    tj_buffer_free(&c->features);
     tj_buffer_free(&c->error);
 }
 
@@ -129,10 +150,14 @@ void tj_compile_trials(Compiler *c, Buffer *queue)
     hide_definitions(module);
     for (unsigned i = 0; i < count; i++)
         tj_gen_wrap(c->arch, module, trials[i], i);
+    set_streaming_mode(c, module);
     /* An inline trial is not simplified further, lest LLVM make too much of its sample numbers. */
-    run_passes(c, module,
-               trials[0]->is_kernel ? "always-inline,globaldce,default<O3>"
-                                    : "always-inline,globaldce");
+    Buffer passes = {0};
+    tj_buffer_print(&passes, "always-inline,globaldce");
+    if (trials[0]->is_kernel)
+        tj_buffer_print(&passes, ",%s", c->kernel_passes);
+    run_passes(c, module, passes.at);
+    tj_buffer_free(&passes);
     char *message = NULL;
     LLVMMemoryBufferRef object = NULL;
     if (LLVMTargetMachineEmitToMemoryBuffer(c->machine, module, LLVMObjectFile, &message, &object))
@@ -146,4 +171,39 @@ void tj_compile_trials(Compiler *c, Buffer *queue)
     LLVMDisposeMemoryBuffer(object);
     LLVMDisposeModule(module);
     queue->size = 0;
+}
+
+static bool knows_every_instruction(const Decoder *decoder, const Template *t)
+{
+    Instruction instruction;
+    for (unsigned at = 0; at < t->code_bytes; at += instruction.size_bytes)
+        if (!tj_decode(decoder, tj_template_code(t), t->code_bytes, at, &instruction))
+            return false;
+    return true;
+}
+
+static bool uses_feature(const Compiler *c, const Template *t, unsigned feature)
+{
+    Buffer others = {0};
+    tj_buffer_print(&others, "%s,-%s", c->features.at, tj_feature_name(feature));
+    Decoder *decoder = tj_decoder_create(c->arch->triple, others.at, c->arch->register_named);
+    bool is_used = !knows_every_instruction(decoder, t);
+    tj_decoder_free(decoder);
+    tj_buffer_free(&others);
+    return is_used;
+}
+
+void tj_compiler_note_needs(const Compiler *c, Template *first)
+{
+    for (Template *t = first; t; t = (Template *)tj_template_next(t)) {
+        if (c->scalable.needed)
+            t->mode = TEMPLATE_OWN_MODE;
+        else if (c->streaming_decoder && t->kind == TEMPLATE_INLINE &&
+                 knows_every_instruction(c->streaming_decoder, t))
+            t->mode = TEMPLATE_ANY_MODE;
+        t->features = (uint16_t)c->scalable.needed;
+        for (unsigned left = c->scalable.offered; left; left &= left - 1)
+            if (uses_feature(c, t, left & -left))
+                t->features |= (uint16_t)(left & -left);
+    }
 }

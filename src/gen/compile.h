@@ -4,6 +4,7 @@
 
 #include "gen/decode.h"
 #include "gen/draft.h"
+#include "gen/generate.h"
 
 #include <llvm-c/TargetMachine.h>
 
@@ -16,7 +17,7 @@
 /* Where the operands of an inline trial are. A result with an input's register is tied to it. */
 typedef struct Plan {
     Register pins[MAX_INLINE_OPERANDS];
-    RegisterSet kept; /* live across the op, so that LLVM leaves them alone */
+    WideSet kept; /* live across the op, so that LLVM leaves them alone */
     /* The inputs are defined in a block of their own. Otherwise LLVM's code is a little better, but
      * it may make a constant first, in a register that is about to be an input. */
     bool is_fenced;
@@ -36,17 +37,24 @@ typedef struct Compiler {
     LLVMContextRef context;
     LLVMTargetMachineRef machine;
     LLVMModuleRef subjects;
+    const char *kernel_passes;
+    Scalable scalable;
+    Buffer features; /* as LLVM spells them */
     Decoder *decoder;
-    size_t capstone; /* csh */
-    Buffer error;    /* LLVM's first */
+    Decoder *streaming_decoder; /* knows only what is legal in streaming mode; or NULL */
+    size_t capstone;            /* csh */
+    Buffer error;               /* LLVM's first */
 } Compiler;
 
 /* `module` is in the llvm dialect. The compiler must be closed even if this fails. */
-bool tj_compiler_open(Compiler *compiler, CpuLevel level, MlirModule module);
+bool tj_compiler_open(Compiler *compiler, const GenerateOptions *options, MlirModule module);
 void tj_compiler_close(Compiler *compiler);
 
 /* Fills in the draft of each Trial * in `queue`, and empties it. */
 void tj_compile_trials(Compiler *compiler, Buffer *queue);
+
+/* Fills in the mode and features of a finished template, and of the variants that follow it. */
+void tj_compiler_note_needs(const Compiler *compiler, Template *first);
 
 static inline void tj_queue_trial(Buffer *queue, Trial *trial)
 {

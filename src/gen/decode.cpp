@@ -94,6 +94,10 @@ bool tj_decode(const Decoder *decoder, const uint8_t *code, size_t code_bytes, u
     out->size_bytes = static_cast<unsigned>(size);
     out->leaves = desc.isCall() || desc.isReturn() || desc.isIndirectBranch();
     out->is_branch = desc.isBranch() && decoder->analysis->evaluateBranch(inst, at, size, target);
+    const llvm::StringRef name = decoder->instructions->getName(inst.getOpcode());
+    out->is_scalable_move =
+        name == "MOVPRFX_ZZ" ||
+        (name == "ORR_ZZZ" && inst.getOperand(1).getReg() == inst.getOperand(2).getReg());
     out->target = static_cast<int64_t>(target);
     add_fields(*decoder, inst, desc, *out);
     return true;

@@ -24,7 +24,8 @@ typedef struct Instruction {
     unsigned at, size_bytes;
     bool leaves; /* a call, a return or an indirect jump */
     bool is_branch;
-    int64_t target; /* of a branch */
+    bool is_scalable_move; /* which Capstone cannot tell */
+    int64_t target;        /* of a branch */
     unsigned num_fields;
     Field fields[MAX_FIELDS];
 } Instruction;

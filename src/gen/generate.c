@@ -85,9 +85,13 @@ static void make_inline_templates(Batch *b)
             finish_inline(b, job);
 }
 
-/* Both C conventions return at least two values of each class in registers. */
-static bool results_fit(const Subject *s)
+/* Both C conventions return at least two values of each class in registers. Scalable values, which
+ * have a convention of their own, never go in them. */
+static bool fits_registers(const Subject *s)
 {
+    for (unsigned i = 0; i < (unsigned)s->num_inputs + s->num_results; i++)
+        if (tj_type_is_scalable(s->types[i]))
+            return false;
     unsigned count[2] = {0};
     for (unsigned i = 0; i < s->num_results; i++)
         count[tj_gen_type_class(s->types[s->num_inputs + i])]++;
@@ -122,7 +126,7 @@ static void make_kernels(Batch *b)
             s->error = job->plans.error;
             continue;
         }
-        if (!results_fit(s))
+        if (!fits_registers(s))
             tj_gen_make_by_address(s);
         job->kernel = (Trial){.subject = s, .is_kernel = true};
         tj_queue_trial(&b->queue, &job->kernel);
@@ -143,11 +147,13 @@ static bool run_batch(Batch *b, const GenerateOptions *options, PackWriter *out)
     bool ok = true;
     for (Job *job = b->jobs; job != b->end; job++) {
         const Subject *s = job->subject;
-        if (s->error)
+        if (s->error) {
             ok = fail(options, s->key.at, s->error);
-        else if (job->templates.size)
+        } else if (job->templates.size) {
+            tj_compiler_note_needs(&b->compiler, (Template *)job->templates.at);
             tj_pack_writer_add(out, ENTRY_TEMPLATES, s->key.at, s->key.size, job->templates.at,
                                job->templates.size);
+        }
     }
     return ok;
 }
@@ -176,7 +182,7 @@ bool tj_gen_templates(MlirModule module, const GenerateOptions *options, PackWri
     }
     bool ok = tj_gen_lower(module, options) || fail(options, NULL, "MLIR cannot lower it");
     if (ok) {
-        ok = tj_compiler_open(&b.compiler, options->level, module)
+        ok = tj_compiler_open(&b.compiler, options, module)
                  ? run_batch(&b, options, out)
                  : fail(options, NULL, b.compiler.error.at);
         tj_compiler_close(&b.compiler);

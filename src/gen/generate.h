@@ -7,10 +7,18 @@
 
 #include <mlir-c/IR.h>
 
+/* For ops on scalable vectors; otherwise all zero. */
+typedef struct Scalable {
+    unsigned needed, offered; /* FEATURE_ bits; a template needs an offered one if it uses it */
+    const char *mode;         /* LLVM's attribute for the function's streaming mode, or NULL */
+} Scalable;
+
 typedef struct GenerateOptions {
     CpuLevel level;
+    Scalable scalable;
     /* Passes to run first, as between the brackets of `builtin.module(...)`; or NULL. */
     const char *pipeline;
+    const char *kernel_passes; /* LLVM's, for kernels; NULL for those of -O3 */
     /* Makes only kernels, which take the immediate and the displacement as two further inputs and
      * return a branch's condition: what inline templates are tested against. */
     bool as_reference;

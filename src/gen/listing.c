@@ -4,6 +4,8 @@
 #include <capstone/capstone.h>
 #include <ctype.h>
 #include <inttypes.h>
+#include <llvm-c/Disassembler.h>
+#include <llvm-c/Target.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,13 +61,51 @@ static int print_bytes(Run *run, size_t limit)
     return width;
 }
 
+bool tj_gen_spell_aarch64(const uint8_t *instruction, char text[MAX_SPELLED_BYTES])
+{
+    static LLVMDisasmContextRef llvm;
+    if (!llvm) {
+        LLVMInitializeAArch64TargetInfo();
+        LLVMInitializeAArch64TargetMC();
+        LLVMInitializeAArch64Disassembler();
+        llvm = LLVMCreateDisasmCPUFeatures("aarch64", "generic", "+all", NULL, 0, NULL, NULL);
+    }
+    if (!llvm || !LLVMDisasmInstruction(llvm, (uint8_t *)instruction, WORD_BYTES, 0, text,
+                                        MAX_SPELLED_BYTES))
+        return false;
+    memmove(text, text + 1, strlen(text)); /* it starts with a tab */
+    for (char *tab; (tab = strchr(text, '\t'));)
+        *tab = ' ';
+    return true;
+}
+
+/* Capstone shows smstart and its like as writes to registers without names. */
+static bool is_for_llvm(const Decoder *decoder, Run run)
+{
+    return decoder->smallest_bytes == WORD_BYTES && run.size_bytes >= WORD_BYTES &&
+           (!cs_disasm_iter(decoder->capstone, &run.bytes, &run.size_bytes, &run.offset,
+                            decoder->instruction) ||
+            decoder->instruction->id == ARM64_INS_MSR || decoder->instruction->id == ARM64_INS_MRS);
+}
+
+static int print_spelled(Run *run, const char *text)
+{
+    run->bytes += WORD_BYTES;
+    run->size_bytes -= WORD_BYTES;
+    run->offset += WORD_BYTES;
+    return printf("%s", text);
+}
+
 static void print_run(const Decoder *decoder, Run run, bool is_code)
 {
     const cs_insn *instruction = decoder->instruction;
     while (run.size_bytes) {
         int column = printf("%8" PRIx64 ":  ", run.offset);
-        if (is_code && cs_disasm_iter(decoder->capstone, &run.bytes, &run.size_bytes, &run.offset,
-                                      decoder->instruction))
+        char text[MAX_SPELLED_BYTES];
+        if (is_code && is_for_llvm(decoder, run) && tj_gen_spell_aarch64(run.bytes, text))
+            column += print_spelled(&run, text);
+        else if (is_code && cs_disasm_iter(decoder->capstone, &run.bytes, &run.size_bytes,
+                                           &run.offset, decoder->instruction))
             column += printf("%s%s%s", instruction->mnemonic, *instruction->op_str ? " " : "",
                              instruction->op_str);
         else

@@ -19,7 +19,7 @@ static const char usage[] =
     "\n"
     "FILE is a templates file or a pack; without one, the built-in library and the store\n"
     "are meant. --store=DIR names the store. --pack takes mlir-tjit's --target, --templates,\n"
-    "--load-dialect-plugin, --load-pass-plugin and --pass-pipeline.\n"
+    "--load-dialect-plugin, --load-pass-plugin, --pass-pipeline and --fast-math.\n"
     "--reference compiles every function as a kernel, to test inline templates against.\n"
     "KEY may be a shell pattern. LEVEL is x86_64, x86_64-v3 or aarch64; the default is this "
     "CPU's.\n";
@@ -30,6 +30,7 @@ static const struct option options[] = {
     {"load-pass-plugin", required_argument, NULL, 'x'},
     {"pack", optional_argument, NULL, 'p'},
     {"pass-pipeline", required_argument, NULL, 'x'},
+    {"fast-math", no_argument, NULL, 'x'},
     {"store", required_argument, NULL, 'd'},
     {"store-info", no_argument, NULL, 'i'},
     {"target", required_argument, NULL, 't'},
@@ -53,7 +54,7 @@ static CpuLevel best_level(const char *target)
 static void pass_on(PackRequest *request, const struct option *option, const char *value)
 {
     Buffer flag = {0};
-    tj_buffer_print(&flag, "--%s=%s", option->name, value);
+    tj_buffer_print(&flag, "--%s%s%s", option->name, value ? "=" : "", value ? value : "");
     tj_buffer_add(&request->flags, (const void *)&flag.at, sizeof flag.at);
 }
 

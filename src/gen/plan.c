@@ -64,7 +64,7 @@ void tj_plan_start(const Compiler *compiler, PlanSearch *search, Buffer *queue)
     const Arch *arch = compiler->arch;
     const Subject *s = search->subject;
     Plan plan = {0};
-    unsigned used[2] = {0};
+    unsigned used[NUM_CLASSES] = {0};
     for (unsigned i = 0; i < num_pinned(s); i++) {
         unsigned class = tj_gen_type_class(s->types[i]);
         if (i == MAX_INLINE_OPERANDS || used[class] == arch->num_pins[class]) {
@@ -84,8 +84,8 @@ static uint32_t missing_registers(const Arch *arch, const Draft *draft, unsigned
 {
     if (!tj_type_is_int(draft->operands[operand].type))
         return 0;
-    RegisterSet all = (UINT64_C(1) << arch->registers_per_class) - 1;
-    RegisterSet wanted = all & ~tj_gen_register_bit(arch->stack_pointer) & ~draft->clobbers;
+    WideSet all = (UINT64_C(1) << arch->registers_per_class) - 1;
+    WideSet wanted = all & ~tj_gen_register_bit(arch->stack_pointer) & ~draft->clobbers;
     return (uint32_t)wanted & ~draft->operands[operand].allowed;
 }
 
@@ -110,7 +110,7 @@ static unsigned cost_of(const Arch *arch, const Trial *trial)
 }
 
 /* Ties to `input` the result that is in `wanted`, or else the first free one of its class. */
-static void tie(const Subject *s, Plan *plan, unsigned input, RegisterSet wanted)
+static void tie(const Subject *s, Plan *plan, unsigned input, WideSet wanted)
 {
     unsigned chosen = 0;
     for (unsigned i = s->num_inputs; i < num_pinned(s); i++) {
@@ -130,13 +130,13 @@ static void propose_ties(const Compiler *c, PlanSearch *search, const Trial *tri
                          const Body *body, Buffer *queue)
 {
     const Subject *s = search->subject;
-    RegisterSet results = 0;
+    WideSet results = 0;
     for (unsigned i = s->num_inputs; i < num_pinned(s); i++)
         results |= tj_gen_register_bit(trial->plan.pins[i]);
     Plan together = trial->plan;
     for (unsigned i = 0; i < body->count; i++) {
         const Instruction *move = &body->instructions[i];
-        RegisterSet to = tj_gen_registers_of(move, true);
+        WideSet to = tj_gen_registers_of(move, true);
         for (unsigned input = 0; input < s->num_inputs; input++) {
             if (tj_gen_registers_of(move, false) != tj_gen_register_bit(body->pins[input]) ||
                 to & trial->draft.clobbers || !tj_gen_is_move(c, &trial->draft, move))

@@ -21,7 +21,7 @@ typedef struct Prover {
     cs_insn *text;
     /* What Capstone sees in each instruction as LLVM wrote it, where it knows the instruction. */
     bool is_known[MAX_INLINE_INSTRUCTIONS];
-    RegisterSet named[MAX_INLINE_INSTRUCTIONS];
+    WideSet named[MAX_INLINE_INSTRUCTIONS];
 } Prover;
 
 static bool decode_alike(const Prover *p, const Instruction *original, Instruction *changed)
@@ -43,7 +43,7 @@ static uint32_t changed_register(const Instruction *original, const Instruction 
         const Field *b = &changed->fields[i];
         if (a->value == b->value && a->is_register == b->is_register)
             continue;
-        if (!a->is_register || !b->is_register || a->value >= NUM_REGISTERS ||
+        if (!a->is_register || !b->is_register || a->value >= NUM_WIDE_REGISTERS ||
             (*from != NO_REGISTER && (a->value != *from || b->value != *to)))
             return 0;
         *from = a->value;
@@ -104,8 +104,7 @@ static void probe_bits(Prover *p, const Instruction *instruction, unsigned opera
 
 static bool mentions(const Instruction *instruction, Register reg)
 {
-    RegisterSet all =
-        tj_gen_registers_of(instruction, false) | tj_gen_registers_of(instruction, true);
+    WideSet all = tj_gen_registers_of(instruction, false) | tj_gen_registers_of(instruction, true);
     return (all & tj_gen_register_bit(reg)) != 0;
 }
 
@@ -141,7 +140,7 @@ static bool disassemble(const Compiler *c, const uint8_t *code, const Instructio
 }
 
 /* A set, because Capstone prints aliases, whose operands depend on which registers are equal. */
-static bool capstone_registers(Prover *p, const Instruction *instruction, RegisterSet *named)
+static bool capstone_registers(Prover *p, const Instruction *instruction, WideSet *named)
 {
     if (!disassemble(p->compiler, p->code, instruction, p->text))
         return false;
@@ -162,7 +161,7 @@ static bool capstone_registers(Prover *p, const Instruction *instruction, Regist
 static bool decodes_as_meant(Prover *p, unsigned index, Register from, Register to)
 {
     const Instruction *original = &p->body->instructions[index];
-    RegisterSet from_bit = tj_gen_register_bit(from);
+    WideSet from_bit = tj_gen_register_bit(from);
     if (!mentions(original, from))
         return true;
     Instruction changed;
@@ -174,7 +173,7 @@ static bool decodes_as_meant(Prover *p, unsigned index, Register from, Register 
             (field->is_register && field->value == from ? to : field->value))
             return false;
     }
-    RegisterSet named;
+    WideSet named;
     return !p->is_known[index] ||
            (capstone_registers(p, original, &named) &&
             named == ((p->named[index] & ~from_bit) | tj_gen_register_bit(to)));
@@ -184,8 +183,9 @@ static uint32_t prove(Prover *p, unsigned operand)
 {
     Register pin = p->body->pins[operand];
     uint32_t allowed = 0;
+    unsigned period = pin >= FIRST_MASK ? 16 : CLASS_SIZE;
     for (unsigned number = 0; number < p->compiler->arch->registers_per_class; number++) {
-        Register reg = (Register)((pin & FIRST_VECTOR_REGISTER) | number);
+        Register reg = (Register)(pin / CLASS_SIZE * CLASS_SIZE + number % period);
         bool is_proved = !(p->draft->clobbers & tj_gen_register_bit(reg));
         flip(p->draft, p->code, operand, pin ^ reg);
         for (unsigned i = 0; i < p->body->count && is_proved && reg != pin; i++)
@@ -233,6 +233,8 @@ void tj_gen_blank_registers(Draft *draft, const Body *body)
 
 bool tj_gen_is_move(const Compiler *compiler, const Draft *draft, const Instruction *instruction)
 {
+    if (instruction->is_scalable_move)
+        return true;
     cs_insn *text = cs_malloc(compiler->capstone);
     bool is_move = disassemble(compiler, tj_draft_code(draft), instruction, text) &&
                    strstr(text->mnemonic, "mov") && !strchr(text->op_str, '[');

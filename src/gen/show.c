@@ -2,6 +2,8 @@
 #include "gen/show.h"
 
 #include "gen/arch.h"
+#include "gen/listing.h"
+#include "store/cpu.h"
 
 #include <capstone/capstone.h>
 #include <inttypes.h>
@@ -20,22 +22,25 @@ void tj_gen_list_entry(const PackEntry *entry, Buffer *out)
                     t->num_instructions);
 }
 
-static void print_set(const Arch *arch, RegisterSet set, Buffer *out)
+static void print_set(const Arch *arch, WideSet set, Buffer *out)
 {
     for (; set; set &= set - 1) {
-        Register reg = (Register)__builtin_ctzll(set);
+        Register reg = tj_gen_lowest_register(set);
         tj_buffer_print(out, " ");
-        arch->print_register(out, reg, reg < FIRST_VECTOR_REGISTER ? TY_I64 : TY_V128);
+        arch->print_register(out, reg, tj_gen_register_type(reg));
     }
 }
 
 static void print_choice(const Arch *arch, const Template *t, const Operand *operand, Buffer *out)
 {
-    unsigned shift = tj_gen_type_class(operand->type) * FIRST_VECTOR_REGISTER;
-    RegisterSet all = ((UINT64_C(1) << arch->registers_per_class) - 1) << shift;
-    RegisterSet allowed = (RegisterSet)operand->allowed << shift;
-    RegisterSet missing = all & ~allowed & ~t->clobbers & ~tj_gen_register_bit(arch->stack_pointer);
-    bool is_short = __builtin_popcountll(allowed) < __builtin_popcountll(missing);
+    unsigned shift = tj_gen_type_class(operand->type) * CLASS_SIZE;
+    unsigned count = operand->type == TY_MASK ? 16 : arch->registers_per_class;
+    WideSet all = (((WideSet)1 << count) - 1) << shift;
+    WideSet allowed = (WideSet)operand->allowed << shift & all;
+    WideSet missing =
+        all & ~allowed & ~(WideSet)t->clobbers & ~tj_gen_register_bit(arch->stack_pointer);
+    bool is_short = __builtin_popcountll((uint64_t)(allowed >> shift)) <
+                    __builtin_popcountll((uint64_t)(missing >> shift));
     if (missing) {
         tj_buffer_print(out, is_short ? ", only" : ", never");
         print_set(arch, is_short ? allowed : missing, out);
@@ -49,18 +54,18 @@ static void print_choice(const Arch *arch, const Template *t, const Operand *ope
 
 static void print_operands(const Arch *arch, const Template *t, Register *registers, Buffer *out)
 {
-    RegisterSet taken = arch->reserved;
+    WideSet taken = arch->reserved;
     for (unsigned i = 0; i < tj_template_num_operands(t); i++) {
         const Operand *operand = &t->operands[i];
         const char *role = i < (unsigned)t->num_inputs + t->num_results ? "result" : "scratch";
         tj_buffer_print(out, "  %-7s %s", i < t->num_inputs ? "input" : role,
                         tj_type_name(operand->type));
         if (t->kind == TEMPLATE_INLINE) {
-            RegisterSet allowed = (RegisterSet)operand->allowed
-                                  << tj_gen_type_class(operand->type) * FIRST_VECTOR_REGISTER;
-            RegisterSet choice = allowed & ~taken ? allowed & ~taken : allowed;
+            WideSet allowed = (WideSet)operand->allowed
+                              << tj_gen_type_class(operand->type) * CLASS_SIZE;
+            WideSet choice = allowed & ~taken ? allowed & ~taken : allowed;
             registers[i] =
-                operand->tied < i ? registers[operand->tied] : (Register)__builtin_ctzll(choice);
+                operand->tied < i ? registers[operand->tied] : tj_gen_lowest_register(choice);
             taken |= tj_gen_register_bit(registers[i]);
             tj_buffer_print(out, " as ");
             arch->print_register(out, registers[i], operand->type);
@@ -102,8 +107,12 @@ static void print_code(const Arch *arch, const Template *t, const uint8_t *code,
     size_t count = t->code_bytes ? cs_disasm(capstone, code, t->code_bytes, 0, 0, &lines) : 0;
     const Hole *holes = tj_template_holes(t);
     for (size_t i = 0; i < count; i++) {
-        tj_buffer_print(out, "  %4" PRIx64 "  %s %s", lines[i].address, lines[i].mnemonic,
-                        lines[i].op_str);
+        char text[MAX_SPELLED_BYTES];
+        tj_buffer_print(out, "  %4" PRIx64 "  ", lines[i].address);
+        if (!lines[i].id && t->features && tj_gen_spell_aarch64(lines[i].bytes, text))
+            tj_buffer_print(out, "%s", text);
+        else
+            tj_buffer_print(out, "%s %s", lines[i].mnemonic, lines[i].op_str);
         for (unsigned j = 0; j < t->num_holes; j++)
             if (holes[j].at - lines[i].address < lines[i].size)
                 print_hole(arch, t, &holes[j], out);
@@ -124,6 +133,8 @@ static void show_template(const Arch *arch, const PackEntry *entry, const Templa
     for (unsigned i = 0; i < COUNT_OF(effects); i++)
         if (t->effects >> i & 1)
             tj_buffer_print(out, ", %s", effects[i]);
+    for (unsigned left = t->features; left; left &= left - 1)
+        tj_buffer_print(out, ", needs %s", tj_feature_name(left));
     tj_buffer_print(out, "\n");
     Register registers[MAX_INLINE_OPERANDS] = {0};
     Buffer code = {0};

@@ -7,6 +7,7 @@
 #include "gen/wrap.h"
 
 #include "gen/boundary.h"
+#include "gen/scalable.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -199,7 +200,7 @@ static void wrap_inline(Wrapper *w)
         return;
     }
     Pinned after = {0};
-    RegisterSet overwritten = 0;
+    WideSet overwritten = 0;
     for (unsigned i = 0; i < s->num_results; i++) {
         Register reg = w->trial->plan.pins[s->num_inputs + i];
         overwritten |= tj_gen_register_bit(reg);
@@ -237,6 +238,23 @@ static void wrap_kernel(Wrapper *w)
         LLVMBuildRetVoid(w->builder);
 }
 
+static LLVMValueRef load_operand(Wrapper *w, LLVMTypeRef type, LLVMValueRef address)
+{
+    if (tj_gen_is_scalable(type))
+        return tj_gen_scalable_load(w->builder, type, address);
+    LLVMValueRef value = LLVMBuildLoad2(w->builder, type, address, "");
+    LLVMSetAlignment(value, 1);
+    return value;
+}
+
+static void store_result(Wrapper *w, LLVMValueRef value, LLVMValueRef address)
+{
+    if (tj_gen_is_scalable(LLVMTypeOf(value)))
+        tj_gen_scalable_store(w->builder, value, address);
+    else
+        LLVMSetAlignment(LLVMBuildStore(w->builder, value, address), 1);
+}
+
 static void wrap_by_address(Wrapper *w)
 {
     const Subject *s = w->subject;
@@ -253,16 +271,12 @@ static void wrap_by_address(Wrapper *w)
             LLVMValueRef index = LLVMConstInt(word, j, false);
             LLVMValueRef at =
                 LLVMBuildGEP2(w->builder, word, LLVMGetParam(function, i), &index, 1, "");
-            args[param] =
-                LLVMBuildLoad2(w->builder, LLVMTypeOf(LLVMGetParam(w->callee, param)), at, "");
-            LLVMSetAlignment(args[param], 1);
+            args[param] = load_operand(w, LLVMTypeOf(LLVMGetParam(w->callee, param)), at);
         }
     }
     LLVMValueRef call = call_subject(w, args);
-    for (unsigned i = 0; i < s->num_returned; i++) {
-        LLVMValueRef at = LLVMGetParam(function, s->num_arguments + i);
-        LLVMSetAlignment(LLVMBuildStore(w->builder, returned_value(w, call, i), at), 1);
-    }
+    for (unsigned i = 0; i < s->num_returned; i++)
+        store_result(w, returned_value(w, call, i), LLVMGetParam(function, s->num_arguments + i));
     LLVMBuildRetVoid(w->builder);
     free((void *)args);
 }

@@ -35,8 +35,8 @@ static const PredicateInfo *predicate_info(Opcode compare, unsigned predicate)
 
 const char *tj_type_name(Type type)
 {
-    static const char names[NUM_TYPES][5] = {"void", "i1",  "i8",  "i16", "i32",
-                                             "i64",  "f32", "f64", "v128"};
+    static const char names[NUM_TYPES][5] = {"void", "i1",  "i8",   "i16", "i32", "i64",
+                                             "f32",  "f64", "v128", "sv",  "mask"};
     return names[type];
 }
 

@@ -27,6 +27,10 @@ typedef enum Type {
     TY_F32,
     TY_F64,
     TY_V128,
+    /* One register of a scalable vector, and one of a scalable mask. Only constants, parameters,
+     * templates and calls have them. Their sizes are the largest that a CPU may choose. */
+    TY_SCALABLE,
+    TY_MASK,
     NUM_TYPES
 } Type;
 
@@ -224,7 +228,7 @@ static inline bool tj_op_is(const Op *op, unsigned trait)
 }
 
 /* An integer is sign-extended from its type, so I1's true is -1. A float is its bits,
- * zero-extended. A V128 has these bits in both halves. */
+ * zero-extended. A V128 or SCALABLE repeats these bits. A MASK is 0 or -1. */
 static inline int64_t tj_const_bits(const Op *op)
 {
     return (int64_t)((uint64_t)op->c << 32 | op->b);
@@ -235,9 +239,14 @@ static inline bool tj_type_is_int(Type type)
     return type >= TY_I1 && type <= TY_I64;
 }
 
+static inline bool tj_type_is_scalable(Type type)
+{
+    return type >= TY_SCALABLE;
+}
+
 static inline unsigned tj_type_bits(Type type)
 {
-    static const uint8_t bits[NUM_TYPES] = {0, 1, 8, 16, 32, 64, 32, 64, 128};
+    static const uint16_t bits[NUM_TYPES] = {0, 1, 8, 16, 32, 64, 32, 64, 128, 2048, 256};
     return bits[type];
 }
 

@@ -29,6 +29,16 @@ enum {
     SYMBOL_KEEP = 64, /* the caller may look it up, so it stays even if private and unused */
 };
 
+/* Symbol.mode: how a function stands to streaming mode and ZA state. */
+enum {
+    MODE_STREAMING = 1,         /* it is called in streaming mode */
+    MODE_COMPATIBLE = 2,        /* it is called in either mode, and stays in it */
+    MODE_LOCALLY_STREAMING = 4, /* it enters streaming mode itself */
+    MODE_SHARES_ZA = 8,
+    MODE_NEW_ZA = 16,
+    MODE_SCALABLE = 32, /* its body depends on the vector length */
+};
+
 /* Eight bytes of a data symbol that hold an address. */
 typedef struct DataAddress {
     uint64_t offset;
@@ -49,6 +59,7 @@ typedef struct Symbol {
     uint32_t name_length;
     uint8_t kind; /* SymbolKind */
     uint8_t flags;
+    uint8_t mode;
     uint32_t source;      /* its definition, or else its first mention */
     uint32_t code_offset; /* of a function or kernel; set by the stitcher */
     uint32_t code_bytes;  /* 0 if it was left out */
@@ -82,6 +93,7 @@ typedef struct Module {
     Diag *diag;
     const Target *target;
     Store *store;
+    unsigned features; /* the FEATURE_ bits that its code needs */
     TJ_ARRAY(Symbol) symbols;
     TJ_ARRAY(Signature) signatures;
     TJ_ARRAY(TemplateUse) templates;              /* entry 0 is unused */

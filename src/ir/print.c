@@ -52,7 +52,7 @@ static void print_constant(const Printer *printer, const Op *op)
         put(printer, bits ? "true" : "false");
     else if (tj_type_is_int(op->type))
         format(printer, "%" PRId64, bits);
-    else if (op->type == TY_V128)
+    else if (op->type >= TY_V128)
         format(printer, "splat(0x%" PRIx64 ")", (uint64_t)bits);
     else
         format(printer, "%.17g", op->type == TY_F32 ? narrow : wide);

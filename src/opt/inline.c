@@ -151,6 +151,24 @@ static uint32_t cost_limit(const Graph *graph, Value call, SymbolId callee)
     return limit && (summary->is_leaf || is_hot) ? limit + bonus : limit;
 }
 
+/* A body means the same only where the vector length and ZA state are the same. */
+static bool modes_agree(const Graph *graph, SymbolId callee)
+{
+    const Symbol *symbols = graph->builder.module->symbols.at;
+    unsigned inner = symbols[callee].mode;
+    unsigned outer = symbols[graph->symbol].mode;
+    if (!inner)
+        return outer == 0 || outer == MODE_SCALABLE || graph->program->summaries[callee].is_leaf;
+    if (outer & MODE_LOCALLY_STREAMING)
+        outer |= MODE_STREAMING;
+    if (outer & MODE_NEW_ZA)
+        outer |= MODE_SHARES_ZA;
+    unsigned streaming = MODE_STREAMING | MODE_COMPATIBLE;
+    return !(inner & (MODE_LOCALLY_STREAMING | MODE_NEW_ZA | ~outer)) &&
+           !((inner ^ outer) &
+             (graph->program->summaries[callee].is_leaf ? streaming : streaming | MODE_SHARES_ZA));
+}
+
 /* The cost of inlining `call`, or 0 if it should stay. */
 static uint32_t weigh(const Graph *graph, Value call)
 {
@@ -159,7 +177,8 @@ static uint32_t weigh(const Graph *graph, Value call)
     if (target->code != OP_SYMBOL || target->c || target->b >= graph->program->num_symbols)
         return 0;
     uint32_t cost = graph->program->summaries[target->b].cost;
-    if (!cost || cost > cost_limit(graph, call, target->b))
+    if (!cost || cost > cost_limit(graph, call, target->b) ||
+        (TJ_UNLIKELY(module->features) && !modes_agree(graph, target->b)))
         return 0;
     const Signature *signatures = module->signatures.at;
     SignatureId own = module->symbols.at[target->b].function->signature;

@@ -34,7 +34,12 @@ static bool should_rotate(const Graph *graph, const LoopShape *shape)
         return false;
     unsigned count = 0;
     FOR_EACH_OP (graph, shape->header, value)
-        if (++count > MAX_HEADER_OPS)
+        if (++count > MAX_HEADER_OPS || tj_type_is_scalable(type_of(graph, value)))
+            return false;
+    /* No load or store has a scalable type, so such a value cannot pass through a slot. */
+    List params = params_of(graph, shape->header);
+    for (uint32_t i = 0; i < params.count; i++)
+        if (tj_type_is_scalable(type_of(graph, params.at[i])))
             return false;
     /* Early on, rotating is nearly free, and the calls may yet be inlined. */
     return !graph->is_simplified || !tj_loop_has_call(graph, shape->loop);

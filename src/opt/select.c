@@ -68,7 +68,7 @@ static bool are_selects_cheap(const Graph *graph, const Arm *arms, Value conditi
         Type type = type_of(graph, arg);
         if (arg == argument(graph, arms[1].edge, i))
             continue;
-        if (++count > MAX_SELECTS || type == TY_V128 ||
+        if (++count > MAX_SELECTS || type >= TY_V128 ||
             (!tj_type_is_int(type) && op_at(graph, condition)->code != OP_FCMP))
             return false;
     }

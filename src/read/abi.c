@@ -2,11 +2,13 @@
  * machine signature, which definitions and calls share. */
 #include "base/hash.h"
 #include "read/core.h"
+#include "read/scalable/scalable.h"
 
 typedef struct Calls {
     NameMap signatures; /* by type and the bytes of its Passing array */
     NameMap runtime;    /* by the bytes of the machine types */
     /* Of the function being defined. */
+    TypeRef type; /* as its values are passed */
     const Passing *passing;
     Value result_address;
 } Calls;
@@ -130,6 +132,9 @@ static bool stores_results(Reader *r, SignatureId id, TypeRef type, const Passin
 
 TypeRef tj_results_as_struct(Reader *r, TypeRef type)
 {
+    for (uint32_t i = 0; type->passes_scalable && i < tj_num_results(type); i++)
+        if (tj_function_result(type, i)->is_scalable)
+            tj_unsupported(r, "cannot return a scalable vector as a member of a struct in memory");
     uint32_t base = r->types->stack.count;
     for (uint32_t i = 0; i < tj_num_results(type); i++)
         if (!tj_push_member(r, tj_function_result(type, i)))
@@ -168,14 +173,21 @@ static Val receive(Reader *r, Value *next, TypeRef type)
     return value;
 }
 
-Val *tj_begin_function(Reader *r, SymbolId symbol, TypeRef type, const Passing *passing)
+static TypeRef as_passed(Reader *r, TypeRef function)
 {
-    SignatureId id = signature_of(r, type, passing);
-    Val *args = TJ_NEW(&r->local, Val, type->num_inputs);
+    return TJ_UNLIKELY(function->passes_scalable) ? tj_scalable_passed_type(r, function) : function;
+}
+
+Val *tj_begin_function(Reader *r, SymbolId symbol, TypeRef declared, const Passing *passing)
+{
+    r->function = symbol;
+    TypeRef type = as_passed(r, declared);
+    SignatureId id = type ? signature_of(r, type, passing) : 0;
+    Val *args = TJ_NEW(&r->local, Val, declared->num_inputs);
     if (!id || !args)
         return NULL;
-    r->function = symbol;
-    r->function_type = type;
+    r->function_type = declared;
+    r->calls->type = type;
     r->calls->passing = passing;
     r->calls->result_address = 0;
     tj_build_begin(&r->builder, id);
@@ -192,13 +204,18 @@ Val *tj_begin_function(Reader *r, SymbolId symbol, TypeRef type, const Passing *
             r->builder.function.ops[next].aux = PARAM_NO_ALIAS;
         args[i] = receive(r, &next, type->members[i].type);
     }
+    if (TJ_UNLIKELY(type != declared))
+        return tj_scalable_pass(r, args, type->num_inputs, declared, 0);
     return tj_failed(r->diag) ? NULL : args;
 }
 
 bool tj_return(Reader *r, Vals values)
 {
     const Calls *calls = r->calls;
-    TypeRef type = r->function_type;
+    TypeRef type = calls->type;
+    if (TJ_UNLIKELY(type != r->function_type) &&
+        !(values.at = tj_scalable_pass(r, values.at, values.count, type, type->num_inputs)))
+        return false;
     SignatureId id = r->builder.function.signature;
     uint32_t count = r->module->signatures.at[id].num_results;
     Value *machine = TJ_NEW(&r->local, Value, count + 1);
@@ -234,8 +251,8 @@ bool tj_end_function(Reader *r)
     return true;
 }
 
-bool tj_call(Reader *r, Value callee, TypeRef type, const Passing *passing, const Val *args,
-             Val *results, unsigned effects)
+static bool call(Reader *r, Value callee, TypeRef type, const Passing *passing, const Val *args,
+                 Val *results, unsigned effects)
 {
     SignatureId id = signature_of(r, type, passing);
     Value *machine = TJ_NEW(&r->local, Value, r->module->signatures.at[id].num_params);
@@ -257,6 +274,21 @@ bool tj_call(Reader *r, Value callee, TypeRef type, const Passing *passing, cons
                    : receive(r, &next, result);
     }
     return !tj_failed(r->diag);
+}
+
+bool tj_call(Reader *r, Value callee, TypeRef type, const Passing *passing, const Val *args,
+             Val *results, unsigned effects)
+{
+    TypeRef passed = as_passed(r, type);
+    if (TJ_LIKELY(passed == type))
+        return call(r, callee, type, passing, args, results, effects);
+    args = passed ? tj_scalable_pass(r, args, type->num_inputs, passed, 0) : NULL;
+    if (!args || !call(r, callee, passed, passing, args, results, effects))
+        return false;
+    const Val *values = tj_scalable_pass(r, results, tj_num_results(type), type, type->num_inputs);
+    for (uint32_t i = 0; values && i < tj_num_results(type); i++)
+        results[i] = values[i];
+    return values != NULL;
 }
 
 TypeRef tj_call_type(Reader *r, Vals args, const TypeRef *results, uint32_t num_results,

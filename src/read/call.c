@@ -1,5 +1,6 @@
 /* The ops that declare, define, call and return from functions, for func and llvm alike. */
 #include "read/core.h"
+#include "read/scalable/scalable.h"
 #include "read/verify/verify.h"
 
 #define MIXED_PASSING UINT64_MAX
@@ -170,7 +171,7 @@ SymbolId tj_declare_function(Reader *r, Operation *op, unsigned flags)
         return tj_op_error(r, "needs a function type");
     SymbolId symbol = tj_declare_symbol(r, tj_require_attr(r, op, "sym_name"), type);
     if (!symbol || !read_passing_attrs(r, op, type->num_inputs, type->num_members) ||
-        !check_passing(r, type, op->passing.at))
+        !check_passing(r, type, op->passing.at) || !tj_read_function_mode(r, op, symbol))
         return 0;
     r->module->symbols.at[symbol].flags |= (uint8_t)flags;
     SymbolInfo *info = tj_symbol_info(r, symbol);

@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "read/core.h"
 #include "read/older/older.h"
+#include "read/scalable/scalable.h"
 #include "read/verify/verify.h"
 
 enum { MAX_PROBES = 8, PREFETCH_BYTES = 1024 };
@@ -156,13 +157,14 @@ TJ_APART static bool parse_generic(Reader *r, Operation *op)
     return parse_segments(r, op);
 }
 
-enum { SEES_FOREIGN = 1, SEES_VECTOR = 2, SEES_UNTYPED = 4 };
+enum { SEES_FOREIGN = 1, SEES_VECTOR = 2, SEES_UNTYPED = 4, SEES_SCALABLE = 8 };
 
 static inline unsigned kinds_of(TypeRef type)
 {
     if (TJ_UNLIKELY(!type))
         return SEES_UNTYPED;
-    return (type->is_native ? 0 : SEES_FOREIGN) | (type->kind == TYPE_VECTOR ? SEES_VECTOR : 0);
+    return (type->is_native ? 0 : SEES_FOREIGN) | (type->kind == TYPE_VECTOR ? SEES_VECTOR : 0) |
+           (type->is_scalable ? SEES_SCALABLE : 0);
 }
 
 /* Syntax that infers an operand's type cannot take a value that is defined further on. */
@@ -187,8 +189,8 @@ static inline unsigned kinds_in(const Operation *op)
 
 static inline bool lower_by_row(Reader *r, Operation *op, unsigned kinds)
 {
-    if (TJ_UNLIKELY(kinds & SEES_FOREIGN) && !(op->def->traits & OP_ANY_TYPE))
-        return tj_decline(r);
+    if (TJ_UNLIKELY(kinds & (SEES_FOREIGN | SEES_SCALABLE)) && !(op->def->traits & OP_ANY_TYPE))
+        return kinds & SEES_SCALABLE ? tj_lower_scalable(r, op) : tj_decline(r);
     if ((kinds & SEES_VECTOR) && (op->def->traits & OP_ELEMENTWISE))
         return tj_lower_elementwise(r, op);
     return op->def->lower(r, op);

@@ -38,6 +38,7 @@ typedef struct ReadResult {
     uint32_t num_ops;
     /* The error is that the text cannot be taken op by op: real MLIR must rewrite it first. */
     bool needs_rewrite;
+    bool is_final; /* the error is one that no rewriting would mend */
     /* By SymbolId: a function's TYPE_FUNCTION, else NULL. Later symbols have no entry. */
     TypeRef *symbol_types;
     uint32_t num_symbol_types;

@@ -2,6 +2,7 @@
  */
 #include "base/hash.h"
 #include "read/core.h"
+#include "read/scalable/scalable.h"
 
 #define MAX_TYPE_BYTES ((uint64_t)1 << 46)
 
@@ -154,8 +155,16 @@ static void lay_out_scalar(Reader *r, SourceType *type)
         parts->abi = ABI_WIDE_LOW;
 }
 
+static uint64_t most_parts(TypeRef type)
+{
+    return type->is_scalable ? MAX_SCALABLE_PARTS : MAX_PARTS;
+}
+
+/* A box has one size, so a scalable type that would need one is not native. */
 static void box(Reader *r, SourceType *type)
 {
+    if (type->is_scalable)
+        return;
     type->is_boxed = true;
     give_parts(r, type, 1, TY_I64);
 }
@@ -170,6 +179,7 @@ static void lay_out_struct(Reader *r, SourceType *type, Member *members)
 {
     uint64_t num_parts = 0;
     bool is_native = true;
+    bool has_box = false;
     type->size_bytes = 0;
     type->align_bytes = 1;
     for (uint32_t i = 0; i < type->num_members && type->size_bytes <= MAX_TYPE_BYTES; i++) {
@@ -180,15 +190,17 @@ static void lay_out_struct(Reader *r, SourceType *type, Member *members)
         type->size_bytes = members[i].offset_bytes + member->size_bytes;
         if (align_bytes > type->align_bytes)
             type->align_bytes = align_bytes;
+        has_box |= member->is_boxed;
         num_parts += member->is_boxed ? MAX_PARTS + 1 : member->num_parts;
         is_native &= member->is_native;
+        type->is_scalable |= member->is_scalable;
         if (member->nesting >= type->nesting)
             type->nesting = member->nesting + 1;
     }
     type->size_bytes = align_up(type->size_bytes, type->align_bytes);
     if (!is_native || type->size_bytes > MAX_TYPE_BYTES)
         return;
-    if (num_parts > MAX_PARTS) {
+    if (num_parts > most_parts(type) || (type->is_scalable && has_box)) {
         box(r, type);
         return;
     }
@@ -210,9 +222,10 @@ static void lay_out_array(Reader *r, SourceType *type)
     TypeRef element = type->element;
     type->align_bytes = element->align_bytes;
     type->size_bytes = saturating_product(element->size_bytes, type->count);
+    type->is_scalable = element->is_scalable;
     if (!element->is_native)
         return;
-    if (type->count > MAX_PARTS || type->count * element->num_parts > MAX_PARTS ||
+    if (type->count > most_parts(type) || type->count * element->num_parts > most_parts(type) ||
         element->is_boxed) {
         box(r, type);
         return;
@@ -230,8 +243,16 @@ static void lay_out_vector(Reader *r, SourceType *type)
         power_of_two_above((saturating_product(lanes, type->element->bits) + 7) / 8);
     type->align_bytes = row_bytes > 1U << 30 ? 1U << 30 : (uint32_t)row_bytes;
     type->size_bytes = saturating_product(row_bytes, type->count / lanes);
+    type->is_scalable = type->scalable != 0;
     if (type->element->is_native && type->element->bits && type->size_bytes <= MAX_TYPE_BYTES)
-        tj_split_vector(r, type);
+        (type->is_scalable ? tj_split_scalable : tj_split_vector)(r, type);
+}
+
+static void lay_out_function(Reader *r, SourceType *type)
+{
+    lay_out_words(r, type, 1);
+    for (uint32_t i = 0; i < type->num_members; i++)
+        type->passes_scalable |= type->members[i].type->is_scalable;
 }
 
 static void lay_out_memref(Reader *r, SourceType *type)
@@ -284,7 +305,7 @@ static bool lay_out(Reader *r, SourceType *type)
     case TYPE_INDEX:
     case TYPE_FLOAT:
     case TYPE_POINTER: lay_out_scalar(r, type); break;
-    case TYPE_FUNCTION: lay_out_words(r, type, 1); break;
+    case TYPE_FUNCTION: lay_out_function(r, type); break;
     case TYPE_UNRANKED: lay_out_words(r, type, 2); break;
     case TYPE_MEMREF: lay_out_memref(r, type); break;
     case TYPE_ARRAY: lay_out_array(r, type); break;
@@ -300,9 +321,9 @@ static bool lay_out(Reader *r, SourceType *type)
     case TYPE_TENSOR: break;
     }
     if (type->kind == TYPE_MEMREF || type->kind == TYPE_UNRANKED)
-        type->is_native &= type->element->is_native;
+        type->is_native &= type->element->is_native && !type->element->is_scalable;
     type->is_llvm_compatible = is_llvm_compatible(type);
-    if (type->is_native && type->kind != TYPE_VECTOR)
+    if (type->is_native && type->kind != TYPE_VECTOR && !type->is_scalable)
         type->ordinariness = type->is_llvm_compatible ? ORDINARY_IN_LLVM : ORDINARY;
     reserve_no_parts(r, type->num_parts);
     type->machine = type->num_parts == 1 ? type->parts[0].type : TY_VOID;

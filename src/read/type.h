@@ -81,6 +81,9 @@ typedef struct SourceType {
     /* Its one part is the address of frame memory that holds it. It does not change while the value
      * lives. */
     bool is_boxed;
+    /* A scalable vector, or an aggregate with one. Its sizes and offsets are for a vscale of 1. */
+    bool is_scalable;
+    bool passes_scalable; /* a function with such a parameter or result */
     bool is_packed, is_variadic;
     bool is_llvm;    /* spelled `!llvm.func` or `!llvm.void` */
     bool is_opaque;  /* a named struct whose body is not known */

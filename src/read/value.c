@@ -1,5 +1,6 @@
 /* Values of any native type, as lists of machine values or, when large, in frame memory. */
 #include "read/core.h"
+#include "read/scalable/scalable.h"
 
 enum { MAX_INLINE_COPY_BYTES = 128, MAX_BOX_BYTES = 1 << 30, SLOT_ALIGN_BYTES = 16 };
 
@@ -288,6 +289,8 @@ Val tj_load(Reader *r, TypeRef type, Value address, int64_t offset, unsigned eff
         tj_copy_bytes(r, box.one, tj_offset_address(r, address, offset), type->size_bytes);
         return box;
     }
+    if (type->is_scalable)
+        return tj_load_scalable(r, type, tj_offset_address(r, address, offset), effects);
     if (type->kind == TYPE_FOREIGN && type->is_native) {
         Val lowered = tj_load(r, type->element, address, offset, effects);
         lowered.type = type;
@@ -334,6 +337,8 @@ void tj_store(Reader *r, Val value, Value address, int64_t offset, unsigned effe
         tj_build_store(&r->builder, value.one, address, offset, effects);
     } else if (type->is_boxed) {
         tj_copy_bytes(r, tj_offset_address(r, address, offset), value.one, type->size_bytes);
+    } else if (type->is_scalable) {
+        tj_store_scalable(r, value, tj_offset_address(r, address, offset), effects);
     } else if (type->kind == TYPE_FOREIGN && type->is_native) {
         value.type = type->element;
         tj_store(r, value, address, offset, effects);

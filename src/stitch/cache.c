@@ -1,17 +1,23 @@
 /* Spills, reloads and the choice of what to evict. */
 #include "stitch/cache.h"
 
+static unsigned slot_size_class(Type type)
+{
+    return type > TY_F64 ? type - TY_F64 : 0;
+}
+
 /* Only values that stay within a block share slots: a global's may be in use anywhere. */
 int32_t tj_cache_slot(Stitcher *s, Value value)
 {
     ValueState *state = &s->values[value];
     if (state->slot)
         return state->slot;
-    unsigned is_wide = state->type == TY_V128;
-    if (!state->global && s->free_slots[is_wide].count)
-        state->slot = s->free_slots[is_wide].at[--s->free_slots[is_wide].count];
+    unsigned size = slot_size_class(state->type);
+    if (!state->global && s->free_slots[size].count)
+        state->slot = s->free_slots[size].at[--s->free_slots[size].count];
     else
-        state->slot = tj_stitch_frame_space(s, 8U << is_wide, 8U << is_wide);
+        state->slot = size ? tj_stitch_frame_space(s, tj_type_bytes(state->type), 16)
+                           : tj_stitch_frame_space(s, 8, 8);
     return state->slot;
 }
 
@@ -19,7 +25,7 @@ int32_t tj_cache_slot(Stitcher *s, Value value)
 void tj_cache_recycle_slot(Stitcher *s, ValueState *state)
 {
     if (!s->returns_twice)
-        TJ_PUSH(s->arena, s->free_slots[state->type == TY_V128], state->slot);
+        TJ_PUSH(s->arena, s->free_slots[slot_size_class(state->type)], state->slot);
     state->slot = 0;
 }
 
@@ -120,7 +126,7 @@ void tj_cache_transfer(Stitcher *s, Register to, Register from)
 void tj_cache_vacate(Stitcher *s, Register reg, RegisterSet refuge)
 {
     const ValueState *state = &s->values[s->owner[reg]];
-    RegisterSet free = tj_cache_free(s) & refuge & tj_registers_for(state->type);
+    RegisterSet free = tj_cache_free(s) & refuge & tj_registers_for(s, state->type);
     if (free)
         tj_cache_transfer(s, tj_cache_pick(s, state, free), reg);
     else

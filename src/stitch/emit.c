@@ -1,6 +1,8 @@
 /* Walks the blocks forwards and writes their instructions. */
 #include "stitch/emit.h"
 
+#include "stitch/modes.h"
+
 static inline void place(Stitcher *s, const BlockState *block, Value value, Register reg)
 {
     s->owner[reg] = value;
@@ -96,10 +98,13 @@ static void emit_glue(Stitcher *s, const Insn *insn)
     }
 }
 
-static void evict_all(Stitcher *s)
+/* What few functions need between two instructions. */
+static void make_ready(Stitcher *s, const Insn *next)
 {
-    while (s->occupied)
+    while (s->options.no_register_cache && s->occupied)
         tj_cache_evict(s, tj_lowest_register(s->occupied));
+    if (s->modes)
+        tj_modes_step(s, next);
 }
 
 /* The padding runs each time that the loop is entered, so much of it is not worth while. */
@@ -128,14 +133,17 @@ static void emit_block(Stitcher *s, const BlockState *block)
             tj_stitch_pass_home_back(s, &s->insns[i]);
     if (!s->position)
         tj_emit_entry(s);
+    if (TJ_UNLIKELY(s->modes))
+        tj_modes_begin_block(s);
+    const bool is_unusual = s->options.no_register_cache || s->modes;
     const Insn *terminator = s->insns + block->last_insn;
     for (const Insn *insn = s->insns + block->first_insn; insn != terminator; insn--) {
         if (insn->template)
             tj_emit_template(s, insn);
         else
             emit_glue(s, insn);
-        if (TJ_UNLIKELY(s->options.no_register_cache))
-            evict_all(s);
+        if (TJ_UNLIKELY(is_unusual))
+            make_ready(s, insn - 1);
     }
     if (terminator->template)
         tj_emit_branch(s, terminator);
@@ -151,5 +159,7 @@ void tj_stitch_emit_blocks(Stitcher *s)
         return;
     for (s->position = 0; s->position < s->cfg.num_ordered; s->position++)
         emit_block(s, &s->blocks[s->position]);
+    if (TJ_UNLIKELY(s->modes))
+        tj_modes_begin_detours(s);
     tj_emit_detours(s);
 }

@@ -39,14 +39,18 @@ static inline void tj_moves_flush(Stitcher *s)
     s->moves.count = s->first_move;
 }
 
-static inline RegisterSet tj_emit_allowed(const Operand *operand)
+static inline RegisterSet tj_emit_allowed(const Stitcher *s, const Operand *operand)
 {
-    return (RegisterSet)operand->allowed
-           << (tj_type_is_vector_class(operand->type) ? FIRST_VECTOR_REGISTER : 0);
+    RegisterSet allowed = operand->allowed;
+    return (allowed << FIRST_VECTOR_REGISTER | allowed) & tj_registers_for(s, operand->type);
 }
 
-static inline Register tj_emit_scratch(const Stitcher *s, Type type)
+static inline Register tj_emit_scratch(Stitcher *s, Type type)
 {
+    if (TJ_UNLIKELY(type == TY_MASK)) { /* unlike the others, a caller may expect it kept */
+        s->touched |= REGISTER_BIT(s->glue->scalable->mask_scratch);
+        return s->glue->scalable->mask_scratch;
+    }
     return tj_type_is_vector_class(type) ? s->glue->vector_scratch : s->glue->scratch;
 }
 
@@ -55,7 +59,7 @@ static inline Register tj_emit_in_register(Stitcher *s, Value value)
 {
     const ValueState *state = &s->values[value];
     return state->reg != NO_REGISTER ? state->reg
-                                     : tj_cache_bring(s, value, tj_registers_for(state->type));
+                                     : tj_cache_bring(s, value, tj_registers_for(s, state->type));
 }
 
 #endif

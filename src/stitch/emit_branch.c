@@ -53,7 +53,7 @@ static bool has_its_inputs(const Stitcher *s, const Insn *insn)
     for (uint32_t i = 0; i < insn->num_uses; i++) {
         const Operand *operand = &insn->template->operands[i];
         if (s->values[s->uses[insn->first_use + i].value].reg == NO_REGISTER ||
-            s->allocatable & tj_registers_for(operand->type) & ~tj_emit_allowed(operand))
+            s->allocatable & tj_registers_for(s, operand->type) & ~tj_emit_allowed(s, operand))
             return false;
     }
     return insn->shape != 0;

@@ -67,7 +67,7 @@ static RegisterSet destroyed_by_call(const Stitcher *s)
     RegisterSet destroyed = s->occupied & ~s->glue->callee_saved;
     for (RegisterSet left = s->occupied & s->glue->callee_saved & VECTOR_REGISTERS; left;
          left &= left - 1)
-        if (s->values[s->owner[tj_lowest_register(left)]].type == TY_V128)
+        if (s->values[s->owner[tj_lowest_register(left)]].type >= TY_V128)
             destroyed |= left & -left;
     return destroyed;
 }
@@ -81,7 +81,7 @@ static void preserve(Stitcher *s, Register reg)
         return;
     RegisterSet refuge = (s->touched & ~s->avoid) | tj_register_set(state->home);
     refuge &=
-        tj_cache_free(s) & tj_stitch_preserved(s, state->type) & tj_registers_for(state->type);
+        tj_cache_free(s) & tj_stitch_preserved(s, state->type) & tj_registers_for(s, state->type);
     if (refuge) {
         tj_cache_vacate(s, reg, refuge);
     } else if (s->dirty & REGISTER_BIT(reg)) {

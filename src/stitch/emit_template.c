@@ -39,7 +39,7 @@ SHAPED void bind_inputs(Stitcher *s, Binding *binding, const Use *uses, unsigned
     const Template *t = binding->template;
 #pragma GCC unroll 3
     for (unsigned i = 0; i < num_inputs; i++) {
-        RegisterSet allowed = tj_emit_allowed(&t->operands[i]);
+        RegisterSet allowed = tj_emit_allowed(s, &t->operands[i]);
         Register reg = s->values[uses[i].value].reg;
         if (!(tj_register_set(reg) & allowed))
             reg = tj_cache_bring(s, uses[i].value, allowed & ~binding->inputs);
@@ -61,8 +61,8 @@ static Register bind_tied(Stitcher *s, Binding *binding, const Operand *operand,
                           const ValueState *state)
 {
     Register *input = &binding->registers[operand->tied];
-    RegisterSet allowed = tj_emit_allowed(operand) &
-                          tj_emit_allowed(&binding->template->operands[operand->tied]) &
+    RegisterSet allowed = tj_emit_allowed(s, operand) &
+                          tj_emit_allowed(s, &binding->template->operands[operand->tied]) &
                           ~binding->written;
     RegisterSet read_later = registers_of(binding, operand->avoids & ~(1U << operand->tied));
     if (REGISTER_BIT(*input) & allowed & s->glue->allocatable & ~(s->occupied | read_later))
@@ -79,7 +79,7 @@ SHAPED Register bind_untied(Stitcher *s, const Binding *binding, const Operand *
 {
     RegisterSet held = binding->inputs & s->occupied;
     return tj_cache_take(s, state,
-                         tj_emit_allowed(operand) &
+                         tj_emit_allowed(s, operand) &
                              ~(binding->written | held | registers_of(binding, operand->avoids)));
 }
 

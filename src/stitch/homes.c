@@ -160,7 +160,7 @@ static void settle_home(Stitcher *s, uint32_t index, RegisterSet taken)
     bool is_brief = !global->last_position && !s->blocks[global->def_position].loop;
     taken |= s->glue->temporaries & ~(is_brief ? tj_register_set(state->home) : 0);
     state->home = global->home =
-        choose_home(s, index, s->allocatable & tj_registers_for(state->type) & ~taken);
+        choose_home(s, index, s->allocatable & tj_registers_for(s, state->type) & ~taken);
     RegisterSet bit = tj_register_set(global->home);
     s->touched |= bit;
     if (bit)

@@ -105,7 +105,7 @@ static RegisterSet clear_at(const LoopPlan *plan, const uint64_t *entries, Regis
 static RegisterSet available(const Stitcher *s, const LoopPlan *plan, const Candidate *candidate,
                              Type type)
 {
-    RegisterSet free = s->allocatable & tj_registers_for(type) & ~(plan->clobbers | plan->full);
+    RegisterSet free = s->allocatable & tj_registers_for(s, type) & ~(plan->clobbers | plan->full);
     if (plan->num_left[tj_type_is_vector_class(type)] <= 0)
         free &= plan->used;
     return clear_at(plan, plan->busy, free, candidate->joins);

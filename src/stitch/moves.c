@@ -20,13 +20,13 @@ static void copy_slot(Stitcher *s, Value to, Value from)
     Type piece = !is_vector ? TY_F64 : type == TY_F32 ? TY_I32 : TY_I64;
     int32_t source = tj_cache_slot(s, from);
     int32_t destination = tj_cache_slot(s, to);
-    for (int32_t offset = 0; offset < (type == TY_V128 ? 16 : 8); offset += 8) {
+    for (int32_t offset = 0; offset < (int32_t)tj_type_bytes(type); offset += 8) {
         s->at = glue->load(s->at, piece, through, glue->frame_pointer, source + offset);
         s->at = glue->store(s->at, piece, through, glue->frame_pointer, destination + offset);
     }
 }
 
-static void emit_move(Stitcher *s, MoveEnd to, MoveEnd from)
+static void emit_move(Stitcher *s, MoveEnd to, MoveEnd from, bool is_in_cycle)
 {
     tj_code_reserve(s, 0);
     if (to.reg != NO_REGISTER && from.reg != NO_REGISTER) {
@@ -35,7 +35,8 @@ static void emit_move(Stitcher *s, MoveEnd to, MoveEnd from)
         tj_cache_fetch(s, to.reg, from.value);
     } else if (from.reg != NO_REGISTER) {
         tj_cache_store(s, to.value, from.reg);
-    } else if (s->values[from.value].flags & VALUE_FLOATING) {
+    } else if (s->values[from.value].flags & VALUE_FLOATING ||
+               (tj_type_is_scalable(s->values[from.value].type) && !is_in_cycle)) {
         Register through = tj_emit_scratch(s, s->values[from.value].type);
         tj_cache_fetch(s, through, from.value);
         tj_cache_store(s, to.value, through);
@@ -53,24 +54,24 @@ static Move *retire(Stitcher *s, Move *moves, Move *move)
     return --source->readers == 0 && source->writer ? &moves[source->writer - 1] : NULL;
 }
 
-static void emit_chain(Stitcher *s, Move *moves, Move *move)
+static void emit_chain(Stitcher *s, Move *moves, Move *move, bool is_in_cycle)
 {
     for (; move; move = retire(s, moves, move))
-        emit_move(s, move->to, move->from);
+        emit_move(s, move->to, move->from, is_in_cycle);
 }
 
 static void emit_cycle(Stitcher *s, Move *moves, Move *move)
 {
     MoveEnd saved = {move->from.value, tj_emit_scratch(s, s->values[move->from.value].type)};
-    emit_move(s, saved, move->from);
-    emit_chain(s, moves, retire(s, moves, move));
-    emit_move(s, move->to, saved);
+    emit_move(s, saved, move->from, true);
+    emit_chain(s, moves, retire(s, moves, move), true);
+    emit_move(s, move->to, saved, true);
 }
 
 void tj_moves_emit(Stitcher *s, Move *moves, uint32_t count)
 {
     if (count == 1) {
-        emit_move(s, moves->to, moves->from);
+        emit_move(s, moves->to, moves->from, false);
         return;
     }
     for (uint32_t i = 0; i < count; i++) {
@@ -79,7 +80,7 @@ void tj_moves_emit(Stitcher *s, Move *moves, uint32_t count)
     }
     for (uint32_t i = 0; i < count; i++)
         if (!moves[i].is_done && !location_of(s, moves[i].to)->readers)
-            emit_chain(s, moves, &moves[i]);
+            emit_chain(s, moves, &moves[i], false);
     for (uint32_t i = 0; i < count; i++)
         if (!moves[i].is_done)
             emit_cycle(s, moves, &moves[i]);

@@ -150,6 +150,8 @@ typedef struct Fixup {
     bool is_table_entry; /* eight bytes that get label + addend */
 } Fixup;
 
+typedef struct Modes Modes;
+
 typedef struct Stitcher {
     Module *module;
     const Target *target;
@@ -158,8 +160,9 @@ typedef struct Stitcher {
     Image *image;
     StitchOptions options;
     RegisterSet allocatable;
-    uint8_t *at, *limit;    /* within image->code */
-    uint8_t far_reach_log2; /* branches that reach no further than this go through a jump */
+    RegisterSet classes[NUM_TYPES]; /* the registers that can hold each type */
+    uint8_t *at, *limit;            /* within image->code */
+    uint8_t far_reach_log2;         /* branches that reach no further than this go through a jump */
     Location registers[NUM_REGISTERS];
     Value owner[NUM_REGISTERS];
 
@@ -167,6 +170,7 @@ typedef struct Stitcher {
     Arena *arena;
     const Function *function;
     const Op *ops;
+    Modes *modes; /* see modes.h */
     Cfg cfg;
     BlockState *blocks; /* by position in cfg.order */
     ValueState *values;
@@ -190,9 +194,9 @@ typedef struct Stitcher {
 
     bool is_cache_inherited; /* the next block starts with the cache as it is */
     RegisterSet occupied, dirty;
-    RegisterSet touched;             /* ever written */
-    RegisterSet avoid;               /* homes at the coming joins */
-    TJ_ARRAY(int32_t) free_slots[2]; /* of 8 and of 16 bytes */
+    RegisterSet touched;                              /* ever written */
+    RegisterSet avoid;                                /* homes at the coming joins */
+    TJ_ARRAY(int32_t) free_slots[NUM_TYPES - TY_F64]; /* of 8 bytes, then for each wider type */
     TJ_ARRAY(Move) moves;
     uint32_t first_move; /* those before belong to detours */
     TJ_ARRAY(Detour) detours;
@@ -207,6 +211,8 @@ void tj_stitch_find_liveness(Stitcher *s);
 void tj_stitch_plan_homes(Stitcher *s);
 void tj_stitch_emit_blocks(Stitcher *s);
 
+/* Sets the glue, and the registers that go with it. `masks` are taken from the vector class. */
+void tj_stitch_use_glue(Stitcher *s, const Glue *glue, RegisterSet masks);
 /* Returns an offset from the frame pointer, which is never 0. */
 int32_t tj_stitch_frame_space(Stitcher *s, uint32_t size_bytes, uint32_t align_bytes);
 /* Where an OP_SLOT points. */
@@ -240,15 +246,15 @@ static inline bool tj_type_is_vector_class(Type type)
     return type >= TY_F32;
 }
 
-static inline RegisterSet tj_registers_for(Type type)
+static inline RegisterSet tj_registers_for(const Stitcher *s, Type type)
 {
-    return tj_type_is_vector_class(type) ? VECTOR_REGISTERS : GENERAL_REGISTERS;
+    return s->classes[type];
 }
 
 /* The registers that keep a value of this type across a call. */
 static inline RegisterSet tj_stitch_preserved(const Stitcher *s, Type type)
 {
-    return type == TY_V128 ? 0 : s->glue->callee_saved;
+    return type >= TY_V128 ? 0 : s->glue->callee_saved;
 }
 
 /* A result that is tied to an input reaches its home without a copy only if that input is made

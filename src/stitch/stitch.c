@@ -3,6 +3,7 @@
 
 #include "stitch/code.h"
 #include "stitch/frame.h"
+#include "stitch/modes.h"
 
 #include <string.h>
 
@@ -23,13 +24,16 @@ static unsigned apply_fixups(Stitcher *s)
     return 0;
 }
 
-static bool prepare(Stitcher *s, const Function *function, Arena *scratch)
+static bool prepare(Stitcher *s, SymbolId id, Arena *scratch)
 {
+    const Function *function = s->module->symbols.at[id].function;
     memset((void *)&s->arena, 0, sizeof *s - offsetof(Stitcher, arena));
     tj_arena_reset(scratch);
     s->arena = scratch;
     s->function = function;
     s->ops = function->ops;
+    if (TJ_UNLIKELY(s->module->features))
+        tj_modes_prepare(s, id);
     if (!tj_stitch_order_blocks(s))
         return false;
     tj_stitch_select(s);
@@ -50,7 +54,7 @@ static void place_symbol(Stitcher *s, SymbolId id, uint32_t start)
 /* Returns false when a branch fell short, and the function must be stitched again. */
 static bool try_function(Stitcher *s, SymbolId id, Arena *scratch)
 {
-    if (!prepare(s, s->module->symbols.at[id].function, scratch) || !tj_code_reserve(s, 0))
+    if (!prepare(s, id, scratch) || !tj_code_reserve(s, 0))
         return true;
     uint32_t first_mark = s->image->marks.count;
     tj_code_mark(s, 0, "prologue");
@@ -67,6 +71,8 @@ static bool try_function(Stitcher *s, SymbolId id, Arena *scratch)
     if (short_reach)
         tj_fail(s->module->diag, TJIT_ERR_RANGE, s->module->symbols.at[id].source,
                 "this function is too large for %s's jumps; split it", s->target->name);
+    if (TJ_UNLIKELY(s->modes))
+        tj_modes_finish(s);
     uint32_t entry = tj_frame_finish(s, body);
     place_symbol(s, id, entry);
     TJ_PUSH(s->module->arena, s->image->frames, (FrameRecord){id, body, s->frame});
@@ -129,6 +135,18 @@ static RegisterSet few_of(const Glue *glue, RegisterSet class)
            lowest_of(all & glue->callee_saved, 1);
 }
 
+void tj_stitch_use_glue(Stitcher *s, const Glue *glue, RegisterSet masks)
+{
+    s->glue = glue;
+    s->allocatable = glue->allocatable;
+    if (s->options.few_registers)
+        s->allocatable &= few_of(glue, GENERAL_REGISTERS) | few_of(glue, VECTOR_REGISTERS) | masks;
+    for (Type type = TY_VOID; type < TY_MASK; type++)
+        s->classes[type] =
+            tj_type_is_vector_class(type) ? VECTOR_REGISTERS & ~masks : GENERAL_REGISTERS;
+    s->classes[TY_MASK] = masks;
+}
+
 static bool has_body(const Symbol *symbol)
 {
     return symbol->kind == SYMBOL_FUNCTION && symbol->function;
@@ -150,22 +168,19 @@ static bool allocate_code(Stitcher *s)
 bool tj_stitch(Image *image, Module *module, FormCache *forms, Arena *scratch,
                const StitchOptions *options)
 {
-    const Glue *glue = module->target->glue;
     Stitcher s = {.module = module,
                   .target = module->target,
-                  .glue = glue,
                   .forms = forms,
                   .image = image,
-                  .options = *options,
-                  .allocatable = glue->allocatable};
-    if (options->few_registers)
-        s.allocatable = few_of(glue, GENERAL_REGISTERS) | few_of(glue, VECTOR_REGISTERS);
+                  .options = *options};
+    tj_stitch_use_glue(&s, module->target->glue, 0);
     *image = (Image){0};
     if (!allocate_code(&s))
         return false;
     for (SymbolId id = 1; id < module->symbols.count && !tj_failed(module->diag); id++)
         if (has_body(&module->symbols.at[id]))
             stitch_function(&s, id, scratch);
+    s.glue = module->target->glue;
     copy_called_kernels(&s);
     image->code_bytes = tj_code_offset(&s, s.at);
     tj_arena_reset(scratch);

@@ -2,6 +2,7 @@
 #include "store/cpu.h"
 
 #include <string.h>
+#include <sys/auxv.h>
 
 #ifdef __x86_64__
 #include <sys/platform/x86.h>
@@ -32,11 +33,75 @@ const Cpu tj_cpus[] = {
     {0},
 };
 
+static bool is_first_word(const char *word, const char *text)
+{
+    size_t length = strcspn(text, "+");
+    return strlen(word) == length && memcmp(word, text, length) == 0;
+}
+
 const Cpu *tj_cpu(const char *target, const char *name)
 {
     for (const Cpu *cpu = tj_cpus; cpu->target; cpu++)
         if (strcmp(cpu->target, target) == 0 &&
-            (name ? strcmp(cpu->name, name) == 0 : !cpu->runs_here || cpu->runs_here()))
+            (name ? is_first_word(cpu->name, name) : !cpu->runs_here || cpu->runs_here()))
             return cpu;
     return NULL;
+}
+
+/* In the order of their bits. The capabilities are those of Linux's arch/arm64/.../asm/hwcap.h. */
+static const struct {
+    char name[11];
+    uint8_t entry, bit;
+    uint16_t implies;
+} features_of_aarch64[NUM_FEATURES] = {
+    {"sve", AT_HWCAP, 22, 0},
+    {"sve2", AT_HWCAP2, 1, FEATURE_SVE},
+    {"i8mm", AT_HWCAP2, 13, 0},
+    {"bf16", AT_HWCAP2, 14, 0},
+    {"f32mm", AT_HWCAP2, 10, FEATURE_SVE},
+    {"f64mm", AT_HWCAP2, 11, FEATURE_SVE},
+    {"sme", AT_HWCAP2, 23, FEATURE_BF16},
+    {"sme2", AT_HWCAP2, 37, FEATURE_BF16 | FEATURE_SME},
+    {"sme-f64f64", AT_HWCAP2, 25, FEATURE_BF16 | FEATURE_SME},
+    {"sme-i16i64", AT_HWCAP2, 24, FEATURE_BF16 | FEATURE_SME},
+};
+
+const char *tj_feature_name(unsigned features)
+{
+    return features_of_aarch64[__builtin_ctz(features)].name;
+}
+
+unsigned tj_feature_capability(unsigned feature, unsigned *entry)
+{
+    *entry = features_of_aarch64[__builtin_ctz(feature)].entry;
+    return features_of_aarch64[__builtin_ctz(feature)].bit;
+}
+
+static unsigned default_features(void)
+{
+#ifdef __aarch64__
+    unsigned features = 0;
+    for (unsigned i = 0; i < NUM_FEATURES; i++)
+        features |= (getauxval(features_of_aarch64[i].entry) >> features_of_aarch64[i].bit & 1)
+                    << i;
+    return features;
+#else
+    return ALL_FEATURES;
+#endif
+}
+
+bool tj_cpu_features(const char *target, const char *name, unsigned *features)
+{
+    bool has_any = strcmp(target, "aarch64") == 0;
+    *features = has_any && !name ? default_features() : 0;
+    while (name && (name = strchr(name, '+'))) {
+        name++;
+        unsigned i = 0;
+        while (i < NUM_FEATURES && !is_first_word(features_of_aarch64[i].name, name))
+            i++;
+        if (i == NUM_FEATURES || !has_any)
+            return false;
+        *features |= 1U << i | features_of_aarch64[i].implies;
+    }
+    return true;
 }

@@ -13,7 +13,18 @@ typedef struct Cpu {
 /* Each target's levels, best first. The table ends with `{0}`. */
 extern const Cpu tj_cpus[];
 
-/* The one of this name, or with NULL the best that is safe here. NULL if there is none. */
+/* LLVM's name for the lowest of some FEATURE_ bits. */
+const char *tj_feature_name(unsigned features);
+
+/* The FEATURE_ bits that a name such as "generic+sve+sme" gives. For NULL they are this machine's,
+ * or all that another target may have. False if the name has one that the target lacks. */
+bool tj_cpu_features(const char *target, const char *name, unsigned *features);
+
+/* Linux tells of a feature by this bit of the auxiliary vector's entry `*entry`. */
+unsigned tj_feature_capability(unsigned feature, unsigned *entry);
+
+/* The one of this name, or with NULL the best that is safe here. NULL if there is none.
+ * Features after the name are passed over. */
 const Cpu *tj_cpu(const char *target, const char *name);
 
 #endif

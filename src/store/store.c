@@ -30,6 +30,7 @@ struct Store {
     Flavour flavour;
     uint64_t extensions;
     uint32_t misses;
+    unsigned features;
     bool has_saved, has_warned;
     Held *packs, *transient;
     Held **buckets; /* NULL until the first question */
@@ -161,10 +162,11 @@ static bool copy_options(Store *store, const StoreOptions *options, Diag *diag)
 Store *tj_store_open(const StoreOptions *options, Diag *diag)
 {
     const Cpu *cpu = tj_cpu(options->target->name, options->cpu);
-    if (!cpu) {
+    unsigned features;
+    if (!cpu || !tj_cpu_features(cpu->target, options->cpu, &features)) {
         tj_fail(diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
                 "there are no templates for the CPU '%s' on %s: use x86-64 or x86-64-v3 on x86_64, "
-                "and generic on aarch64",
+                "and generic on aarch64, with features as in generic+sve+sme",
                 options->cpu, options->target->name);
         return NULL;
     }
@@ -175,6 +177,7 @@ Store *tj_store_open(const StoreOptions *options, Diag *diag)
         return NULL;
     }
     memset(store, 0, offsetof(Store, folder));
+    store->features = features;
     store->builtin = tj_builtin_pack(cpu->level);
     store->flavour.answer_version = ANSWER_VERSION;
     memcpy(store->flavour.target, cpu->target, strlen(cpu->target));
@@ -356,6 +359,11 @@ bool tj_store_clear(Store *store, Diag *diag)
 const char *tj_store_cpu(const Store *store)
 {
     return store->flavour.cpu;
+}
+
+unsigned tj_store_features(const Store *store)
+{
+    return store->features;
 }
 
 uint32_t tj_store_misses(const Store *store)

@@ -12,8 +12,8 @@ typedef struct Store Store;
 /* Strings and arrays are copied. Zero means the default. */
 typedef struct StoreOptions {
     const Target *target;
-    /* "x86-64", "x86-64-v3" or "generic" (AArch64). NULL: the best that this CPU runs, or the
-     * baseline of another target. */
+    /* "x86-64", "x86-64-v3" or "generic" (AArch64), which takes features as "generic+sve". NULL:
+     * the best that this CPU runs, or the baseline of another target. */
     const char *cpu;
     const char *folder;    /* NULL: $TJIT_STORE, or else under $XDG_CACHE_HOME or ~/.cache */
     const char *generator; /* NULL: $TJIT_GENERATOR, or else near the running code or on PATH */
@@ -60,6 +60,7 @@ bool tj_store_clear(Store *store, Diag *diag);
 /* The generator that a miss would start; NULL after an error. It lasts until the next call. */
 const char *tj_store_generator_path(Store *store, Diag *diag);
 const char *tj_store_cpu(const Store *store);
+unsigned tj_store_features(const Store *store); /* FEATURE_ bits that code may use */
 /* How many times the generator has been asked, since the store was opened. */
 uint32_t tj_store_misses(const Store *store);
 /* Ends the generator, if it runs. Call it once a module is read, before its code runs. */

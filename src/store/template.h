@@ -20,6 +20,32 @@ typedef enum TemplateKind {
     TEMPLATE_KERNEL,
 } TemplateKind;
 
+/* Where a template may run, on a CPU that has a streaming mode. */
+typedef enum TemplateMode {
+    TEMPLATE_ORDINARY, /* outside streaming mode */
+    TEMPLATE_ANY_MODE,
+    TEMPLATE_OWN_MODE, /* it was made for its function's mode, whose vector length it uses */
+} TemplateMode;
+
+/* What a template may need beyond its CPU level. */
+enum {
+    FEATURE_SVE = 1,
+    FEATURE_SVE2 = 2,
+    FEATURE_I8MM = 4,
+    FEATURE_BF16 = 8,
+    FEATURE_F32MM = 16,
+    FEATURE_F64MM = 32,
+    FEATURE_SME = 64,
+    FEATURE_SME2 = 128,
+    FEATURE_SME_F64F64 = 256,
+    FEATURE_SME_I16I64 = 512,
+    NUM_FEATURES = 10,
+    ALL_FEATURES = (1 << NUM_FEATURES) - 1,
+};
+
+/* A mask register counts modulo 16, and an inline template has at most this many of them. */
+enum { MAX_MASK_OPERANDS = 7 };
+
 enum { MAX_INLINE_OPERANDS = 16, NOT_TIED = 255 };
 
 /* Inputs come first, then results, then scratch registers. Results and scratch registers all
@@ -27,7 +53,7 @@ enum { MAX_INLINE_OPERANDS = 16, NOT_TIED = 255 };
 typedef struct Operand {
     uint32_t allowed; /* the proved registers of its class, by number; none is in `clobbers` */
     uint16_t avoids;  /* of a result or scratch: the inputs, by bit, read after it is written */
-    uint8_t type;     /* Type; I64 or V128 for a scratch register */
+    uint8_t type;     /* Type; I64, V128 or MASK for a scratch register */
     uint8_t tied;     /* of a result: the input whose register it must have, or NOT_TIED */
 } Operand;
 
@@ -84,7 +110,8 @@ typedef struct Template {
     uint8_t num_instructions; /* saturates at 255 */
     /* A kernel `void(arg0 *, ..., result0 *, ...)`, each value in LLVM's memory layout. */
     uint8_t by_address;
-    uint8_t unused[3];
+    uint8_t mode;           /* TemplateMode */
+    uint16_t features;      /* FEATURE_ bits */
     NumberRange numbers[2]; /* 0 to 0 when it takes none */
     Operand operands[];
 } Template;

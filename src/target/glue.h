@@ -10,7 +10,7 @@
 #define GENERAL_REGISTERS ((RegisterSet)UINT32_MAX)
 #define VECTOR_REGISTERS (~GENERAL_REGISTERS)
 
-enum { MAX_GLUE_BYTES = 256, PROBE_BYTES = 4096 };
+enum { MAX_GLUE_BYTES = 320, PROBE_BYTES = 4096 };
 
 /* The holes that a piece of glue leaves for one address. */
 typedef struct GlueHoles {
@@ -23,8 +23,10 @@ typedef struct GlueHoles {
 } GlueHoles;
 
 typedef struct Frame {
-    uint32_t local_bytes; /* slots and spills, a multiple of 16 */
-    RegisterSet saved;    /* the callee-saved registers that the function writes */
+    uint32_t local_bytes;    /* slots and spills, a multiple of 16 */
+    RegisterSet saved;       /* the callee-saved registers that the function writes */
+    RegisterSet saved_whole; /* the same, where the convention preserves scalable registers */
+    bool loses_scalable;     /* and there, a call or a switch of mode may write any of them */
     bool has_calls;
     bool moves_stack;    /* the body may leave the stack pointer lower */
     bool reads_incoming; /* the body starts by reading stack arguments */
@@ -43,6 +45,31 @@ typedef struct FrameRules {
         uint32_t depth;
     } saves[MAX_FRAME_SAVES];
 } FrameRules;
+
+typedef enum VectorInstructions { FIXED_VECTORS, SCALABLE_VECTORS, NO_VECTORS } VectorInstructions;
+
+/* For src/stitch/modes.c. A `note` is 8 bytes of the frame, and a `block` is 16. These may change
+ * the scratch registers; begin_za and reclaim_za also those in which no value enters or returns. */
+typedef struct ScalableGlue {
+    RegisterSet masks;     /* the vector numbers that stand for mask registers instead */
+    RegisterSet preserved; /* whole, by a function whose signature is scalable */
+    Register mask_scratch;
+    /* Fills in glue that takes the scalable types, and moves vectors with these instructions. */
+    void (*adapt)(Glue *glue, VectorInstructions legal);
+
+    /* These three clear every vector and mask register. */
+    uint8_t *(*set_streaming)(uint8_t *at, bool is_on);
+    uint8_t *(*leave_unknown_mode)(uint8_t *at, bool to_streaming, int32_t note);
+    uint8_t *(*resume_unknown_mode)(uint8_t *at, bool from_streaming, int32_t note);
+
+    /* Saves any ZA state that a caller has lent, and starts with zeros. */
+    uint8_t *(*begin_za)(uint8_t *at);
+    uint8_t *(*end_za)(uint8_t *at);
+    /* Takes room on the stack, where a callee can save the ZA state that is lent to it. */
+    uint8_t *(*make_za_buffer)(uint8_t *at, int32_t block);
+    uint8_t *(*lend_za)(uint8_t *at, int32_t block);
+    uint8_t *(*reclaim_za)(uint8_t *at, int32_t block);
+} ScalableGlue;
 
 struct Glue {
     RegisterSet allocatable;
@@ -89,6 +116,7 @@ struct Glue {
     /* For ABI_X87 results; NULL where there are none. */
     uint8_t *(*push_x87)(uint8_t *at, Register from);
     uint8_t *(*pop_x87)(uint8_t *at, Register to);
+    const ScalableGlue *scalable; /* NULL where there are no scalable vectors */
 };
 
 static inline bool tj_is_vector_register(Register reg)

@@ -33,6 +33,7 @@ typedef struct Signature {
     AbiValue *params, *results;
     uint32_t num_params, num_results;
     bool is_variadic;
+    bool is_scalable; /* set by placing: it has scalable values, and preserves more registers */
     uint8_t general_used, vector_used; /* set by placing: argument registers taken */
     uint32_t stack_bytes;              /* set by placing: a multiple of 8 */
 } Signature;

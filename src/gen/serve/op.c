@@ -22,6 +22,9 @@ bool tj_isolate(Session *session, MlirStringRef spelling, Buffer *source, Isolat
         return false;
     out->function = tj_find_symbol_op(out->module, "op");
     out->op = mlirBlockGetFirstOperation(tj_op_body(out->function));
+    /* Constants that are a part of a scalable op's key come before it. */
+    while (session->scalable.needed && tj_op_is_any(out->op, "llvm.mlir.constant llvm.mlir.zero"))
+        out->op = mlirOperationGetNextInBlock(out->op);
     MlirOperation next = mlirOperationGetNextInBlock(out->op);
     if (mlirOperationIsNull(next) || !mlirOperationIsNull(mlirOperationGetNextInBlock(next)))
         return tj_session_fail(session, "it is not clear where the op ends");

@@ -2,6 +2,7 @@
  * MLIR text, with the place in the program that each of its ops comes from. */
 #include "base/diag.h"
 #include "gen/serve/linalg.h"
+#include "gen/serve/scalable.h"
 #include "gen/serve/tensors.h"
 
 #include <llvm-c/Core.h>
@@ -155,8 +156,9 @@ static bool lower(Session *session, MlirModule *module, bool to_llvm_dialect)
     MlirOperation root = mlirModuleGetOperation(*module);
     if (tj_has_op(root, needs_translation))
         return tj_session_lower(session, *module) && pass_through_llvm_ir(session, module);
-    return to_llvm_dialect ? tj_session_lower(session, *module)
-                           : tj_linalg_expand_small(session, *module);
+    return to_llvm_dialect
+               ? tj_lower_scalable_ops(session, *module) && tj_session_lower(session, *module)
+               : tj_linalg_expand_small(session, *module);
 }
 
 /* An array of uint32_t: where each line starts. */

@@ -2,7 +2,7 @@
 #include "gen/serve/serve.h"
 
 #include "base/diag.h"
-#include "gen/serve/session.h"
+#include "gen/serve/scalable.h"
 #include "generator_version.h"
 #include "store/cpu.h"
 
@@ -20,11 +20,14 @@ static const struct {
     const char *word;
     AnswerKind (*answer)(Session *session);
 } handlers[] = {
-    {"op ", tj_answer_op},         /* an op: its template */
-    {"shapes ", tj_answer_shapes}, /* a linalg op with every size dynamic: its kernel */
-    {"recipe ", tj_answer_recipe}, /* an op with its regions left out: what it lowers to */
-    {"type ", tj_answer_type},     /* a type of the user's: what it lowers to */
-    {"module ", tj_answer_module}, /* a program: the same in ops that the reader takes */
+    {"op ", tj_answer_op},                 /* an op: its template */
+    {"sve ", tj_answer_sve},               /* the same for an op on scalable vectors, */
+    {"streaming ", tj_answer_streaming},   /* in streaming mode, */
+    {"compatible ", tj_answer_compatible}, /* or in either mode */
+    {"shapes ", tj_answer_shapes},         /* a linalg op with every size dynamic: its kernel */
+    {"recipe ", tj_answer_recipe},         /* an op with its regions left out: what it lowers to */
+    {"type ", tj_answer_type},             /* a type of the user's: what it lowers to */
+    {"module ", tj_answer_module},         /* a program: the same in ops that the reader takes */
     {"llvm-module ", tj_answer_llvm_module}, /* a program: the same in the llvm dialect */
 };
 

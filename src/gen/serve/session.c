@@ -224,8 +224,11 @@ static void note_lowering_error(void *user, const char *key, const char *reason)
 
 GenerateOptions tj_session_options(Session *session)
 {
-    return (GenerateOptions){
-        .level = session->level, .on_error = note_lowering_error, .user = session};
+    return (GenerateOptions){.level = session->level,
+                             .scalable = session->scalable,
+                             .pipeline = session->scalable_passes,
+                             .on_error = note_lowering_error,
+                             .user = session};
 }
 
 bool tj_session_lower(Session *session, MlirModule module)
@@ -237,7 +240,7 @@ bool tj_session_lower(Session *session, MlirModule module)
     MlirOperation left = {0};
     for (size_t i = 0; i < BUFFER_COUNT(ops, MlirOperation); i++) {
         MlirOperation op = BUFFER_ITEMS(ops, MlirOperation)[i];
-        if (!tj_op_is_any(op, "llvm. omp. builtin.module") &&
+        if (!tj_op_is_any(op, "llvm. omp. arm_sve.intr. arm_sme.intr. builtin.module") &&
             (mlirOperationIsNull(left) ||
              (tj_op_is_any(left, "builtin.") && !tj_op_is_any(op, "builtin."))))
             left = op;

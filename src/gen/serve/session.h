@@ -17,6 +17,8 @@ typedef struct Session {
     /* The request in hand. */
     MlirStringRef subject; /* the key after its first word */
     MlirStringRef detail;
+    Scalable scalable;
+    const char *scalable_passes; /* run before the stock ones; or NULL */
     Buffer templates, places, text;
     Buffer error;                      /* the first one */
     unsigned error_line, error_column; /* in the text last parsed; 0 when not known */

@@ -2,6 +2,7 @@
 #include "read/foreign/foreign.h"
 
 #include "read/foreign/extent.h"
+#include "read/scalable/scalable.h"
 
 #include <stdio.h>
 
@@ -85,7 +86,7 @@ static bool read_for_any_shape(Spelling *spelling, Operation *op, bool *is_done)
                                                     : tj_rewrite_for(r, op));
 }
 
-static bool read_as_spelled(const Spelling *spelling, Operation *op)
+bool tj_use_spelling(const Spelling *spelling, Operation *op)
 {
     Reader *r = spelling->r;
     Question question = tj_question_of(spelling);
@@ -99,7 +100,14 @@ static bool read_as_spelled(const Spelling *spelling, Operation *op)
     }
     const char *text = tj_answer_text(answer);
     TypeRef type = tj_parse_answer_type(r, &text);
-    return type && tj_use_template(spelling, op, answer, type);
+    return type && tj_require_features(r, tj_answer_template(answer)->features) &&
+           tj_use_template(spelling, op, answer, type);
+}
+
+static bool read_as_spelled(Spelling *spelling, Operation *op)
+{
+    return tj_is_scalable_spelling(spelling) ? tj_read_scalable_op(spelling, op)
+                                             : tj_use_spelling(spelling, op);
 }
 
 static bool names_a_symbol(const char *at)

@@ -17,6 +17,8 @@ TypeRef tj_parse_answer_type(Reader *r, const char **text);
 /* The value as another type of the same parts; false, with no error, if they differ. */
 bool tj_retype(Val *value, TypeRef type);
 
+/* Asks for the template of the spelling's key, and uses it. */
+bool tj_use_spelling(const Spelling *spelling, Operation *op);
 /* Uses the answer's template, and gives the op its results. */
 bool tj_use_template(const Spelling *spelling, Operation *op, const Answer *answer, TypeRef type);
 

@@ -85,6 +85,8 @@ static Outcome try_rewriting(const Program *p, const char *kind)
 {
     Diag *diag = p->module->diag;
     const Diag before = *diag;
+    if (p->result->is_final)
+        return NOT_REWRITTEN;
     if (before.status != TJIT_ERR_INPUT && before.status != TJIT_ERR_UNSUPPORTED &&
         before.status != TJIT_ERR_GENERATOR)
         return NOT_REWRITTEN;

@@ -1,6 +1,7 @@
 /* Passes values to a generated template and takes its results, as docs/templates.md lays down:
  * in registers if every type is a scalar or a short vector, and otherwise all by address. */
 #include "read/foreign/foreign.h"
+#include "read/scalable/scalable.h"
 
 enum { VECTOR_BYTES = 16 };
 
@@ -14,12 +15,14 @@ static TypeRef lowered(TypeRef type)
 /* A template has a short vector as it lies in memory, which is not always how the reader has it. */
 static bool goes_through_memory(TypeRef type)
 {
-    return type->kind == TYPE_VECTOR &&
+    return type->kind == TYPE_VECTOR && !type->is_scalable &&
            (type->machine != TY_V128 || type->element->bits != 8 * type->element->size_bytes);
 }
 
 static Value room_for(Reader *r, TypeRef type)
 {
+    if (type->is_scalable)
+        return tj_image_memory(r, type);
     uint64_t size_bytes = type->size_bytes < VECTOR_BYTES ? VECTOR_BYTES : type->size_bytes;
     return tj_frame_memory(r, size_bytes, type->align_bytes < 16 ? 16 : type->align_bytes);
 }
@@ -27,6 +30,8 @@ static Value room_for(Reader *r, TypeRef type)
 static bool pass(Reader *r, Val value, bool by_address, Values *args)
 {
     value.type = lowered(value.type);
+    if (by_address && value.type->is_scalable)
+        return TJ_PUSH(&r->local, *args, tj_store_image(r, value));
     if (by_address || goes_through_memory(value.type)) {
         Value address = room_for(r, value.type);
         tj_store(r, value, address, 0, 0);
@@ -76,6 +81,11 @@ static Val receive(Reader *r, TypeRef type, Value *next)
     return value;
 }
 
+static Val load_result(Reader *r, TypeRef type, Value address)
+{
+    return type->is_scalable ? tj_load_image(r, type, address) : tj_load(r, type, address, 0, 0);
+}
+
 bool tj_use_template(const Spelling *spelling, Operation *op, const Answer *answer,
                      TypeRef function)
 {
@@ -104,7 +114,7 @@ bool tj_use_template(const Spelling *spelling, Operation *op, const Answer *answ
     Value next = tj_build_template(&r->builder, use, args.at);
     for (uint32_t i = 0; i < tj_num_results(function) && !tj_failed(r->diag); i++) {
         TypeRef type = tj_function_result(function, i);
-        Val result = by_address ? tj_load(r, lowered(type), args.at[first_result + i], 0, 0)
+        Val result = by_address ? load_result(r, lowered(type), args.at[first_result + i])
                                 : receive(r, lowered(type), &next);
         result.type = type;
         tj_result(r, op, result);

@@ -1,6 +1,7 @@
 /* Members of structs and arrays: by value, and by address. */
 #include "read/llvm/llvm.h"
 #include "read/older/older.h"
+#include "read/scalable/scalable.h"
 
 #include <inttypes.h>
 
@@ -154,22 +155,28 @@ typedef struct Address {
 } Address;
 
 static bool add_scaled(Reader *r, const Operation *op, Address *address, int64_t index,
-                       uint64_t stride_bytes)
+                       TypeRef element)
 {
+    Value wide = 0;
     if (index == DYNAMIC_INDEX) {
         if (address->next_operand == op->operands.count)
             return tj_op_error(r, "has fewer operands than dynamic indices");
         Val operand = op->operands.at[address->next_operand++];
         if (operand.type->kind != TYPE_INTEGER)
             return tj_op_error(r, "needs integer indices, not %s", tj_type_text(r, operand.type));
-        if (!tj_llvm_is_constant(r, operand, &index)) {
-            Value wide = tj_llvm_index(r, operand, true);
-            Value bytes = tj_build_scaled(&r->builder, wide, (int64_t)stride_bytes);
-            address->base = tj_build_binary(&r->builder, OP_ADD, address->base, bytes);
-            return true;
-        }
+        if (!tj_llvm_is_constant(r, operand, &index))
+            wide = tj_llvm_index(r, operand, true);
     }
-    address->offset_bytes += (uint64_t)index * stride_bytes;
+    if (TJ_UNLIKELY(element->is_scalable)) {
+        Value bytes = tj_build_binary(&r->builder, OP_MUL, wide ? wide : tj_i64(r, index),
+                                      tj_size_of(r, element));
+        address->base = tj_build_binary(&r->builder, OP_ADD, address->base, bytes);
+    } else if (wide) {
+        Value bytes = tj_build_scaled(&r->builder, wide, (int64_t)element->size_bytes);
+        address->base = tj_build_binary(&r->builder, OP_ADD, address->base, bytes);
+    } else {
+        address->offset_bytes += (uint64_t)index * element->size_bytes;
+    }
     return true;
 }
 
@@ -178,8 +185,11 @@ static TypeRef step_into(Reader *r, const Operation *op, Address *address, TypeR
                          int64_t index)
 {
     if (whole->kind == TYPE_ARRAY || whole->kind == TYPE_VECTOR)
-        return add_scaled(r, op, address, index, whole->element->size_bytes) ? whole->element
-                                                                             : NULL;
+        return add_scaled(r, op, address, index, whole->element) ? whole->element : NULL;
+    if (whole->is_scalable) {
+        tj_op_error(r, "cannot index a struct of scalable vectors");
+        return NULL;
+    }
     if (index != DYNAMIC_INDEX)
         return member(r, whole, index, &address->offset_bytes);
     tj_op_error(r, "cannot index %s with a value", tj_type_text(r, whole));
@@ -194,7 +204,7 @@ static bool lower_element_address(Reader *r, Operation *op)
         return false;
     Val base = op->operands.at[0];
     Address address = {.base = base.one, .next_operand = 1};
-    if (op->numbers.count && !add_scaled(r, op, &address, op->numbers.at[0], type->size_bytes))
+    if (op->numbers.count && !add_scaled(r, op, &address, op->numbers.at[0], type))
         return false;
     for (uint32_t i = 1; type && i < op->numbers.count; i++)
         type = step_into(r, op, &address, type, op->numbers.at[i]);

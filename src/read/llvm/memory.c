@@ -1,8 +1,9 @@
 /* Stack memory, loads and stores, and the intrinsics that copy and fill. */
 #include "read/llvm/llvm.h"
 #include "read/older/older.h"
+#include "read/scalable/scalable.h"
 
-enum { STACK_ALIGN_BYTES = 16, MAX_INLINE_BYTES = 64 };
+enum { STACK_ALIGN_BYTES = 16, MAX_INLINE_BYTES = 64, MAX_SCALABLE_SLOT_BYTES = 4096 };
 
 /* Nearly half of a C program's ops have `{alignment = N : i64}`. Takes that if N is 1, 2, 4 or 8,
  * and returns N; else 0. */
@@ -120,12 +121,14 @@ static bool lower_alloca(Reader *r, Operation *op)
         return false;
     int64_t count;
     uint64_t size_bytes;
+    uint64_t most_bytes = element->size_bytes * (element->is_scalable ? MAX_VSCALE : 1);
     /* Anywhere but in the entry block the op may run again, and must then give new memory. */
     if (r->builder.block == ENTRY_BLOCK && tj_llvm_is_constant(r, op->operands.at[0], &count) &&
-        count >= 0 && !__builtin_mul_overflow(count, element->size_bytes, &size_bytes))
+        count >= 0 && !__builtin_mul_overflow(count, most_bytes, &size_bytes) &&
+        (!element->is_scalable || size_bytes <= MAX_SCALABLE_SLOT_BYTES))
         return tj_llvm_pointer_result(r, op, tj_frame_memory(r, size_bytes, align_bytes));
     Value size = tj_build_binary(&r->builder, OP_MUL, tj_llvm_index(r, op->operands.at[0], false),
-                                 tj_i64(r, (int64_t)element->size_bytes));
+                                 tj_size_of(r, element));
     return tj_llvm_pointer_result(r, op, allocate_dynamically(r, size, align_bytes));
 }
 

@@ -27,8 +27,8 @@ void tj_split_vector(Reader *r, SourceType *type)
 {
     TypeRef element = type->element;
     type->is_native = false;
-    if (type->scalable || !element->is_native || element->is_boxed || !element->num_parts ||
-        !type->count || type->count > MAX_ELEMENTS)
+    if (!element->is_native || element->is_boxed || !element->num_parts || !type->count ||
+        type->count > MAX_ELEMENTS)
         return;
     Lanes lanes = tj_lanes(type);
     uint32_t count = lanes.num_rows * lanes.parts_per_row;

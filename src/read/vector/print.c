@@ -1,5 +1,6 @@
 /* Prints a vector as nested lists, with a loop for each dimension. */
 #include "read/loops/flow.h"
+#include "read/scalable/scalable.h"
 #include "read/vector/vector.h"
 
 static void print_mark(Reader *r, const char *function)
@@ -10,6 +11,8 @@ static void print_mark(Reader *r, const char *function)
 bool tj_print_vector(Reader *r, Val value)
 {
     TypeRef type = value.type;
+    if (type->is_scalable)
+        return tj_print_scalable(r, value);
     uint32_t depth = type->rank ? type->rank : 1;
     Loop *loops = TJ_NEW(&r->local, Loop, depth);
     if (!loops)

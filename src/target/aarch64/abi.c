@@ -15,7 +15,7 @@ static bool results_fit(const AbiValue *results, uint32_t count)
             tj_type_is_int(results[i].type) + (results[i].flags & ABI_WIDE_LOW ? general & 1 : 0);
     uint32_t vector = 0;
     for (uint32_t i = 0; i < count; i++)
-        vector += !tj_type_is_int(results[i].type);
+        vector += !tj_type_is_int(results[i].type) && results[i].type != TY_MASK;
     return general <= A64_ARG_REGISTERS && vector <= A64_ARG_REGISTERS;
 }
 
@@ -23,11 +23,15 @@ static void place_results(Signature *signature)
 {
     unsigned general = 0;
     unsigned vector = 0;
+    unsigned masks = 0;
     for (uint32_t i = 0; i < signature->num_results; i++) {
         AbiValue *result = &signature->results[i];
+        signature->is_scalable |= tj_type_is_scalable(result->type);
         if (result->flags & ABI_WIDE_LOW)
             general += general & 1;
-        result->reg = (Register)(tj_type_is_int(result->type) ? X0 + general++ : V0 + vector++);
+        result->reg = (Register)(tj_type_is_int(result->type) ? X0 + general++
+                                 : result->type == TY_MASK    ? P0 + masks++
+                                                              : V0 + vector++);
     }
 }
 
@@ -61,14 +65,20 @@ static void place_group(Signature *signature, AbiValue *group, uint32_t count)
         tj_place_on_stack(signature, &group[i], tj_type_bytes(group[i].type), i ? 1 : align_bytes);
 }
 
+/* Scalable values that find no register are passed by address, which the reader has seen to. */
 static void place(Signature *signature)
 {
     signature->general_used = signature->vector_used = 0;
     signature->stack_bytes = 0;
+    signature->is_scalable = false;
+    unsigned masks = 0;
     for (uint32_t i = 0, count; i < signature->num_params; i += count) {
         AbiValue *param = &signature->params[i];
-        count = group_size(param, signature->num_params - i);
-        if (param->flags & ABI_RESULT_ADDRESS)
+        count = tj_type_is_scalable(param->type) ? 1 : group_size(param, signature->num_params - i);
+        signature->is_scalable |= tj_type_is_scalable(param->type);
+        if (param->type == TY_MASK)
+            param->reg = (Register)(P0 + masks++);
+        else if (param->flags & ABI_RESULT_ADDRESS)
             param->reg = X8;
         else if (param->flags & ABI_BY_VALUE)
             tj_place_on_stack(signature, param, param->size_bytes, param->align_log2 > 3 ? 16 : 8);

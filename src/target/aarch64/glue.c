@@ -9,9 +9,8 @@
 #include "target/glue.h"
 
 #include "target/aarch64/abi.h"
+#include "target/aarch64/encode.h"
 #include "target/aarch64/holes.h"
-
-#include <string.h>
 
 #define ADD_NUMBER 0x91000000U
 #define SUB_NUMBER 0xd1000000U
@@ -29,17 +28,6 @@
 #define ACCESS_INDEXED 0x00206800U
 #define BRANCH 0x14000000U
 #define NOP 0xd503201fU
-
-static uint8_t *put(uint8_t *at, uint32_t instruction)
-{
-    memcpy(at, &instruction, sizeof instruction);
-    return at + sizeof instruction;
-}
-
-static uint8_t *put_with(uint8_t *at, uint32_t instruction, Register d, Register n, Register m)
-{
-    return put(at, instruction | (d & 31U) | (n & 31U) << 5 | (m & 31U) << 16);
-}
 
 static uint8_t *move(uint8_t *at, Register to, Register from)
 {
@@ -332,4 +320,5 @@ const Glue tj_aarch64_glue = {
     .describe_frame = describe_frame,
     .lower_stack = lower_stack,
     .save_varargs = save_varargs,
+    .scalable = &tj_aarch64_scalable_glue,
 };

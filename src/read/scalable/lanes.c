@@ -1,0 +1,196 @@
+/* Ops that go through a scalable vector one lane at a time, because no instruction does them, or
+ * none that is legal in streaming mode. */
+#include "read/loops/flow.h"
+#include "read/scalable/scalable.h"
+#include "read/vector/vector.h"
+
+#include <stdio.h>
+
+static bool is_scalable_row(TypeRef type)
+{
+    return type->kind == TYPE_VECTOR && type->scalable;
+}
+
+static bool begin_lanes(Reader *r, Loop *loop, TypeRef vector, Vals carried)
+{
+    *loop = tj_counting_loop(r, tj_times_vscale(r, vector->count));
+    return tj_begin_loop(r, loop, carried);
+}
+
+static Val get_lane(Reader *r, const Loop *loop, Val vector)
+{
+    return TJ_APPLY(r, vector.type->element, "%r:1 = vector.extract %a0[%a1] : $R from $0", vector,
+                    loop->params[0]);
+}
+
+static Val set_lane(Reader *r, const Loop *loop, Val vector, Val element)
+{
+    return TJ_APPLY(r, vector.type, "%r:1 = vector.insert %a0, %a1[%a2] : $0 into $R", element,
+                    vector, loop->params[0]);
+}
+
+/* For a loop that carries one value: gives it the next, and returns the last. */
+static Val end_lanes(Reader *r, const Loop *loop, Val next)
+{
+    Vals carried = {&next, 1};
+    return tj_end_loop(r, loop, &carried) ? carried.at[0] : next;
+}
+
+bool tj_print_scalable(Reader *r, Val vector)
+{
+    Loop loop;
+    Vals none = {0};
+    tj_call_runtime(r, "printOpen", TY_VOID, NULL, 0);
+    if (!begin_lanes(r, &loop, vector.type, none))
+        return false;
+    Guard later =
+        tj_begin_guard(r, tj_index_compare(r, ICMP_NE, loop.params[0].one, tj_i64(r, 0)), NULL, 0);
+    tj_call_runtime(r, "printComma", TY_VOID, NULL, 0);
+    tj_end_guard(r, later);
+    if (!tj_print_scalar(r, get_lane(r, &loop, vector)) || !tj_end_loop(r, &loop, &none))
+        return false;
+    tj_call_runtime(r, "printClose", TY_VOID, NULL, 0);
+    return true;
+}
+
+bool tj_lower_lane_by_lane(Reader *r, Operation *op)
+{
+    enum { MAX_OPERANDS = 2 };
+    TypeRef type = op->operands.at[0].type;
+    Val vectors[MAX_OPERANDS];
+    uint32_t count = op->operands.count;
+    for (uint32_t i = 0; i < count; i++) {
+        TypeRef operand = op->operands.at[i].type;
+        if (i == MAX_OPERANDS || !is_scalable_row(type) ||
+            (operand->kind == TYPE_VECTOR && (!operand->scalable || operand->count != type->count)))
+            return tj_decline(r);
+        vectors[i] = op->operands.at[i];
+    }
+    Loop loop;
+    if (!begin_lanes(r, &loop, type, (Vals){vectors, 1}))
+        return false;
+    Val elements[MAX_OPERANDS];
+    for (uint32_t i = 0; i < count; i++)
+        elements[i] =
+            is_scalable_row(vectors[i].type) ? get_lane(r, &loop, vectors[i]) : vectors[i];
+    Val element =
+        tj_apply(r, op->def->lower, op->def->code, type->element, (Vals){elements, count});
+    return !tj_failed(r->diag) &&
+           tj_result(r, op, end_lanes(r, &loop, set_lane(r, &loop, loop.params[1], element)));
+}
+
+/* In order. `mask` may be NULL, and `limit`, the number of lanes that count, may be 0. */
+static Val reduce_lanes(Reader *r, Combiner combiner, Val start, Val vector, const Val *mask,
+                        Value limit)
+{
+    Loop loop;
+    if (!begin_lanes(r, &loop, vector.type, (Vals){&start, 1}))
+        return start;
+    Val so_far = loop.params[1];
+    Val next = tj_combine(r, combiner, so_far, get_lane(r, &loop, vector));
+    if (mask)
+        next = tj_select(r, get_lane(r, &loop, *mask).one, next, so_far);
+    if (limit)
+        next = tj_select(r, tj_index_compare(r, ICMP_ULT, loop.params[0].one, limit), next, so_far);
+    return end_lanes(r, &loop, next);
+}
+
+/* SVE has no product, and its sum in order is illegal in streaming mode. */
+static bool lacks_instruction(Reader *r, const Operation *op, Combiner combiner, TypeRef element)
+{
+    if (combiner != COMBINE_ADDF)
+        return combiner == COMBINE_MULF || combiner == COMBINE_MULI;
+    return element->format == FLOAT_BF16 ||
+           (tj_may_be_streaming(r) && !(tj_fast_math(r, op) & FLOAT_REASSOCIATE));
+}
+
+/* A template for the op inside a vector.mask, together with that. */
+static Val reduce_masked(Reader *r, const Operation *op, Val mask)
+{
+    static const char kinds[] =
+        "add mul minui minsi minnumf maxui maxsi maxnumf and or xor minimumf maximumf";
+    Attr attr = tj_find_attr(op, "kind");
+    const char *kind = kinds;
+    for (int index = attr ? tj_attr_enum(r, attr, kinds) : 0; index > 0; index--)
+        kind = strchr(kind, ' ') + 1;
+    char text[160];
+    snprintf(
+        text, sizeof text,
+        "%%r:1 = vector.mask %%a0 { vector.reduction <%.*s>, %%a1%s%s : $1 into $R } : $0 -> $R",
+        (int)strcspn(kind, " "), kind, op->operands.count > 1 ? ", %a2" : "",
+        tj_fast_math(r, op) & FLOAT_REASSOCIATE ? " fastmath<reassoc>" : "");
+    Val args[] = {mask, op->operands.at[0], op->operands.at[op->operands.count - 1]};
+    return tj_apply_text(r, args[1].type->element, (Vals){args, op->operands.count + 1}, text);
+}
+
+bool tj_lower_scalable_reduction(Reader *r, Operation *op)
+{
+    const Val *args = op->operands.at;
+    if (op->operands.count - 1 > 1 || !is_scalable_row(args[0].type))
+        return tj_decline(r);
+    TypeRef element = args[0].type->element;
+    Masking *masking = tj_take_masking(r);
+    Combiner combiner;
+    if (!tj_combining_kind(r, op, element, &combiner) ||
+        (op->operands.count > 1 && !tj_check_type(r, args[1].type, element)) ||
+        (masking && !tj_check_type(r, masking->mask.type, tj_type_like(r, args[0].type, r->i1))))
+        return false;
+    if (!lacks_instruction(r, op, combiner, element))
+        return masking ? tj_masked_result(r, op, masking, reduce_masked(r, op, masking->mask))
+                       : tj_decline(r);
+    Val start = op->operands.count > 1     ? args[1]
+                : combiner == COMBINE_ADDF ? tj_zero(r, element)
+                                           : tj_combiner_identity(r, combiner, element);
+    return tj_masked_result(
+        r, op, masking,
+        reduce_lanes(r, combiner, start, args[0], masking ? &masking->mask : NULL, 0));
+}
+
+/* The operands are the vector; or a start and the vector; or those, a mask and a length. */
+bool tj_lower_llvm_scalable_reduction(Reader *r, Operation *op)
+{
+    const Val *args = op->operands.at;
+    uint32_t count = op->operands.count;
+    Combiner combiner = op->def->code;
+    Val vector = args[count > 1];
+    if (!is_scalable_row(vector.type) || !lacks_instruction(r, op, combiner, vector.type->element))
+        return tj_decline(r);
+    TypeRef element = vector.type->element;
+    if (!tj_check_combiner(r, combiner, element) ||
+        (count > 1 && !tj_check_type(r, args[0].type, element)) ||
+        (count > 2 && !(tj_check_type(r, args[2].type, tj_type_like(r, vector.type, r->i1)) &&
+                        tj_check_type(r, args[3].type, r->i32))))
+        return false;
+    Val start = count > 1 ? args[0] : tj_combiner_identity(r, combiner, element);
+    Value limit = count > 2 ? tj_int_cast(r, args[3], r->i64, false).one : 0;
+    return tj_result(r, op,
+                     reduce_lanes(r, combiner, start, vector, count > 2 ? &args[2] : NULL, limit));
+}
+
+/* A gather has `addresses, mask, [values]`, and a scatter `values, addresses, mask`. */
+bool tj_lower_scalable_gather(Reader *r, Operation *op)
+{
+    bool is_store = strstr(op->def->name, "scatter") != NULL;
+    const Val *args = op->operands.at;
+    TypeRef type = is_store ? args[0].type : tj_result_type(r, op);
+    if (!tj_may_be_streaming(r) || op->operands.count < 2 || !is_scalable_row(type))
+        return tj_decline(r);
+    Val addresses = args[is_store];
+    Val mask = args[is_store + 1];
+    Val values = is_store ? args[0] : op->operands.count > 2 ? args[2] : tj_zero(r, type);
+    Loop loop;
+    if (!tj_check_type(r, addresses.type, tj_type_like(r, type, r->ptr)) ||
+        !tj_check_type(r, mask.type, tj_type_like(r, type, r->i1)) ||
+        !tj_check_type(r, values.type, type) || !begin_lanes(r, &loop, type, (Vals){&values, 1}))
+        return false;
+    Val element = get_lane(r, &loop, values);
+    Guard active = tj_begin_guard(r, get_lane(r, &loop, mask).one, &element.one, 1);
+    Value address = get_lane(r, &loop, addresses).one;
+    if (is_store)
+        tj_store(r, element, address, 0, 0);
+    else
+        element = tj_load(r, type->element, address, 0, 0);
+    tj_end_guard(r, active);
+    values = end_lanes(r, &loop, is_store ? values : set_lane(r, &loop, loop.params[1], element));
+    return is_store || tj_result(r, op, values);
+}
