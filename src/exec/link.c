@@ -173,7 +173,7 @@ const uintptr_t *tj_link(Memory *memory, const Module *module, const Image *imag
                      .near_addresses = tables + count,
                      .slots = tables + 2 * count};
     MemoryRequest request = plan_memory(&linker);
-    if (!resolve_externals(&linker, options) ||
+    if (!resolve_externals(&linker, options) || tj_failed(module->diag) ||
         !tj_memory_reserve(memory, options->pool, &request, scratch))
         return NULL;
     assign_addresses(&linker);

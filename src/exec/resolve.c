@@ -24,45 +24,53 @@ typedef struct StringMap {
 
 #define STRING_MAP_TOMBSTONE ((uintptr_t)-1 << 3)
 
-static Definition *find_definition(const Resolver *resolver, const char *name, size_t length)
+static Definition *find_entry(const Definitions *table, const char *name, size_t length)
 {
     for (uint64_t i = tj_hash_bytes(name, length);; i++) {
-        Definition *entry = &resolver->definitions[i & (resolver->definition_capacity - 1)];
+        Definition *entry = &table->at[i & (table->capacity - 1)];
         if (!entry->name || (entry->length == length && memcmp(entry->name, name, length) == 0))
             return entry;
     }
 }
 
-static bool grow_definitions(Resolver *resolver)
+static uintptr_t look_up(const Definitions *table, const char *name, size_t length)
 {
-    const Definition *old = resolver->definitions;
-    uint32_t old_capacity = resolver->definition_capacity;
-    uint32_t capacity = old_capacity ? 2 * old_capacity : 64;
-    Definition *grown = TJ_NEW_ZEROED(resolver->arena, Definition, capacity);
+    return table->count ? find_entry(table, name, length)->address : 0;
+}
+
+static bool grow(Definitions *table, Arena *arena)
+{
+    Definitions old = *table;
+    uint32_t capacity = old.capacity ? 2 * old.capacity : 16;
+    Definition *grown = TJ_NEW_ZEROED(arena, Definition, capacity);
     if (!grown)
         return false;
-    resolver->definitions = grown;
-    resolver->definition_capacity = capacity;
-    for (uint32_t i = 0; i < old_capacity; i++)
-        if (old[i].name)
-            *find_definition(resolver, old[i].name, old[i].length) = old[i];
+    *table = (Definitions){grown, old.count, capacity};
+    for (uint32_t i = 0; i < old.capacity; i++)
+        if (old.at[i].name)
+            *find_entry(table, old.at[i].name, old.at[i].length) = old.at[i];
+    return true;
+}
+
+static bool define(Definitions *table, Arena *arena, Definition definition)
+{
+    if (2 * table->count >= table->capacity && !grow(table, arena))
+        return false;
+    Definition *entry = find_entry(table, definition.name, definition.length);
+    if (!entry->name) {
+        entry->name = tj_arena_string(arena, definition.name, definition.length);
+        if (!entry->name)
+            return false;
+        entry->length = definition.length;
+        table->count++;
+    }
+    entry->address = definition.address;
     return true;
 }
 
 bool tj_resolver_define(Resolver *resolver, const char *name, size_t length, uintptr_t address)
 {
-    if (2 * resolver->num_definitions >= resolver->definition_capacity &&
-        !grow_definitions(resolver))
-        return false;
-    Definition *entry = find_definition(resolver, name, length);
-    if (!entry->name) {
-        *entry = (Definition){tj_arena_string(resolver->arena, name, length), length, 0};
-        if (!entry->name)
-            return false;
-        resolver->num_definitions++;
-    }
-    entry->address = address;
-    return true;
+    return define(&resolver->defined, resolver->arena, (Definition){name, length, address});
 }
 
 static bool run_init_hook(Resolver *resolver, void (*init)(StringMap *))
@@ -119,6 +127,7 @@ bool tj_resolver_add_library(Resolver *resolver, const char *path)
     Library library = {.path = tj_arena_string(resolver->arena, path, strlen(path))};
     if (!library.path || !(is_mostly_built_in(path) || load_library(resolver, &library)))
         return false;
+    resolver->found = (Definitions){0}; /* the library comes before some of them */
     return TJ_PUSH(resolver->arena, resolver->libraries, library);
 }
 
@@ -154,20 +163,27 @@ static uintptr_t find_in_unloaded_libraries(const Resolver *resolver, const char
     return address;
 }
 
-uintptr_t tj_resolver_find(Resolver *resolver, const char *name, size_t length)
+/* The answers last: the C library keeps loaded what RTLD_DEFAULT has found. */
+static uintptr_t search(const Resolver *resolver, const char *name, size_t length)
 {
-    uintptr_t address = 0;
-    if (resolver->num_definitions)
-        address = find_definition(resolver, name, length)->address;
-    if (!address && resolver->ask_host)
-        address = (uintptr_t)resolver->ask_host(resolver->user, name);
-    if (!address)
-        address = find_in_loaded_libraries(resolver, name);
+    uintptr_t address = find_in_loaded_libraries(resolver, name);
     if (!address)
         address = tj_support_find(name, length);
     if (!address)
         address = (uintptr_t)dlsym(RTLD_DEFAULT, name);
     return address ? address : find_in_unloaded_libraries(resolver, name);
+}
+
+uintptr_t tj_resolver_find(Resolver *resolver, const char *name, size_t length)
+{
+    uintptr_t address = look_up(&resolver->defined, name, length);
+    if (!address && resolver->ask_host)
+        address = (uintptr_t)resolver->ask_host(resolver->user, name);
+    if (!address)
+        address = look_up(&resolver->found, name, length);
+    if (!address && (address = search(resolver, name, length)))
+        define(&resolver->found, resolver->arena, (Definition){name, length, address});
+    return address;
 }
 
 void tj_resolver_close(Resolver *resolver)

@@ -10,6 +10,12 @@ typedef struct Definition {
     uintptr_t address;
 } Definition;
 
+/* A hash table. */
+typedef struct Definitions {
+    Definition *at;
+    uint32_t count, capacity;
+} Definitions;
+
 typedef struct Library {
     const char *path;
     void *handle;          /* NULL while loading is put off */
@@ -19,8 +25,9 @@ typedef struct Library {
 /* Start one with its arena and the rest zero. */
 typedef struct Resolver {
     Arena *arena;
-    Definition *definitions; /* a hash table */
-    uint32_t num_definitions, definition_capacity;
+    Definitions defined;
+    Definitions
+        found; /* in libraries or the process, as dlsym takes a lock that all threads share */
     TJ_ARRAY(Library) libraries;
     void *(*ask_host)(void *user, const char *name);
     void *user;
