@@ -153,6 +153,8 @@ enum {
     TJIT_COMPILE_GDB = 8,
     /* Adds the module's functions to /tmp/perf-PID.map, where `perf` finds their names. */
     TJIT_COMPILE_PERF_MAP = 16,
+    /* Keeps a table for tjit_module_locate(). The code is the same with and without it. */
+    TJIT_COMPILE_PLACES = 32,
     /* For callers ahead of time: every tjit_function has its `spellings`, and the entry and each
      * function with a TJIT_TYPE_OTHER or several results gains `_mlir_NAME`, a
      * tjit_packed_function, if it can have one. */
@@ -284,6 +286,23 @@ TJIT_API void tjit_module_profile(tjit_module *module, tjit_site_visitor visit, 
 
 /* The local symbol that holds those counts, in an object file. */
 #define TJIT_PROFILE_SYMBOL "__tjit_profile"
+
+/* The start of the module's `code_bytes` of code. It and the next call are async-signal-safe. */
+TJIT_API const void *tjit_module_code(const tjit_module *module);
+
+typedef struct tjit_code_place {
+    const void *start;    /* of the function or kernel whose code it is */
+    const char *function; /* its name; NULL for a kernel, which functions call for a heavy op */
+    const char *inlined;  /* the function that the op was written in, if that is another */
+    size_t offset;        /* in the text, of the op or else the function; SIZE_MAX if not known */
+} tjit_code_place;
+
+/* Where an instruction came from; for a call, pass its return address less one. NULL if the address
+ * is not in the module's code, or the module lacks TJIT_COMPILE_PLACES. To pay nothing until a
+ * fault, compile the same text again then, with that flag, and ask about the same offset from
+ * tjit_module_code().
+ * Ownership: the module's. */
+TJIT_API const tjit_code_place *tjit_module_locate(const tjit_module *module, const void *address);
 
 /* ---- Building without text ----
  * A builder makes one module at a time, a function after another and each block from start to end.

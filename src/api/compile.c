@@ -18,7 +18,7 @@ _Static_assert((int)TJIT_TEXT_PADDING >= (int)TEXT_PADDING, "the reader looks th
 enum {
     KNOWN_FLAGS = TJIT_COMPILE_PADDED | TJIT_COMPILE_ONLY | TJIT_COMPILE_EXPLICIT_MODULE |
                   TJIT_COMPILE_GDB | TJIT_COMPILE_PERF_MAP | TJIT_COMPILE_INTERFACE |
-                  TJIT_COMPILE_PROFILE,
+                  TJIT_COMPILE_PROFILE | TJIT_COMPILE_PLACES,
     KNOWN_DUMPS = TJIT_DUMP_IR | TJIT_DUMP_ASM | TJIT_DUMP_OBJECT,
 };
 
@@ -86,7 +86,8 @@ static bool take_options(Compilation *c, const tjit_compile_options *given)
         return refuse(c, "this machine lacks instructions of x86-64-v3; use --cpu=x86-64, or add "
                          "--compile-only");
     c->opt.level = (options->level ? options->level : TJIT_O1) - TJIT_O0;
-    c->stitch.with_marks = options->dumps & TJIT_DUMP_ASM || options->flags & TJIT_COMPILE_GDB;
+    c->stitch.with_marks =
+        options->dumps & TJIT_DUMP_ASM || options->flags & (TJIT_COMPILE_GDB | TJIT_COMPILE_PLACES);
     for (const char *name = options->disable; name && *name;) {
         size_t length = strcspn(name, ",");
         if (!disable(c, name, length))
@@ -218,12 +219,12 @@ static bool make_image(Compilation *c)
 static bool announce(Compilation *c, tjit_module *loaded)
 {
     tjit_context *context = c->context;
-    LoadedCode code = {&c->module,
-                       &c->image,
-                       (uintptr_t)loaded->memory.code,
-                       c->source.name,
-                       c->stats.rewritten ? NULL : c->source.text,
-                       c->source.length};
+    LoadedCode code = {&c->module,     &c->image,      (uintptr_t)loaded->memory.code,
+                       c->source.name, c->source.text, c->source.length};
+    if (c->options.flags & TJIT_COMPILE_PLACES)
+        loaded->places = tj_places_create(&code, &context->scratch);
+    if (!loaded->is_runnable)
+        return !tj_failed(&context->diag);
     if (context->unwinder.add)
         tj_announce_to_unwinder(&loaded->announcement, &context->unwinder, &code,
                                 &context->scratch);
@@ -260,7 +261,7 @@ static tjit_module *load_image(Compilation *c)
     loaded->is_runnable = !options.allow_missing;
     if (c->profile && loaded->is_runnable)
         loaded->profile = (struct Profile *)addresses[c->profile];
-    if (!loaded->is_runnable || announce(c, loaded))
+    if (announce(c, loaded))
         return loaded;
     tjit_module_free(loaded);
     return NULL;

@@ -232,6 +232,7 @@ void tjit_module_free(tjit_module *module)
     }
     tj_withdraw(&module->announcement);
     tj_memory_release(&module->memory);
+    free(module->places);
     free(module);
 }
 
@@ -256,4 +257,14 @@ void tjit_module_profile(tjit_module *module, tjit_site_visitor visit, void *use
 {
     if (module && module->profile && visit)
         tj_profile_visit(module->profile, visit, user);
+}
+
+const void *tjit_module_code(const tjit_module *module)
+{
+    return module ? module->memory.code : NULL;
+}
+
+const tjit_code_place *tjit_module_locate(const tjit_module *module, const void *address)
+{
+    return module && module->places ? tj_places_find(module->places, (uintptr_t)address) : NULL;
 }

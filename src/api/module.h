@@ -4,6 +4,7 @@
 
 #include "api/packed.h"
 #include "debug/announce.h"
+#include "debug/places.h"
 #include "exec/link.h"
 #include "read/read.h"
 
@@ -21,10 +22,11 @@ typedef struct Export {
 
 typedef enum ModuleState { MODULE_LOADED, MODULE_INITIALIZED, MODULE_FINISHED } ModuleState;
 
-/* One allocation holds this and all that it points to. */
+/* One allocation holds this and all that it points to, but for the places. */
 struct tjit_module {
     Memory memory;
     Announcement announcement;
+    Places *places; /* NULL unless they were asked for */
     tjit_stats stats;
     struct Profile *profile; /* in its data; NULL unless it can run and counts */
     ModuleState state;

@@ -1,5 +1,6 @@
 /* mlir-tjit: compiles an MLIR program and runs it. It uses the library through tjit.h alone. */
 #include "cli/aot/emit.h"
+#include "cli/fault.h"
 #include "cli/files.h"
 #include "cli/run/profile.h"
 
@@ -84,11 +85,11 @@ static bool is_linked(const Flags *flags)
     return !flags->compile_only;
 }
 
-static tjit_module *compile(const Flags *flags, uint32_t dumps)
+static tjit_module *compile(const Flags *flags, uint32_t dumps, uint64_t more_flags)
 {
     tjit_compile_options options = {
         .size = sizeof options,
-        .flags = TJIT_COMPILE_PADDED | (is_linked(flags) ? 0 : TJIT_COMPILE_ONLY) |
+        .flags = TJIT_COMPILE_PADDED | more_flags | (is_linked(flags) ? 0 : TJIT_COMPILE_ONLY) |
                  (flags->emit ? TJIT_COMPILE_INTERFACE : 0) |
                  (flags->run.profile ? TJIT_COMPILE_PROFILE : 0) |
                  (flags->gdb ? TJIT_COMPILE_GDB : 0) |
@@ -115,11 +116,11 @@ static tjit_module *compile(const Flags *flags, uint32_t dumps)
 /* The counts are the first compilation's, and each time is the fastest. */
 static void compile_repeatedly(const Flags *flags)
 {
-    session.module = compile(flags, flags->dumps);
+    session.module = compile(flags, flags->dumps, 0);
     tjit_stats *best = &session.stats;
     *best = *tjit_module_stats(session.module);
     for (long i = 1; i < flags->repeat; i++) {
-        tjit_module *again = compile(flags, 0);
+        tjit_module *again = compile(flags, 0, 0);
         const tjit_stats *stats = tjit_module_stats(again);
         if (stats->read_ns < best->read_ns)
             best->read_ns = stats->read_ns;
@@ -127,6 +128,13 @@ static void compile_repeatedly(const Flags *flags)
             best->compile_ns = stats->compile_ns;
         tjit_module_free(again);
     }
+}
+
+static tjit_module *recompile(uint64_t more_flags)
+{
+    session.flags.libraries.count = 0;
+    session.context = create_context(&session.flags);
+    return compile(&session.flags, 0, more_flags);
 }
 
 static void end_program(void)
@@ -196,6 +204,7 @@ static void prepare_to_run(Entry *entry, const Flags *flags)
 
 static int run(const Entry *entry)
 {
+    watch_for_faults(session.module);
     session.is_running = true;
     session.start_us = now_us();
     tjit_module_initialize(session.module);
@@ -227,6 +236,7 @@ int main(int argc, char **argv)
 {
     const Flags *flags = &session.flags;
     parse_flags(&session.flags, argc, argv);
+    prepare_fault_reports(argv, &session.input, recompile);
     session.input = read_input(flags->file);
     session.context = create_context(flags);
     compile_repeatedly(flags);
