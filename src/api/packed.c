@@ -140,13 +140,14 @@ static SymbolId build_caller(Module *module, Arena *scratch, const Export *expor
 static bool wants_caller(const Module *module, SymbolId id, TypeRef type)
 {
     const Symbol *symbol = &module->symbols.at[id];
-    if (!type || symbol->kind != SYMBOL_FUNCTION || !tj_symbol_is_exported(symbol) ||
-        tj_read_find_function(module, symbol->name, symbol->name_length) != id)
+    if (!type || symbol->kind != SYMBOL_FUNCTION || !tj_symbol_is_exported(symbol))
         return false;
     bool is_simple = tj_num_results(type) <= 1;
     for (uint32_t i = 0; i < type->num_members; i++)
         is_simple &= tj_public_type(type->members[i].type) != TJIT_TYPE_OTHER;
-    return !is_simple || symbol->flags & SYMBOL_KEEP;
+    /* Nested modules may repeat a name. */
+    return (!is_simple || symbol->flags & SYMBOL_KEEP) &&
+           tj_read_find_function(module, symbol->name, symbol->name_length) == id;
 }
 
 static void add_caller(Builder *builder, SymbolId id, TypeRef type)

@@ -17,6 +17,7 @@ enum {
     SYMTAB = RELA + EH_FRAME + 1,
     STRTAB,
     STACK_NOTE,
+    CPU_NOTE, /* last, as it may be left out */
     NUM_HEADERS
 };
 
@@ -42,6 +43,7 @@ static const SectionKind section_kinds[NUM_HEADERS] = {
     [SYMTAB] = {".symtab", SHT_SYMTAB, 0},
     [STRTAB] = {".strtab", SHT_STRTAB, 0},
     [STACK_NOTE] = {".note.GNU-stack", SHT_PROGBITS, 0},
+    [CPU_NOTE] = {".note.gnu.property", SHT_NOTE, SHF_ALLOC},
 };
 
 typedef struct Writer {
@@ -173,6 +175,20 @@ static void add_frames(Writer *writer, const Image *image)
                  module->symbols.at[image->frames.at[i].symbol].code_offset);
 }
 
+/* Linkers keep the note, and the C library then refuses a CPU below the level (System V AMD64 ABI,
+ * section 5.3). No other level has such a mark. */
+static void add_cpu_note(Writer *writer)
+{
+    static const struct {
+        Elf64_Nhdr header;
+        char owner[4];
+        uint32_t type, size_bytes, levels, padding;
+    } note = {{4, 16, NT_GNU_PROPERTY_TYPE_0}, "GNU", GNU_PROPERTY_X86_ISA_1_NEEDED, 4,
+              GNU_PROPERTY_X86_ISA_1_V3,       0};
+    if (strcmp(tj_store_cpu(writer->module->store), "x86-64-v3") == 0)
+        tj_bytes_append(writer->scratch, &writer->sections[CPU_NOTE], &note, sizeof note);
+}
+
 static Elf64_Shdr section_header(Writer *writer, unsigned section)
 {
     const SectionKind *kind = &section_kinds[section];
@@ -199,9 +215,9 @@ static Bytes join_sections(Writer *writer)
         if (section_kinds[section].type)
             headers[section] = section_header(writer, section);
     headers[SECTION_ZEROS].sh_size = writer->layout->size_bytes[SECTION_ZEROS];
-    ElfFile elf = {ET_REL,      writer->module->target->elf_machine,
-                   NUM_HEADERS, STRTAB,
-                   headers,     writer->sections};
+    unsigned count = writer->sections[CPU_NOTE].count ? NUM_HEADERS : CPU_NOTE;
+    ElfFile elf = {ET_REL,          writer->module->target->elf_machine, count, STRTAB, headers,
+                   writer->sections};
     return tj_elf_join(&elf, writer->scratch);
 }
 
@@ -225,6 +241,7 @@ const uint8_t *tj_write_object(const Module *module, const Image *image, const L
     add_code(&writer, image);
     add_data(&writer);
     add_frames(&writer, image);
+    add_cpu_note(&writer);
     for (uint32_t i = 0; i < module->constructors.count; i++)
         add_call(&writer, INIT_ARRAY, module->constructors.at[i]);
     for (uint32_t i = module->destructors.count; i--;) /* the loader calls these backwards */

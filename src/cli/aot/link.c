@@ -15,23 +15,24 @@ static const struct {
     const char *name;
     Segment segment;
     Origin origin;
-    uint32_t type; /* of a new one */
+    uint32_t type; /* of a new one that is not SHT_PROGBITS */
 } part_kinds[NUM_PARTS] = {
     [PART_CODE] = {".text", CODE, FROM_OBJECT, 0},
-    [PART_STUBS] = {".tjit.stubs", CODE, NEW, SHT_PROGBITS},
-    [PART_SLOTS] = {".tjit.slots", CONSTANTS, NEW, SHT_PROGBITS},
+    [PART_STUBS] = {".tjit.stubs", CODE, NEW, 0},
+    [PART_SLOTS] = {".tjit.slots", CONSTANTS, NEW, 0},
     [PART_CONSTRUCTORS] = {".init_array", CONSTANTS, FROM_OBJECT, 0},
     [PART_DESTRUCTORS] = {".fini_array", CONSTANTS, FROM_OBJECT, 0},
     [PART_CONSTANTS] = {".data.rel.ro", CONSTANTS, FROM_OBJECT, 0},
-    [PART_INTERPRETER] = {".interp", TABLES, NEW, SHT_PROGBITS},
+    [PART_INTERPRETER] = {".interp", TABLES, NEW, 0},
+    [PART_CPU_NOTE] = {".note.gnu.property", TABLES, FROM_OBJECT, 0},
     [PART_HASH] = {".hash", TABLES, FROM_RUNNER, 0},
     [PART_DYNAMIC_SYMBOLS] = {".dynsym", TABLES, FROM_RUNNER, 0},
     [PART_DYNAMIC_NAMES] = {".dynstr", TABLES, FROM_RUNNER, 0},
     [PART_VERSIONS] = {".gnu.version", TABLES, FROM_RUNNER, 0},
     [PART_FRAME_INDEX] = {".eh_frame_hdr", TABLES, FROM_RUNNER, 0},
     [PART_FRAMES] = {".eh_frame", TABLES, FROM_OBJECT, 0},
-    [PART_BINDINGS] = {".tjit.bindings", TABLES, NEW, SHT_PROGBITS},
-    [PART_STRINGS] = {".tjit.strings", TABLES, NEW, SHT_PROGBITS},
+    [PART_BINDINGS] = {".tjit.bindings", TABLES, NEW, 0},
+    [PART_STRINGS] = {".tjit.strings", TABLES, NEW, 0},
     [PART_DATA] = {".data", DATA, FROM_OBJECT, 0},
     [PART_ZEROS] = {".bss", DATA, FROM_OBJECT, 0},
     [PART_SYMBOLS] = {".symtab", NOT_LOADED, NEW, SHT_SYMTAB},
@@ -101,13 +102,17 @@ static void choose_parts(Linker *linker, Layout *layout)
             continue;
         }
         part->number = layout->num_sections++;
-        part->header = (Elf64_Shdr){.sh_type = part_kinds[id].type, .sh_addralign = STUB_BYTES};
-        if (part_kinds[id].origin == FROM_OBJECT) {
+        part->header =
+            (Elf64_Shdr){.sh_type = part_kinds[id].type ? part_kinds[id].type : SHT_PROGBITS,
+                         .sh_addralign = STUB_BYTES};
+        /* An executable checks the CPU itself, with a better message than the note would get. */
+        if (part_kinds[id].origin == FROM_OBJECT &&
+            !(id == PART_CPU_NOTE && linker->program->entry))
             part->in_object = find_section(object, part_kinds[id].name);
+        if (part->in_object)
             part->header = object->sections[part->in_object];
-            /* Even the constructors: it is the runner that calls them. */
-            part->header.sh_type = id == PART_ZEROS ? SHT_NOBITS : SHT_PROGBITS;
-        }
+        if (id == PART_CONSTRUCTORS || id == PART_DESTRUCTORS) /* the runner calls them */
+            part->header.sh_type = SHT_PROGBITS;
         part->header.sh_flags = segment_kinds[part_kinds[id].segment].section_flags;
     }
 }
@@ -189,7 +194,8 @@ static void name_sections(Linker *linker)
         const char *name = part_kinds[id].name;
         if (part_kinds[id].origin == FROM_RUNNER)
             continue;
-        bool is_plain = part_kinds[id].origin == NEW || id == PART_CODE || id == PART_FRAMES;
+        bool is_plain = part_kinds[id].origin == NEW || id == PART_CODE || id == PART_FRAMES ||
+                        linker->parts[id].header.sh_type == SHT_NOTE;
         size_t start = put_bytes(&table->bytes, ".tjit", strlen(".tjit"));
         size_t plain_start = put_string(&table->bytes, name);
         linker->parts[id].header.sh_name = is_plain ? plain_start : start;
@@ -204,7 +210,7 @@ static void fill_parts(Linker *linker)
         linker->parts[id].bytes.count = 0;
     relocate_object(linker);
     write_symbol_tables(linker);
-    write_frame_index(linker);
+    write_frames(linker);
     write_manifest(linker);
     name_sections(linker);
 }
@@ -286,6 +292,10 @@ static void write_segment_headers(Linker *linker, const Layout *layout)
             *next++ = segment_over(type, &linker->parts[PART_FRAME_INDEX].header);
         else if (type != PT_LOAD && type != PT_NOTE && type != PT_GNU_PROPERTY)
             *next++ = old[i];
+    }
+    if (linker->parts[PART_CPU_NOTE].in_object) {
+        *next++ = segment_over(PT_NOTE, &linker->parts[PART_CPU_NOTE].header);
+        *next++ = segment_over(PT_GNU_PROPERTY, &linker->parts[PART_CPU_NOTE].header);
     }
     header->e_phnum = (Elf64_Half)(next - all);
     Elf64_Shdr table = {.sh_offset = header->e_phoff,

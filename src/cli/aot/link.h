@@ -36,6 +36,7 @@ typedef enum PartId {
     PART_DESTRUCTORS,
     PART_CONSTANTS,
     PART_INTERPRETER,
+    PART_CPU_NOTE,
     PART_HASH,
     PART_DYNAMIC_SYMBOLS,
     PART_DYNAMIC_NAMES,
@@ -83,9 +84,9 @@ static inline Address put_in_part(Linker *linker, PartId part, const void *bytes
 /* As it is in the new file, but for its name. */
 Elf64_Sym place_symbol(const Linker *linker, size_t index);
 
-/* Each fills parts that are empty, to sizes that do not depend on any address. */
+/* In this order, they fill the parts, to sizes that do not depend on any address. */
 void relocate_object(Linker *linker);
 void write_symbol_tables(Linker *linker);
-void write_frame_index(Linker *linker);
+void write_frames(Linker *linker);
 
 #endif

@@ -82,6 +82,13 @@ void write_symbol_tables(Linker *linker)
     }
 }
 
+/* How both a common entry and a function's begin. */
+typedef struct FrameRecord {
+    uint32_t length; /* after this field; 0 at the table's end */
+    uint32_t common; /* 0 in a common entry */
+    int32_t code;    /* from this field */
+} FrameRecord;
+
 typedef struct FrameIndex {
     uint8_t encodings[4];
     int32_t frames; /* from this field */
@@ -100,33 +107,31 @@ static int compare_entries(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static void index_program_frames(Linker *linker)
+/* The runner's records follow the program's, and its code is then at another distance. */
+void write_frames(Linker *linker)
 {
+    const Elf *runner = &linker->runner;
+    const Elf64_Shdr *old = &runner->sections[find_section(runner, ".eh_frame")];
     const Buffer *frames = &linker->parts[PART_FRAMES].bytes;
+    const Buffer *table = &linker->parts[PART_FRAME_INDEX].bytes;
+    size_t first_moved = frames->count;
+    Address moved = put_in_part(linker, PART_FRAMES, runner->bytes + old->sh_offset, old->sh_size);
     Address start = part_address(linker, PART_FRAMES) - part_address(linker, PART_FRAME_INDEX);
-    struct {
-        uint32_t length, parent;
-        int32_t code; /* from this field */
-    } record;
-    for (size_t at = 0; at + sizeof record <= frames->count; at += 4 + record.length) {
-        memcpy(&record, frames->at + at, sizeof record);
-        IndexEntry entry = {(int32_t)(start + at + 8 + record.code), (int32_t)(start + at)};
-        if (record.length && record.parent)
+    put_in_part(linker, PART_FRAME_INDEX,
+                section_bytes(runner, linker->parts[PART_FRAME_INDEX].number), sizeof(FrameIndex));
+    for (size_t at = 0; at + sizeof(FrameRecord) <= frames->count;) {
+        FrameRecord *record = (FrameRecord *)(frames->at + at);
+        if (record->length && record->common) {
+            if (at >= first_moved)
+                record->code = (int32_t)(record->code + old->sh_addr - moved);
+            IndexEntry entry = {(int32_t)(start + at + offsetof(FrameRecord, code) + record->code),
+                                (int32_t)(start + at)};
             put_in_part(linker, PART_FRAME_INDEX, &entry, sizeof entry);
+        }
+        at += sizeof record->length + record->length;
     }
-}
-
-void write_frame_index(Linker *linker)
-{
-    const Part *part = &linker->parts[PART_FRAME_INDEX];
-    int32_t shift = (int32_t)(linker->runner.sections[part->number].sh_addr - part->header.sh_addr);
-    copy_from_runner(linker, PART_FRAME_INDEX);
-    index_program_frames(linker);
-    FrameIndex *index = (FrameIndex *)part->bytes.at;
-    IndexEntry *entries = (IndexEntry *)(index + 1);
-    index->frames += shift;
-    for (uint32_t i = 0; i < index->count; i++)
-        entries[i] = (IndexEntry){entries[i].code + shift, entries[i].frame + shift};
-    index->count = (part->bytes.count - sizeof *index) / sizeof *entries;
-    qsort(entries, index->count, sizeof *entries, compare_entries);
+    FrameIndex *index = (FrameIndex *)table->at;
+    index->frames = (int32_t)(start - offsetof(FrameIndex, frames));
+    index->count = (table->count - sizeof *index) / sizeof(IndexEntry);
+    qsort(index + 1, index->count, sizeof(IndexEntry), compare_entries);
 }

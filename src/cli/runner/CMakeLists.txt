@@ -57,3 +57,8 @@ install(FILES ${runners} DESTINATION lib/tjit)
 
 # Never built: it gives these files their warnings in the compilation database, for clang-tidy.
 add_library(runner-sources OBJECT EXCLUDE_FROM_ALL load.c main.c)
+
+# These parts of the command are not hot, and count towards the size of the runtime.
+file(GLOB cold_sources ../aot/*.c ../run/*.c)
+set_source_files_properties(${cold_sources} DIRECTORY ${PROJECT_SOURCE_DIR}
+                            PROPERTIES COMPILE_OPTIONS -Os)
