@@ -6,6 +6,7 @@
 #include "compiler.h"
 
 #include <chrono>
+#include <lingodb/catalog/FunctionCatalogEntry.h>
 #include <lingodb/compiler/Dialect/util/FunctionHelper.h>
 #include <lingodb/compiler/Dialect/util/UtilTypes.h>
 #include <lingodb/execution/Backend.h>
@@ -67,7 +68,14 @@ class LingoDBBackend : public lingodb::execution::ExecutionBackend
             lingodb::execution::visitBareFunctions(add);
             return all;
         }();
-        return runtime.lookup(name);
+        // A user's functions may be replaced between queries, and the old code stays loaded.
+        void *found = runtime.lookup(name);
+        if (!found)
+            lingodb::catalog::visitUDFFunctions([&](const std::string &symbol, void *address) {
+                if (symbol == name)
+                    found = address;
+            });
+        return found;
     }
 
     // LingoDB makes a back end for each query, so the warm compiler is the process's.
