@@ -2,7 +2,9 @@
 #ifndef TJIT_MLIR_WALK_H
 #define TJIT_MLIR_WALK_H
 
-#include "../tjit_mlir.h"
+#ifndef TJIT_MLIR_H
+#error "include tjit_mlir.h"
+#endif
 
 #include <stdio.h>
 #include <stdlib.h>
