@@ -30,6 +30,7 @@ static uint32_t add(Sites *sites, ProfileSite site, uint32_t source)
 
 uint32_t tj_sites_add_function(Sites *sites, const Symbol *symbol)
 {
+    sites->op_source = TJ_NO_SOURCE;
     sites->function_name = tj_bytes_string(sites->arena, &sites->names, symbol->name);
     return add(sites, (ProfileSite){.kind = TJIT_SITE_FUNCTION, .name = sites->function_name},
                symbol->source);
@@ -43,6 +44,9 @@ static bool is_in_name(char c)
 uint32_t tj_sites_add(Sites *sites, tjit_site_kind kind, uint32_t source, bool is_op,
                       uint32_t depth)
 {
+    if (is_op && source != TJ_NO_SOURCE && source == sites->op_source)
+        return sites->all.count - 1 + PROFILE_RESUMED;
+    sites->op_source = is_op ? source : TJ_NO_SOURCE;
     size_t start = is_op && source < sites->length ? source : sites->length;
     start += start < sites->length && sites->text[start] == '"';
     size_t length = 0;

@@ -14,13 +14,15 @@ typedef struct Sites {
     TJ_ARRAY(ProfileSite) all;
     Bytes names;
     uint32_t function_name; /* of the latest function */
+    uint32_t op_source;     /* of the latest site, if that is an op; else TJ_NO_SOURCE */
 } Sites;
 
 bool tj_sites_init(Sites *sites, const char *text, size_t length, Arena *arena);
 
 /* These return the site's number. A function's loops and kernels are added after it. */
 uint32_t tj_sites_add_function(Sites *sites, const Symbol *symbol);
-/* Named after the op at `source`, if `is_op` and there is one. */
+/* Named after the op at `source`, if `is_op` and there is one. A further part of the latest
+ * op has the same site, with PROFILE_RESUMED. */
 uint32_t tj_sites_add(Sites *sites, tjit_site_kind kind, uint32_t source, bool is_op,
                       uint32_t depth);
 

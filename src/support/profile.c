@@ -102,9 +102,9 @@ static uint64_t *enter(Profile *profile, uint64_t site, uint64_t ticks)
     if (!thread || (thread->depth == thread->capacity && !grow_stack(thread)))
         return &profile->spare_trips;
     advance(thread, ticks);
-    thread->stack[thread->depth++] = (uint32_t)site;
-    Counters *counters = &thread->counters[site];
-    counters->calls++;
+    thread->stack[thread->depth++] = (uint32_t)site % PROFILE_RESUMED;
+    Counters *counters = &thread->counters[site % PROFILE_RESUMED];
+    counters->calls += site < PROFILE_RESUMED;
     if (!counters->num_active++)
         counters->entered_at = thread->clock;
     return &counters->trips;
@@ -114,6 +114,7 @@ static uint64_t *enter(Profile *profile, uint64_t site, uint64_t ticks)
 static void leave(Profile *profile, uint64_t site, uint64_t ticks)
 {
     ThreadProfile *thread = find_thread(profile);
+    site %= PROFILE_RESUMED;
     if (!thread || !thread->counters[site].num_active)
         return;
     advance(thread, ticks);

@@ -7,6 +7,9 @@
 #define PROFILE_ENTER "__tjit_profile_enter" /* (profile, site, ticks) -> address of its trips */
 #define PROFILE_LEAVE "__tjit_profile_leave" /* (profile, site, ticks) */
 
+/* Added to a site's number in a later part of one op, such as softmax's second loop. */
+enum { PROFILE_RESUMED = 1 << 30 };
+
 typedef struct ProfileSite {
     uint32_t kind; /* tjit_site_kind */
     uint32_t line, column, depth;

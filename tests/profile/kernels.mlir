@@ -13,3 +13,13 @@ func.func @main(%a: tensor<32x32xf32>, %c: tensor<32x32xf32>) -> tensor<32x32xf3
   }
   return %r : tensor<32x32xf32>
 }
+
+// An op that becomes several loops is one site.
+// RUN: mlir-tjit %s -e parts --input=7 --expect=0.25 --profile=%t.csv && FileCheck %s --check-prefix=PARTS < %t.csv
+func.func @parts(%a: tensor<2x4xf32>) -> tensor<2x4xf32> {
+  %empty = tensor.empty() : tensor<2x4xf32>
+  // PARTS: kernel,linalg.softmax,parts,[[@LINE+2]],{{[0-9]+}},1,1,
+  // PARTS-NOT: linalg.softmax
+  %r = linalg.softmax dimension(1) ins(%a : tensor<2x4xf32>) outs(%empty : tensor<2x4xf32>) -> tensor<2x4xf32>
+  return %r : tensor<2x4xf32>
+}

@@ -48,7 +48,7 @@ static void write_table(FILE *out, const Report *report)
             report->program_name, report->ticks, "line", "calls", "trips", "total ticks",
             "own ticks");
     for (size_t i = 0; i < report->count; i++)
-        if (report->sites[i].calls)
+        if (report->sites[i].calls || report->sites[i].total_ticks)
             write_row(out, report, &report->sites[i]);
 }
 
