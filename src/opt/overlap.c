@@ -4,6 +4,8 @@
 
 #include "opt/alias.h"
 
+#include <stdlib.h>
+
 enum {
     MAX_CHECKS = 10,
     STORE_BUFFER_BYTES = 128, /* a load that straddles two stores this recent waits for both */
@@ -69,8 +71,10 @@ static Value is_outside(Graph *graph, Value value, int64_t low, Value high)
                           tj_put_constant(graph, OP_SUB, high, low));
 }
 
-Value tj_put_overlap_checks(Graph *graph, const Streams *streams, const Value *starts, Value length)
+Value tj_put_overlap_checks(Graph *graph, const Streams *streams, const Value *starts,
+                            Value num_trips, unsigned element_bytes)
 {
+    Value length = tj_put_constant(graph, OP_MUL, num_trips, element_bytes);
     Value is_safe = tj_graph_const(graph, TY_I1, true);
     Span span;
     for (uint32_t i = 0; i < streams->num_accesses; i++) {
@@ -78,11 +82,16 @@ Value tj_put_overlap_checks(Graph *graph, const Streams *streams, const Value *s
         for (uint32_t stream = 0; stream < streams->count; stream++) {
             if (!needs_check(graph, streams, store, stream, &span))
                 continue;
-            /* A stream that stands still is passed by the whole run of stores. */
-            Value reach = streams->at[stream].moving.value
-                              ? tj_graph_const(graph, TY_I64, VECTOR_BYTES)
-                              : length;
+            Value reach = tj_graph_const(graph, TY_I64, VECTOR_BYTES);
             Value distance = tj_put_binary(graph, OP_SUB, starts[stream], starts[store->stream]);
+            int64_t stride;
+            tj_stream_stride(graph, &streams->at[stream], &stride);
+            /* All of a stream that does not keep pace must be clear of the whole run of stores. */
+            if (stride != element_bytes) {
+                Value travel = tj_put_constant(graph, OP_MUL, num_trips, llabs(stride));
+                reach = tj_put_binary(graph, OP_ADD, length, travel);
+                distance = stride > 0 ? tj_put_binary(graph, OP_ADD, distance, travel) : distance;
+            }
             Value high = tj_put_constant(graph, OP_ADD, reach, store->offset - span.min - 1);
             int64_t low = store->offset - span.max - VECTOR_BYTES + 1;
             is_safe = tj_put_binary(graph, OP_AND, is_safe, is_outside(graph, distance, low, high));

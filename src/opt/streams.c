@@ -233,3 +233,15 @@ Value tj_put_first_address(Graph *graph, const Stream *stream)
     return tj_put_binary(graph, OP_ADD, base,
                          tj_put_term(graph, stream->moving, stream->counter.start));
 }
+
+Value tj_put_gather(Graph *graph, Type type, Value address, uint32_t offset, uint32_t stride)
+{
+    static const char *const moves[] = {"from_scalar", "insert1", "insert2", "insert3"};
+    Value inputs[2] = {0}; /* the vector so far, and the next element */
+    for (uint32_t lane = 0; lane < (tj_type_bytes(type) == 4 ? 4 : 2); lane++) {
+        const char *words[] = {"simd", moves[lane], tj_type_name(type)};
+        inputs[1] = tj_put_load(graph, type, address, offset + lane * stride);
+        inputs[0] = tj_put_template(graph, tj_graph_template(graph, words, 3), inputs + !lane);
+    }
+    return inputs[0];
+}

@@ -51,5 +51,7 @@ bool tj_carry_loads(Graph *graph, const Streams *streams);
 Value tj_put_term(Graph *graph, Term term, Value value); /* with `value` for the term's own */
 Value tj_put_fixed_terms(Graph *graph, const Stream *stream);
 Value tj_put_first_address(Graph *graph, const Stream *stream); /* of a stream with a stride */
+/* A vector of elements of 4 or 8 bytes, `stride` apart. */
+Value tj_put_gather(Graph *graph, Type type, Value address, uint32_t offset, uint32_t stride);
 
 #endif

@@ -1,4 +1,4 @@
-/* Puts a vector loop before a counted loop of one block whose accesses are consecutive:
+/* Puts a vector loop before a counted loop of one block whose stores are consecutive:
  *
  *     preheader: if (enough trips, and no overlap) goto setup; else goto join
  *     setup -> vector loop -> after -> join -> the scalar loop
@@ -9,6 +9,8 @@
 #include "opt/overlap.h"
 #include "opt/passes.h"
 
+#include <stdlib.h>
+
 enum {
     /* A body of at most this many ops takes four vectors a trip, not two, unless the loop is known
      * to be shorter than this many such trips. */
@@ -18,6 +20,8 @@ enum {
     MAX_PARAMS = 8,
     MAX_VECTOR_OPS = 60,
     MAX_INPUTS = 3,
+    MAX_GATHERS = 4,
+    MAX_GATHER_STRIDE = 1 << 20,
     NEEDED = 1,
 };
 
@@ -27,7 +31,7 @@ typedef struct Vectorizer {
     const LoopShape *shape;
     ExitTest test;
     unsigned step_log2;
-    unsigned lane_bytes, num_ops, vectors_per_trip;
+    unsigned lane_bytes, num_ops, num_gathers, vectors_per_trip;
     uint32_t num_params, num_splats;
     /* By parameter: the op that continues a reduction, or 0 for a counter. */
     Value reductions[MAX_PARAMS];
@@ -104,9 +108,11 @@ static bool is_counted(Vectorizer *v)
             predicate == ICMP_ULT || predicate == ICMP_ULE);
 }
 
+/* A load with any other constant stride is gathered, lane by lane. */
 static bool are_consecutive(Vectorizer *v)
 {
     const Graph *graph = v->graph;
+    bool has_run = false;
     for (uint32_t i = 0; i < v->streams->num_accesses; i++) {
         const StreamAccess *access = &v->streams->accesses[i];
         int64_t stride;
@@ -116,12 +122,17 @@ static bool are_consecutive(Vectorizer *v)
         if (!v->streams->at[access->stream].moving.value &&
             op_at(graph, access->op)->code == OP_LOAD)
             continue;
-        if (stride != tj_type_bytes(access_type(graph, access->op)) || stride == VECTOR_BYTES ||
-            (v->lane_bytes && stride != v->lane_bytes))
+        int64_t size = tj_type_bytes(access_type(graph, access->op));
+        if (size == VECTOR_BYTES || (v->lane_bytes && size != v->lane_bytes))
             return false;
-        v->lane_bytes = (unsigned)stride;
+        v->lane_bytes = (unsigned)size;
+        if (stride == size)
+            has_run = true;
+        else if (op_at(graph, access->op)->code != OP_LOAD || size < 4 || stride % size ||
+                 llabs(stride) > MAX_GATHER_STRIDE || ++v->num_gathers > MAX_GATHERS)
+            return false;
     }
-    return v->lane_bytes != 0;
+    return has_run;
 }
 
 static bool need_splat(Vectorizer *v, Value value)
@@ -227,7 +238,8 @@ static unsigned choose_vectors_per_trip(const Vectorizer *v)
                     is_const(v->graph, v->test.bound, &bound);
     bool is_short = is_known && ((uint64_t)bound - (uint64_t)start) >> v->step_log2 <
                                     FEW_TRIPS * 4 * VECTOR_BYTES / v->lane_bytes;
-    return v->num_ops <= SHORT_BODY_OPS && v->lane_bytes >= 4 && !is_short ? 4 : 2;
+    return v->num_ops <= SHORT_BODY_OPS && !v->num_gathers && v->lane_bytes >= 4 && !is_short ? 4
+                                                                                              : 2;
 }
 
 /* Counts the trips, and returns whether the vector loop may run. */
@@ -247,8 +259,9 @@ static Value emit_guard(Vectorizer *v)
     Value is_long = tj_put_binary(
         graph, OP_AND, tj_put_compare(graph, test->predicate, test->counter.start, test->bound),
         tj_put_compare(graph, ICMP_SGT, trips, tj_graph_const(graph, TY_I64, lanes)));
-    return tj_put_binary(graph, OP_AND, is_long,
-                         tj_put_overlap_checks(graph, v->streams, v->starts, v->length));
+    return tj_put_binary(
+        graph, OP_AND, is_long,
+        tj_put_overlap_checks(graph, v->streams, v->starts, v->num_trips, v->lane_bytes));
 }
 
 static Value emit_splat(Graph *graph, Value scalar)
@@ -319,6 +332,26 @@ static void hoist_ops_on_splats(Vectorizer *v)
     }
 }
 
+/* `position` and `ahead` are in bytes of a consecutive stream. */
+static Value widen_access(const Vectorizer *v, Value value, Value position, uint32_t ahead)
+{
+    Graph *graph = v->graph;
+    const StreamAccess *access = access_of(v, value);
+    int64_t stride;
+    tj_stream_stride(graph, &v->streams->at[access->stream], &stride);
+    int64_t scale = stride / v->lane_bytes;
+    Value address = tj_put_binary(graph, OP_ADD, v->starts[access->stream],
+                                  tj_put_constant(graph, OP_MUL, position, scale));
+    uint32_t offset = (uint32_t)(access->offset + ahead * scale);
+    if (op_at(graph, value)->code == OP_STORE) {
+        tj_put_store(graph, vector_of(v, op_at(graph, value)->b), address, offset);
+        return NEEDED;
+    }
+    if (scale == 1)
+        return tj_put_load(graph, TY_V128, address, offset);
+    return tj_put_gather(graph, type_of(graph, value), address, offset, (uint32_t)stride);
+}
+
 /* Node.mark of each needed op, and of each reduction's parameter, becomes its vector. */
 static void widen_body(const Vectorizer *v, Value position, uint32_t ahead)
 {
@@ -327,18 +360,8 @@ static void widen_body(const Vectorizer *v, Value position, uint32_t ahead)
         Opcode code = op_at(graph, value)->code;
         if (!graph->nodes[value].mark)
             continue;
-        Value vector = NEEDED;
-        if (code == OP_LOAD || code == OP_STORE) {
-            const StreamAccess *access = access_of(v, value);
-            Value address = tj_put_binary(graph, OP_ADD, v->starts[access->stream], position);
-            uint32_t offset = (uint32_t)access->offset + ahead;
-            if (code == OP_LOAD)
-                vector = tj_put_load(graph, TY_V128, address, offset);
-            else
-                tj_put_store(graph, vector_of(v, op_at(graph, value)->b), address, offset);
-        } else {
-            vector = widen_op(v, value);
-        }
+        Value vector = code == OP_LOAD || code == OP_STORE ? widen_access(v, value, position, ahead)
+                                                           : widen_op(v, value);
         graph->nodes[value].mark = vector;
     }
     for (uint32_t i = 0; i < v->num_params; i++) {

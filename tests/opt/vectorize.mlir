@@ -1,4 +1,4 @@
-// Selects, conversions, maxima and an invariant product in vector loops, on NaNs and signed zeros.
+// Selects, conversions, maxima, gathers and an invariant product in vector loops.
 // RUN: mlir-tjit %s -O0 > %t
 // RUN: mlir-tjit %s -O2 | diff %t -
 // RUN: mlir-tjit %s -O2 --compile-only --dump=ir | after-pass vectorize | FileCheck %s
@@ -48,6 +48,18 @@ func.func @quantise(%m: !row, %n: index, %scale: memref<f32>) attributes {no_inl
   return
 }
 
+// CHECK-LABEL: func @add_evens
+// CHECK: simd.insert3.f32
+func.func @add_evens(%to: !row, %from: !row, %n: index) attributes {no_inline} {
+  affine.for %i = 0 to affine_map<()[n] -> (n floordiv 2)>()[%n] {
+    %x = affine.load %from[%i * 2] : !row
+    %y = affine.load %to[%i] : !row
+    %sum = arith.addf %x, %y : f32
+    affine.store %sum, %to[%i] : !row
+  }
+  return
+}
+
 func.func @show(%x: f32) attributes {no_inline} {
   %is_nan = arith.cmpf uno, %x, %x : f32
   %mark = arith.constant 777.0 : f32
@@ -72,6 +84,11 @@ func.func @main() {
       %most = func.call @largest(%m, %n, %start) : (!row, index, f32) -> f32
       func.call @show(%most) : (f32) -> ()
       func.call @relu(%m, %n) : (!row, index) -> ()
+      %copy = memref.alloc(%n) : !row
+      memref.copy %m, %copy : !row to !row
+      func.call @add_evens(%m, %copy, %n) : (!row, !row, index) -> ()
+      func.call @add_evens(%m, %m, %n) : (!row, !row, index) -> ()
+      memref.dealloc %copy : !row
       func.call @quantise(%m, %n, %scale) : (!row, index, memref<f32>) -> ()
       affine.for %i = 0 to affine_map<(n) -> (n)>(%n) {
         %x = affine.load %m[%i] : !row

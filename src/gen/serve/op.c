@@ -56,9 +56,10 @@ static bool has_mutable_global(MlirModule module)
     return found;
 }
 
-static bool make_template(Session *session, MlirModule module)
+static bool make_template(Session *session, MlirModule module, const char *kernel_passes)
 {
     GenerateOptions options = tj_session_options(session);
+    options.kernel_passes = kernel_passes;
     PackWriter writer = {.level = session->level};
     tj_gen_templates(module, &options, &writer);
     Pack *pack = tj_pack_writer_finish(&writer);
@@ -73,7 +74,7 @@ static bool make_template(Session *session, MlirModule module)
 static bool make_tiled_kernel(Session *session, MlirModule module)
 {
     MlirModule kernel = tj_kernel_for(session, module);
-    bool is_made = !mlirModuleIsNull(kernel) && make_template(session, kernel);
+    bool is_made = !mlirModuleIsNull(kernel) && make_template(session, kernel, TILED_KERNEL_PASSES);
     if (!mlirModuleIsNull(kernel))
         mlirModuleDestroy(kernel);
     if (session->error.size)
@@ -92,19 +93,19 @@ static bool compile(Session *session, const Isolated *isolated, bool is_any_shap
                        &session->text);
     if (is_any_shape && !tj_linalg_describe_shapes(isolated->op, &session->text))
         return tj_session_fail_at(session, isolated->op, "depends on its shapes");
-    if (tj_op_is_any(isolated->op, "linalg.")) {
-        if (!tj_session_run(session, isolated->module, "linalg-generalize-named-ops"))
-            return false;
-        if (is_any_shape && make_tiled_kernel(session, isolated->module))
-            return true;
-        tj_linalg_order_loops(isolated->module);
-    }
+    bool is_linalg = tj_op_is_any(isolated->op, "linalg.");
+    if (is_linalg && !tj_session_run(session, isolated->module, "linalg-generalize-named-ops"))
+        return false;
     if (!tj_session_apply_extensions(session, isolated->module) ||
         (session->definitions.size && !tj_session_run(session, isolated->module, "symbol-dce")))
         return false;
     if (has_mutable_global(isolated->module))
         return tj_session_fail(session, "the op's lowering has global state");
-    return make_template(session, isolated->module);
+    if (is_any_shape && make_tiled_kernel(session, isolated->module))
+        return true;
+    if (is_linalg)
+        tj_linalg_order_loops(isolated->module);
+    return make_template(session, isolated->module, NULL);
 }
 
 static AnswerKind answer_with_template(Session *session, bool is_any_shape)

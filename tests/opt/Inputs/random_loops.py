@@ -30,6 +30,7 @@ static uint64_t mix(uint64_t hash, const void *bytes, size_t size)
 
 def element(is_simple):
     near = ["i", "i", "i", "i + 1", "i - 1", "i + 2", "i - 4", "i + k", "k", "3", "k * 20 + i"]
+    near += ["3 * i", "40 - i"]
     far = ["2 * i", "n - i", "i * k", "i * 5 + 1", "(i + 1) * 3 - k", "j", "j + i", "i & 7"]
     return f"{random.choice('aabc')}[{random.choice(near if is_simple else near + far)}]"
 

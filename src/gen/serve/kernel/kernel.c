@@ -41,13 +41,17 @@ static void write_kernel(const Nest *nest)
 
 MlirModule tj_kernel_for(Session *session, MlirModule module)
 {
-    MlirBlock block = tj_op_body(tj_find_symbol_op(module, "op"));
+    MlirOperation function = tj_find_symbol_op(module, "op");
+    if (mlirOperationIsNull(function))
+        return (MlirModule){0};
+    MlirBlock block = tj_op_body(function);
     Writer w = {0};
     Nest nest = {.w = &w,
                  .op = mlirBlockGetFirstOperation(block),
                  .level = session->level,
                  .is_fast_math = session->is_fast_math};
-    if (!tj_op_is_named(nest.op, "linalg.generic"))
+    if (!tj_op_is_named(nest.op, "linalg.generic") ||
+        !tj_op_is_named(mlirOperationGetNextInBlock(nest.op), "func.return"))
         return (MlirModule){0};
     bool has_scheme = tj_nest_open(&nest) && tj_has_strips(&nest);
     if (has_scheme)

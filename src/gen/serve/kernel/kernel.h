@@ -4,8 +4,13 @@
 
 #include "gen/serve/session.h"
 
-/* `module` has one linalg.generic, alone in `@op`. Returns a new module whose `@op` does the same,
- * for any sizes and strides, or a null module if the op is of no kind that has a scheme. */
+/* LLVM's, for what is already tiled and vectorised. -O3 would double the time of a miss. */
+#define TILED_KERNEL_PASSES                                                                        \
+    "function(sroa,early-cse,loop-mssa(loop-rotate,licm),instcombine<no-verify-fixpoint>,"         \
+    "simplifycfg)"
+
+/* If `@op` is one linalg.generic of a kind that has a scheme, returns a new module whose `@op` does
+ * the same, for any sizes and strides. Otherwise a null module. */
 MlirModule tj_kernel_for(Session *session, MlirModule module);
 
 #endif
