@@ -19,7 +19,7 @@ execute_process(COMMAND getconf GNU_LIBC_VERSION OUTPUT_VARIABLE libc_version)
 string(REGEX MATCH "[0-9.]+" libc_version "${libc_version}")
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_NAME mlir-tjit)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_DEPENDS "libc6 (>= ${libc_version})")
-set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS mlir-tjit-generator)
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS "mlir-tjit-generator, qemu-user")
 set(CPACK_DEBIAN_RUNTIME_DESCRIPTION "The command, the library and its headers. They need no LLVM.")
 
 # The runtime refuses a generator that was built from other sources.
