@@ -107,6 +107,7 @@ static Export export_symbol(char **next, const Module *module, SymbolId id, Type
     for (uint32_t i = 0; i < type->num_members; i++)
         types[i] = tj_public_type(type->members[i].type);
     export.is_function = true;
+    export.mode = module->features ? symbol->mode : 0;
     export.function = (tjit_function){types,
                                       types + type->num_inputs,
                                       type->num_inputs,

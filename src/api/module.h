@@ -12,6 +12,7 @@ typedef struct Export {
     const char *name;
     void *address;
     bool is_function;
+    uint8_t mode; /* Symbol.mode */
     tjit_function function;
     Signature signature; /* unplaced; for the packed caller */
     Packing packing;

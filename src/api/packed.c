@@ -76,8 +76,9 @@ static void store_results(Builder *builder, const Packing *packing, Value first,
     }
 }
 
+/* `mode` is the callee's, which an address does not tell the stitcher. */
 static void build_call(Builder *builder, Value pointers, Value callee, SignatureId id,
-                       const Packing *packing)
+                       const Packing *packing, uint8_t mode)
 {
     const Signature *signature = &builder->module->signatures.at[id];
     Value *args = TJ_NEW(builder->scratch, Value, signature->num_params);
@@ -97,6 +98,8 @@ static void build_call(Builder *builder, Value pointers, Value callee, Signature
     if (num_hidden)
         args[0] = load_pointer(builder, pointers, next);
     Value first = tj_build_call(builder, callee, id, args, EFFECT_ANY);
+    if (first)
+        builder->function.ops[first].aux = mode;
     if (packing->num_results && !num_hidden && !tj_failed(builder->module->diag))
         store_results(builder, packing, first, load_pointer(builder, pointers, next));
 }
@@ -131,9 +134,10 @@ static SymbolId build_caller(Module *module, Arena *scratch, const Export *expor
     Builder builder;
     if (!tj_build_init(&builder, module, scratch))
         return 0;
+    module->features = export->mode & (MODE_STREAMING | MODE_SHARES_ZA) ? FEATURE_SME : 0;
     Value pointers = begin_caller(&builder);
     build_call(&builder, pointers, tj_build_const(&builder, TY_I64, (intptr_t)export->address),
-               tj_module_add_signature(module, &export->signature), &export->packing);
+               tj_module_add_signature(module, &export->signature), &export->packing, export->mode);
     return finish_caller(&builder, "packed");
 }
 
@@ -156,13 +160,13 @@ static void add_caller(Builder *builder, SymbolId id, TypeRef type)
     char *name = tj_arena_alloc(builder->scratch, sizeof CALLER_PREFIX + callee.name_length);
     uint8_t *parts = tj_arena_alloc(builder->scratch, tj_packing_bytes(type));
     Packing packing = name && parts ? tj_packing_of(type, parts) : (Packing){0};
-    if (!packing.parts)
+    if (!packing.parts || (callee.mode & MODE_SHARES_ZA && !(callee.flags & SYMBOL_KEEP)))
         return;
     memcpy(stpcpy(name, CALLER_PREFIX), callee.name, callee.name_length + 1);
     builder->source = callee.source;
     Value pointers = begin_caller(builder);
     build_call(builder, pointers, tj_build_symbol(builder, id, 0), callee.function->signature,
-               &packing);
+               &packing, 0);
     finish_caller(builder, name);
 }
 

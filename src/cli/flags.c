@@ -112,16 +112,30 @@ static void take_target(Parser *parser, void *field, const char *value)
     take_text(parser, field, strcmp(value, "arm64") == 0 ? "aarch64" : value);
 }
 
+static const char *join_text(const char *first, const char *second, size_t length)
+{
+    char *text = format_text("%s%.*s", first ? first : "", (int)length, second);
+    keep_forever(text);
+    return text;
+}
+
 /* Templates come in whole CPU levels, so removing any feature of the higher selects the lower. */
 static void take_features(Parser *parser, void *field, const char *value)
 {
     (void)parser;
+    Features *features = field;
     for (size_t length; *value; value += length + (value[length] == ',')) {
         length = strcspn(value, ",");
+        bool is_arm =
+            length && is_one_of(value + 1, length - 1,
+                                "sve sve2 i8mm bf16 f32mm f64mm sme sme2 sme-f64f64 sme-i16i64");
+        if (*value == '+' && is_arm)
+            features->added = join_text(features->added, value, length);
+        features->removes_arm |= *value == '-' && is_arm;
         if (*value == '-' && is_one_of(value + 1, length - 1,
                                        "avx avx2 bmi bmi2 cx16 f16c fma lzcnt movbe popcnt sse3 "
                                        "sse4.1 sse4.2 ssse3 xsave"))
-            *(bool *)field = true;
+            features->removes_x86 = true;
     }
 }
 
@@ -177,9 +191,9 @@ static const Flag table[] = {
     {"perf-map", NULL, take_switch, FIELD(perf_map), "give perf function names, in /tmp/perf-PID.map"},
     {"target", "NAME", take_target, FIELD(target), "x86_64 or aarch64; another machine's runs under QEMU"},
     {"march", "NAME", take_target, FIELD(target), "the same as --target"},
-    {"cpu", "NAME", take_text, FIELD(cpu), "x86-64, x86-64-v3, or generic for AArch64"},
+    {"cpu", "NAME", take_text, FIELD(cpu), "x86-64 or x86-64-v3; on AArch64 generic, or as generic+sve+sme"},
     {"mcpu", "NAME", take_text, FIELD(cpu), NULL},
-    {"mattr", "+A,-B", take_features, FIELD(wants_baseline), "removing an x86-64-v3 feature selects --cpu=x86-64"},
+    {"mattr", "+A,-B", take_features, FIELD(features), "removing a feature selects the baseline; adds AArch64's to --cpu"},
     {"no-implicit-module", NULL, take_switch, FIELD(no_implicit_module), "the input must be one module"},
     {"link-nested-modules", NULL, take_nothing, 0, "accepted: nested modules are always linked"},
     {"dump-object-file", NULL, take_switch, FIELD(dump_object_file), "write a relocatable ELF object"},
@@ -260,14 +274,23 @@ static void settle_output(Flags *flags)
         fail("only an executable can report a profile; use --emit=exe, or leave out --profile");
 }
 
+static void settle_cpu(Flags *flags)
+{
+    const Features *features = &flags->features;
+    bool is_x86 = strcmp(flags->target, "x86_64") == 0;
+    if (!flags->cpu && (is_x86 ? features->removes_x86 : features->removes_arm))
+        flags->cpu = is_x86 ? "x86-64" : "generic";
+    if (flags->cpu && features->added && !is_x86)
+        flags->cpu = join_text(flags->cpu, features->added, strlen(features->added));
+}
+
 static void settle_defaults(Flags *flags)
 {
     if (!flags->file)
         flags->file = "-";
     if (!flags->target)
         flags->target = tjit_host_target();
-    if (flags->wants_baseline && !flags->cpu && strcmp(flags->target, "x86_64") == 0)
-        flags->cpu = "x86-64";
+    settle_cpu(flags);
     if (flags->dump_object_file)
         flags->dumps |= TJIT_DUMP_OBJECT;
     if (flags->dump_object_file && !flags->object_filename)

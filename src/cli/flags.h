@@ -9,16 +9,23 @@
 
 typedef enum Emit { EMIT_NOTHING, EMIT_OBJECT, EMIT_SHARED, EMIT_EXECUTABLE } Emit;
 
+/* What --mattr asks for. */
+typedef struct Features {
+    const char *added; /* AArch64's, as "+sve+sme"; or NULL */
+    bool removes_arm, removes_x86;
+} Features;
+
 typedef struct Flags {
     const char *file;
     const char *entry, *entry_result;
     const char *target, *cpu, *store, *disable, *object_filename;
+    Features features;
     Strings libraries, packs, extensions;
     tjit_level level;
     uint32_t dumps;
     long repeat;
     bool no_generate, compile_only, stats, dump_object_file, gdb, perf_map;
-    bool no_implicit_module, wants_baseline, store_info, clear_store;
+    bool no_implicit_module, store_info, clear_store;
     bool is_foreign; /* the target is not this machine */
     Emit emit;       /* an executable with no `output_file` is for QEMU */
     const char *output_file, *header;

@@ -4,6 +4,8 @@
  * that holds its address. */
 #include "exec/link.h"
 
+#include "store/cpu.h"
+
 #include <string.h>
 
 /* The shortest reach of a call among the targets. */
@@ -158,12 +160,22 @@ static bool write_code(const Linker *linker)
     return true;
 }
 
+/* The caller may have named a better CPU than this one. */
+static bool check_features(const Module *module)
+{
+    unsigned missing = module->features ? tj_missing_features(module->features) : 0;
+    return !missing || tj_fail(module->diag, TJIT_ERR_UNSUPPORTED, TJ_NO_SOURCE,
+                               "the program needs the CPU feature '%s', which this machine lacks, "
+                               "so it can only be compiled here",
+                               tj_feature_name(missing));
+}
+
 const uintptr_t *tj_link(Memory *memory, const Module *module, const Image *image,
                          const Layout *layout, Arena *scratch, const LinkOptions *options)
 {
     size_t count = module->symbols.count;
     uintptr_t *tables = TJ_NEW(scratch, uintptr_t, 3 * count);
-    if (!tables)
+    if (!tables || (!options->allow_missing && !check_features(module)))
         return NULL;
     Linker linker = {.module = module,
                      .image = image,

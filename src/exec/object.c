@@ -5,8 +5,11 @@
 
 #include "debug/unwind.h"
 #include "exec/elf_file.h"
+#include "store/cpu.h"
 
 #include <string.h>
+
+#define FEATURES_SYMBOL "tjit.needs"
 
 /* Section numbers. Those with symbols are Layout's own, and RELA + n relocates section n. */
 enum {
@@ -88,7 +91,21 @@ static void add_symbol(Writer *writer, SymbolId id)
         .st_value = place->offset,
         .st_size = symbol->kind == SYMBOL_DATA ? symbol->data->size_bytes : symbol->code_bytes,
     };
+    /* Binding it lazily would lose scalable arguments, or run NEON code in streaming mode. */
+    if (symbol->mode && writer->module->target->elf_machine == EM_AARCH64)
+        entry.st_other |= STO_AARCH64_VARIANT_PCS;
     writer->elf_symbols[id] = num_elf_symbols(writer);
+    tj_bytes_append(writer->scratch, &writer->sections[SYMTAB], &entry, sizeof entry);
+}
+
+/* A symbol such as "tjit.needs+sve+sme" tells a linker what the code needs beyond its CPU level. */
+static void add_features(Writer *writer)
+{
+    if (!writer->module->features)
+        return;
+    char name[sizeof FEATURES_SYMBOL + MAX_FEATURES_TEXT];
+    tj_spell_features(stpcpy(name, FEATURES_SYMBOL), writer->module->features);
+    Elf64_Sym entry = {.st_name = add_string(writer, name), .st_shndx = SHN_ABS};
     tj_bytes_append(writer->scratch, &writer->sections[SYMTAB], &entry, sizeof entry);
 }
 
@@ -235,6 +252,7 @@ const uint8_t *tj_write_object(const Module *module, const Image *image, const L
     writer.elf_symbols[0] = num_elf_symbols(&writer); /* no SymbolId is 0: it stands for the code */
     Elf64_Sym code = {.st_info = ELF64_ST_INFO(STB_LOCAL, STT_SECTION), .st_shndx = SECTION_CODE};
     tj_bytes_append(scratch, &writer.sections[SYMTAB], &code, sizeof code);
+    add_features(&writer);
     add_symbols(&writer, false);
     writer.first_global = num_elf_symbols(&writer);
     add_symbols(&writer, true);

@@ -107,8 +107,9 @@ static bool load_library(Resolver *resolver, Library *library)
 /* These pull in all of LLVM, and nearly all that they offer is built in. */
 static bool is_mostly_built_in(const char *path)
 {
-    static const char stems[][28] = {"libmlir_c_runner_utils.so", "libmlir_runner_utils.so",
-                                     "libmlir_float16_utils.so"};
+    static const char stems[][29] = {"libmlir_c_runner_utils.so", "libmlir_runner_utils.so",
+                                     "libmlir_float16_utils.so", "libmlir_arm_runner_utils.so",
+                                     "libmlir_arm_sme_abi_stubs.so"};
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path;
     for (size_t i = 0; i < sizeof stems / sizeof stems[0]; i++)

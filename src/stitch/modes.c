@@ -32,7 +32,7 @@ static bool has_za(unsigned traits)
     return traits & (MODE_SHARES_ZA | MODE_NEW_ZA);
 }
 
-/* NULL for an indirect call. */
+/* NULL for a call through an address, whose Op.aux stands for Symbol.mode. */
 static const Symbol *callee_of(const Stitcher *s, const Op *call)
 {
     const Op *callee = &s->ops[call->a];
@@ -47,7 +47,7 @@ static unsigned callee_traits(const Stitcher *s, const Op *call)
     const Symbol *callee = callee_of(s, call);
     if (callee && callee->kind == SYMBOL_KERNEL)
         return callee->kernel->mode == TEMPLATE_ORDINARY ? 0 : MODE_COMPATIBLE;
-    return callee ? callee->mode : 0;
+    return callee ? callee->mode : call->aux;
 }
 
 static bool needs_modes(const Stitcher *s, unsigned traits)
@@ -141,9 +141,8 @@ static void before_call(Stitcher *s, const Insn *insn)
     m->loses_scalable |= !s->module->signatures.at[call->c].is_scalable;
     if (traits & MODE_SHARES_ZA && !has_za(m->traits))
         tj_fail(s->module->diag, TJIT_ERR_INPUT, s->function->sources[insn->op],
-                "'%s' shares its caller's ZA state, and this caller has none: give it the "
-                "attribute arm_new_za",
-                callee_of(s, call)->name);
+                "a function that shares ZA state is called by one that has none: give the "
+                "caller the attribute arm_new_za");
     m->is_za_lent = has_za(m->traits) && !(traits & MODE_SHARES_ZA);
     if (m->is_za_lent)
         s->at = m->scalable->lend_za(s->at, m->za_block);

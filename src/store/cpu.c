@@ -60,10 +60,10 @@ static const struct {
     {"bf16", AT_HWCAP2, 14, 0},
     {"f32mm", AT_HWCAP2, 10, FEATURE_SVE},
     {"f64mm", AT_HWCAP2, 11, FEATURE_SVE},
-    {"sme", AT_HWCAP2, 23, FEATURE_BF16},
-    {"sme2", AT_HWCAP2, 37, FEATURE_BF16 | FEATURE_SME},
-    {"sme-f64f64", AT_HWCAP2, 25, FEATURE_BF16 | FEATURE_SME},
-    {"sme-i16i64", AT_HWCAP2, 24, FEATURE_BF16 | FEATURE_SME},
+    {"sme", AT_HWCAP2, 23, 0},
+    {"sme2", AT_HWCAP2, 37, FEATURE_SME},
+    {"sme-f64f64", AT_HWCAP2, 25, FEATURE_SME},
+    {"sme-i16i64", AT_HWCAP2, 24, FEATURE_SME},
 };
 
 const char *tj_feature_name(unsigned features)
@@ -71,10 +71,10 @@ const char *tj_feature_name(unsigned features)
     return features_of_aarch64[__builtin_ctz(features)].name;
 }
 
-unsigned tj_feature_capability(unsigned feature, unsigned *entry)
+void tj_spell_features(char *text, unsigned features)
 {
-    *entry = features_of_aarch64[__builtin_ctz(feature)].entry;
-    return features_of_aarch64[__builtin_ctz(feature)].bit;
+    for (*text = 0; features; features &= features - 1)
+        text = stpcpy(stpcpy(text, "+"), tj_feature_name(features));
 }
 
 static unsigned default_features(void)
@@ -88,6 +88,11 @@ static unsigned default_features(void)
 #else
     return ALL_FEATURES;
 #endif
+}
+
+unsigned tj_missing_features(unsigned features)
+{
+    return features & ~default_features();
 }
 
 bool tj_cpu_features(const char *target, const char *name, unsigned *features)

@@ -20,8 +20,12 @@ const char *tj_feature_name(unsigned features);
  * or all that another target may have. False if the name has one that the target lacks. */
 bool tj_cpu_features(const char *target, const char *name, unsigned *features);
 
-/* Linux tells of a feature by this bit of the auxiliary vector's entry `*entry`. */
-unsigned tj_feature_capability(unsigned feature, unsigned *entry);
+enum { MAX_FEATURES_TEXT = 80 };
+
+/* The opposite: writes "+sve+sme", in at most MAX_FEATURES_TEXT bytes. */
+void tj_spell_features(char *text, unsigned features);
+/* Those of `features` that this machine lacks. */
+unsigned tj_missing_features(unsigned features);
 
 /* The one of this name, or with NULL the best that is safe here. NULL if there is none.
  * Features after the name are passed over. */

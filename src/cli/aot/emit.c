@@ -8,15 +8,30 @@
 #include <string.h>
 #include <sys/stat.h>
 
+/* With the features that the object says it needs, as in "generic+sve". */
+static const char *cpu_needed(const Elf *object, const char *level)
+{
+    static const char prefix[] = "tjit.needs";
+    Symbols symbols = symbols_of(object, ".symtab");
+    for (size_t i = 0; i < symbols.count; i++) {
+        const char *name = symbols.names + symbols.at[i].st_name;
+        if (symbols.at[i].st_shndx == SHN_ABS && strncmp(name, prefix, strlen(prefix)) == 0) {
+            char *cpu = format_text("%s%s", level, name + strlen(prefix));
+            keep_forever(cpu);
+            return cpu;
+        }
+    }
+    return level;
+}
+
 Program describe_program(const Flags *flags, const tjit_context *context, Buffer object,
                          const Entry *entry)
 {
-    Program program = {.machine = machine_named(flags->target),
-                       .cpu = tjit_context_cpu(context),
-                       .libraries = flags->libraries,
-                       .entry = entry};
+    Program program = {
+        .machine = machine_named(flags->target), .libraries = flags->libraries, .entry = entry};
     if (!open_elf(&program.object, object.at, object.count))
         fail("the program's object file is damaged, which is a bug in mlir-tjit");
+    program.cpu = cpu_needed(&program.object, tjit_context_cpu(context));
     return program;
 }
 

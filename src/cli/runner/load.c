@@ -42,6 +42,12 @@ static void check_cpu(void)
 {
     const char *name = loaded_address(manifest.cpu);
     const Cpu *cpu = tj_cpu(TARGET, name);
+    unsigned features = 0;
+    if (tj_cpu_features(TARGET, name, &features) && tj_missing_features(features)) {
+        complain("this program needs the CPU feature '%s', which this CPU lacks",
+                 tj_feature_name(tj_missing_features(features)));
+        _exit(EXIT_FAILURE);
+    }
     if (cpu && (!cpu->runs_here || cpu->runs_here()))
         return;
     complain("this program was compiled for %s%s, which this CPU lacks; compile it with --cpu=%s",

@@ -153,8 +153,11 @@ static bool compile_into(const char *folder, const PackRequest *request, const C
     char runner[PATH_MAX];
     if (!tj_find_program("mlir-tjit", runner))
         return !tj_gen_complain("--pack needs mlir-tjit, beside this program or on PATH");
+    /* With every feature, which changes no template. */
+    char name[sizeof((Flavour *)0)->cpu + MAX_FEATURES_TEXT];
+    tj_spell_features(stpcpy(name, cpu->name), cpu->level == CPU_AARCH64 ? ALL_FEATURES : 0);
     const char *fixed[] = {runner,     program,     "--compile-only", "--store", folder,
-                           "--target", cpu->target, "--cpu",          cpu->name};
+                           "--target", cpu->target, "--cpu",          name};
     Buffer arguments = {0};
     tj_buffer_add(&arguments, (const void *)fixed, sizeof fixed);
     tj_buffer_add(&arguments, request->flags.at, request->flags.size);

@@ -142,6 +142,40 @@ static bool lower_tiles(Session *session, MlirModule module)
                           "convert-scf-to-cf,func.func(convert-arm-sme-to-llvm),canonicalize,cse");
 }
 
+static bool reduces_scalable_dim(MlirOperation reduction)
+{
+    MlirType type = mlirValueGetType(mlirOperationGetOperand(reduction, 0));
+    MlirAttribute dims = tj_op_attr(reduction, "reduction_dims");
+    for (intptr_t i = 0; i < mlirDenseArrayGetNumElements(dims); i++)
+        if (mlirVectorTypeIsDimScalable(type, mlirDenseI64ArrayGetElement(dims, i)))
+            return true;
+    return false;
+}
+
+/* The stock way would make a scalable dimension that is reduced the outer one, which cannot be. So
+ * a function with such a reduction takes the other way. */
+static bool reduce_along_rows(Session *session, MlirModule module)
+{
+    static const char script[] =
+        "%f = transform.structured.match attributes{tjit.along_rows} in %root : (!op) -> !op "
+        "transform.apply_patterns to %f { "
+        "transform.apply_patterns.vector.lower_multi_reduction lowering_strategy = innerreduction "
+        "} : !op";
+    Buffer ops = tj_collect_ops(mlirModuleGetOperation(module), "vector.multi_reduction");
+    bool has_any = false;
+    for (size_t i = 0; i < BUFFER_COUNT(ops, MlirOperation); i++) {
+        MlirOperation op = BUFFER_ITEMS(ops, MlirOperation)[i];
+        if (!reduces_scalable_dim(op))
+            continue;
+        while (!tj_op_is_any(op, "func.func llvm.func builtin.module"))
+            op = mlirOperationGetParentOperation(op);
+        tj_op_set_attr(op, "tjit.along_rows", mlirUnitAttrGet(session->context));
+        has_any = true;
+    }
+    tj_buffer_free(&ops);
+    return !has_any || tj_session_transform(session, module, script);
+}
+
 bool tj_lower_scalable_ops(Session *session, MlirModule module)
 {
     /* The stock way, by dot products, would have to unroll a scalable dimension. */
@@ -158,10 +192,9 @@ bool tj_lower_scalable_ops(Session *session, MlirModule module)
     return tj_session_run(session, module, "func.func(lower-vector-mask)") &&
            (!scalable_dims_in(root, "vector.contract") ||
             tj_session_transform(session, module, contract_by_outer_products)) &&
-           (!has_sme || lower_tiles(session, module)) &&
+           reduce_along_rows(session, module) && (!has_sme || lower_tiles(session, module)) &&
            tj_session_run(session, module,
-                          "func.func(lower-vector-multi-reduction,"
-                          "lower-vector-multi-reduction{lowering-strategy=inner-reduction}),"
+                          "func.func(lower-vector-multi-reduction),"
                           "convert-vector-to-scf,func.func(arm-sve-legalize-vector-storage),"
                           "expand-strided-metadata,convert-vector-to-llvm{enable-arm-sve}");
 }
