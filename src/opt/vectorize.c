@@ -470,5 +470,9 @@ static bool vectorize_loop(Graph *graph, const Streams *streams)
 
 bool tj_opt_vectorize(Graph *graph)
 {
+    /* NEON is illegal in streaming mode, so each trip would have to leave it. */
+    if (graph->builder.module->symbols.at[graph->symbol].mode &
+        (MODE_STREAMING | MODE_LOCALLY_STREAMING | MODE_COMPATIBLE))
+        return false;
     return tj_for_each_streams(graph, vectorize_loop);
 }

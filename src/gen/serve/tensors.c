@@ -1,5 +1,7 @@
-/* Replaces a few ops by ones that bufferization takes. */
+/* Replaces a few ops by ones that bufferization takes, or that need fewer buffers. */
 #include "gen/serve/tensors.h"
+
+#include "gen/serve/maps.h"
 
 static Buffer values(MlirValue first, MlirValue second)
 {
@@ -76,6 +78,29 @@ static void restate_softmax(MlirOperation op)
     mlirOperationDestroy(op);
 }
 
+/* Torch-MLIR transposes a dense layer's weights on every call, which takes ten times as long as one
+ * row's product. A kernel can read them as they are. */
+static void absorb_transpose(MlirOperation matmul)
+{
+    MlirValue right = mlirOperationGetOperand(matmul, 1);
+    if (!mlirValueIsAOpResult(right))
+        return;
+    MlirOperation transpose = mlirOpResultGetOwner(right);
+    Maps maps;
+    if (!tj_op_is_named(transpose, "linalg.transpose") || !tj_get_maps(matmul, &maps) ||
+        mlirAffineMapGetNumResults(tj_map_at(&maps, 1)) != 2 ||
+        mlirDenseI64ArrayGetElement(tj_op_attr(transpose, "permutation"), 0) != 1)
+        return;
+    MlirAffineMap swapped = mlirAffineMapGetSubMap(tj_map_at(&maps, 1), 2, (intptr_t[]){1, 0});
+    MlirAttribute all[] = {mlirArrayAttrGetElement(maps.all, 0), mlirAffineMapAttrGet(swapped),
+                           mlirArrayAttrGetElement(maps.all, 2)};
+    tj_op_set_attr(matmul, "indexing_maps",
+                   mlirArrayAttrGet(mlirOperationGetContext(matmul), COUNT_OF(all), all));
+    mlirOperationSetOperand(matmul, 1, mlirOperationGetOperand(transpose, 0));
+    if (mlirOpOperandIsNull(mlirValueGetFirstUse(right)))
+        mlirOperationDestroy(transpose);
+}
+
 void tj_restate_for_bufferization(MlirModule module)
 {
     Buffer ops =
@@ -88,5 +113,10 @@ void tj_restate_for_bufferization(MlirModule module)
         else if (!tj_op_is_named(op, "ml_program.global_load_graph"))
             restate_load(module, op);
     }
+    tj_buffer_free(&ops);
+    ops = tj_collect_ops(mlirModuleGetOperation(module), "linalg.matmul");
+    for (size_t i = 0; i < BUFFER_COUNT(ops, MlirOperation); i++)
+        if (tj_op_is_named(BUFFER_ITEMS(ops, MlirOperation)[i], "linalg.matmul"))
+            absorb_transpose(BUFFER_ITEMS(ops, MlirOperation)[i]);
     tj_buffer_free(&ops);
 }

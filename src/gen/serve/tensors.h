@@ -5,7 +5,7 @@
 #include "gen/serve/session.h"
 
 /* Restates the ops that MLIR's passes refuse or get wrong: loads of `ml_program` globals, and a
- * softmax on buffers. */
+ * softmax on buffers. Also moves a transpose into the product that reads it. */
 void tj_restate_for_bufferization(MlirModule module);
 
 /* Frees each new buffer after its last use, where no pointer to it can be left. */

@@ -13,9 +13,11 @@ enum { MAX_ARRAYS = 12, NO_LOOP = -1 };
 /* A bit for each loop. */
 typedef uint32_t LoopSet;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `loop`
 #define FOR_EACH_LOOP(loop, set)                                                                   \
     for (int loop = 0; (loop) < MAX_LOOPS; (loop)++)                                               \
         if ((set) >> (loop) & 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline LoopSet tj_loop_bit(int loop)
 {
