@@ -28,11 +28,6 @@ static Arena arena = {.diag = &diag};
 static Resolver resolver = {.arena = &arena};
 static bool is_running;
 
-const Manifest *loaded_manifest(void)
-{
-    return &manifest;
-}
-
 void *loaded_address(Address address)
 {
     return address ? (void *)((uintptr_t)file_start + address) : NULL;

@@ -4,7 +4,8 @@
 
 #include "cli/runner/manifest.h"
 
-const Manifest *loaded_manifest(void);
+extern Manifest manifest;
+
 void *loaded_address(Address address); /* NULL for none */
 
 /* Each does its work once. A shared library calls them as it is loaded and unloaded. */

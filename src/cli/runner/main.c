@@ -19,23 +19,21 @@ static struct {
 
 static tjit_diagnostic locate_entry(void)
 {
-    const Manifest *manifest = loaded_manifest();
-    return (tjit_diagnostic){.file = loaded_address(manifest->source_name),
-                             .place = manifest->place};
+    return (tjit_diagnostic){.file = loaded_address(manifest.source_name), .place = manifest.place};
 }
 
-static tjit_function describe_entry(const Manifest *manifest)
+static tjit_function describe_entry(void)
 {
-    size_t count = (size_t)manifest->num_params + manifest->num_results;
-    const uint8_t *types = loaded_address(manifest->types);
+    size_t count = (size_t)manifest.num_params + manifest.num_results;
+    const uint8_t *types = loaded_address(manifest.types);
     const char **spellings = (const char **)allocate_data(count * sizeof(char *));
-    const char *text = loaded_address(manifest->spellings);
+    const char *text = loaded_address(manifest.spellings);
     for (size_t i = 0; i < count; i++, text += strlen(text) + 1)
         spellings[i] = text;
     return (tjit_function){.params = types,
-                           .results = types + manifest->num_params,
-                           .num_params = manifest->num_params,
-                           .num_results = manifest->num_results,
+                           .results = types + manifest.num_params,
+                           .num_params = manifest.num_params,
+                           .num_results = manifest.num_results,
                            .spellings = spellings};
 }
 
@@ -80,32 +78,30 @@ static void visit_profile(void *profile, tjit_site_visitor visit, void *user)
 
 static void end_session(void)
 {
-    const Manifest *manifest = loaded_manifest();
     finalize_program();
-    if (manifest->profile && getpid() == session.process)
-        report_profile(session.options.profile, loaded_address(manifest->source_name),
-                       visit_profile, loaded_address(manifest->profile));
+    if (manifest.profile && getpid() == session.process)
+        report_profile(session.options.profile, loaded_address(manifest.source_name), visit_profile,
+                       loaded_address(manifest.profile));
 }
 
 int main(int argc, char **argv)
 {
-    const Manifest *manifest = loaded_manifest();
     RunOptions *options = &session.options;
     Entry *entry = &session.entry;
-    session.function = describe_entry(manifest);
-    *entry = (Entry){.name = loaded_address(manifest->entry),
+    session.function = describe_entry();
+    *entry = (Entry){.name = loaded_address(manifest.entry),
                      .program_name = argv[0],
-                     .asked_result = loaded_address(manifest->asked_result),
+                     .asked_result = loaded_address(manifest.asked_result),
                      .function = &session.function,
                      .locate = locate_entry,
                      .options = options,
-                     .call = (tjit_packed_function)loaded_address(manifest->call)};
+                     .call = (tjit_packed_function)loaded_address(manifest.call)};
     check_entry(entry);
     *options = DEFAULT_RUN_OPTIONS;
-    options->profile = loaded_address(manifest->profile_file);
+    options->profile = loaded_address(manifest.profile_file);
     options->arguments = argv;
     options->num_arguments = (entry->takes_argv ? argc : take_flags(options, argc, argv)) - 1;
-    if (options->profile && !manifest->profile)
+    if (options->profile && !manifest.profile)
         fail("this program has no counters; compile it again with --profile");
     prepare_entry(entry);
     session.process = getpid();
