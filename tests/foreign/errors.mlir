@@ -2,7 +2,7 @@
 // RUN: split-file --leading-lines %s %t
 // RUN: cd %t && echo sizes window operand syntax unknown unlowered symbol \
 // RUN:   | xargs -n1 not mlir-tjit 2>&1 | FileCheck %s
-// RUN: not mlir-tjit scalable --target=x86_64 --compile-only 2>&1 | FileCheck %s --check-prefix=FATAL
+// RUN: not mlir-tjit fatal --target=x86_64 --compile-only 2>&1 | FileCheck %s --check-prefix=FATAL
 //--- sizes
 func.func @main(%a: memref<2x3xf32>, %b: memref<4x2xf32>, %c: memref<2x2xf32>) {
   // CHECK: sizes:[[@LINE+1]]:3: error: 'linalg.matmul' op inferred input/output operand #1 has shape's dimension #0 to be 3, but found 4
@@ -40,12 +40,12 @@ func.func @main() {
   vector.print %0 : i32
   return
 }
-//--- scalable
+//--- fatal
 func.func @main() {
   // LLVM ends the generator's process over this one.
-  // FATAL: scalable:[[@LINE+1]]:8: error: cannot generate 'vector.vscale': Cannot select
-  %0 = vector.vscale
-  vector.print %0 : index
+  // FATAL: fatal:[[@LINE+1]]:8: error: cannot generate 'llvm.call_intrinsic': Cannot select
+  %0 = llvm.call_intrinsic "llvm.nvvm.read.ptx.sreg.tid.x"() : () -> i32
+  vector.print %0 : i32
   return
 }
 //--- symbol
