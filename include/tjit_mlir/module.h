@@ -201,8 +201,18 @@ static inline bool tj_mlir_passes_plainly(MlirOperation function, const char *na
 
 static inline bool tj_mlir_is_plain_function(MlirOperation op, bool is_func)
 {
-    static const char *const untaken[] = {"target_cpu", "target_features", "passthrough",
-                                          "returns_twice"};
+    static const char *const untaken[] = {"target_cpu",
+                                          "target_features",
+                                          "passthrough",
+                                          "returns_twice",
+                                          "arm_streaming",
+                                          "arm_locally_streaming",
+                                          "arm_streaming_compatible",
+                                          "arm_new_za",
+                                          "arm_in_za",
+                                          "arm_out_za",
+                                          "arm_inout_za",
+                                          "arm_preserves_za"};
     bool has_others = !is_func || mlirOperationGetNumDiscardableAttributes(op);
     for (size_t i = 0; has_others && i < sizeof untaken / sizeof *untaken; i++)
         if (tj_mlir_has(op, untaken[i]))
