@@ -23,16 +23,23 @@ static bool parse_sanitizer_trap(Reader *r, Operation *op)
     return (*r->at != '<' || tj_skip_brackets(r)) && tj_parse_attr_dict(r, op);
 }
 
-/* Never null, which programs test for. */
+/* Tags are numbered as they are met, so that one table serves a function's. None is null, which
+ * programs test for. */
 static bool tag_address(Reader *r, Attr tag, int64_t *address)
 {
+    LlvmState *state = tj_llvm_state(r);
     Attr id = tag ? tj_attr_member(r, tag, "id") : NULL;
+    int64_t number;
     if (!id)
         return tj_op_error(r, "needs a tag such as '<id = 1>'");
-    if (!tj_attr_int(r, id, address))
+    if (!state || !tj_attr_int(r, id, &number))
         return false;
-    *address = (uint32_t)*address + (int64_t)1;
-    return true;
+    const Text nameless = {"", 0};
+    *address = tj_map_find(&state->addresses, (uint32_t)number, nameless);
+    if (*address)
+        return true;
+    *address = state->addresses.count + 1;
+    return tj_map_add(&state->addresses, r->scratch, (uint32_t)number, nameless, (uint32_t)*address);
 }
 
 static bool parse_block_address(Reader *r, Operation *op)
