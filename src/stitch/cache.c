@@ -6,10 +6,12 @@ static unsigned slot_size_class(Type type)
     return type > TY_F64 ? type - TY_F64 : 0;
 }
 
-/* Only values that stay within a block share slots: a global's may be in use anywhere. */
+/* Only values that stay within a block take free slots: a global's may be in use anywhere. */
 int32_t tj_cache_slot(Stitcher *s, Value value)
 {
     ValueState *state = &s->values[value];
+    if (state->global)
+        state = &s->values[tj_stitch_slot_owner(s, value)->value];
     if (state->slot)
         return state->slot;
     unsigned size = slot_size_class(state->type);

@@ -135,13 +135,15 @@ void tj_emit_call(Stitcher *s, const Insn *insn)
     for (uint32_t i = 0; i < insn->num_uses; i++)
         if (tj_cache_is_last_use(s, uses[i].value, uses[i].next))
             ending |= tj_register_set(s->values[uses[i].value].reg);
+    /* Listed first, so that an argument that is saved elsewhere is still taken from where it was.
+     */
+    move_to_places(s, signature->params, signature->num_params, uses);
+    if (is_indirect)
+        tj_moves_add(s, (MoveEnd){.reg = glue->callee_register}, uses[signature->num_params].value);
     for (RegisterSet left = destroyed_by_call(s) & ~ending; left; left &= left - 1)
         preserve(s, tj_lowest_register(left));
     if (signature->stack_bytes)
         store_stack_args(s, signature, uses);
-    move_to_places(s, signature->params, signature->num_params, uses);
-    if (is_indirect)
-        tj_moves_add(s, (MoveEnd){.reg = glue->callee_register}, uses[signature->num_params].value);
     tj_moves_flush(s);
     if (signature->is_variadic && glue->vector_count_register != NO_REGISTER)
         s->at = glue->constant(s->at, TY_I32, glue->vector_count_register, signature->vector_used);

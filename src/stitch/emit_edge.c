@@ -48,7 +48,8 @@ static void pass_arguments(Stitcher *s, const Edge *edge, Value param)
         if (!(s->values[param].flags & VALUE_PASSED) || s->ops[from].code == OP_UNDEF)
             continue;
         Register home = s->globals.at[s->values[param].global].param_home;
-        if (home != NO_REGISTER || from != param || is_dirty(s, s->values[from].reg))
+        if (home != NO_REGISTER || is_dirty(s, s->values[from].reg) ||
+            tj_stitch_slot_owner(s, from) != tj_stitch_slot_owner(s, param))
             tj_moves_add(s, (MoveEnd){param, home}, from);
     }
 }

@@ -275,4 +275,5 @@ void tj_stitch_plan_homes(Stitcher *s)
     apply_plans(s, &joins, &(LoopScratch){candidates, order});
     inherit_web_homes(s);
     spread_plans(s);
+    tj_homes_share_slots(s);
 }

@@ -20,6 +20,8 @@ void tj_homes_sort_heaviest_first(Ranked *items, uint32_t count, Arena *arena);
 /* The first of a global's web of parameters and arguments, which all want one register. */
 Global *tj_homes_web(Stitcher *s, uint32_t global);
 
+void tj_homes_share_slots(Stitcher *s);
+
 /* A value that may get a register in one hot loop. */
 typedef struct Candidate {
     Global *global;

@@ -7,7 +7,7 @@ static Location *location_of(Stitcher *s, MoveEnd place)
 {
     if (place.reg != NO_REGISTER)
         return &s->registers[place.reg];
-    return &s->globals.at[s->values[place.value].global].location;
+    return &tj_stitch_slot_owner(s, place.value)->location;
 }
 
 /* Through the other class's scratch register, since this class's may be breaking a cycle. */

@@ -9,6 +9,7 @@ static uint32_t global_of(Stitcher *s, Value value)
         state->global = s->globals.count++;
         s->globals.at[state->global] = (Global){.value = value,
                                                 .web = state->global,
+                                                .slot_owner = state->global,
                                                 .web_home = NO_REGISTER,
                                                 .home = NO_REGISTER,
                                                 .param_home = NO_REGISTER};

@@ -63,10 +63,11 @@ typedef struct Global {
     uint32_t last_position; /* it is live in no later block; 0 if only its own block uses it */
     uint32_t next_defined;  /* list from Stitcher.first_defined, by def_position */
 
-    uint32_t web;       /* union-find over parameters and their arguments */
-    uint32_t candidate; /* while one loop is planned */
-    float weight;       /* loads and stores saved by having a register */
-    float call_cost;    /* reloads caused by having one that calls destroy */
+    uint32_t web;        /* union-find over parameters and their arguments */
+    uint32_t candidate;  /* while one loop is planned */
+    uint32_t slot_owner; /* the global whose spill slot and location it has, mostly itself */
+    float weight;        /* loads and stores saved by having a register */
+    float call_cost;     /* reloads caused by having one that calls destroy */
     Location location;
     Register web_home;
     Register home;       /* at joins outside hot loops */
@@ -224,6 +225,12 @@ static inline Value tj_stitch_resolve(const Stitcher *s, Value value)
     while (s->ops[value].code == OP_TRUNC)
         value = s->ops[value].a;
     return value;
+}
+
+/* Entry 0 for a value that is no global. */
+static inline Global *tj_stitch_slot_owner(const Stitcher *s, Value value)
+{
+    return &s->globals.at[s->globals.at[s->values[value].global].slot_owner];
 }
 
 static inline uint32_t tj_stitch_position(const Stitcher *s, const Edge *edge)

@@ -39,7 +39,8 @@ static bool tag_address(Reader *r, Attr tag, int64_t *address)
     if (*address)
         return true;
     *address = state->addresses.count + 1;
-    return tj_map_add(&state->addresses, r->scratch, (uint32_t)number, nameless, (uint32_t)*address);
+    return tj_map_add(&state->addresses, r->scratch, (uint32_t)number, nameless,
+                      (uint32_t)*address);
 }
 
 static bool parse_block_address(Reader *r, Operation *op)

@@ -33,7 +33,7 @@ typedef struct LlvmState {
     SymbolId function; /* the latest `llvm.func` with a body, which the next two describe */
     Attr target_cpu, target_features;
     NameMap addresses; /* of blocks, with a tag's number as the scope */
- TJ_ARRAY(BlockTag) tags;
+    TJ_ARRAY(BlockTag) tags;
     TJ_ARRAY(IndirectBranch) indirect_branches;
     TJ_ARRAY(SymbolId) thread_locals;
     Structors constructors, destructors;
