@@ -175,35 +175,45 @@ Value tj_build_param(Builder *builder, Type type)
     return tj_build_raw(builder, (Op){.code = OP_PARAM, .type = type});
 }
 
-/* An entry may be left from another function: it counts only if that op is the same. */
-static inline bool find_floating(Builder *builder, const Op *wanted, Value **entry)
+static inline Value *floating_entry(Builder *builder, Opcode code, Type type, uint64_t bits)
 {
-    uint64_t hash = tj_hash_mix((uint64_t)(wanted->code << 4 | wanted->type) << 20,
-                                (uint64_t)wanted->c << 32 | wanted->b);
-    *entry = &builder->floating[(hash >> 40) % FLOATING_CACHE_SIZE];
-    if (**entry >= builder->function.num_ops)
-        return false;
-    const Op *op = tj_build_op(builder, **entry);
-    return op->b == wanted->b && op->c == wanted->c && op->code == wanted->code &&
-           op->type == wanted->type;
+    uint64_t hash = tj_hash_mix((uint64_t)(code << 4 | type) << 20, bits);
+    return &builder->floating[(hash >> 40) % FLOATING_CACHE_SIZE];
 }
 
-TJ_APART static Value add_floating(Builder *builder, Op op, Value *entry)
+/* An entry may be left from another function: it counts only if that op is the same. */
+static inline bool is_floating(const Builder *builder, Value value, Opcode code, Type type,
+                               uint64_t bits)
 {
+    if (value >= builder->function.num_ops)
+        return false;
+    const Op *op = tj_build_op(builder, value);
+    return (uint64_t)tj_const_bits(op) == bits && op->code == code && op->type == type;
+}
+
+TJ_APART static Value add_floating(Builder *builder, Opcode code, Type type, uint64_t bits,
+                                   Value *entry)
+{
+    Op op = {.code = code, .type = type, .b = (uint32_t)bits, .c = (uint32_t)(bits >> 32)};
     return *entry = tj_build_copy(builder, &op);
 }
 
+/* No Op is made to compare with: reading back fields that were just stored apart would stall. */
 static inline Value build_floating(Builder *builder, Opcode code, Type type, uint32_t b, uint32_t c)
 {
-    Op op = {.code = code, .type = type, .b = b, .c = c};
-    Value *entry;
-    return find_floating(builder, &op, &entry) ? *entry : add_floating(builder, op, entry);
+    uint64_t bits = (uint64_t)c << 32 | b;
+    Value *entry = floating_entry(builder, code, type, bits);
+    return is_floating(builder, *entry, code, type, bits)
+               ? *entry
+               : add_floating(builder, code, type, bits, entry);
 }
 
 Value tj_build_share(Builder *builder, Value floating)
 {
-    Value *entry;
-    if (!find_floating(builder, tj_build_op(builder, floating), &entry))
+    const Op *op = tj_build_op(builder, floating);
+    uint64_t bits = (uint64_t)tj_const_bits(op);
+    Value *entry = floating_entry(builder, op->code, op->type, bits);
+    if (!is_floating(builder, *entry, op->code, op->type, bits))
         *entry = floating;
     return *entry;
 }

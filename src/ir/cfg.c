@@ -4,7 +4,8 @@
 
 typedef struct Node {
     uint32_t enter, exit; /* its subtree's span in the search; `enter` is 0 until it is seen */
-    uint32_t edges_left;
+    uint32_t first_edge, edges_left;
+    uint32_t flip;         /* 1 if its second successor is the likely one */
     BlockId link;          /* its parent during the search; then the next block of a work list */
     BlockId header;        /* of the innermost loop that it is in and does not head */
     BlockId merged;        /* union-find: towards the outermost header found so far, or 0 */
@@ -27,24 +28,30 @@ typedef struct Search {
     TJ_ARRAY(SideEntry) entries;
 } Search;
 
-static void enter_block(Search *search, BlockId block, BlockId parent, uint32_t time)
+/* Done apart from the search, where each of these loads would wait for the one before. */
+static void describe_blocks(const Function *function, Node *nodes)
 {
-    search->nodes[block] = (Node){.enter = time,
-                                  .exit = UINT32_MAX,
-                                  .edges_left = search->function->blocks[block].num_edges,
-                                  .link = parent};
+    nodes[0] = (Node){0};
+    for (BlockId id = ENTRY_BLOCK; id < function->num_blocks; id++) {
+        const Block *block = &function->blocks[id];
+        const Op *last = &function->ops[block->num_edges == 2 ? block->end - 1 : 0];
+        nodes[id] = (Node){.first_edge = block->first_edge,
+                           .edges_left = block->num_edges,
+                           .flip = (last->code == OP_BRANCH) & (last->aux == BRANCH_UNLIKELY)};
+    }
+}
+
+static void enter_block(Node *node, BlockId parent, uint32_t time)
+{
+    node->enter = time;
+    node->exit = UINT32_MAX;
+    node->link = parent;
 }
 
 /* The successor that is searched last comes first in the order. */
-static BlockId next_successor(const Function *function, BlockId id, Node *node)
+static BlockId next_successor(const Function *function, Node *node)
 {
-    const Block *block = &function->blocks[id];
-    uint32_t edge = --node->edges_left;
-    if (block->num_edges == 2) {
-        const Op *last = &function->ops[block->end - 1];
-        edge ^= last->code == OP_BRANCH && last->aux == BRANCH_UNLIKELY;
-    }
-    return function->edges[block->first_edge + edge].target;
+    return function->edges[node->first_edge + (--node->edges_left ^ node->flip)].target;
 }
 
 /* Counts the blocks, their predecessors and the loops. */
@@ -52,7 +59,7 @@ static void search_depth_first(Search *search)
 {
     Cfg *cfg = search->cfg;
     uint32_t time = 1;
-    enter_block(search, ENTRY_BLOCK, 0, time);
+    enter_block(&search->nodes[ENTRY_BLOCK], 0, time);
     for (BlockId block = ENTRY_BLOCK; block;) {
         Node *node = &search->nodes[block];
         if (!node->edges_left) {
@@ -61,11 +68,11 @@ static void search_depth_first(Search *search)
             block = node->link;
             continue;
         }
-        BlockId target = next_successor(search->function, block, node);
+        BlockId target = next_successor(search->function, node);
         Node *next = &search->nodes[target];
         cfg->blocks[target].num_preds++;
         if (!next->enter) {
-            enter_block(search, target, block, ++time);
+            enter_block(next, block, ++time);
             block = target;
         } else if (next->exit == UINT32_MAX && !next->size) {
             next->size = 1;
@@ -215,10 +222,11 @@ bool tj_cfg_compute(Cfg *cfg, const Function *function, Arena *arena)
     Search search = {.cfg = cfg,
                      .function = function,
                      .arena = arena,
-                     .nodes = TJ_NEW_ZEROED(arena, Node, num_blocks),
+                     .nodes = TJ_NEW(arena, Node, num_blocks),
                      .postorder = TJ_NEW(arena, BlockId, num_blocks)};
     if (!cfg->order || !cfg->blocks || !cfg->preds || !search.nodes || !search.postorder)
         return false;
+    describe_blocks(function, search.nodes);
     search_depth_first(&search);
     list_predecessors(&search);
     for (uint32_t i = 0; cfg->num_loops > 1 && i < cfg->num_ordered; i++)
