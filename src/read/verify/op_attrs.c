@@ -221,6 +221,25 @@ static inline bool holds(const Passed *entry, const OpDef *def, const char *at, 
     return entry->length == length && entry->def == def && memcmp(entry->at, at, length) == 0;
 }
 
+enum { NUM_ROWS = sizeof rows / sizeof *rows };
+
+static uint64_t sketch_of(Text name)
+{
+    size_t hash = name.length ? name.length * 7 + (uint8_t)name.at[name.length - 1] +
+                                    (size_t)(uint8_t)*name.at * 3
+                              : 0;
+    return (uint64_t)1 << hash % 64;
+}
+
+/* Rules out most rows without reading their names again. */
+static bool may_have(Verifier *verifier, const Row *row, uint64_t name_sketch)
+{
+    uint64_t *sketch = &verifier->sketches[row - rows];
+    for (const char *names = *sketch ? "" : row->names; *names;)
+        *sketch |= sketch_of(next_word(&names));
+    return (*sketch & name_sketch) != 0;
+}
+
 static const Row *find_row(Reader *r, const OpDef *def, Text name)
 {
     Passed *entry = entry_for(r->verifier, def, name.at, name.length);
@@ -229,7 +248,8 @@ static const Row *find_row(Reader *r, const OpDef *def, Text name)
     bool is_dotted = memchr(name.at, '.', name.length);
     const Row *row = is_dotted ? dotted_rows : rows;
     const Row *end = row + (is_dotted ? sizeof dotted_rows : sizeof rows) / sizeof *row;
-    while (row < end && !(memmem(row->names, strlen(row->names), name.at, name.length) &&
+    uint64_t sketch = sketch_of(name);
+    while (row < end && !((is_dotted || may_have(r->verifier, row, sketch)) &&
                           tj_word_index(name, row->names) >= 0 && is_for(row, def)))
         row++;
     row = row < end ? row : NULL;
@@ -262,9 +282,13 @@ Verifier *tj_new_verifier(Reader *r)
     uint32_t count = 16;
     while (count < MOST_ENTRIES && count < (r->end - r->text) / TEXT_BYTES_PER_ENTRY)
         count *= 2;
-    r->verifier = tj_arena_zeroed(r->scratch, sizeof(Verifier) + count * sizeof(Passed));
-    if (r->verifier)
+    uint64_t *sketches = TJ_NEW_ZEROED(r->scratch, uint64_t, NUM_ROWS);
+    r->verifier =
+        sketches ? tj_arena_zeroed(r->scratch, sizeof(Verifier) + count * sizeof(Passed)) : NULL;
+    if (r->verifier) {
+        r->verifier->sketches = sketches;
         r->verifier->mask = count - 1;
+    }
     return r->verifier;
 }
 

@@ -66,6 +66,7 @@ enum { NUM_KNOWN_CHECKS = 32 };
 typedef struct Verifier {
     KnownCheck checks[NUM_KNOWN_CHECKS];
     TJ_ARRAY(const char *) early_aliases; /* in locations, before their definitions */
+    uint64_t *sketches; /* by row of op_attrs.c: a bit for each of its names; 0 until needed */
     uint32_t mask;
     Passed passed[];
 } Verifier;
