@@ -35,7 +35,7 @@ def save(path, batch):
 
 
 def make(kind, seeds, target):
-    return kind.build({seed: kind.generate(seed) for seed in seeds}, target)
+    return kind.build(kind.generate_all(seeds), target)
 
 
 def fetch(folder, kind, seeds, target):

@@ -1,9 +1,10 @@
-"""C programs from Csmith, converted by scripts/c-to-mlir. Clang's native build gives the answer."""
+"""C programs from Csmith, converted by scripts/c-to-mlir. Clang's native build gives the answer.
 
-import itertools
+A batch is one C file, since starting Clang and reading the headers cost as much as a program."""
+
 import re
 import tempfile
-from dataclasses import dataclass, field
+from contextlib import suppress
 from pathlib import Path
 
 from .corpus import Batch, digest
@@ -19,30 +20,24 @@ SHAPES = [
 ]
 LEAST_LINES = 150  # half of Csmith's programs do next to nothing
 SEEDS_EACH = 100
+OWN_NAMES = re.compile(r"\b(g_\d+|func_\d+|[SU]\d+|main)\b")
+INCLUDE = '#include "csmith.h"\n'
+
 # Csmith's programs need not end. The timer counts CPU time, so a busy machine changes nothing.
-TIMER = """
+RUN_ONE = """
 #include <sys/time.h>
-__attribute__((constructor)) static void limit(void)
+int main(int argc, char **argv)
 {
-    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = 40000}, 0);
+    static int (*const programs[])(void) = {%s};
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = %d}, 0);
+    return programs[argv[1][0] - 'A']();
 }
 """
 
 
-@dataclass(slots=True)
-class Program(Statement):
-    answers: dict = field(default_factory=dict)
-
-    def answer_on(self, target):
-        key = self.text(), target
-        if key not in self.answers:
-            self.answers[key] = native_answer(*key)
-        return self.answers[key]
-
-
 def parse(source):
     """Each line of a function is a statement, and so is each block with its heading."""
-    stack = [Program()]
+    stack = [Statement()]
     for line in source.splitlines():
         parts = stack[-1].parts
         if line.strip().startswith("{"):
@@ -57,60 +52,78 @@ def parse(source):
     return stack[0]
 
 
-def native_answer(source, target, options=("-O0",)):
+def candidates(seed):
+    """The large programs in a run of Csmith's seeds, with names of their own."""
+    for number in range(seed * SEEDS_EACH, (seed + 1) * SEEDS_EACH):
+        options = [f"{number}", "--concise", "--no-argc", *SHAPES[seed % len(SHAPES)].split()]
+        with tempfile.TemporaryDirectory(prefix="csmith.") as folder:
+            source = run(["csmith", "--seed", *options], cwd=folder).decode()
+        program = parse(OWN_NAMES.sub(rf"\1_{seed}", source).replace(INCLUDE, ""))
+        if len(program.lines()) >= LEAST_LINES:
+            yield program
+
+
+def joined(programs):
+    return INCLUDE + "".join(program.text() for program in programs.values())
+
+
+def native_answers(programs, target, options=("-O0",)):
+    """By seed, for those that end well."""
+    names, answers = ", ".join(f"main_{seed}" for seed in programs), {}
+    source = joined(programs) + RUN_ONE % (names, 30_000 if target == HOST else 999_999)
     with tempfile.TemporaryDirectory(prefix="csmith.") as folder:
         clang = ["clang-22", f"--target={target}-linux-gnu", *C_OPTIONS, *options]
-        timer = TIMER if target == HOST else ""
-        run([*clang, "-xc", "-", "-o", f"{folder}/program"], input=(source + timer).encode())
-        return run([*emulator(target), f"{folder}/program"], 5).decode().strip()
-
-
-def clang_level(seed):
-    return "-O2" if seed // Csmith.batch_size % 4 == 3 else "-O0"
+        run([*clang, "-xc", "-"], input=source.encode(), cwd=folder)
+        for i, seed in enumerate(programs):
+            with suppress(ToolFailed):
+                output = run([*emulator(target), f"{folder}/a.out", chr(ord("A") + i)], 5)
+                answers[seed] = output.decode().strip()
+    return answers
 
 
 class Csmith(Kind):
-    name = "csmith"
-    batch_size = 10
-    prefix = "csmith"
-    version = digest(SHAPES)
+    name = prefix = "csmith"
+    batch_size = 20
+    version = digest([*SHAPES, OWN_NAMES.pattern])
+
+    def __init__(self):
+        self.on_host = {}  # the answers of the latest programs, by their text
+
+    def generate_all(self, seeds):
+        """For each seed, its first candidate that ends."""
+        waiting, chosen = {seed: candidates(seed) for seed in seeds}, {}
+        self.on_host = {}
+        while waiting:
+            programs = {seed: next(others) for seed, others in waiting.items()}
+            for seed, answer in native_answers(programs, HOST).items():
+                chosen[seed], self.on_host[programs[seed].text()] = programs[seed], answer
+                del waiting[seed]
+        return dict(sorted(chosen.items()))
 
     def generate(self, seed):
-        """The first of a run of Csmith's seeds whose program is large enough, and ends."""
-        for number in itertools.count(seed * SEEDS_EACH):
-            options = [f"{number}", "--concise", "--no-argc", *SHAPES[seed % len(SHAPES)].split()]
-            with tempfile.TemporaryDirectory(prefix="csmith.") as folder:
-                program = parse(run(["csmith", "--seed", *options], cwd=folder).decode())
-            if len(program.lines()) >= LEAST_LINES:
-                try:
-                    program.answer_on(HOST)
-                    return program
-                except ToolFailed as error:
-                    if str(error).startswith("clang"):
-                        raise
-
-    def prepare(self, programs, target):
-        calls = "".join(f"int main{seed}(void); main{seed}();\n" for seed in programs)
-        sources = {"main": f"int main(void) {{\n{calls}}}\n"}
-        for seed, program in programs.items():
-            sources[seed] = f"#define main main{seed}\n{program.text()}"
-        with tempfile.TemporaryDirectory(prefix="csmith.") as folder:
-            for name, source in sources.items():
-                Path(folder, f"{name}.c").write_text(source)
-            convert = [ROOT / "scripts/c-to-mlir", f"--target={target}", clang_level(min(programs))]
-            files = [f"{name}.c" for name in sources]
-            return Batch(run([*convert, *C_OPTIONS, *files], cwd=folder))
-
-    def answers(self, programs, target, batch):
-        return [program.answer_on(target) for program in programs.values()]
+        return self.generate_all([seed])[seed]
 
     def source(self, programs):
-        return "".join(program.text() for program in programs.values())
+        calls = "".join(f"    crc32_context = 0xFFFFFFFF;\n    main_{n}();\n" for n in programs)
+        return f"{joined(programs)}int main(void)\n{{\n{calls}}}\n"
+
+    def prepare(self, programs, target):
+        level = "-O2" if min(programs) // self.batch_size % 10 == 1 else "-O0"
+        with tempfile.TemporaryDirectory(prefix="csmith.") as folder:
+            Path(folder, "a.c").write_text(self.source(programs))
+            convert = [ROOT / "scripts/c-to-mlir", f"--target={target}", level, *C_OPTIONS, "a.c"]
+            return Batch(run(convert, cwd=folder))
+
+    def answers(self, programs, target, batch):
+        answers = [self.on_host.get(program.text()) for program in programs.values()]
+        if target != HOST or None in answers:
+            answers = list(native_answers(programs, target).values())
+        if len(answers) != len(programs):
+            raise ToolFailed("a native build crashed or did not end")
+        return answers
 
     def are_defined(self, programs, target):
         traps = ["-fsanitize=bounds,null,shift,signed-integer-overflow", "-fsanitize-trap=all"]
         builds = [["-O0", *traps], ["-O2"], ["-O0", "-ftrivial-auto-var-init=pattern"]]
-        return all(
-            len({native_answer(program.text(), target, options) for options in builds}) == 1
-            for program in programs.values()
-        )
+        first, *others = (native_answers(programs, target, options) for options in builds)
+        return bool(first) and all(other == first for other in others)

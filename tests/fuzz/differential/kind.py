@@ -16,6 +16,9 @@ class Kind(ABC):
     def generate(self, seed):
         """A Statement."""
 
+    def generate_all(self, seeds):
+        return {seed: self.generate(seed) for seed in seeds}
+
     @abstractmethod
     def prepare(self, programs, target):
         """A Batch without its answers."""

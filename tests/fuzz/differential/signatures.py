@@ -200,7 +200,7 @@ class Signatures(Kind):
 
     @cached_property
     def version(self):
-        return digest([self.source({seed: self.generate(seed) for seed in range(100)})])
+        return digest([self.source(self.generate_all(range(100)))])
 
     def generate(self, seed):
         return Signature(seed)

@@ -1,6 +1,6 @@
-/* Executes every inline template of a pack, under many choices of registers and numbers, and
+/* Executes every template of a pack, under many choices of registers and numbers, and
  * compares the results, memory and every other register with the same function as a kernel.
- * Usage: execute PACK REFERENCE-PACK [ROUNDS] */
+ * Usage: execute PACK REFERENCE-PACK [RANDOM-ROUNDS] */
 #include "machine.h"
 #include "store/cpu.h"
 #include "values.h"
@@ -11,7 +11,16 @@
 #include <string.h>
 
 enum { TESTED, REFERENCE };
-enum { RUNS_PER_ROUND = 24 };
+enum { RUNS_PER_ROUND = 10, NO_EDGES = -1 };
+
+/* Each round has its own registers. After these, each operand visits every register in turn, and
+ * then the choice is random. */
+enum {
+    ALL_APART,
+    ALL_TOGETHER,
+    RESULT_ON_INPUT, /* and the next three: on the first input, the second, ... */
+    FIRST_SWEEP = RESULT_ON_INPUT + 4
+};
 
 /* What an input may hold without the op faulting. */
 typedef enum Role { ANY_VALUE, ADDRESS, INDEX } Role;
@@ -51,9 +60,9 @@ static size_t register_bytes(Register reg)
     return reg < FIRST_VECTOR_REGISTER ? 8 : 16;
 }
 
-static bool run_reference(const Case *c, uint64_t results[][2])
+/* Calls the reference, or a tested kernel. `registers` holds what the other ones start with. */
+static bool call(const Case *c, unsigned place, Registers *registers, uint64_t results[][2])
 {
-    Registers registers = {0};
     unsigned used[2] = {0};
     for (unsigned i = 0; i < c->reference->num_inputs; i++) {
         bool is_general = tj_type_is_int(c->reference->operands[i].type);
@@ -61,18 +70,23 @@ static bool run_reference(const Case *c, uint64_t results[][2])
                                   : FIRST_VECTOR_REGISTER + used[1]++;
         const void *value =
             i < c->t->num_inputs ? (const void *)c->inputs[i] : &c->numbers[i - c->t->num_inputs];
-        memcpy(value_in(&registers, reg), value, register_bytes(reg));
+        memcpy(value_in(registers, reg), value, register_bytes(reg));
     }
-    if (!machine_run(REFERENCE, &registers))
+    if (!machine_run(place, registers))
         return false;
     used[0] = used[1] = 0;
     for (unsigned i = 0; i < c->reference->num_results; i++) {
         bool is_general = tj_type_is_int(c->reference->operands[c->reference->num_inputs + i].type);
         Register reg =
             is_general ? convention.general_results[used[0]++] : FIRST_VECTOR_REGISTER + used[1]++;
-        memcpy(results[i], value_in(&registers, reg), register_bytes(reg));
+        memcpy(results[i], value_in(registers, reg), register_bytes(reg));
     }
     return true;
+}
+
+static bool run_reference(const Case *c, uint64_t results[][2])
+{
+    return call(c, REFERENCE, &(Registers){0}, results);
 }
 
 static uint64_t address_of_memory(const Case *c)
@@ -115,17 +129,39 @@ static bool may_share(const Case *c, unsigned earlier, unsigned later)
     return earlier < c->t->num_inputs && !(operand->avoids >> earlier & 1);
 }
 
+static Register register_like(const Operand *operand, unsigned number)
+{
+    return (tj_type_is_int(operand->type) ? 0 : FIRST_VECTOR_REGISTER) +
+           number % convention.registers_per_class;
+}
+
 /* Often another operand's register, since that is where a template goes wrong. */
-static bool choose_register(Case *c, unsigned i)
+static Register any_register(const Case *c, unsigned i)
+{
+    if (i && random_below(i < c->t->num_inputs ? 8 : 2) == 0)
+        return c->registers[random_below(i)];
+    return register_like(&c->t->operands[i], random_below(32));
+}
+
+static Register planned_register(const Case *c, unsigned i, unsigned round)
+{
+    const Operand *operand = &c->t->operands[i];
+    if (round >= FIRST_SWEEP + convention.registers_per_class)
+        return any_register(c, i);
+    if (round >= FIRST_SWEEP)
+        return register_like(operand, round + 5 * i);
+    if (round >= RESULT_ON_INPUT && i == c->t->num_inputs && round - RESULT_ON_INPUT < i)
+        return c->registers[round - RESULT_ON_INPUT];
+    return register_like(operand, round == ALL_TOGETHER ? 9 : 9 + i);
+}
+
+/* False if the template does not allow it. */
+static bool assign(Case *c, unsigned i, Register reg)
 {
     const Operand *operand = &c->t->operands[i];
     bool is_general = tj_type_is_int(operand->type);
-    Register reg =
-        (is_general ? 0 : FIRST_VECTOR_REGISTER) + random_below(convention.registers_per_class);
     if (operand->tied != NOT_TIED)
         reg = c->registers[operand->tied];
-    else if (i && random_below(i < c->t->num_inputs ? 8 : 2) == 0)
-        reg = c->registers[random_below(i)];
     uint32_t usable = operand->allowed & (is_general ? ~convention.unusable : UINT32_MAX);
     if (is_general != (reg < FIRST_VECTOR_REGISTER) || !(usable >> (reg & 31) & 1))
         return false;
@@ -143,7 +179,8 @@ static bool load_round(Case *c, unsigned round)
     for (unsigned attempt = 0; attempt < 10000; attempt++) {
         unsigned chosen = 0;
         for (unsigned tries = 0; chosen < count && tries < 200; tries++)
-            chosen += choose_register(c, chosen);
+            chosen += (attempt % 2 == 0 && assign(c, chosen, planned_register(c, chosen, round))) ||
+                      assign(c, chosen, any_register(c, chosen));
         for (unsigned i = 0; i < 2; i++)
             c->numbers[i] = random_number(&c->t->numbers[i], round, type);
         if (chosen < count)
@@ -156,7 +193,8 @@ static bool load_round(Case *c, unsigned round)
     return fail(c, "no registers and numbers suit it");
 }
 
-static void choose_values(Case *c, Registers *registers)
+/* `edges` numbers a pair of edge values, for the first two inputs. */
+static void choose_values(Case *c, Registers *registers, int edges)
 {
     for (unsigned reg = 0; reg < NUM_REGISTERS; reg++)
         for (size_t i = 0; i < register_bytes(reg) / 8; i++)
@@ -169,12 +207,15 @@ static void choose_values(Case *c, Registers *registers)
     }
     for (unsigned i = 0; i < c->t->num_inputs; i++) {
         random_value(c->t->operands[i].type, near, value);
+        if (edges != NO_EDGES && i < 2)
+            make_edge(c->t->operands[i].type, i ? edges / NUM_EDGES : edges % NUM_EDGES, value);
         near = random_below(2) ? value[0] : near;
         if (c->roles[i] != ANY_VALUE)
             value[0] =
                 c->roles[i] == ADDRESS ? address_of_memory(c) : (uint64_t)random_below(9) - 4;
         memcpy(value_in(registers, c->registers[i]), value, register_bytes(c->registers[i]));
     }
+    /* Inputs that share a register have the last one's value. */
     for (unsigned i = 0; i < c->t->num_inputs; i++)
         memcpy(c->inputs[i], value_in(registers, c->registers[i]), register_bytes(c->registers[i]));
 }
@@ -196,26 +237,41 @@ static bool check_registers(const Case *c, Registers *before, Registers *after,
     return after->taken == (c->is_branch && expected[0][0] & 1) || fail(c, "it went the wrong way");
 }
 
-static bool run_once(Case *c)
+static bool check_kernel(const Case *c, Registers *before, Registers *after, uint64_t results[][2],
+                         uint64_t expected[][2])
+{
+    for (unsigned reg = 0; reg < NUM_REGISTERS; reg++)
+        if (convention.callee_saved >> reg & 1 && *value_in(before, reg) != *value_in(after, reg))
+            return fail(c, "it changed a callee-saved register");
+    for (unsigned i = 0; i < c->t->num_results; i++)
+        if (!same_result(c->shapes[i], results[i], expected[i]))
+            return fail(c, "a result is wrong");
+    return true;
+}
+
+static bool run_once(Case *c, int edges)
 {
     Registers before = {0};
     uint64_t expected[4][2] = {0};
     uint8_t memory_before[MEMORY_BYTES];
     uint8_t memory_expected[MEMORY_BYTES];
-    choose_values(c, &before);
+    choose_values(c, &before, edges);
     memcpy(memory_before, c->memory, MEMORY_BYTES);
     if (!run_reference(c, expected))
         return c->t->effects & EFFECT_TRAPS || fail(c, "it traps and does not say so");
     memcpy(memory_expected, c->memory, MEMORY_BYTES);
     memcpy(c->memory, memory_before, MEMORY_BYTES);
     Registers after = before;
-    if (!machine_run(TESTED, &after))
+    uint64_t results[4][2] = {0};
+    bool is_kernel = c->t->kind == TEMPLATE_KERNEL;
+    if (!(is_kernel ? call(c, TESTED, &after, results) : machine_run(TESTED, &after)))
         return fail(c, "it faulted");
     c->num_runs++;
     if (memcmp(c->memory, c->t->effects & EFFECT_WRITES ? memory_expected : memory_before,
                MEMORY_BYTES) != 0)
         return fail(c, "memory is wrong");
-    return check_registers(c, &before, &after, expected);
+    return is_kernel ? check_kernel(c, &before, &after, results, expected)
+                     : check_registers(c, &before, &after, expected);
 }
 
 static bool is_callable(const Template *kernel)
@@ -224,6 +280,35 @@ static bool is_callable(const Template *kernel)
     for (unsigned i = 0; i < kernel->num_inputs; i++)
         count[!tj_type_is_int(kernel->operands[i].type)]++;
     return !kernel->by_address && count[0] <= convention.num_general_arguments && count[1] <= 8;
+}
+
+static bool run_rounds(Case *c, unsigned num_random_rounds)
+{
+    unsigned num_rounds = FIRST_SWEEP + convention.registers_per_class + num_random_rounds;
+    for (unsigned round = 0; round < num_rounds; round++) {
+        if (!load_round(c, round))
+            return false;
+        for (int edges = 0; round == ALL_APART && edges < NUM_EDGES * NUM_EDGES; edges++)
+            if (!run_once(c, edges))
+                return false;
+        for (unsigned run = 0; run < RUNS_PER_ROUND; run++)
+            if (!run_once(c, NO_EDGES))
+                return false;
+    }
+    return true;
+}
+
+/* Its inputs pass through registers of their own on their way to the convention's. */
+static bool run_kernel(Case *c)
+{
+    for (unsigned i = 0; i < c->t->num_inputs; i++)
+        c->registers[i] = register_like(&c->t->operands[i], i);
+    if (!machine_load(TESTED, c->t, NULL, c->numbers))
+        return fail(c, "it cannot be linked");
+    for (int run = 0; run < 2 * NUM_EDGES * NUM_EDGES; run++)
+        if (!run_once(c, run % 2 ? NO_EDGES : run / 2))
+            return false;
+    return true;
 }
 
 static bool test_template(Case *c, unsigned num_rounds)
@@ -236,13 +321,8 @@ static bool test_template(Case *c, unsigned num_rounds)
     result_shapes(c->t, c->shapes);
     if (c->uses_memory && !find_roles(c))
         return false;
-    for (unsigned round = 0; round < num_rounds; round++) {
-        if (!load_round(c, round))
-            return false;
-        for (unsigned run = 0; run < RUNS_PER_ROUND; run++)
-            if (!run_once(c))
-                return false;
-    }
+    if (!(c->t->kind == TEMPLATE_KERNEL ? run_kernel(c) : run_rounds(c, num_rounds)))
+        return false;
     return c->num_runs || fail(c, "it never ran");
 }
 
@@ -274,7 +354,7 @@ int main(int argc, char **argv)
         return 2;
     const Pack *pack = read_pack(argv[1]);
     const Pack *references = read_pack(argv[2]);
-    unsigned num_rounds = argc > 3 ? (unsigned)strtoul(argv[3], NULL, 10) : 8;
+    unsigned num_rounds = argc > 3 ? (unsigned)strtoul(argv[3], NULL, 10) : 4;
     if (!runs_here(pack->level))
         return puts("this CPU cannot run the pack") < 0;
     uint8_t *memory = machine_open();
@@ -283,7 +363,7 @@ int main(int argc, char **argv)
     uint64_t num_runs = 0;
     for (const PackEntry *e = tj_pack_next(pack, NULL); e; e = tj_pack_next(pack, e)) {
         const Template *t = tj_pack_find(pack, e->key, e->key_bytes);
-        for (; t && t->kind == TEMPLATE_INLINE; t = tj_template_next(t), num_templates++) {
+        for (; t; t = tj_template_next(t), num_templates++) {
             Case c = {.entry = e,
                       .t = t,
                       .reference = tj_pack_find(references, e->key, e->key_bytes),

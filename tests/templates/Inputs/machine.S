@@ -1,7 +1,7 @@
 /* machine_call(Registers *, code), and the two ways back from the code, which tell the caller
- * apart by the carry flag. */
+ * apart by the carry flag. machine_stub jumps to the address in the eight bytes after it. */
     .text
-    .globl machine_call, machine_exits
+    .globl machine_call, machine_exits, machine_stub
 #ifdef __x86_64__
     .intel_syntax noprefix
 .macro each_general op
@@ -46,6 +46,10 @@ machine_exits:
     stc
     ret
     .balign 8
+machine_stub:
+    jmp [rip + 1f]
+    .balign 8
+1:
 #else
 .macro each_register op, kind, at, size, numbers:vararg
     .irp n, \numbers
@@ -88,5 +92,9 @@ machine_exits:
     ret
     cmp xzr, xzr
     ret
+machine_stub:
+    ldr x16, 1f
+    br x16
+1:
 #endif
     .section .note.GNU-stack, "", %progbits

@@ -1,8 +1,10 @@
 /* Places templates in executable memory, and runs them under a handler for faults. */
 #include "machine.h"
+#include "support/support.h"
 #include "target/aarch64/holes.h"
 #include "target/x86_64/holes.h"
 
+#include <dlfcn.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -11,17 +13,29 @@
 #include <sys/mman.h>
 
 #ifdef __x86_64__
-const Convention convention = {tj_x86_64_hole_kinds, 16, 1U << 4, 6, {7, 6, 2, 1, 8, 9}, {0, 2}};
+const Convention convention = {.hole_kinds = tj_x86_64_hole_kinds,
+                               .registers_per_class = 16,
+                               .unusable = 1U << 4,
+                               .num_general_arguments = 6,
+                               .general_arguments = {7, 6, 2, 1, 8, 9},
+                               .general_results = {0, 2},
+                               .callee_saved = 0xf028};
 #else
-const Convention convention = {tj_aarch64_hole_kinds,    32,    3U << 30 | 1U << 18, 8,
-                               {0, 1, 2, 3, 4, 5, 6, 7}, {0, 1}};
+const Convention convention = {.hole_kinds = tj_aarch64_hole_kinds,
+                               .registers_per_class = 32,
+                               .unusable = 3U << 30 | 1U << 18,
+                               .num_general_arguments = 8,
+                               .general_arguments = {0, 1, 2, 3, 4, 5, 6, 7},
+                               .general_results = {0, 1},
+                               .callee_saved = UINT64_C(0xff003ff80000)};
 #endif
 
-enum { PLACE_BYTES = 1 << 16, EXIT_BYTES = 8, DATA_AT = PLACE_BYTES / 2 };
+enum { PLACE_BYTES = 1 << 16, EXIT_BYTES = 8, JUMP_BYTES = 8 };
+enum { DATA_AT = PLACE_BYTES / 2, STUBS_AT = PLACE_BYTES / 4 * 3 };
 #define GUARD_BYTES (UINT64_C(1) << 36)
 
 void machine_call(Registers *registers, const void *code);
-extern const uint8_t machine_exits[2][EXIT_BYTES];
+extern const uint8_t machine_exits[2][EXIT_BYTES], machine_stub[JUMP_BYTES];
 
 static uint8_t *places;
 static sigjmp_buf on_fault;
@@ -52,19 +66,33 @@ uint8_t *machine_open(void)
     return memory;
 }
 
+static bool write_stub(uint8_t *stub, const char *name)
+{
+    uintptr_t address = tj_support_find(name, strlen(name));
+    address = address ? address : (uintptr_t)dlsym(RTLD_DEFAULT, name);
+    memcpy(mempcpy(stub, machine_stub, JUMP_BYTES), &address, sizeof address);
+    __builtin___clear_cache((char *)stub, (char *)stub + JUMP_BYTES);
+    return address;
+}
+
 static bool patch_holes(const Template *t, uint8_t *code, const int64_t numbers[2])
 {
     const Hole *holes = tj_template_holes(t);
     for (unsigned i = 0; i < t->num_holes; i++) {
+        uint8_t *stub = code + STUBS_AT + i * (JUMP_BYTES + sizeof(uintptr_t));
+        if (holes[i].source >= HOLE_SYMBOL &&
+            !write_stub(stub, tj_template_text(t) + holes[i].name))
+            return false;
         const int64_t sources[] = {
             [HOLE_IMMEDIATE] = numbers[0],
             [HOLE_DISPLACEMENT] = numbers[1],
             [HOLE_BRANCH] = (intptr_t)(code + t->code_bytes + EXIT_BYTES),
             [HOLE_DATA] = (intptr_t)(code + DATA_AT),
+            [HOLE_SYMBOL] = (intptr_t)stub,
+            [HOLE_SYMBOL_SLOT] = (intptr_t)(stub + JUMP_BYTES),
         };
         uint8_t *at = code + holes[i].at;
-        if (holes[i].source > HOLE_DATA ||
-            !convention.hole_kinds[holes[i].kind].patch(
+        if (!convention.hole_kinds[holes[i].kind].patch(
                 at, tj_hole_value(&holes[i], sources[holes[i].source]), (uintptr_t)at))
             return false;
     }

@@ -18,6 +18,7 @@ typedef struct Convention {
     uint32_t unusable; /* general registers that the harness or the system needs */
     unsigned num_general_arguments;
     Register general_arguments[8], general_results[2];
+    RegisterSet callee_saved; /* their low 64 bits */
 } Convention;
 
 extern const Convention convention;
@@ -26,7 +27,8 @@ extern const Convention convention;
 enum { MEMORY_BYTES = 256 };
 uint8_t *machine_open(void);
 
-/* Copies and patches a template into one of two places. False if a number does not fit. */
+/* Copies and patches a template into one of two places. False if a number does not fit, or a
+ * symbol is unknown. */
 bool machine_load(unsigned place, const Template *t, const Register *registers,
                   const int64_t numbers[2]);
 /* False if the code faulted. */

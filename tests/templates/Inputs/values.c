@@ -35,6 +35,14 @@ static uint64_t random_integer(unsigned bits, uint64_t near)
     }
 }
 
+static uint64_t float_bits(double wide, unsigned bits)
+{
+    float narrow = (float)wide;
+    uint64_t value = 0;
+    memcpy(&value, bits == 32 ? (void *)&narrow : (void *)&wide, bits / 8);
+    return value;
+}
+
 static uint64_t random_float(unsigned bits)
 {
     static const double edges[] = {0,      0.5,      1,         1.5,      2.5,
@@ -43,11 +51,7 @@ static uint64_t random_float(unsigned bits)
     unsigned index = random_below(24);
     double wide =
         index < sizeof edges / sizeof *edges ? edges[index] : random_below(1 << 20) / 37.0;
-    wide = random_below(2) ? wide : -wide;
-    float narrow = (float)wide;
-    uint64_t value = 0;
-    memcpy(&value, bits == 32 ? (void *)&narrow : (void *)&wide, bits / 8);
-    return value;
+    return float_bits(random_below(2) ? wide : -wide, bits);
 }
 
 static void set_lane(uint64_t value[2], unsigned at, unsigned bits, uint64_t lane)
@@ -68,6 +72,20 @@ void random_value(Type type, uint64_t near, uint64_t value[2])
         uint64_t lane = is_float ? random_float(bits) : random_integer(bits, near);
         set_lane(value, at, bits, is_float && !random_below(5) ? near : lane);
     }
+}
+
+void make_edge(Type type, unsigned index, uint64_t value[2])
+{
+    static const double floats[NUM_EDGES] = {0,   -0.0,     1,        -1,        0.5,    -2.5,
+                                             NAN, 0x1p-149, INFINITY, -INFINITY, 0x1p31, -0x1p63};
+    unsigned bits = tj_type_bits(type);
+    if (bits > 64)
+        return;
+    uint64_t min = UINT64_C(1) << (bits - 1);
+    const uint64_t integers[NUM_EDGES] = {0,       1,       2,        -1,   -2,  min,
+                                          min + 1, min - 1, bits - 1, bits, 255, UINT32_MAX};
+    set_lane(value, 0, bits,
+             tj_type_is_int(type) ? integers[index] : float_bits(floats[index], bits));
 }
 
 static int64_t random_mask(Type type)
