@@ -28,7 +28,6 @@ COUNTS = {
     "halves": [0] * 11 + [1],
     "vectors": [0, 0, 0, 0, 1, 3],
 }
-SIZES = [80] * 28 + [150] * 22 + [300] * 8 + [600, 1500]
 LOWERING = [
     "--lower-affine",
     "--convert-scf-to-cf=allow-pattern-rollback=false",
@@ -80,6 +79,8 @@ class Programs(Kind):
     batch_size = 100
     is_portable = True
     prefix = "seed"
+    sizes = [80] * 28 + [150] * 22 + [300] * 8 + [600, 1500]  # of the main function, in values
+    choose_kinds = staticmethod(choose_kinds)
 
     def __init__(self, without=()):
         self.without = without
@@ -98,13 +99,13 @@ class Programs(Kind):
         stored = [type_of(t.element) for t in b.types if t.element in STORED] or STORED
         b.elements = [b.one_of(stored) for _ in range(b.between(1, 2))]
         b.callees, b.uncalled = [], []
-        choose_kinds(b)
+        self.choose_kinds(b)
         for i in range(b.one_of([0, 0, 0, 1, 1, 1, 2, 3])):
             callee = any_callee(b, f"@program{seed}_{i}")
             define(b, callee, b.one_of([0, 0, 0, 30, 30, 80]))
             b.callees.append(callee)
             b.uncalled.append(callee)
-        define(b, Function(f"@program{seed}", [], []), b.one_of(SIZES))
+        define(b, Function(f"@program{seed}", [], []), b.one_of(self.sizes))
         return b.root
 
     def prepare(self, programs, target):

@@ -220,6 +220,14 @@ static void choose_values(Case *c, Registers *registers, int edges)
         memcpy(c->inputs[i], value_in(registers, c->registers[i]), register_bytes(c->registers[i]));
 }
 
+/* A result that comes from no input is a clock's, which the reference has read just before. */
+static bool is_right(const Case *c, unsigned i, const uint64_t *result, const uint64_t *expected)
+{
+    if (!c->t->num_inputs && c->t->effects)
+        return *result - *expected < UINT64_C(1) << 40;
+    return same_result(c->shapes[i], result, expected);
+}
+
 static bool check_registers(const Case *c, Registers *before, Registers *after,
                             uint64_t expected[][2])
 {
@@ -231,8 +239,7 @@ static bool check_registers(const Case *c, Registers *before, Registers *after,
             memcmp(value_in(before, reg), value_in(after, reg), register_bytes(reg)) != 0)
             return fail(c, "it changed another register");
     for (unsigned i = 0; i < c->t->num_results; i++)
-        if (!same_result(c->shapes[i], value_in(after, c->registers[c->t->num_inputs + i]),
-                         expected[i]))
+        if (!is_right(c, i, value_in(after, c->registers[c->t->num_inputs + i]), expected[i]))
             return fail(c, "a result is wrong");
     return after->taken == (c->is_branch && expected[0][0] & 1) || fail(c, "it went the wrong way");
 }
@@ -244,7 +251,7 @@ static bool check_kernel(const Case *c, Registers *before, Registers *after, uin
         if (convention.callee_saved >> reg & 1 && *value_in(before, reg) != *value_in(after, reg))
             return fail(c, "it changed a callee-saved register");
     for (unsigned i = 0; i < c->t->num_results; i++)
-        if (!same_result(c->shapes[i], results[i], expected[i]))
+        if (!is_right(c, i, results[i], expected[i]))
             return fail(c, "a result is wrong");
     return true;
 }

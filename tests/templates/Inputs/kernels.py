@@ -6,7 +6,7 @@ from itertools import permutations, product
 
 IS_X86 = sys.argv[1] == "x86_64"
 FLOATS = ["f16", "bf16", "f32", "f64", *["f80"] * IS_X86, "f128"]
-UNANSWERED = ("f80" if IS_X86 else "f128", "bf16")  # the stock libraries lack this conversion
+UNANSWERED = {"f80" if IS_X86 else "f128", "bf16"}  # stock LLVM cannot convert between these
 INTEGERS = ["i32", "i64", "i128"]
 PREDICATES = "oeq oge ogt ole olt one ord ueq uge ugt ule ult une uno".split()
 REALS = "0.0 -0.0 1.0 -1.0 0.1 2.5 -3.5 65520.0 1.00390625 1.0e-40 1.0e-310 3.0e9 -1.0e19 1.0e38"
@@ -163,7 +163,7 @@ def checks():
         for whole, sign in product(INTEGERS, "su"):
             yield from conversion_checks(t, whole, sign)
     for source, to in permutations(FLOATS, 2):
-        if width(source) != width(to) and (source, to) != UNANSWERED:
+        if width(source) != width(to) and {source, to} != UNANSWERED:
             yield f"{source}.{to}", [*quotient(source), resized("%r", "%q", source, to)], to
     for t in ["f32", "f64"]:
         yield from rounding_checks(t)
