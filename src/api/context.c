@@ -36,15 +36,18 @@ tjit_place tjit_locate(const char *text, size_t length, size_t offset)
     const char *at = text + offset;
     const char *start = text;
     place.line = 1;
-    for (const char *newline; (newline = memchr(start, '\n', (size_t)(at - start))); place.line++)
+    char ending = memchr(text, '\n', length) ? '\n' : '\r'; /* as the classic Mac OS ended lines */
+    for (const char *newline; (newline = memchr(start, ending, (size_t)(at - start))); place.line++)
         start = newline + 1;
+    if (start == text && offset >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0)
+        start += 3;
     place.column = (uint32_t)(at - start) + 1;
     if (place.column > sizeof place.excerpt * 3 / 4)
         start = at - sizeof place.excerpt / 2;
     place.excerpt_column = (uint32_t)(at - start) + 1;
     for (size_t i = 0; i + 1 < sizeof place.excerpt && start + i < text + length; i++) {
         char c = start[i];
-        if (c == '\n')
+        if (c == '\n' || c == '\r')
             break;
         place.excerpt[i] = (unsigned char)c < ' ' && c != '\t' ? ' ' : c;
     }

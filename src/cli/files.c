@@ -11,6 +11,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* The library has the same limit, but would see the text only once it was all in memory. */
+static void check_length(const Input *input, size_t length)
+{
+    if (length > INT32_MAX)
+        fail("'%s' is larger than 2 GiB", input->name);
+}
+
 Input read_input(const char *path)
 {
     bool is_stdin = strcmp(path, "-") == 0;
@@ -19,12 +26,15 @@ Input read_input(const char *path)
     struct stat status;
     if (file < 0 || fstat(file, &status) != 0)
         fail("cannot open '%s': %s", input.name, strerror(errno));
+    if (S_ISREG(status.st_mode))
+        check_length(&input, (size_t)status.st_size);
     size_t capacity = S_ISREG(status.st_mode) ? (size_t)status.st_size + 1 : 1 << 16;
     input.text = resize(NULL, capacity + TJIT_TEXT_PADDING);
     for (ssize_t got; (got = read(file, input.text + input.length, capacity - input.length));) {
         if (got < 0 && errno != EINTR)
             fail("cannot read '%s': %s", input.name, strerror(errno));
         input.length += got > 0 ? (size_t)got : 0;
+        check_length(&input, input.length);
         if (input.length == capacity)
             input.text = resize(input.text, (capacity *= 2) + TJIT_TEXT_PADDING);
     }

@@ -46,6 +46,11 @@ static bool opens_list(const Reader *r, const Elements *out)
     return out->type->kind != TYPE_COMPLEX || *next == '[' || *next == '(' || *next == ']';
 }
 
+static bool expect_further_item(Reader *r)
+{
+    return tj_expect(r, ',') && (*r->at != ']' || tj_expected(r, "an element"));
+}
+
 static bool parse_nested(Reader *r, Elements *out)
 {
     size_t depth = 0;
@@ -56,7 +61,7 @@ static bool parse_nested(Reader *r, Elements *out)
             return false;
         while (depth && tj_eat(r, ']'))
             depth--;
-    } while (depth && tj_expect(r, ','));
+    } while (depth && expect_further_item(r));
     return !depth;
 }
 
@@ -336,7 +341,7 @@ static bool parse_int_list(Reader *r, IntArray *ints, bool is_bare)
             return false;
         while (depth && tj_eat(r, ']'))
             depth--;
-    } while (depth ? tj_expect(r, ',') : is_bare && tj_eat(r, ','));
+    } while (depth ? expect_further_item(r) : is_bare && tj_eat(r, ','));
     return !depth;
 }
 

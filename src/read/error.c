@@ -1,5 +1,6 @@
 /* The reader's messages. */
 #include "read/core.h"
+#include "read/limits.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -113,8 +114,7 @@ bool tj_needs_rewrite(Reader *r, const char *at, const char *why)
 bool tj_descend(Reader *r)
 {
     if (r->depth == MAX_DEPTH)
-        return tj_fail(r->diag, TJIT_ERR_RANGE, tj_source(r, r->at),
-                       "regions, types and attributes nest more than %d deep", MAX_DEPTH);
+        return tj_too_deep(r->diag, tj_source(r, r->at));
     r->depth++;
     return true;
 }

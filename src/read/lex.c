@@ -1,6 +1,7 @@
 /* White space, numbers, strings and balanced brackets. The zero bytes after the text end every
  * scan, so none checks its bounds. */
 #include "read/core.h"
+#include "read/limits.h"
 
 #define DIGIT (CHAR_DIGIT | CHAR_HEX | CHAR_WORD | CHAR_NAME)
 #define SPACE (CHAR_SPACE | CHAR_SKIPPED)
@@ -252,6 +253,9 @@ bool tj_skip_region(Reader *r)
             at = skip_opaque(r, at);
         if (!at)
             return false;
+        /* Or each level would skip all of the text before the last one failed. */
+        if (TJ_UNLIKELY(depth + r->depth > MAX_DEPTH + 1))
+            return tj_too_deep(r->diag, tj_source(r, at));
     }
     r->at = tj_skip_space(at);
     return true;

@@ -1,6 +1,7 @@
 /* Reads one op: its result names, its row, its syntax in either form, and its lowering. */
 #include "base/hash.h"
 #include "read/core.h"
+#include "read/limits.h"
 #include "read/older/older.h"
 #include "read/scalable/scalable.h"
 #include "read/verify/verify.h"
@@ -213,7 +214,12 @@ TJ_APART static bool lower_with_care(Reader *r, Operation *op)
                            def->num_operands == 1 ? "" : "s", op->operands.count);
     if (TJ_UNLIKELY(r->region && r->region->lower))
         return r->region->lower(r, op);
-    return lower_by_row(r, op, kinds) && (op->def != def || tj_verify_op(r, op));
+    uint32_t num_ops = r->builder.function.num_ops;
+    if (!lower_by_row(r, op, kinds))
+        return false;
+    bool is_simple = r->function_type && !op->regions.count; /* a region's ops count themselves */
+    return (!is_simple || tj_count_expansion(r, r->builder.function.num_ops - num_ops)) &&
+           (op->def != def || tj_verify_op(r, op));
 }
 
 static inline bool has_ordinary_types(const Operation *op)

@@ -196,13 +196,19 @@ static bool read_label(Reader *r)
            bind_args(r, args.names.at, args.names.count, values);
 }
 
+/* Only custom syntax supplies a terminator that is left out. */
+static bool may_end_silently(const Reader *r, const RegionCall *call)
+{
+    return call->may_omit_yield && !call->has_labels &&
+           !(call->owner->is_generic && call->terminator && r->unverified_bytes);
+}
+
 static bool read_blocks(Reader *r, RegionCall *call)
 {
     for (;;) {
         char next = *r->at;
         if (next == '}' || next == '^') {
-            if (!call->is_block_ended &&
-                !(next == '}' && call->may_omit_yield && !call->has_labels))
+            if (!call->is_block_ended && !(next == '}' && may_end_silently(r, call)))
                 return tj_error_at(r, r->at,
                                    "the block before this needs a terminator, such as '%s'",
                                    call->terminator ? call->terminator : "cf.br");

@@ -2,6 +2,7 @@
  */
 #include "base/hash.h"
 #include "read/core.h"
+#include "read/limits.h"
 #include "read/scalable/scalable.h"
 
 #define MAX_TYPE_BYTES ((uint64_t)1 << 46)
@@ -244,7 +245,10 @@ static void lay_out_vector(Reader *r, SourceType *type)
     type->align_bytes = row_bytes > 1U << 30 ? 1U << 30 : (uint32_t)row_bytes;
     type->size_bytes = saturating_product(row_bytes, type->count / lanes);
     type->is_scalable = type->scalable != 0;
-    if (type->element->is_native && type->element->bits && type->size_bytes <= MAX_TYPE_BYTES)
+    /* A longer one is not split. */
+    uint64_t most_parts = type->count <= 1 << 16 ? type->count * type->element->num_parts : 0;
+    if (tj_count_expansion(r, most_parts) && type->element->is_native && type->element->bits &&
+        type->size_bytes <= MAX_TYPE_BYTES)
         (type->is_scalable ? tj_split_scalable : tj_split_vector)(r, type);
 }
 
@@ -323,7 +327,7 @@ static bool lay_out(Reader *r, SourceType *type)
     if (type->kind == TYPE_MEMREF || type->kind == TYPE_UNRANKED)
         type->is_native &= type->element->is_native && !type->element->is_scalable;
     type->is_llvm_compatible = is_llvm_compatible(type);
-    if (type->is_native && type->kind != TYPE_VECTOR && !type->is_scalable)
+    if (type->is_native && type->kind != TYPE_VECTOR && !type->is_scalable && type->bits <= 128)
         type->ordinariness = type->is_llvm_compatible ? ORDINARY_IN_LLVM : ORDINARY;
     reserve_no_parts(r, type->num_parts);
     type->machine = type->num_parts == 1 ? type->parts[0].type : TY_VOID;

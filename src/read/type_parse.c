@@ -2,8 +2,9 @@
  * a struct of a thousand characters at every access. */
 #include "base/hash.h"
 #include "read/core.h"
+#include "read/limits.h"
 
-enum { MAX_HASHED_WORDS = 6, MAX_PROBES = 8, MAX_MLIR_INTEGER_BITS = (1 << 24) - 1 };
+enum { MAX_HASHED_WORDS = 6, MAX_PROBES = 8 };
 
 typedef TypeRef TypeParser(Reader *r, const char *start);
 
@@ -427,10 +428,11 @@ static TypeRef parse_integer(Reader *r, size_t prefix, Signedness signedness)
 {
     const char *at = r->at + prefix;
     uint32_t bits = 0;
-    for (; tj_char_is(*at, CHAR_DIGIT) && bits <= MAX_MLIR_INTEGER_BITS; at++)
+    for (; tj_char_is(*at, CHAR_DIGIT) && bits <= MAX_GENERATED_INTEGER_BITS; at++)
         bits = bits * 10 + (uint32_t)(*at - '0');
-    if (bits > MAX_MLIR_INTEGER_BITS)
-        return fail(tj_error_at(r, r->at, "an integer has at most %d bits", MAX_MLIR_INTEGER_BITS));
+    if (bits > MAX_GENERATED_INTEGER_BITS)
+        return fail(tj_fail(r->diag, TJIT_ERR_RANGE, tj_source(r, r->at),
+                            "an integer has at most %d bits", MAX_GENERATED_INTEGER_BITS));
     if (at == r->at + prefix || tj_char_is(*at, CHAR_WORD))
         return fail(tj_expected(r, "a type"));
     r->at = tj_skip_space(at);

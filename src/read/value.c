@@ -1,5 +1,6 @@
 /* Values of any native type, as lists of machine values or, when large, in frame memory. */
 #include "read/core.h"
+#include "read/limits.h"
 #include "read/scalable/scalable.h"
 
 enum { MAX_INLINE_COPY_BYTES = 128, MAX_BOX_BYTES = 1 << 30, SLOT_ALIGN_BYTES = 16 };
@@ -9,7 +10,9 @@ Value *tj_new_val(Reader *r, Val *value, TypeRef type)
     *value = (Val){.type = type};
     if (type->num_parts == 1)
         return &value->one;
-    Value *parts = TJ_NEW_ZEROED(&r->local, Value, type->num_parts);
+    /* A part takes far less memory than an op. */
+    bool is_allowed = type->num_parts <= MAX_PARTS || tj_count_expansion(r, type->num_parts / 10);
+    Value *parts = is_allowed ? TJ_NEW_ZEROED(&r->local, Value, type->num_parts) : NULL;
     value->many = parts ? parts : r->types->no_parts;
     return parts;
 }

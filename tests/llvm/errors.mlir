@@ -175,7 +175,7 @@ llvm.mlir.global @g() : i32 {
 llvm.mlir.global @g([1 : i32]) : !llvm.struct<(i32, i32)>
 
 //--- huge
-// CHECK: :2:1: error: 'llvm.mlir.global' is larger than 4 GiB, so it must be initialized with 'llvm.mlir.zero'
+// CHECK: :2:1: error: a global of 2 GiB or more must start as zero
 llvm.mlir.global @g(dense<1> : tensor<5000000000xi8>) : !llvm.array<5000000000 x i8>
 
 //--- alias-cycle
@@ -193,7 +193,7 @@ llvm.mlir.alias external @a : i32 {
 }
 
 //--- priorities
-// CHECK: :3:1: error: 'llvm.mlir.global_ctors' needs a priority for each function
+// CHECK: :3:1: error: 'llvm.mlir.global_ctors' needs a priority and data for each function
 llvm.func @f()
 llvm.mlir.global_ctors ctors = [@f], priorities = [], data = []
 

@@ -66,7 +66,7 @@
 // ^ the alias #a is defined twice
 // -----
    %x = ub.poison : i99999999
-//                  ^ an integer has at most 16777215 bits
+//                  ^ an integer has at most 65536 bits
 // -----
    %x = ub.poison : vector<2xmemref<f32>>
 //                  ^ a vector cannot hold memref<f32>

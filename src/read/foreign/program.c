@@ -3,6 +3,7 @@
 #include "read/foreign/program.h"
 
 #include "read/lex.h"
+#include "read/limits.h"
 #include "read/older/older.h"
 
 #include <stdio.h>
@@ -122,6 +123,21 @@ static void describe_cause(Program *p, uint32_t source)
         snprintf(p->what, sizeof p->what, "the rewritten module");
 }
 
+static void explain(Diag *diag, const ReadOptions *options)
+{
+    static const char marker[] = "// -----";
+    tj_blame_nesting(diag, options->text, options->length);
+    tj_explain_older_syntax(diag, options->text, options->length);
+    bool is_repeated = strstr(diag->message, "already declared") ||
+                       strstr(diag->message, "defined twice") ||
+                       strstr(diag->message, "redefinition of");
+    size_t used = strlen(diag->message);
+    if (is_repeated && diag->source < options->length &&
+        memmem(options->text, diag->source, marker, strlen(marker)))
+        snprintf(diag->message + used, sizeof diag->message - used,
+                 "; '%s' is only a comment here, so give each part a file of its own", marker);
+}
+
 bool tj_read_program(Module *module, Arena *scratch, const ReadOptions *options, ReadResult *result,
                      bool *is_rewritten)
 {
@@ -140,7 +156,7 @@ bool tj_read_program(Module *module, Arena *scratch, const ReadOptions *options,
     *is_rewritten = outcome == READ;
     if (*is_rewritten)
         module->diag->message[0] = 0;
-    else
-        tj_explain_older_syntax(module->diag, options->text, options->length);
+    else if (!is_bytecode(options))
+        explain(module->diag, options);
     return *is_rewritten;
 }

@@ -32,6 +32,8 @@ TJ_APART static bool convert_constant(Reader *r, Operation *op)
 
 static bool lower_constant(Reader *r, Operation *op)
 {
+    if (TJ_UNLIKELY(tj_result_type(r, op)->kind == TYPE_POINTER) && r->unverified_bytes)
+        return tj_op_error(r, "cannot give a pointer; use 'llvm.mlir.zero' or 'llvm.inttoptr'");
     return op->type == tj_result_type(r, op) ? tj_lower_constant(r, op) : convert_constant(r, op);
 }
 

@@ -59,6 +59,8 @@ static bool lower_global(Reader *r, Operation *op)
     bool has_region = !tj_region_is_empty(op, 0);
     if (type->kind == TYPE_NONE)
         return tj_op_error(r, "cannot hold %s", tj_type_text(r, type));
+    if (!tj_verify_llvm_type(r, type))
+        return false;
     if (value && *value != 'd' && *value != '"' && !tj_verify_attr(r, value))
         return false;
     if (value && has_region)
@@ -151,16 +153,23 @@ static bool lower_structors(Reader *r, Operation *op)
     Attr names = tj_require_attr(r, op, structor_attrs[op->def->code]);
     if (!state || !names)
         return false;
+    Attr numbers = tj_find_attr(op, "priorities");
+    if (!tj_verify_named(r, "priorities", numbers) || !tj_verify_named(r, "ctors", names) ||
+        !tj_verify_named(r, "data", tj_find_attr(op, "data")))
+        return false;
     Structors *list = op->def->code ? &state->destructors : &state->constructors;
-    AttrWalk priorities = tj_attr_walk(r, tj_find_attr(op, "priorities"));
+    AttrWalk priorities = tj_attr_walk(r, numbers);
+    AttrWalk data = tj_attr_walk(r, tj_find_attr(op, "data"));
     for (AttrWalk walk = tj_attr_walk(r, names); tj_attr_next(r, &walk);) {
         int64_t priority;
-        if (!tj_attr_next(r, &priorities))
-            return tj_op_error(r, "needs a priority for each function");
+        if (!tj_attr_next(r, &priorities) || (data.at && !tj_attr_next(r, &data)))
+            return tj_op_error(r, "needs a priority and data for each function");
         if (!tj_attr_int(r, priorities.value, &priority) ||
             !tj_llvm_add_structor(r, list, tj_use_symbol(r, walk.value, NULL), (uint32_t)priority))
             return false;
     }
+    if (tj_attr_next(r, &priorities) || tj_attr_next(r, &data))
+        return tj_op_error(r, "has more priorities or data than functions");
     return !tj_failed(r->diag);
 }
 
@@ -239,6 +248,12 @@ static bool parse_comdat(Reader *r, Operation *op)
            tj_parse_attr_dict(r, op);
 }
 
+static bool lower_comdat(Reader *r, Operation *op)
+{
+    return tj_require_attr(r, op, "sym_name") &&
+           (op->regions.count == 1 || tj_op_error(r, "needs one region"));
+}
+
 static bool parse_ignored_list(Reader *r, Operation *op)
 {
     return tj_parse_untyped_attr(r) && tj_parse_attr_dict(r, op);
@@ -259,7 +274,7 @@ const OpDef tj_llvm_global_ops[] = {
     {"llvm.dso_local_equivalent", parse_address, lower_address, 0, 0, 1},
     {"llvm.mlir.global_ctors", parse_structors, lower_structors, 0, OP_IN_MODULE, 0},
     {"llvm.mlir.global_dtors", parse_structors, lower_structors, 0, OP_IN_MODULE, 1},
-    {"llvm.comdat", parse_comdat, tj_llvm_lower_nothing, 0, DEFINES, 0},
+    {"llvm.comdat", parse_comdat, lower_comdat, 0, DEFINES, 0},
     {"llvm.module_flags", parse_ignored_list, tj_llvm_lower_nothing, 0, OP_IN_MODULE, 0},
     {"llvm.linker_options", parse_ignored_list, tj_llvm_lower_nothing, 0, OP_IN_MODULE, 0},
     {"llvm.mlir.ifunc", refuse_resolver, refuse_resolver, 0, OP_IN_MODULE, 0},

@@ -4,10 +4,10 @@
  * as the distance between two symbols, is stored by that function, which then runs at start-up.
  * Structs and arrays only note how they were made: a table is built one insertion at a time, and
  * copying it at each would take quadratic time. */
+#include "read/limits.h"
 #include "read/llvm/llvm.h"
 
 /* Larger globals must be all zero. */
-#define MAX_INITIALIZED_BYTES ((uint64_t)1 << 32)
 
 /* A struct or array, as Val.data; NULL is all zero. */
 typedef struct Aggregate {
@@ -168,10 +168,8 @@ static bool write_lazy(Reader *r, Image *image, uint64_t offset, Val value)
 static uint8_t *allocate_bytes(Reader *r, SymbolId symbol)
 {
     Data *data = r->module->symbols.at[symbol].data;
-    if (data->size_bytes > MAX_INITIALIZED_BYTES) {
-        tj_op_error(r, "is larger than 4 GiB, so it must be initialized with 'llvm.mlir.zero'");
+    if (!tj_check_initialized_size(r, data->size_bytes))
         return NULL;
-    }
     uint8_t *bytes = TJ_NEW_ZEROED(r->module->arena, uint8_t, data->size_bytes);
     data->bytes = bytes;
     return bytes;

@@ -1,4 +1,5 @@
 /* The memref ops that give or release storage: on the heap, on the stack and in the module. */
+#include "read/limits.h"
 #include "read/loops/flow.h"
 #include "read/memref/descriptor.h"
 
@@ -236,6 +237,8 @@ static bool read_initial_value(Reader *r, Attr value, TypeRef element, uint64_t 
         if (!memcmp(one, zeros, sizeof one))
             return true;
     }
+    if (!tj_check_initialized_size(r, data->size_bytes))
+        return false;
     uint8_t *bytes = tj_arena_zeroed(r->module->arena, data->size_bytes);
     data->bytes = bytes;
     return bytes && tj_attr_bytes(r, value, element, count, bytes);

@@ -165,6 +165,9 @@ static bool lower_view(Reader *r, Operation *op)
         !tj_check_ranked(r, type) || !tj_check_indices(r, tj_operands_from(op, 1)) ||
         !tj_memref_set_sizes(r, &view, type, tj_operands_from(op, 2)))
         return false;
+    TypeRef bytes = op->operands.at[0].type;
+    if (bytes->rank != 1 || bytes->element != r->i8)
+        return tj_op_error(r, "needs a row of i8, not %s", tj_type_text(r, bytes));
     take_pointers(r, op, &view);
     view.aligned = tj_index_add(r, view.aligned, op->operands.at[1].one);
     tj_memref_set_row_major(r, &view, type->rank);

@@ -69,7 +69,7 @@ static bool lower_constant(Reader *r, Operation *op)
 
 static bool lower_part(Reader *r, Operation *op)
 {
-    return tj_check_operands(r, op, TYPE_COMPLEX) &&
+    return tj_check_operands(r, op, TYPE_COMPLEX) && check_result(r, op->operands.at->type) &&
            tj_result(r, op, tj_extract(r, op->operands.at[0], op->def->code));
 }
 

@@ -2,6 +2,7 @@
  * own lowering, so that they round alike. */
 #include "read/loops/flow.h"
 #include "read/vector/vector.h"
+#include "read/verify/verify.h"
 
 static const char mask_name[] = "vector.mask";
 
@@ -120,7 +121,7 @@ bool tj_combining_kind(Reader *r, const Operation *op, TypeRef element, Combiner
 static bool parse_kind_and_operands(Reader *r, Operation *op)
 {
     Attr kind = r->at;
-    if (*kind == '<' ? !tj_skip_brackets(r) : !(kind = tj_parse_untyped_attr(r)))
+    if (*kind == '<' ? !tj_verify_body(r, "vector.kind") : !(kind = tj_parse_untyped_attr(r)))
         return false;
     return tj_add_attr(r, op, "kind", kind) && tj_expect(r, ',') && tj_parse_operands(r, op);
 }

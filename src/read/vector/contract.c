@@ -3,6 +3,7 @@
 #include "read/loops/affine_map.h"
 #include "read/loops/flow.h"
 #include "read/vector/vector.h"
+#include "read/verify/verify.h"
 
 /* Past this many steps of one part, the operands do not fit in registers anyway. */
 enum { MAX_STEPS = 512 };
@@ -22,7 +23,10 @@ typedef struct Contraction {
 
 static bool parse_contract(Reader *r, Operation *op)
 {
+    const char *start = r->at;
     Attr traits = tj_parse_untyped_attr(r);
+    if (traits && *start == '{' && !tj_verify_dictionary(r, start, r->at))
+        return false;
     for (AttrWalk walk = tj_attr_walk(r, traits); tj_attr_next(r, &walk);)
         if (!TJ_PUSH(r->scratch, op->attrs,
                      (NamedAttr){walk.name.at, walk.name.length, walk.value}))

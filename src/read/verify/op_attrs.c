@@ -25,7 +25,7 @@ static const Row rows[] = {
     {"memref. vector.", "alignment", "alignment"},
     {"", "array<i32", "operandSegmentSizes"},
     {"arith. complex. math. vector.reduction", "#arith.fastmath", "fastmath"},
-    {"arith.", "#arith.overflow", "overflowFlags"},
+    {"arith.addi arith.subi arith.muli arith.shli arith.trunci", "#arith.overflow", "overflowFlags"},
     {"arith.cmp llvm.icmp llvm.fcmp", "i64", "predicate"},
     {"arith.truncf", "i32", "roundingmode"},
     {"arith. llvm.", "unit", "isExact isDisjoint nonNeg"},
@@ -43,7 +43,7 @@ static const Row rows[] = {
     {"cf.assert vector.print", "string", "msg stringLiteral"},
 
     {"llvm.", "#llvm.fastmath", "fastmathFlags"},
-    {"llvm.", "i32 #llvm.overflow", "overflowFlags"},
+    {"llvm.", "flags2 #llvm.overflow", "overflowFlags"},
     {"llvm.", "[#llvm.tbaa_tag [symbol", "tbaa"},
     {"llvm.", "[#llvm.alias_scope [symbol", "alias_scopes noalias_scopes"},
     {"llvm.", "[#llvm.access_group [symbol", "access_groups"},
@@ -82,7 +82,8 @@ static const Row rows[] = {
      "staticLowerBound staticUpperBound staticStep mask_dim_sizes reduction_dims cases"},
     {"memref. vector. affine.", "i1", "nontemporal isWrite isDataCache inclusive"},
     {"memref.prefetch affine.prefetch", "i32", "localityHint"},
-    {"memref.atomic_rmw vector.scan", "i64", "reduction_dim"},
+    {"vector.scan", "i64", "reduction_dim"},
+    {"llvm.intr.vector. vector.scalable.", "i64", "pos"},
     {"memref.atomic_rmw", "i64", "kind"},
     {"memref.", "[[i64", "reassociation"},
     {"memref. vector.transfer_ affine.", "affine_map",
@@ -142,15 +143,16 @@ static bool is_number(Attr attr)
 
 static bool is_number_of_kind(Reader *r, Attr attr, int kind)
 {
-    enum { NUMBER, ALIGNMENT, ENUM3 };
-    const TypeRef types[] = {NULL, r->i64, r->i64, r->i1, r->i32, r->i64, r->index};
+    enum { NUMBER, ALIGNMENT, ENUM3, FLAGS2 };
+    const TypeRef types[] = {NULL, r->i64, r->i64, r->i32, r->i1, r->i32, r->i64, r->index};
     int64_t number = 0;
     if (!is_number(attr) && !tj_is_word(attr, "true") && !tj_is_word(attr, "false"))
         return false;
     if (kind != NUMBER && (tj_attr_type(r, attr) != types[kind] || !tj_attr_int(r, attr, &number)))
         return false;
-    return kind == ALIGNMENT ? number > 0 && !(number & (number - 1))
-                             : kind != ENUM3 || (uint64_t)number < 3;
+    if (kind == ENUM3 || kind == FLAGS2)
+        return (uint64_t)number < (kind == ENUM3 ? 3 : 4);
+    return kind != ALIGNMENT || (number > 0 && !(number & (number - 1)));
 }
 
 static bool is_of_kind(Reader *r, Attr attr, Text kind);
@@ -179,7 +181,7 @@ static bool is_array_of(Reader *r, Attr attr, Text element)
 static bool is_of_kind(Reader *r, Attr attr, Text kind)
 {
     const Text array = {"array<", strlen("array<")};
-    int index = tj_word_index(kind, "number alignment enum3 i1 i32 i64 index");
+    int index = tj_word_index(kind, "number alignment enum3 flags2 i1 i32 i64 index");
     if (index >= 0)
         return is_number_of_kind(r, attr, index);
     switch (tj_word_index(kind, "any string symbol type iterator")) {
@@ -264,10 +266,12 @@ static bool verify_entry(Reader *r, const OpDef *def, Text name, Attr value)
     if (!row || is_of_any_kind(r, value, row->kinds))
         return true;
     const char *kind = row->kinds + strspn(row->kinds, "[");
-    int index = tj_word_index(tj_word_at(kind), "alignment enum3");
+    static const char *const numbers[] = {"an i64 that is a power of two", "an i64 from 0 to 2",
+                                          "an i32 from 0 to 3"};
+    int index = tj_word_index(tj_word_at(kind), "alignment enum3 flags2");
     if (index >= 0)
-        return tj_error_at(r, name.at, "'%s' needs '%.*s' to be an i64 that is %s", def->name,
-                           (int)name.length, name.at, index ? "0, 1 or 2" : "a power of two");
+        return tj_error_at(r, name.at, "'%s' needs '%.*s' to be %s", def->name, (int)name.length,
+                           name.at, numbers[index]);
     return tj_error_at(r, name.at, "'%s' needs '%.*s' to be %s %.*s%s", def->name, (int)name.length,
                        name.at, kind == row->kinds ? "of the kind" : "a list of",
                        (int)(*kind == '"' ? strlen(kind) : strcspn(kind, " ")), kind,
@@ -314,4 +318,12 @@ bool tj_verify_dictionary(Reader *r, const char *start, const char *end)
     Passed *entry = entry_for(verifier, r->op->def, start, length);
     return TJ_LIKELY(holds(entry, r->op->def, start, length)) ||
            verify_anew(r, entry, (Passed){start, r->op->def, length, NULL});
+}
+
+bool tj_verify_named(Reader *r, const char *name, Attr value)
+{
+    if (!tj_needs_verifying(r, value))
+        return true;
+    return tj_verifier(r) && tj_verify_attr(r, value) &&
+           verify_entry(r, r->op->def, (Text){name, strlen(name)}, value);
 }

@@ -77,6 +77,13 @@ static bool verify_strided_slice(Reader *r, const Operation *op)
     return true;
 }
 
+static bool verify_step(Reader *r, const Operation *op)
+{
+    TypeRef type = op->results.at->type;
+    return (type->element == r->index && type->rank == 1) ||
+           tj_op_error(r, "gives a row of 'index' values, not %s", tj_type_text(r, type));
+}
+
 typedef struct Check {
     const char *prefix;
     OpCheck *verify;
@@ -87,6 +94,7 @@ static const Check checks[] = {
     {"arith.", verify_all_vectors},
     {"math.", verify_all_vectors},
     {"llvm.intr.vp.", verify_predicated},
+    {"vector.step", verify_step},
     {"vector.constant_mask", verify_constant_mask},
     {"vector.extract_strided_slice", verify_strided_slice},
     {"vector.insert_strided_slice", verify_strided_slice},

@@ -45,6 +45,8 @@ bool tj_is_dialect_attr(Attr attr, Text name);
 /* op_attrs.c: the dictionary from `start` to `end`, of the current op or one of its parameters. A
  * spelling that has passed for the same op is only compared. */
 bool tj_verify_dictionary(Reader *r, const char *start, const char *end);
+/* An attribute, or NULL, that custom syntax gives the current op outside a dictionary. */
+bool tj_verify_named(Reader *r, const char *name, Attr value);
 
 /* A dictionary that is valid for an op, or a name and its row. */
 typedef struct Passed {

@@ -6,7 +6,32 @@ DEEP = 100000
 DOUBLING = "".join(f"!t{i + 1} = !llvm.struct<(!t{i}, !t{i})>\n" for i in range(1000))
 NESTING = "".join(f"!t{i + 1} = !llvm.struct<(!t{i})>\n" for i in range(2000))
 SPELLING = "".join(f"!t{i + 1} = tensor<tuple<!t{i}, !t{i}>>\n" for i in range(100))
+ALLOCA = "%p{0} = llvm.alloca %n x !llvm.array<1000000000 x i8> : (i64) -> !llvm.ptr\n" \
+    "llvm.store volatile %p{0}, %q : !llvm.ptr, !llvm.ptr\n"
+
+
+def function(body):
+    return f"func.func @main(%c: i1, %q: !llvm.ptr) {{ {body} return }}"
+
+
+def chain(op, kind):
+    steps = "".join(f"%v{i + 1} = {op} %v{i}, %v0 : {kind}\n" for i in range(2000))
+    return function(f"%v0 = llvm.load %q : !llvm.ptr -> {kind} {steps}")
+
+
 PROGRAMS = {
+    "attributes": "#a = " + "[" * DEEP + "]" * DEEP,
+    "locations": "#a = loc(" + '"a"(' * DEEP + "unknown" + ")" * DEEP + ")",
+    "generic-regions": function('"scf.if"(%c) ({' * DEEP + "}, {}) : (i1) -> ()" * DEEP),
+    "foreign-regions": function('"my.op"() ({' * DEEP + "}) : () -> ()" * DEEP),
+    "frames": function("%n = arith.constant 1 : i64 " + "".join(map(ALLOCA.format, range(9)))),
+    "vector-ops": chain("arith.addi", "vector<65536xi64>"),
+    "vector-types": "".join(f"!t{i} = vector<{65536 - i}xi256>\n" for i in range(1000)),
+    "wide-products": chain("arith.muli", "i4096"),
+    "memref-global": "memref.global @g : memref<4000000000xi8> = dense<1>",
+    "llvm-global": "llvm.mlir.global @g(dense<1> : tensor<4000000000xi8>)"
+                   " : !llvm.array<4000000000 x i8>",
+    "integer": "!t = i65537",
     "regions": "func.func @main(%c: i1) {" + "scf.if %c {" * DEEP + "}" * DEEP + "return }",
     "modules": "module {" * DEEP + "}" * DEEP,
     "types": "!t = " + "tuple<" * DEEP + ">" * DEEP,

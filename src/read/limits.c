@@ -1,0 +1,47 @@
+/* Enforces the limits that no one part of the reader owns. */
+#include "read/limits.h"
+
+#include "read/core.h"
+
+/* With the arrays that have been outgrown, three million ops take about 150 MB. */
+enum { MAX_EXPANSION = 3000000, EXPANSION_PER_BYTE = 2 };
+
+bool tj_count_expansion(Reader *r, uint64_t num_values)
+{
+    size_t length = r->options->length; /* 0 for a builder, whose host sets its own limits */
+    uint64_t allowed = MAX_EXPANSION + (uint64_t)EXPANSION_PER_BYTE * length;
+    r->result->expansion += num_values;
+    return r->result->expansion <= allowed || !length ||
+           tj_past_limit(r,
+                         "long vectors or wide integers expand to more than %llu machine values; "
+                         "use loops over shorter ones",
+                         (unsigned long long)allowed);
+}
+
+bool tj_check_initialized_size(Reader *r, uint64_t size_bytes)
+{
+    return size_bytes <= MAX_INITIALIZED_BYTES ||
+           tj_past_limit(r, "a global of 2 GiB or more must start as zero");
+}
+
+bool tj_too_deep(Diag *diag, uint32_t source)
+{
+    return tj_fail(diag, TJIT_ERR_RANGE, source,
+                   "regions, types and attributes nest more than %d deep", MAX_DEPTH);
+}
+
+void tj_blame_nesting(Diag *diag, const char *text, size_t length)
+{
+    size_t depth = 0;
+    bool is_quoted = false;
+    for (size_t i = 0; diag->status == TJIT_ERR_GENERATOR && i < length; i++) {
+        char c = text[i];
+        is_quoted = c != '\n' && is_quoted != (c == '"');
+        depth += !is_quoted && (c == '{' || c == '[');
+        depth -= !is_quoted && depth && (c == '}' || c == ']');
+        if (depth > MAX_DEPTH) {
+            diag->status = TJIT_OK;
+            tj_too_deep(diag, (uint32_t)i);
+        }
+    }
+}

@@ -1,0 +1,26 @@
+/* The limits on what a text may ask for. docs/limits.md lists them all. */
+#ifndef TJ_READ_LIMITS_H
+#define TJ_READ_LIMITS_H
+
+#include "read/reader.h"
+
+enum {
+    MAX_INITIALIZED_BYTES = INT32_MAX, /* code could not reach past one that is larger */
+    MAX_GENERATED_INTEGER_BITS = 1 << 16,
+};
+
+/* Counts machine values that long vectors and wide integers have been split into. A few bytes of
+ * text can ask for thousands, so past the limit this fails, and every later call too. */
+bool tj_count_expansion(Reader *r, uint64_t num_values);
+
+/* For a global that is not all zero, before any memory is taken for it. */
+bool tj_check_initialized_size(Reader *r, uint64_t size_bytes);
+
+/* Fails for regions, types and attributes that nest past MAX_DEPTH. */
+__attribute__((cold)) bool tj_too_deep(Diag *diag, uint32_t source);
+
+/* MLIR has no limit on nesting, and runs out of stack. So if the generator has failed on a text
+ * that is past ours, that becomes the error. */
+void tj_blame_nesting(Diag *diag, const char *text, size_t length);
+
+#endif
