@@ -46,7 +46,7 @@ fuzz: fuzzers
 run: all
 	build/bin/mlir-tjit $(EXAMPLE) --stats
 
-test: all aarch64 peer postgres
+test: all aarch64 peer postgres fuzzers
 	@scripts/setup test
 	@$(NINJA) -C build unit-tests
 	@$(NINJA) -C build/aarch64 unit-tests

@@ -262,7 +262,7 @@ static bool parse_elements(Reader *r, Elements *out)
         Text string;
         if (!tj_parse_string(r, &string))
             return false;
-        if (out->type->size_bytes != 1 || string.length != out->count)
+        if (out->type->bits != 8 || string.length != out->count)
             return wrong_count(r, out);
         memcpy(out->bytes, string.at, string.length);
         out->filled = out->count;

@@ -192,6 +192,8 @@ Val tj_constant(Reader *r, Attr attr, TypeRef type)
         return tj_val(type, tj_build_const(&r->builder, type->machine, bits));
     if (!tj_attr_is_present(r, attr))
         return filled(r, type, false);
+    if (type->kind == TYPE_VECTOR && r->unverified_bytes && *attr <= '9' && *attr >= '-')
+        tj_error_at(r, attr, "a vector needs 'dense<...>'");
     if (type->kind == TYPE_VECTOR)
         return tj_vector_constant(r, attr, type);
     if (!type->bits || type->size_bytes > 8 || (*attr > '9' && !tj_attr_is_splat(attr)) ||

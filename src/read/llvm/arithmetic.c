@@ -24,7 +24,7 @@ TJ_APART static bool convert_constant(Reader *r, Operation *op)
     if (stated->kind == TYPE_FLOAT && type->kind == TYPE_INTEGER && stated->bits == type->bits)
         return tj_result(r, op, tj_bitcast(r, tj_constant(r, value, stated), type));
     if (stated != type && tj_needs_verifying(r, op->start) &&
-        (stated->bits || (type->bits && stated->kind != TYPE_NONE)))
+        (stated->bits || (type->bits && stated != r->none)))
         return tj_op_error(r, "cannot give %s from a value of %s", tj_type_text(r, type),
                            tj_type_text(r, stated));
     return (*value != '[' || tj_verify_attr(r, value)) && tj_lower_constant(r, op);

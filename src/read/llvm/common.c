@@ -63,6 +63,10 @@ bool tj_llvm_skip_clause(Reader *r, const char *word)
 {
     if (!tj_eat_word(r, word))
         return true;
+    if (strcmp(word, "comdat") == 0)
+        return tj_expect(r, '(') &&
+               (*r->at == '@' ? tj_parse_attr(r) != NULL : tj_expected(r, "a symbol")) &&
+               tj_expect(r, ')');
     return *r->at == '(' || *r->at == '<' ? tj_skip_brackets(r) : tj_expected_char(r, '(');
 }
 

@@ -39,6 +39,8 @@ static TypeRef global_type(Reader *r, const Operation *op, Attr value)
 static SymbolId declare(Reader *r, const Operation *op, TypeRef type, int linkage)
 {
     Attr name = tj_require_attr(r, op, "sym_name");
+    if (op->is_generic && !tj_require_attr(r, op, "linkage"))
+        return 0;
     SymbolId symbol = name && type && linkage >= 0 ? tj_declare_symbol(r, name, type) : 0;
     if (symbol)
         r->module->symbols.at[symbol].flags |= tj_llvm_linkage_flags(linkage);

@@ -12,7 +12,7 @@ typedef enum Form {
 typedef struct Row {
     const char *name; /* one that ends in `_` stands for all that start so */
     Form form;
-    const char *words;    /* NULL for fields whose names change with each release */
+    const char *words;    /* NULL for any, where they change with each release */
     const char *required; /* of FIELDS */
     const char *values;   /* of FIELDS that are all keywords */
 } Row;
@@ -27,6 +27,7 @@ static const Row rows[] = {
     {"llvm.overflow", FLAGS, .words = "none nsw nuw"},
     {"llvm.linkage", KEYWORD, .words = "external available_externally internal private extern_weak "
                                        "linkonce linkonce_odr weak weak_odr appending common"},
+    {"llvm.cconv", .form = KEYWORD},
     {"llvm.tailcallkind", KEYWORD, .words = "none notail musttail tail"},
     {"llvm.uwtableKind", KEYWORD, .words = "none sync async"},
     {"llvm.framePointerKind", KEYWORD, .words = "none non-leaf all reserved non-leaf-no-reserve"},
@@ -65,7 +66,7 @@ static const Row rows[] = {
 };
 
 static const char free_llvm_attrs[] =
-    "cconv target_features address_space cgprofile_entry comdat constant_range dependent_libraries "
+    "target_features address_space cgprofile_entry comdat constant_range dependent_libraries "
     "dso_local_equivalent mlir.module_flag mlir.workgroup_attribution mmra_tag profile_summary "
     "profile_summary_detailed target tbaa_member vec_type_hint loopopts";
 // clang-format on
@@ -118,22 +119,35 @@ static bool verify_keyword(Reader *r, const char *words)
         tj_advance(r, word.length);
     else if (!tj_parse_string(r, &word))
         return false;
-    return tj_word_index(word, words) >= 0 || tj_error_at(r, at, "expected one of: %s", words);
+    return !words || tj_word_index(word, words) >= 0 ||
+           tj_error_at(r, at, "expected one of: %s", words);
 }
 
 static bool verify_fields(Reader *r, const Row *row);
+static bool verify_field_value(Reader *r);
 
 /* A field's own attribute leaves its name out, and so starts at its `<`. */
+static bool verify_bracketed(Reader *r)
+{
+    char opener = *r->at;
+    const char *first = tj_skip_space(r->at + 1);
+    bool has_names = *tj_skip_space(first + tj_word_at(first).length) == '=';
+    if (!has_names && *first != '#' && *first != '<')
+        return tj_skip_brackets(r);
+    if (!tj_descend(r))
+        return false;
+    r->at = first;
+    char closer = opener == '<' ? '>' : '}';
+    bool is_valid = has_names ? verify_fields(r, &(Row){0}) && tj_expect(r, closer)
+                              : tj_verify_list(r, verify_field_value, closer);
+    r->depth--;
+    return is_valid;
+}
+
 static bool verify_field_value(Reader *r)
 {
-    if (*r->at == '<') {
-        const char *first = tj_skip_space(r->at + 1);
-        if (*tj_skip_space(first + tj_word_at(first).length) != '=')
-            return tj_skip_brackets(r);
-        return tj_expect(r, '<') && verify_fields(r, &(Row){0}) && tj_expect(r, '>');
-    }
-    if (*r->at == '{')
-        return tj_skip_brackets(r);
+    if (*r->at == '<' || *r->at == '{')
+        return verify_bracketed(r);
     if (!tj_char_is(*r->at, CHAR_LETTER))
         return tj_verify_attr_here(r);
     do

@@ -1,7 +1,7 @@
 /* The grammar of MLIR's builtin attributes and locations. */
 #include "read/verify/verify.h"
 
-static bool verify_list(Reader *r, bool (*verify)(Reader *r), char closer)
+bool tj_verify_list(Reader *r, bool (*verify)(Reader *r), char closer)
 {
     if (tj_eat(r, closer))
         return true;
@@ -89,19 +89,24 @@ static bool verify_place_alias(Reader *r)
 
 static bool verify_place(Reader *r);
 
+static bool verify_position(Reader *r)
+{
+    int64_t number;
+    return *r->at == '-' ? tj_expected(r, "a line or a column") : tj_parse_int(r, &number);
+}
+
 /* `"file":1:2 to 3:4` or a part of it, `"name"` or `"name"(location)`. */
 static bool verify_named_place(Reader *r)
 {
-    int64_t number;
     if (!tj_skip_string(r))
         return false;
     if (tj_eat(r, '('))
         return verify_place(r) && tj_expect(r, ')');
     for (unsigned i = 0; i < 2; i++)
-        if (tj_eat(r, ':') && !tj_parse_int(r, &number))
+        if (tj_eat(r, ':') && !verify_position(r))
             return false;
-    return !tj_eat_word(r, "to") || ((*r->at == ':' || tj_parse_int(r, &number)) &&
-                                     tj_expect(r, ':') && tj_parse_int(r, &number));
+    return !tj_eat_word(r, "to") ||
+           ((*r->at == ':' || verify_position(r)) && tj_expect(r, ':') && verify_position(r));
 }
 
 static bool verify_compound_place(Reader *r)
@@ -113,7 +118,7 @@ static bool verify_compound_place(Reader *r)
                tj_expect(r, ')');
     case 2:
         return (!tj_eat(r, '<') || (tj_verify_attr_here(r) && tj_expect(r, '>'))) &&
-               tj_expect(r, '[') && verify_list(r, verify_place, ']');
+               tj_expect(r, '[') && tj_verify_list(r, verify_place, ']');
     default: return tj_expected(r, "a location");
     }
 }
@@ -167,7 +172,7 @@ static bool verify_by_first_char(Reader *r)
 {
     Text string;
     switch (*r->at) {
-    case '[': return tj_expect(r, '[') && verify_list(r, tj_verify_attr_here, ']');
+    case '[': return tj_expect(r, '[') && tj_verify_list(r, tj_verify_attr_here, ']');
     case '{': return tj_expect(r, '{') && verify_entries(r);
     case '"': return tj_parse_string(r, &string) && (*r->at != ':' || tj_parse_colon_type(r));
     case '#':

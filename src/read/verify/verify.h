@@ -21,6 +21,8 @@ static inline bool tj_is_llvm_op(const OpDef *def)
 /* syntax.c: any attribute, with all that it holds. */
 bool tj_verify_attr(Reader *r, Attr attr);
 bool tj_verify_attr_here(Reader *r);
+/* Items between commas, from after the opening bracket. */
+bool tj_verify_list(Reader *r, bool (*verify)(Reader *r), char closer);
 /* From the `(` after `loc`. Its aliases may be defined later, which tj_verify_end checks. */
 bool tj_verify_location(Reader *r);
 bool tj_verify_end(Reader *r);
