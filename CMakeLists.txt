@@ -5,6 +5,7 @@ project(tjit VERSION 0.1.0 LANGUAGES C ASM DESCRIPTION "A template JIT compiler 
 set(TJIT_HOST_BUILD "" CACHE PATH
     "A finished build for this machine, whose generator and templates this build uses")
 option(TJIT_FUZZERS "Build the libFuzzer targets; needs Clang and its sanitizer flags" OFF)
+option(TJIT_PROFILE_GUIDED "Optimise the runtime by its own profile; only with a native GCC" OFF)
 option(TJIT_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -52,6 +53,7 @@ else()
   add_subdirectory(src/gen)
 endif()
 
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c src/cli/run/*.c src/cli/aot/*.c)
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.c src/*.S)
 list(FILTER runtime_sources EXCLUDE REGEX "^src/(gen|cli)/")
 add_library(tjit-objects OBJECT ${runtime_sources})
@@ -60,12 +62,20 @@ add_dependencies(tjit-objects generator-version)
 # Defines tjit-builtin, the object library that holds the built-in templates.
 add_subdirectory(templates)
 set(runtime_objects $<TARGET_OBJECTS:tjit-objects> $<TARGET_OBJECTS:tjit-builtin>)
+if(TJIT_PROFILE_GUIDED AND CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT CMAKE_CROSSCOMPILING
+   AND CMAKE_BUILD_TYPE MATCHES "^Rel")
+  include(cmake/profile-guided.cmake)
+endif()
 
 add_library(tjit-static STATIC ${runtime_objects})
 add_library(tjit-shared SHARED ${runtime_objects})
 set_target_properties(tjit-static tjit-shared PROPERTIES OUTPUT_NAME tjit)
 set_target_properties(tjit-shared PROPERTIES VERSION ${PROJECT_VERSION}
                                              SOVERSION ${PROJECT_VERSION_MAJOR})
+if(TARGET tjit-compiler)
+  add_dependencies(tjit-static tjit-compiler)
+  add_dependencies(tjit-shared tjit-compiler)
+endif()
 target_link_libraries(tjit-static INTERFACE m)
 target_link_libraries(tjit-shared PRIVATE m)
 # GDB's hook is not exported, yet must be global in the ordinary symbol table for GDB to see it.
@@ -80,7 +90,6 @@ endforeach()
 add_library(tjit::tjit ALIAS tjit-shared)
 add_library(tjit::static ALIAS tjit-static)
 
-file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c src/cli/run/*.c src/cli/aot/*.c)
 add_executable(mlir-tjit ${command_sources})
 target_link_libraries(mlir-tjit PRIVATE tjit-static)
 target_link_options(mlir-tjit PRIVATE -static-libgcc) # its unwinder, for fault reports

@@ -150,9 +150,11 @@ container-benchmark: container
 clean:
 	rm -rf build
 
+# GUIDED=0 or GUIDED=1 configures again, and then holds until it is next given.
+.PHONY: $(if $(GUIDED),build/build.ninja)
 build/build.ninja:
 	@scripts/setup build
-	@$(CONFIGURE) -B build
+	@$(CONFIGURE) -B build -DTJIT_PROFILE_GUIDED=$(or $(GUIDED),1)
 
 build/aarch64/build.ninja:
 	@scripts/setup cross
