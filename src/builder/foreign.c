@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "builder/builder.h"
+#include "read/scalable/scalable.h"
 
 /* Without printf, which would cost a small module more than its ops do. */
 static void add_text(Spelling *s, const char *text, size_t length)
@@ -83,9 +84,6 @@ static void spell(Spelling *s, tjit_op handle)
 static bool ask(tjit_builder *b, Spelling *spelling, KnownForeign *known)
 {
     Reader *r = tj_reader_of(b);
-    spell(spelling, known->handle);
-    if (tj_failed(r->diag))
-        return false;
     Question question = tj_question_of(spelling);
     uint32_t misses_before = tj_store_misses(r->module->store);
     const Answer *answer = known->answer = tj_ask(r, &question);
@@ -99,6 +97,16 @@ static bool ask(tjit_builder *b, Spelling *spelling, KnownForeign *known)
                        TJ_NO_SOURCE, "cannot compile %s: %s", question.what, text);
     known->answer_type = tj_parse_answer_type(r, &text);
     return known->answer_type != NULL;
+}
+
+/* Its key depends on more than its name and types, so it is asked for each time. */
+static bool build_scalable(tjit_builder *b, Spelling *spelling)
+{
+    Store *store = spelling->r->module->store;
+    uint32_t misses_before = tj_store_misses(store);
+    bool is_built = tj_read_scalable_op(spelling, &b->op);
+    b->num_misses += tj_store_misses(store) - misses_before;
+    return is_built;
 }
 
 bool tj_builder_foreign(tjit_builder *b, tjit_op handle)
@@ -119,6 +127,11 @@ bool tj_builder_foreign(tjit_builder *b, tjit_op handle)
     KnownForeign *known =
         &b->known_foreign[(tj_hash_mix(type->hash, (uintptr_t)handle) >> 32) % NUM_KNOWN_FOREIGN];
     if (known->handle != handle || known->use_type != type) {
+        spell(&spelling, handle);
+        if (tj_failed(r->diag))
+            return false;
+        if (tj_is_scalable_spelling(&spelling))
+            return build_scalable(b, &spelling);
         *known = (KnownForeign){.handle = handle, .use_type = type};
         if (!ask(b, &spelling, known))
             return false;

@@ -178,34 +178,34 @@ static TypeRef as_passed(Reader *r, TypeRef function)
     return TJ_UNLIKELY(function->passes_scalable) ? tj_scalable_passed_type(r, function) : function;
 }
 
-Val *tj_begin_function(Reader *r, SymbolId symbol, TypeRef declared, const Passing *passing)
+Val *tj_begin_function(Reader *r, SymbolId symbol, TypeRef type, const Passing *passing)
 {
     r->function = symbol;
-    TypeRef type = as_passed(r, declared);
-    SignatureId id = type ? signature_of(r, type, passing) : 0;
-    Val *args = TJ_NEW(&r->local, Val, declared->num_inputs);
+    TypeRef passed = as_passed(r, type);
+    SignatureId id = passed ? signature_of(r, passed, passing) : 0;
+    Val *args = TJ_NEW(&r->local, Val, type->num_inputs);
     if (!id || !args)
         return NULL;
-    r->function_type = declared;
-    r->calls->type = type;
+    r->function_type = type;
+    r->calls->type = passed;
     r->calls->passing = passing;
     r->calls->result_address = 0;
     tj_build_begin(&r->builder, id);
     const Signature *signature = &r->module->signatures.at[id];
-    Value next = r->builder.function.num_ops + stores_results(r, id, type, passing);
+    Value next = r->builder.function.num_ops + stores_results(r, id, passed, passing);
     for (uint32_t i = 0; i < signature->num_params; i++) {
         Value param = tj_build_param(&r->builder, signature->params[i].type);
         if (signature->params[i].flags & ABI_RESULT_ADDRESS)
             r->calls->result_address = param;
     }
-    for (uint32_t i = 0; i < type->num_inputs && !tj_failed(r->diag); i++) {
+    for (uint32_t i = 0; i < passed->num_inputs && !tj_failed(r->diag); i++) {
         if (passing_of(passing, i).flags & PASS_NO_ALIAS &&
-            type->members[i].type->kind == TYPE_POINTER)
+            passed->members[i].type->kind == TYPE_POINTER)
             r->builder.function.ops[next].aux = PARAM_NO_ALIAS;
-        args[i] = receive(r, &next, type->members[i].type);
+        args[i] = receive(r, &next, passed->members[i].type);
     }
-    if (TJ_UNLIKELY(type != declared))
-        return tj_scalable_pass(r, args, type->num_inputs, declared, 0);
+    if (TJ_UNLIKELY(passed != type))
+        return tj_scalable_pass(r, args, passed->num_inputs, type, 0);
     return tj_failed(r->diag) ? NULL : args;
 }
 

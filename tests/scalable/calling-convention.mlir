@@ -5,11 +5,11 @@
 // RUN: at-lengths mlir-tjit %s --shared-libs=%t.so > %t.out
 // RUN: grep -v lengths %t.out | sort | uniq -c | FileCheck %s --match-full-lines
 // CHECK:      3 7
-// CHECK-NEXT: 3 others 12310011
+// CHECK-NEXT: 6 others 12310011
 // CHECK-NEXT: 9 registers kept
 // CHECK-NEXT: 3 streaming entered
 // CHECK-NEXT: 3 streaming length
-// CHECK-NEXT: 3 vectors 123456789
+// CHECK-NEXT: 6 vectors 123456789
 // CHECK-NEXT: 3 za 42
 // CHECK-NOT:  {{.}}
 !z = vector<[4]xi32>
@@ -17,6 +17,7 @@
 !p = vector<[16]xi1>
 !many = (!z, f64, !zz, !p, !z, !z, !p, !z, !zz, !z, !z, !p, !p, !p, i32) -> !zz
 func.func private @c_many(!z, f64, !zz, !p, !z, !z, !p, !z, !zz, !z, !z, !p, !p, !p, i32) -> !zz
+func.func private @c_prints(!zz)
 func.func private @c_calls_many(!many)
 func.func private @c_checks_registers((!p) -> !p)
 func.func private @c_clobbers_registers()
@@ -25,7 +26,37 @@ func.func private @c_calls_streaming(() -> index)
 func.func private @c_uses_za()
 func.func private @c_lends_za(() -> (), () -> ())
 
-// Each value goes through a register here, so that a fault on the way in cannot undo one on the way out.
+func.func @pair(%low: !z, %high: !z) -> !zz {
+  %none = ub.poison : !zz
+  %half = vector.scalable.insert %low, %none[0] : !z into !zz
+  %both = vector.scalable.insert %high, %half[4] : !z into !zz
+  return %both : !zz
+}
+
+// The same arguments as c_calls_many gives.
+func.func @calls_many() {
+  %v1 = arith.constant dense<1> : !z
+  %v2 = arith.constant dense<2> : !z
+  %v3 = arith.constant dense<3> : !z
+  %v4 = arith.constant dense<4> : !z
+  %v5 = arith.constant dense<5> : !z
+  %v6 = arith.constant dense<6> : !z
+  %v7 = arith.constant dense<7> : !z
+  %v8 = arith.constant dense<8> : !z
+  %v9 = arith.constant dense<9> : !z
+  %yes = arith.constant dense<true> : !p
+  %no = arith.constant dense<false> : !p
+  %x = arith.constant 2.0 : f64
+  %number = arith.constant 3 : i32
+  %pair = call @pair(%v2, %v3) : (!z, !z) -> !zz
+  %copied_pair = call @pair(%v7, %v8) : (!z, !z) -> !zz
+  %result = call @c_many(%v1, %x, %pair, %yes, %v4, %v5, %no, %v6, %copied_pair, %v9, %v1, %no, %yes, %yes, %number)
+      : (!z, f64, !zz, !p, !z, !z, !p, !z, !zz, !z, !z, !p, !p, !p, i32) -> !zz
+  call @c_prints(%result) : (!zz) -> ()
+  return
+}
+
+// With the way out proved above, passing them on proves the way in.
 func.func @many(%a: !z, %x: f64, %pair: !zz, %p: !p, %b: !z, %c: !z, %q: !p, %d: !z, %copied_pair: !zz,
                 %e: !z, %copied: !z, %r: !p, %s: !p, %copied_mask: !p, %number: i32) -> !zz {
   %result = call @c_many(%a, %x, %pair, %p, %b, %c, %q, %d, %copied_pair, %e, %copied, %r, %s, %copied_mask, %number)
@@ -87,6 +118,7 @@ func.func @shared_za() attributes {arm_streaming, arm_inout_za} {
 }
 
 func.func @main() {
+  call @calls_many() : () -> ()
   %many = constant @many : !many
   call @c_calls_many(%many) : (!many) -> ()
   %calls = constant @calls : (!p) -> !p

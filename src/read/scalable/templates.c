@@ -45,10 +45,26 @@ static bool mentions(const Spelling *spelling, const char *text)
     return memmem(spelling->key.at, spelling->key.count, text, strlen(text)) != NULL;
 }
 
+static bool mentions_scalable_type(const Spelling *spelling)
+{
+    const char *end = spelling->key.at + spelling->key.count;
+    for (const char *at = spelling->key.at;
+         (at = memmem(at, (size_t)(end - at), "vector<", strlen("vector<")));) {
+        for (at += strlen("vector<");
+             at < end && (tj_char_is(*at, CHAR_DIGIT) || *at == 'x' || *at == ' ');)
+            at++;
+        if (at < end && *at == '[')
+            return true;
+    }
+    return false;
+}
+
 bool tj_is_scalable_spelling(const Spelling *spelling)
 {
-    return mentions(spelling, "]x") || mentions(spelling, "vscale") ||
-           mentions(spelling, "arm_sme.") || mentions(spelling, "llvm.aarch64.s");
+    return mentions_scalable_type(spelling) || mentions(spelling, "vector.vscale") ||
+           mentions(spelling, "llvm.intr.vscale") || mentions(spelling, "llvm.vscale.") ||
+           mentions(spelling, "arm_sme.") || mentions(spelling, "llvm.aarch64.sve.") ||
+           mentions(spelling, "llvm.aarch64.sme.");
 }
 
 /* Without them, the instruction would be illegal. */
@@ -144,7 +160,8 @@ Val tj_apply_text(Reader *r, TypeRef result, Vals args, const char *text)
 {
     Val value;
     Operation applied = {.start = r->op ? r->op->start : "scalable", .results = {&value, 0, 1}};
-    Spelling spelling = {.r = r, .op = &applied, .operands = {(Val *)args.at, args.count}};
+    Spelling spelling = {
+        .r = r, .op = &applied, .operands = {(Val *)args.at, args.count, args.count}};
     bool ok = !tj_failed(r->diag) && tj_require_scalable(r) &&
               spell_text(r, &spelling.key, result, args, text) &&
               tj_use_spelling(&spelling, &applied);

@@ -33,6 +33,12 @@ svint32x2_t c_many(MANY)
     return svcreate2(first, sum);
 }
 
+void c_prints(svint32x2_t result)
+{
+    print("vectors", svget2(result, 0));
+    print("others", svget2(result, 1));
+}
+
 void c_calls_many(Many *many)
 {
     svbool_t yes = svptrue_b8();
@@ -40,8 +46,7 @@ void c_calls_many(Many *many)
 #define V(n) svdup_s32(n)
     svint32x2_t result = many(V(1), 2, svcreate2(V(2), V(3)), yes, V(4), V(5), no, V(6),
                               svcreate2(V(7), V(8)), V(9), V(1), no, yes, yes, 3);
-    print("vectors", svget2(result, 0));
-    print("others", svget2(result, 1));
+    c_prints(result);
 }
 
 #define VECTORS(X)                                                                                 \
