@@ -2,7 +2,6 @@
 #include "support/support.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 
 /* Linux's PR_SVE_SET_VL and PR_SME_SET_VL, which older headers lack. */
@@ -14,7 +13,7 @@ static void set_length(int which, uint32_t bits)
         return;
     fprintf(stderr, "error: this CPU cannot have %svectors of %u bits\n",
             which == SET_STREAMING_LENGTH ? "streaming " : "", bits);
-    abort();
+    __builtin_trap(); /* the program's own fault, as a failed cf.assert is */
 }
 
 static void set_ordinary_length(uint32_t bits)

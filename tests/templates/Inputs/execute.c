@@ -228,6 +228,14 @@ static bool is_right(const Case *c, unsigned i, const uint64_t *result, const ui
     return same_result(c->shapes[i], result, expected);
 }
 
+/* A clock is read just after the reference's, so it may only be a little ahead. */
+#define MAX_TICKS_APART (UINT64_C(1) << 38)
+
+static bool is_clock(const Template *t)
+{
+    return !t->num_inputs && t->num_results == 1 && t->effects & EFFECT_KEPT;
+}
+
 static bool check_registers(const Case *c, Registers *before, Registers *after,
                             uint64_t expected[][2])
 {
@@ -238,6 +246,9 @@ static bool check_registers(const Case *c, Registers *before, Registers *after,
         if (!(written >> reg & 1) &&
             memcmp(value_in(before, reg), value_in(after, reg), register_bytes(reg)) != 0)
             return fail(c, "it changed another register");
+    if (is_clock(c->t))
+        return *value_in(after, c->registers[0]) - expected[0][0] < MAX_TICKS_APART ||
+               fail(c, "it does not tell the time");
     for (unsigned i = 0; i < c->t->num_results; i++)
         if (!is_right(c, i, value_in(after, c->registers[c->t->num_inputs + i]), expected[i]))
             return fail(c, "a result is wrong");
