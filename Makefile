@@ -19,7 +19,7 @@ SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 .PHONY: benchmark-kernels benchmark-builder benchmark-spec viz container container-benchmark
 .PHONY: postgres postgres-install postgres-demo postgres-regress benchmark-db
 .PHONY: lingodb benchmark-lingodb
-.PHONY: fuzzers fuzz
+.PHONY: fuzzers fuzz fuzz-programs
 .NOTPARALLEL:
 
 all: build/build.ninja
@@ -42,6 +42,19 @@ fuzzers: quick build/fuzz/build.ninja
 
 fuzz: fuzzers
 	@for name in $(FUZZERS); do scripts/fuzz $$name -max_total_time=$(FUZZ_SECONDS) || exit; done
+
+COMPARE := tests/fuzz/compare-with-llvm --corpus build/fuzz/corpus --jobs $(JOBS)
+
+fuzz-programs: aarch64
+	@scripts/setup test
+	$(COMPARE) programs --target x86_64 --count 100000
+	$(COMPARE) focused --target x86_64 --count 10000
+	$(COMPARE) csmith --target x86_64 --count 2000
+	$(COMPARE) programs --target aarch64 --count 10000
+	$(COMPARE) focused --target aarch64 --count 1000
+	$(COMPARE) csmith --target aarch64 --count 200
+	$(COMPARE) signatures --count 1000
+	tests/fuzz/plant-faults
 
 run: all
 	build/bin/mlir-tjit $(EXAMPLE) --stats
