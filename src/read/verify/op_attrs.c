@@ -249,7 +249,8 @@ static const Row *find_row(Reader *r, const OpDef *def, Text name)
         return entry->row;
     bool is_dotted = memchr(name.at, '.', name.length);
     const Row *row = is_dotted ? dotted_rows : rows;
-    const Row *end = row + (is_dotted ? sizeof dotted_rows : sizeof rows) / sizeof *row;
+    size_t count = (is_dotted ? sizeof dotted_rows : sizeof rows) / sizeof *row;
+    const Row *end = row + count;
     uint64_t sketch = sketch_of(name);
     while (row < end && !((is_dotted || may_have(r->verifier, row, sketch)) &&
                           tj_word_index(name, row->names) >= 0 && is_for(row, def)))
