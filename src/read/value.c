@@ -244,6 +244,11 @@ static unsigned stored_bytes(TypeRef type, uint32_t index)
     return type->bits && rest < whole ? rest : whole;
 }
 
+static int64_t advanced(int64_t offset, uint64_t bytes)
+{
+    return (int64_t)((uint64_t)offset + bytes);
+}
+
 /* In pieces, since the bytes after it may belong to something else or to nothing. */
 static Value load_odd(Reader *r, Type type, unsigned size_bytes, Value address, int64_t offset,
                       unsigned effects)
@@ -251,8 +256,8 @@ static Value load_odd(Reader *r, Type type, unsigned size_bytes, Value address, 
     Builder *b = &r->builder;
     Value sum = tj_build_const(b, type, 0);
     for (unsigned at = 0; at < size_bytes; at += tj_type_bytes(widest_within(size_bytes - at))) {
-        Value piece =
-            tj_build_load(b, widest_within(size_bytes - at), address, offset + at, effects);
+        Value piece = tj_build_load(b, widest_within(size_bytes - at), address,
+                                    advanced(offset, at), effects);
         piece = tj_build_binary(b, OP_SHL, tj_build_unary(b, OP_ZEXT, type, piece),
                                 tj_build_const(b, type, (int64_t)at * 8));
         sum = tj_build_binary(b, OP_OR, sum, piece);
@@ -278,11 +283,6 @@ static Value load_part(Reader *r, TypeRef type, uint32_t index, Value address, i
 static bool is_whole_register(TypeRef type)
 {
     return type->bits >= 8 && type->bits == tj_type_bits(type->machine);
-}
-
-static int64_t advanced(int64_t offset, uint64_t bytes)
-{
-    return (int64_t)((uint64_t)offset + bytes);
 }
 
 Val tj_load(Reader *r, TypeRef type, Value address, int64_t offset, unsigned effects)

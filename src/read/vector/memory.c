@@ -2,6 +2,12 @@
  * elements follow one another bit by bit. Bit casts follow from that layout. */
 #include "read/vector/vector.h"
 
+/* An offset may be any number, so this wraps. */
+static int64_t past(Address at, int64_t bytes)
+{
+    return (int64_t)((uint64_t)at.offset + (uint64_t)bytes);
+}
+
 bool tj_is_array_like(TypeRef vector)
 {
     return vector->element->bits == 8 * vector->element->size_bytes;
@@ -21,7 +27,7 @@ static Value load_part(Reader *r, Address at, uint32_t bytes, unsigned effects)
     Value part = tj_build_undef(&r->builder, TY_V128);
     for (uint32_t done = 0; done < bytes;) {
         Type lane = piece_lane(bytes - done);
-        Value piece = tj_build_load(&r->builder, lane, at.base, at.offset + done, effects);
+        Value piece = tj_build_load(&r->builder, lane, at.base, past(at, done), effects);
         part = tj_simd_insert(r, lane, part, done / tj_type_bytes(lane), piece);
         done += tj_type_bytes(lane);
     }
@@ -37,7 +43,7 @@ static void store_part(Reader *r, Value part, Address at, uint32_t bytes, unsign
     for (uint32_t done = 0; done < bytes;) {
         Type lane = piece_lane(bytes - done);
         Value piece = tj_simd_extract(r, lane, part, done / tj_type_bytes(lane));
-        tj_build_store(&r->builder, piece, at.base, at.offset + done, effects);
+        tj_build_store(&r->builder, piece, at.base, past(at, done), effects);
         done += tj_type_bytes(lane);
     }
 }
@@ -75,10 +81,10 @@ static Val load_elements(Reader *r, TypeRef type, Address at, unsigned effects)
         return tj_undef(r, type);
     for (Group group = {0}; next_group(r, type, &group);) {
         if (element->bits % 8 == 0) {
-            elements[group.first] = tj_load(r, element, at.base, at.offset + group.offset, effects);
+            elements[group.first] = tj_load(r, element, at.base, past(at, group.offset), effects);
             continue;
         }
-        Val whole = tj_load(r, group.whole, at.base, at.offset + group.offset, effects);
+        Val whole = tj_load(r, group.whole, at.base, past(at, group.offset), effects);
         for (uint32_t i = 0; i < group.count; i++) {
             Val shift = tj_int_const(r, group.whole, (int64_t)i * element->bits);
             Val bits = tj_int_cast(r, tj_int_binary(r, INT_LSHR, whole, shift), group.bits, false);
@@ -99,7 +105,7 @@ static void store_elements(Reader *r, Val value, Address at, unsigned effects)
             bits = tj_int_binary(r, INT_SHL, tj_int_cast(r, bits, group.whole, false), shift);
             whole = tj_int_binary(r, INT_OR, whole, bits);
         }
-        tj_store(r, whole, at.base, at.offset + group.offset, effects);
+        tj_store(r, whole, at.base, past(at, group.offset), effects);
     }
 }
 
@@ -112,8 +118,8 @@ static bool has_memory_image(TypeRef type)
 static uint32_t locate_part(TypeRef type, Lanes lanes, uint32_t index, Address *at)
 {
     uint32_t done = index % lanes.parts_per_row * PART_BYTES;
-    at->offset +=
-        (int64_t)(index / lanes.parts_per_row * (type->size_bytes / lanes.num_rows) + done);
+    at->offset = past(
+        *at, (int64_t)(index / lanes.parts_per_row * (type->size_bytes / lanes.num_rows) + done));
     return lanes.row_length * lanes.bytes - done;
 }
 
