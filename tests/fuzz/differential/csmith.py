@@ -21,6 +21,7 @@ SHAPES = [
 LEAST_LINES = 150  # half of Csmith's programs do next to nothing
 SEEDS_EACH = 100
 OWN_NAMES = re.compile(r"\b(g_\d+|func_\d+|[SU]\d+|main)\b")
+ESSENTIAL = re.compile(r" *(return|platform_main_end)")  # the second prints the checksum
 INCLUDE = '#include "csmith.h"\n'
 
 # Csmith's programs need not end. The timer counts CPU time, so a busy machine changes nothing.
@@ -45,7 +46,7 @@ def parse(source):
             parts.append(stack[-1])
         elif line.strip() == "}":
             stack.pop().parts.append(line)
-        elif len(stack) > 1 and line.endswith(";") and not re.match(r" *return", line):
+        elif len(stack) > 1 and line.endswith(";") and not ESSENTIAL.match(line):
             parts.append(Statement([line]))
         elif line:
             parts.append(line)
