@@ -356,14 +356,18 @@ static Value widen_access(const Vectorizer *v, Value value, Value position, uint
 static void widen_body(const Vectorizer *v, Value position, uint32_t ahead)
 {
     Graph *graph = v->graph;
+    uint32_t loop_source = source_of(graph, graph->cursor);
     FOR_EACH_OP (graph, v->shape->header, value) {
         Opcode code = op_at(graph, value)->code;
         if (!graph->nodes[value].mark)
             continue;
+        /* New ops take the cursor's place in the text, and a fault must name the op's own. */
+        graph->builder.function.sources[graph->cursor] = source_of(graph, value);
         Value vector = code == OP_LOAD || code == OP_STORE ? widen_access(v, value, position, ahead)
                                                            : widen_op(v, value);
         graph->nodes[value].mark = vector;
     }
+    graph->builder.function.sources[graph->cursor] = loop_source;
     for (uint32_t i = 0; i < v->num_params; i++) {
         Value sum = v->reductions[i] ? widen_op(v, v->reductions[i]) : 0;
         graph->nodes[params_of(graph, v->shape->header).at[i]].mark = sum;

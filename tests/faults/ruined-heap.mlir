@@ -1,6 +1,7 @@
 // A store that runs off the end of a buffer ruins the heap before it faults.
 // REQUIRES: native
 // RUN: ended-by mlir-tjit %s | FileCheck %s
+// RUN: ended-by mlir-tjit %s -O2 | FileCheck %s
 func.func @main() {
   %zero = arith.constant 0 : index
   %one = arith.constant 1 : index
