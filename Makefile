@@ -75,6 +75,7 @@ install: all
 
 # build/package/*.deb
 package: all
+	@scripts/setup package
 	@cd build && cpack -B package
 
 check-release: all
