@@ -86,7 +86,7 @@ static bool operands_are_sound(const Template *t)
         const Operand *operand = &t->operands[i];
         if (operand->type == TY_VOID || operand->type >= NUM_TYPES ||
             (operand->tied != NOT_TIED && operand->tied >= t->num_inputs) ||
-            (t->kind == TEMPLATE_INLINE && !operand->allowed))
+            (t->kind == TEMPLATE_INLINE && (!operand->allowed || operand->avoids >> t->num_inputs)))
             return false;
     }
     const RegisterHole *holes = tj_template_register_holes(t);
@@ -114,7 +114,8 @@ static bool template_is_sound(const Template *t, size_t room_bytes, CpuLevel lev
                     t->num_register_holes * sizeof(RegisterHole) +
                     (((size_t)t->code_bytes + 3) & ~(size_t)3) + t->num_holes * sizeof(Hole) +
                     t->data_bytes + t->text_bytes;
-    return t->size_bytes == tj_pack_padded(needed) && t->data_align_log2 <= 12 && t->text_bytes &&
+    return t->size_bytes == tj_pack_padded(needed) && t->data_align_log2 <= 12 &&
+           t->features <= ALL_FEATURES && t->mode <= TEMPLATE_OWN_MODE && t->text_bytes &&
            !tj_template_text(t)[t->text_bytes - 1] && operands_are_sound(t) &&
            holes_are_sound(t, level);
 }

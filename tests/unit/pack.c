@@ -55,6 +55,25 @@ static const char *check_damage(const Pack *pack, Pack *copy)
     return num_refused ? NULL : "only the header is checked";
 }
 
+/* Each of these would index a table past its end. */
+static const char *check_indices(const Pack *pack, Pack *copy)
+{
+    for (unsigned field = 0; field < 3; field++) {
+        memcpy(copy, pack, pack->size_bytes);
+        Template *t = (Template *)tj_pack_find(copy, "add.i32", 7);
+        if (field == 0)
+            t->features = 1 << NUM_FEATURES;
+        else if (field == 1)
+            t->mode = TEMPLATE_OWN_MODE + 1;
+        else
+            t->operands[t->num_inputs].avoids = (uint16_t)(1 << t->num_inputs);
+        copy->checksum = tj_pack_checksum(copy);
+        if (!tj_pack_check(copy, pack->size_bytes))
+            return "a template names a feature, a mode or an input that there is not";
+    }
+    return NULL;
+}
+
 int main(void)
 {
     for (CpuLevel level = CPU_X86_64; level < NUM_CPU_LEVELS; level++) {
@@ -63,6 +82,7 @@ int main(void)
         const char *fault = copy ? tj_pack_check(pack, pack->size_bytes) : "out of memory";
         fault = fault ? fault : check_index(pack);
         fault = fault ? fault : check_damage(pack, copy);
+        fault = fault ? fault : check_indices(pack, copy);
         free(copy);
         if (fault || pack->level != level) {
             printf("%s: %s\n", tj_cpu_level_name(level), fault ? fault : "the level is wrong");
