@@ -456,8 +456,9 @@ TJIT_API void tjit_build_unreachable(tjit_builder *builder);
  * the innermost, or nothing if its last block has a terminator.
  *
  * A loop counts from `lower` while below `upper`, signed, by a positive `step`. It returns its
- * body, whose arguments are the counter and the carried values. tjit_build_end() enters and returns
- * the block after the loop or the choice, whose arguments are its results. */
+ * body, whose arguments are the counter and the carried values; every path to its end must pass
+ * through that block. tjit_build_end() enters and returns the block after the loop or the choice,
+ * whose arguments are its results. */
 TJIT_API tjit_block tjit_build_for(tjit_builder *builder, tjit_value lower, tjit_value upper,
                                    tjit_value step, const tjit_value *carried, size_t count);
 TJIT_API void tjit_build_if(tjit_builder *builder, tjit_value condition);

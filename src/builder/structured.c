@@ -127,7 +127,10 @@ static bool end_loop(tjit_builder *b, const Loop *loop, Vals *values)
         tj_build_begin_block(&r->builder, tj_build_new_block(&r->builder));
         *values = tj_loop_carried(loop);
     }
-    return tj_builder_check_types(b, *values, tj_loop_carried(loop), "yielded values") &&
+    /* The step uses the counter, which a jump into the body from outside would bypass. */
+    BlockUse counter = {loop->body, r->builder.block, (const void *)(uintptr_t)b->op_number};
+    return TJ_PUSH(&b->scratch, b->uses, counter) &&
+           tj_builder_check_types(b, *values, tj_loop_carried(loop), "yielded values") &&
            tj_end_loop(r, loop, values);
 }
 

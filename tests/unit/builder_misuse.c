@@ -119,6 +119,18 @@ static void test_dominance(void)
     tjit_build_end(b, EMPTY);
     tjit_build_return(b, counter);
     FAILS(INPUT, "does not dominate");
+
+    x = begin_f();
+    tjit_block before = block();
+    tjit_block inside = block();
+    tjit_build_branch(b, yes(), TO(before, EMPTY), TO(inside, EMPTY));
+    tjit_build_enter(b, before);
+    tjit_build_for(b, i64(0), x, i64(1), EMPTY);
+    tjit_build_jump(b, TO(inside, EMPTY));
+    tjit_build_enter(b, inside);
+    tjit_build_end(b, EMPTY);
+    tjit_build_return(b, x);
+    FAILS(INPUT, "does not dominate");
 }
 
 static void test_regions(void)
