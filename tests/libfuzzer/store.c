@@ -104,6 +104,9 @@ void fuzz_prepare(Input input, tjit_context_options *options)
     if (!copy)
         abort();
     memcpy(copy, input.bytes + offset, size_bytes);
+    /* Each CPU has records of its own, so only one CPU's outcomes are alike at every level. */
+    options->target = tj_cpus->target;
+    options->cpu = tj_cpus->name;
     if (is_library) {
         walk_library((Pack *)copy, size_bytes);
     } else if (tj_hash_bytes(copy, size_bytes) % 4 == 0) {
