@@ -96,10 +96,10 @@ Register tj_cache_make_room(Stitcher *s, RegisterSet allowed)
 {
     RegisterSet held = allowed & s->occupied;
     if (!held) {
-        /* Only with few_registers can a template want more than there are. */
+        /* A template can want more than there are with few_registers, or if it is damaged. */
         RegisterSet spare = allowed & s->glue->allocatable;
         if (!spare)
-            tj_fail(s->module->diag, TJIT_ERR_INTERNAL, TJ_NO_SOURCE,
+            tj_fail(s->module->diag, TJIT_ERR_STORE, TJ_NO_SOURCE,
                     "a template needs more registers than %s has", s->target->name);
         return spare ? tj_lowest_register(spare) : s->glue->scratch;
     }
