@@ -114,10 +114,17 @@ static int64_t next_number(Script *s)
     return (int64_t)(((uint64_t)1 << (byte - 192)) + next(s) % 3 - 1);
 }
 
+/* Never one of the context's, since a second attempt finds more of those than the first. */
+static unsigned next_wild_type(Script *s)
+{
+    unsigned byte = next(s);
+    return byte < 32 ? byte : TJIT_TYPE_MAX - byte;
+}
+
 static tjit_type next_type(Script *s)
 {
     unsigned byte = next(s);
-    tjit_type type = (tjit_type)(byte >= WILD ? next(s) : TJIT_TYPE_I1 + byte % 8);
+    tjit_type type = (tjit_type)(byte >= WILD ? next_wild_type(s) : TJIT_TYPE_I1 + byte % 8);
     if (byte >= 192 && byte < WILD && !s->status)
         s->status =
             tjit_context_type(s->context, type_spellings[byte % COUNT_OF(type_spellings)], &type);
