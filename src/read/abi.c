@@ -2,6 +2,7 @@
  * machine signature, which definitions and calls share. */
 #include "base/hash.h"
 #include "read/core.h"
+#include "read/limits.h"
 #include "read/scalable/scalable.h"
 
 typedef struct Calls {
@@ -163,6 +164,7 @@ static Val receive(Reader *r, Value *next, TypeRef type)
     Builder *b = &r->builder;
     Val value;
     Value *parts = tj_new_val(r, &value, type);
+    tj_count_passed(r, type);
     for (uint32_t i = 0; parts && i < type->num_parts && !tj_failed(r->diag); i++) {
         Value part = (*next)++;
         if (type->parts[i].abi & PART_HALF)
@@ -262,7 +264,7 @@ static bool call(Reader *r, Value callee, TypeRef type, const Passing *passing, 
     TypeRef layout = stores_results(r, id, type, passing) ? tj_results_as_struct(r, type) : NULL;
     if (layout)
         *end++ = tj_frame_memory(r, layout->size_bytes, layout->align_bytes);
-    for (uint32_t i = 0; i < type->num_inputs; i++)
+    for (uint32_t i = 0; i < type->num_inputs && tj_count_passed(r, args[i].type); i++)
         end = send(r, end, args[i], passing_of(passing, i));
     if (tj_failed(r->diag))
         return false;

@@ -49,6 +49,8 @@ bool tj_parse_alias_definition(Reader *r)
     Text name = tj_sigil_name_at(r->at);
     if (!r->aliases)
         r->aliases = TJ_NEW_ZEROED(r->scratch, Aliases, 1);
+    if (memchr(name.at, '.', name.length))
+        return tj_error_at(r, name.at, "the name of an alias cannot have a '.'");
     if (tj_find_alias(r, name))
         return tj_error_at(r, name.at, "the alias %.*s is defined twice", (int)name.length,
                            name.at);
@@ -186,7 +188,8 @@ bool tj_parse_dictionary(Reader *r, Operation *op)
     /* Nearly half of the ops of imported C have this one. */
     Attr number = r->at + strlen("{alignment = ");
     if (memcmp(r->at, "{alignment = ", strlen("{alignment = ")) == 0 &&
-        tj_char_is(*number, CHAR_DIGIT) && memcmp(number + 1, " : i64}", 7) == 0) {
+        (*number == '1' || *number == '2' || *number == '4' || *number == '8') &&
+        memcmp(number + 1, " : i64}", 7) == 0) {
         r->at = tj_skip_space(number + 8);
         return tj_add_attr(r, op, "alignment", number);
     }
@@ -398,6 +401,14 @@ bool tj_attr_next(Reader *r, AttrWalk *walk)
     walk->at = is_read ? r->at : NULL;
     r->at = saved;
     return is_read;
+}
+
+uint32_t tj_attr_length(Reader *r, Attr attr)
+{
+    uint32_t length = 0;
+    for (AttrWalk walk = tj_attr_walk(r, attr); tj_attr_next(r, &walk);)
+        length++;
+    return length;
 }
 
 Attr tj_attr_member(Reader *r, Attr attr, const char *name)

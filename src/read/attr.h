@@ -76,6 +76,7 @@ typedef struct AttrWalk {
 
 AttrWalk tj_attr_walk(Reader *r, Attr attr);
 bool tj_attr_next(Reader *r, AttrWalk *walk);
+uint32_t tj_attr_length(Reader *r, Attr attr);               /* how many items the walk has */
 Attr tj_attr_member(Reader *r, Attr attr, const char *name); /* NULL if it has none such */
 
 /* Writes `count` elements, each `element->size_bytes` long, little-endian, from a number, a string,

@@ -1,5 +1,6 @@
 /* Branches and switches, for cf and llvm alike. */
 #include "read/core.h"
+#include "read/verify/verify.h"
 
 /* The generic form has its operands in groups instead. */
 static Vals successor_operands(const Operation *op, uint32_t index)
@@ -40,12 +41,27 @@ bool tj_parse_cond_br(Reader *r, Operation *op)
            tj_parse_successor(r, op) && tj_parse_attr_dict(r, op);
 }
 
+/* Empty if the op has none. */
+static Ints read_weights(Reader *r, const Operation *op)
+{
+    Attr attr = tj_find_attr(op, "branch_weights");
+    Ints weights = {0};
+    if (!attr || !tj_attr_ints(r, attr, &weights) || !weights.count ||
+        !tj_needs_verifying(r, op->start))
+        return weights;
+    bool has_weight = false;
+    for (uint32_t i = 0; i < weights.count; i++)
+        has_weight |= weights.at[i] != 0;
+    if (weights.count != op->successors.count || !has_weight)
+        tj_op_error(r, "needs a weight for each successor, and one that is not 0");
+    return weights;
+}
+
 static unsigned likelihood(Reader *r, const Operation *op)
 {
     enum { LOPSIDED = 8 };
-    Attr attr = tj_find_attr(op, "branch_weights");
-    Ints weights;
-    if (!attr || !tj_attr_ints(r, attr, &weights) || weights.count != 2)
+    Ints weights = read_weights(r, op);
+    if (weights.count != 2)
         return BRANCH_UNKNOWN;
     uint32_t taken = (uint32_t)weights.at[0];
     uint32_t not_taken = (uint32_t)weights.at[1];
@@ -87,8 +103,9 @@ bool tj_parse_switch(Reader *r, Operation *op)
         !tj_expect(r, ','))
         return false;
     bool has_more;
-    if (tj_eat(r, '[')) {
-        if (!tj_expect_word(r, "default") || !tj_expect(r, ':') || !tj_parse_successor(r, op))
+    if (!tj_is_llvm_op(op->def)) {
+        if (!tj_expect(r, '[') || !tj_expect_word(r, "default") || !tj_expect(r, ':') ||
+            !tj_parse_successor(r, op))
             return false;
         has_more = tj_eat(r, ',');
     } else {
@@ -122,9 +139,12 @@ static bool generic_edges(Reader *r, const Operation *op, Successor *edges)
 static bool read_case_values(Reader *r, const Operation *op, TypeRef type, uint8_t *bytes)
 {
     uint32_t num_cases = op->successors.count - 1;
-    if (op->is_generic)
-        return !num_cases ||
-               tj_attr_bytes(r, tj_require_attr(r, op, "case_values"), type, num_cases, bytes);
+    if (op->is_generic) {
+        Attr values =
+            (num_cases ? tj_require_attr(r, op, "case_values") : tj_find_attr(op, "case_values"));
+        return (!num_cases && !values) || (tj_attr_bytes(r, values, type, num_cases, bytes) &&
+                                           tj_verify_element_count(r, values, num_cases));
+    }
     for (uint32_t i = 0; i < num_cases; i++) {
         Attr number = r->text + op->numbers.at[i];
         int64_t value; /* MLIR cuts a case to the selector's width */
@@ -184,6 +204,7 @@ bool tj_lower_switch(Reader *r, Operation *op)
         return false;
     for (uint32_t i = 0; !op->is_generic && i < count; i++)
         edges[i] = tj_successor_edge(r, op, i, successor_operands(op, i));
+    read_weights(r, op);
     if (!read_case_values(r, op, selector.type, bytes) || tj_failed(r->diag))
         return false;
     if (selector.type->num_parts == 1)

@@ -46,12 +46,16 @@ static bool decode_passing(Reader *r, AttrWalk *walk, Passing *passing)
     return !tj_failed(r->diag);
 }
 
-static bool parse_passing(Reader *r, Operation *op)
+/* `type` is NULL in a call, whose attributes MLIR does not check against types. */
+static bool parse_passing(Reader *r, Operation *op, TypeRef type, bool is_result)
 {
     Passing passing = {0};
     if (*r->at == '{' && !tj_eat_text(r, "{llvm.noundef}")) {
         AttrWalk walk = tj_attr_walk(r, r->at);
         if (!decode_passing(r, &walk, &passing) || !tj_verify_dictionary(r, r->at, walk.at + 1))
+            return false;
+        Text dictionary = {r->at, (size_t)(walk.at + 1 - r->at)};
+        if (type && !tj_verify_parameter(r, dictionary, type, is_result))
             return false;
         r->at = tj_skip_space(walk.at + 1);
     }
@@ -102,8 +106,8 @@ static bool parse_parameter(Reader *r, Operation *op)
     if (arg.name && !(arg.id && tj_expect(r, ':')))
         return false;
     arg.type = tj_parse_type(r);
-    return tj_push_member(r, arg.type) && parse_passing(r, op) && tj_skip_location(r) &&
-           (!arg.name || TJ_PUSH(r->scratch, op->region_args, arg));
+    return tj_push_member(r, arg.type) && parse_passing(r, op, arg.type, false) &&
+           tj_skip_location(r) && (!arg.name || TJ_PUSH(r->scratch, op->region_args, arg));
 }
 
 /* After the arrow: `T` or `(T {attrs}, U)`. */
@@ -115,7 +119,9 @@ static bool parse_results(Reader *r, Operation *op)
     if (tj_eat(r, ')'))
         return true;
     do {
-        if (!tj_add_result_type(r, op, tj_parse_type(r)) || !parse_passing(r, op))
+        TypeRef type = tj_parse_type(r);
+        if (!tj_add_result_type(r, op, type) ||
+            !parse_passing(r, op, r->region ? NULL : type, true))
             return false;
     } while (tj_eat(r, ','));
     return tj_expect(r, ')');
@@ -238,7 +244,7 @@ bool tj_parse_call_type(Reader *r, Operation *op, uint32_t first)
     for (uint32_t i = first; i < op->operands.count; i++) {
         if (i > first && !tj_eat(r, ','))
             return tj_expected(r, "',' and a type for each further argument");
-        if (!tj_resolve(r, op, i, tj_parse_type(r)) || !parse_passing(r, op))
+        if (!tj_resolve(r, op, i, tj_parse_type(r)) || !parse_passing(r, op, NULL, false))
             return false;
     }
     return tj_expect(r, ')') && tj_expect_arrow(r) && parse_results(r, op);

@@ -14,8 +14,9 @@ typedef struct KnownPassing {
 
 /* What one pass over the text learned too late. It is read again with this known; that is rare. */
 typedef struct Hindsight {
-    bool is_wrapped;   /* the first `module` has siblings, so it is not the outermost */
-    bool copies_boxes; /* see box.c */
+    bool is_wrapped;       /* the first `module` has siblings, so it is not the outermost */
+    bool copies_boxes;     /* see box.c */
+    bool is_within_limits; /* see tj_admit_data */
     bool is_news;
     NameMap callees; /* by scope and name: an index into `passings`, plus 1 */
     TJ_ARRAY(KnownPassing) passings;
@@ -54,6 +55,7 @@ typedef struct TypeTable {
     /* Enough parts for any type, so that a value keeps its type when memory runs out. */
     Value *no_parts;
     uint32_t max_parts;
+    uint32_t num_open_structs;
     TJ_ARRAY(Member) stack; /* the members of the types being read or made */
 } TypeTable;
 
@@ -116,6 +118,7 @@ Hindsight *tj_hindsight(Reader *r);
 /* Returns the outer scope, for tj_leave_module. */
 uint32_t tj_enter_module(Reader *r);
 void tj_leave_module(Reader *r, uint32_t outer);
+uint32_t tj_symbol_scope(const Reader *r);
 /* Finds or adds it in the current module. */
 SymbolId tj_symbol_named(Reader *r, Text name, uint32_t source);
 bool tj_finish_symbols(Reader *r);

@@ -18,10 +18,24 @@ bool tj_count_expansion(Reader *r, uint64_t num_values)
                          (unsigned long long)allowed);
 }
 
-bool tj_check_initialized_size(Reader *r, uint64_t size_bytes)
+bool tj_admit_data(Reader *r, uint64_t size_bytes)
 {
-    return size_bytes <= MAX_INITIALIZED_BYTES ||
-           tj_past_limit(r, "a global of 2 GiB or more must start as zero");
+    enum { PROMPT_BYTES = 32 << 20 };
+    ReadResult *result = r->result;
+    if (size_bytes > MAX_INITIALIZED_BYTES)
+        return tj_past_limit(r, "a global of 2 GiB or more must start as zero");
+    result->data_bytes += size_bytes;
+    if (size_bytes > result->largest_data_bytes)
+        result->largest_data_bytes = size_bytes;
+    if (result->data_bytes - result->largest_data_bytes > MAX_INITIALIZED_BYTES)
+        return tj_past_limit(r, "globals and constants take more than 2 GiB beside the largest; "
+                                "allocate large arrays at run time");
+    Hindsight *hindsight = tj_hindsight(r);
+    if (result->data_bytes <= PROMPT_BYTES + r->options->length || !r->options->length ||
+        hindsight->is_within_limits)
+        return true;
+    hindsight->is_news = true;
+    return false;
 }
 
 bool tj_too_deep(Diag *diag, uint32_t source)

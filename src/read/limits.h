@@ -13,8 +13,16 @@ enum {
  * text can ask for thousands, so past the limit this fails, and every later call too. */
 bool tj_count_expansion(Reader *r, uint64_t num_values);
 
-/* For a global that is not all zero, before any memory is taken for it. */
-bool tj_check_initialized_size(Reader *r, uint64_t size_bytes);
+/* The same for a value that an edge or a call passes, or a block or a function receives. */
+static inline bool tj_count_passed(Reader *r, TypeRef type)
+{
+    return TJ_LIKELY(type->num_parts <= MAX_PARTS) || tj_count_expansion(r, type->num_parts);
+}
+
+/* For a global or a constant that is not all zero, before any memory is taken for it. False after
+ * an error, and also if it should be left unfilled for now: a few lines can ask for gigabytes, so a
+ * text that asks for much is read to its end first, and filled on a second reading. */
+bool tj_admit_data(Reader *r, uint64_t size_bytes);
 
 /* Fails for regions, types and attributes that nest past MAX_DEPTH. */
 __attribute__((cold)) bool tj_too_deep(Diag *diag, uint32_t source);

@@ -146,8 +146,10 @@ static bool parse_list(Reader *r, Operation *op, bool (*parse)(Reader *, Operati
 TJ_APART static bool parse_generic(Reader *r, Operation *op)
 {
     if (!tj_parse_operands_in(r, op, '(', NULL) ||
-        (tj_eat(r, '[') && !parse_list(r, op, parse_generic_successor, ']')) ||
-        (tj_eat(r, '<') && !(tj_parse_dictionary(r, op) && tj_expect(r, '>'))) ||
+        (tj_eat(r, '[') && !parse_list(r, op, parse_generic_successor, ']')))
+        return false;
+    bool has_properties = tj_eat(r, '<');
+    if ((has_properties && !(tj_parse_dictionary(r, op) && tj_expect(r, '>'))) ||
         (tj_eat(r, '(') && !parse_list(r, op, tj_parse_region, ')')) ||
         !tj_parse_attr_dict(r, op) || !tj_expect(r, ':') || !tj_parse_function_type(r, op, 0))
         return false;
@@ -155,7 +157,7 @@ TJ_APART static bool parse_generic(Reader *r, Operation *op)
         return tj_op_error(r, "takes no regions");
     if (op->successors.count && !(op->def->traits & OP_HAS_SUCCESSORS))
         return tj_op_error(r, "takes no successors");
-    return parse_segments(r, op);
+    return parse_segments(r, op) && tj_verify_generic_form(r, op, has_properties);
 }
 
 enum { SEES_FOREIGN = 1, SEES_VECTOR = 2, SEES_UNTYPED = 4, SEES_SCALABLE = 8 };
@@ -238,7 +240,8 @@ static inline bool lower(Reader *r, Operation *op)
     const OpDef *def = op->def;
     if (TJ_LIKELY(
             (op->operands.count == (uint32_t)def->num_operands || def->num_operands == VARIADIC) &&
-            r->region && !r->region->lower && has_ordinary_types(op)))
+            !(def->traits & OP_HAS_RULES) && r->region && !r->region->lower &&
+            has_ordinary_types(op)))
         return def->lower(r, op);
     return lower_with_care(r, op);
 }

@@ -116,7 +116,8 @@ bool tj_parse_last_region(Reader *r, Operation *op)
 {
     const Region *last = op->regions.count ? &op->regions.at[op->regions.count - 1] : NULL;
     uint32_t first_arg = last ? last->first_arg + last->num_args : 0;
-    Region region = {r->at, first_arg, op->region_args.count - first_arg};
+    Region region = {r->at, first_arg, op->region_args.count - first_arg,
+                     r->builder.function.num_ops};
     return *r->at == '{' ? TJ_PUSH(r->scratch, op->regions, region) : tj_expected_char(r, '{');
 }
 
@@ -143,6 +144,14 @@ static bool is_among(const OpDef *def, unsigned int_ops, unsigned casts)
     return def->code < 32 && wanted >> def->code & 1;
 }
 
+static bool takes_fast_math(const OpDef *def)
+{
+    if (def->lower == tj_lower_cast)
+        return def->code == CAST_FPTRUNC || def->code == CAST_FPEXT;
+    return def->lower != tj_lower_int && def->lower != tj_lower_int_compare &&
+           (*def->name != 'c' || !tj_is_op_among(def, "complex.eq complex.neq complex.bitcast"));
+}
+
 static bool parse_overflow(Reader *r, Operation *op)
 {
     return tj_add_attr(r, op, "overflowFlags", r->at) &&
@@ -157,6 +166,12 @@ static bool parse_fast_math(Reader *r, Operation *op)
             tj_verify_body(r, "arith.fastmath"));
 }
 
+/* Takes `word`, unless the op has its attribute `name` already. */
+static inline bool eat_modifier(Reader *r, const Operation *op, const char *word, const char *name)
+{
+    return tj_is_word(r->at, word) && !tj_find_attr(op, name) && tj_eat_word(r, word);
+}
+
 /* A word that the op does not take is left, and so is a syntax error. */
 static bool parse_keyword_modifiers(Reader *r, Operation *op)
 {
@@ -168,20 +183,21 @@ static bool parse_keyword_modifiers(Reader *r, Operation *op)
         const char *at = r->at;
         if (!tj_char_is(*at, CHAR_LETTER))
             return true;
-        if (is_among(def, wrapping, BIT(CAST_TRUNC)) && tj_eat_word(r, "overflow"))
+        if (is_among(def, wrapping, BIT(CAST_TRUNC)) &&
+            eat_modifier(r, op, "overflow", "overflowFlags"))
             is_read = parse_overflow(r, op);
-        else if (!is_llvm && !is_among(def, ~0U, ~(BIT(CAST_FPTRUNC) | BIT(CAST_FPEXT))) &&
-                 def->lower != tj_lower_int_compare && tj_eat_word(r, "fastmath"))
+        else if (!is_llvm && takes_fast_math(def) && eat_modifier(r, op, "fastmath", "fastmath"))
             is_read = parse_fast_math(r, op);
-        else if (is_among(def, lossy, 0) && tj_eat_word(r, "exact"))
+        else if (is_among(def, lossy, 0) && eat_modifier(r, op, "exact", "isExact"))
             is_read = tj_add_attr(r, op, "isExact", tj_unit_attr);
         else if (is_llvm && is_among(def, 0, BIT(CAST_ZEXT) | BIT(CAST_UITOFP)) &&
-                 tj_eat_word(r, "nneg"))
+                 eat_modifier(r, op, "nneg", "nonNeg"))
             is_read = tj_add_attr(r, op, "nonNeg", tj_unit_attr);
-        else if (is_llvm && is_among(def, BIT(INT_OR), 0) && tj_eat_word(r, "disjoint"))
+        else if (is_llvm && is_among(def, BIT(INT_OR), 0) &&
+                 eat_modifier(r, op, "disjoint", "isDisjoint"))
             is_read = tj_add_attr(r, op, "isDisjoint", tj_unit_attr);
         else if (!is_llvm && is_among(def, 0, BIT(CAST_FPTRUNC)) &&
-                 tj_eat_one_of(r, ROUNDING_MODES) >= 0)
+                 !tj_find_attr(op, "roundingmode") && tj_eat_one_of(r, ROUNDING_MODES) >= 0)
             is_read = tj_add_attr(r, op, "roundingmode", at);
         else
             return true;

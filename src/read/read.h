@@ -42,7 +42,7 @@ typedef struct ReadResult {
     /* By SymbolId: a function's TYPE_FUNCTION, else NULL. Later symbols have no entry. */
     TypeRef *symbol_types;
     uint32_t num_symbol_types;
-    uint64_t expansion; /* see tj_count_expansion */
+    uint64_t expansion, data_bytes, largest_data_bytes; /* see limits.h */
 } ReadResult;
 
 /* `module` is fresh from tj_module_init. The result and its types live in the module's arena, and

@@ -53,6 +53,7 @@ typedef struct RegionArg {
 typedef struct Region {
     const char *text;             /* at its `{` */
     uint32_t first_arg, num_args; /* in Operation.region_args */
+    Value first_value;            /* the first that its op may make; 0 if that is not known */
 } Region;
 
 typedef struct OpSuccessor {
@@ -107,6 +108,7 @@ enum {
     OP_ANY_TYPE = 8,    /* is lowered even if an operand or result type is not native */
     OP_HAS_REGIONS = 16,
     OP_HAS_SUCCESSORS = 32,
+    OP_HAS_RULES = 64, /* in verify/, which apply to ordinary types too */
 };
 
 enum { VARIADIC = -1 };

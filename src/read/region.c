@@ -1,5 +1,7 @@
 /* Reads regions and their blocks into the function's graph. */
 #include "read/core.h"
+#include "read/limits.h"
+#include "read/verify/verify.h"
 
 bool tj_check_types(Reader *r, Vals values, const TypeRef *types, uint32_t count, const char *what)
 {
@@ -17,8 +19,11 @@ Successor tj_edge(Reader *r, BlockId block, Vals values)
 {
     Successor edge = {.block = block};
     size_t num_parts = 0;
-    for (uint32_t i = 0; i < values.count; i++)
+    for (uint32_t i = 0; i < values.count; i++) {
+        if (!tj_count_passed(r, values.at[i].type))
+            return edge;
         num_parts += values.at[i].type->num_parts;
+    }
     Value *args = num_parts ? TJ_NEW(&r->local, Value, num_parts) : NULL;
     for (const Val *value = values.at; args && value < values.at + values.count; value++)
         for (uint32_t k = 0; k < value->type->num_parts; k++)
@@ -43,7 +48,7 @@ bool tj_begin_block(Reader *r, BlockId block, Val *params, uint32_t count)
     for (Val *param = params; param < params + count; param++) {
         TypeRef type = param->type;
         Value *parts = tj_new_val(r, param, type);
-        if (!parts)
+        if (!parts || !tj_count_passed(r, type))
             return false;
         for (uint32_t k = 0; k < type->num_parts; k++) {
             has_fixed |= type->parts[k].is_fixed;
@@ -253,6 +258,23 @@ static void leave_region(Reader *r, const Region *region, const char *saved)
     r->depth--;
 }
 
+/* For the rules of verify/affine.c. A foreign op's region counts as a function's. */
+static bool note_nesting(Reader *r, RegionCall *call, const Region *region)
+{
+    if (!call->parent && r->verifier)
+        r->verifier->affine_inputs.count = 0;
+    if (!call->parent || !region->first_value)
+        call->first_nested = UINT32_MAX;
+    else if (call->parent->first_nested == UINT32_MAX)
+        call->first_nested = region->first_value;
+    else
+        call->first_nested = call->parent->first_nested;
+    for (uint32_t i = 0; i < call->num_dimensions; i++)
+        if (!tj_note_affine_input(r, call->args.at[i].one, false))
+            return false;
+    return true;
+}
+
 bool tj_read_region(Reader *r, Operation *op, uint32_t index, RegionCall *call)
 {
     if (index >= op->regions.count)
@@ -269,8 +291,8 @@ bool tj_read_region(Reader *r, Operation *op, uint32_t index, RegionCall *call)
     call->has_yielded = call->has_labels = call->is_block_ended = false;
     r->region = call;
     tj_open_scope(r, call);
-    bool is_read =
-        read_entry_label(r, op, region) && read_blocks(r, call) && tj_close_scope(r, call);
+    bool is_read = note_nesting(r, call, region) && read_entry_label(r, op, region) &&
+                   read_blocks(r, call) && tj_close_scope(r, call);
     r->region = call->parent;
     r->builder.source = source;
     if (!is_read)

@@ -6,12 +6,13 @@
 
 /* One reading of a region. Set the first group; the rest starts as zero. */
 struct RegionCall {
-    Vals args;              /* the values of its entry block's arguments */
-    const char *terminator; /* the op that must yield, such as "scf.yield"; NULL for any */
-    bool may_omit_yield;    /* its only block may just end, which yields nothing */
-    bool may_have_blocks;   /* more than one */
-    bool is_isolated;       /* outer names are hidden */
-    void *context;          /* for the lowering of its terminator, as r->region->context */
+    Vals args;               /* the values of its entry block's arguments */
+    const char *terminator;  /* the op that must yield, such as "scf.yield"; NULL for any */
+    bool may_omit_yield;     /* its only block may just end, which yields nothing */
+    bool may_have_blocks;    /* more than one */
+    bool is_isolated;        /* outer names are hidden */
+    uint32_t num_dimensions; /* its first arguments are the counters of an affine loop */
+    void *context;           /* for the lowering of its terminator, as r->region->context */
     /* Replaces the lowering of every op in it, to evaluate a region without building IR. */
     bool (*lower)(Reader *r, Operation *op);
 
@@ -21,7 +22,8 @@ struct RegionCall {
     Operation *owner;
     RegionCall *parent;
     uint32_t id, first_label, first_name;
-    BlockId exit; /* where the yields of several blocks meet */
+    Value first_nested; /* lower values are from directly in the function */
+    BlockId exit;       /* where the yields of several blocks meet */
     bool has_yielded, has_labels, is_block_ended;
 };
 

@@ -96,22 +96,6 @@ static bool is_valid_cast(CastOp code, TypeRef from, TypeRef to)
     }
 }
 
-/* A cast that has a plain meaning, and that a builder may ask for, but that MLIR refuses. */
-static bool is_refused_in_text(const OpDef *def, TypeRef from, TypeRef to)
-{
-    bool from_pointer = from->kind == TYPE_POINTER;
-    bool to_pointer = to->kind == TYPE_POINTER;
-    if (def->code == CAST_SIGNED || def->code == CAST_UNSIGNED) {
-        if (!tj_is_llvm_op(def))
-            return from_pointer || to_pointer || from->signedness || to->signedness;
-        char first = def->name[strlen("llvm.")]; /* inttoptr, ptrtoint or addrspacecast */
-        return from_pointer != (first != 'i') || to_pointer != (first != 'p');
-    }
-    return from->kind == TYPE_INDEX || to->kind == TYPE_INDEX || from->signedness ||
-           to->signedness || from_pointer != to_pointer ||
-           (from_pointer && (!tj_is_llvm_op(def) || from != to));
-}
-
 static bool is_unusual(TypeRef type)
 {
     return type->bits > 128 || (type->kind == TYPE_FLOAT && type->format == FLOAT_OTHER);
@@ -126,7 +110,7 @@ bool tj_lower_cast(Reader *r, Operation *op)
         return tj_decline(r);
     if (!is_valid_cast(code, a.type, type) ||
         (code > CAST_ZEXT && *op->def->name && tj_needs_verifying(r, op->start) &&
-         is_refused_in_text(op->def, a.type, type)))
+         tj_is_cast_forbidden(op->def, a.type, type)))
         return tj_op_error(r, "cannot cast %s to %s", tj_type_text(r, a.type),
                            tj_type_text(r, type));
     if (code <= CAST_UNSIGNED)
@@ -151,10 +135,13 @@ bool tj_parse_compare(Reader *r, Operation *op)
 {
     const char *predicate = r->at;
     Text word = tj_word_at(predicate + (*predicate == '"'));
+    if (*predicate != '"' && tj_is_llvm_op(op->def))
+        return tj_expected(r, "a predicate in quotes");
     if (!word.length || (*predicate == '"' && word.at[word.length] != '"'))
         return tj_expected(r, "a predicate");
     tj_advance(r, word.length + (*predicate == '"' ? 2 : 0));
-    tj_eat(r, ',');
+    if (!tj_is_llvm_op(op->def) && !tj_expect(r, ','))
+        return false;
     if (!tj_add_attr(r, op, "predicate", predicate) || !tj_parse_same_type(r, op))
         return false;
     op->result_types.at[0] = tj_type_like(r, op->result_types.at[0], r->i1);

@@ -1,5 +1,6 @@
 /* Symbols by scope and name. The outermost module's are found through the Module's own table. */
 #include "read/core.h"
+#include "read/verify/verify.h"
 
 typedef struct Symbols {
     TJ_ARRAY(SymbolInfo) infos; /* by SymbolId */
@@ -32,6 +33,11 @@ uint32_t tj_enter_module(Reader *r)
 void tj_leave_module(Reader *r, uint32_t outer)
 {
     r->symbols->scope = outer;
+}
+
+uint32_t tj_symbol_scope(const Reader *r)
+{
+    return r->symbols->scope;
 }
 
 SymbolInfo *tj_symbol_info(Reader *r, SymbolId symbol)
@@ -98,6 +104,8 @@ SymbolId tj_use_symbol(Reader *r, Attr name, TypeRef type)
     if (!info->is_used)
         info->first_use = tj_source(r, name);
     info->is_used = true;
+    if (tj_needs_verifying(r, name) && r->op->def)
+        info->uses |= tj_is_llvm_op(r->op->def) ? USED_IN_LLVM : USED_OUTSIDE_LLVM;
     return !type || tj_expect_symbol_type(r, symbol, type) ? symbol : 0;
 }
 
@@ -113,6 +121,7 @@ SymbolId tj_declare_symbol(Reader *r, Attr name, TypeRef type)
         return wrong_type(r, info->first_use, symbol, info->type, "declared as", type);
     info->type = type;
     info->is_declared = true;
+    info->is_llvm = r->op && r->op->def && tj_is_llvm_op(r->op->def);
     r->module->symbols.at[symbol].source = r->builder.source;
     return tj_failed(r->diag) ? 0 : symbol;
 }
@@ -160,6 +169,8 @@ bool tj_finish_symbols(Reader *r)
         if (info->is_used && !info->is_declared)
             return tj_fail(r->diag, TJIT_ERR_INPUT, info->first_use,
                            "@%s is not declared in this module", r->module->symbols.at[id].name);
+        if (info->is_declared && r->unverified_bytes && !tj_verify_symbol(r, id))
+            return false;
         types[id] = info->type && info->type->kind == TYPE_FUNCTION ? info->type : NULL;
     }
     r->result->symbol_types = types;

@@ -4,6 +4,9 @@
 
 #include "read/lex.h"
 
+/* SymbolInfo.uses, of those in text that is checked. */
+enum { USED_IN_LLVM = 1, USED_OUTSIDE_LLVM = 2, USED_IN_FIRST_SPACE = 4 };
+
 /* What the reader knows of a symbol, beyond Module.symbols. */
 typedef struct SymbolInfo {
     TypeRef type;           /* from its declaration; before that, what the first use expects */
@@ -12,7 +15,10 @@ typedef struct SymbolInfo {
     uint32_t scope;
     uint64_t early_passing; /* a hash of how calls before its declaration passed arguments */
     uint32_t first_use;     /* its offset in the text */
+    uint32_t address_space; /* of a global */
+    uint8_t uses;
     bool is_declared, is_used;
+    bool is_llvm;         /* that dialect declares it */
     bool is_called_early; /* before its declaration */
     bool returns_twice;
 } SymbolInfo;

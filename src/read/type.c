@@ -328,7 +328,8 @@ static bool lay_out(Reader *r, SourceType *type)
         type->is_native &= type->element->is_native && !type->element->is_scalable;
     type->is_llvm_compatible = is_llvm_compatible(type);
     if (type->is_native && type->kind != TYPE_VECTOR && !type->is_scalable && type->bits <= 128)
-        type->ordinariness = type->is_llvm_compatible ? ORDINARY_IN_LLVM : ORDINARY;
+        type->ordinariness =
+            type->is_llvm_compatible && !type->is_llvm ? ORDINARY_IN_LLVM : ORDINARY;
     reserve_no_parts(r, type->num_parts);
     type->machine = type->num_parts == 1 ? type->parts[0].type : TY_VOID;
     if (type->size_bytes > MAX_TYPE_BYTES)

@@ -3,8 +3,11 @@
 #include "base/hash.h"
 #include "read/core.h"
 #include "read/limits.h"
+#include "read/verify/verify.h"
 
 enum { MAX_HASHED_WORDS = 6, MAX_PROBES = 8 };
+
+static const char opaque_llvm_types[] = "metadata token label target x86_amx x86_mmx ppc_fp128";
 
 typedef TypeRef TypeParser(Reader *r, const char *start);
 
@@ -152,7 +155,9 @@ static TypeRef parse_vector(Reader *r, const char *start)
 static bool parse_stride(Reader *r, int64_t *stride)
 {
     *stride = DYNAMIC;
-    return tj_eat(r, '?') || tj_parse_int(r, stride);
+    return tj_eat(r, '?') || (tj_parse_int(r, stride) &&
+                              (*stride != DYNAMIC ||
+                               tj_error_at(r, r->at, "the number before this is out of range")));
 }
 
 static bool parse_strides(Reader *r, const char *place, uint32_t rank, int64_t *strides)
@@ -195,9 +200,11 @@ static TypeRef with_memory_space(Reader *r, TypeRef plain, Attr space)
                       .offset = plain->offset,
                       .has_layout = plain->has_layout};
     if (tj_char_is(*space, CHAR_DIGIT)) {
-        if (!tj_attr_int(r, space, &number))
-            return NULL;
+        if (!tj_attr_int(r, space, &number) || tj_attr_type(r, space) == r->f64)
+            return fail(tj_error_at(r, space, "expected a memory space"));
         key.memory_space = (uint32_t)number;
+    } else if (!strchr("#\"{tf", *space)) {
+        return fail(tj_error_at(r, space, "expected a memory space"));
     } else {
         const char *saved = tj_enter_attr(r, space);
         key.name = tj_parse_attr(r) ? spelling_of(r, space, r->at) : NULL;
@@ -209,7 +216,8 @@ static TypeRef with_memory_space(Reader *r, TypeRef plain, Attr space)
 static bool is_memref_element(TypeRef type)
 {
     return type->kind != TYPE_NONE && type->kind != TYPE_POINTER && type->kind != TYPE_FUNCTION &&
-           type->kind != TYPE_STRUCT && type->kind != TYPE_ARRAY && type->kind != TYPE_TUPLE;
+           type->kind != TYPE_STRUCT && type->kind != TYPE_ARRAY && type->kind != TYPE_TUPLE &&
+           type->kind != TYPE_TENSOR;
 }
 
 static TypeRef parse_memref(Reader *r, const char *start)
@@ -304,12 +312,23 @@ static TypeRef parse_function(Reader *r)
     return tj_type_of_members(r, key, base);
 }
 
+/* A member, an element or a parameter in the llvm dialect. */
+static TypeRef parse_llvm_part(Reader *r)
+{
+    const char *start = r->at;
+    TypeRef type = tj_parse_llvm_type(r);
+    if (type && type->is_llvm && tj_needs_verifying(r, start))
+        return fail(tj_error_at(r, start, "%s cannot be part of a type", tj_type_text(r, type)));
+    return type;
+}
+
 static TypeRef parse_llvm_function(Reader *r, const char *start)
 {
-    (void)start;
     uint32_t base = r->types->stack.count;
     TypeRef result = tj_parse_llvm_type(r);
-    if (!result || !tj_expect(r, '(') || !parse_members(r, tj_parse_llvm_type, ')'))
+    if (result && result->kind == TYPE_FUNCTION && result->is_llvm)
+        return fail(tj_error_at(r, start, "a function cannot return a function"));
+    if (!result || !tj_expect(r, '(') || !parse_members(r, parse_llvm_part, ')'))
         return NULL;
     SourceType key = {.kind = TYPE_FUNCTION, .is_llvm = true, .is_variadic = tj_eat_text(r, "...")};
     key.num_inputs = r->types->stack.count - base;
@@ -327,7 +346,12 @@ static TypeRef parse_array(Reader *r, const char *start)
     if (rank != 1 || shape[0] < 0)
         return fail(
             tj_error_at(r, start, "an array needs one constant size, as in 'array<4 x i8>'"));
-    return tj_type_array(r, tj_parse_llvm_type(r), (uint64_t)shape[0]);
+    return tj_type_array(r, parse_llvm_part(r), (uint64_t)shape[0]);
+}
+
+static TypeRef refuse_second_body(Reader *r, const char *start, TypeRef named)
+{
+    return fail(tj_error_at(r, start, "struct \"%s\" already has another body", named->name));
 }
 
 static TypeRef parse_struct(Reader *r, const char *start)
@@ -339,19 +363,22 @@ static TypeRef parse_struct(Reader *r, const char *start)
         key.name =
             tj_parse_string(r, &name) ? tj_arena_string(&r->local, name.at, name.length) : NULL;
         named = key.name ? tj_type_intern(r, &key) : NULL;
-        if (!named || !tj_eat(r, ',') || tj_eat_word(r, "opaque"))
+        if (named && *r->at != ',' && !r->types->num_open_structs && tj_needs_verifying(r, start))
+            return fail(tj_expected(r, "',' and the struct's body"));
+        if (!named || !tj_eat(r, ','))
             return named;
+        if (tj_eat_word(r, "opaque"))
+            return named->is_opaque ? named : refuse_second_body(r, start, named);
     }
     uint32_t base = r->types->stack.count;
     SourceType key = {.kind = TYPE_STRUCT, .is_packed = tj_eat_word(r, "packed")};
-    if (!parse_members_in_parentheses(r, tj_parse_llvm_type))
-        return NULL;
-    TypeRef body = tj_type_of_members(r, key, base);
+    r->types->num_open_structs++;
+    bool is_read = parse_members_in_parentheses(r, parse_llvm_part);
+    r->types->num_open_structs--;
+    TypeRef body = is_read ? tj_type_of_members(r, key, base) : NULL;
     if (!body || !named)
         return body;
-    if (!tj_type_set_body(r, named, body))
-        return fail(tj_error_at(r, start, "struct \"%s\" already has another body", named->name));
-    return named;
+    return tj_type_set_body(r, named, body) ? named : refuse_second_body(r, start, named);
 }
 
 /* A pointee, as MLIR 17 and older wrote it, changes nothing. */
@@ -414,6 +441,10 @@ static TypeRef parse_dialect_type(Reader *r)
     if (memcmp(r->at, "!llvm.", 6) == 0 && parse_llvm_keyword(r, 6, &type))
         return type;
     Text name = tj_sigil_name_at(r->at);
+    if (memcmp(name.at, "!llvm.", 6) == 0 &&
+        tj_word_index(tj_word_at(name.at + 6), opaque_llvm_types) < 0)
+        return fail(
+            tj_error_at(r, r->at, "the llvm dialect has no type %.*s", (int)name.length, name.at));
     if (memchr(name.at, '.', name.length) || name.at[name.length] == '<')
         return parse_opaque(r, TYPE_FOREIGN, name.length);
     type = tj_find_type_alias(r, name);
@@ -551,8 +582,7 @@ TypeRef tj_parse_llvm_type(Reader *r)
     if (parse_llvm_keyword(r, 0, &type))
         return type;
     Text word = tj_word_at(r->at);
-    if (*word.at != 'i' && *word.at != 'f' &&
-        tj_word_index(word, "metadata token label target x86_amx ppc_fp128") >= 0)
+    if (*word.at != 'i' && *word.at != 'f' && tj_word_index(word, opaque_llvm_types) >= 0)
         return parse_opaque(r, TYPE_FOREIGN, word.length);
     return tj_parse_type(r);
 }

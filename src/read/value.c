@@ -171,7 +171,8 @@ static Val elements_constant(Reader *r, Attr attr, TypeRef type)
         tj_op_error(r, "cannot make a constant of type %s", tj_type_text(r, type));
     else if (type->size_bytes > MAX_BOX_BYTES)
         tj_past_limit(r, "a constant is larger than 1 GiB");
-    uint8_t *bytes = tj_failed(r->diag) ? NULL : tj_arena_alloc(&r->local, type->size_bytes);
+    bool is_filled = !tj_failed(r->diag) && (!type->is_boxed || tj_admit_data(r, type->size_bytes));
+    uint8_t *bytes = is_filled ? tj_arena_alloc(&r->local, type->size_bytes) : NULL;
     if (bytes && tj_attr_bytes(r, attr, element, type->size_bytes / element->size_bytes, bytes))
         return tj_val_of_bytes(r, type, bytes);
     return filled(r, type, false);

@@ -148,7 +148,7 @@ llvm.func @f(%p: !llvm.ptr) {
 //--- tag
 // CHECK: :3:3: error: 'llvm.blocktag' needs a tag such as '<id = 1>'
 llvm.func @f() {
-  llvm.blocktag <number = 1>
+  "llvm.blocktag"() : () -> ()
   llvm.return
 }
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 TOKEN = re.compile(r'"[^"\n]*"|[%^@#!]?[A-Za-z_][\w.$]*|[%^]\d+|-?\d+(?:\.\d+(?:e[-+]\d+)?)?|->|\S')
 TYPE = re.compile(r"\b(?:vector|memref|complex)<[^<>]*>|!llvm\.ptr"
                   r"|(?:\b|(?<=x))(?:[if]\d+|index)\b")
+ENTRY = re.compile(r"(?:(?<={)|(?<=, ))[\w.]+ = (?:<[^<>]*>|\[[^][]*]|[^][<>{}(),\n])+(?=[,}])")
 TYPES = """i1 i8 i32 i64 i128 ui8 si32 index f16 f32 f64 none !llvm.ptr complex<f32> vector<4xi32>
 vector<4xf32> vector<2x4xf32> vector<f32> vector<4xindex> memref<4xf32> memref<?xi32> memref<*xf32>
 !llvm.struct<(i8)> !llvm.ptr<1> !llvm.void""".split()
@@ -60,6 +61,14 @@ class Mutator:
             lines.insert(self.random.randrange(len(lines) + 1), line)
         return "\n".join(lines)
 
+    def drop_attribute(self, text):
+        entries = list(ENTRY.finditer(text))
+        if not entries:
+            return self.change_token(text)
+        entry = self.random.choice(entries)
+        return re.sub(r", \0|\0(, )?", "", f"{text[:entry.start()]}\0{text[entry.end():]}")
+
     def mutate(self, text):
-        changes = [self.change_token, self.change_type, self.change_op, self.change_line]
-        return self.random.choices(changes, weights=[11, 6, 2, 1])[0](text)
+        changes = [self.change_token, self.change_type, self.change_op, self.change_line,
+                   self.drop_attribute]
+        return self.random.choices(changes, weights=[11, 6, 2, 1, 1])[0](text)

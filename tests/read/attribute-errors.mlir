@@ -47,7 +47,7 @@
 //      ^ 'llvm.bitcast' cannot cast !llvm.ptr to i64
 // -----
    %x = arith.sitofp %i : i32 to vector<2xf32>
-//      ^ 'arith.sitofp' cannot mix vectors and scalars
+//      ^ 'arith.sitofp' cannot cast i32 to vector<2xf32>
 // -----
    %x = vector.constant_mask [5] : vector<4xi1>
 //      ^ 'vector.constant_mask' has a size outside vector<4xi1>

@@ -72,6 +72,5 @@ func.func private @f() -> i8
 ^bb0(%a: i16): func.return }) : () -> ()
 //   ^ this argument must be i8, not i16
 // -----
-// whole
-   llvm.func @f(i32 {llvm.byval = i32})
-// ^ 'llvm.func' has 'llvm.byval' or 'llvm.sret' on other than a pointer argument
+   llvm.call %p(%i) : !llvm.ptr, (i32 {llvm.byval = i32}) -> ()
+// ^ 'llvm.call' has 'llvm.byval' or 'llvm.sret' on other than a pointer argument

@@ -117,7 +117,7 @@ func.func @f(%i: index, %x: f32, %m: memref<4x?xf32>, %v: vector<4xf32>, %k: vec
 //--- transfer-groups
 // CHECK: :3:8: error: 'vector.transfer_read' has the wrong groups of operands
 func.func @f(%i: index, %x: f32, %m: memref<4x?xf32>, %v: vector<4xf32>, %k: vector<4xi1>) {
-  %r = "vector.transfer_read"(%m) : (memref<4x?xf32>) -> vector<2xf32>
+  %r = "vector.transfer_read"(%m) {permutation_map = affine_map<(i, j) -> (j)>} : (memref<4x?xf32>) -> vector<2xf32>
   return
 }
 

@@ -66,7 +66,8 @@ static bool give_results(Reader *r, Operation *op, Vals values)
 
 static bool read_region_at(Reader *r, Operation *holder, const char *text, RegionCall *call)
 {
-    return TJ_PUSH(&r->local, holder->regions, (Region){text, 0, holder->region_args.count}) &&
+    return TJ_PUSH(&r->local, holder->regions,
+                   (Region){.text = text, .num_args = holder->region_args.count}) &&
            tj_read_region(r, holder, 0, call);
 }
 

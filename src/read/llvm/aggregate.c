@@ -46,7 +46,7 @@ static bool parse_indices(Reader *r, Operation *op, bool may_be_dynamic)
 {
     if (!tj_expect(r, '['))
         return false;
-    if (tj_eat(r, ']'))
+    if (!may_be_dynamic && tj_eat(r, ']'))
         return true;
     do {
         int64_t index = DYNAMIC_INDEX;
@@ -136,7 +136,7 @@ static bool parse_element_address(Reader *r, Operation *op)
 {
     while (*r->at != '%') {
         if (!tj_eat_word(r, "inbounds") && !tj_eat_word(r, "nuw") &&
-            tj_eat_one_of(r, "nusw inbounds_flag none") < 0)
+            tj_eat_one_of(r, "nusw none") < 0)
             break;
         tj_eat(r, '|');
     }

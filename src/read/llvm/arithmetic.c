@@ -27,7 +27,7 @@ TJ_APART static bool convert_constant(Reader *r, Operation *op)
         (stated->bits || (type->bits && stated != r->none)))
         return tj_op_error(r, "cannot give %s from a value of %s", tj_type_text(r, type),
                            tj_type_text(r, stated));
-    return (*value != '[' || tj_verify_attr(r, value)) && tj_lower_constant(r, op);
+    return tj_verify_llvm_constant(r, value, type) && tj_lower_constant(r, op);
 }
 
 static bool lower_constant(Reader *r, Operation *op)
@@ -69,7 +69,7 @@ static bool lower_freeze(Reader *r, Operation *op)
 
 static bool parse_int_to_pointer(Reader *r, Operation *op)
 {
-    return tj_parse_operand(r, op) && tj_llvm_skip_clause(r, "dereferenceable") &&
+    return tj_parse_operand(r, op) && tj_llvm_parse_dereferenceable(r, op) &&
            tj_parse_attr_dict(r, op) && tj_resolve(r, op, 0, tj_parse_colon_type(r)) &&
            tj_expect_word(r, "to") && tj_add_result_type(r, op, tj_parse_type(r));
 }

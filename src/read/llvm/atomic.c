@@ -1,8 +1,6 @@
 /* Atomic accesses and fences, through the few templates of templates/llvm.mlir. */
 #include "read/llvm/llvm.h"
 
-/* As LLVM numbers them. */
-enum { UNORDERED = 1, MONOTONIC, ACQUIRE = 4, RELEASE, ACQ_REL, SEQ_CST };
 static const char orderings[] = "not_atomic unordered monotonic - acquire release acq_rel seq_cst";
 
 typedef enum Update {
@@ -245,8 +243,8 @@ static bool lower_fence(Reader *r, Operation *op)
 }
 
 const OpDef tj_llvm_atomic_ops[] = {
-    {"llvm.atomicrmw", parse_update, lower_update, 2, 0, 0},
-    {"llvm.cmpxchg", parse_compare_exchange, lower_compare_exchange, 3, 0, 0},
+    {"llvm.atomicrmw", parse_update, lower_update, 2, OP_HAS_RULES, 0},
+    {"llvm.cmpxchg", parse_compare_exchange, lower_compare_exchange, 3, OP_HAS_RULES, 0},
     {"llvm.fence", parse_fence, lower_fence, 0, 0, 0},
     {0},
 };

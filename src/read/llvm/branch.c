@@ -1,6 +1,7 @@
 /* Terminators and traps. A block's address is a number made from its tag, so that an indirect
  * branch is a switch; that is built when the function ends and every tag's block is known. */
 #include "read/llvm/llvm.h"
+#include "read/verify/verify.h"
 
 static bool lower_unreachable(Reader *r, Operation *op)
 {
@@ -34,6 +35,8 @@ static bool tag_address(Reader *r, Attr tag, int64_t *address)
         return tj_op_error(r, "needs a tag such as '<id = 1>'");
     if (!state || !tj_attr_int(r, id, &number))
         return false;
+    if (number != (uint32_t)number)
+        return tj_error_at(r, id, "a tag has 32 bits");
     const Text nameless = {"", 0};
     *address = tj_map_find(&state->addresses, (uint32_t)number, nameless);
     if (*address)
@@ -45,20 +48,24 @@ static bool tag_address(Reader *r, Attr tag, int64_t *address)
 
 static bool parse_block_address(Reader *r, Operation *op)
 {
-    return tj_llvm_parse_attr(r, op, "block_addr") && tj_parse_result_only(r, op);
+    return tj_llvm_parse_metadata(r, op, "block_addr", "llvm.blockaddress") &&
+           tj_parse_result_only(r, op);
 }
 
 static bool lower_block_address(Reader *r, Operation *op)
 {
     int64_t address = 0;
     Attr attr = tj_require_attr(r, op, "block_addr");
-    return attr && tag_address(r, tj_attr_member(r, attr, "tag"), &address) &&
+    if (!attr || !tag_address(r, tj_attr_member(r, attr, "tag"), &address))
+        return false;
+    SymbolId function = tj_use_symbol(r, tj_attr_member(r, attr, "function"), NULL);
+    return function && tj_refer(r, (Reference){TO_TAG, function, (uint32_t)address, attr}) &&
            tj_llvm_pointer_result(r, op, tj_i64(r, address));
 }
 
 static bool parse_block_tag(Reader *r, Operation *op)
 {
-    return tj_llvm_parse_attr(r, op, "tag") && tj_parse_attr_dict(r, op);
+    return tj_llvm_parse_metadata(r, op, "tag", "llvm.blocktag") && tj_parse_attr_dict(r, op);
 }
 
 static bool lower_block_tag(Reader *r, Operation *op)
@@ -66,7 +73,7 @@ static bool lower_block_tag(Reader *r, Operation *op)
     LlvmState *state = tj_llvm_state(r);
     BlockTag tag = {.block = r->builder.block};
     return state && tag_address(r, tj_find_attr(op, "tag"), &tag.address) &&
-           TJ_PUSH(r->scratch, state->tags, tag);
+           tj_declare_tag(r, (uint32_t)tag.address) && TJ_PUSH(r->scratch, state->tags, tag);
 }
 
 static bool parse_indirect_branch(Reader *r, Operation *op)

@@ -1,6 +1,7 @@
 /* The pieces of syntax and the checks that several ops of the `llvm` dialect have in common. */
 #include "read/llvm/llvm.h"
 #include "read/older/older.h"
+#include "read/verify/verify.h"
 
 /* In the order of Linkage. */
 static const char linkages[] = "external available_externally internal private extern_weak "
@@ -59,15 +60,29 @@ bool tj_llvm_parse_attr(Reader *r, Operation *op, const char *name)
     return tj_add_attr(r, op, name, tj_parse_untyped_attr(r));
 }
 
-bool tj_llvm_skip_clause(Reader *r, const char *word)
+bool tj_llvm_parse_metadata(Reader *r, Operation *op, const char *name, const char *kind)
 {
-    if (!tj_eat_word(r, word))
-        return true;
-    if (strcmp(word, "comdat") == 0)
-        return tj_expect(r, '(') &&
-               (*r->at == '@' ? tj_parse_attr(r) != NULL : tj_expected(r, "a symbol")) &&
-               tj_expect(r, ')');
-    return *r->at == '(' || *r->at == '<' ? tj_skip_brackets(r) : tj_expected_char(r, '(');
+    Attr start = r->at;
+    if (!tj_needs_verifying(r, start))
+        return tj_llvm_parse_attr(r, op, name);
+    if (*start == '<')
+        return tj_add_attr(r, op, name, start) && tj_verify_body(r, kind);
+    Attr value = tj_parse_untyped_attr(r);
+    return tj_add_attr(r, op, name, value) && (value != start || tj_verify_attr(r, value)) &&
+           (tj_is_dialect_attr(value, (Text){kind, strlen(kind)}) ||
+            tj_error_at(r, start, "expected #%s", kind));
+}
+
+bool tj_llvm_parse_comdat(Reader *r, Operation *op)
+{
+    return !tj_eat_word(r, "comdat") ||
+           (tj_expect(r, '(') && tj_parse_symbol_attr(r, op, "comdat") && tj_expect(r, ')'));
+}
+
+bool tj_llvm_parse_dereferenceable(Reader *r, Operation *op)
+{
+    return !tj_eat_word(r, "dereferenceable") ||
+           tj_llvm_parse_metadata(r, op, "dereferenceable", "llvm.dereferenceable");
 }
 
 static bool parse_bundle(Reader *r, Operation *op)
@@ -171,10 +186,11 @@ bool tj_llvm_parse_linkage(Reader *r, Operation *op)
         return true;
     tj_eat_one_of(r, "default hidden protected");
     /* MLIR has printed these two in either order. */
-    tj_eat_one_of(r, "unnamed_addr local_unnamed_addr");
+    bool is_unnamed = tj_eat_one_of(r, "unnamed_addr local_unnamed_addr") >= 0;
     if (!tj_llvm_parse_flag(r, op, "thread_local", "thread_local_"))
         return false;
-    tj_eat_one_of(r, "unnamed_addr local_unnamed_addr");
+    if (!is_unnamed)
+        tj_eat_one_of(r, "unnamed_addr local_unnamed_addr");
     return true;
 }
 

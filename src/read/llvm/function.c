@@ -25,12 +25,19 @@ static bool check_convention(Reader *r, const Operation *op)
                           (int)word.length, word.at);
 }
 
+static bool skip_vscale_range(Reader *r)
+{
+    int64_t bound;
+    return !tj_eat_word(r, "vscale_range") ||
+           (tj_expect(r, '(') && tj_parse_int(r, &bound) && tj_expect(r, ',') &&
+            tj_parse_int(r, &bound) && tj_expect(r, ')'));
+}
+
 static bool parse_function(Reader *r, Operation *op)
 {
     return tj_llvm_parse_linkage(r, op) && parse_convention(r, op, "") &&
-           tj_parse_signature(r, op, true) && tj_llvm_skip_clause(r, "vscale_range") &&
-           tj_llvm_skip_clause(r, "comdat") && tj_parse_attr_dict_with_keyword(r, op) &&
-           (*r->at != '{' || tj_parse_last_region(r, op));
+           tj_parse_signature(r, op, true) && skip_vscale_range(r) && tj_llvm_parse_comdat(r, op) &&
+           tj_parse_attr_dict_with_keyword(r, op) && (*r->at != '{' || tj_parse_last_region(r, op));
 }
 
 typedef struct Traits {
@@ -145,6 +152,8 @@ static bool lower_call(Reader *r, Operation *op)
     drop_bundles(op);
     Attr callee = tj_find_attr(op, "callee");
     Call call = {.args = tj_operands_from(op, !callee)};
+    if (op->result_types.count > 1 && tj_needs_verifying(r, op->start))
+        return tj_op_error(r, "has at most one result; return a struct");
     if (!check_convention(r, op) || !find_variadic_type(r, op, &call))
         return false;
     if (!callee) {
@@ -248,7 +257,7 @@ const OpDef tj_llvm_function_ops[] = {
     {"llvm.call_intrinsic", parse_intrinsic_call, lower_intrinsic_call, VARIADIC, 0, 0},
     {"llvm.intr.vastart", tj_parse_typed_operands, lower_va_start, 1, 0, 0},
     {"llvm.intr.vacopy", parse_va_copy, lower_va_copy, 2, 0, 0},
-    {"llvm.intr.vaend", tj_parse_typed_operands, tj_llvm_lower_nothing, 1, 0, 0},
+    {"llvm.intr.vaend", tj_parse_typed_operands, tj_llvm_lower_nothing, 1, OP_HAS_RULES, 0},
     {"llvm.va_arg", tj_parse_functional, lower_va_arg, 1, 0, 0},
     {0},
 };

@@ -22,7 +22,7 @@ static bool parse_global(Reader *r, Operation *op)
         return false;
     if (*r->at != ')' && !tj_add_attr(r, op, "value", tj_parse_attr(r)))
         return false;
-    return tj_expect(r, ')') && tj_llvm_skip_clause(r, "comdat") && parse_type_and_region(r, op);
+    return tj_expect(r, ')') && tj_llvm_parse_comdat(r, op) && parse_type_and_region(r, op);
 }
 
 static TypeRef global_type(Reader *r, const Operation *op, Attr value)
@@ -126,7 +126,10 @@ static bool lower_address(Reader *r, Operation *op)
 {
     Attr name = tj_require_attr(r, op, symbol_attrs[op->def->code]);
     SymbolId symbol = name ? tj_use_symbol(r, name, NULL) : 0;
-    return symbol && tj_llvm_pointer_result(r, op, tj_build_symbol(&r->builder, symbol, 0));
+    uint32_t space = tj_result_type(r, op)->memory_space;
+    tj_symbol_info(r, symbol)->uses |= space ? 0 : USED_IN_FIRST_SPACE;
+    return symbol && (!space || tj_refer(r, (Reference){TO_ADDRESS_SPACE, symbol, space, name})) &&
+           tj_llvm_pointer_result(r, op, tj_build_symbol(&r->builder, symbol, 0));
 }
 
 static const char *const structor_attrs[] = {"ctors", "dtors"};
@@ -256,6 +259,12 @@ static bool lower_comdat(Reader *r, Operation *op)
            (op->regions.count == 1 || tj_op_error(r, "needs one region"));
 }
 
+static bool parse_selector(Reader *r, Operation *op)
+{
+    return tj_parse_symbol_attr(r, op, "sym_name") && tj_llvm_parse_keyword(r, op, "comdat") &&
+           tj_parse_attr_dict(r, op);
+}
+
 static bool parse_ignored_list(Reader *r, Operation *op)
 {
     return tj_parse_untyped_attr(r) && tj_parse_attr_dict(r, op);
@@ -277,6 +286,7 @@ const OpDef tj_llvm_global_ops[] = {
     {"llvm.mlir.global_ctors", parse_structors, lower_structors, 0, OP_IN_MODULE, 0},
     {"llvm.mlir.global_dtors", parse_structors, lower_structors, 0, OP_IN_MODULE, 1},
     {"llvm.comdat", parse_comdat, lower_comdat, 0, DEFINES, 0},
+    {"llvm.comdat_selector", parse_selector, tj_llvm_lower_nothing, 0, OP_IN_MODULE, 0},
     {"llvm.module_flags", parse_ignored_list, tj_llvm_lower_nothing, 0, OP_IN_MODULE, 0},
     {"llvm.linker_options", parse_ignored_list, tj_llvm_lower_nothing, 0, OP_IN_MODULE, 0},
     {"llvm.mlir.ifunc", refuse_resolver, refuse_resolver, 0, OP_IN_MODULE, 0},

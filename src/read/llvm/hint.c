@@ -10,15 +10,20 @@ static bool parse_assume(Reader *r, Operation *op)
 /* `#variable #expression = %value : T` */
 static bool parse_debug_value(Reader *r, Operation *op)
 {
-    return tj_llvm_parse_attr(r, op, "varInfo") &&
-           (*r->at == '=' || tj_llvm_parse_attr(r, op, "locationExpr")) && tj_expect(r, '=') &&
-           tj_parse_operand(r, op) && tj_resolve(r, op, 0, tj_parse_colon_type(r)) &&
-           tj_parse_attr_dict(r, op);
+    return tj_llvm_parse_metadata(r, op, "varInfo", "llvm.di_local_variable") &&
+           (*r->at == '=' || tj_llvm_parse_metadata(r, op, "locationExpr", "llvm.di_expression")) &&
+           tj_expect(r, '=') && tj_parse_operand(r, op) &&
+           tj_resolve(r, op, 0, tj_parse_colon_type(r)) && tj_parse_attr_dict(r, op);
 }
 
-static bool parse_metadata(Reader *r, Operation *op)
+static bool parse_label(Reader *r, Operation *op)
 {
-    return tj_llvm_parse_attr(r, op, "metadata") && tj_parse_attr_dict(r, op);
+    return tj_llvm_parse_metadata(r, op, "label", "llvm.di_label") && tj_parse_attr_dict(r, op);
+}
+
+static bool parse_scope(Reader *r, Operation *op)
+{
+    return tj_llvm_parse_metadata(r, op, "scope", "llvm.alias_scope") && tj_parse_attr_dict(r, op);
 }
 
 static bool parse_probability(Reader *r, Operation *op)
@@ -143,8 +148,9 @@ static bool lower_assembly(Reader *r, Operation *op)
 }
 
 #define DROPPED(name, parse)                                                                       \
-    {"llvm.intr." name, parse, tj_llvm_lower_nothing, VARIADIC, OP_ANY_TYPE, 0}
-#define IDENTITY(name, parse, count) {"llvm.intr." name, parse, tj_llvm_lower_identity, count, 0, 0}
+    {"llvm.intr." name, parse, tj_llvm_lower_nothing, VARIADIC, OP_ANY_TYPE | OP_HAS_RULES, 0}
+#define IDENTITY(name, parse, count)                                                               \
+    {"llvm.intr." name, parse, tj_llvm_lower_identity, count, OP_HAS_RULES, 0}
 
 const OpDef tj_llvm_hint_ops[] = {
     DROPPED("lifetime.start", parse_lifetime),
@@ -152,8 +158,8 @@ const OpDef tj_llvm_hint_ops[] = {
     DROPPED("assume", parse_assume),
     DROPPED("dbg.declare", parse_debug_value),
     DROPPED("dbg.value", parse_debug_value),
-    DROPPED("dbg.label", parse_metadata),
-    DROPPED("experimental.noalias.scope.decl", parse_metadata),
+    DROPPED("dbg.label", parse_label),
+    DROPPED("experimental.noalias.scope.decl", parse_scope),
     DROPPED("invariant.end", parse_invariant_end),
     DROPPED("var.annotation", NULL),
     IDENTITY("expect", tj_parse_same_type, 2),
@@ -164,7 +170,7 @@ const OpDef tj_llvm_hint_ops[] = {
     IDENTITY("annotation", NULL, 4),
     IDENTITY("ptr.annotation", NULL, 5),
     IDENTITY("threadlocal.address", NULL, 1), /* see thread_local.c */
-    {"llvm.intr.invariant.start", parse_invariant_range, lower_invariant_start, 1, 0, 0},
+    {"llvm.intr.invariant.start", parse_invariant_range, lower_invariant_start, 1, OP_HAS_RULES, 0},
     {"llvm.intr.is.constant", NULL, lower_is_constant, 1, 0, 0},
     {"llvm.intr.prefetch", NULL, lower_prefetch, 1, 0, 0},
     {"llvm.inline_asm", parse_assembly, lower_assembly, VARIADIC, 0, 0},

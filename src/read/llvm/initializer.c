@@ -6,8 +6,7 @@
  * copying it at each would take quadratic time. */
 #include "read/limits.h"
 #include "read/llvm/llvm.h"
-
-/* Larger globals must be all zero. */
+#include "read/verify/verify.h"
 
 /* A struct or array, as Val.data; NULL is all zero. */
 typedef struct Aggregate {
@@ -165,10 +164,11 @@ static bool write_lazy(Reader *r, Image *image, uint64_t offset, Val value)
                                      : write_value(r, image, offset, step->value);
 }
 
+/* NULL after an error, and if the symbol is not to be filled. */
 static uint8_t *allocate_bytes(Reader *r, SymbolId symbol)
 {
     Data *data = r->module->symbols.at[symbol].data;
-    if (!tj_check_initialized_size(r, data->size_bytes))
+    if (!tj_admit_data(r, data->size_bytes))
         return NULL;
     uint8_t *bytes = TJ_NEW_ZEROED(r->module->arena, uint8_t, data->size_bytes);
     data->bytes = bytes;
@@ -181,7 +181,7 @@ static bool fill_symbol(Reader *r, SymbolId symbol, Val value)
         return true;
     Image image = {.symbol = symbol, .bytes = allocate_bytes(r, symbol)};
     if (!image.bytes)
-        return false;
+        return !tj_failed(r->diag);
     image.is_final = TJ_NEW_ZEROED(&r->local, uint8_t, value.type->size_bytes);
     if (!image.is_final || !write_lazy(r, &image, 0, value))
         return false;
@@ -209,8 +209,19 @@ static bool make_ordinary(Reader *r, Val *value)
     return true;
 }
 
+static bool has_side_effects(const OpDef *def)
+{
+    bool is_common = strncmp(def->name, "llvm.mlir.", strlen("llvm.mlir.")) == 0;
+    return !is_common &&
+           tj_is_op_among(def,
+                          "llvm.load llvm.store llvm.call llvm.alloca llvm.atomicrmw llvm.cmpxchg "
+                          "llvm.fence llvm.intr.mem func.call memref.");
+}
+
 static bool lower_ordinary(Reader *r, Operation *op)
 {
+    if (tj_needs_verifying(r, op->start) && has_side_effects(op->def))
+        return tj_op_error(r, "has side effects, which an initializer cannot have");
     for (uint32_t i = 0; i < op->operands.count; i++)
         if (is_lazy(op->operands.at[i].type) && !make_ordinary(r, &op->operands.at[i]))
             return false;
@@ -279,9 +290,9 @@ bool tj_llvm_initialize(Reader *r, Operation *op, SymbolId symbol, TypeRef type,
 {
     if (value) {
         if (is_zero_attr(value))
-            return true;
+            return tj_verify_attr(r, value);
         uint8_t *bytes = allocate_bytes(r, symbol);
-        return bytes && decode_attr(r, value, type, bytes);
+        return bytes ? decode_attr(r, value, type, bytes) : !tj_failed(r->diag);
     }
     Evaluation evaluation = {.type = type, .symbol = symbol};
     if (!evaluate(r, op, &evaluation))

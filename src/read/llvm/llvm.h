@@ -86,8 +86,11 @@ static inline void tj_llvm_swap_operands(Operation *op)
 bool tj_llvm_parse_nothing(Reader *r, Operation *op); /* but an optional dictionary */
 bool tj_llvm_parse_keyword(Reader *r, Operation *op, const char *name);
 bool tj_llvm_parse_attr(Reader *r, Operation *op, const char *name);
-/* Optional `word(...)` or `word<...>`, which is skipped. */
-bool tj_llvm_skip_clause(Reader *r, const char *word);
+/* The dialect's attribute `kind`, such as "llvm.blocktag", which may start at its `<`. */
+bool tj_llvm_parse_metadata(Reader *r, Operation *op, const char *name, const char *kind);
+/* Optional `comdat(@a::@b)` and `dereferenceable<...>`, as attributes of those names. */
+bool tj_llvm_parse_comdat(Reader *r, Operation *op);
+bool tj_llvm_parse_dereferenceable(Reader *r, Operation *op);
 /* Optional `["tag"(%a : T), ...]`. Its values are checked, and then left out of the operands. */
 bool tj_llvm_parse_bundles(Reader *r, Operation *op);
 /* Fills op->numbers from the attribute `name`, unless custom syntax has. */
@@ -111,6 +114,8 @@ typedef enum Linkage {
     LINKAGE_PRIVATE,
     LINKAGE_EXTERN_WEAK,
     /* The others differ only in how a linker merges modules. */
+    LINKAGE_APPENDING = 9,
+    LINKAGE_COMMON,
 } Linkage;
 
 /* The optional linkage, visibility, `thread_local` and `unnamed_addr` before a symbol's name. */
@@ -134,6 +139,9 @@ bool tj_llvm_begin_helper(Reader *r, bool returns_address);
 SymbolId tj_llvm_finish_helper(Reader *r, const char *name, Value result); /* which may be 0 */
 bool tj_llvm_add_structor(Reader *r, Structors *list, SymbolId function, int64_t priority);
 bool tj_llvm_finish_thread_locals(Reader *r, LlvmState *state);
+
+/* Orderings, as LLVM numbers them. */
+enum { UNORDERED = 1, MONOTONIC, ACQUIRE = 4, RELEASE, ACQ_REL, SEQ_CST };
 
 /* `syncscope("...")`, which is optional, and an ordering, as the attribute `name`. */
 bool tj_llvm_parse_ordering(Reader *r, Operation *op, const char *name);

@@ -2,6 +2,7 @@
 #include "read/llvm/llvm.h"
 #include "read/older/older.h"
 #include "read/scalable/scalable.h"
+#include "read/verify/verify.h"
 
 enum { STACK_ALIGN_BYTES = 16, MAX_INLINE_BYTES = 64, MAX_SCALABLE_SLOT_BYTES = 4096 };
 
@@ -26,14 +27,14 @@ static bool parse_access_keywords(Reader *r, Operation *op)
         return false;
     tj_eat_word(r, "invariant");
     tj_eat_word(r, "invariant_group");
-    return tj_llvm_skip_clause(r, "dereferenceable");
+    return tj_llvm_parse_dereferenceable(r, op);
 }
 
 /* From the last operand to the colon. */
 static inline bool parse_access(Reader *r, Operation *op)
 {
     return tj_parse_operand(r, op) && (*r->at == '{' || parse_access_keywords(r, op)) &&
-           (eat_small_alignment(r) || tj_parse_attr_dict(r, op)) &&
+           ((!op->attrs.count && eat_small_alignment(r)) || tj_parse_attr_dict(r, op)) &&
            tj_resolve(r, op, 0, tj_parse_colon_type(r));
 }
 
@@ -63,7 +64,8 @@ static inline unsigned access_effects(const Operation *op)
 static bool lower_load(Reader *r, Operation *op)
 {
     Val address = op->operands.at[0];
-    if (!tj_llvm_check_pointer(r, address))
+    if (!tj_llvm_check_pointer(r, address) ||
+        (op->attrs.count && !tj_verify_access(r, op, tj_result_type(r, op))))
         return false;
     if (tj_llvm_is_atomic(r, op))
         return tj_llvm_lower_atomic_load(r, op);
@@ -73,7 +75,8 @@ static bool lower_load(Reader *r, Operation *op)
 static bool lower_store(Reader *r, Operation *op)
 {
     Val address = op->operands.at[1];
-    if (!tj_llvm_check_pointer(r, address))
+    if (!tj_llvm_check_pointer(r, address) ||
+        (op->attrs.count && !tj_verify_access(r, op, op->operands.at[0].type)))
         return false;
     if (tj_llvm_is_atomic(r, op))
         return tj_llvm_lower_atomic_store(r, op);

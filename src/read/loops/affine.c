@@ -2,6 +2,7 @@
 #include "read/loops/affine_map.h"
 #include "read/loops/flow.h"
 #include "read/memref/descriptor.h"
+#include "read/verify/verify.h"
 
 static const char yield[] = "affine.yield";
 
@@ -12,16 +13,45 @@ static bool check_num_inputs(Reader *r, AffineShape shape, uint32_t count)
                        shape.num_inputs);
 }
 
-/* `(%dimensions)[%symbols]` */
-static bool parse_inputs(Reader *r, Operation *op)
+static bool check_inputs(Reader *r, AffineShape shape, Vals inputs)
 {
-    return tj_parse_operands_in(r, op, '(', r->index) &&
-           (*r->at != '[' || tj_parse_operands_in(r, op, '[', r->index));
+    return check_num_inputs(r, shape, inputs.count) &&
+           tj_verify_affine_inputs(r, inputs, shape.num_dims);
+}
+
+/* `(%dimensions)[%symbols]` */
+static bool parse_inputs(Reader *r, Operation *op, uint32_t *num_dims)
+{
+    uint32_t first = op->operands.count;
+    if (!tj_parse_operands_in(r, op, '(', r->index))
+        return false;
+    *num_dims = op->operands.count - first;
+    return *r->at != '[' || tj_parse_operands_in(r, op, '[', r->index);
+}
+
+static bool check_num_dims(Reader *r, AffineShape shape, uint32_t count)
+{
+    return shape.num_dims == count ||
+           tj_op_error(r, "gives %u dimensions to a map or set that takes %u", count,
+                       shape.num_dims);
+}
+
+/* For an op whose operands are all inputs. The dimensions become its first group. */
+static bool parse_all_inputs(Reader *r, Operation *op)
+{
+    uint32_t num_dims;
+    return parse_inputs(r, op, &num_dims) && TJ_PUSH(r->scratch, op->segments, num_dims);
+}
+
+static bool check_all_inputs(Reader *r, const Operation *op, AffineShape shape)
+{
+    return check_num_inputs(r, shape, op->operands.count) &&
+           (op->is_generic || check_num_dims(r, shape, tj_segment(op, 0).count));
 }
 
 static bool parse_apply(Reader *r, Operation *op)
 {
-    return tj_add_attr(r, op, "map", tj_parse_untyped_attr(r)) && parse_inputs(r, op) &&
+    return tj_add_attr(r, op, "map", tj_parse_untyped_attr(r)) && parse_all_inputs(r, op) &&
            tj_parse_attr_dict(r, op);
 }
 
@@ -31,11 +61,12 @@ static bool lower_apply(Reader *r, Operation *op)
     AffineShape shape;
     Vals values;
     if (!tj_affine_add_map(r, op, tj_require_attr(r, op, "map"), 0, op->def->code, &shape) ||
-        !check_num_inputs(r, shape, op->operands.count) || !tj_affine_run(r, op, &values))
+        !check_all_inputs(r, op, shape) || !tj_affine_run(r, op, &values))
         return false;
     if (values.count != 1)
         return tj_op_error(r, "needs a map with one result, not %u", values.count);
-    return tj_result(r, op, values.at[0]);
+    return tj_result(r, op, values.at[0]) &&
+           (op->def->code != AFFINE_NONE || tj_verify_affine_results(r, op, shape.num_dims));
 }
 
 static bool parse_bound(Reader *r, Operation *op, const char *keyword, AffineCode joiner)
@@ -44,6 +75,7 @@ static bool parse_bound(Reader *r, Operation *op, const char *keyword, AffineCod
     uint32_t first = op->operands.count;
     if (*r->at == '%')
         return tj_parse_operand(r, op) && tj_resolve(r, op, first, r->index) &&
+               tj_verify_affine_input(r, op->operands.at[first].one, true) &&
                tj_affine_add_leaf(r, op, AFFINE_OPERAND, first);
     const char *start = r->at;
     int64_t number;
@@ -55,8 +87,10 @@ static bool parse_bound(Reader *r, Operation *op, const char *keyword, AffineCod
     if (*bound == '-' || tj_char_is(*bound, CHAR_DIGIT))
         return tj_attr_int(r, bound, &number) && tj_affine_add_leaf(r, op, AFFINE_CONSTANT, number);
     AffineShape shape;
-    if (!tj_affine_add_map(r, op, bound, first, joiner, &shape) || !parse_inputs(r, op) ||
-        !check_num_inputs(r, shape, op->operands.count - first))
+    uint32_t num_dims;
+    if (!tj_affine_add_map(r, op, bound, first, joiner, &shape) ||
+        !parse_inputs(r, op, &num_dims) || !check_inputs(r, shape, tj_operands_from(op, first)) ||
+        !check_num_dims(r, shape, num_dims))
         return false;
     return has_keyword || shape.num_results == 1 ||
            tj_error_at(r, start, "a bound with several results needs `%s` before it", keyword);
@@ -81,10 +115,10 @@ static bool add_generic_bounds(Reader *r, Operation *op)
     int64_t step;
     return tj_affine_add_map(r, op, tj_require_attr(r, op, "lowerBoundMap"), 0, AFFINE_MAX,
                              &shape) &&
-           check_num_inputs(r, shape, num_lower) &&
+           check_inputs(r, shape, tj_segment(op, 0)) &&
            tj_affine_add_map(r, op, tj_require_attr(r, op, "upperBoundMap"), num_lower, AFFINE_MIN,
                              &shape) &&
-           check_num_inputs(r, shape, tj_segment(op, 1).count) &&
+           check_inputs(r, shape, tj_segment(op, 1)) &&
            tj_attr_int(r, tj_require_attr(r, op, "step"), &step) &&
            tj_affine_add_leaf(r, op, AFFINE_CONSTANT, step);
 }
@@ -97,12 +131,13 @@ static bool lower_for(Reader *r, Operation *op)
     if (op->numbers.at[op->numbers.count - 1] <= 0)
         return tj_op_error(r, "needs a positive step");
     Loop loop = tj_index_loop(r, bounds.at[0].one, bounds.at[1].one, bounds.at[2].one);
+    loop.is_affine = true;
     return tj_lower_loop(r, op, &loop, tj_segment(op, 2), yield);
 }
 
 static bool parse_if(Reader *r, Operation *op)
 {
-    return tj_add_attr(r, op, "condition", tj_parse_untyped_attr(r)) && parse_inputs(r, op) &&
+    return tj_add_attr(r, op, "condition", tj_parse_untyped_attr(r)) && parse_all_inputs(r, op) &&
            tj_parse_choice(r, op);
 }
 
@@ -111,8 +146,8 @@ static bool lower_if(Reader *r, Operation *op)
     AffineShape shape;
     Vals holds;
     return tj_affine_add_set(r, op, tj_require_attr(r, op, "condition"), &shape) &&
-           check_num_inputs(r, shape, op->operands.count) && tj_affine_run(r, op, &holds) &&
-           tj_lower_choice(r, op, holds.at[0].one, yield);
+           check_all_inputs(r, op, shape) && check_inputs(r, shape, tj_operands_from(op, 0)) &&
+           tj_affine_run(r, op, &holds) && tj_lower_choice(r, op, holds.at[0].one, yield);
 }
 
 /* Memory. The row's code says what is moved. */
@@ -147,7 +182,7 @@ static bool find_element(Reader *r, Operation *op, uint32_t memref, Address *add
         return false;
     if (op->is_generic && (!tj_affine_add_map(r, op, tj_require_attr(r, op, "map"), memref + 1,
                                               AFFINE_NONE, &shape) ||
-                           !check_num_inputs(r, shape, op->operands.count - memref - 1)))
+                           !check_inputs(r, shape, tj_operands_from(op, memref + 1))))
         return false;
     return tj_affine_run(r, op, &subscripts) &&
            tj_element_address(r, &op->operands.at[memref], subscripts, address);
@@ -255,8 +290,8 @@ const OpDef tj_affine_ops[] = {
     {"affine.vector_load", parse_access, lower_access, VARIADIC, 0, MOVES_VECTOR},
     {"affine.vector_store", parse_access, lower_access, VARIADIC, 0, STORES | MOVES_VECTOR},
     {"affine.prefetch", parse_prefetch, lower_prefetch, VARIADIC, 0, 0},
-    {"affine.delinearize_index", parse_delinearize, lower_delinearize, VARIADIC, 0, 0},
-    {"affine.linearize_index", parse_linearize, lower_linearize, VARIADIC, 0, 0},
+    {"affine.delinearize_index", parse_delinearize, lower_delinearize, VARIADIC, OP_HAS_RULES, 0},
+    {"affine.linearize_index", parse_linearize, lower_linearize, VARIADIC, OP_HAS_RULES, 0},
     {yield, tj_parse_typed_operands, tj_lower_yield, VARIADIC, OP_ENDS_BLOCK, 0},
     {0},
 };

@@ -1,16 +1,19 @@
 /* Reads affine maps, sets and subscripts, and turns them into IR or into a memref's strides. */
 #include "read/loops/affine_map.h"
 
+#include "read/verify/verify.h"
+
 enum { MAX_INPUTS = 2 * MAX_RANK };
 
 typedef struct Parser {
     Reader *r;
     Operation *op;
     const Text *names; /* of a map's inputs; NULL where expressions name values directly */
-    uint32_t num_names, first_operand;
+    uint32_t num_names, num_dims, first_operand;
+    uint32_t dims_seen; /* how many times the expressions so far have named a dimension */
 } Parser;
 
-static bool parse_sum(const Parser *p);
+static bool parse_sum(Parser *p);
 
 bool tj_affine_add_leaf(Reader *r, Operation *op, AffineCode code, int64_t number)
 {
@@ -23,29 +26,32 @@ bool tj_affine_add_leaf(Reader *r, Operation *op, AffineCode code, int64_t numbe
     return true;
 }
 
-static bool parse_value(const Parser *p)
+static bool parse_value(Parser *p)
 {
     Reader *r = p->r;
     uint32_t position = p->op->operands.count;
     bool is_symbol = tj_eat_word(r, "symbol");
+    p->dims_seen += !is_symbol;
     return (!is_symbol || tj_expect(r, '(')) && tj_parse_operand(r, p->op) &&
            tj_resolve(r, p->op, position, r->index) && (!is_symbol || tj_expect(r, ')')) &&
+           tj_verify_affine_input(r, p->op->operands.at[position].one, is_symbol) &&
            tj_affine_add_leaf(r, p->op, AFFINE_OPERAND, position);
 }
 
-static bool parse_input(const Parser *p)
+static bool parse_input(Parser *p)
 {
     Text name = tj_word_at(p->r->at);
     for (uint32_t i = 0; i < p->num_names; i++) {
         if (p->names[i].length == name.length && !memcmp(p->names[i].at, name.at, name.length)) {
             tj_advance(p->r, name.length);
+            p->dims_seen += i < p->num_dims;
             return tj_affine_add_leaf(p->r, p->op, AFFINE_OPERAND, p->first_operand + i);
         }
     }
     return tj_expected(p->r, "a number, or a dimension or symbol that the map declares");
 }
 
-static bool parse_factor(const Parser *p)
+static bool parse_factor(Parser *p)
 {
     Reader *r = p->r;
     if (tj_char_is(*r->at, CHAR_DIGIT)) {
@@ -79,17 +85,25 @@ static AffineCode eat_product_operator(Reader *r)
     return tj_eat_word(r, "mod") ? AFFINE_MOD : AFFINE_NONE;
 }
 
-static bool parse_product(const Parser *p)
+static bool parse_product(Parser *p)
 {
+    Reader *r = p->r;
+    uint32_t before_left = p->dims_seen;
     if (!parse_factor(p))
         return false;
-    for (AffineCode code; (code = eat_product_operator(p->r)) != AFFINE_NONE;)
-        if (!parse_factor(p) || !tj_add_number(p->r, p->op, code))
+    for (AffineCode code; (code = eat_product_operator(r)) != AFFINE_NONE;) {
+        const char *right = r->at;
+        uint32_t before_right = p->dims_seen;
+        if (!parse_factor(p) || !tj_add_number(r, p->op, code))
             return false;
+        if (p->dims_seen != before_right && (code != AFFINE_MUL || before_right != before_left) &&
+            tj_needs_verifying(r, right))
+            return tj_error_at(r, right, "this is not affine; expected a number or a symbol");
+    }
     return true;
 }
 
-static bool parse_sum(const Parser *p)
+static bool parse_sum(Parser *p)
 {
     Reader *r = p->r;
     if (!parse_product(p))
@@ -103,7 +117,7 @@ static bool parse_sum(const Parser *p)
     return true;
 }
 
-static bool parse_constraint(const Parser *p)
+static bool parse_constraint(Parser *p)
 {
     Reader *r = p->r;
     if (!parse_sum(p))
@@ -119,7 +133,7 @@ static bool parse_constraint(const Parser *p)
 }
 
 /* The items up to and including `closer`. Constraints are those joined by AFFINE_BOTH. */
-static bool parse_list(const Parser *p, char closer, AffineCode joiner, uint32_t *count)
+static bool parse_list(Parser *p, char closer, AffineCode joiner, uint32_t *count)
 {
     Reader *r = p->r;
     *count = 0;
@@ -155,6 +169,9 @@ static bool parse_names(Reader *r, char closer, Text *names, uint32_t *count)
             return tj_expected(r, "the name of a dimension or symbol");
         if (*count == MAX_INPUTS)
             return tj_needs_rewrite(r, r->at, "an affine map with so many inputs");
+        for (uint32_t i = 0; i < *count; i++)
+            if (names[i].length == name.length && !memcmp(names[i].at, name.at, name.length))
+                return tj_error_at(r, r->at, "the map already has this name");
         names[(*count)++] = name;
         tj_advance(r, name.length);
     } while (tj_eat(r, ','));
@@ -176,7 +193,7 @@ static bool parse_map_or_set(Reader *r, Operation *op, uint32_t first, AffineCod
     shape->num_dims = shape->num_inputs;
     if (tj_eat(r, '[') && !parse_names(r, ']', names, &shape->num_inputs))
         return false;
-    Parser parser = {r, op, names, shape->num_inputs, first};
+    Parser parser = {r, op, names, shape->num_inputs, shape->num_dims, first, 0};
     return (is_set ? tj_expect(r, ':') : tj_expect_arrow(r)) && tj_expect(r, '(') &&
            parse_list(&parser, ')', joiner, &shape->num_results) && (is_bare || tj_expect(r, '>'));
 }

@@ -105,8 +105,10 @@ bool tj_lower_loop(Reader *r, Operation *op, Loop *loop, Vals inits, const char 
 {
     if (!tj_check_against_results(r, op, inits, "initial values") || !tj_begin_loop(r, loop, inits))
         return false;
-    RegionCall body = {
-        .args = {loop->params, inits.count + 1}, .terminator = terminator, .may_omit_yield = true};
+    RegionCall body = {.args = {loop->params, inits.count + 1},
+                       .terminator = terminator,
+                       .may_omit_yield = true,
+                       .num_dimensions = loop->is_affine};
     return tj_read_region(r, op, 0, &body) &&
            tj_check_against_results(r, op, body.yielded, "yielded values") &&
            tj_end_loop(r, loop, &body.yielded) && tj_results(r, op, body.yielded);
@@ -134,6 +136,8 @@ bool tj_lower_choice(Reader *r, Operation *op, Value condition, const char *term
 {
     Builder *b = &r->builder;
     bool has_else = !tj_region_is_empty(op, 1);
+    if (op->is_generic && op->regions.count != 2)
+        return tj_op_error(r, "needs 2 regions, of which the second may be empty");
     if (!has_else && op->result_types.count)
         return tj_op_error(r, "has results, so it needs an `else` region");
     BlockId then = tj_build_new_block(b);

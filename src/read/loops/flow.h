@@ -15,7 +15,7 @@
 typedef struct Loop {
     /* Set by the caller. All three have one integer type. */
     Val lower, upper, step;
-    bool is_unsigned;
+    bool is_unsigned, is_affine;
 
     Val *params; /* the induction value, then the carried values */
     uint32_t num_carried;

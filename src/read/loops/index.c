@@ -80,17 +80,23 @@ bool tj_parse_mixed_list(Reader *r, Operation *op, char opener)
     return tj_expect(r, closer);
 }
 
+bool tj_take_numbers(Reader *r, const Operation *op, const char *attr, MixedCursor *cursor,
+                     Ints *numbers)
+{
+    if (op->is_generic)
+        return tj_attr_ints(r, tj_require_attr(r, op, attr), numbers);
+    numbers->count = (uint32_t)op->numbers.at[cursor->number];
+    numbers->at = op->numbers.at + cursor->number + 1;
+    cursor->number += numbers->count + 1;
+    return true;
+}
+
 bool tj_take_mixed_list(Reader *r, const Operation *op, const char *attr, MixedCursor *cursor,
                         MixedList *list)
 {
     Ints ints;
-    if (!op->is_generic) {
-        ints.count = (uint32_t)op->numbers.at[cursor->number];
-        ints.at = op->numbers.at + cursor->number + 1;
-        cursor->number += ints.count + 1;
-    } else if (!tj_attr_ints(r, tj_require_attr(r, op, attr), &ints)) {
+    if (!tj_take_numbers(r, op, attr, cursor, &ints))
         return false;
-    }
     *list = (MixedList){ints.at, TJ_NEW(&r->local, Value, ints.count), ints.count};
     if (!list->values)
         return false;

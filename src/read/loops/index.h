@@ -54,6 +54,9 @@ typedef struct MixedCursor {
 
 /* `opener` is `[` or `(`. */
 bool tj_parse_mixed_list(Reader *r, Operation *op, char opener);
+/* Only the numbers of the next list. */
+bool tj_take_numbers(Reader *r, const Operation *op, const char *attr, MixedCursor *cursor,
+                     Ints *numbers);
 bool tj_take_mixed_list(Reader *r, const Operation *op, const char *attr, MixedCursor *cursor,
                         MixedList *list);
 

@@ -3,10 +3,12 @@
 #include "read/loops/affine_map.h"
 #include "read/loops/combine.h"
 #include "read/loops/flow.h"
+#include "read/verify/verify.h"
 
 typedef struct Nest {
     Loop *loops;
     uint32_t depth;
+    bool is_affine;
     Vals carried; /* the initial values, then those of the innermost trip, then the results */
 } Nest;
 
@@ -36,6 +38,7 @@ static bool read_body(Reader *r, Operation *op, Nest *nest, const char *terminat
     RegionCall body = {.args = {positions, nest->depth},
                        .terminator = terminator,
                        .may_omit_yield = true,
+                       .num_dimensions = nest->is_affine ? nest->depth : 0,
                        .context = nest};
     if (!tj_read_region(r, op, 0, &body))
         return false;
@@ -166,7 +169,8 @@ static bool lower_forall(Reader *r, Operation *op)
         !tj_take_mixed_list(r, op, "staticUpperBound", &cursor, &upper) ||
         !tj_take_mixed_list(r, op, "staticStep", &cursor, &step))
         return false;
-    if (upper.count != lower.count || step.count != lower.count)
+    if (upper.count != lower.count || step.count != lower.count ||
+        cursor.operand != op->operands.count)
         return unequal_bounds(r);
     Nest nest = {.loops = TJ_NEW(&r->local, Loop, lower.count), .depth = lower.count};
     if (!nest.loops)
@@ -185,8 +189,13 @@ static bool parse_in_parallel(Reader *r, Operation *op)
 /* Its region can only update tensors, and a loop that has those is never lowered here. */
 static bool lower_in_parallel(Reader *r, Operation *op)
 {
+    uint32_t num_ops = r->result->num_ops;
+    if (op->is_generic && tj_region_is_empty(op, 0))
+        return tj_op_error(r, "needs a block, such as '^bb0:', in its region");
     RegionCall updates = {.may_omit_yield = true};
-    return tj_read_region(r, op, 0, &updates) && tj_lower_yield(r, op);
+    return tj_read_region(r, op, 0, &updates) &&
+           (r->result->num_ops == num_ops || tj_op_error(r, "can hold only updates of tensors")) &&
+           tj_lower_yield(r, op);
 }
 
 /* `(a, max(b, c))`, which leaves one value for each dimension. */
@@ -250,7 +259,12 @@ static bool grouped_bounds(Reader *r, Operation *op, AffineCode joiner, uint32_t
     Vals values;
     op->numbers.count = 0;
     if (!tj_affine_add_map(r, op, map, *first, AFFINE_NONE, &shape) ||
-        !tj_attr_ints(r, sizes, &groups) || !tj_affine_run(r, op, &values))
+        !tj_attr_ints(r, sizes, &groups) || !tj_verify_elements(r, sizes, r->i32) ||
+        !tj_affine_run(r, op, &values))
+        return false;
+    Vals inputs = tj_operands_from(op, *first);
+    inputs.count = inputs.count < shape.num_inputs ? inputs.count : shape.num_inputs;
+    if (!tj_verify_affine_inputs(r, inputs, shape.num_dims))
         return false;
     *first += shape.num_inputs;
     uint32_t next = 0;
@@ -286,6 +300,16 @@ static bool decode_affine_parallel(Reader *r, Operation *op, Vals *all)
     return !tj_failed(r->diag);
 }
 
+/* Here alone, MLIR wants the sign of an integer in its type. */
+static bool suits_reduction(Combiner combiner, TypeRef type)
+{
+    if (combiner == COMBINE_MAXS || combiner == COMBINE_MINS)
+        return type->signedness == SIGNED;
+    if (combiner == COMBINE_MAXU || combiner == COMBINE_MINU)
+        return type->signedness == UNSIGNED;
+    return type->kind != TYPE_INDEX || combiner == COMBINE_ASSIGN;
+}
+
 static bool lower_affine_parallel(Reader *r, Operation *op)
 {
     uint32_t count = op->result_types.count;
@@ -303,9 +327,13 @@ static bool lower_affine_parallel(Reader *r, Operation *op)
     for (uint32_t i = 0; i < count; i++) {
         if (!tj_attr_combiner(r, op->attrs.at[i].value, op->result_types.at[i], &combiners[i]))
             return false;
+        if (!suits_reduction(combiners[i], op->result_types.at[i]) &&
+            tj_needs_verifying(r, op->start))
+            return tj_op_error(r, "cannot reduce %s in this way",
+                               tj_type_text(r, op->result_types.at[i]));
         values[i] = tj_combiner_identity(r, combiners[i], op->result_types.at[i]);
     }
-    Nest nest = {.carried = {values, count}};
+    Nest nest = {.is_affine = true, .carried = {values, count}};
     Vals yielded;
     if (!plan_nest(r, &nest, bounds.at, bounds.count / 3) ||
         !read_body(r, op, &nest, "affine.yield", &yielded))
@@ -316,7 +344,7 @@ static bool lower_affine_parallel(Reader *r, Operation *op)
 }
 
 const OpDef tj_scf_parallel_ops[] = {
-    {"scf.parallel", parse_parallel, lower_parallel, VARIADIC, OP_HAS_REGIONS, 0},
+    {"scf.parallel", parse_parallel, lower_parallel, VARIADIC, OP_HAS_REGIONS | OP_HAS_RULES, 0},
     {"scf.reduce", parse_reduce, lower_reduce, VARIADIC, OP_ENDS_BLOCK | OP_HAS_REGIONS, 0},
     {"scf.reduce.return", tj_parse_typed_operands, tj_lower_yield, 1, OP_ENDS_BLOCK, 0},
     {"scf.forall", parse_forall, lower_forall, VARIADIC, OP_HAS_REGIONS, 0},

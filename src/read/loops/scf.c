@@ -22,7 +22,8 @@ static bool lower_for(Reader *r, Operation *op)
         return false;
     const Val *bounds = op->operands.at;
     TypeRef type = bounds[0].type;
-    if (!tj_is_integer(type) || bounds[1].type != type || bounds[2].type != type)
+    if (!tj_is_integer(type) || type->signedness != SIGNLESS || bounds[1].type != type ||
+        bounds[2].type != type)
         return tj_op_error(r, "needs bounds and a step of one integer type");
     Loop loop = {.lower = bounds[0],
                  .upper = bounds[1],
@@ -162,7 +163,8 @@ const OpDef tj_scf_ops[] = {
     {"scf.if", parse_if, lower_if, 1, OP_HAS_REGIONS, 0},
     {"scf.while", parse_while, lower_while, VARIADIC, OP_HAS_REGIONS, 0},
     {"scf.condition", parse_condition, lower_condition, VARIADIC, OP_ENDS_BLOCK, 0},
-    {"scf.index_switch", parse_index_switch, lower_index_switch, 1, OP_HAS_REGIONS, 0},
+    {"scf.index_switch", parse_index_switch, lower_index_switch, 1, OP_HAS_REGIONS | OP_HAS_RULES,
+     0},
     {"scf.execute_region", parse_execute_region, lower_execute_region, 0, OP_HAS_REGIONS, 0},
     {yield, tj_parse_typed_operands, tj_lower_yield, VARIADIC, OP_ENDS_BLOCK, 0},
     {0},

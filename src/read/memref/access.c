@@ -165,6 +165,16 @@ static bool parse_generic_atomic_rmw(Reader *r, Operation *op)
     return parse_element(r, op) && tj_parse_memref_type(r, op, 0) && tj_parse_last_region(r, op);
 }
 
+static bool accesses_memory_after(const Builder *b, Value first)
+{
+    for (Value value = first; value < b->function.num_ops; value++) {
+        const Op *op = tj_build_op(b, value);
+        if (op->effects & (EFFECT_READS | EFFECT_WRITES))
+            return true;
+    }
+    return false;
+}
+
 static bool lower_generic_atomic_rmw(Reader *r, Operation *op)
 {
     if (!tj_require_operands(r, op, 1) || !tj_check_ranked(r, op->operands.at[0].type))
@@ -178,9 +188,12 @@ static bool lower_generic_atomic_rmw(Reader *r, Operation *op)
     Update update;
     Val old = begin_update(r, &update, at, element);
     RegionCall body = {.args = {&old, 1}, .terminator = "memref.atomic_yield"};
+    Value first = r->builder.function.num_ops;
     if (!tj_read_region(r, op, 0, &body) ||
         !tj_check_types(r, body.yielded, &element, 1, "yielded values"))
         return false;
+    if (r->unverified_bytes && accesses_memory_after(&r->builder, first))
+        return tj_op_error(r, "may run its region many times, so that cannot have side effects");
     end_update(r, &update, body.yielded.at[0]);
     return tj_result(r, op, old);
 }
@@ -285,9 +298,9 @@ const OpDef tj_memref_access_ops[] = {
     {"memref.load", parse_load, lower_load, VARIADIC, 0, 0},
     {"memref.store", parse_store, lower_store, VARIADIC, 0, 0},
     {"memref.prefetch", parse_prefetch, lower_prefetch, VARIADIC, 0, 0},
-    {"memref.atomic_rmw", parse_atomic_rmw, lower_atomic_rmw, VARIADIC, 0, 0},
+    {"memref.atomic_rmw", parse_atomic_rmw, lower_atomic_rmw, VARIADIC, OP_HAS_RULES, 0},
     {"memref.generic_atomic_rmw", parse_generic_atomic_rmw, lower_generic_atomic_rmw, VARIADIC,
-     OP_HAS_REGIONS, 0},
+     OP_HAS_REGIONS | OP_HAS_RULES, 0},
     {"memref.atomic_yield", tj_parse_typed_operands, tj_lower_yield, 1, OP_ENDS_BLOCK, 0},
     {"memref.copy", parse_copy, lower_copy, 2, 0, 0},
     {0},

@@ -237,8 +237,8 @@ static bool read_initial_value(Reader *r, Attr value, TypeRef element, uint64_t 
         if (!memcmp(one, zeros, sizeof one))
             return true;
     }
-    if (!tj_check_initialized_size(r, data->size_bytes))
-        return false;
+    if (!tj_admit_data(r, data->size_bytes))
+        return !tj_failed(r->diag);
     uint8_t *bytes = tj_arena_zeroed(r->module->arena, data->size_bytes);
     data->bytes = bytes;
     return bytes && tj_attr_bytes(r, value, element, count, bytes);
@@ -247,6 +247,7 @@ static bool read_initial_value(Reader *r, Attr value, TypeRef element, uint64_t 
 static bool lower_global(Reader *r, Operation *op)
 {
     TypeRef type = op->is_generic ? tj_attr_as_type(r, tj_require_attr(r, op, "type")) : op->type;
+    op->type = type; /* which the value's shape must be */
     Data *data = TJ_NEW_ZEROED(r->module->arena, Data, 1);
     uint64_t count;
     if (!type || !data || !static_size(r, type, &count, &data->size_bytes) ||
@@ -292,10 +293,10 @@ static bool lower_get_global(Reader *r, Operation *op)
 }
 
 const OpDef tj_memref_alloc_ops[] = {
-    {"memref.alloc", parse_alloc, lower_alloc, VARIADIC, 0, ON_HEAP},
-    {"memref.alloca", parse_alloc, lower_alloc, VARIADIC, 0, ON_STACK},
+    {"memref.alloc", parse_alloc, lower_alloc, VARIADIC, OP_HAS_RULES, ON_HEAP},
+    {"memref.alloca", parse_alloc, lower_alloc, VARIADIC, OP_HAS_RULES, ON_STACK},
     {"memref.dealloc", tj_parse_typed_operands, lower_dealloc, 1, 0, 0},
-    {"memref.realloc", parse_realloc, lower_realloc, VARIADIC, 0, 0},
+    {"memref.realloc", parse_realloc, lower_realloc, VARIADIC, OP_HAS_RULES, 0},
     {"memref.alloca_scope", parse_alloca_scope, lower_alloca_scope, 0, OP_HAS_REGIONS, 0},
     {"memref.alloca_scope.return", tj_parse_typed_operands, tj_lower_yield, VARIADIC, OP_ENDS_BLOCK,
      0},

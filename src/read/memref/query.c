@@ -77,10 +77,9 @@ static bool lower_extract_metadata(Reader *r, Operation *op)
 static bool parse_assume_alignment(Reader *r, Operation *op)
 {
     int64_t alignment;
-    return tj_parse_operand(r, op) && tj_expect(r, ',') && tj_parse_int(r, &alignment) &&
-           ((alignment > 0 && alignment <= INT32_MAX && !(alignment & (alignment - 1))) ||
-            tj_op_error(r, "needs an alignment that is a power of two")) &&
-           tj_parse_attr_dict(r, op) && tj_parse_memref_type(r, op, 0);
+    return tj_parse_operand(r, op) && tj_expect(r, ',') && tj_add_attr(r, op, "alignment", r->at) &&
+           tj_parse_int(r, &alignment) && tj_parse_attr_dict(r, op) &&
+           tj_parse_memref_type(r, op, 0);
 }
 
 /* Promises that this compiler has no use for. */
@@ -122,13 +121,13 @@ static bool lower_cast(Reader *r, Operation *op)
 }
 
 const OpDef tj_memref_query_ops[] = {
-    {"memref.dim", parse_dim, lower_dim, 2, 0, 0},
+    {"memref.dim", parse_dim, lower_dim, 2, OP_HAS_RULES, 0},
     {"memref.rank", tj_parse_typed_operands, lower_rank, 1, 0, 0},
     {"memref.extract_aligned_pointer_as_index", parse_extract, lower_extract_pointer, 1, 0, 0},
     {"memref.extract_strided_metadata", parse_extract, lower_extract_metadata, 1, 0, 0},
-    {"memref.assume_alignment", parse_assume_alignment, lower_promise, 1, 0, 0},
-    {"memref.distinct_objects", tj_parse_typed_operands, lower_promise, VARIADIC, 0, 0},
-    {"memref.cast", tj_parse_cast, lower_cast, 1, 0, 0},
-    {"memref.memory_space_cast", tj_parse_cast, lower_cast, 1, 0, 0},
+    {"memref.assume_alignment", parse_assume_alignment, lower_promise, 1, OP_HAS_RULES, 0},
+    {"memref.distinct_objects", tj_parse_typed_operands, lower_promise, VARIADIC, OP_HAS_RULES, 0},
+    {"memref.cast", tj_parse_cast, lower_cast, 1, OP_HAS_RULES, 0},
+    {"memref.memory_space_cast", tj_parse_cast, lower_cast, 1, OP_HAS_RULES, 0},
     {0},
 };

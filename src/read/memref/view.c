@@ -352,12 +352,13 @@ static bool lower_reshape(Reader *r, Operation *op)
 }
 
 const OpDef tj_memref_view_ops[] = {
-    {"memref.subview", parse_subview, lower_subview, VARIADIC, 0, 0},
-    {"memref.reinterpret_cast", parse_reinterpret_cast, lower_reinterpret_cast, VARIADIC, 0, 0},
-    {"memref.view", parse_view, lower_view, VARIADIC, 0, 0},
-    {"memref.transpose", parse_transpose, lower_transpose, 1, 0, 0},
-    {"memref.expand_shape", parse_expand_shape, lower_expand_shape, VARIADIC, 0, 0},
-    {"memref.collapse_shape", parse_collapse_shape, lower_collapse_shape, 1, 0, 0},
-    {"memref.reshape", parse_reshape, lower_reshape, 2, 0, 0},
+    {"memref.subview", parse_subview, lower_subview, VARIADIC, OP_HAS_RULES, 0},
+    {"memref.reinterpret_cast", parse_reinterpret_cast, lower_reinterpret_cast, VARIADIC,
+     OP_HAS_RULES, 0},
+    {"memref.view", parse_view, lower_view, VARIADIC, OP_HAS_RULES, 0},
+    {"memref.transpose", parse_transpose, lower_transpose, 1, OP_HAS_RULES, 0},
+    {"memref.expand_shape", parse_expand_shape, lower_expand_shape, VARIADIC, OP_HAS_RULES, 0},
+    {"memref.collapse_shape", parse_collapse_shape, lower_collapse_shape, 1, OP_HAS_RULES, 0},
+    {"memref.reshape", parse_reshape, lower_reshape, 2, OP_HAS_RULES, 0},
     {0},
 };

@@ -1,5 +1,6 @@
 /* The builtin dialect: modules, and the casts that a partial lowering leaves. */
 #include "read/core.h"
+#include "read/verify/verify.h"
 
 static bool parse_module(Reader *r, Operation *op)
 {
@@ -15,6 +16,9 @@ static bool lower_module(Reader *r, Operation *op)
         r->has_outer_module = true;
         return tj_read_module_region(r, op->regions.at);
     }
+    Attr name = tj_find_attr(op, "sym_name");
+    if (tj_needs_verifying(r, name) && !tj_declare_table(r, name))
+        return false;
     uint32_t outer = tj_enter_module(r);
     bool is_read = tj_read_module_region(r, op->regions.at);
     tj_leave_module(r, outer);

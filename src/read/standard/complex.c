@@ -194,7 +194,7 @@ const OpDef tj_complex_ops[] = {
     {"complex.mul", tj_parse_same_type, lower_multiply, 2, 0, 0},
     {"complex.eq", parse_inferred, lower_compare, 2, 0, FCMP_OEQ},
     {"complex.neq", parse_inferred, lower_compare, 2, 0, FCMP_UNE},
-    {"complex.bitcast", tj_parse_cast, lower_bitcast, 1, 0, 0},
+    {"complex.bitcast", tj_parse_cast, lower_bitcast, 1, OP_HAS_RULES, 0},
     {"complex.abs", parse_inferred, lower_by_template, 1, 0, 1},
     {"complex.angle", parse_inferred, lower_by_template, 1, 0, 1},
     {"complex.powi", tj_parse_typed_operands, lower_powi, 2, 0, 0},

@@ -1,5 +1,6 @@
 /* The func dialect, with the conventions of --convert-func-to-llvm. */
 #include "read/core.h"
+#include "read/verify/verify.h"
 
 #define C_PREFIX "_mlir_ciface_"
 #define VISIBILITIES "public private nested"
@@ -55,7 +56,7 @@ static bool define_interface(Reader *r, SymbolId function, TypeRef type, const I
 {
     if (r->module->symbols.at[c->symbol].kind != SYMBOL_EXTERNAL)
         return tj_op_error(r, "has a C interface whose name is taken");
-    tj_symbol_info(r, c->symbol)->is_declared = true;
+    tj_symbol_info(r, c->symbol)->is_declared = tj_symbol_info(r, c->symbol)->is_llvm = true;
     Val *params = tj_begin_function(r, c->symbol, c->type, NULL);
     Val *results = TJ_NEW(&r->local, Val, tj_num_results(type));
     if (!params || !results)
@@ -152,15 +153,26 @@ static bool lower_return(Reader *r, Operation *op)
     if (r->region->parent || !r->function_type)
         return tj_op_error(r, "must be directly in its function; use '%s' here",
                            r->region->terminator ? r->region->terminator : "yield");
+    if (r->function_type->is_llvm && tj_needs_verifying(r, op->start))
+        return tj_op_error(r, "cannot end an 'llvm.func'; use 'llvm.return'");
     return tj_check_return(r, op) &&
            move_descriptors(r, op->operands.at, op->operands.count, true) &&
            tj_return(r, tj_operands_from(op, 0));
 }
 
+static bool check_prefix(Reader *r, const Operation *op)
+{
+    return *op->start == 'f' ||
+           (!r->region->parent && r->function_type && !r->function_type->is_llvm) ||
+           !tj_needs_verifying(r, op->start) ||
+           tj_op_error(r, "can leave out 'func.' only directly in a 'func.func'");
+}
+
 static bool parse_call(Reader *r, Operation *op)
 {
-    return tj_parse_symbol_attr(r, op, "callee") && tj_parse_operands_in(r, op, '(', NULL) &&
-           tj_parse_attr_dict(r, op) && tj_expect(r, ':') && tj_parse_function_type(r, op, 0);
+    return check_prefix(r, op) && tj_parse_symbol_attr(r, op, "callee") &&
+           tj_parse_operands_in(r, op, '(', NULL) && tj_parse_attr_dict(r, op) &&
+           tj_expect(r, ':') && tj_parse_function_type(r, op, 0);
 }
 
 static bool lower_call(Reader *r, Operation *op)
@@ -179,8 +191,9 @@ static TypeRef callee_type(Reader *r, const Operation *op)
 
 static bool parse_call_indirect(Reader *r, Operation *op)
 {
-    return tj_parse_operand(r, op) && tj_parse_operands_in(r, op, '(', NULL) &&
-           tj_parse_attr_dict(r, op) && tj_expect(r, ':') && tj_parse_function_type(r, op, 1) &&
+    return check_prefix(r, op) && tj_parse_operand(r, op) &&
+           tj_parse_operands_in(r, op, '(', NULL) && tj_parse_attr_dict(r, op) &&
+           tj_expect(r, ':') && tj_parse_function_type(r, op, 1) &&
            tj_resolve(r, op, 0, callee_type(r, op));
 }
 
@@ -195,8 +208,8 @@ static bool lower_call_indirect(Reader *r, Operation *op)
 
 static bool parse_constant(Reader *r, Operation *op)
 {
-    return tj_parse_attr_dict(r, op) && tj_parse_symbol_attr(r, op, "value") &&
-           tj_parse_result_only(r, op);
+    return check_prefix(r, op) && tj_parse_attr_dict(r, op) &&
+           tj_parse_symbol_attr(r, op, "value") && tj_parse_result_only(r, op);
 }
 
 static bool lower_constant(Reader *r, Operation *op)

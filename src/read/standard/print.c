@@ -72,6 +72,6 @@ static bool lower_print(Reader *r, Operation *op)
 }
 
 const OpDef tj_print_ops[] = {
-    {"vector.print", parse_print, lower_print, VARIADIC, 0, 0},
+    {"vector.print", parse_print, lower_print, VARIADIC, OP_HAS_RULES, 0},
     {0},
 };

@@ -13,6 +13,9 @@ Masking *tj_take_masking(Reader *r)
         return NULL;
     Masking *masking = r->region->context;
     masking->is_used = true;
+    if (masking->passthru && strcmp(r->op->def->name, "vector.gather") != 0 &&
+        strcmp(r->op->def->name, "vector.transfer_read") != 0)
+        tj_op_error(r, "takes no value for the lanes that its mask leaves out");
     return masking;
 }
 

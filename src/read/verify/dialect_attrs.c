@@ -1,16 +1,20 @@
 /* The attributes of the dialects that the reader knows. Any other's need only balance. */
 #include "read/verify/verify.h"
 
+#include <stdio.h>
+
 typedef enum Form {
     BARE,
-    KEYWORD, /* <one of the words> */
-    FLAGS,   /* <some, of, them> */
-    FIELDS,  /* <word = value, ...> */
+    KEYWORD,   /* <one of the words> */
+    FLAGS,     /* <some, of, them> */
+    FIELDS,    /* <word = value, ...> */
+    FEATURES,  /* <["+one", "-other"]> */
+    FILE_NAME, /* <"name" in "folder"> */
     FREE,
 } Form;
 
 typedef struct Row {
-    const char *name; /* one that ends in `_` stands for all that start so */
+    char name[36];
     Form form;
     const char *words;    /* NULL for any, where they change with each release */
     const char *required; /* of FIELDS */
@@ -28,6 +32,7 @@ static const Row rows[] = {
     {"llvm.linkage", KEYWORD, .words = "external available_externally internal private extern_weak "
                                        "linkonce linkonce_odr weak weak_odr appending common"},
     {"llvm.cconv", .form = KEYWORD},
+    {"llvm.target_features", .form = FEATURES},
     {"llvm.tailcallkind", KEYWORD, .words = "none notail musttail tail"},
     {"llvm.uwtableKind", KEYWORD, .words = "none sync async"},
     {"llvm.framePointerKind", KEYWORD, .words = "none non-leaf all reserved non-leaf-no-reserve"},
@@ -48,12 +53,61 @@ static const Row rows[] = {
     {"llvm.loop_annotation", FIELDS,
      .words = "disableNonforced vectorize interleave unroll unrollAndJam licm distribute pipeline "
               "peeled unswitch mustProgress isVectorized startLoc endLoc parallelAccesses"},
-    {"llvm.loop_", .form = FIELDS},
+    {"llvm.loop_distribute", FIELDS,
+     .words = "disable followupCoincident followupSequential followupFallback followupAll"},
+    {"llvm.loop_interleave", FIELDS, "count", .required = "count"},
+    {"llvm.loop_licm", FIELDS, .words = "disable versioningDisable"},
+    {"llvm.loop_peeled", FIELDS, .words = "count"},
+    {"llvm.loop_pipeline", FIELDS, .words = "disable initiationinterval"},
+    {"llvm.loop_unroll", FIELDS,
+     .words = "disable count runtimeDisable full followupUnrolled followupRemainder followupAll"},
+    {"llvm.loop_unroll_and_jam", FIELDS,
+     .words = "disable count followupOuter followupInner followupRemainderOuter "
+              "followupRemainderInner followupAll"},
+    {"llvm.loop_unswitch", FIELDS, .words = "partialDisable"},
+    {"llvm.loop_vectorize", FIELDS,
+     .words = "disable predicateEnable scalableEnable width followupVectorized followupEpilogue "
+              "followupAll"},
     {"llvm.di_null_type", .form = BARE},
     {"llvm.di_void_result_type", .form = BARE}, /* MLIR 16 */
-    {"llvm.di_file", .form = FREE},
+    {"llvm.di_file", .form = FILE_NAME},
     {"llvm.di_expression", .form = FREE},
-    {"llvm.di_", .form = FIELDS},
+    {"llvm.di_annotation", FIELDS, "name value", .required = "name value"},
+    {"llvm.di_basic_type", FIELDS, "tag name sizeInBits encoding", .required = "name"},
+    {"llvm.di_common_block", FIELDS, "scope decl name file line", .required = "scope name"},
+    {"llvm.di_compile_unit", FIELDS,
+     "id sourceLanguage file producer isOptimized emissionKind nameTableKind splitDebugFilename",
+     .required = "sourceLanguage file isOptimized emissionKind"},
+    {"llvm.di_composite_type", FIELDS,
+     .words = "recId isRecSelf tag name file line scope baseType flags sizeInBits alignInBits "
+              "dataLocation rank allocated associated elements"},
+    {"llvm.di_derived_type", FIELDS,
+     .words = "tag name baseType sizeInBits alignInBits offsetInBits dwarfAddressSpace extraData"},
+    {"llvm.di_generic_subrange", FIELDS, "count lowerBound upperBound stride",
+     .required = "lowerBound stride"},
+    {"llvm.di_global_variable", FIELDS,
+     "scope name linkageName file line type isLocalToUnit isDefined alignInBits",
+     .required = "file line type"},
+    {"llvm.di_global_variable_expression", FIELDS, "var expr", .required = "var"},
+    {"llvm.di_imported_entity", FIELDS, .words = "tag scope entity file line name elements"},
+    {"llvm.di_label", FIELDS, "scope name file line", .required = "scope"},
+    {"llvm.di_lexical_block", FIELDS, "scope file line column", .required = "scope"},
+    {"llvm.di_lexical_block_file", FIELDS, "scope file discriminator",
+     .required = "scope discriminator"},
+    {"llvm.di_local_variable", FIELDS, "scope name file line arg alignInBits type flags",
+     .required = "scope"},
+    {"llvm.di_module", FIELDS,
+     .words = "file scope name configMacros includePath apinotes line isDecl"},
+    {"llvm.di_namespace", FIELDS, "name scope exportSymbols", .required = "exportSymbols"},
+    {"llvm.di_string_type", FIELDS,
+     "tag name sizeInBits alignInBits stringLength stringLengthExp stringLocationExp encoding",
+     .required = "name"},
+    {"llvm.di_subprogram", FIELDS,
+     .words = "recId isRecSelf id compileUnit scope name linkageName file line scopeLine "
+              "subprogramFlags type retainedNodes annotations"},
+    {"llvm.di_subrange", FIELDS, .words = "count lowerBound upperBound stride"},
+    {"llvm.di_subroutine_type", FIELDS, /* the last two are MLIR 16's */
+     .words = "callingConvention types resultType argumentTypes"},
     {"llvm.poison", .form = BARE},
     {"llvm.undef", .form = BARE},
     {"llvm.zero", .form = BARE},
@@ -66,7 +120,7 @@ static const Row rows[] = {
 };
 
 static const char free_llvm_attrs[] =
-    "target_features address_space cgprofile_entry comdat constant_range dependent_libraries "
+    "address_space cgprofile_entry comdat constant_range dependent_libraries "
     "dso_local_equivalent mlir.module_flag mlir.workgroup_attribution mmra_tag profile_summary "
     "profile_summary_detailed target tbaa_member vec_type_hint loopopts";
 // clang-format on
@@ -89,12 +143,8 @@ static Name name_of(Attr attr)
 static bool is_named(Name name, Text whole)
 {
     size_t prefix = name.dialect.length + 1;
-    if (whole.length <= prefix || whole.at[prefix - 1] != '.')
-        return false;
-    size_t rest = whole.length - prefix;
-    return (whole.at[whole.length - 1] == '_' ? name.mnemonic.length > rest
-                                              : name.mnemonic.length == rest) &&
-           memcmp(whole.at + prefix, name.mnemonic.at, rest) == 0 &&
+    return whole.length == prefix + name.mnemonic.length && whole.at[prefix - 1] == '.' &&
+           memcmp(whole.at + prefix, name.mnemonic.at, name.mnemonic.length) == 0 &&
            memcmp(whole.at, name.dialect.at, prefix - 1) == 0;
 }
 
@@ -105,8 +155,10 @@ bool tj_is_dialect_attr(Attr attr, Text name)
 
 static const Row *find_row(Name name)
 {
-    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
-        if (is_named(name, (Text){rows[i].name, strlen(rows[i].name)}))
+    size_t length = name.dialect.length + 1 + name.mnemonic.length;
+    for (size_t i = 0; length < sizeof rows->name && i < sizeof rows / sizeof *rows; i++)
+        if (!rows[i].name[length] && rows[i].name[length - 1] &&
+            is_named(name, (Text){rows[i].name, length}))
             return &rows[i];
     return NULL;
 }
@@ -123,31 +175,56 @@ static bool verify_keyword(Reader *r, const char *words)
            tj_error_at(r, at, "expected one of: %s", words);
 }
 
-static bool verify_fields(Reader *r, const Row *row);
-static bool verify_field_value(Reader *r);
+static bool verify_row(Reader *r, const Row *row);
 
-/* A field's own attribute leaves its name out, and so starts at its `<`. */
-static bool verify_bracketed(Reader *r)
+static bool verify_tbaa_type(Reader *r)
 {
-    char opener = *r->at;
-    const char *first = tj_skip_space(r->at + 1);
-    bool has_names = *tj_skip_space(first + tj_word_at(first).length) == '=';
-    if (!has_names && *first != '#' && *first != '<')
-        return tj_skip_brackets(r);
-    if (!tj_descend(r))
-        return false;
-    r->at = first;
-    char closer = opener == '<' ? '>' : '}';
-    bool is_valid = has_names ? verify_fields(r, &(Row){0}) && tj_expect(r, closer)
-                              : tj_verify_list(r, verify_field_value, closer);
-    r->depth--;
-    return is_valid;
+    Attr alias = *r->at == '#' ? tj_find_alias(r, tj_sigil_name_at(r->at)) : NULL;
+    Text kind = name_of(alias ? alias : r->at).mnemonic;
+    return tj_word_index(kind, "tbaa_root tbaa_type_desc") >= 0 ? tj_verify_attr_here(r)
+                                                                : tj_expected(r, "a TBAA type");
 }
 
-static bool verify_field_value(Reader *r)
+/* `<#type, 8>` */
+static bool verify_member(Reader *r)
 {
-    if (*r->at == '<' || *r->at == '{')
-        return verify_bracketed(r);
+    int64_t offset;
+    return tj_expect(r, '<') && verify_tbaa_type(r) && tj_expect(r, ',') &&
+           tj_parse_int(r, &offset) && tj_expect(r, '>');
+}
+
+/* Where a field allows only one attribute, that may leave its name out and start at its `<`. */
+static bool verify_unnamed(Reader *r, Text field)
+{
+    static const char *const meanings[][2] = {
+        {"llvm.tbaa_type_desc", "base_type access_type"},
+        {"llvm.alias_scope_domain", "domain"},
+        {"llvm.access_group", "parallelAccesses"},
+        {"llvm.blocktag", "tag"},
+        {"llvm.di_file", "file"},
+        {"llvm.di_compile_unit", "compileUnit"},
+        {"llvm.di_subroutine_type", "type"},
+        {"llvm.di_global_variable", "var decl"},
+        {"llvm.di_expression",
+         "expr allocated associated dataLocation rank stringLengthExp stringLocationExp"},
+        {"llvm.loop_unroll_and_jam", "unrollAndJam"},
+    };
+    for (size_t i = 0; i < sizeof meanings / sizeof *meanings; i++)
+        if (tj_word_index(field, meanings[i][1]) >= 0)
+            return tj_verify_body(r, meanings[i][0]);
+    char name[sizeof rows->name];
+    bool is_followup = strncmp(field.at, "followup", strlen("followup")) == 0;
+    snprintf(name, sizeof name, "llvm.loop_%.*s", (int)field.length, field.at);
+    const Row *row = find_row(name_of(is_followup ? "llvm.loop_annotation" : name));
+    return row ? verify_row(r, row) : tj_expected(r, "an attribute with its name");
+}
+
+static bool verify_field_value(Reader *r, Text field)
+{
+    if (*r->at == '<')
+        return verify_unnamed(r, field);
+    if (tj_eat(r, '{'))
+        return tj_verify_list(r, verify_member, '}');
     if (!tj_char_is(*r->at, CHAR_LETTER))
         return tj_verify_attr_here(r);
     do
@@ -159,29 +236,33 @@ static bool verify_field_value(Reader *r)
     return true;
 }
 
-/* `seen` has a bit for each of the row's words. A value with no name continues a list. */
-static bool verify_field(Reader *r, const Row *row, uint32_t *seen)
+/* `seen` has a bit for each of the row's words. A value with no name continues the list `*field`.
+ */
+static bool verify_field(Reader *r, const Row *row, uint32_t *seen, Text *field)
 {
     Text key = tj_word_at(r->at);
     if (key.length && *tj_skip_space(key.at + key.length) == '=') {
-        int index = row->words ? tj_word_index(key, row->words) : 0;
-        if (row->words && (index < 0 || *seen >> index & 1))
+        int index = tj_word_index(key, row->words);
+        if (index < 0 || *seen >> index & 1)
             return tj_error_at(r, key.at, "expected each at most once: %s", row->words);
         *seen |= 1U << index;
+        *field = key;
         r->at = tj_skip_space(tj_skip_space(key.at + key.length) + 1);
     } else if (!*seen || row->required) {
         return tj_expected(r, "'name = value'");
     }
-    return row->values ? verify_keyword(r, row->values) : verify_field_value(r);
+    return row->values ? verify_keyword(r, row->values)
+                       : tj_verify_field(r, *field) && verify_field_value(r, *field);
 }
 
 static bool verify_fields(Reader *r, const Row *row)
 {
     uint32_t seen = 0;
+    Text field = {"", 0};
     if (!tj_descend(r))
         return false;
     for (bool has_more = *r->at != '>'; has_more; has_more = tj_eat(r, ','))
-        if (!verify_field(r, row, &seen))
+        if (!verify_field(r, row, &seen, &field))
             return false;
     r->depth--;
     for (Text key = tj_word_at(row->required ? row->required : ""); key.length;
@@ -191,6 +272,17 @@ static bool verify_fields(Reader *r, const Row *row)
     return true;
 }
 
+static bool expect_string(Reader *r)
+{
+    return *r->at == '"' ? tj_skip_string(r) : tj_expected(r, "a string");
+}
+
+static bool verify_feature(Reader *r)
+{
+    bool has_sign = *r->at == '"' && (r->at[1] == '+' || r->at[1] == '-');
+    return has_sign ? tj_skip_string(r) : tj_expected(r, "a feature such as \"+fma\"");
+}
+
 static bool verify_row(Reader *r, const Row *row)
 {
     if (row->form == BARE)
@@ -198,6 +290,12 @@ static bool verify_row(Reader *r, const Row *row)
     if (row->form == FREE)
         return *r->at == '<' ? tj_skip_brackets(r) : tj_expected_char(r, '<');
     bool is_valid = tj_expect(r, '<');
+    if (row->form == FILE_NAME)
+        return is_valid && expect_string(r) && tj_expect_word(r, "in") && expect_string(r) &&
+               tj_expect(r, '>');
+    if (row->form == FEATURES)
+        return is_valid && tj_expect(r, '[') && tj_verify_list(r, verify_feature, ']') &&
+               tj_expect(r, '>');
     if (row->form == FIELDS)
         return is_valid && verify_fields(r, row) && tj_expect(r, '>');
     do

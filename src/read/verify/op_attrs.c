@@ -21,7 +21,8 @@ static const Row rows[] = {
     {"complex.constant", "[number", "value"},
     {"ub.poison", "#ub.poison", "value"},
     {"llvm.intr.masked. memref.assume_alignment", "i32", "alignment"},
-    {"llvm.alloca llvm.func llvm.mlir.global " LLVM_ACCESSES, "i64", "alignment"},
+    {"llvm.mlir.global", "alignment", "alignment"},
+    {"llvm.alloca llvm.func " LLVM_ACCESSES, "i64", "alignment"},
     {"memref. vector.", "alignment", "alignment"},
     {"", "array<i32", "operandSegmentSizes"},
     {"arith. complex. math. vector.reduction", "#arith.fastmath", "fastmath"},
@@ -52,6 +53,11 @@ static const Row rows[] = {
     {"llvm.", "#llvm.cconv", "CConv"},
     {"llvm.", "#llvm.tailcallkind", "TailCallKind"},
     {"llvm.", "#llvm.linkage", "linkage"},
+    {"llvm.intr.dbg.", "#llvm.di_local_variable", "varInfo"},
+    {"llvm.intr.dbg.", "#llvm.di_expression", "locationExpr"},
+    {"llvm.intr.dbg.", "#llvm.di_label", "label"},
+    {"llvm.intr.experimental.noalias", "#llvm.alias_scope", "scope"},
+    {"llvm.load llvm.inttoptr", "#llvm.dereferenceable", "dereferenceable"},
     {"llvm.func", "#llvm.framePointerKind", "frame_pointer"},
     {"llvm.func", "#llvm.uwtableKind", "uwtable_kind"},
     {"llvm.func", "#llvm.target_features", "target_features"},
@@ -63,6 +69,9 @@ static const Row rows[] = {
                              "denormal_fp_math denormal_fp_math_f32 prefer_vector_width"},
     {LLVM_SYMBOLS, "unit", "dso_local thread_local_ externally_initialized optimize_none"},
     {LLVM_SYMBOLS, "symbol", "comdat personality"},
+    {"llvm.comdat_selector", "i64", "comdat"},
+    {"llvm.blocktag", "#llvm.blocktag", "tag"},
+    {"llvm.blockaddress", "#llvm.blockaddress", "block_addr"},
     {LLVM_SYMBOLS, "enum3", "unnamed_addr visibility_"},
     {"llvm.mlir.global memref.global", "unit", "constant"},
     {"llvm.mlir.global_", "[symbol", "ctors dtors"},
@@ -71,7 +80,8 @@ static const Row rows[] = {
                                            "inalloca"},
     {LLVM_ACCESSES " llvm.fence", "i64", "ordering success_ordering failure_ordering bin_op"},
     {LLVM_ACCESSES " llvm.fence", "string", "syncscope"},
-    {"llvm.", "i32", "addr_space noWrapFlags bit rows columns lhs_rows lhs_columns rhs_columns"},
+    {"llvm.", "flags3", "noWrapFlags"},
+    {"llvm.", "i32", "addr_space bit rows columns lhs_rows lhs_columns rhs_columns"},
     {"llvm.intr.", "i1", "isVolatile is_int_min_poison is_zero_poison"},
     {"llvm.intr.prefetch", "i32", "rw hint cache"},
     {"llvm.extractvalue llvm.insertvalue", "array<i64", "position"},
@@ -91,6 +101,8 @@ static const Row rows[] = {
     {"affine.for", "index", "step"},
     {"affine.if", "affine_set", "condition"},
     {"affine.parallel", "[i64", "steps reductions"},
+    {"affine.parallel", "dense", "lowerBoundsGroups upperBoundsGroups"},
+    {"scf.forall", "[#", "mapping"},
     {"scf.for", "unit", "unsignedCmp"},
     {"vector.", "#vector.kind", "kind"},
     {"vector.print", "#vector.punctuation", "punctuation"},
@@ -103,36 +115,31 @@ static const Row rows[] = {
 
 /* A parameter's, and a module's. */
 static const Row dotted_rows[] = {
-    {"llvm.", "unit", "llvm.noundef llvm.nonnull llvm.noalias llvm.nocapture llvm.nofree llvm.nest "
+    {"llvm. func.func", "unit", "llvm.noundef llvm.nonnull llvm.noalias llvm.nocapture llvm.nofree llvm.nest "
                       "llvm.readonly llvm.readnone llvm.writeonly llvm.signext llvm.zeroext "
                       "llvm.inreg llvm.returned llvm.allocalign llvm.allocptr"},
-    {"llvm.", "number", "llvm.align llvm.alignstack llvm.dereferenceable "
+    {"llvm. func.func", "number", "llvm.align llvm.alignstack llvm.dereferenceable "
                         "llvm.dereferenceable_or_null"},
-    {"llvm.", "type", "llvm.byval llvm.byref llvm.sret llvm.inalloca llvm.preallocated"},
-    {"builtin.module", "string", "llvm.data_layout"},
+    {"llvm. func.func", "type", "llvm.byval llvm.byref llvm.sret llvm.inalloca llvm.preallocated"},
+    {"", "string", "llvm.data_layout"},
+    {"builtin.module", "#dlti.dl_spec", "dlti.dl_spec"},
 };
 // clang-format on
-
-/* The next of some words between spaces; empty after the last. */
-static Text next_word(const char **words)
-{
-    Text word = {*words, strcspn(*words, " ")};
-    *words += word.length + (word.at[word.length] == ' ');
-    return word;
-}
 
 static bool starts_with(const char *at, Text prefix)
 {
     return strncmp(at, prefix.at, prefix.length) == 0;
 }
 
-static bool is_for(const Row *row, const OpDef *def)
+bool tj_is_op_among(const OpDef *def, const char *prefixes)
 {
-    const char *ops = row->ops;
     do {
-        if (starts_with(def->name, next_word(&ops)))
+        Text prefix = tj_next_word(&prefixes);
+        bool is_whole = prefix.length && prefix.at[prefix.length - 1] == '$';
+        prefix.length -= is_whole;
+        if (starts_with(def->name, prefix) && !(is_whole && def->name[prefix.length]))
             return true;
-    } while (*ops);
+    } while (*prefixes);
     return false;
 }
 
@@ -143,13 +150,15 @@ static bool is_number(Attr attr)
 
 static bool is_number_of_kind(Reader *r, Attr attr, int kind)
 {
-    enum { NUMBER, ALIGNMENT, ENUM3, FLAGS2 };
-    const TypeRef types[] = {NULL, r->i64, r->i64, r->i32, r->i1, r->i32, r->i64, r->index};
+    enum { NUMBER, ALIGNMENT, ENUM3, FLAGS2, FLAGS3 };
+    const TypeRef types[] = {NULL, r->i64, r->i64, r->i32, r->i32, r->i1, r->i32, r->i64, r->index};
     int64_t number = 0;
     if (!is_number(attr) && !tj_is_word(attr, "true") && !tj_is_word(attr, "false"))
         return false;
     if (kind != NUMBER && (tj_attr_type(r, attr) != types[kind] || !tj_attr_int(r, attr, &number)))
         return false;
+    if (kind == FLAGS3) /* `inbounds`, which is 1, implies `nusw` */
+        return (uint64_t)number < 8 && (number & 3) != 1;
     if (kind == ENUM3 || kind == FLAGS2)
         return (uint64_t)number < (kind == ENUM3 ? 3 : 4);
     return kind != ALIGNMENT || (number > 0 && !(number & (number - 1)));
@@ -181,7 +190,7 @@ static bool is_array_of(Reader *r, Attr attr, Text element)
 static bool is_of_kind(Reader *r, Attr attr, Text kind)
 {
     const Text array = {"array<", strlen("array<")};
-    int index = tj_word_index(kind, "number alignment enum3 flags2 i1 i32 i64 index");
+    int index = tj_word_index(kind, "number alignment enum3 flags2 flags3 i1 i32 i64 index");
     if (index >= 0)
         return is_number_of_kind(r, attr, index);
     switch (tj_word_index(kind, "any string symbol type iterator")) {
@@ -193,7 +202,7 @@ static bool is_of_kind(Reader *r, Attr attr, Text kind)
     default: break;
     }
     Text rest = {kind.at + 1, kind.length - 1};
-    if (*kind.at == '[' || *kind.at == '#')
+    if (*kind.at == '[' || (*kind.at == '#' && rest.length))
         return *kind.at == '[' ? is_list_of(r, attr, rest) : tj_is_dialect_attr(attr, rest);
     if (starts_with(kind.at, array))
         return is_array_of(r, attr, (Text){kind.at + array.length, kind.length - array.length});
@@ -203,14 +212,15 @@ static bool is_of_kind(Reader *r, Attr attr, Text kind)
 static bool is_of_any_kind(Reader *r, Attr attr, const char *kinds)
 {
     for (const char *rest = kinds; *rest;)
-        if (is_of_kind(r, attr, next_word(&rest)))
+        if (is_of_kind(r, attr, tj_next_word(&rest)))
             return true;
     return false;
 }
 
-static inline Passed *entry_for(Verifier *verifier, const OpDef *def, const char *at, size_t length)
+static inline Passed *entry_for(Verifier *verifier, const void *owner, const char *at,
+                                size_t length)
 {
-    uint64_t hash = (uintptr_t)def + length + (uint8_t)*at;
+    uint64_t hash = (uintptr_t)owner + length + (uint8_t)*at;
     for (size_t i = 0; i + 8 < length; i += 8)
         hash = hash * 33 + tj_eight_chars(at + i);
     hash =
@@ -218,9 +228,15 @@ static inline Passed *entry_for(Verifier *verifier, const OpDef *def, const char
     return &verifier->passed[tj_hash_mix(hash, 0) & verifier->mask];
 }
 
-static inline bool holds(const Passed *entry, const OpDef *def, const char *at, size_t length)
+static inline bool holds(const Passed *entry, const void *owner, const char *at, size_t length)
 {
-    return entry->length == length && entry->def == def && memcmp(entry->at, at, length) == 0;
+    return entry->length == length && entry->owner == owner && memcmp(entry->at, at, length) == 0;
+}
+
+Passed *tj_unless_passed(Verifier *verifier, const Passed *passed)
+{
+    Passed *entry = entry_for(verifier, passed->owner, passed->at, passed->length);
+    return holds(entry, passed->owner, passed->at, passed->length) ? NULL : entry;
 }
 
 enum { NUM_ROWS = sizeof rows / sizeof *rows };
@@ -238,7 +254,7 @@ static bool may_have(Verifier *verifier, const Row *row, uint64_t name_sketch)
 {
     uint64_t *sketch = &verifier->sketches[row - rows];
     for (const char *names = *sketch ? "" : row->names; *names;)
-        *sketch |= sketch_of(next_word(&names));
+        *sketch |= sketch_of(tj_next_word(&names));
     return (*sketch & name_sketch) != 0;
 }
 
@@ -253,7 +269,7 @@ static const Row *find_row(Reader *r, const OpDef *def, Text name)
     const Row *end = row + count;
     uint64_t sketch = sketch_of(name);
     while (row < end && !((is_dotted || may_have(r->verifier, row, sketch)) &&
-                          tj_word_index(name, row->names) >= 0 && is_for(row, def)))
+                          tj_word_index(name, row->names) >= 0 && tj_is_op_among(def, row->ops)))
         row++;
     row = row < end ? row : NULL;
     if (tj_char_is(*name.at, CHAR_LETTER) && tj_needs_verifying(r, name.at))
@@ -268,8 +284,9 @@ static bool verify_entry(Reader *r, const OpDef *def, Text name, Attr value)
         return true;
     const char *kind = row->kinds + strspn(row->kinds, "[");
     static const char *const numbers[] = {"an i64 that is a power of two", "an i64 from 0 to 2",
-                                          "an i32 from 0 to 3"};
-    int index = tj_word_index(tj_word_at(kind), "alignment enum3 flags2");
+                                          "an i32 from 0 to 3",
+                                          "an i32 that is 0, 2, 3, 4, 6 or 7"};
+    int index = tj_word_index(tj_word_at(kind), "alignment enum3 flags2 flags3");
     if (index >= 0)
         return tj_error_at(r, name.at, "'%s' needs '%.*s' to be %s", def->name, (int)name.length,
                            name.at, numbers[index]);
@@ -297,15 +314,20 @@ Verifier *tj_new_verifier(Reader *r)
     return r->verifier;
 }
 
+bool tj_verify_entries(Reader *r, Attr dictionary)
+{
+    for (AttrWalk walk = tj_attr_walk(r, dictionary); tj_attr_next(r, &walk);)
+        if (!verify_entry(r, r->op->def, walk.name, walk.value))
+            return false;
+    return !tj_failed(r->diag);
+}
+
 TJ_APART static bool verify_anew(Reader *r, Passed *entry, Passed dictionary)
 {
-    if (!tj_verify_attr(r, dictionary.at))
+    if (!tj_verify_attr(r, dictionary.at) || !tj_verify_entries(r, dictionary.at))
         return false;
-    for (AttrWalk walk = tj_attr_walk(r, dictionary.at); tj_attr_next(r, &walk);)
-        if (!verify_entry(r, dictionary.def, walk.name, walk.value))
-            return false;
     *entry = dictionary;
-    return !tj_failed(r->diag);
+    return true;
 }
 
 bool tj_verify_dictionary(Reader *r, const char *start, const char *end)

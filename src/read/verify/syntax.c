@@ -1,4 +1,5 @@
 /* The grammar of MLIR's builtin attributes and locations. */
+#include "read/loops/affine_map.h"
 #include "read/verify/verify.h"
 
 bool tj_verify_list(Reader *r, bool (*verify)(Reader *r), char closer)
@@ -92,7 +93,9 @@ static bool verify_place(Reader *r);
 static bool verify_position(Reader *r)
 {
     int64_t number;
-    return *r->at == '-' ? tj_expected(r, "a line or a column") : tj_parse_int(r, &number);
+    const char *start = r->at;
+    return tj_parse_int(r, &number) &&
+           ((uint64_t)number <= UINT32_MAX || tj_error_at(r, start, "expected a line or a column"));
 }
 
 /* `"file":1:2 to 3:4` or a part of it, `"name"` or `"name"(location)`. */
@@ -157,13 +160,39 @@ bool tj_verify_end(Reader *r)
     return true;
 }
 
+static bool verify_affine(Reader *r, Attr attr, bool is_set)
+{
+    AffineShape shape;
+    Operation program = {0};
+    return tj_affine_add_map(r, &program, attr, 0, is_set ? AFFINE_BOTH : AFFINE_NONE, &shape) &&
+           tj_skip_brackets(r);
+}
+
+static bool verify_stride(Reader *r)
+{
+    int64_t number;
+    return tj_eat(r, '?') || tj_parse_int(r, &number);
+}
+
+static bool verify_strided(Reader *r)
+{
+    return tj_expect(r, '<') && tj_expect(r, '[') && tj_verify_list(r, verify_stride, ']') &&
+           (!tj_eat(r, ',') ||
+            (tj_expect_word(r, "offset") && tj_expect(r, ':') && verify_stride(r))) &&
+           tj_expect(r, '>');
+}
+
 static bool verify_by_keyword(Reader *r)
 {
     Attr attr = r->at;
-    switch (tj_eat_one_of(r, "array loc dense dense_resource sparse")) {
+    switch (
+        tj_eat_one_of(r, "array loc affine_map affine_set strided dense dense_resource sparse")) {
     case -1: return *r->at == '<' ? tj_expected(r, "an attribute") : tj_parse_attr(r) != NULL;
     case 0: return verify_array(r);
     case 1: return tj_verify_location(r);
+    case 2: return verify_affine(r, attr, false);
+    case 3: return verify_affine(r, attr, true);
+    case 4: return verify_strided(r);
     default: r->at = attr; return tj_verify_elements_here(r, NULL) != NULL;
     }
 }
