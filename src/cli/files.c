@@ -18,8 +18,50 @@ static void check_length(const Input *input, size_t length)
         fail("'%s' is larger than 2 GiB", input->name);
 }
 
+static size_t read_some(const Input *input, int file, char *to, size_t room_bytes)
+{
+    ssize_t got;
+    do
+        got = read(file, to, room_bytes);
+    while (got < 0 && errno == EINTR);
+    if (got < 0)
+        fail("cannot read '%s': %s", input->name, strerror(errno));
+    return (size_t)got;
+}
+
+/* Appends until the end of `file`, or until the text has `most_bytes`. */
+static void read_up_to(Input *input, size_t *capacity, int file, size_t most_bytes)
+{
+    for (size_t got = 1; got && input->length < most_bytes; input->length += got) {
+        if (input->length == *capacity)
+            input->text = resize(input->text, (*capacity *= 2) + TJIT_TEXT_PADDING);
+        got = read_some(input, file, input->text + input->length, *capacity - input->length);
+        check_length(input, input->length + got);
+    }
+}
+
+/* Passes the rest of a pipe through a file, so that one which never ends cannot take 2 GiB of
+ * memory. What the file has no room for stays in the pipe. */
+static void read_through_file(Input *input, size_t *capacity, int pipe)
+{
+    enum { STEP_BYTES = 1 << 20 };
+    const char *folder = getenv("TMPDIR");
+    int file = open(folder ? folder : "/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    if (file < 0)
+        return;
+    void (*handler)(int) = signal(SIGXFSZ, SIG_IGN);
+    size_t length = input->length;
+    for (ssize_t moved; (moved = splice(pipe, NULL, file, NULL, STEP_BYTES, 0)) > 0;)
+        check_length(input, length += (size_t)moved);
+    signal(SIGXFSZ, handler);
+    lseek(file, 0, SEEK_SET);
+    read_up_to(input, capacity, file, SIZE_MAX);
+    close(file);
+}
+
 Input read_input(const char *path)
 {
+    enum { PROMPT_BYTES = 128 << 20 };
     bool is_stdin = strcmp(path, "-") == 0;
     Input input = {.name = is_stdin ? "<stdin>" : path};
     int file = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
@@ -30,13 +72,10 @@ Input read_input(const char *path)
         check_length(&input, (size_t)status.st_size);
     size_t capacity = S_ISREG(status.st_mode) ? (size_t)status.st_size + 1 : 1 << 16;
     input.text = resize(NULL, capacity + TJIT_TEXT_PADDING);
-    for (ssize_t got; (got = read(file, input.text + input.length, capacity - input.length));) {
-        if (got < 0 && errno != EINTR)
-            fail("cannot read '%s': %s", input.name, strerror(errno));
-        input.length += got > 0 ? (size_t)got : 0;
-        check_length(&input, input.length);
-        if (input.length == capacity)
-            input.text = resize(input.text, (capacity *= 2) + TJIT_TEXT_PADDING);
+    read_up_to(&input, &capacity, file, S_ISFIFO(status.st_mode) ? PROMPT_BYTES : SIZE_MAX);
+    if (S_ISFIFO(status.st_mode) && input.length >= PROMPT_BYTES) {
+        read_through_file(&input, &capacity, file);
+        read_up_to(&input, &capacity, file, SIZE_MAX);
     }
     memset(input.text + input.length, 0, TJIT_TEXT_PADDING);
     if (!is_stdin)

@@ -3,6 +3,8 @@
 import sys
 
 DEEP = 100000
+LONG = "vector<65536xi64>"
+BYTES = "!llvm.array<900000000 x i8>"
 DOUBLING = "".join(f"!t{i + 1} = !llvm.struct<(!t{i}, !t{i})>\n" for i in range(1000))
 NESTING = "".join(f"!t{i + 1} = !llvm.struct<(!t{i})>\n" for i in range(2000))
 SPELLING = "".join(f"!t{i + 1} = tensor<tuple<!t{i}, !t{i}>>\n" for i in range(100))
@@ -19,7 +21,18 @@ def chain(op, kind):
     return function(f"%v0 = llvm.load %q : !llvm.ptr -> {kind} {steps}")
 
 
+def with_vector(step, end=""):
+    steps = "".join(step.format(i=i, T=LONG) for i in range(5000))
+    return function(f"%v = llvm.load %q : !llvm.ptr -> {LONG} {steps} {end}")
+
+
 PROGRAMS = {
+    "vector-edges": with_vector("cf.cond_br %c, ^x(%v : {T}), ^b{i} ^b{i}: ",
+                                f"return ^x(%w: {LONG}):"),
+    "vector-calls": f"func.func private @g({LONG})" + with_vector("call @g(%v) : ({T}) -> ()"),
+    "vector-parameters": "".join(f"func.func @f{i}(%v: {LONG}) {{ return }}" for i in range(5000)),
+    "globals": "".join(f"memref.global @g{i} : memref<1000000000xi8> = dense<1>" for i in range(4)),
+    "constants": function(4 * f"llvm.mlir.constant(dense<1> : tensor<900000000xi8>) : {BYTES} "),
     "attributes": "#a = " + "[" * DEEP + "]" * DEEP,
     "locations": "#a = loc(" + '"a"(' * DEEP + "unknown" + ")" * DEEP + ")",
     "generic-regions": function('"scf.if"(%c) ({' * DEEP + "}, {}) : (i1) -> ()" * DEEP),
