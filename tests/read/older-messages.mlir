@@ -3,6 +3,7 @@
 // RUN: not mlir-tjit %t/tensor 2>&1 | FileCheck %t/tensor
 // RUN: not mlir-tjit %t/kind --no-generate 2>&1 | FileCheck %t/kind
 // RUN: not mlir-tjit %t/mixed 2>&1 | FileCheck %t/mixed
+// RUN: not mlir-tjit %t/numbered --no-generate 2>&1 | FileCheck %t/numbered
 //--- tensor
 func.func @main() {
   %t = linalg.init_tensor [4] : tensor<4xf32>
@@ -19,5 +20,11 @@ func.func @main(%v: vector<4xf32>) {
 func.func @main(%t: tensor<4xf32>) {
   %p = llvm.mlir.undef : !llvm.ptr<f32>
   // CHECK: :2:{{.*}}older MLIR: a pointer is now '!llvm.ptr'
+  return
+}
+//--- numbered
+func.func @main(%x: i16, %m: memref<i16>) {
+  %old = "memref.atomic_rmw"(%x, %m) <{kind = 5 : i64}> : (i16, memref<i16>) -> i16
+  // CHECK: :2:{{.*}}older MLIR: the numbers of its kinds have changed
   return
 }

@@ -9,7 +9,10 @@ typedef struct Change {
     const char *marker;
     const char *unless; /* the line has this too */
     const char *advice;
+    const char *fault; /* the error says this; for a line that may also be today's */
 } Change;
+
+#define RENUMBERED "the numbers of its kinds have changed; print it in custom form"
 
 // clang-format off
 static const Change changes[] = {
@@ -36,6 +39,9 @@ static const Change changes[] = {
     {"_rmw minf", .advice = "the kind is now 'minimumf' or 'minnumf'"},
     {"_rmw maxf", .advice = "the kind is now 'maximumf' or 'maxnumf'"},
     {"\"std.", .advice = "the std dialect was split into arith, cf, func and memref"},
+    {"\"memref.atomic_rmw\"", .advice = RENUMBERED, .fault = "in this way"},
+    {"\"affine.parallel\"", .advice = RENUMBERED, .fault = "in this way"},
+    {"\"llvm.intr.vector.insert\"", .advice = "the whole vector now comes first", .fault = "outside"},
     /* These are read, but a module that MLIR must rewrite has to be in today's syntax. */
     {"arith.minf", .advice = "it is now 'arith.minimumf'"},
     {"arith.maxf", .advice = "it is now 'arith.maximumf'"},
@@ -65,10 +71,11 @@ static bool has_typed_pointer(Text line)
     return false;
 }
 
-static const char *advice_for(Text line)
+static const char *advice_for(Text line, const char *message)
 {
     for (size_t i = 0; i < sizeof changes / sizeof *changes; i++)
-        if (has(line, changes[i].marker) && !has(line, changes[i].unless))
+        if (has(line, changes[i].marker) && !has(line, changes[i].unless) &&
+            (!changes[i].fault || strstr(message, changes[i].fault)))
             return changes[i].advice;
     return has_typed_pointer(line)
                ? "a pointer is now '!llvm.ptr', and each op states the type that "
@@ -88,7 +95,7 @@ void tj_explain_older_syntax(Diag *diag, const char *text, size_t length)
         start--;
     while (end < length && end - at < REACH_BYTES && text[end] != '\n')
         end++;
-    const char *advice = advice_for((Text){text + start, end - start});
+    const char *advice = advice_for((Text){text + start, end - start}, diag->message);
     size_t used = strlen(diag->message);
     if (advice)
         (void)snprintf(diag->message + used, sizeof diag->message - used,
