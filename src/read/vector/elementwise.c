@@ -214,9 +214,8 @@ static uint32_t lower_scalar_op(Reader *r, ScalarOp *scalar, Val *results)
     op->results.count = 0;
     if (!op->def->lower(r, op) || tj_failed(r->diag))
         return 0;
-    if (scalar->gives_pair &&
-        !tj_check_types(r, (Vals){op->results.at, op->results.count}, scalar->result_types, 1,
-                        "results"))
+    if (scalar->gives_pair && !tj_check_types(r, (Vals){op->results.at, op->results.count},
+                                              scalar->result_types, 1, "results"))
         return 0;
     uint32_t count = scalar->gives_pair ? 2 : op->results.count;
     for (uint32_t k = 0; k < count && k < MAX_RESULTS; k++) {
