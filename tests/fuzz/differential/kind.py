@@ -27,6 +27,10 @@ class Kind(ABC):
     def answers(self, programs, target, batch):
         """The line that each program must print."""
 
+    def second_answers(self, batch):
+        """The same from another route through the stock tools, for when the first may be wrong."""
+        return batch.answers
+
     def source(self, programs):
         """The C that their module is made from, if it is."""
         return None

@@ -58,7 +58,7 @@ def tidied(text):
     return "\n".join(lines) + "\n"
 
 
-def stock_answers(module):
+def stock_answers(module, is_optimized=False):
     """A campaign spends most of its time here. mlir-runner would take three times as long as llc,
     and the module is verified once, on translation."""
     tools, libraries, serially = llvm() / "bin", llvm() / "lib", "--mlir-disable-threading"
@@ -69,6 +69,8 @@ def stock_answers(module):
     link = ["gcc", "a.o", f"-L{libraries}", f"-Wl,-rpath,{libraries},--allow-shlib-undefined"]
     with tempfile.TemporaryDirectory(prefix="stock.") as folder:
         translated = run(translate, input=run(lower, input=module))
+        if is_optimized:
+            translated = run([tools / "opt", "-O1"], input=translated)
         run([*generate, "-o", "a.o"], input=translated, cwd=folder)
         run([*link, "-lmlir_c_runner_utils", "-lmlir_float16_utils", "-lm"], cwd=folder)
         return run([f"{folder}/a.out"], 60).decode().splitlines()
@@ -115,3 +117,6 @@ class Programs(Kind):
 
     def answers(self, programs, target, batch):
         return stock_answers(batch.module)
+
+    def second_answers(self, batch):
+        return stock_answers(batch.module, is_optimized=True)
