@@ -146,6 +146,6 @@ tjit_block tjit_build_function(tjit_builder *builder, tjit_symbol function)
         return NULL;
     }
     builder->function_serial = tj_builder_serial(builder);
-    Val *args = tj_begin_function(r, id, info.type, info.passing);
+    Val *args = tj_begin_function(r, id, info.type, info.passing, CONVENTION_C);
     return args ? tj_builder_name_block(builder, (Vals){args, info.type->num_inputs}) : NULL;
 }

@@ -40,7 +40,7 @@ static bool resolve_externals(Linker *linker, const LinkOptions *options)
             options->resolver
                 ? tj_resolver_find(options->resolver, symbol->name, symbol->name_length)
                 : 0;
-        if (!linker->addresses[id] && !(symbol->flags & SYMBOL_WEAK) &&
+        if (!linker->addresses[id] && !(symbol->flags & SYMBOL_OPTIONAL) &&
             (!missing || symbol->source < missing->source))
             missing = symbol;
     }

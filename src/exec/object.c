@@ -79,9 +79,9 @@ static void add_symbol(Writer *writer, SymbolId id)
 {
     const Placement *place = &writer->layout->places[id];
     const Symbol *symbol = &writer->module->symbols.at[place->section ? id : place->base];
-    unsigned binding = !is_global(writer, id)        ? STB_LOCAL
-                       : symbol->flags & SYMBOL_WEAK ? STB_WEAK
-                                                     : STB_GLOBAL;
+    unsigned binding = !is_global(writer, id)            ? STB_LOCAL
+                       : symbol->flags & SYMBOL_OPTIONAL ? STB_WEAK
+                                                         : STB_GLOBAL;
     unsigned type = place->section == SECTION_CODE ? STT_FUNC : STT_OBJECT;
     Elf64_Sym entry = {
         .st_name = add_string(writer, symbol->name),

@@ -352,6 +352,12 @@ static inline Value build_access(Builder *builder, Op *op, int64_t offset)
     return tj_build_copy(builder, op);
 }
 
+Value tj_build_freeze(Builder *builder, Value a)
+{
+    return build_folded(builder,
+                        &(Op){.code = OP_FREEZE, .type = tj_build_type(builder, a), .a = a});
+}
+
 Value tj_build_load(Builder *builder, Type type, Value address, int64_t offset, unsigned effects)
 {
     return build_access(
@@ -378,17 +384,57 @@ static Value first_result(const Builder *builder, Value producer)
     return tj_failed(builder->module->diag) ? 0 : producer;
 }
 
+/* Appends `op` with the results of its signature. */
+static inline Value build_with_results(Builder *builder, Op op)
+{
+    const Signature *placed = &builder->module->signatures.at[op.c];
+    op.type = placed->num_results ? placed->results[0].type : TY_VOID;
+    Value first = tj_build_raw(builder, op);
+    for (unsigned i = 1; i < placed->num_results; i++)
+        add_result(builder, first, i, placed->results[i].type);
+    return first_result(builder, first);
+}
+
+static ListId list_arguments(Builder *builder, SignatureId signature, const Value *args)
+{
+    return tj_build_list(builder, args, builder->module->signatures.at[signature].num_params);
+}
+
 Value tj_build_call(Builder *builder, Value callee, SignatureId signature, const Value *args,
                     unsigned effects)
 {
-    const Signature *placed = &builder->module->signatures.at[signature];
-    Op op = {.code = OP_CALL, .effects = (uint8_t)effects, .a = callee, .c = signature};
-    op.type = placed->num_results ? placed->results[0].type : TY_VOID;
-    op.b = tj_build_list(builder, args, placed->num_params);
-    Value call = tj_build_raw(builder, op);
-    for (unsigned i = 1; i < placed->num_results; i++)
-        add_result(builder, call, i, placed->results[i].type);
-    return first_result(builder, call);
+    return build_with_results(builder, (Op){.code = OP_CALL,
+                                            .effects = (uint8_t)effects,
+                                            .a = callee,
+                                            .b = list_arguments(builder, signature, args),
+                                            .c = signature});
+}
+
+Value tj_build_invoke(Builder *builder, Value callee, SignatureId signature, const Value *args,
+                      BlockId unwind)
+{
+    Successor ways[] = {{.block = tj_build_new_block(builder)}, {.block = unwind}};
+    Op invoke = {.code = OP_INVOKE,
+                 .a = callee,
+                 .b = list_arguments(builder, signature, args),
+                 .c = signature};
+    tj_build_terminator(builder, invoke, ways, 2);
+    tj_build_begin_block(builder, ways[0].block);
+    return build_with_results(builder,
+                              (Op){.code = OP_RECEIVE, .effects = EFFECT_ANY, .c = signature});
+}
+
+Value tj_build_landing(Builder *builder, BlockId unwind, SignatureId signature, PadId pad)
+{
+    tj_build_begin_block(builder, unwind);
+    Value exception = tj_build_raw(builder, (Op){.code = OP_RECEIVE,
+                                                 .type = TY_I64,
+                                                 .aux = RECEIVE_EXCEPTION,
+                                                 .effects = EFFECT_ANY,
+                                                 .b = pad,
+                                                 .c = signature});
+    add_result(builder, exception, 1, TY_I32);
+    return first_result(builder, exception);
 }
 
 Value tj_build_template(Builder *builder, uint32_t use, const Value *args)

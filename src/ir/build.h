@@ -107,6 +107,8 @@ Value tj_build_unary(Builder *builder, Opcode code, Type type, Value a);
 Value tj_build_compare(Builder *builder, Opcode code, unsigned predicate, Value a, Value b);
 Value tj_build_select(Builder *builder, Value condition, Value if_true, Value if_false);
 
+Value tj_build_freeze(Builder *builder, Value a);
+
 /* Any alignment will do. I1 is not a memory type. `effects` is 0, or EFFECT_ORDERED for volatile.
  */
 Value tj_build_load(Builder *builder, Type type, Value address, int64_t offset, unsigned effects);
@@ -115,6 +117,12 @@ void tj_build_store(Builder *builder, Value value, Value address, int64_t offset
 /* These return the first result; result k is that value plus k. */
 Value tj_build_call(Builder *builder, Value callee, SignatureId signature, const Value *args,
                     unsigned effects);
+/* The same for a call that may throw to `unwind`, a block that the caller begins with
+ * tj_build_landing. It leaves open a new block, in which the call has returned. */
+Value tj_build_invoke(Builder *builder, Value callee, SignatureId signature, const Value *args,
+                      BlockId unwind);
+/* Returns the exception's address, and the selector follows. */
+Value tj_build_landing(Builder *builder, BlockId unwind, SignatureId signature, PadId pad);
 /* `use` comes from tj_module_use_template. A kernel becomes a call. */
 Value tj_build_template(Builder *builder, uint32_t use, const Value *args);
 /* The same by key, such as "math.sqrt.f64". A key that the store lacks is an error. */

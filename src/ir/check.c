@@ -93,11 +93,14 @@ static bool is_well_typed(const Checker *checker, const Op *op)
     case OP_TRUNC: return tj_type_is_int(a) && type < a;
     case OP_SEXT:
     case OP_ZEXT: return tj_type_is_int(type) && a < type;
+    case OP_FREEZE: return a == type;
     case OP_BITCAST: return a != type && tj_type_bits(a) == tj_type_bits(type);
     case OP_LOAD: return a == TY_I64 && type > TY_I1;
     case OP_STORE: return a == TY_I64 && b > TY_I1;
     case OP_TEMPLATE: return matches_template(checker, op);
     case OP_CALL:
+    case OP_INVOKE:
+    case OP_TAIL_CALL:
         return a == TY_I64 &&
                matches_abi(checker, op->b, signatures[op->c].params, signatures[op->c].num_params);
     case OP_BRANCH: return a == TY_I1;
@@ -135,7 +138,12 @@ static bool check_edge(const Checker *checker, const Edge *edge)
     while (i < args.count && params[i].code == OP_PARAM &&
            params[i].type == type_of(checker, args.at[i]))
         i++;
-    return require(checker, i == args.count && params[i].code != OP_PARAM,
+    bool is_invoke = function->ops[checker->at].code == OP_INVOKE;
+    return require(checker,
+                   is_invoke == (params->code == OP_RECEIVE) &&
+                       (!is_invoke || checker->cfg.blocks[edge->target].num_preds == 1),
+                   "only an invoke's own blocks start with a receive") &&
+           require(checker, i == args.count && params[i].code != OP_PARAM,
                    "arguments differ from the successor's parameters");
 }
 
@@ -143,7 +151,8 @@ static bool has_right_edges(const Function *function, const Block *block)
 {
     const Op *last = &function->ops[block->end - 1];
     if (last->code != OP_TABLE)
-        return block->num_edges == (last->code == OP_BRANCH ? 2U : last->code == OP_JUMP);
+        return block->num_edges ==
+               (last->code == OP_BRANCH || last->code == OP_INVOKE ? 2U : last->code == OP_JUMP);
     List table = tj_list(function, last->c);
     for (uint32_t i = 0; i < table.count; i++)
         if (table.at[i] >= block->num_edges)

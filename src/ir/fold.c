@@ -368,12 +368,22 @@ static Value fold_unary(Builder *builder, Op *op)
     return 0;
 }
 
+static Value fold_freeze(Builder *builder, const Op *op)
+{
+    const Op *a = tj_build_op(builder, op->a);
+    if (a->code == OP_UNDEF)
+        return tj_build_const(builder, op->type, 0);
+    return a->code == OP_CONST || a->code == OP_SYMBOL || a->code == OP_SLOT || a->code == OP_FREEZE
+               ? op->a
+               : 0;
+}
+
 Value tj_fold(Builder *builder, Op *op)
 {
     if (op->code == OP_SELECT)
         return fold_select(builder, op);
     if (op->code == OP_FNEG || op->code >= OP_TRUNC)
-        return fold_unary(builder, op);
+        return op->code == OP_FREEZE ? fold_freeze(builder, op) : fold_unary(builder, op);
     bool is_compare = op->code == OP_ICMP || op->code == OP_FCMP;
     if (tj_build_op(builder, op->a)->code == OP_CONST &&
         (is_compare || tj_op_is(op, IS_COMMUTATIVE))) {

@@ -76,6 +76,7 @@ enum {
     IS_COMMUTATIVE = 2,
     HAS_LIST = 4, /* `b` is a list of further operands */
     IS_TERMINATOR = 8,
+    IS_CALL = 16, /* of `a`, with the arguments `b` and the SignatureId `c` */
 };
 
 /* What one op may do, in Op.effects. An op with none can be moved, merged or dropped. */
@@ -98,8 +99,20 @@ enum { FLOAT_REASSOCIATE = 1, FLOAT_CONTRACT = 2 };
 /* Op.aux of OP_ADD, OP_SUB, OP_MUL and OP_SHL: a result that wraps is poison. */
 enum { WRAP_NO_SIGNED = 1, WRAP_NO_UNSIGNED = 2 };
 
+/* Op.aux of OP_LOAD and OP_STORE: the program moves a pointer, and not an integer or bytes. */
+enum { ACCESS_POINTER = 1 };
+
+/* Op.aux of OP_RECEIVE: `b` is a PadId, and the results are the exception and its selector. */
+enum { RECEIVE_EXCEPTION = 1 };
+
 /* X(opcode, name, how many of a, b, c are values, traits, effects).
- * Integer ops take I8 to I64. Only AND, OR, XOR, SELECT, ICMP eq and ne, and the casts take I1. */
+ * Integer ops take I8 to I64. Only AND, OR, XOR, SELECT, ICMP eq and ne, and the casts take I1.
+ *
+ * FREEZE gives one definite value, and hides how its operand was made: from something undefined,
+ * with a flag that it broke, or by sums that leave the object where they began.
+ *
+ * INVOKE is a call that returns along edge 0 and throws along edge 1. Each edge is the only one to
+ * its block, which starts with a RECEIVE. */
 // clang-format off
 #define TJ_OPCODES(X)                                                                              \
     X(NOP,           "nop",           0, IS_FLOATING, 0)                                           \
@@ -137,18 +150,23 @@ enum { WRAP_NO_SIGNED = 1, WRAP_NO_UNSIGNED = 2 };
     X(TRUNC,         "trunc",         1, 0, 0)                                                     \
     X(SEXT,          "sext",          1, 0, 0)                                                     \
     X(ZEXT,          "zext",          1, 0, 0)                                                     \
+    X(FREEZE,        "freeze",        1, 0, 0)                                                     \
     X(BITCAST,       "bitcast",       1, 0, 0)           /* I32 and F32, or I64 and F64 */         \
     X(LOAD,          "load",          1, 0, EFFECT_READS | EFFECT_TRAPS) /* at a + int32 c */      \
     X(STORE,         "store",         2, 0, EFFECT_WRITES | EFFECT_TRAPS) /* b at a + int32 c */   \
     X(TEMPLATE,      "template",      0, HAS_LIST, 0)    /* c: index into Module.templates */      \
-    X(CALL,          "call",          1, HAS_LIST, EFFECT_ANY) /* of a; c: SignatureId */          \
+    X(CALL,          "call",          1, IS_CALL | HAS_LIST, EFFECT_ANY)                           \
+    X(RECEIVE,       "receive",       0, 0, EFFECT_ANY)  /* c: the SignatureId of its invoke */    \
     X(ALLOCA,        "alloca",        1, 0, EFFECT_ORDERED) /* a bytes, a multiple of 16 */        \
     X(STACK_SAVE,    "stack_save",    0, 0, EFFECT_ORDERED)                                        \
     X(STACK_RESTORE, "stack_restore", 1, 0, EFFECT_ORDERED)                                        \
+    X(FRAME,         "frame",         0, 0, EFFECT_ORDERED) /* the frame pointer */                \
     X(VA_LIST,       "va_list",       0, 0, EFFECT_ORDERED) /* address of a list to copy from */   \
     X(JUMP,          "jump",          0, IS_TERMINATOR, EFFECT_ORDERED)                            \
     X(BRANCH,        "branch",        1, IS_TERMINATOR, EFFECT_ORDERED) /* a ? edge 0 : edge 1 */  \
     X(TABLE,         "table",         1, IS_TERMINATOR, EFFECT_ORDERED) /* edge (list c)[a] */     \
+    X(INVOKE,        "invoke",        1, IS_TERMINATOR | IS_CALL | HAS_LIST, EFFECT_ANY)           \
+    X(TAIL_CALL,     "tail_call",     1, IS_TERMINATOR | IS_CALL | HAS_LIST, EFFECT_ANY)           \
     X(RETURN,        "return",        0, IS_TERMINATOR | HAS_LIST, EFFECT_ORDERED)                 \
     X(TRAP,          "trap",          0, IS_TERMINATOR, EFFECT_ORDERED) /* also `unreachable` */
 // clang-format on

@@ -81,20 +81,80 @@ SymbolId tj_module_add_symbol(Module *module, const char *name, size_t length, u
                : 0;
 }
 
-SymbolId tj_module_add_constant(Module *module, const void *bytes, size_t size_bytes,
-                                uint32_t align_bytes)
+static SymbolId add_read_only(Module *module, Data contents)
 {
-    Data *data = TJ_NEW(module->arena, Data, 1);
-    const uint8_t *copy = tj_arena_copy(module->arena, bytes, size_bytes);
-    SymbolId id = data && copy ? tj_module_add_symbol(module, "", 0, TJ_NO_SOURCE) : 0;
-    if (!id)
+    Data *data = tj_arena_copy(module->arena, &contents, sizeof contents);
+    SymbolId id = data ? tj_module_add_symbol(module, "", 0, TJ_NO_SOURCE) : 0;
+    if (!id || tj_failed(module->diag))
         return 0;
-    *data = (Data){.bytes = copy, .size_bytes = size_bytes, .align_bytes = align_bytes};
     Symbol *symbol = &module->symbols.at[id];
     symbol->kind = SYMBOL_DATA;
     symbol->flags = SYMBOL_PRIVATE | SYMBOL_READ_ONLY;
     symbol->data = data;
     return id;
+}
+
+SymbolId tj_module_add_constant(Module *module, const void *bytes, size_t size_bytes,
+                                uint32_t align_bytes)
+{
+    return add_read_only(module, (Data){.bytes = tj_arena_copy(module->arena, bytes, size_bytes),
+                                        .size_bytes = size_bytes,
+                                        .align_bytes = align_bytes});
+}
+
+SymbolId tj_module_add_addresses(Module *module, size_t size_bytes, const DataAddress *addresses,
+                                 uint32_t count)
+{
+    return add_read_only(module, (Data){.size_bytes = size_bytes,
+                                        .align_bytes = sizeof(uint64_t),
+                                        .num_addresses = count,
+                                        .addresses = tj_arena_copy(module->arena, addresses,
+                                                                   count * sizeof *addresses)});
+}
+
+SymbolId tj_module_final_symbol(const Module *module, SymbolId symbol, int32_t *offset)
+{
+    const Symbol *symbols = module->symbols.at;
+    for (uint32_t steps = module->symbols.count; symbols[symbol].kind == SYMBOL_ALIAS && steps;
+         steps--) {
+        *offset += symbols[symbol].alias.offset;
+        symbol = symbols[symbol].alias.symbol;
+    }
+    return symbol;
+}
+
+static bool is_general(const AbiValue *param)
+{
+    return tj_type_is_int(param->type) && !(param->flags & ABI_BY_VALUE);
+}
+
+/* Integers have registers of their own there, and the rest is placed as if they were absent. */
+TJ_APART static bool place_preserving_none(Module *module, Signature *signature)
+{
+    const Target *target = module->target;
+    Signature rest = *signature;
+    rest.params = TJ_NEW(module->arena, AbiValue, signature->num_params);
+    rest.num_params = 0;
+    if (!rest.params)
+        return false;
+    for (uint32_t i = 0; i < signature->num_params; i++)
+        if (!is_general(&signature->params[i]))
+            rest.params[rest.num_params++] = signature->params[i];
+    if (signature->num_params - rest.num_params > target->num_preserve_none_args)
+        return tj_fail(module->diag, TJIT_ERR_UNSUPPORTED, TJ_NO_SOURCE,
+                       "'preserve_nonecc' passes at most %u integers and pointers on %s",
+                       target->num_preserve_none_args, target->name);
+    target->place(&rest);
+    const Register *next = target->preserve_none_args;
+    for (AbiValue *param = signature->params; param < signature->params + signature->num_params;
+         param++) {
+        if (is_general(param))
+            param->reg = *next++;
+        else
+            *param = *rest.params++;
+    }
+    signature->stack_bytes = rest.stack_bytes;
+    return true;
 }
 
 SignatureId tj_module_add_signature(Module *module, const Signature *signature)
@@ -105,6 +165,9 @@ SignatureId tj_module_add_signature(Module *module, const Signature *signature)
     if (!copy.params || !copy.results)
         return 0;
     module->target->place(&copy);
+    if (copy.convention == CONVENTION_PRESERVE_NONE && !copy.is_variadic &&
+        !place_preserving_none(module, &copy))
+        return 0;
     return TJ_PUSH(module->arena, module->signatures, copy) ? module->signatures.count - 1 : 0;
 }
 

@@ -3,7 +3,7 @@
 #ifndef TJ_IR_MODULE_H
 #define TJ_IR_MODULE_H
 
-#include "base/arena.h"
+#include "base/bytes.h"
 #include "ir/ir.h"
 #include "store/store.h"
 #include "target/target.h"
@@ -20,13 +20,19 @@ typedef enum SymbolKind {
 } SymbolKind;
 
 enum {
-    SYMBOL_PRIVATE = 1, /* internal linkage: local in an object file */
-    SYMBOL_WEAK = 2,    /* an external that may be absent, and is then null */
+    SYMBOL_PRIVATE = 1,  /* internal linkage: local in an object file */
+    SYMBOL_OPTIONAL = 2, /* an external that may be absent, and is then null */
     SYMBOL_READ_ONLY = 4,
     SYMBOL_NO_INLINE = 8,
     SYMBOL_ALWAYS_INLINE = 16,
     SYMBOL_COLD = 32,
-    SYMBOL_KEEP = 64, /* the caller may look it up, so it stays even if private and unused */
+    SYMBOL_KEEP = 64,  /* the caller may look it up, so it stays even if private and unused */
+    SYMBOL_WEAK = 128, /* a definition that gives way to another of the same name */
+    SYMBOL_EQUIVALENT =
+        256,             /* with that: any other means the same, so passes may rely on this one */
+    SYMBOL_HIDDEN = 512, /* not exported from a shared library */
+    SYMBOL_THREAD_LOCAL = 1024, /* its data is what each thread's copy starts as */
+    SYMBOL_BORROWED = 2048,     /* a weak copy of what a library defines */
 };
 
 /* Symbol.mode: how a function stands to streaming mode and ZA state. */
@@ -57,9 +63,10 @@ typedef struct Data {
 typedef struct Symbol {
     const char *name; /* NUL-terminated; empty when anonymous */
     uint32_t name_length;
+    uint16_t flags;
     uint8_t kind; /* SymbolKind */
-    uint8_t flags;
     uint8_t mode;
+    uint8_t align_log2;   /* of a function */
     uint32_t source;      /* its definition, or else its first mention */
     uint32_t code_offset; /* of a function or kernel; set by the stitcher */
     uint32_t code_bytes;  /* 0 if it was left out */
@@ -73,6 +80,41 @@ typedef struct Symbol {
         } alias;
     };
 } Symbol;
+
+/* Whether what the module holds for the symbol is what it will mean. */
+static inline bool tj_symbol_is_settled(const Symbol *symbol)
+{
+    return (symbol->flags & (SYMBOL_WEAK | SYMBOL_EQUIVALENT)) != SYMBOL_WEAK;
+}
+
+typedef uint32_t PadId; /* index into Exceptions.pads; 0 is none */
+
+/* Which exceptions stop at an invoke. Its clauses are tried in order. A positive one counts from 1
+ * in Exceptions.types, a negative one from -1 in Exceptions.filters, and 0 is a clean-up. */
+typedef struct LandingPad {
+    SymbolId personality; /* data that holds the address of the function that reads the clauses */
+    uint32_t num_clauses;
+    const int32_t *clauses;
+} LandingPad;
+
+typedef struct Exceptions {
+    TJ_ARRAY(LandingPad) pads;
+    TJ_ARRAY(SymbolId) types; /* 0 stands for any */
+    Bytes filters;            /* lists of types, each in LEB128 and ended by 0 */
+} Exceptions;
+
+/* A function gets its thread's copy of `variable` by calling `accessor` with the address of the
+ * variable's descriptor. Those are in Module.thread_descriptors, in the same order. */
+typedef struct ThreadLocalUse {
+    SymbolId variable, accessor;
+} ThreadLocalUse;
+
+/* Globals that the program puts in a named section, joined into one. */
+typedef struct NamedSection {
+    const char *name;
+    SymbolId data;
+    SymbolId start, stop; /* the aliases `__start_NAME` and `__stop_NAME`, or 0 */
+} NamedSection;
 
 /* A template that an op names, and what the module keeps for it. */
 typedef struct TemplateUse {
@@ -98,6 +140,12 @@ typedef struct Module {
     TJ_ARRAY(Signature) signatures;
     TJ_ARRAY(TemplateUse) templates;              /* entry 0 is unused */
     TJ_ARRAY(SymbolId) constructors, destructors; /* each in the order to call them */
+    uint32_t num_initializers; /* the first constructors, which only complete the module's data */
+    Exceptions exceptions;
+    TJ_ARRAY(ThreadLocalUse) thread_locals;
+    SymbolId thread_descriptors;
+    TJ_ARRAY(NamedSection) sections;
+    bool has_own_library; /* `malloc`, `memcpy` and their like may not be the C library's */
     IdTable symbols_by_name, templates_by_address;
 } Module;
 
@@ -109,11 +157,16 @@ SymbolId tj_module_find_symbol(const Module *module, const char *name, size_t le
 SymbolId tj_module_symbol(Module *module, const char *name, size_t length, uint32_t source);
 /* Adds an external that no look-up by name finds; the name is for people and the linker. */
 SymbolId tj_module_add_symbol(Module *module, const char *name, size_t length, uint32_t source);
+/* Private read-only data that is all zero but for these addresses, which are copied. */
+SymbolId tj_module_add_addresses(Module *module, size_t size_bytes, const DataAddress *addresses,
+                                 uint32_t count);
+/* Follows aliases, adding their offsets to `offset`. */
+SymbolId tj_module_final_symbol(const Module *module, SymbolId symbol, int32_t *offset);
 /* Anonymous read-only data. `bytes` is copied. */
 SymbolId tj_module_add_constant(Module *module, const void *bytes, size_t size_bytes,
                                 uint32_t align_bytes);
 
-/* Copies the signature and places its values by the target's C convention. The results must fit
+/* Copies the signature and places its values by its convention. The results must fit
  * in registers (Target.results_fit): larger ones go through an ABI_RESULT_ADDRESS parameter. */
 SignatureId tj_module_add_signature(Module *module, const Signature *signature);
 

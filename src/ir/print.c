@@ -95,6 +95,8 @@ static void print_detail(const Printer *printer, const Op *op)
     } else if (op->code == OP_TEMPLATE) {
         put(printer, " ");
         put(printer, printer->module->templates.at[op->c].key);
+    } else if (op->code == OP_RECEIVE && op->aux == RECEIVE_EXCEPTION) {
+        put(printer, " exception");
     } else if (op->code == OP_BRANCH && op->aux) {
         put(printer, op->aux == BRANCH_LIKELY ? " likely" : " unlikely");
     } else if ((op->code == OP_LOAD || op->code == OP_STORE) && op->effects & EFFECT_ORDERED) {

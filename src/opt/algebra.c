@@ -249,8 +249,9 @@ static Value narrow_compare(Graph *graph, Op op, int64_t constant)
 
 static bool is_never_null(const Graph *graph, const Op *op)
 {
-    return op->code == OP_SLOT || (op->code == OP_SYMBOL &&
-                                   !(graph->builder.module->symbols.at[op->b].flags & SYMBOL_WEAK));
+    return op->code == OP_SLOT ||
+           (op->code == OP_SYMBOL &&
+            !(graph->builder.module->symbols.at[op->b].flags & SYMBOL_OPTIONAL));
 }
 
 static Value simplify_compare(Graph *graph, Op op, int64_t constant)
@@ -331,6 +332,7 @@ Value tj_simplify_algebra(Graph *graph, Value value)
     case OP_SEXT:
     case OP_ZEXT: return simplify_extension(graph, op);
     case OP_FNEG:
+    case OP_FREEZE:
     case OP_BITCAST: return 0;
     default:
         return is_const(graph, op.b, &constant) ? simplify_with_constant(graph, op, constant) : 0;

@@ -19,8 +19,8 @@ typedef struct Object {
     uint32_t id;
 } Object;
 
-/* Pointers are integers here, so a sum is in its base's object only if the rest is an index and
- * not, say, the distance to another object. */
+/* Pointers are integers here, so a sum's base is the operand that is not an index. A pointer that
+ * the program makes from an integer is frozen, and so has no known base. */
 static bool is_index(const Graph *graph, Value value)
 {
     int64_t constant;
@@ -47,8 +47,9 @@ static Object object_of(const Graph *graph, Value address)
     if (op->code == OP_SLOT)
         return (Object){OBJECT_SLOT, op->b};
     if (op->code == OP_SYMBOL) {
-        /* An external or an alias may be another name for any global. */
-        bool is_own = graph->builder.module->symbols.at[op->b].kind == SYMBOL_DATA;
+        /* An external, a weak symbol or an alias may be another name for any global. */
+        const Symbol *symbol = &graph->builder.module->symbols.at[op->b];
+        bool is_own = symbol->kind == SYMBOL_DATA && tj_symbol_is_settled(symbol);
         return (Object){is_own ? OBJECT_SYMBOL : OBJECT_ARGUMENT, op->b};
     }
     if (op->code == OP_CALL &&
@@ -110,7 +111,9 @@ bool tj_cannot_fault(const Graph *graph, Value load)
         size_bytes = graph->builder.function.slots[address->b].size_bytes;
     } else if (address->code == OP_SYMBOL) {
         const Symbol *symbol = &graph->builder.module->symbols.at[address->b];
-        size_bytes = symbol->kind == SYMBOL_DATA && symbol->data ? symbol->data->size_bytes : 0;
+        size_bytes = symbol->kind == SYMBOL_DATA && tj_symbol_is_settled(symbol)
+                         ? symbol->data->size_bytes
+                         : 0;
     }
     return offset >= 0 && (uint64_t)offset + tj_type_bytes(type_of(graph, load)) <= size_bytes;
 }

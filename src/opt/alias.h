@@ -17,6 +17,13 @@ static inline bool clobbers_memory(const Op *op)
     return op->effects & EFFECT_ORDERED || (op->effects & EFFECT_WRITES && op->code != OP_STORE);
 }
 
+/* Whether a load makes a pointer of what `access` takes for something else. It must then be frozen,
+ * as a pointer made from an integer is. */
+static inline bool puns_pointer(const Op *load, const Op *access)
+{
+    return load->aux & ~access->aux & ACCESS_POINTER;
+}
+
 /* Whether addresses made from these two are in different objects, whenever each is computed. */
 bool tj_distinct_objects(const Graph *graph, Value a, Value b);
 /* Takes a value that both addresses use to be the same for both. */

@@ -42,6 +42,7 @@ static const StreamAccess *find_store(const Graph *graph, const Streams *streams
         if (store->stream == load->stream && store->offset == load->offset + stride &&
             op_at(graph, store->op)->code == OP_STORE)
             return access_type(graph, store->op) == type_of(graph, load->op) &&
+                           !puns_pointer(op_at(graph, load->op), op_at(graph, store->op)) &&
                            dominates(graph, graph->nodes[store->op].block, streams->shape.latch) &&
                            is_undisturbed(graph, streams, load, store)
                        ? store

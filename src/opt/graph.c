@@ -194,6 +194,11 @@ Value tj_put_unary(Graph *graph, Opcode code, Type type, Value a)
     return tj_put(graph, (Op){.code = code, .type = type, .a = a});
 }
 
+Value tj_put_freeze(Graph *graph, Value a)
+{
+    return tj_put(graph, (Op){.code = OP_FREEZE, .type = type_of(graph, a), .a = a});
+}
+
 Value tj_put_compare(Graph *graph, IntPredicate predicate, Value a, Value b)
 {
     return tj_put(graph, (Op){.code = OP_ICMP, .type = TY_I1, .aux = predicate, .a = a, .b = b});

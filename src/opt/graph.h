@@ -100,6 +100,7 @@ Value tj_put(Graph *graph, Op op);
 Value tj_put_binary(Graph *graph, Opcode code, Value a, Value b);
 Value tj_put_constant(Graph *graph, Opcode code, Value a, int64_t constant);
 Value tj_put_unary(Graph *graph, Opcode code, Type type, Value a);
+Value tj_put_freeze(Graph *graph, Value a);
 Value tj_put_compare(Graph *graph, IntPredicate predicate, Value a, Value b);
 Value tj_put_load(Graph *graph, Type type, Value address, uint32_t offset);
 void tj_put_store(Graph *graph, Value value, Value address, uint32_t offset);
@@ -230,6 +231,12 @@ static inline bool is_const(const Graph *graph, Value value, int64_t *bits)
 static inline bool is_with_const(const Graph *graph, Value value, Opcode code, int64_t *bits)
 {
     return op_at(graph, value)->code == code && is_const(graph, operand(graph, value, 1), bits);
+}
+
+/* An invoke is a terminator, so in the body of a block its receive stands for it. */
+static inline bool is_call_in_body(const Op *op)
+{
+    return op->code == OP_CALL || op->code == OP_RECEIVE;
 }
 
 /* The further results of an op follow it in its ring, and must stay there. */

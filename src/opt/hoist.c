@@ -42,7 +42,7 @@ static void describe_block(const Graph *graph, Facts *facts, BlockId block)
     FOR_EACH_OP (graph, block, value) {
         const Op *op = op_at(graph, value);
         facts->size++;
-        facts->has_call |= op->code == OP_CALL;
+        facts->has_call |= is_call_in_body(op);
         if (clobbers_memory(op))
             facts->is_clobbered = true;
         else if (op->code == OP_STORE)

@@ -14,6 +14,7 @@ enum {
     MAX_RECURSIVE_COST = 24,
     EAGER_FACTOR = 2, /* at -O2 and above */
     MAX_COST = 1000,
+    NEVER = 1 << 20,
     BASE_GROWTH = 1000,    /* a caller may grow by this much plus half its own size */
     MAX_FRAME_BYTES = 512, /* more could overflow the stack of a recursive caller */
     SMALL_SLOT_BYTES = 8,  /* these are mostly values by now */
@@ -44,7 +45,9 @@ static uint32_t op_cost(const Graph *graph, Value value)
 {
     const Op *op = op_at(graph, value);
     if (op->code >= OP_ALLOCA && op->code <= OP_VA_LIST)
-        return MAX_COST; /* these need a frame of their own */
+        return NEVER; /* these need a frame of their own */
+    if (op->code == OP_INVOKE || op->code == OP_TAIL_CALL)
+        return NEVER;
     if (op->code == OP_CALL)
         return CALL_COST + list_at(graph, op->b).count;
     if (op->code == OP_TABLE)
@@ -64,11 +67,12 @@ void tj_inline_summarize(Graph *graph, Summary *summary)
             frame_bytes += function->slots[i].size_bytes;
     Reachable reachable;
     summary->cost = 0;
-    if (module->symbols.at[symbol].flags & SYMBOL_NO_INLINE || frame_bytes > MAX_FRAME_BYTES ||
+    if (module->symbols.at[symbol].flags & SYMBOL_NO_INLINE ||
+        !tj_symbol_is_settled(&module->symbols.at[symbol]) || frame_bytes > MAX_FRAME_BYTES ||
         module->signatures.at[function->signature].is_variadic ||
         !tj_find_reachable(graph, &reachable))
         return;
-    summary->is_leaf = true;
+    summary->is_leaf = summary->cannot_throw = true;
     uint32_t limit = base_limit(graph, symbol, true) + KNOWN_FUNCTION_BONUS;
     uint64_t cost = 1;
     bool calls_others = false;
@@ -76,6 +80,7 @@ void tj_inline_summarize(Graph *graph, Summary *summary)
         Value last = terminator_of(graph, reachable.blocks[i]);
         FOR_EACH_OP (graph, reachable.blocks[i], value) {
             cost += op_cost(graph, value);
+            summary->cannot_throw &= op_at(graph, value)->code != OP_CALL;
             if (op_at(graph, value)->code != OP_CALL || op_at(graph, last)->code == OP_TRAP)
                 continue;
             summary->is_leaf = false;
@@ -280,10 +285,36 @@ static void inline_call(Graph *graph, Value call)
     }
 }
 
+/* Makes an ordinary call of an invoke that is to be inlined, and so cannot throw. */
+static bool demote_invoke(Graph *graph, BlockId block)
+{
+    Value invoke = terminator_of(graph, block);
+    if (op_at(graph, invoke)->code != OP_INVOKE || !weigh(graph, invoke) ||
+        !graph->program->summaries[op_at(graph, operand(graph, invoke, 0))->b].cannot_throw)
+        return false;
+    Op *receive = op_at(graph, first_op(graph, edges_of(graph, block)->target));
+    receive->code = OP_CALL;
+    receive->a = op_at(graph, invoke)->a;
+    receive->b = op_at(graph, invoke)->b;
+    tj_graph_take_edge(graph, block, 0);
+    graph->flow_state = FLOW_STALE;
+    return true;
+}
+
+static bool demote_invokes(Graph *graph, const Reachable *reachable)
+{
+    bool changed = false;
+    for (uint32_t i = 0; i < reachable->count; i++)
+        changed |= demote_invoke(graph, reachable->blocks[i]);
+    return changed;
+}
+
 bool tj_opt_inline(Graph *graph)
 {
     Reachable reachable;
-    if (!tj_find_reachable(graph, &reachable))
+    if (!tj_find_reachable(graph, &reachable) ||
+        (graph->builder.module->exceptions.pads.count && demote_invokes(graph, &reachable) &&
+         !tj_find_reachable(graph, &reachable)))
         return false;
     graph->has_new_callees = false;
     TJ_ARRAY(Value) calls = {0};

@@ -100,7 +100,7 @@ bool tj_loop_has_call(const Graph *graph, const Loop *loop)
 {
     for (uint32_t i = loop->first; i < loop->end; i++)
         FOR_EACH_OP (graph, graph->flow.cfg.order[i], value)
-            if (op_at(graph, value)->code == OP_CALL)
+            if (is_call_in_body(op_at(graph, value)))
                 return true;
     return false;
 }

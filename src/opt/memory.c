@@ -116,18 +116,28 @@ static Value reinterpret(Graph *graph, Value stored, Type type)
     return tj_type_is_int(from) && type < from ? tj_put_unary(graph, OP_TRUNC, type, stored) : 0;
 }
 
+/* `value`, which may be 0, is what an earlier access moved. */
+static Value as_loaded(Graph *graph, Value load, Value access, Value value)
+{
+    return value && puns_pointer(op_at(graph, load), op_at(graph, access))
+               ? tj_put_freeze(graph, value)
+               : value;
+}
+
 Value tj_known_load(Graph *graph, Value load, Value earlier)
 {
     Value memory = graph->nodes[load].mark;
     for (unsigned i = 0; i < MAX_STORES_SKIPPED; i++, memory = graph->nodes[memory].mark) {
         const Op *writer = op_at(graph, memory);
         if (earlier && graph->nodes[earlier].mark == memory)
-            return earlier;
+            return as_loaded(graph, load, earlier, earlier);
         if (writer->code != OP_STORE || clobbers_memory(writer))
             return 0;
         if (tj_may_alias(graph, load, memory))
             return tj_same_address(graph, load, memory)
-                       ? reinterpret(graph, operand(graph, memory, 1), type_of(graph, load))
+                       ? as_loaded(
+                             graph, load, memory,
+                             reinterpret(graph, operand(graph, memory, 1), type_of(graph, load)))
                        : 0;
     }
     return 0;

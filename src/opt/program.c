@@ -49,7 +49,7 @@ static void count_calls(Program *program, SymbolId caller, const Function *funct
     summary->may_loop = loops.end != 0;
     for (Value value = 1; value < function->num_ops; value++) {
         const Op *op = &function->ops[value];
-        if (op->code != OP_CALL)
+        if (!tj_op_is(op, IS_CALL))
             continue;
         summary->makes_calls = true;
         summary->returns_twice |= (op->effects & EFFECT_RETURNS_TWICE) != 0;
@@ -133,7 +133,8 @@ bool tj_program_init(Program *program, Module *module, Arena *arena)
                          .stack = TJ_NEW(arena, Visit, count)};
     if (!program->summaries || !program->order || !program->stack)
         return false;
-    find_library_functions(program);
+    if (!module->has_own_library)
+        find_library_functions(program);
     tj_program_prune(program);
     for (uint32_t i = 0; i < program->num_ordered; i++)
         count_calls(program, program->order[i], module->symbols.at[program->order[i]].function);

@@ -16,6 +16,7 @@ typedef struct Summary {
     bool is_address_taken;      /* by some data */
     bool returns_twice;         /* it calls setjmp or its like */
     bool is_leaf;               /* it calls only on the way to a trap */
+    bool cannot_throw;          /* it calls nothing at all */
     bool has_loop;              /* an innermost one without a call */
     bool calls_indirectly;
     bool is_small_recursion; /* it calls itself and nothing else */

@@ -17,6 +17,7 @@ typedef struct Cell {
     uint32_t stores;      /* a chain of blocks */
     uint32_t definitions; /* the top of its stack in Promoter.definitions */
     bool is_read, is_kept;
+    bool holds_others; /* something is stored there that is not a pointer */
 } Cell;
 
 typedef struct Definition {
@@ -71,6 +72,7 @@ static void describe_cells(Promoter *promoter)
             cell->top = block;
         else if (!cell->top || !dominates(graph, cell->top, block))
             cell->top = ENTRY_BLOCK;
+        cell->holds_others |= is_store && !(op_at(graph, access.op)->aux & ACCESS_POINTER);
         if (is_store)
             add_link(promoter, &cell->stores, block);
         else
@@ -201,7 +203,9 @@ static void rename_access(Promoter *promoter, Access access, BlockId block, uint
         unlink_op(graph, access.op);
     } else {
         graph->cursor = access.op;
-        replace_op(graph, access.op, current_value(promoter, access.cell, op->type, now));
+        bool is_pun = op->aux & ACCESS_POINTER && promoter->cells[access.cell].holds_others;
+        Value value = current_value(promoter, access.cell, op->type, now);
+        replace_op(graph, access.op, is_pun ? tj_put_freeze(graph, value) : value);
     }
 }
 

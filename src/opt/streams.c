@@ -156,7 +156,7 @@ static bool find_streams(Graph *graph, Streams *streams)
     for (uint32_t i = loop->first; i < loop->end; i++) {
         FOR_EACH_OP (graph, graph->flow.cfg.order[i], value) {
             const Op *op = op_at(graph, value);
-            if (op->code == OP_CALL)
+            if (is_call_in_body(op))
                 return false;
             bool is_access = op->code == OP_LOAD || op->code == OP_STORE;
             if (is_access && streams->num_accesses < MAX_STREAM_ACCESSES && !clobbers_memory(op))

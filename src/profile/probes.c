@@ -103,7 +103,7 @@ static void find_calls(Prober *p)
     for (uint32_t i = 0; i < p->cfg.num_ordered; i++) {
         const Block *block = &p->old->blocks[p->cfg.order[i]];
         for (const Op *op = p->old->ops + block->first; op < p->old->ops + block->end; op++)
-            if (op->code == OP_CALL && op->effects & EFFECT_ORDERED)
+            if (tj_op_is(op, IS_CALL) && op->effects & EFFECT_ORDERED)
                 p->loops[p->cfg.blocks[p->cfg.order[i]].loop].has_calls = true;
     }
 }
@@ -226,10 +226,20 @@ static void copy_block(Prober *p, BlockId id)
         value = tj_op_is(&ops[value], IS_FLOATING) ? value + 1 : copy_with_results(p, value, own);
     b->source = p->old->sources[value];
     count_trips(p, id);
-    if (ops[value].code == OP_RETURN)
+    if (ops[value].code == OP_RETURN || ops[value].code == OP_TAIL_CALL)
         probe(p, false, p->loops[0].site);
     copy_op(p, value);
     b->function.blocks[id].end = b->function.num_ops;
+}
+
+/* Nothing may come between an invoke and its receive, so a loop is left only after that. */
+static void keep_receives_in_loops(Prober *p)
+{
+    for (uint32_t i = 0; i < p->cfg.num_ordered; i++) {
+        CfgBlock *block = &p->cfg.blocks[p->cfg.order[i]];
+        if (p->old->ops[p->old->blocks[p->cfg.order[i]].first].code == OP_RECEIVE)
+            block->loop = p->cfg.blocks[p->cfg.preds[block->first_pred]].loop;
+    }
 }
 
 static bool probe_function(Prober *p, SymbolId id, Arena *scratch)
@@ -244,6 +254,7 @@ static bool probe_function(Prober *p, SymbolId id, Arena *scratch)
     b->has_aliases = true;
     b->source = p->module->symbols.at[id].source;
     p->loops[0].site = tj_sites_add_function(&p->sites, &p->module->symbols.at[id]);
+    keep_receives_in_loops(p);
     find_calls(p);
     plan_loops(p);
     for (uint32_t i = 0; i < p->cfg.num_ordered && !tj_failed(p->module->diag); i++)

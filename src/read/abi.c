@@ -1,17 +1,19 @@
 /* Passes values into and out of functions. A function type and its parameters' attributes give one
  * machine signature, which definitions and calls share. */
 #include "base/hash.h"
+#include "read/coerce.h"
 #include "read/core.h"
 #include "read/limits.h"
 #include "read/scalable/scalable.h"
 
 typedef struct Calls {
-    NameMap signatures; /* by type and the bytes of its Passing array */
+    NameMap signatures; /* by type and convention, and the bytes of a Passing array */
     NameMap runtime;    /* by the bytes of the machine types */
     /* Of the function being defined. */
     TypeRef type; /* as its values are passed */
     const Passing *passing;
     Value result_address;
+    TailCall tail; /* the latest call that asks to be one */
 } Calls;
 
 bool tj_calls_init(Reader *r)
@@ -50,26 +52,37 @@ static TypeRef passed_type(const Reader *r, TypeRef type, Passing passing)
     return type->bits <= 32 ? r->i32 : r->i64;
 }
 
+static AbiValue describe_part(Part part)
+{
+    if (part.abi & PART_HALF)
+        return (AbiValue){.type = TY_F32, .size_bytes = 2};
+    if (part.abi & PART_HALF_VECTOR)
+        return (AbiValue){.type = tj_type_is_int(part.type) ? TY_F64 : part.type, .size_bytes = 8};
+    return (AbiValue){.type = part.type, .flags = part.abi};
+}
+
 static AbiValue *describe(const Reader *r, AbiValue *to, TypeRef type, Passing passing)
 {
     type = passed_type(r, type, passing);
     for (uint32_t i = 0; i < type->num_parts; i++, to++) {
-        Part part = type->parts[i];
-        *to = (AbiValue){.type = part.abi & PART_HALF ? TY_F32 : part.type,
-                         .flags = part.abi & (ABI_WIDE_LOW | ABI_X87),
-                         .align_log2 = (uint8_t)passing.align_log2,
-                         .size_bytes = passing.size_bytes};
+        *to = describe_part(type->parts[i]);
+        to->align_log2 = (uint8_t)passing.align_log2;
         if (type->kind == TYPE_ARRAY && i + 1 < type->num_parts)
             to->flags |= ABI_ARRAY_NEXT;
-        if (passing.flags & PASS_BY_VALUE)
+        if (passing.flags & PASS_IN_PIECES && i + 1 < type->num_parts)
+            to->flags |= ABI_PIECE_NEXT;
+        if (passing.flags & PASS_BY_VALUE) {
             to->flags |= ABI_BY_VALUE;
+            to->size_bytes = passing.size_bytes;
+        }
         if (passing.flags & PASS_RESULT_ADDRESS)
             to->flags |= ABI_RESULT_ADDRESS;
     }
     return to;
 }
 
-static SignatureId make_signature(Reader *r, TypeRef type, const Passing *passing)
+static SignatureId make_signature(Reader *r, TypeRef type, const Passing *passing,
+                                  Convention convention)
 {
     enum { MAX_VALUES = 1 << 16 };
     const Target *target = r->module->target;
@@ -78,7 +91,8 @@ static SignatureId make_signature(Reader *r, TypeRef type, const Passing *passin
     bool has_address = false;
     for (uint32_t i = 0; i < type->num_members; i++) {
         num_parts += type->members[i].type->num_parts;
-        must_store |= i >= type->num_inputs && type->members[i].type->is_boxed;
+        must_store |= i >= type->num_inputs && (type->members[i].type->is_boxed ||
+                                                passing_of(passing, i).flags & PASS_IN_MEMORY);
         has_address |= (passing_of(passing, i).flags & PASS_RESULT_ADDRESS) != 0;
     }
     if (num_parts > MAX_VALUES)
@@ -86,8 +100,11 @@ static SignatureId make_signature(Reader *r, TypeRef type, const Passing *passin
     AbiValue *values = TJ_NEW(&r->local, AbiValue, num_parts + 2);
     if (!values)
         return 0;
-    Signature signature = {
-        .params = values + 1, .results = values + 1, .is_variadic = type->is_variadic};
+    Signature signature = {.params = values + 1,
+                           .results = values + 1,
+                           .convention = convention,
+                           .is_variadic =
+                               type->is_variadic || tj_passing_has(passing, type, PASS_VARIADIC)};
     AbiValue *end = signature.params;
     for (uint32_t i = 0; i < type->num_members; i++) {
         end = describe(r, end, type->members[i].type, passing_of(passing, i));
@@ -106,21 +123,30 @@ static SignatureId make_signature(Reader *r, TypeRef type, const Passing *passin
     return tj_module_add_signature(r->module, &signature);
 }
 
-static SignatureId signature_of(Reader *r, TypeRef type, const Passing *passing)
+/* NULL in place of an array that changes nothing, so that later steps need not look at it. */
+static const Passing *unless_plain(const Passing *passing, TypeRef type)
 {
-    if (!tj_passing_hash(passing, type->num_members)) {
+    return tj_passing_hash(passing, type->num_members) ? passing : NULL;
+}
+
+static SignatureId signature_of(Reader *r, TypeRef type, const Passing *passing,
+                                Convention convention)
+{
+    if (!passing && convention == CONVENTION_C) {
         if (!type->signature)
-            ((SourceType *)type)->signature = make_signature(r, type, NULL);
+            ((SourceType *)type)->signature = make_signature(r, type, NULL, convention);
         return type->signature;
     }
-    Text key = {(const char *)passing, type->num_members * sizeof *passing};
-    SignatureId id = tj_map_find(&r->calls->signatures, type->id, key);
+    uint32_t scope = type->id * NUM_CONVENTIONS + convention;
+    Text key = passing ? (Text){(const char *)passing, type->num_members * sizeof *passing}
+                       : (Text){"", 0};
+    SignatureId id = tj_map_find(&r->calls->signatures, scope, key);
     if (id)
         return id;
-    id = make_signature(r, type, passing);
-    key.at = tj_arena_copy(r->scratch, key.at, key.length);
-    return id && key.at && tj_map_add(&r->calls->signatures, r->scratch, type->id, key, id) ? id
-                                                                                            : 0;
+    id = make_signature(r, type, passing, convention);
+    if (passing)
+        key.at = tj_arena_copy(r->scratch, key.at, key.length);
+    return id && key.at && tj_map_add(&r->calls->signatures, r->scratch, scope, key, id) ? id : 0;
 }
 
 /* Whether the results go through a hidden first parameter. */
@@ -143,6 +169,11 @@ TypeRef tj_results_as_struct(Reader *r, TypeRef type)
     return tj_type_of_members(r, (SourceType){.kind = TYPE_STRUCT}, base);
 }
 
+static bool is_integer_in_vector(Part part)
+{
+    return part.abi & PART_HALF_VECTOR && tj_type_is_int(part.type);
+}
+
 static Value *send(Reader *r, Value *to, Val value, Passing passing)
 {
     Builder *b = &r->builder;
@@ -153,6 +184,8 @@ static Value *send(Reader *r, Value *to, Val value, Passing passing)
         Value part = tj_parts(&value)[i];
         if (value.type->parts[i].abi & PART_HALF)
             part = tj_build_unary(b, OP_BITCAST, TY_F32, tj_build_unary(b, OP_ZEXT, TY_I32, part));
+        else if (is_integer_in_vector(value.type->parts[i]))
+            part = tj_build_unary(b, OP_BITCAST, TY_F64, tj_build_unary(b, OP_ZEXT, TY_I64, part));
         *to++ = part;
     }
     return to;
@@ -169,22 +202,41 @@ static Val receive(Reader *r, Value *next, TypeRef type)
         Value part = (*next)++;
         if (type->parts[i].abi & PART_HALF)
             part = tj_build_unary(b, OP_BITCAST, TY_I32, part);
+        else if (is_integer_in_vector(type->parts[i]))
+            part = tj_build_unary(b, OP_BITCAST, TY_I64, part);
         parts[i] = type->parts[i].is_fixed ? tj_i64(r, type->parts[i].fixed)
                                            : tj_build_unary(b, OP_TRUNC, type->parts[i].type, part);
     }
     return value;
 }
 
-static TypeRef as_passed(Reader *r, TypeRef function)
+static TypeRef as_passed(Reader *r, TypeRef function, const Passing *passing)
 {
-    return TJ_UNLIKELY(function->passes_scalable) ? tj_scalable_passed_type(r, function) : function;
+    bool is_coerced =
+        function->is_widened_in_calls || tj_passing_has(passing, function, PASS_COERCED);
+    if (TJ_LIKELY(!function->passes_scalable))
+        return TJ_UNLIKELY(is_coerced) ? tj_coerced_function(r, function, passing) : function;
+    if (!is_coerced)
+        return tj_scalable_passed_type(r, function);
+    tj_refuse(r, "cannot pass scalable vectors beside bare pointers, C's structs or vectors of "
+                 "under 8 bytes");
+    return NULL;
 }
 
-Val *tj_begin_function(Reader *r, SymbolId symbol, TypeRef type, const Passing *passing)
+/* Between the type `own` and how it is passed, one of which is `to`: its members from `first` on.
+ */
+static Val *convert(Reader *r, TypeRef own, Vals values, TypeRef to, uint32_t first)
+{
+    return own->passes_scalable ? tj_scalable_pass(r, values.at, values.count, to, first)
+                                : tj_coerce_all(r, values, to, first);
+}
+
+Val *tj_begin_function(Reader *r, SymbolId symbol, TypeRef type, const Passing *passing,
+                       Convention convention)
 {
     r->function = symbol;
-    TypeRef passed = as_passed(r, type);
-    SignatureId id = passed ? signature_of(r, passed, passing) : 0;
+    TypeRef passed = as_passed(r, type, passing);
+    SignatureId id = passed ? signature_of(r, passed, unless_plain(passing, type), convention) : 0;
     Val *args = TJ_NEW(&r->local, Val, type->num_inputs);
     if (!id || !args)
         return NULL;
@@ -192,6 +244,7 @@ Val *tj_begin_function(Reader *r, SymbolId symbol, TypeRef type, const Passing *
     r->calls->type = passed;
     r->calls->passing = passing;
     r->calls->result_address = 0;
+    r->calls->tail = (TailCall){0};
     tj_build_begin(&r->builder, id);
     const Signature *signature = &r->module->signatures.at[id];
     Value next = r->builder.function.num_ops + stores_results(r, id, passed, passing);
@@ -207,16 +260,30 @@ Val *tj_begin_function(Reader *r, SymbolId symbol, TypeRef type, const Passing *
         args[i] = receive(r, &next, passed->members[i].type);
     }
     if (TJ_UNLIKELY(passed != type))
-        return tj_scalable_pass(r, args, passed->num_inputs, type, 0);
+        return convert(r, type, (Vals){args, passed->num_inputs}, type, 0);
     return tj_failed(r->diag) ? NULL : args;
+}
+
+/* Forgets the call that asked to be a tail call. Fails if it had to be one. */
+static bool give_up_tail_call(Reader *r)
+{
+    TailCall tail = r->calls->tail;
+    r->calls->tail = (TailCall){0};
+    return !tail.is_required ||
+           tj_fail(r->diag, TJIT_ERR_INPUT, r->builder.function.sources[tail.call],
+                   "a 'musttail' call must be followed by the return of its result");
 }
 
 bool tj_return(Reader *r, Vals values)
 {
-    const Calls *calls = r->calls;
+    Calls *calls = r->calls;
     TypeRef type = calls->type;
+    if (TJ_UNLIKELY(calls->tail.call) && tj_make_tail_call(r, &calls->tail, values)) {
+        calls->tail = (TailCall){0};
+        return !tj_failed(r->diag);
+    }
     if (TJ_UNLIKELY(type != r->function_type) &&
-        !(values.at = tj_scalable_pass(r, values.at, values.count, type, type->num_inputs)))
+        !(values.at = convert(r, r->function_type, values, type, type->num_inputs)))
         return false;
     SignatureId id = r->builder.function.signature;
     uint32_t count = r->module->signatures.at[id].num_results;
@@ -240,7 +307,8 @@ bool tj_return(Reader *r, Vals values)
 
 bool tj_end_function(Reader *r)
 {
-    if (tj_failed(r->diag) || !tj_llvm_finish_function(r) || !tj_check_dominance(r))
+    if (tj_failed(r->diag) || !give_up_tail_call(r) || !tj_llvm_finish_function(r) ||
+        !tj_check_dominance(r))
         return false;
     Function *function = tj_build_finish(&r->builder, r->module->arena);
     if (!function)
@@ -253,22 +321,39 @@ bool tj_end_function(Reader *r)
     return true;
 }
 
-static bool call(Reader *r, Value callee, TypeRef type, const Passing *passing, const Val *args,
-                 Val *results, unsigned effects)
+/* Whether the call may be a tail call. Fails if it must be and cannot. */
+static bool admit_tail_call(Reader *r, TypeRef type, const Manner *manner, bool is_stored)
 {
-    SignatureId id = signature_of(r, type, passing);
+    const char *obstacle = tj_tail_call_obstacle(r, type, manner->signature);
+    if (manner->tail == TAIL_ALWAYS && obstacle)
+        return tj_refuse(r, "cannot be a 'musttail' call: %s", obstacle);
+    return give_up_tail_call(r) && !obstacle && (manner->tail == TAIL_ALWAYS || !is_stored);
+}
+
+static bool call(Reader *r, Value callee, TypeRef type, const Passing *passing, const Val *args,
+                 Val *results, Manner *manner)
+{
+    SignatureId id = manner->signature = signature_of(r, type, passing, manner->convention);
     Value *machine = TJ_NEW(&r->local, Value, r->module->signatures.at[id].num_params);
     if (!id || !machine)
         return false;
     Value *end = machine;
     TypeRef layout = stores_results(r, id, type, passing) ? tj_results_as_struct(r, type) : NULL;
+    bool is_tail = TJ_UNLIKELY(manner->tail) && admit_tail_call(r, type, manner, layout != NULL);
     if (layout)
-        *end++ = tj_frame_memory(r, layout->size_bytes, layout->align_bytes);
+        *end++ = is_tail ? r->calls->result_address
+                         : tj_frame_memory(r, layout->size_bytes, layout->align_bytes);
     for (uint32_t i = 0; i < type->num_inputs && tj_count_passed(r, args[i].type); i++)
         end = send(r, end, args[i], passing_of(passing, i));
     if (tj_failed(r->diag))
         return false;
-    Value next = tj_build_call(&r->builder, callee, id, machine, effects);
+    Builder *builder = &r->builder;
+    if (is_tail)
+        r->calls->tail = (TailCall){.call = builder->function.num_ops,
+                                    .block = builder->block,
+                                    .is_required = manner->tail == TAIL_ALWAYS};
+    Value next = manner->unwind ? tj_build_invoke(builder, callee, id, machine, manner->unwind)
+                                : tj_build_call(builder, callee, id, machine, manner->effects);
     for (uint32_t i = 0; i < tj_num_results(type); i++) {
         TypeRef result = tj_function_result(type, i);
         results[i] =
@@ -278,19 +363,33 @@ static bool call(Reader *r, Value callee, TypeRef type, const Passing *passing, 
     return !tj_failed(r->diag);
 }
 
-bool tj_call(Reader *r, Value callee, TypeRef type, const Passing *passing, const Val *args,
-             Val *results, unsigned effects)
+static bool call_converted(Reader *r, Value callee, TypeRef type, TypeRef passed,
+                           const Passing *passing, const Val *args, Val *results, Manner *manner)
 {
-    TypeRef passed = as_passed(r, type);
-    if (TJ_LIKELY(passed == type))
-        return call(r, callee, type, passing, args, results, effects);
-    args = passed ? tj_scalable_pass(r, args, type->num_inputs, passed, 0) : NULL;
-    if (!args || !call(r, callee, passed, passing, args, results, effects))
+    args = passed ? convert(r, type, (Vals){args, type->num_inputs}, passed, 0) : NULL;
+    if (!args || !call(r, callee, passed, passing, args, results, manner))
         return false;
-    const Val *values = tj_scalable_pass(r, results, tj_num_results(type), type, type->num_inputs);
+    const Val *values =
+        convert(r, type, (Vals){results, tj_num_results(type)}, type, type->num_inputs);
     for (uint32_t i = 0; values && i < tj_num_results(type); i++)
         results[i] = values[i];
     return values != NULL;
+}
+
+bool tj_call(Reader *r, Value callee, TypeRef type, const Passing *passing, const Val *args,
+             Val *results, Manner *manner)
+{
+    passing = unless_plain(passing, type);
+    TypeRef passed = as_passed(r, type, passing);
+    if (!(TJ_LIKELY(passed == type)
+              ? call(r, callee, type, passing, args, results, manner)
+              : call_converted(r, callee, type, passed, passing, args, results, manner)))
+        return false;
+    if (TJ_UNLIKELY(manner->tail)) {
+        r->calls->tail.end = r->builder.function.num_ops;
+        r->calls->tail.result = tj_num_results(type) ? results[0] : (Val){0};
+    }
+    return true;
 }
 
 TypeRef tj_call_type(Reader *r, Vals args, const TypeRef *results, uint32_t num_results,

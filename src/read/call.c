@@ -15,6 +15,7 @@ static bool decode_passing(Reader *r, AttrWalk *walk, Passing *passing)
     int64_t align_bytes = 0;
     int64_t stack_align_bytes = 0;
     TypeRef copied = NULL;
+    bool is_in_register = false;
     *passing = (Passing){0};
     while (tj_attr_next(r, walk)) {
         if (tj_text_is(walk->name, "llvm.signext"))
@@ -31,7 +32,17 @@ static bool decode_passing(Reader *r, AttrWalk *walk, Passing *passing)
             tj_attr_int(r, walk->value, &align_bytes);
         else if (tj_text_is(walk->name, "llvm.alignstack"))
             tj_attr_int(r, walk->value, &stack_align_bytes);
+        else if (tj_text_is(walk->name, "llvm.nest"))
+            passing->flags |= PASS_NEST;
+        else if (tj_text_is(walk->name, "llvm.inreg"))
+            is_in_register = true;
+        else if (tj_text_is(walk->name, "llvm.inalloca") ||
+                 tj_text_is(walk->name, "llvm.preallocated"))
+            return tj_refuse(r, "cannot pass an argument as '%.*s'", (int)walk->name.length,
+                             walk->name.at);
     }
+    if (is_in_register && passing->flags & PASS_RESULT_ADDRESS)
+        return tj_refuse(r, "cannot pass a result's address as 'llvm.inreg'");
     if (copied && copied->size_bytes > INT32_MAX)
         return tj_past_limit(r, "a 'byval' argument is larger than 2 GiB");
     if (copied) {
@@ -94,6 +105,15 @@ static bool is_plain(const Passing *passing, uint32_t count)
     for (uint32_t i = 0; i < count; i++)
         if (passing[i].flags || passing[i].align_log2)
             return false;
+    return true;
+}
+
+/* Only code that is compiled together agrees on where a static chain goes. */
+static bool check_no_chain(Reader *r, TypeRef type, const Passing *passing)
+{
+    for (uint32_t i = 0; i < type->num_inputs; i++)
+        if (passing[i].flags & PASS_NEST)
+            return tj_refuse(r, "can pass 'llvm.nest' only straight to a function of this module");
     return true;
 }
 
@@ -163,9 +183,25 @@ static bool remember_passing(Reader *r, SymbolId symbol, const SymbolInfo *info)
         return true;
     hindsight->is_news = true;
     return TJ_PUSH(r->scratch, hindsight->passings,
-                   (KnownPassing){info->passing, info->type->num_inputs}) &&
+                   (KnownPassing){info->passing, info->type->num_members}) &&
            tj_map_add(&hindsight->callees, r->scratch, info->scope, name_of(r, symbol),
                       hindsight->passings.count);
+}
+
+/* Takes the attributes by which a `func.func` changes its convention. Returns whether it has any.
+ */
+static bool read_func_convention(Reader *r, Operation *op)
+{
+    bool is_bare = tj_find_attr(op, "llvm.bareptr") != NULL;
+    Attr varargs = tj_find_attr(op, "func.varargs");
+    int64_t is_variadic = 0;
+    for (uint32_t i = 0; is_bare && i < op->type->num_members; i++) {
+        TypeKind kind = op->type->members[i].type->kind;
+        op->passing.at[i].flags |= kind == TYPE_MEMREF || kind == TYPE_UNRANKED ? PASS_BARE : 0;
+    }
+    if (varargs && tj_attr_int(r, varargs, &is_variadic) && is_variadic && op->type->num_inputs)
+        op->passing.at[0].flags |= PASS_VARIADIC;
+    return is_bare || is_variadic;
 }
 
 SymbolId tj_declare_function(Reader *r, Operation *op, unsigned flags)
@@ -179,13 +215,14 @@ SymbolId tj_declare_function(Reader *r, Operation *op, unsigned flags)
     if (!symbol || !read_passing_attrs(r, op, type->num_inputs, type->num_members) ||
         !check_passing(r, type, op->passing.at) || !tj_read_function_mode(r, op, symbol))
         return 0;
-    r->module->symbols.at[symbol].flags |= (uint8_t)flags;
+    r->module->symbols.at[symbol].flags |= (uint16_t)flags;
+    bool has_own_convention = !type->is_llvm && op->attrs.count > 1 && read_func_convention(r, op);
     SymbolInfo *info = tj_symbol_info(r, symbol);
     if (!is_plain(op->passing.at, type->num_members))
         info->passing =
             tj_arena_copy(r->scratch, op->passing.at, type->num_members * sizeof(Passing));
     uint64_t hash = tj_passing_hash(info->passing, type->num_inputs);
-    if (info->is_called_early && hash && hash != info->early_passing)
+    if (info->is_called_early && (has_own_convention || (hash && hash != info->early_passing)))
         remember_passing(r, symbol, info);
     return tj_failed(r->diag) ? 0 : symbol;
 }
@@ -203,11 +240,13 @@ bool tj_define_function(Reader *r, Operation *op, SymbolId symbol)
     if (!symbol)
         return false;
     if (tj_region_is_empty(op, 0))
-        return op->is_generic || !op->regions.count || tj_op_error(r, "has an empty body");
+        return (op->is_generic || !op->regions.count || tj_op_error(r, "has an empty body")) &&
+               check_no_chain(r, op->type, op->passing.at);
     TypeRef type = op->type;
     if (!tj_check_native(r, op, type))
         return false;
-    Val *args = tj_begin_function(r, symbol, type, tj_symbol_info(r, symbol)->passing);
+    const SymbolInfo *info = tj_symbol_info(r, symbol);
+    Val *args = tj_begin_function(r, symbol, type, info->passing, info->convention);
     RegionCall body = {.args = {args, type->num_inputs},
                        .terminator = type->is_llvm ? "llvm.return" : "func.return",
                        .may_have_blocks = true,
@@ -294,7 +333,7 @@ static bool returns_twice(Reader *r, SymbolId symbol)
            tj_word_index(name, "setjmp sigsetjmp savectx vfork getcontext") >= 0;
 }
 
-bool tj_lower_call(Reader *r, Operation *op, const Call *call)
+bool tj_lower_call(Reader *r, Operation *op, Call *call)
 {
     uint32_t num_results = op->result_types.count;
     TypeRef type =
@@ -305,18 +344,20 @@ bool tj_lower_call(Reader *r, Operation *op, const Call *call)
         return tj_op_error(r, "has arguments or results that do not fit %s",
                            tj_type_text(r, call->variadic));
     Value callee = call->address;
-    unsigned effects = EFFECT_ANY | call->effects;
+    call->manner.effects |= EFFECT_ANY;
     if (call->symbol) {
         TypeRef declared = call->variadic ? call->variadic : type;
         if (!tj_expect_symbol_type(r, call->symbol, declared))
             return false;
         merge_passing(r, op, call->symbol, declared);
         callee = tj_build_symbol(&r->builder, call->symbol, 0);
-        effects |= returns_twice(r, call->symbol) ? EFFECT_RETURNS_TWICE : 0;
+        call->manner.effects |= returns_twice(r, call->symbol) ? EFFECT_RETURNS_TWICE : 0;
+    } else if (!check_no_chain(r, type, op->passing.at)) {
+        return false;
     }
     if (!check_passing(r, type, op->passing.at) ||
         !TJ_RESERVE(r->scratch, op->results, num_results))
         return false;
     op->results.count = num_results;
-    return tj_call(r, callee, type, op->passing.at, call->args.at, op->results.at, effects);
+    return tj_call(r, callee, type, op->passing.at, call->args.at, op->results.at, &call->manner);
 }

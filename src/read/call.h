@@ -24,12 +24,12 @@ typedef struct Call {
     Value address;   /* when `symbol` is 0 */
     Vals args;
     TypeRef variadic; /* the callee's type if that is variadic, else NULL */
-    unsigned effects; /* added to EFFECT_ANY; a callee named like setjmp returns twice anyway */
+    Manner manner;    /* its effects are found here */
 } Call;
 
 /* Calls, and gives the op its results. Result types come from the op, and parameter attributes
  * from the op (op->passing or arg_attrs) and the callee's declaration. */
-bool tj_lower_call(Reader *r, Operation *op, const Call *call);
+bool tj_lower_call(Reader *r, Operation *op, Call *call);
 
 /* Calls a C function by tj_runtime_symbol, such as malloc. `result` may be TY_VOID. */
 Value tj_call_runtime(Reader *r, const char *name, Type result, const Value *args, uint32_t count);

@@ -24,6 +24,8 @@ typedef struct Hindsight {
 
 /* A valid program that cannot be compiled, at the current op. */
 __attribute__((format(printf, 2, 3), cold)) bool tj_unsupported(Reader *r, const char *format, ...);
+/* The same where no rewriting by stock MLIR would help, or where that would drop the cause. */
+__attribute__((format(printf, 2, 3), cold)) bool tj_refuse(Reader *r, const char *format, ...);
 /* A function or block has a value of a type that is not native. */
 __attribute__((cold)) bool tj_refuse_type(Reader *r, const char *at, TypeRef type);
 /* A limit was passed. */
@@ -84,6 +86,8 @@ unsigned tj_hex_digit(char c);
 bool tj_names_init(Reader *r);
 NameId tj_parse_name(Reader *r); /* at `%` or `^`; 0 after an error */
 bool tj_define_name(Reader *r, NameId name, const char *at, const Val *values, uint32_t count);
+/* The results of the op that has just ended its block are defined in `block`. */
+void tj_define_results_in(Reader *r, BlockId block);
 void tj_open_scope(Reader *r, RegionCall *call);
 bool tj_close_scope(Reader *r, const RegionCall *call);
 /* On the builder's function, before it is finished. */
@@ -133,16 +137,31 @@ bool tj_check_return(Reader *r, const Operation *op);
 bool tj_calls_init(Reader *r);
 uint64_t tj_passing_hash(const Passing *passing, uint32_t count);
 /* Starts building `symbol`. Returns its arguments, in Reader.local. */
-Val *tj_begin_function(Reader *r, SymbolId symbol, TypeRef type, const Passing *passing);
+Val *tj_begin_function(Reader *r, SymbolId symbol, TypeRef type, const Passing *passing,
+                       Convention convention);
 bool tj_return(Reader *r, Vals values);
 bool tj_end_function(Reader *r);
 /* `type` has the types of `args`, and of the `results` to fill in. */
 bool tj_call(Reader *r, Value callee, TypeRef type, const Passing *passing, const Val *args,
-             Val *results, unsigned effects);
+             Val *results, Manner *manner);
 TypeRef tj_results_as_struct(Reader *r, TypeRef type);
 /* The function type of these arguments and results. */
 TypeRef tj_call_type(Reader *r, Vals args, const TypeRef *results, uint32_t num_results,
                      bool is_variadic);
+
+/* tail_call.c: a call that is made in place of the return that follows it. */
+typedef struct TailCall {
+    Value call; /* 0 if there is none */
+    Value end;  /* of the ops that receive its results */
+    BlockId block;
+    Val result;
+    bool is_required;
+} TailCall;
+
+/* Why the function being defined cannot leave by this call, or NULL. */
+const char *tj_tail_call_obstacle(const Reader *r, TypeRef callee, SignatureId signature);
+/* Ends the block with `tail` if nothing but the return of its result follows it. */
+bool tj_make_tail_call(Reader *r, const TailCall *tail, Vals returned);
 
 /* value.c: a scalar, or an aggregate of them, from its bytes in memory. */
 Val tj_val_of_bytes(Reader *r, TypeRef type, const uint8_t *bytes);

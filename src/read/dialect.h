@@ -26,6 +26,9 @@
     X(llvm, llvm_aggregate)                                                                        \
     X(llvm, llvm_branch)                                                                           \
     X(llvm, llvm_function)                                                                         \
+    X(llvm, llvm_call)                                                                             \
+    X(llvm, llvm_variadic)                                                                         \
+    X(llvm, llvm_exception)                                                                        \
     X(llvm, llvm_global)                                                                           \
     X(llvm, llvm_intrinsic)                                                                        \
     X(llvm, llvm_hint)                                                                             \

@@ -56,6 +56,13 @@ bool tj_unsupported(Reader *r, const char *format, ...)
     return false;
 }
 
+bool tj_refuse(Reader *r, const char *format, ...)
+{
+    r->result->is_final |= !tj_failed(r->diag);
+    REPORT(TJIT_ERR_UNSUPPORTED, op_place(r), op_name(r));
+    return false;
+}
+
 bool tj_past_limit(Reader *r, const char *format, ...)
 {
     REPORT(TJIT_ERR_RANGE, op_place(r), (Text){0});

@@ -163,7 +163,7 @@ static Val call_libm(Reader *r, FloatOp code, const Val *args)
         if (snprintf(name, sizeof name, "%s%s", stem, suffixes[format]) > 0)
             *symbol = tj_module_add_symbol(r->module, name, strlen(name), r->builder.source);
     }
-    tj_call(r, tj_build_symbol(&r->builder, *symbol, 0), type, NULL, args, &result, 0);
+    tj_call(r, tj_build_symbol(&r->builder, *symbol, 0), type, NULL, args, &result, &(Manner){0});
     return result;
 }
 

@@ -24,6 +24,7 @@ typedef struct Names {
     TJ_ARRAY(Label) labels;
     TJ_ARRAY(Forward) forwards;
     TJ_ARRAY(BlockUse) uses; /* each placed by its text */
+    BlockId results_block;   /* see tj_define_results_in */
     bool needs_dominance;    /* without labels or early uses, scopes alone ensure it */
 } Names;
 
@@ -219,16 +220,21 @@ TJ_APART static bool define_any_name(Reader *r, NameId name, const char *at, con
             return false;
     }
     binding->count = count;
-    binding->block = r->builder.block;
-    binding->noted_block = r->builder.block;
+    binding->block = binding->noted_block =
+        r->builder.block ? r->builder.block : r->names->results_block;
     return TJ_LIKELY(!binding->forward) || resolve_forwards(r, binding, values);
+}
+
+void tj_define_results_in(Reader *r, BlockId block)
+{
+    r->names->results_block = block;
 }
 
 bool tj_define_name(Reader *r, NameId name, const char *at, const Val *values, uint32_t count)
 {
     Names *names = r->names;
     Binding *binding = &names->bindings.at[name];
-    if (TJ_UNLIKELY(count != 1 || binding->count || binding->forward ||
+    if (TJ_UNLIKELY(count != 1 || binding->count || binding->forward || !r->builder.block ||
                     names->in_scope.count == names->in_scope.capacity))
         return define_any_name(r, name, at, values, count);
     names->in_scope.at[names->in_scope.count++] = name;
@@ -321,6 +327,7 @@ bool tj_check_dominance(Reader *r)
     uint32_t num_uses = names->needs_dominance ? names->uses.count : 0;
     names->forwards.count = names->uses.count = 0;
     names->needs_dominance = false;
+    names->results_block = 0;
     const BlockUse *use =
         tj_find_undominated(&r->builder.function, names->uses.at, num_uses, &r->local);
     return use ? name_error(r, use->place, "does not dominate this use: some path gets here first")

@@ -66,7 +66,12 @@ enum {
     PASS_ZERO_EXTEND = 2,
     PASS_BY_VALUE = 4,
     PASS_RESULT_ADDRESS = 8,
-    PASS_NO_ALIAS = 16, /* only for the passes: it is no part of a signature */
+    PASS_NO_ALIAS = 16,   /* only for the passes: it is no part of a signature */
+    PASS_BARE = 32,       /* a memref as one pointer */
+    PASS_IN_PIECES = 64,  /* a struct of C's, in the registers that its target gives it */
+    PASS_IN_MEMORY = 128, /* a struct of C's, by its address */
+    PASS_VARIADIC = 256,  /* on a parameter of a `func.func` that may be given more */
+    PASS_NEST = 512,      /* a static chain, which is passed as any other argument */
 };
 
 /* What a parameter's attributes say about how it is passed. All zero is plain. */
@@ -75,6 +80,17 @@ typedef struct Passing {
     uint16_t flags;
     uint16_t align_log2; /* of a `byval` copy, or from `alignstack` */
 } Passing;
+
+typedef enum TailKind { TAIL_NEVER, TAIL_IF_ABLE, TAIL_ALWAYS } TailKind;
+
+/* How a call is made, apart from its arguments. */
+typedef struct Manner {
+    uint8_t effects;
+    uint8_t convention;    /* Convention */
+    uint8_t tail;          /* TailKind */
+    BlockId unwind;        /* for tj_build_invoke; 0 for a plain call */
+    SignatureId signature; /* set by the call */
+} Manner;
 
 typedef struct OpDef OpDef;
 

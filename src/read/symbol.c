@@ -1,4 +1,5 @@
 /* Symbols by scope and name. The outermost module's are found through the Module's own table. */
+#include "read/coerce.h"
 #include "read/core.h"
 #include "read/verify/verify.h"
 
@@ -158,6 +159,20 @@ static bool link_modules(Reader *r)
     return true;
 }
 
+/* The type by which a host knows the function. */
+static TypeRef exported_type(Reader *r, SymbolId id, const SymbolInfo *info)
+{
+    if (TJ_LIKELY(!info->passing) ||
+        !tj_passing_has(info->passing, info->type, PASS_BARE | PASS_VARIADIC))
+        return info->type;
+    if (info->uses & USED_AS_VALUE)
+        tj_fail(r->diag, TJIT_ERR_UNSUPPORTED, info->first_use,
+                "@%s cannot be a value, since its type does not show its convention",
+                r->module->symbols.at[id].name);
+    r->builder.source = r->module->symbols.at[id].source;
+    return tj_coerced_function(r, info->type, info->passing);
+}
+
 bool tj_finish_symbols(Reader *r)
 {
     const Symbols *symbols = r->symbols;
@@ -171,7 +186,8 @@ bool tj_finish_symbols(Reader *r)
                            "@%s is not declared in this module", r->module->symbols.at[id].name);
         if (info->is_declared && r->unverified_bytes && !tj_verify_symbol(r, id))
             return false;
-        types[id] = info->type && info->type->kind == TYPE_FUNCTION ? info->type : NULL;
+        types[id] =
+            info->type && info->type->kind == TYPE_FUNCTION ? exported_type(r, id, info) : NULL;
     }
     r->result->symbol_types = types;
     r->result->num_symbol_types = symbols->infos.count;

@@ -4,8 +4,8 @@
 
 #include "read/lex.h"
 
-/* SymbolInfo.uses, of those in text that is checked. */
-enum { USED_IN_LLVM = 1, USED_OUTSIDE_LLVM = 2, USED_IN_FIRST_SPACE = 4 };
+/* SymbolInfo.uses. The first two are of those in text that is checked. */
+enum { USED_IN_LLVM = 1, USED_OUTSIDE_LLVM = 2, USED_IN_FIRST_SPACE = 4, USED_AS_VALUE = 8 };
 
 /* What the reader knows of a symbol, beyond Module.symbols. */
 typedef struct SymbolInfo {
@@ -17,6 +17,7 @@ typedef struct SymbolInfo {
     uint32_t first_use;     /* its offset in the text */
     uint32_t address_space; /* of a global */
     uint8_t uses;
+    uint8_t convention; /* of a function */
     bool is_declared, is_used;
     bool is_llvm;         /* that dialect declares it */
     bool is_called_early; /* before its declaration */

@@ -255,8 +255,11 @@ static void lay_out_vector(Reader *r, SourceType *type)
 static void lay_out_function(Reader *r, SourceType *type)
 {
     lay_out_words(r, type, 1);
-    for (uint32_t i = 0; i < type->num_members; i++)
-        type->passes_scalable |= type->members[i].type->is_scalable;
+    for (uint32_t i = 0; i < type->num_members; i++) {
+        TypeRef member = type->members[i].type;
+        type->passes_scalable |= member->is_scalable;
+        type->is_widened_in_calls |= member->is_widened_in_calls && member->kind == TYPE_VECTOR;
+    }
 }
 
 static void lay_out_memref(Reader *r, SourceType *type)

@@ -53,13 +53,16 @@ typedef enum FloatFormat {
  * takes it. */
 enum { ORDINARY = 1, ORDINARY_IN_LLVM };
 
-enum { PART_HALF = 128 }; /* an f16 or bf16, which calls pass in a float register */
+enum {
+    PART_HALF_VECTOR = 64, /* see Target.has_half_vectors */
+    PART_HALF = 128,       /* an f16 or bf16, which calls pass in a float register */
+};
 
 /* One machine value of a type. An integer has the next native width, or above 64 bits I64 parts,
  * lowest first; the bits above its own width are unspecified. */
 typedef struct Part {
     uint8_t type;  /* Type */
-    uint8_t abi;   /* ABI_WIDE_LOW, ABI_X87 or PART_HALF */
+    uint8_t abi;   /* ABI_WIDE_LOW, ABI_X87 or a PART_ flag */
     bool is_fixed; /* a memref's static size, stride or offset: always the constant `fixed` */
     int64_t fixed;
 } Part;
@@ -84,6 +87,8 @@ typedef struct SourceType {
     /* A scalable vector, or an aggregate with one. Its sizes and offsets are for a vscale of 1. */
     bool is_scalable;
     bool passes_scalable; /* a function with such a parameter or result */
+    /* A vector whose elements are wider in a call, or a function that passes one. */
+    bool is_widened_in_calls;
     bool is_packed, is_variadic;
     bool is_llvm;    /* spelled `!llvm.func` or `!llvm.void` */
     bool is_opaque;  /* a named struct whose body is not known */

@@ -19,6 +19,8 @@ static bool ends_in_trap(const Stitcher *s, const Edge *edge)
 
 static float chance_of_first_edge(const Stitcher *s, const BlockState *block, const Edge *edges)
 {
+    if (s->ops[block->block->end - 1].code == OP_INVOKE)
+        return 1 - RARELY * RARELY;
     unsigned hint = s->ops[block->block->end - 1].aux;
     if (hint != BRANCH_UNKNOWN)
         return hint == BRANCH_LIKELY ? 1 - RARELY : RARELY;

@@ -31,16 +31,22 @@ void tj_cache_recycle_slot(Stitcher *s, ValueState *state)
     state->slot = 0;
 }
 
+static bool may_be_far(const Stitcher *s, const Symbol *symbol)
+{
+    return symbol->kind == SYMBOL_EXTERNAL || symbol->flags & SYMBOL_WEAK ||
+           (s->has_far_data && symbol->kind == SYMBOL_DATA);
+}
+
 static void make_symbol_address(Stitcher *s, Register reg, const Op *op)
 {
     int32_t offset = (int32_t)op->c;
-    SymbolId symbol = tj_code_final_symbol(s, op->b, &offset);
-    bool is_external = s->module->symbols.at[symbol].kind == SYMBOL_EXTERNAL;
+    SymbolId symbol = tj_module_final_symbol(s->module, op->b, &offset);
+    bool is_far = may_be_far(s, &s->module->symbols.at[symbol]);
     /* A long offset could put the sum out of a relative address's reach. */
-    int32_t addend = is_external || offset != offset % (1 << 24) ? 0 : offset;
+    int32_t addend = is_far || offset != offset % (1 << 24) ? 0 : offset;
     GlueHoles holes;
-    s->at = (is_external ? s->glue->symbol_load : s->glue->symbol_address)(s->at, reg, &holes);
-    tj_code_relocate(s, &holes, symbol, addend, is_external);
+    s->at = (is_far ? s->glue->symbol_load : s->glue->symbol_address)(s->at, reg, &holes);
+    tj_code_relocate(s, &holes, symbol, addend, is_far);
     if (offset != addend)
         s->at = s->glue->address(s->at, reg, reg, offset);
 }

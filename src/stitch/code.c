@@ -93,14 +93,3 @@ void tj_code_relocate_hole(Stitcher *s, const Template *t, const Hole *hole, con
                              hole->source == HOLE_SYMBOL_SLOT};
     TJ_PUSH(s->module->arena, s->image->relocations, relocation);
 }
-
-SymbolId tj_code_final_symbol(const Stitcher *s, SymbolId symbol, int32_t *offset)
-{
-    const Symbol *symbols = s->module->symbols.at;
-    for (uint32_t steps = s->module->symbols.count; symbols[symbol].kind == SYMBOL_ALIAS && steps;
-         steps--) {
-        *offset += symbols[symbol].alias.offset;
-        symbol = symbols[symbol].alias.symbol;
-    }
-    return symbol;
-}

@@ -29,8 +29,6 @@ void tj_code_relocate(Stitcher *s, const GlueHoles *holes, SymbolId symbol, int3
                       bool through_slot);
 /* For a template's HOLE_DATA, HOLE_SYMBOL or HOLE_SYMBOL_SLOT; `code` is where it was copied. */
 void tj_code_relocate_hole(Stitcher *s, const Template *t, const Hole *hole, const uint8_t *code);
-/* Follows aliases, adding their offsets to `offset`. */
-SymbolId tj_code_final_symbol(const Stitcher *s, SymbolId symbol, int32_t *offset);
 
 static inline void tj_code_mark(Stitcher *s, Value op, const char *what)
 {

@@ -77,9 +77,10 @@ static void emit_stack_op(Stitcher *s, const Insn *insn)
     if (code == OP_STACK_RESTORE)
         return;
     Register result = tj_cache_take(s, &s->values[insn->op], GENERAL_REGISTERS);
-    s->at = code == OP_VA_LIST
-                ? glue->address(s->at, result, glue->frame_pointer, s->varargs_offset)
-                : glue->address(s->at, result, glue->stack_pointer, 0);
+    s->at = glue->address(s->at, result,
+                          code == OP_VA_LIST || code == OP_FRAME ? glue->frame_pointer
+                                                                 : glue->stack_pointer,
+                          code == OP_VA_LIST ? s->varargs_offset : 0);
     tj_cache_define(s, result, insn->op);
 }
 
@@ -90,6 +91,9 @@ static void emit_glue(Stitcher *s, const Insn *insn)
     tj_code_mark(s, insn->op, tj_opcodes[code].name);
     switch (code) {
     case OP_CALL: tj_emit_call(s, insn); break;
+    case OP_INVOKE: tj_emit_invoke(s, insn); break;
+    case OP_RECEIVE: tj_emit_receive(s, insn); break;
+    case OP_TAIL_CALL: tj_emit_tail_call(s, insn); break;
     case OP_JUMP: tj_emit_jump(s); break;
     case OP_TABLE: tj_emit_table(s, insn); break;
     case OP_RETURN: tj_emit_return(s, insn); break;

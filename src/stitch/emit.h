@@ -9,6 +9,9 @@ uint8_t *tj_emit_template(Stitcher *s, const Insn *insn);
 
 void tj_emit_entry(Stitcher *s);
 void tj_emit_call(Stitcher *s, const Insn *insn);
+void tj_emit_invoke(Stitcher *s, const Insn *insn);
+void tj_emit_receive(Stitcher *s, const Insn *insn);
+void tj_emit_tail_call(Stitcher *s, const Insn *insn);
 void tj_emit_return(Stitcher *s, const Insn *insn);
 
 void tj_emit_jump(Stitcher *s);

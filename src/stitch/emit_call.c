@@ -1,9 +1,9 @@
 /* Calls, returns and a function's entry: moves values to and from where a placed signature says. */
-#include "stitch/emit.h"
+#include "stitch/emit_edge.h"
 
 static int32_t outgoing_bytes(const Signature *signature)
 {
-    return (int32_t)((signature->stack_bytes + 15) & ~15U);
+    return (int32_t)((signature->stack_bytes + (signature->overhangs ? 8 : 0) + 15) & ~15U);
 }
 
 /* The value's own register, or a scratch register with a copy. Leaves the cache as it is. */
@@ -62,8 +62,10 @@ static void store_stack_args(Stitcher *s, const Signature *signature, const Use 
     }
 }
 
-static RegisterSet destroyed_by_call(const Stitcher *s)
+static RegisterSet destroyed_by_call(const Stitcher *s, const Signature *signature)
 {
+    if (signature->convention == CONVENTION_PRESERVE_NONE)
+        return s->occupied;
     RegisterSet destroyed = s->occupied & ~s->glue->callee_saved;
     for (RegisterSet left = s->occupied & s->glue->callee_saved & VECTOR_REGISTERS; left;
          left &= left - 1)
@@ -73,7 +75,7 @@ static RegisterSet destroyed_by_call(const Stitcher *s)
 }
 
 /* A value that outlives the call goes to a callee-saved register, or else to its slot. */
-static void preserve(Stitcher *s, Register reg)
+static void preserve(Stitcher *s, Register reg, const Signature *signature)
 {
     Value value = s->owner[reg];
     const ValueState *state = &s->values[value];
@@ -82,7 +84,7 @@ static void preserve(Stitcher *s, Register reg)
     RegisterSet refuge = (s->touched & ~s->avoid) | tj_register_set(state->home);
     refuge &=
         tj_cache_free(s) & tj_stitch_preserved(s, state->type) & tj_registers_for(s, state->type);
-    if (refuge) {
+    if (refuge && signature->convention != CONVENTION_PRESERVE_NONE) {
         tj_cache_vacate(s, reg, refuge);
     } else if (s->dirty & REGISTER_BIT(reg)) {
         tj_cache_store(s, value, reg);
@@ -104,7 +106,7 @@ static void transfer_control(Stitcher *s, const Op *callee, bool is_indirect)
         return;
     }
     int32_t offset = 0;
-    SymbolId symbol = tj_code_final_symbol(s, callee->b, &offset);
+    SymbolId symbol = tj_module_final_symbol(s->module, callee->b, &offset);
     GlueHoles holes;
     s->at = s->glue->call(s->at, &holes);
     tj_code_relocate(s, &holes, symbol, offset, false);
@@ -124,41 +126,120 @@ static void receive_results(Stitcher *s, const Signature *signature, Value first
     }
 }
 
-void tj_emit_call(Stitcher *s, const Insn *insn)
+static const Signature *signature_of(const Stitcher *s, const Insn *insn)
+{
+    return &s->module->signatures.at[s->ops[insn->op].c];
+}
+
+static void list_arguments(Stitcher *s, const Insn *insn, const Signature *signature)
+{
+    const Use *uses = s->uses + insn->first_use;
+    move_to_places(s, signature->params, signature->num_params, uses);
+    if (insn->num_uses > signature->num_params)
+        tj_moves_add(s, (MoveEnd){.reg = s->glue->callee_register},
+                     uses[signature->num_params].value);
+}
+
+static void drop_stack_args(Stitcher *s, const Signature *signature)
+{
+    if (signature->stack_bytes)
+        s->at = s->glue->address(s->at, s->glue->stack_pointer, s->glue->stack_pointer,
+                                 outgoing_bytes(signature));
+}
+
+/* Ends at the return address, with the cache as it is there. */
+static inline void make_call(Stitcher *s, const Insn *insn, const Signature *signature)
 {
     const Glue *glue = s->glue;
-    const Op *op = &s->ops[insn->op];
-    const Signature *signature = &s->module->signatures.at[op->c];
     const Use *uses = s->uses + insn->first_use;
-    bool is_indirect = insn->num_uses > signature->num_params;
     RegisterSet ending = 0;
     for (uint32_t i = 0; i < insn->num_uses; i++)
         if (tj_cache_is_last_use(s, uses[i].value, uses[i].next))
             ending |= tj_register_set(s->values[uses[i].value].reg);
     /* Listed first, so that an argument that is saved elsewhere is still taken from where it was.
      */
-    move_to_places(s, signature->params, signature->num_params, uses);
-    if (is_indirect)
-        tj_moves_add(s, (MoveEnd){.reg = glue->callee_register}, uses[signature->num_params].value);
-    for (RegisterSet left = destroyed_by_call(s) & ~ending; left; left &= left - 1)
-        preserve(s, tj_lowest_register(left));
+    list_arguments(s, insn, signature);
+    for (RegisterSet left = destroyed_by_call(s, signature) & ~ending; left; left &= left - 1)
+        preserve(s, tj_lowest_register(left), signature);
+    if (signature->convention == CONVENTION_PRESERVE_NONE)
+        s->touched |= glue->callee_saved;
     if (signature->stack_bytes)
         store_stack_args(s, signature, uses);
     tj_moves_flush(s);
     if (signature->is_variadic && glue->vector_count_register != NO_REGISTER)
         s->at = glue->constant(s->at, TY_I32, glue->vector_count_register, signature->vector_used);
-    transfer_control(s, &s->ops[op->a], is_indirect);
-    if (signature->stack_bytes)
-        s->at = glue->address(s->at, glue->stack_pointer, glue->stack_pointer,
-                              outgoing_bytes(signature));
-    for (RegisterSet left = destroyed_by_call(s); left; left &= left - 1)
+    transfer_control(s, &s->ops[s->ops[insn->op].a], insn->num_uses > signature->num_params);
+    for (RegisterSet left = destroyed_by_call(s, signature); left; left &= left - 1)
         tj_cache_forget(s, tj_lowest_register(left));
     for (uint32_t i = insn->num_uses; i--;)
         tj_cache_pass(s, &uses[i]);
+}
+
+void tj_emit_call(Stitcher *s, const Insn *insn)
+{
+    const Signature *signature = signature_of(s, insn);
+    make_call(s, insn, signature);
+    drop_stack_args(s, signature);
     receive_results(s, signature, insn->op);
 }
 
-/* Which registers to restore is not known yet, so this leaves room for the epilogue. */
+/* An unwinder restores the registers that a callee keeps, so both edges start from one state. */
+void tj_emit_invoke(Stitcher *s, const Insn *insn)
+{
+    const Edge *edges = tj_stitch_edges(s, &s->blocks[s->position]);
+    make_call(s, insn, signature_of(s, insn));
+    CallSite site = {.at = tj_code_offset(s, s->at),
+                     .landing =
+                         tj_edge_collect(s, &edges[1]), /* a label, until the function ends */
+                     .pad = s->ops[s->function->blocks[edges[1].target].first].b};
+    TJ_PUSH(s->module->arena, s->image->call_sites, site);
+    tj_edge_follow(s, &edges[0]);
+}
+
+void tj_emit_receive(Stitcher *s, const Insn *insn)
+{
+    drop_stack_args(s, signature_of(s, insn));
+    if (s->ops[insn->op].aux != RECEIVE_EXCEPTION) {
+        receive_results(s, signature_of(s, insn), insn->op);
+        return;
+    }
+    tj_cache_define(s, s->glue->exception_registers[0], insn->op);
+    tj_cache_define(s, s->glue->exception_registers[1], insn->op + 1);
+}
+
+/* Which registers to restore is not known yet. */
+static void leave_room_for_epilogue(Stitcher *s, bool is_tail_call)
+{
+    TJ_PUSH(s->arena, s->exits[is_tail_call], tj_code_offset(s, s->at));
+    s->at += tj_stitch_exit_bytes(s, is_tail_call);
+}
+
+static void copy_over_incoming(Stitcher *s, const Signature *signature)
+{
+    const Glue *glue = s->glue;
+    s->at = glue->load(s->at, TY_I64, glue->scratch, glue->frame_pointer, s->incoming_slot);
+    for (int32_t at = 0; at < (int32_t)signature->stack_bytes && tj_code_reserve(s, 0); at += 8) {
+        s->at = glue->load(s->at, TY_F64, glue->vector_scratch, glue->stack_pointer, at);
+        s->at = glue->store(s->at, TY_F64, glue->vector_scratch, glue->scratch,
+                            glue->incoming_offset + at);
+    }
+}
+
+/* Stack arguments replace the function's own, which they may be made from, so they are first put
+ * where an ordinary call has them. */
+void tj_emit_tail_call(Stitcher *s, const Insn *insn)
+{
+    const Signature *signature = signature_of(s, insn);
+    list_arguments(s, insn, signature);
+    if (signature->stack_bytes)
+        store_stack_args(s, signature, s->uses + insn->first_use);
+    tj_moves_flush(s);
+    if (signature->stack_bytes)
+        copy_over_incoming(s, signature);
+    drop_stack_args(s, signature);
+    leave_room_for_epilogue(s, true);
+}
+
 void tj_emit_return(Stitcher *s, const Insn *insn)
 {
     const Signature *signature = &s->module->signatures.at[s->function->signature];
@@ -171,8 +252,7 @@ void tj_emit_return(Stitcher *s, const Insn *insn)
     }
     move_to_places(s, signature->results, insn->num_uses, uses);
     tj_moves_flush(s);
-    TJ_PUSH(s->arena, s->returns, tj_code_offset(s, s->at));
-    s->at += s->glue->epilogue_bytes;
+    leave_room_for_epilogue(s, false);
 }
 
 static void receive_from_stack(Stitcher *s, const AbiValue *param, Value value)
@@ -197,6 +277,12 @@ void tj_emit_entry(Stitcher *s)
 {
     const Signature *signature = &s->module->signatures.at[s->function->signature];
     Value first = s->blocks[0].block->first;
+    if (s->rewrites_incoming) {
+        s->frame.reads_incoming = true;
+        s->incoming_slot = tj_stitch_frame_space(s, 8, 8);
+        s->at = s->glue->store(s->at, TY_I64, s->glue->incoming_base, s->glue->frame_pointer,
+                               s->incoming_slot);
+    }
     if (s->needs_varargs) {
         s->frame.reads_incoming = true;
         s->varargs_offset = tj_stitch_frame_space(s, s->glue->varargs_bytes, 16);

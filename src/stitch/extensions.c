@@ -1,4 +1,5 @@
-/* Drops the extensions that have nothing to do, since a template has already cleared those bits. */
+/* Drops the conversions that have nothing to do: freezes, and extensions whose bits a template has
+ * already cleared. */
 #include "stitch/select.h"
 
 /* The opcodes whose I32 templates return an i64. */
@@ -28,10 +29,25 @@ static bool has_no_sign(const Stitcher *s, const Op *op)
            (op->code == OP_LSHR && tj_select_constant(s, op->b, &number) && number > 0);
 }
 
-void tj_select_drop_extension(const Stitcher *s, Op *op)
+/* No form looks through a truncation, so its operand is made once and has one value. Only an
+ * undefined one is never made at all. */
+static void drop_freeze(const Stitcher *s, Op *op)
 {
-    if (!s->options.no_fused_forms && tj_select_is_zero_extended(s, op->a) &&
-        (op->code == OP_ZEXT || has_no_sign(s, &s->ops[op->a]))) {
+    const Op *source = op;
+    while (source->code == OP_TRUNC || source->code == OP_FREEZE)
+        source = &s->ops[source->a];
+    if (source->code == OP_UNDEF)
+        *op = (Op){.code = OP_CONST, .type = op->type};
+    else
+        op->code = OP_TRUNC;
+}
+
+void tj_select_drop_conversion(const Stitcher *s, Op *op)
+{
+    if (op->code == OP_FREEZE) {
+        drop_freeze(s, op);
+    } else if (!s->options.no_fused_forms && tj_select_is_zero_extended(s, op->a) &&
+               (op->code == OP_ZEXT || has_no_sign(s, &s->ops[op->a]))) {
         op->code = OP_TRUNC;
         op->aux = TRUNC_WIDENS;
     }

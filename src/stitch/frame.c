@@ -45,22 +45,23 @@ static uint8_t *write_jump(Stitcher *s, uint8_t *at, uint32_t destination)
     return end;
 }
 
-/* Padding that never runs, so that the bytes are the same every time and still disassemble. */
+/* So that the bytes are the same every time and still disassemble. */
 static void fill(const Stitcher *s, uint8_t *from, const uint8_t *to)
 {
     s->glue->pad(from, (unsigned)(to - from));
 }
 
 /* An epilogue that is too long for its room goes once after the function. */
-static void write_epilogues(Stitcher *s)
+static void write_epilogues(Stitcher *s, bool of_tail_calls)
 {
     uint8_t epilogue[MAX_GLUE_BYTES];
-    size_t size_bytes = (size_t)(s->glue->epilogue(epilogue, &s->frame) - epilogue);
-    uint32_t room_bytes = s->glue->epilogue_bytes;
+    uint8_t *end = s->glue->leave(s->glue->epilogue(epilogue, &s->frame), of_tail_calls);
+    size_t size_bytes = (size_t)(end - epilogue);
+    uint32_t room_bytes = tj_stitch_exit_bytes(s, of_tail_calls);
     bool fits = size_bytes <= room_bytes;
-    uint32_t count = s->returns.count;
-    bool ends_in_return =
-        count && s->returns.at[count - 1] + room_bytes == tj_code_offset(s, s->at);
+    const uint32_t *rooms = s->exits[of_tail_calls].at;
+    uint32_t count = s->exits[of_tail_calls].count;
+    bool ends_in_return = count && rooms[count - 1] + room_bytes == tj_code_offset(s, s->at);
     if (ends_in_return) {
         s->at -= room_bytes;
         count--;
@@ -71,23 +72,24 @@ static void write_epilogues(Stitcher *s)
     if (ends_in_return || (count && !fits))
         s->at = mempcpy(s->at, epilogue, size_bytes);
     for (uint32_t i = 0; i < count; i++) {
-        uint8_t *room = s->image->code + s->returns.at[i];
+        uint8_t *room = s->image->code + rooms[i];
         fill(s, fits ? mempcpy(room, epilogue, size_bytes) : write_jump(s, room, shared),
              room + room_bytes);
     }
 }
 
 /* A prologue that is too long for its room goes after the function, between two jumps. */
-static uint32_t write_prologue(Stitcher *s, uint32_t body)
+static uint32_t write_prologue(Stitcher *s, uint32_t body, uint32_t align_bytes)
 {
     uint8_t prologue[MAX_GLUE_BYTES];
     uint32_t size_bytes = (uint32_t)(s->glue->prologue(prologue, &s->frame) - prologue);
     uint8_t *code = s->image->code;
     uint32_t room = body - s->glue->prologue_bytes;
     if (size_bytes <= s->glue->prologue_bytes) {
-        fill(s, code + room, code + body - size_bytes);
-        memcpy(code + body - size_bytes, prologue, size_bytes);
-        return body - size_bytes;
+        uint32_t entry = (body - size_bytes) & ~(align_bytes - 1); /* the room is aligned */
+        fill(s, code + room, code + entry);
+        fill(s, mempcpy(code + entry, prologue, size_bytes), code + body);
+        return entry;
     }
     fill(s, write_jump(s, code + room, tj_code_offset(s, s->at)), code + body);
     tj_code_mark(s, 0, "prologue");
@@ -95,10 +97,24 @@ static uint32_t write_prologue(Stitcher *s, uint32_t body)
     return room;
 }
 
-uint32_t tj_frame_finish(Stitcher *s, uint32_t body)
+static RegisterSet registers_to_save(const Stitcher *s)
+{
+    const Signature *signature = &s->module->signatures.at[s->function->signature];
+    RegisterSet saved = s->touched & s->glue->callee_saved;
+    if (signature->convention != CONVENTION_PRESERVE_MOST)
+        return signature->convention == CONVENTION_C ? saved : 0;
+    saved |= s->glue->preserved_by_most;
+    for (uint32_t i = 0; i < signature->num_results; i++)
+        saved &= ~tj_register_set(signature->results[i].reg);
+    return saved;
+}
+
+uint32_t tj_frame_finish(Stitcher *s, uint32_t body, uint32_t align_bytes)
 {
     s->frame.local_bytes = (s->frame.local_bytes + 15) & ~15U;
-    s->frame.saved = s->touched & s->glue->callee_saved;
-    write_epilogues(s);
-    return write_prologue(s, body);
+    s->frame.saved = registers_to_save(s);
+    if (s->exits[true].count)
+        write_epilogues(s, true);
+    write_epilogues(s, false);
+    return write_prologue(s, body, align_bytes);
 }

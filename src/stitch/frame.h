@@ -5,6 +5,6 @@
 #include "stitch/state.h"
 
 /* Fills the room left before `body` and at each return. Returns the entry point's offset. */
-uint32_t tj_frame_finish(Stitcher *s, uint32_t body);
+uint32_t tj_frame_finish(Stitcher *s, uint32_t body, uint32_t align_bytes);
 
 #endif

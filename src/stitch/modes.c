@@ -38,7 +38,7 @@ static const Symbol *callee_of(const Stitcher *s, const Op *call)
     const Op *callee = &s->ops[call->a];
     int32_t offset = 0;
     return callee->code == OP_SYMBOL
-               ? &s->module->symbols.at[tj_code_final_symbol(s, callee->b, &offset)]
+               ? &s->module->symbols.at[tj_module_final_symbol(s->module, callee->b, &offset)]
                : NULL;
 }
 
@@ -54,7 +54,7 @@ static bool needs_modes(const Stitcher *s, unsigned traits)
 {
     for (const Op *op = s->ops + 1; !traits && op < s->ops + s->function->num_ops; op++)
         if (tj_type_is_scalable(op->type) ||
-            (op->code == OP_CALL && callee_traits(s, op) & (MODE_STREAMING | MODE_SHARES_ZA)))
+            (tj_op_is(op, IS_CALL) && callee_traits(s, op) & (MODE_STREAMING | MODE_SHARES_ZA)))
             return true;
     return traits;
 }
@@ -136,6 +136,9 @@ static void before_call(Stitcher *s, const Insn *insn)
     const Op *call = &s->ops[insn->op];
     unsigned traits = callee_traits(s, call);
     Mode mode = mode_at_entry(s, traits);
+    if (call->code != OP_CALL && (m->traits | traits) & ~MODE_SCALABLE)
+        tj_fail(s->module->diag, TJIT_ERR_UNSUPPORTED, s->function->sources[insn->op],
+                "an invoke or a tail call cannot involve streaming mode or ZA state");
     switch_to(s, mode == UNKNOWN ? m->own : mode);
     check_passing(s, call->c, insn->op);
     m->loses_scalable |= !s->module->signatures.at[call->c].is_scalable;
@@ -164,7 +167,7 @@ void tj_modes_step(Stitcher *s, const Insn *next)
     if (m->is_za_lent)
         s->at = m->scalable->reclaim_za(s->at, m->za_block);
     m->is_za_lent = false;
-    if (op->code == OP_CALL)
+    if (tj_op_is(op, IS_CALL))
         before_call(s, next);
     else if (op->code == OP_RETURN)
         before_return(s);

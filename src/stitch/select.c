@@ -88,8 +88,14 @@ static void select_call(Stitcher *s, Value value)
     Insn *insn = add_insn(s, value);
     const Signature *signature = &s->module->signatures.at[op->c];
     add_placed_uses(s, insn, op->b, signature->params);
-    if (s->ops[op->a].code != OP_SYMBOL || s->ops[op->a].c)
+    /* A lazily bound stub keeps only the arguments of C's convention. */
+    if (s->ops[op->a].code != OP_SYMBOL || s->ops[op->a].c || op->code == OP_TAIL_CALL ||
+        signature->convention == CONVENTION_PRESERVE_NONE)
         s->values[add_use(s, insn, op->a)].home = s->glue->callee_register;
+    if (op->code == OP_TAIL_CALL) {
+        s->rewrites_incoming |= signature->stack_bytes != 0;
+        return;
+    }
     /* An argument that is used again is alive across this call too. */
     for (const Use *use = s->uses + insn->first_use; use < s->uses + s->num_uses; use++)
         if (use->next && use->next != s->num_insns - 1)
@@ -119,6 +125,7 @@ static void select_glue(Stitcher *s, Value value)
         add_use(s, insn, op->a);
     if (op->code == OP_RETURN)
         add_placed_uses(s, insn, op->b, s->module->signatures.at[s->function->signature].results);
+    s->frame.has_calls |= op->code == OP_FRAME; /* so that it has a frame record */
     s->needs_varargs |= op->code == OP_VA_LIST;
     s->frame.moves_stack |= op->code == OP_ALLOCA || op->code == OP_STACK_RESTORE;
 }
@@ -176,7 +183,11 @@ static inline void select_op(Stitcher *s, Value value)
         tj_choice_try(s, &choice, choice.form);
         break;
     case OP_TEMPLATE: select_named(s, value); return;
-    case OP_CALL: select_call(s, value); return;
+    case OP_CALL:
+    case OP_INVOKE:
+    case OP_TAIL_CALL: select_call(s, value); return;
+    case OP_RECEIVE:
+    case OP_FRAME:
     case OP_ALLOCA:
     case OP_STACK_SAVE:
     case OP_STACK_RESTORE:
@@ -307,8 +318,8 @@ static bool allocate(Stitcher *s)
     size_t num_uses = 0;
     for (Value value = 0; value < function->num_ops; value++) {
         Op *op = &function->ops[value];
-        if (op->code == OP_ZEXT || op->code == OP_SEXT)
-            tj_select_drop_extension(s, op);
+        if (op->code >= OP_SEXT && op->code <= OP_FREEZE)
+            tj_select_drop_conversion(s, op);
         unsigned traits = tj_opcodes[op->code].traits;
         s->values[value] = (ValueState){.reg = NO_REGISTER,
                                         .home = NO_REGISTER,

@@ -92,7 +92,8 @@ enum { TRUNC_WIDENS = 0x80 };
 
 /* Whether an integer's register has zeros above its type. */
 bool tj_select_is_zero_extended(const Stitcher *s, Value value);
-void tj_select_drop_extension(const Stitcher *s, Op *op);
+/* For an OP_SEXT, OP_ZEXT or OP_FREEZE. */
+void tj_select_drop_conversion(const Stitcher *s, Op *op);
 
 /* Each fills `choice` for the op that makes `value`. The stencil stays NULL if there is none. */
 void tj_select_binary(Stitcher *s, Choice *choice, Value value);

@@ -163,6 +163,7 @@ typedef struct Stitcher {
     RegisterSet allocatable;
     RegisterSet classes[NUM_TYPES]; /* the registers that can hold each type */
     uint8_t *at, *limit;            /* within image->code */
+    bool has_far_data;              /* some may lie beyond the reach of a relative address */
     uint8_t far_reach_log2;         /* branches that reach no further than this go through a jump */
     Location registers[NUM_REGISTERS];
     Value owner[NUM_REGISTERS];
@@ -186,7 +187,9 @@ typedef struct Stitcher {
     TJ_ARRAY(Resident) residents;
     Frame frame;
     bool needs_varargs, returns_twice;
+    bool rewrites_incoming; /* a tail call has stack arguments */
     int32_t varargs_offset;
+    int32_t incoming_slot; /* then it holds Glue.incoming_base */
 
     uint32_t position;     /* of the block being selected or emitted */
     uint32_t last_call;    /* while selecting: the nearest call ahead, or 0 */
@@ -202,7 +205,7 @@ typedef struct Stitcher {
     uint32_t first_move; /* those before belong to detours */
     TJ_ARRAY(Detour) detours;
     TJ_ARRAY(Fixup) fixups;
-    TJ_ARRAY(uint32_t) returns; /* where room is left for an epilogue */
+    TJ_ARRAY(uint32_t) exits[2]; /* where room is left for an epilogue: returns, then tail calls */
     uint32_t *labels;
 } Stitcher;
 
@@ -236,6 +239,12 @@ static inline Global *tj_stitch_slot_owner(const Stitcher *s, Value value)
 static inline uint32_t tj_stitch_position(const Stitcher *s, const Edge *edge)
 {
     return s->cfg.blocks[edge->target].position;
+}
+
+/* A tail call's is longer, since sharing one jump would spoil its prediction. */
+static inline uint32_t tj_stitch_exit_bytes(const Stitcher *s, bool is_tail_call)
+{
+    return (uint32_t)s->glue->epilogue_bytes << is_tail_call;
 }
 
 static inline bool tj_stitch_is_param(const Stitcher *s, Value value)

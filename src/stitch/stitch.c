@@ -7,7 +7,13 @@
 
 #include <string.h>
 
-enum { GUESSED_BYTES_PER_OP = 12, FEW_REGISTERS = 4, KERNEL_ALIGN_BYTES = 16 };
+enum {
+    GUESSED_BYTES_PER_OP = 12,
+    FEW_REGISTERS = 4,
+    KERNEL_ALIGN_BYTES = 16,
+    IMAGE_ALIGN_BYTES = 64,
+    MAX_NEAR_DATA_BYTES = 1 << 30 /* which leaves room for the code within 2 GiB */
+};
 
 /* Returns the reach of a branch that fell short, or 0 when all is patched. */
 static unsigned apply_fixups(Stitcher *s)
@@ -51,11 +57,26 @@ static void place_symbol(Stitcher *s, SymbolId id, uint32_t start)
     symbol->code_bytes = tj_code_offset(s, s->at) - start;
 }
 
+static void record_frame(Stitcher *s, SymbolId id, uint32_t body, uint32_t first_site)
+{
+    Image *image = s->image;
+    for (uint32_t i = first_site; i < image->call_sites.count; i++)
+        image->call_sites.at[i].landing = s->labels[image->call_sites.at[i].landing];
+    TJ_PUSH(s->module->arena, image->frames,
+            (FrameRecord){id, body, s->frame, first_site, image->call_sites.count, 0});
+}
+
 /* Returns false when a branch fell short, and the function must be stitched again. */
 static bool try_function(Stitcher *s, SymbolId id, Arena *scratch)
 {
-    if (!prepare(s, id, scratch) || !tj_code_reserve(s, 0))
+    uint32_t align_bytes = 1U << s->module->symbols.at[id].align_log2;
+    if (!prepare(s, id, scratch) || !tj_code_reserve(s, align_bytes))
         return true;
+    if (align_bytes > 1)
+        tj_code_align(s, align_bytes);
+    if (align_bytes > s->image->align_bytes)
+        s->image->align_bytes = align_bytes;
+    uint32_t first_site = s->image->call_sites.count;
     uint32_t first_mark = s->image->marks.count;
     tj_code_mark(s, 0, "prologue");
     s->at += s->glue->prologue_bytes;
@@ -73,9 +94,9 @@ static bool try_function(Stitcher *s, SymbolId id, Arena *scratch)
                 "this function is too large for %s's jumps; split it", s->target->name);
     if (TJ_UNLIKELY(s->modes))
         tj_modes_finish(s);
-    uint32_t entry = tj_frame_finish(s, body);
+    uint32_t entry = tj_frame_finish(s, body, align_bytes);
     place_symbol(s, id, entry);
-    TJ_PUSH(s->module->arena, s->image->frames, (FrameRecord){id, body, s->frame});
+    record_frame(s, id, body, first_site);
     if (s->options.with_marks && !tj_failed(s->module->diag))
         s->image->marks.at[first_mark] =
             (CodeMark){entry, s->module->symbols.at[id].source, "prologue"};
@@ -88,11 +109,13 @@ static void stitch_function(Stitcher *s, SymbolId id, Arena *scratch)
     uint32_t start = tj_code_offset(s, s->at);
     uint32_t num_relocations = image->relocations.count;
     uint32_t num_marks = image->marks.count;
+    uint32_t num_sites = image->call_sites.count;
     s->far_reach_log2 = 0;
     while (!try_function(s, id, scratch)) {
         s->at = image->code + start;
         image->relocations.count = num_relocations;
         image->marks.count = num_marks;
+        image->call_sites.count = num_sites;
     }
 }
 
@@ -165,6 +188,18 @@ static bool allocate_code(Stitcher *s)
     return s->at != NULL;
 }
 
+static bool has_far_data(const Module *module)
+{
+    uint64_t room_bytes = MAX_NEAR_DATA_BYTES;
+    for (const Symbol *symbol = module->symbols.at, *end = symbol + module->symbols.count;
+         symbol != end; symbol++)
+        if (symbol->kind == SYMBOL_DATA &&
+            __builtin_sub_overflow(room_bytes, symbol->data->size_bytes + symbol->data->align_bytes,
+                                   &room_bytes))
+            return true;
+    return false;
+}
+
 bool tj_stitch(Image *image, Module *module, FormCache *forms, Arena *scratch,
                const StitchOptions *options)
 {
@@ -172,9 +207,10 @@ bool tj_stitch(Image *image, Module *module, FormCache *forms, Arena *scratch,
                   .target = module->target,
                   .forms = forms,
                   .image = image,
+                  .has_far_data = has_far_data(module),
                   .options = *options};
     tj_stitch_use_glue(&s, module->target->glue, 0);
-    *image = (Image){0};
+    *image = (Image){.align_bytes = IMAGE_ALIGN_BYTES};
     if (!allocate_code(&s))
         return false;
     for (SymbolId id = 1; id < module->symbols.count && !tj_failed(module->diag); id++)

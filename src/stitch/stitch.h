@@ -22,19 +22,30 @@ typedef struct CodeMark {
     const char *what; /* the template's key or the opcode's name; NULL for a jump table's data */
 } CodeMark;
 
+/* An exception from the call that returns to `at` goes to `landing`. */
+typedef struct CallSite {
+    uint32_t at, landing;
+    PadId pad;
+} CallSite;
+
 typedef struct FrameRecord {
     SymbolId symbol;
     uint32_t body; /* where the prologue has been run */
     Frame frame;
+    uint32_t first_site, end_site; /* in Image.call_sites, by address */
+    uint32_t catch_table_at;       /* if it has any: where in Image.catch_tables its own starts */
 } FrameRecord;
 
-/* Must be loaded at a multiple of 64. Symbol.code_offset says where each function starts. */
+/* Symbol.code_offset says where each function starts. */
 typedef struct Image {
     uint8_t *code;
     uint32_t code_bytes;
+    uint32_t align_bytes; /* of where it is loaded */
     TJ_ARRAY(Relocation) relocations;
     TJ_ARRAY(CodeMark) marks;
     TJ_ARRAY(FrameRecord) frames; /* one for each function */
+    TJ_ARRAY(CallSite) call_sites;
+    SymbolId catch_tables; /* 0 if no function has call sites */
 } Image;
 
 typedef struct StitchOptions {

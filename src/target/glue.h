@@ -32,7 +32,7 @@ typedef struct Frame {
     bool reads_incoming; /* the body starts by reading stack arguments */
 } Frame;
 
-enum { MAX_FRAME_SAVES = 20 };
+enum { MAX_FRAME_SAVES = 28 };
 
 /* A frame for an unwinder, in DWARF's register numbers. Depths count down from the stack pointer
  * that the caller had, which is `base` + `base_offset`. */
@@ -73,14 +73,16 @@ typedef struct ScalableGlue {
 
 struct Glue {
     RegisterSet allocatable;
-    RegisterSet callee_saved; /* of a vector register, only the low 64 bits */
-    RegisterSet temporaries;  /* best left for values that stay within a block */
+    RegisterSet callee_saved;      /* of a vector register, only the low 64 bits */
+    RegisterSet preserved_by_most; /* by CONVENTION_PRESERVE_MOST too, unless they hold results */
+    RegisterSet temporaries;       /* best left for values that stay within a block */
     Register frame_pointer, stack_pointer, scratch, vector_scratch;
-    Register callee_register;       /* holds an indirect callee; never an argument */
-    Register vector_count_register; /* tells a variadic callee how many vector arguments it has */
-    Register incoming_base;         /* at the start of the body, the stack arguments are here, */
-    uint8_t incoming_offset;        /* plus this */
-    int8_t locals_offset;           /* from the frame pointer; if 0, locals lie below it */
+    Register callee_register;        /* holds an indirect callee; never an argument */
+    Register vector_count_register;  /* tells a variadic callee how many vector arguments it has */
+    Register exception_registers[2]; /* where an unwinder leaves the exception and the selector */
+    Register incoming_base;          /* at the start of the body, the stack arguments are here, */
+    uint8_t incoming_offset;         /* plus this */
+    int8_t locals_offset;            /* from the frame pointer; if 0, locals lie below it */
     uint8_t prologue_bytes, epilogue_bytes; /* room to leave; enough for nearly every frame */
     uint8_t loop_align_bytes;
     uint16_t varargs_bytes;
@@ -105,7 +107,10 @@ struct Glue {
     uint8_t *(*pad)(uint8_t *at, unsigned size_bytes); /* with instructions that do nothing */
 
     uint8_t *(*prologue)(uint8_t *at, const Frame *frame);
+    /* Leaves callee_register as it is, and is followed by `leave`. */
     uint8_t *(*epilogue)(uint8_t *at, const Frame *frame);
+    /* Returns, or jumps to the address in callee_register. */
+    uint8_t *(*leave)(uint8_t *at, bool is_tail_call);
     /* As the prologue leaves it. */
     void (*describe_frame)(const Frame *frame, FrameRules *rules);
     /* Lowers the stack pointer by a register's value, touching each page on the way. */

@@ -152,13 +152,7 @@ bool tj_llvm_finish_function(Reader *r)
                 return false;
     }
     state->tags.count = state->indirect_branches.count = 0;
-    return true;
-}
-
-static bool refuse_exceptions(Reader *r, Operation *op)
-{
-    (void)op;
-    return tj_unsupported(r, "is not supported; compile the program with -fno-exceptions");
+    return tj_llvm_finish_landings(r, &state->catching);
 }
 
 enum { BRANCHES = OP_ENDS_BLOCK | OP_HAS_SUCCESSORS };
@@ -173,8 +167,5 @@ const OpDef tj_llvm_branch_ops[] = {
     {"llvm.blocktag", parse_block_tag, lower_block_tag, 0, 0, 0},
     {"llvm.intr.trap", tj_llvm_parse_nothing, lower_trap, 0, 0, 0},
     {"llvm.intr.ubsantrap", parse_sanitizer_trap, lower_trap, 0, 0, 0},
-    {"llvm.invoke", refuse_exceptions, refuse_exceptions, VARIADIC, BRANCHES, 0},
-    {"llvm.landingpad", refuse_exceptions, refuse_exceptions, VARIADIC, 0, 0},
-    {"llvm.resume", refuse_exceptions, refuse_exceptions, VARIADIC, 0, 0},
     {0},
 };

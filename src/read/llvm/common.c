@@ -85,11 +85,21 @@ bool tj_llvm_parse_dereferenceable(Reader *r, Operation *op)
            tj_llvm_parse_metadata(r, op, "dereferenceable", "llvm.dereferenceable");
 }
 
+/* The others only tell an optimizer or a checker about the call. */
+bool tj_llvm_check_bundle(Reader *r, Text tag)
+{
+    static const char changing[] = "ptrauth clang.arc.attachedcall preallocated funclet gc-live "
+                                   "gc-transition cfguardtarget deactivation-symbol";
+    return tj_word_index(tag, changing) < 0 ||
+           tj_refuse(r, "cannot follow the operand bundle '%.*s'", (int)tag.length, tag.at);
+}
+
 static bool parse_bundle(Reader *r, Operation *op)
 {
     Text tag;
     uint32_t first = op->operands.count;
-    if (!tj_parse_string(r, &tag) || !tj_expect(r, '(') || !tj_parse_operands(r, op))
+    if (!tj_parse_string(r, &tag) || !tj_llvm_check_bundle(r, tag) || !tj_expect(r, '(') ||
+        !tj_parse_operands(r, op))
         return false;
     if (op->operands.count > first && !(tj_expect(r, ':') && tj_parse_operand_types(r, op, first)))
         return false;
@@ -206,7 +216,7 @@ unsigned tj_llvm_linkage_flags(int linkage)
     case LINKAGE_AVAILABLE_EXTERNALLY:
     case LINKAGE_INTERNAL:
     case LINKAGE_PRIVATE: return SYMBOL_PRIVATE;
-    case LINKAGE_EXTERN_WEAK: return SYMBOL_WEAK;
+    case LINKAGE_EXTERN_WEAK: return SYMBOL_OPTIONAL;
     default: return 0;
     }
 }

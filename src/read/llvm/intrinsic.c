@@ -118,7 +118,8 @@ static Val call_library(Reader *r, const Operation *op, Vals args, TypeRef resul
     TypeRef type = tj_call_type(r, args, &result_type, 1, false);
     if (type && snprintf(name, sizeof name, "%s%s", stems[op->def->code],
                          suffixes[args.at[0].type->format]) > 0)
-        tj_call(r, tj_runtime_symbol(r, name), type, NULL, args.at, &result, EFFECT_ANY);
+        tj_call(r, tj_runtime_symbol(r, name), type, NULL, args.at, &result,
+                &(Manner){.effects = EFFECT_ANY});
     return result;
 }
 
@@ -346,7 +347,8 @@ static void spell_as_op(Text name, char *spelled, size_t size_bytes)
 static const OpDef *find_intrinsic(Text name)
 {
     const OpDef *const tables[] = {tj_llvm_memory_ops,   tj_llvm_intrinsic_ops, unlisted,
-                                   tj_llvm_function_ops, tj_llvm_branch_ops,    tj_llvm_hint_ops};
+                                   tj_llvm_variadic_ops, tj_llvm_exception_ops, tj_llvm_branch_ops,
+                                   tj_llvm_hint_ops};
     char spelled[64];
     spell_as_op(name, spelled, sizeof spelled);
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)

@@ -29,9 +29,18 @@ typedef struct IndirectBranch {
     uint32_t num_successors, source;
 } IndirectBranch;
 
+/* Where to find what the module's Exceptions already have. */
+typedef struct Catching {
+    NameMap types, personalities; /* with a SymbolId as the scope */
+    /* Of the function being defined. */
+    TJ_ARRAY(PadId) pads;      /* by the block that has the `llvm.landingpad` */
+    Value exception, selector; /* slots that carry these to that block; 0 until needed */
+} Catching;
+
 typedef struct LlvmState {
-    SymbolId function; /* the latest `llvm.func` with a body, which the next two describe */
-    Attr target_cpu, target_features;
+    SymbolId function; /* the latest `llvm.func` with a body, which the next ones describe */
+    Attr target_cpu, target_features, personality;
+    Catching catching;
     NameMap addresses; /* of blocks, with a tag's number as the scope */
     TJ_ARRAY(BlockTag) tags;
     TJ_ARRAY(IndirectBranch) indirect_branches;
@@ -93,6 +102,7 @@ bool tj_llvm_parse_comdat(Reader *r, Operation *op);
 bool tj_llvm_parse_dereferenceable(Reader *r, Operation *op);
 /* Optional `["tag"(%a : T), ...]`. Its values are checked, and then left out of the operands. */
 bool tj_llvm_parse_bundles(Reader *r, Operation *op);
+bool tj_llvm_check_bundle(Reader *r, Text tag);
 /* Fills op->numbers from the attribute `name`, unless custom syntax has. */
 bool tj_llvm_find_numbers(Reader *r, Operation *op, const char *name);
 bool tj_llvm_check_sized(Reader *r, TypeRef type);
@@ -139,6 +149,16 @@ bool tj_llvm_begin_helper(Reader *r, bool returns_address);
 SymbolId tj_llvm_finish_helper(Reader *r, const char *name, Value result); /* which may be 0 */
 bool tj_llvm_add_structor(Reader *r, Structors *list, SymbolId function, int64_t priority);
 bool tj_llvm_finish_thread_locals(Reader *r, LlvmState *state);
+
+/* The keyword of a calling convention, unless the next word is one of `others`. */
+bool tj_llvm_parse_convention(Reader *r, Operation *op, const char *others);
+/* LLVM's `tailcc`, which is C's but for its promise of tail calls. */
+enum { CONVENTION_TAIL = NUM_CONVENTIONS };
+int tj_llvm_convention(Reader *r,
+                       const Operation *op); /* a Convention or that; -1 after an error */
+/* Fills the block that an invoke made by `manner` throws to, and goes on along `edge`. */
+bool tj_llvm_build_landing(Reader *r, const Manner *manner, Successor edge);
+bool tj_llvm_finish_landings(Reader *r, Catching *catching);
 
 /* Orderings, as LLVM numbers them. */
 enum { UNORDERED = 1, MONOTONIC, ACQUIRE = 4, RELEASE, ACQ_REL, SEQ_CST };

@@ -15,7 +15,7 @@ static Taken plus(Taken taken, TypeRef type)
         Part part = type->parts[i];
         if (part.type == TY_MASK)
             taken.masks++;
-        else if (tj_type_is_int(part.type) && !(part.abi & PART_HALF))
+        else if (tj_type_is_int(part.type) && !(part.abi & (PART_HALF | PART_HALF_VECTOR)))
             taken.general++;
         else
             taken.vectors++;

@@ -57,7 +57,7 @@ static bool define_interface(Reader *r, SymbolId function, TypeRef type, const I
     if (r->module->symbols.at[c->symbol].kind != SYMBOL_EXTERNAL)
         return tj_op_error(r, "has a C interface whose name is taken");
     tj_symbol_info(r, c->symbol)->is_declared = tj_symbol_info(r, c->symbol)->is_llvm = true;
-    Val *params = tj_begin_function(r, c->symbol, c->type, NULL);
+    Val *params = tj_begin_function(r, c->symbol, c->type, NULL, CONVENTION_C);
     Val *results = TJ_NEW(&r->local, Val, tj_num_results(type));
     if (!params || !results)
         return false;
@@ -66,7 +66,8 @@ static bool define_interface(Reader *r, SymbolId function, TypeRef type, const I
         if (is_memref(type->members[i].type))
             args[i] = tj_load(r, type->members[i].type, args[i].one, 0, 0);
     if (!tj_call(r, tj_build_symbol(&r->builder, function, 0), type,
-                 tj_symbol_info(r, function)->passing, args, results, EFFECT_ANY))
+                 tj_symbol_info(r, function)->passing, args, results,
+                 &(Manner){.effects = EFFECT_ANY}))
         return false;
     for (uint32_t i = 0; c->results && i < tj_num_results(type); i++)
         tj_store(r, results[i], params[0].one, (int64_t)c->results->members[i].offset_bytes, 0);
@@ -76,7 +77,8 @@ static bool define_interface(Reader *r, SymbolId function, TypeRef type, const I
 static bool define_by_interface(Reader *r, SymbolId function, TypeRef type, const Interface *c)
 {
     r->module->symbols.at[function].flags |= SYMBOL_PRIVATE;
-    Val *params = tj_begin_function(r, function, type, tj_symbol_info(r, function)->passing);
+    Val *params =
+        tj_begin_function(r, function, type, tj_symbol_info(r, function)->passing, CONVENTION_C);
     Val *args = TJ_NEW(&r->local, Val, c->type->num_inputs);
     Val *results = TJ_NEW(&r->local, Val, tj_num_results(type));
     if (!params || !args || !results)
@@ -93,7 +95,7 @@ static bool define_by_interface(Reader *r, SymbolId function, TypeRef type, cons
         }
     }
     if (!tj_call(r, tj_build_symbol(&r->builder, c->symbol, 0), c->type, NULL, args, results,
-                 EFFECT_ANY))
+                 &(Manner){.effects = EFFECT_ANY}))
         return false;
     for (uint32_t i = 0; c->results && i < tj_num_results(type); i++)
         results[i] = tj_load(r, tj_function_result(type, i), args[0].one,
@@ -116,7 +118,8 @@ static bool lower_func(Reader *r, Operation *op)
     if (!has_body && !visibility)
         return tj_op_error(r, "without a body must be 'private'");
     Interface c;
-    if (!tj_find_attr(op, "llvm.emit_c_interface"))
+    if (!tj_find_attr(op, "llvm.emit_c_interface") ||
+        (!has_body && tj_find_attr(op, "llvm.bareptr")))
         return true;
     return tj_check_native(r, op, op->type) && describe_interface(r, symbol, op->type, &c) &&
            (has_body ? define_interface : define_by_interface)(r, symbol, op->type, &c);
@@ -218,6 +221,7 @@ static bool lower_constant(Reader *r, Operation *op)
     if (type->kind != TYPE_FUNCTION)
         return tj_op_error(r, "needs a function type, not %s", tj_type_text(r, type));
     SymbolId symbol = tj_use_symbol(r, tj_require_attr(r, op, "value"), type);
+    tj_symbol_info(r, symbol)->uses |= USED_AS_VALUE;
     return symbol && tj_result(r, op, tj_val(type, tj_build_symbol(&r->builder, symbol, 0)));
 }
 

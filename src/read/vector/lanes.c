@@ -23,6 +23,18 @@ Lanes tj_lanes(TypeRef vector)
     return lanes;
 }
 
+static void mark_half_vector(SourceType *type, Part *part, Lanes lanes)
+{
+    TypeRef element = type->element;
+    if (lanes.row_length * lanes.bytes > PART_BYTES / 2 || element->bits < 8 ||
+        part->abi & PART_HALF)
+        return;
+    part->abi |= PART_HALF_VECTOR;
+    uint32_t room_bytes = (lanes.row_length == 2 ? 2 : 4) * lanes.bytes;
+    type->is_widened_in_calls = type->rank == 1 && lanes.type && tj_is_integer(element) &&
+                                lanes.row_length <= 4 && room_bytes < PART_BYTES / 2;
+}
+
 void tj_split_vector(Reader *r, SourceType *type)
 {
     TypeRef element = type->element;
@@ -37,6 +49,8 @@ void tj_split_vector(Reader *r, SourceType *type)
         return;
     for (uint32_t i = 0; i < count; i++)
         parts[i] = lanes.type ? (Part){.type = TY_V128} : element->parts[i % element->num_parts];
+    if (count == 1 && r->module->target->has_half_vectors && !type->scalable)
+        mark_half_vector(type, parts, lanes);
     type->parts = parts;
     type->num_parts = count;
     type->machine = count == 1 ? parts[0].type : TY_VOID;

@@ -45,6 +45,11 @@ static uint32_t group_size(const AbiValue *first, uint32_t available)
     return count;
 }
 
+static uint32_t size_of(const AbiValue *value)
+{
+    return value->size_bytes ? value->size_bytes : tj_type_bytes(value->type);
+}
+
 /* A group has consecutive registers, or lies packed on the stack and closes its class (C.3, C.13).
  */
 static void place_group(Signature *signature, AbiValue *group, uint32_t count)
@@ -60,9 +65,11 @@ static void place_group(Signature *signature, AbiValue *group, uint32_t count)
         return;
     }
     *used = A64_ARG_REGISTERS;
-    uint32_t align_bytes = is_wide || group->type == TY_V128 || group->align_log2 > 3 ? 16 : 8;
-    for (uint32_t i = 0; i < count; i++)
-        tj_place_on_stack(signature, &group[i], tj_type_bytes(group[i].type), i ? 1 : align_bytes);
+    uint32_t align_bytes = is_wide || size_of(group) == 16 || group->align_log2 > 3 ? 16 : 8;
+    for (uint32_t i = 0; i < count; i++) {
+        tj_place_on_stack(signature, &group[i], size_of(&group[i]), i ? 1 : align_bytes);
+        signature->overhangs |= group[i].size_bytes != 0;
+    }
 }
 
 /* Scalable values that find no register are passed by address, which the reader has seen to. */
@@ -89,6 +96,35 @@ static void place(Signature *signature)
     place_results(signature);
 }
 
+/* Up to four floats or short vectors of one size. */
+static bool is_homogeneous(const CStruct *layout)
+{
+    const CLeaf *leaves = layout->leaves;
+    if (!layout->num_leaves || layout->num_leaves > MAX_C_PIECES || leaves->kind == C_INTEGER ||
+        (leaves->kind == C_VECTOR && leaves->size_bytes != 8 && leaves->size_bytes != 16))
+        return false;
+    for (uint32_t i = 1; i < layout->num_leaves; i++)
+        if (leaves[i].kind != leaves->kind || leaves[i].size_bytes != leaves->size_bytes)
+            return false;
+    return layout->size_bytes == (uint64_t)layout->num_leaves * leaves->size_bytes;
+}
+
+static CPlan plan_struct(const CStruct *layout, bool is_result)
+{
+    (void)is_result;
+    CPlan plan = {.num_pieces = layout->num_leaves};
+    if (is_homogeneous(layout)) {
+        memcpy(plan.pieces, layout->leaves, layout->num_leaves * sizeof *layout->leaves);
+        return plan;
+    }
+    if (layout->size_bytes > 16)
+        return (CPlan){.way = C_BY_ADDRESS};
+    if (layout->align_bytes == 16)
+        return (CPlan){.num_pieces = 1, .pieces = {{0, 16, C_INTEGER}}};
+    return (CPlan){.num_pieces = (uint32_t)(layout->size_bytes + 7) / 8,
+                   .pieces = {{0, 8, C_INTEGER}, {8, 8, C_INTEGER}}};
+}
+
 static void write_stub(uint8_t *at, uint64_t destination)
 {
     static const uint32_t jump_through_next_word[2] = {0x58000050,
@@ -97,8 +133,26 @@ static void write_stub(uint8_t *at, uint64_t destination)
     memcpy(at + 8, &destination, 8);
 }
 
+/* LLVM goes on to x9, which the glue needs. */
+static const Register preserve_none_args[] = {20, 21, 22, 23, 24, 25, 26, 27, 28, 0,  1,
+                                              2,  3,  4,  5,  6,  7,  10, 11, 12, 13, 14};
+
+/* A call of the variable's descriptor (the System V ABI for AArch64, "General Dynamic"). */
+static const uint32_t thread_accessor[] = {
+    0xa9bf7bfd, /* stp x29, x30, [sp, #-16]! */
+    0x90000000, /* adrp x0, :tlsdesc:variable */
+    0xf9400001, /* ldr x1, [x0, :tlsdesc_lo12:variable] */
+    0x91000000, /* add x0, x0, :tlsdesc_lo12:variable */
+    0xd63f0020, /* blr x1 */
+    0xd53bd041, /* mrs x1, tpidr_el0 */
+    0x8b010000, /* add x0, x0, x1 */
+    0xa8c17bfd, /* ldp x29, x30, [sp], #16 */
+    0xd65f03c0, /* ret */
+};
+
 const Target tj_target_aarch64 = {
     .name = "aarch64",
+    .triple_names = "aarch64 arm64",
     .elf_machine = EM_AARCH64,
     .elf_address_relocation = R_AARCH64_ABS64,
     .elf_distance_relocation = R_AARCH64_PREL32,
@@ -108,8 +162,21 @@ const Target tj_target_aarch64 = {
     .va_list_stack_at = 0,
     .va_list_general = {.offset_at = 24, .area_at = 8, .offset_limit = 0, .register_bytes = 8},
     .va_list_vector = {.offset_at = 28, .area_at = 16, .offset_limit = 0, .register_bytes = 16},
+    .preserve_none_args = preserve_none_args,
+    .num_preserve_none_args = sizeof preserve_none_args,
+    .outer_frame_at = 0,
+    .return_address_at = 8,
+    .has_half_vectors = true,
     .results_fit = results_fit,
     .place = place,
+    .plan_struct = plan_struct,
     .write_stub = write_stub,
+    .thread_accessor = {thread_accessor,
+                        sizeof thread_accessor,
+                        NULL,
+                        {{4, false, 0, R_AARCH64_TLSDESC_ADR_PAGE21},
+                         {8, false, 0, R_AARCH64_TLSDESC_LD64_LO12},
+                         {12, false, 0, R_AARCH64_TLSDESC_ADD_LO12},
+                         {16, false, 0, R_AARCH64_TLSDESC_CALL}}},
     .glue = &tj_aarch64_glue,
 };

@@ -4,7 +4,7 @@
 
 #include "target/glue.h"
 
-enum { X0 = 0, X8 = 8, X9, X16 = 16, X17, X19 = 19, X29 = 29, X30, SP, ZR = SP };
+enum { X0 = 0, X1, X8 = 8, X9, X16 = 16, X17, X19 = 19, X29 = 29, X30, SP, ZR = SP };
 enum { V0 = FIRST_VECTOR_REGISTER, V8 = V0 + 8, V16 = V0 + 16, V31 = V0 + 31 };
 enum { P0 = V16 }; /* see scalable.c */
 enum { A64_ARG_REGISTERS = 8 /* of each class */, A64_ARG_MASKS = 4 };

@@ -212,11 +212,12 @@ static bool needs_frame(const Frame *frame)
 
 static uint8_t *prologue(uint8_t *at, const Frame *frame)
 {
-    if (frame->reads_incoming)
-        at = address(at, X9, SP, 0);
     Register pairs[NUM_REGISTERS];
-    for (unsigned i = 0, count = pair_saves(frame->saved, pairs); i < count; i += 2)
+    unsigned count = pair_saves(frame->saved, pairs);
+    for (unsigned i = 0; i < count; i += 2)
         at = move_pair(at, false, pairs[i], pairs[i + 1], 16);
+    if (frame->reads_incoming)
+        at = address(at, X9, SP, 8 * (int32_t)count);
     if (!needs_frame(frame))
         return at;
     int32_t step = (int32_t)frame->local_bytes + RECORD_BYTES;
@@ -240,7 +241,12 @@ static uint8_t *epilogue(uint8_t *at, const Frame *frame)
     Register pairs[NUM_REGISTERS];
     for (unsigned i = pair_saves(frame->saved, pairs); i; i -= 2)
         at = move_pair(at, true, pairs[i - 2], pairs[i - 1], 16);
-    return put(at, 0xd65f03c0); /* ret */
+    return at;
+}
+
+static uint8_t *leave(uint8_t *at, bool is_tail_call)
+{
+    return is_tail_call ? put_with(at, 0xd61f0000, 0, X9, 0) : put(at, 0xd65f03c0); /* br or ret */
 }
 
 static void describe_frame(const Frame *frame, FrameRules *rules)
@@ -289,6 +295,7 @@ static uint8_t *save_varargs(uint8_t *at, const Signature *signature, int32_t fr
 const Glue tj_aarch64_glue = {
     .allocatable = 0xffff | (RegisterSet)0x3ff << X19 | (RegisterSet)0x7fffffff << V0,
     .callee_saved = (RegisterSet)0x3ff << X19 | (RegisterSet)0xff << V8,
+    .preserved_by_most = (RegisterSet)0x7f << X9,
     .temporaries = (RegisterSet)15 << X8 | (RegisterSet)15 << V16,
     .frame_pointer = X29,
     .stack_pointer = SP,
@@ -296,6 +303,7 @@ const Glue tj_aarch64_glue = {
     .vector_scratch = V31,
     .callee_register = X9,
     .vector_count_register = NO_REGISTER,
+    .exception_registers = {X0, X1},
     .incoming_base = X9,
     .locals_offset = RECORD_BYTES,
     .prologue_bytes = 36,
@@ -317,6 +325,7 @@ const Glue tj_aarch64_glue = {
     .pad = pad,
     .prologue = prologue,
     .epilogue = epilogue,
+    .leave = leave,
     .describe_frame = describe_frame,
     .lower_stack = lower_stack,
     .save_varargs = save_varargs,

@@ -44,9 +44,25 @@ static void place_results(Signature *signature)
     }
 }
 
+/* Neither an i128 nor a struct is split between a register and the stack. */
+static bool pair_overflows(const Signature *signature, const AbiValue *pair)
+{
+    if (!(pair->flags & (ABI_WIDE_LOW | ABI_PIECE_NEXT)))
+        return false;
+    unsigned general = tj_type_is_int(pair[0].type) + tj_type_is_int(pair[1].type);
+    return signature->general_used + general > X86_GENERAL_ARGS ||
+           signature->vector_used + 2 - general > X86_VECTOR_ARGS;
+}
+
 /* Returns how many values it placed. */
 static unsigned place_param(Signature *signature, AbiValue *param)
 {
+    if (pair_overflows(signature, param)) {
+        tj_place_on_stack(signature, param, 8,
+                          param->flags & ABI_WIDE_LOW || param->align_log2 > 3 ? 16 : 8);
+        tj_place_on_stack(signature, param + 1, 8, 8);
+        return 2;
+    }
     if (param->flags & ABI_BY_VALUE) {
         tj_place_on_stack(signature, param, (param->size_bytes + 7) & ~7U,
                           param->align_log2 > 3 ? 1U << param->align_log2 : 8);
@@ -56,11 +72,6 @@ static unsigned place_param(Signature *signature, AbiValue *param)
             param->reg = (Register)(XMM0 + signature->vector_used++);
         else
             tj_place_on_stack(signature, param, size_bytes, size_bytes);
-    } else if (param->flags & ABI_WIDE_LOW && signature->general_used + 2 > X86_GENERAL_ARGS) {
-        /* An i128 is never split between a register and the stack. */
-        tj_place_on_stack(signature, param, 8, 16);
-        tj_place_on_stack(signature, param + 1, 8, 8);
-        return 2;
     } else if (signature->general_used < X86_GENERAL_ARGS) {
         param->reg = tj_x86_64_general_args[signature->general_used++];
     } else {
@@ -78,6 +89,25 @@ static void place(Signature *signature)
     place_results(signature);
 }
 
+/* Each eight bytes go in a vector register unless they hold an integer. */
+static CPlan plan_struct(const CStruct *layout, bool is_result)
+{
+    const CPlan in_memory = {.way = is_result ? C_BY_ADDRESS : C_ON_STACK};
+    if (layout->size_bytes > 16)
+        return in_memory;
+    CPlan plan = {.num_pieces = (uint32_t)(layout->size_bytes + 7) / 8,
+                  .pieces = {{0, 8, C_FLOAT}, {8, 8, C_FLOAT}}};
+    for (const CLeaf *leaf = layout->leaves; leaf < layout->leaves + layout->num_leaves; leaf++) {
+        if (leaf->offset % leaf->size_bytes || (leaf->kind == C_X87 && !is_result))
+            return in_memory;
+        if (leaf->size_bytes == 16)
+            return (CPlan){.num_pieces = 1, .pieces = {*leaf}};
+        if (leaf->kind == C_INTEGER || (leaf->kind == C_VECTOR && leaf->size_bytes < 8))
+            plan.pieces[leaf->offset / 8].kind = C_INTEGER;
+    }
+    return plan;
+}
+
 static void write_stub(uint8_t *at, uint64_t destination)
 {
     static const uint8_t jump_through_next_word[8] = {0xff, 0x25, 2, 0, 0, 0, 0x0f, 0x0b};
@@ -85,8 +115,21 @@ static void write_stub(uint8_t *at, uint64_t destination)
     memcpy(at + 8, &destination, 8);
 }
 
+/* LLVM goes on to r11 and rax, which the glue needs. */
+static const Register preserve_none_args[] = {R12, R13, R14, R15, RDI, RSI, RDX, RCX, R8, R9};
+
+/* The general dynamic model, whose prefixes the linker looks for ("ELF Handling For Thread-Local
+ * Storage", 4.1.6). */
+static const uint8_t thread_accessor[] = {
+    0x50,                               /* push rax */
+    0x66, 0x48, 0x8d, 0x3d, 0, 0, 0, 0, /* lea rdi, [rip + variable@tlsgd] */
+    0x66, 0x66, 0x48, 0xe8, 0, 0, 0, 0, /* call __tls_get_addr */
+    0x59, 0xc3,                         /* pop rcx; ret */
+};
+
 const Target tj_target_x86_64 = {
     .name = "x86_64",
+    .triple_names = "x86_64 amd64",
     .elf_machine = EM_X86_64,
     .elf_address_relocation = R_X86_64_64,
     .elf_stub_relocation = R_X86_64_PLT32,
@@ -97,9 +140,18 @@ const Target tj_target_x86_64 = {
     .va_list_stack_at = 8,
     .va_list_general = {.offset_at = 0, .area_at = 16, .offset_limit = 48, .register_bytes = 8},
     .va_list_vector = {.offset_at = 4, .area_at = 16, .offset_limit = 176, .register_bytes = 16},
+    .preserve_none_args = preserve_none_args,
+    .num_preserve_none_args = sizeof preserve_none_args,
+    .outer_frame_at = 0,
+    .return_address_at = 8,
     .returns_result_address = true,
     .results_fit = results_fit,
     .place = place,
+    .plan_struct = plan_struct,
     .write_stub = write_stub,
+    .thread_accessor = {thread_accessor,
+                        sizeof thread_accessor,
+                        "__tls_get_addr",
+                        {{5, false, -4, R_X86_64_TLSGD}, {13, true, -4, R_X86_64_PLT32}}},
     .glue = &tj_x86_64_glue,
 };

@@ -267,11 +267,22 @@ static uint8_t *epilogue(uint8_t *at, const Frame *frame)
                      -bytes_above_saves(frame) - 8 * __builtin_popcountll(frame->saved));
     for (RegisterSet left = frame->saved; left; left ^= REGISTER_BIT(tj_highest_register(left)))
         at = on_register(at, POP, tj_highest_register(left));
-    return needs_frame(frame) ? PUT(at, 0xc9, 0xc3) : PUT(at, 0xc3); /* leave; ret */
+    return needs_frame(frame) ? PUT(at, 0xc9) : at; /* leave */
 }
 
-/* DWARF numbers rbx and r12 to r15 as the hardware does, but not these. */
+static uint8_t *leave(uint8_t *at, bool is_tail_call)
+{
+    return is_tail_call ? on_registers(at, 0xff, 4, R10) : PUT(at, 0xc3);
+}
+
 enum { DWARF_RBP = 6, DWARF_RSP = 7, DWARF_RETURN = 16 };
+
+/* The ABI's figure 3.36. */
+static uint8_t dwarf_number(Register reg)
+{
+    static const uint8_t first_eight[] = {0, 2, 1, 3, DWARF_RSP, DWARF_RBP, 4, 5};
+    return reg < R8 ? first_eight[reg] : reg;
+}
 
 static void describe_frame(const Frame *frame, FrameRules *rules)
 {
@@ -283,7 +294,8 @@ static void describe_frame(const Frame *frame, FrameRules *rules)
         depth = 16 + (uint32_t)bytes_above_saves(frame);
     }
     for (RegisterSet left = frame->saved; left; left &= left - 1)
-        rules->saves[rules->num_saves++] = (struct FrameSave){tj_lowest_register(left), depth += 8};
+        rules->saves[rules->num_saves++] =
+            (struct FrameSave){dwarf_number(tj_lowest_register(left)), depth += 8};
     if (!needs_frame(frame)) {
         rules->base = DWARF_RSP;
         rules->base_offset = depth;
@@ -323,6 +335,8 @@ const Glue tj_x86_64_glue = {
     .allocatable = (0xffff & ~(REGISTER_BIT(RSP) | REGISTER_BIT(RBP) | REGISTER_BIT(R11))) |
                    (RegisterSet)0x7fff << XMM0,
     .callee_saved = REGISTER_BIT(RBX) | (RegisterSet)15 << R12,
+    .preserved_by_most =
+        REGISTER_BIT(RAX) | REGISTER_BIT(RCX) | REGISTER_BIT(RDX) | (RegisterSet)31 << RSI,
     .temporaries =
         REGISTER_BIT(RAX) | REGISTER_BIT(RCX) | REGISTER_BIT(RDX) | (RegisterSet)7 << XMM0,
     .frame_pointer = RBP,
@@ -331,6 +345,7 @@ const Glue tj_x86_64_glue = {
     .vector_scratch = XMM15,
     .callee_register = R10,
     .vector_count_register = RAX,
+    .exception_registers = {RAX, RDX},
     .incoming_base = RBP,
     .incoming_offset = INCOMING_OFFSET,
     .prologue_bytes = 20,
@@ -352,6 +367,7 @@ const Glue tj_x86_64_glue = {
     .pad = pad,
     .prologue = prologue,
     .epilogue = epilogue,
+    .leave = leave,
     .describe_frame = describe_frame,
     .lower_stack = lower_stack,
     .save_varargs = save_varargs,
