@@ -160,7 +160,10 @@ enum {
      * tjit_packed_function, if it can have one. */
     TJIT_COMPILE_INTERFACE = 64,
     /* The code counts and times its functions, loops and kernels, for tjit_module_profile(). */
-    TJIT_COMPILE_PROFILE = 128
+    TJIT_COMPILE_PROFILE = 128,
+    /* TJIT_DUMP_OBJECT is for the command's own linker, and not the system's: it has only the usual
+     * sections, and finds thread-locals as loaded code does. */
+    TJIT_COMPILE_PLAIN_OBJECT = 256
 };
 
 typedef enum tjit_dump {
@@ -192,9 +195,13 @@ TJIT_API tjit_status tjit_compile(tjit_context *context, const char *text, size_
  * Calls that take a const module may be made from several threads at once. */
 
 /* Each runs the module's global constructors or destructors, the first time that it is called.
- * Destructors run only after constructors. */
+ * Destructors run only after constructors, and after the module's own `atexit` handlers. Globals
+ * and thread-locals have their initial values without either call. */
 TJIT_API void tjit_module_initialize(tjit_module *module);
 TJIT_API void tjit_module_finalize(tjit_module *module);
+/* The same as tjit_module_initialize(), for constructors that read the program's arguments, as
+ * Rust's do. They may keep `argv`, which ends with NULL. */
+TJIT_API void tjit_module_initialize_with(tjit_module *module, int argc, char **argv);
 
 /* Finalizes the module and releases its code, which no thread may still be running. Any thread may
  * call it. NULL is fine. */
@@ -221,7 +228,8 @@ typedef enum tjit_type {
 
 enum {
     TJIT_FUNCTION_VARIADIC = 1,
-    TJIT_FUNCTION_COPIES_STRUCTS = 2 /* some pointer parameter is `byval` or `sret` */
+    TJIT_FUNCTION_COPIES_STRUCTS = 2,  /* some pointer parameter is `byval` or `sret` */
+    TJIT_FUNCTION_OTHER_CONVENTION = 4 /* `preserve_none`: C can call it only if it says so */
 };
 
 typedef struct tjit_function {

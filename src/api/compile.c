@@ -3,6 +3,7 @@
 
 #include "api/listing.h"
 #include "api/module.h"
+#include "debug/catch_tables.h"
 #include "exec/object.h"
 #include "ir/check.h"
 #include "ir/print.h"
@@ -18,7 +19,7 @@ _Static_assert((int)TJIT_TEXT_PADDING >= (int)TEXT_PADDING, "the reader looks th
 enum {
     KNOWN_FLAGS = TJIT_COMPILE_PADDED | TJIT_COMPILE_ONLY | TJIT_COMPILE_EXPLICIT_MODULE |
                   TJIT_COMPILE_GDB | TJIT_COMPILE_PERF_MAP | TJIT_COMPILE_INTERFACE |
-                  TJIT_COMPILE_PROFILE | TJIT_COMPILE_PLACES,
+                  TJIT_COMPILE_PROFILE | TJIT_COMPILE_PLACES | TJIT_COMPILE_PLAIN_OBJECT,
     KNOWN_DUMPS = TJIT_DUMP_IR | TJIT_DUMP_ASM | TJIT_DUMP_OBJECT,
 };
 
@@ -213,21 +214,33 @@ static bool make_image(Compilation *c)
                        "the module has %zu bytes of code, and the context's limit is %zu",
                        (size_t)c->stats.code_bytes, limit_bytes);
     tj_arena_reset(scratch);
-    return tj_lay_out(&c->layout, &c->module, &c->image, scratch);
+    return tj_add_catch_tables(&c->module, &c->image, scratch) &&
+           tj_lay_out(&c->layout, &c->module, &c->image, scratch);
 }
 
-static bool announce(Compilation *c, tjit_module *loaded)
+/* A module that catches or throws needs its table, whatever the context wants for others. */
+static void announce_frames(tjit_context *context, tjit_module *loaded, const LoadedCode *code)
+{
+    Unwinders unwinders = context->unwinders;
+    if (code->image->catch_tables || context->resolver.has_loaded_unwinder)
+        tj_find_unwinders(&unwinders);
+    if (context->wants_unwind_tables)
+        context->unwinders = unwinders;
+    context->resolver.has_loaded_unwinder = false;
+    tj_announce_to_unwinders(&loaded->announcement, &unwinders, code, &context->scratch);
+}
+
+static bool announce(Compilation *c, tjit_module *loaded, const uintptr_t *addresses)
 {
     tjit_context *context = c->context;
     LoadedCode code = {&c->module,     &c->image,      (uintptr_t)loaded->memory.code,
-                       c->source.name, c->source.text, c->source.length};
+                       c->source.name, c->source.text, c->source.length,
+                       addresses};
     if (c->options.flags & TJIT_COMPILE_PLACES)
         loaded->places = tj_places_create(&code, &context->scratch);
     if (!loaded->is_runnable)
         return !tj_failed(&context->diag);
-    if (context->unwinder.add)
-        tj_announce_to_unwinder(&loaded->announcement, &context->unwinder, &code,
-                                &context->scratch);
+    announce_frames(context, loaded, &code);
     if (c->options.flags & TJIT_COMPILE_GDB)
         tj_announce_to_debugger(&loaded->announcement, &code, &context->scratch);
     if (c->options.flags & TJIT_COMPILE_PERF_MAP)
@@ -259,10 +272,13 @@ static tjit_module *load_image(Compilation *c)
     }
     loaded->memory = memory;
     loaded->is_runnable = !options.allow_missing;
+    loaded->has_exit_handlers = loaded->is_runnable && c->layout.needs_handle;
     if (c->profile && loaded->is_runnable)
         loaded->profile = (struct Profile *)addresses[c->profile];
-    if (announce(c, loaded))
+    if (announce(c, loaded, addresses)) {
+        tj_loaded_finish_data(loaded, &c->module, addresses);
         return loaded;
+    }
     tjit_module_free(loaded);
     return NULL;
 }
@@ -275,8 +291,9 @@ static bool dump_code(Compilation *c)
     if (!(c->options.dumps & TJIT_DUMP_OBJECT))
         return true;
     size_t size_bytes;
-    const uint8_t *file =
-        tj_write_object(&c->module, &c->image, &c->layout, &c->context->scratch, &size_bytes);
+    const uint8_t *file = tj_write_object(&c->module, &c->image, &c->layout,
+                                          c->options.flags & TJIT_COMPILE_PLAIN_OBJECT,
+                                          &c->context->scratch, &size_bytes);
     if (file)
         c->options.dump(c->options.user, TJIT_DUMP_OBJECT, file, size_bytes);
     return file != NULL;

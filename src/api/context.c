@@ -147,7 +147,7 @@ static bool open_context(tjit_context *context, const tjit_context_options *give
     context->may_generate = options.flags & TJIT_CONTEXT_ALLOW_GENERATOR;
     context->wants_unwind_tables = !(options.flags & TJIT_CONTEXT_NO_UNWIND_TABLES);
     if (context->wants_unwind_tables)
-        context->unwinder = tj_find_unwinder();
+        tj_find_unwinders(&context->unwinders);
     if (!options.allocate != !options.release)
         return tj_fail(&context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
                        "set both `allocate` and `release`, or neither");
@@ -231,7 +231,7 @@ tjit_status tjit_context_load_library(tjit_context *context, const char *path)
         tj_resolver_add_library(&context->resolver, path);
     else
         tj_fail(&context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE, "a library needs a path");
-    if (context->wants_unwind_tables && !context->unwinder.add)
-        context->unwinder = tj_find_unwinder();
+    if (context->wants_unwind_tables)
+        tj_find_unwinders(&context->unwinders);
     return tj_context_end_call(context, NULL);
 }

@@ -17,7 +17,7 @@ struct tjit_context {
     MemoryPool pool;
     Resolver resolver;
     struct Handles *handles; /* for builders; NULL until one is needed */
-    Unwinder unwinder;
+    Unwinders unwinders;
     bool may_generate, wants_unwind_tables;
     bool is_too_new; /* the CPU level that was asked for is more than this machine has */
     Allocator allocator;

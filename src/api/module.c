@@ -7,6 +7,7 @@
 #include "base/hash.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 tjit_type tj_public_type(TypeRef type)
 {
@@ -79,6 +80,7 @@ static const char *const *spell_members(char **next, TypeRef function)
 static uint32_t function_flags(const Signature *signature, TypeRef type)
 {
     uint32_t flags = type->is_variadic ? TJIT_FUNCTION_VARIADIC : 0;
+    flags |= signature->convention == CONVENTION_PRESERVE_NONE ? TJIT_FUNCTION_OTHER_CONVENTION : 0;
     /* A function with results of its own may have a hidden parameter for them. */
     unsigned copying = ABI_BY_VALUE | (tj_num_results(type) ? 0 : ABI_RESULT_ADDRESS);
     for (uint32_t i = 0; i < signature->num_params; i++)
@@ -140,6 +142,26 @@ Export *tj_loaded_find(const tjit_module *loaded, const char *name)
     return number ? &loaded->exports[number - 1] : NULL;
 }
 
+static int compare_uses(const void *variable, const void *use)
+{
+    SymbolId a = *(const SymbolId *)variable;
+    SymbolId b = ((const ThreadLocalUse *)use)->variable;
+    return (a > b) - (a < b);
+}
+
+static void export_if_thread_local(const tjit_module *loaded, const Module *module, SymbolId id,
+                                   Export *export)
+{
+    int64_t offset = 0;
+    SymbolId variable = tj_module_aliasee(module, id, &offset);
+    const ThreadLocalUse *use = bsearch(&variable, module->thread_locals.at,
+                                        module->thread_locals.count, sizeof *use, compare_uses);
+    if (use) {
+        export->thread_local = loaded->thread_locals + (use - module->thread_locals.at);
+        export->address = (void *)offset;
+    }
+}
+
 static void add_exports(tjit_module *loaded, char *next, const Module *module,
                         const ReadResult *read, const uintptr_t *addresses, bool spells_all)
 {
@@ -152,6 +174,8 @@ static void add_exports(tjit_module *loaded, char *next, const Module *module,
         if (is_spelled(module, id, type, spells_all))
             export.function.spellings = spell_members(&next, type);
         export.address = (void *)addresses[id];
+        if (loaded->thread_locals)
+            export_if_thread_local(loaded, module, id, &export);
         loaded->exports[loaded->num_exports++] = export;
         /* Nested modules may repeat a name: the entry wins, then the outermost module. */
         uint32_t *bucket = find_bucket(loaded, symbol->name);
@@ -189,27 +213,45 @@ tjit_module *tj_loaded_create(const Module *module, const ReadResult *read,
     loaded->startup = take(&next, num_startup * sizeof(uintptr_t));
     loaded->num_buckets = num_buckets;
     uintptr_t *startup = loaded->startup;
-    for (; loaded->num_constructors < module->constructors.count; loaded->num_constructors++)
-        *startup++ = addresses[module->constructors.at[loaded->num_constructors]];
+    for (uint32_t i = module->num_initializers; i < module->constructors.count; i++)
+        startup[loaded->num_constructors++] = addresses[module->constructors.at[i].function];
+    startup += loaded->num_constructors;
     for (; loaded->num_destructors < module->destructors.count; loaded->num_destructors++)
-        *startup++ = addresses[module->destructors.at[loaded->num_destructors]];
+        *startup++ = addresses[module->destructors.at[loaded->num_destructors].function];
+    loaded->num_thread_locals = module->thread_locals.count;
+    if (module->thread_descriptors)
+        loaded->thread_locals = (ThreadLocal *)addresses[module->thread_descriptors];
     add_exports(loaded, next, module, read, addresses, spells_all);
     return loaded;
 }
 
-static void call_each(const uintptr_t *functions, uint32_t count)
+void tj_loaded_finish_data(const tjit_module *loaded, const Module *module,
+                           const uintptr_t *addresses)
 {
-    for (uint32_t i = 0; i < count; i++)
-        if (functions[i]) /* a weak one may be absent */
-            ((void (*)(void))functions[i])();
+    for (uint32_t i = 0; loaded->is_runnable && i < module->num_initializers; i++)
+        ((void (*)(void))addresses[module->constructors.at[i].function])();
 }
 
-void tjit_module_initialize(tjit_module *module)
+void tjit_module_initialize_with(tjit_module *module, int argc, char **argv)
 {
     if (!module || !module->is_runnable || module->state != MODULE_LOADED)
         return;
     module->state = MODULE_INITIALIZED;
-    call_each(module->startup, module->num_constructors);
+    for (uint32_t i = 0; i < module->num_constructors; i++)
+        if (module->startup[i]) /* a weak one may be absent */
+            ((void (*)(int, char **, char **))module->startup[i])(argc, argv, environ);
+}
+
+void tjit_module_initialize(tjit_module *module)
+{
+    static char *no_arguments[] = {NULL};
+    tjit_module_initialize_with(module, 0, no_arguments);
+}
+
+static void run_exit_handlers(const tjit_module *module)
+{
+    if (module->has_exit_handlers)
+        tj_run_exit_handlers(module->memory.code);
 }
 
 void tjit_module_finalize(tjit_module *module)
@@ -218,7 +260,11 @@ void tjit_module_finalize(tjit_module *module)
         return;
     module->state = MODULE_FINISHED;
     tj_support_wait_for_tasks();
-    call_each(module->startup + module->num_constructors, module->num_destructors);
+    run_exit_handlers(module);
+    const uintptr_t *destructors = module->startup + module->num_constructors;
+    for (uint32_t i = 0; i < module->num_destructors; i++)
+        if (destructors[i])
+            ((void (*)(void))destructors[i])();
 }
 
 void tjit_module_free(tjit_module *module)
@@ -226,6 +272,9 @@ void tjit_module_free(tjit_module *module)
     if (!module)
         return;
     tjit_module_finalize(module);
+    run_exit_handlers(module);
+    if (module->thread_locals)
+        tj_release_thread_locals(module->thread_locals, module->num_thread_locals);
     tj_profile_release(module->profile);
     for (uint32_t i = 0; i < module->num_exports; i++) {
         tj_withdraw(&module->exports[i].packed_announcement);
@@ -240,7 +289,12 @@ void tjit_module_free(tjit_module *module)
 void *tjit_module_lookup(const tjit_module *module, const char *name)
 {
     const Export *export = tj_loaded_find(module, name);
-    return export && module->is_runnable ? export->address : NULL;
+    if (!export || !module->is_runnable)
+        return NULL;
+    if (!export->thread_local)
+        return export->address;
+    char *copy = tj_thread_local(export->thread_local);
+    return copy ? copy + (intptr_t)export->address : NULL;
 }
 
 const tjit_function *tjit_module_function(const tjit_module *module, const char *name)

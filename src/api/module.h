@@ -7,10 +7,12 @@
 #include "debug/places.h"
 #include "exec/link.h"
 #include "read/read.h"
+#include "support/thread_local.h"
 
 typedef struct Export {
     const char *name;
     void *address;
+    ThreadLocal *thread_local; /* if it is in one; `address` is then the offset */
     bool is_function;
     uint8_t mode; /* Symbol.mode */
     tjit_function function;
@@ -29,7 +31,10 @@ struct tjit_module {
     Announcement announcement;
     Places *places; /* NULL unless they were asked for */
     tjit_stats stats;
-    struct Profile *profile; /* in its data; NULL unless it can run and counts */
+    struct Profile *profile;    /* in its data; NULL unless it can run and counts */
+    ThreadLocal *thread_locals; /* in its data */
+    uint32_t num_thread_locals;
+    bool has_exit_handlers; /* it may register some, with its code's address as the handle */
     ModuleState state;
     bool is_runnable;
     uint32_t num_exports, num_buckets, num_constructors, num_destructors;
@@ -41,6 +46,9 @@ struct tjit_module {
 /* `addresses` is from tj_link. The caller gives the result its memory. NULL after an error. */
 tjit_module *tj_loaded_create(const Module *module, const ReadResult *read,
                               const uintptr_t *addresses, bool spells_all);
+/* Runs the code that some globals need for their initial values. */
+void tj_loaded_finish_data(const tjit_module *loaded, const Module *module,
+                           const uintptr_t *addresses);
 tjit_type tj_public_type(TypeRef type);
 Export *tj_loaded_find(const tjit_module *loaded, const char *name);
 

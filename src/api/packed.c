@@ -202,8 +202,7 @@ static void compile_caller(tjit_context *context, Export *export)
         return;
     LoadedCode code = {
         .module = &module, .image = &image, .address = (uintptr_t)export->packed_memory.code};
-    if (!context->unwinder.add ||
-        tj_announce_to_unwinder(&export->packed_announcement, &context->unwinder, &code, scratch))
+    if (tj_announce_to_unwinders(&export->packed_announcement, &context->unwinders, &code, scratch))
         export->packed = (tjit_packed_function)addresses[id];
     else
         tj_memory_release(&export->packed_memory);

@@ -91,6 +91,7 @@ static tjit_module *compile(const Flags *flags, uint32_t dumps, uint64_t more_fl
         .size = sizeof options,
         .flags = TJIT_COMPILE_PADDED | more_flags | (is_linked(flags) ? 0 : TJIT_COMPILE_ONLY) |
                  (flags->emit ? TJIT_COMPILE_INTERFACE : 0) |
+                 (flags->emit && flags->emit != EMIT_OBJECT ? TJIT_COMPILE_PLAIN_OBJECT : 0) |
                  (flags->run.profile ? TJIT_COMPILE_PROFILE : 0) |
                  (flags->gdb ? TJIT_COMPILE_GDB : 0) |
                  (flags->perf_map ? TJIT_COMPILE_PERF_MAP : 0) |
@@ -207,7 +208,9 @@ static int run(const Entry *entry)
     watch_for_faults(session.module);
     session.is_running = true;
     session.start_us = now_us();
-    tjit_module_initialize(session.module);
+    const RunOptions *options = entry->options;
+    options->arguments[0] = (char *)entry->program_name;
+    tjit_module_initialize_with(session.module, options->num_arguments + 1, options->arguments);
     call_entry(entry);
     /* A C program's destructors follow its exit handlers; mlir-runner's precede the result. */
     if (!entry->result_is_status)

@@ -1,5 +1,5 @@
-/* The protocols: libgcc's __register_frame, "JIT Compilation Interface" in GDB's manual, and
- * Linux's tools/perf/Documentation/jit-interface.txt. */
+/* The protocols: libgcc's __register_frame and libunwind's kin of it, "JIT Compilation Interface"
+ * in GDB's manual, and Linux's tools/perf/Documentation/jit-interface.txt. */
 #include "debug/announce.h"
 
 #include "debug/unwind.h"
@@ -41,26 +41,33 @@ void __jit_debug_register_code(void)
 
 static pthread_mutex_t debugger_lock = PTHREAD_MUTEX_INITIALIZER;
 
-#define UNWINDER_LIBRARY "libgcc_s.so.1"
+static const struct {
+    char library[16], add[36], remove[40];
+} unwinder_names[NUM_UNWINDERS] = {{"libgcc_s.so.1", "__register_frame", "__deregister_frame"},
+                                   {"libunwind.so.1", "__unw_add_dynamic_eh_frame_section",
+                                    "__unw_remove_dynamic_eh_frame_section"}};
 
-static int is_unwinder(struct dl_phdr_info *library, size_t size_bytes, void *user)
+static int note_unwinder(struct dl_phdr_info *library, size_t size_bytes, void *are_loaded)
 {
     (void)size_bytes;
-    (void)user;
-    return strstr(library->dlpi_name, UNWINDER_LIBRARY) != NULL;
+    for (size_t i = 0; i < NUM_UNWINDERS; i++)
+        ((bool *)are_loaded)[i] |= strstr(library->dlpi_name, unwinder_names[i].library) != NULL;
+    return 0;
 }
 
 /* Even with RTLD_NOLOAD, dlopen searches the disk for a library that is not loaded. */
-Unwinder tj_find_unwinder(void)
+void tj_find_unwinders(Unwinders *unwinders)
 {
-    void *library = dl_iterate_phdr(is_unwinder, NULL)
-                        ? dlopen(UNWINDER_LIBRARY, RTLD_LAZY | RTLD_NOLOAD)
-                        : NULL;
-    if (!library)
-        return (Unwinder){0};
-    Unwinder unwinder = {(void (*)(void *))dlsym(library, "__register_frame"),
-                         (void (*)(void *))dlsym(library, "__deregister_frame")};
-    return unwinder.add && unwinder.remove ? unwinder : (Unwinder){0};
+    bool are_loaded[NUM_UNWINDERS] = {0};
+    dl_iterate_phdr(note_unwinder, are_loaded);
+    for (size_t i = 0; i < NUM_UNWINDERS; i++) {
+        void *library = are_loaded[i] && !unwinders->add[i]
+                            ? dlopen(unwinder_names[i].library, RTLD_LAZY | RTLD_NOLOAD)
+                            : NULL;
+        if (library &&
+            (unwinders->remove[i] = (void (*)(void *))dlsym(library, unwinder_names[i].remove)))
+            unwinders->add[i] = (void (*)(void *))dlsym(library, unwinder_names[i].add);
+    }
 }
 
 /* A heap block of zeros with `bytes` copied in at `offset`, and `spare_bytes` after them. */
@@ -74,15 +81,21 @@ static void *keep(Bytes bytes, size_t offset, size_t spare_bytes, Diag *diag)
     return block;
 }
 
-bool tj_announce_to_unwinder(Announcement *announcement, const Unwinder *unwinder,
-                             const LoadedCode *code, Arena *scratch)
+bool tj_announce_to_unwinders(Announcement *announcement, const Unwinders *unwinders,
+                              const LoadedCode *code, Arena *scratch)
 {
-    Bytes table = tj_unwind_table(code->module, code->image, code->address, scratch);
-    announcement->unwind_table = keep(table, 0, sizeof(uint32_t), scratch->diag);
-    if (!announcement->unwind_table)
-        return false;
-    announcement->remove_table = unwinder->remove;
-    unwinder->add(announcement->unwind_table);
+    for (size_t i = 0; i < NUM_UNWINDERS; i++) {
+        if (!unwinders->add[i])
+            continue;
+        if (!announcement->unwind_table)
+            announcement->unwind_table = keep(
+                tj_unwind_table(code->module, code->image, code->address, code->addresses, scratch),
+                0, sizeof(uint32_t), scratch->diag);
+        if (!announcement->unwind_table)
+            return false;
+        announcement->remove_table[i] = unwinders->remove[i];
+        unwinders->add[i](announcement->unwind_table);
+    }
     return true;
 }
 
@@ -148,8 +161,9 @@ bool tj_announce_to_perf(const LoadedCode *code)
 
 void tj_withdraw(Announcement *announcement)
 {
-    if (announcement->unwind_table)
-        announcement->remove_table(announcement->unwind_table);
+    for (size_t i = 0; i < NUM_UNWINDERS; i++)
+        if (announcement->remove_table[i])
+            announcement->remove_table[i](announcement->unwind_table);
     free(announcement->unwind_table);
     if (announcement->debugger_entry)
         withdraw_from_debugger(announcement->debugger_entry);

@@ -4,25 +4,26 @@
 
 #include "debug/symbol_file.h"
 
-/* libgcc's, which the runtime does not link. Both are NULL when the process has none. */
-typedef struct Unwinder {
-    void (*add)(void *table);
-    void (*remove)(void *table);
-} Unwinder;
+/* libgcc's and LLVM's, which the runtime does not link. Those that the process lacks are NULL. */
+enum { NUM_UNWINDERS = 2 };
+typedef struct Unwinders {
+    void (*add[NUM_UNWINDERS])(void *table);
+    void (*remove[NUM_UNWINDERS])(void *table);
+} Unwinders;
 
 typedef struct DebuggerEntry DebuggerEntry;
 
 /* All zero is nothing announced. */
 typedef struct Announcement {
     void *unwind_table;
-    void (*remove_table)(void *table);
+    void (*remove_table[NUM_UNWINDERS])(void *table);
     DebuggerEntry *debugger_entry;
 } Announcement;
 
-Unwinder tj_find_unwinder(void);
-
-bool tj_announce_to_unwinder(Announcement *announcement, const Unwinder *unwinder,
-                             const LoadedCode *code, Arena *scratch);
+/* Adds those that are missing, and now loaded. */
+void tj_find_unwinders(Unwinders *unwinders);
+bool tj_announce_to_unwinders(Announcement *announcement, const Unwinders *unwinders,
+                              const LoadedCode *code, Arena *scratch);
 bool tj_announce_to_debugger(Announcement *announcement, const LoadedCode *code, Arena *scratch);
 bool tj_announce_to_perf(const LoadedCode *code);
 /* Call it before the code goes. Any thread may. */

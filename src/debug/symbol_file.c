@@ -142,7 +142,7 @@ Bytes tj_symbol_file(const LoadedCode *code, Arena *arena)
         if (section >= EH_FRAME && section <= DEBUG_LINE)
             headers[section].sh_type = SHT_PROGBITS;
     }
-    sections[EH_FRAME] = tj_unwind_table(code->module, code->image, code->address, arena);
+    sections[EH_FRAME] = tj_unwind_table(code->module, code->image, code->address, NULL, arena);
     add_symbols(code, sections, arena);
     if (code->text)
         add_unit(code, sections, arena);

@@ -12,6 +12,7 @@ typedef struct LoadedCode {
     const char *file;
     const char *text; /* what Image.marks point into; NULL for no lines */
     size_t length;
+    const uintptr_t *addresses; /* by SymbolId */
 } LoadedCode;
 
 Bytes tj_symbol_file(const LoadedCode *code, Arena *arena);

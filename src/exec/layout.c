@@ -31,11 +31,22 @@ static void find_needed(Layout *layout, const Module *module, const Image *image
         if (tj_symbol_is_exported(&symbols[id]))
             need(layout, id, 0);
     for (uint32_t i = 0; i < module->constructors.count; i++)
-        need(layout, module->constructors.at[i], 0);
+        need(layout, module->constructors.at[i].function, 0);
     for (uint32_t i = 0; i < module->destructors.count; i++)
-        need(layout, module->destructors.at[i], 0);
+        need(layout, module->destructors.at[i].function, 0);
+    for (uint32_t i = 0; i < module->sections.count; i++)
+        need(layout, module->sections.at[i], 0);
+    for (uint32_t i = 0; i < module->thread_locals.count; i++)
+        need(layout, module->thread_locals.at[i].variable, 0);
+    if (module->thread_descriptors)
+        need(layout, module->thread_descriptors, 0);
+    for (uint32_t i = 0; i < image->call_sites.count; i++) {
+        need(layout, image->catch_tables, 0);
+        need(layout, module->exceptions.pads.at[image->call_sites.at[i].pad].personality, 0);
+    }
     for (uint32_t i = 0; i < layout->num_needed; i++) {
         const Symbol *symbol = &symbols[layout->needed[i]];
+        layout->needs_handle |= tj_is_module_handle(symbol);
         if (symbol->kind == SYMBOL_ALIAS)
             need(layout, symbol->alias.symbol, 0);
         if (symbol->kind == SYMBOL_DATA)
@@ -82,20 +93,13 @@ static bool place_code(Layout *layout, const Module *module, SymbolId id)
                                          "'%s' is used but was not compiled", symbol->name);
 }
 
-static bool place_alias(Layout *layout, const Module *module, SymbolId id)
+static void place_alias(Layout *layout, const Module *module, SymbolId id)
 {
-    const Symbol *symbols = module->symbols.at;
     Placement *place = &layout->places[id];
-    for (uint32_t steps = 0; symbols[place->base].kind == SYMBOL_ALIAS; steps++) {
-        if (steps == layout->num_needed)
-            return tj_fail(module->diag, TJIT_ERR_INPUT, symbols[id].source,
-                           "the alias '%s' leads back to itself", symbols[id].name);
-        place->offset += (uint64_t)(int64_t)symbols[place->base].alias.offset;
-        place->base = symbols[place->base].alias.symbol;
-    }
+    int64_t offset = 0;
+    place->base = tj_module_aliasee(module, id, &offset);
     place->section = layout->places[place->base].section;
-    place->offset += layout->places[place->base].offset;
-    return true;
+    place->offset = layout->places[place->base].offset + (uint64_t)offset;
 }
 
 /* Large data goes last, where only its start needs to be within reach of the code. */
@@ -109,7 +113,10 @@ static bool place_symbol(Layout *layout, const Module *module, SymbolId id, int 
     case SYMBOL_DATA:
         return round != (symbol->data->size_bytes > MAX_NEAR_BYTES) ||
                place_data(layout, module, id);
-    case SYMBOL_ALIAS: return round != 2 || place_alias(layout, module, id);
+    case SYMBOL_ALIAS:
+        if (round == 2)
+            place_alias(layout, module, id);
+        return true;
     default: return true;
     }
 }
@@ -119,7 +126,7 @@ bool tj_lay_out(Layout *layout, const Module *module, const Image *image, Arena 
     *layout = (Layout){.places = TJ_NEW_ZEROED(scratch, Placement, module->symbols.count),
                        .needed = TJ_NEW(scratch, SymbolId, module->symbols.count),
                        .size_bytes[SECTION_CODE] = image->code_bytes,
-                       .align_bytes = 64};
+                       .align_bytes = image->align_bytes > 64 ? image->align_bytes : 64};
     if (!layout->places || !layout->needed)
         return false;
     find_needed(layout, module, image);

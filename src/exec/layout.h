@@ -4,6 +4,8 @@
 
 #include "stitch/stitch.h"
 
+#include <string.h>
+
 typedef enum Section {
     SECTION_NONE,
     SECTION_CODE,
@@ -28,11 +30,37 @@ typedef struct Layout {
     uint32_t num_needed;
     uint64_t size_bytes[NUM_SECTIONS];
     uint32_t align_bytes; /* suits every section */
+    bool needs_handle;    /* see MODULE_HANDLE */
 } Layout;
 
 static inline uint64_t tj_align_up(uint64_t number, uint64_t power_of_two)
 {
     return (number + power_of_two - 1) & ~(power_of_two - 1);
+}
+
+static inline bool tj_is_module_handle(const Symbol *symbol)
+{
+    return symbol->kind == SYMBOL_EXTERNAL && symbol->name_length == strlen(MODULE_HANDLE) &&
+           strcmp(symbol->name, MODULE_HANDLE) == 0;
+}
+
+/* Whether a process must have only one of it, though libraries have their own: a borrowed
+ * definition, or C++'s data that is defined in a header. */
+static inline bool tj_symbol_is_unique(const Symbol *symbol)
+{
+    return symbol->flags & SYMBOL_BORROWED ||
+           (symbol->kind == SYMBOL_DATA && strncmp(symbol->name, "_Z", 2) == 0 &&
+            (symbol->flags & (SYMBOL_EQUIVALENT | SYMBOL_HIDDEN | SYMBOL_THREAD_LOCAL)) ==
+                SYMBOL_EQUIVALENT);
+}
+
+/* What the field's address is made from, as code would name it. */
+static inline DataAddress tj_final_address(const Module *module, DataAddress field)
+{
+    int32_t offset = 0;
+    field.symbol = tj_module_final_symbol(module, field.symbol, &offset);
+    field.addend += offset;
+    return field;
 }
 
 /* Whether the module's user may look the symbol up. */

@@ -17,14 +17,27 @@ typedef struct Linker {
     const Layout *layout;
     Memory *memory;
     uint64_t stubs_at, slots_at, constants_at, zeros_at;
-    uintptr_t *addresses;
+    uintptr_t *addresses;      /* before they are assigned: 0 but for what is outside the module */
     uintptr_t *near_addresses; /* the symbol's own, or its stub's */
     uintptr_t *slots;
 } Linker;
 
-static bool needs_stub(const Placement *place)
+static bool needs_stub(const Linker *linker, SymbolId id)
 {
-    return place->section == SECTION_NONE && place->needs & NEEDS_STUB;
+    const Placement *place = &linker->layout->places[id];
+    return place->needs & NEEDS_STUB && (place->section == SECTION_NONE || linker->addresses[id]);
+}
+
+static uintptr_t find_outside(const Symbol *symbol, Resolver *resolver)
+{
+    if (symbol->kind == SYMBOL_EXTERNAL)
+        return tj_is_module_handle(symbol)
+                   ? 0
+                   : tj_resolver_find(resolver, symbol->name, symbol->name_length);
+    bool gives_way = (symbol->flags & (SYMBOL_WEAK | SYMBOL_THREAD_LOCAL)) == SYMBOL_WEAK;
+    return gives_way ? tj_resolver_find_stronger(resolver, symbol->name, symbol->name_length,
+                                                 tj_symbol_is_unique(symbol))
+                     : 0;
 }
 
 /* Reports the missing symbol that comes first in the text. */
@@ -34,13 +47,9 @@ static bool resolve_externals(Linker *linker, const LinkOptions *options)
     for (uint32_t i = 0; i < linker->layout->num_needed; i++) {
         SymbolId id = linker->layout->needed[i];
         const Symbol *symbol = &linker->module->symbols.at[id];
-        if (symbol->kind != SYMBOL_EXTERNAL)
-            continue;
-        linker->addresses[id] =
-            options->resolver
-                ? tj_resolver_find(options->resolver, symbol->name, symbol->name_length)
-                : 0;
-        if (!linker->addresses[id] && !(symbol->flags & SYMBOL_OPTIONAL) &&
+        linker->addresses[id] = options->resolver ? find_outside(symbol, options->resolver) : 0;
+        if (symbol->kind == SYMBOL_EXTERNAL && !linker->addresses[id] &&
+            !(symbol->flags & SYMBOL_OPTIONAL) && !tj_is_module_handle(symbol) &&
             (!missing || symbol->source < missing->source))
             missing = symbol;
     }
@@ -57,7 +66,7 @@ static MemoryRequest plan_memory(Linker *linker)
     uint64_t num_slots = 0;
     for (uint32_t i = 0; i < layout->num_needed; i++) {
         const Placement *place = &layout->places[layout->needed[i]];
-        num_stubs += needs_stub(place);
+        num_stubs += needs_stub(linker, layout->needed[i]);
         num_slots += (place->needs & NEEDS_SLOT) != 0;
     }
     linker->stubs_at = tj_align_up(layout->size_bytes[SECTION_CODE], STUB_BYTES);
@@ -81,7 +90,11 @@ static uintptr_t address_of(const Linker *linker, const Placement *place)
     case SECTION_CONSTANTS: return code + linker->constants_at + place->offset;
     case SECTION_DATA: return data + place->offset;
     case SECTION_ZEROS: return data + linker->zeros_at + place->offset;
-    default: return linker->addresses[place->base] + place->offset;
+    default:
+        if (linker->layout->needs_handle &&
+            tj_is_module_handle(&linker->module->symbols.at[place->base]))
+            return code;
+        return linker->addresses[place->base] + place->offset;
     }
 }
 
@@ -100,9 +113,11 @@ static void assign_addresses(Linker *linker)
     for (uint32_t i = 0; i < linker->layout->num_needed; i++) {
         SymbolId id = linker->layout->needed[i];
         const Placement *place = &linker->layout->places[id];
-        uintptr_t address = address_of(linker, place);
+        bool may_be_far = needs_stub(linker, id);
+        uintptr_t address =
+            linker->addresses[id] ? linker->addresses[id] : address_of(linker, place);
         linker->addresses[id] = linker->near_addresses[id] = address;
-        if (needs_stub(place) && !all_code_reaches(linker, address)) {
+        if (may_be_far && !all_code_reaches(linker, address)) {
             linker->module->target->write_stub(memory->draft + stub, address);
             linker->near_addresses[id] = (uintptr_t)memory->code + stub;
             stub += STUB_BYTES;
@@ -126,13 +141,13 @@ static void write_data(const Linker *linker)
         const Data *data = symbol->data;
         uint8_t *at = place->section == SECTION_CONSTANTS
                           ? linker->memory->draft + linker->constants_at + place->offset
-                          : (uint8_t *)linker->addresses[id];
+                          : (uint8_t *)address_of(linker, place);
         if (data->bytes)
             memcpy(at, data->bytes, data->size_bytes);
         for (uint32_t k = 0; k < data->num_addresses; k++) {
-            const DataAddress *field = &data->addresses[k];
-            uintptr_t address = linker->addresses[field->symbol] + (uintptr_t)field->addend;
-            memcpy(at + field->offset, &address, sizeof address);
+            DataAddress field = tj_final_address(linker->module, data->addresses[k]);
+            uintptr_t address = linker->addresses[field.symbol] + (uintptr_t)field.addend;
+            memcpy(at + field.offset, &address, sizeof address);
         }
     }
 }

@@ -4,8 +4,9 @@
 
 #include "exec/layout.h"
 
-/* The file's bytes, in `scratch`. NULL after an error. */
+/* The file's bytes, in `scratch`. NULL after an error. For `is_plain`, see
+ * TJIT_COMPILE_PLAIN_OBJECT. */
 const uint8_t *tj_write_object(const Module *module, const Image *image, const Layout *layout,
-                               Arena *scratch, size_t *size_bytes);
+                               bool is_plain, Arena *scratch, size_t *size_bytes);
 
 #endif

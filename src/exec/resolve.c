@@ -153,11 +153,16 @@ static uintptr_t load_and_find(const char *path, const char *name)
     return address;
 }
 
-static uintptr_t find_in_unloaded_libraries(const Resolver *resolver, const char *name)
+static uintptr_t find_in_unloaded_libraries(Resolver *resolver, const char *name)
 {
     uintptr_t address = load_and_find("libm.so.6", name);
     if (!address && strncmp(name, "__atomic_", strlen("__atomic_")) == 0)
         address = load_and_find("libatomic.so.1", name);
+    if (!address && (strncmp(name, "_Unwind_", strlen("_Unwind_")) == 0 ||
+                     strcmp(name, "__gcc_personality_v0") == 0)) {
+        address = load_and_find("libgcc_s.so.1", name);
+        resolver->has_loaded_unwinder = true;
+    }
     for (uint32_t i = 0; i < resolver->libraries.count && !address; i++)
         if (!resolver->libraries.at[i].handle)
             address = load_and_find(resolver->libraries.at[i].path, name);
@@ -165,9 +170,12 @@ static uintptr_t find_in_unloaded_libraries(const Resolver *resolver, const char
 }
 
 /* The answers last: the C library keeps loaded what RTLD_DEFAULT has found. */
-static uintptr_t search(const Resolver *resolver, const char *name, size_t length)
+static uintptr_t search(Resolver *resolver, const char *name, size_t length)
 {
-    uintptr_t address = find_in_loaded_libraries(resolver, name);
+    /* The C++ library's own would keep a destructor after its module is freed. */
+    bool is_ours =
+        strcmp(name, "__cxa_thread_atexit") == 0 || strcmp(name, "__cxa_thread_atexit_impl") == 0;
+    uintptr_t address = is_ours ? 0 : find_in_loaded_libraries(resolver, name);
     if (!address)
         address = tj_support_find(name, length);
     if (!address)
@@ -185,6 +193,15 @@ uintptr_t tj_resolver_find(Resolver *resolver, const char *name, size_t length)
     if (!address && (address = search(resolver, name, length)))
         define(&resolver->found, resolver->arena, (Definition){name, length, address});
     return address;
+}
+
+uintptr_t tj_resolver_find_stronger(const Resolver *resolver, const char *name, size_t length,
+                                    bool is_unique)
+{
+    uintptr_t address = look_up(&resolver->defined, name, length);
+    if (!address && is_unique)
+        address = find_in_loaded_libraries(resolver, name);
+    return address || !is_unique ? address : (uintptr_t)dlsym(RTLD_DEFAULT, name);
 }
 
 void tj_resolver_close(Resolver *resolver)

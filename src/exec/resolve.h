@@ -31,6 +31,7 @@ typedef struct Resolver {
     TJ_ARRAY(Library) libraries;
     void *(*ask_host)(void *user, const char *name);
     void *user;
+    bool has_loaded_unwinder; /* for a module that names one of its functions */
 } Resolver;
 
 bool tj_resolver_define(Resolver *resolver, const char *name, size_t length, uintptr_t address);
@@ -40,6 +41,9 @@ bool tj_resolver_add_library(Resolver *resolver, const char *path);
  * whose loading was put off. 0 when none has it. `name` ends in a NUL. */
 uintptr_t tj_resolver_find(Resolver *resolver, const char *name, size_t length);
 
+/* What replaces a weak definition, or 0: the host's own, or with `is_unique` a loaded library's. */
+uintptr_t tj_resolver_find_stronger(const Resolver *resolver, const char *name, size_t length,
+                                    bool is_unique);
 /* Runs the libraries' destroy hooks. They stay loaded, for code that outlives the resolver. */
 void tj_resolver_close(Resolver *resolver);
 

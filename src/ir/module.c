@@ -112,11 +112,29 @@ SymbolId tj_module_add_addresses(Module *module, size_t size_bytes, const DataAd
                                                                    count * sizeof *addresses)});
 }
 
+SymbolId tj_module_aliasee(const Module *module, SymbolId symbol, int64_t *offset)
+{
+    const Symbol *symbols = module->symbols.at;
+    for (uint32_t steps = module->symbols.count; symbols[symbol].kind == SYMBOL_ALIAS; steps--) {
+        if (!steps)
+            return 0;
+        *offset += symbols[symbol].alias.offset;
+        symbol = symbols[symbol].alias.symbol;
+    }
+    return symbol;
+}
+
+/* An alias of the program's own keeps to its module's definition, even if that gives way. */
+static bool is_same_as_aliasee(const Symbol *symbols, const Symbol *alias)
+{
+    return alias->flags & SYMBOL_STAND_IN ||
+           !((alias->flags | symbols[alias->alias.symbol].flags) & SYMBOL_WEAK);
+}
+
 SymbolId tj_module_final_symbol(const Module *module, SymbolId symbol, int32_t *offset)
 {
     const Symbol *symbols = module->symbols.at;
-    for (uint32_t steps = module->symbols.count; symbols[symbol].kind == SYMBOL_ALIAS && steps;
-         steps--) {
+    while (symbols[symbol].kind == SYMBOL_ALIAS && is_same_as_aliasee(symbols, &symbols[symbol])) {
         *offset += symbols[symbol].alias.offset;
         symbol = symbols[symbol].alias.symbol;
     }

@@ -33,6 +33,11 @@ enum {
     SYMBOL_HIDDEN = 512, /* not exported from a shared library */
     SYMBOL_THREAD_LOCAL = 1024, /* its data is what each thread's copy starts as */
     SYMBOL_BORROWED = 2048,     /* a weak copy of what a library defines */
+    SYMBOL_COMMON = 4096,       /* weak zeros, of which the largest counts */
+    SYMBOL_PROTECTED = 8192,    /* a shared library keeps to its own */
+    SYMBOL_STAND_IN =
+        16384, /* an alias for another module's symbol, whatever that turns out to be */
+    SYMBOL_SECTION_END = 32768, /* `__start_NAME` or `__stop_NAME` */
 };
 
 /* Symbol.mode: how a function stands to streaming mode and ZA state. */
@@ -109,12 +114,15 @@ typedef struct ThreadLocalUse {
     SymbolId variable, accessor;
 } ThreadLocalUse;
 
-/* Globals that the program puts in a named section, joined into one. */
-typedef struct NamedSection {
-    const char *name;
-    SymbolId data;
-    SymbolId start, stop; /* the aliases `__start_NAME` and `__stop_NAME`, or 0 */
-} NamedSection;
+/* The external whose address tells the C library which module an exit handler belongs to. */
+#define MODULE_HANDLE "__dso_handle"
+
+/* A function to call at the start or the end. A linker sorts those of all objects by priority. */
+enum { PRIORITY_INITIALIZER = -2, PRIORITY_BEFORE_ALL = -1, DEFAULT_PRIORITY = 65535 };
+typedef struct StartupCall {
+    SymbolId function;
+    int32_t priority;
+} StartupCall;
 
 /* A template that an op names, and what the module keeps for it. */
 typedef struct TemplateUse {
@@ -138,14 +146,14 @@ typedef struct Module {
     unsigned features; /* the FEATURE_ bits that its code needs */
     TJ_ARRAY(Symbol) symbols;
     TJ_ARRAY(Signature) signatures;
-    TJ_ARRAY(TemplateUse) templates;              /* entry 0 is unused */
-    TJ_ARRAY(SymbolId) constructors, destructors; /* each in the order to call them */
+    TJ_ARRAY(TemplateUse) templates;                 /* entry 0 is unused */
+    TJ_ARRAY(StartupCall) constructors, destructors; /* each in the order to call them */
     uint32_t num_initializers; /* the first constructors, which only complete the module's data */
     Exceptions exceptions;
     TJ_ARRAY(ThreadLocalUse) thread_locals;
     SymbolId thread_descriptors;
-    TJ_ARRAY(NamedSection) sections;
-    bool has_own_library; /* `malloc`, `memcpy` and their like may not be the C library's */
+    TJ_ARRAY(SymbolId) sections; /* each holds the globals of the section that it is named after */
+    bool has_own_library;        /* `malloc`, `memcpy` and their like may not be the C library's */
     IdTable symbols_by_name, templates_by_address;
 } Module;
 
@@ -160,7 +168,9 @@ SymbolId tj_module_add_symbol(Module *module, const char *name, size_t length, u
 /* Private read-only data that is all zero but for these addresses, which are copied. */
 SymbolId tj_module_add_addresses(Module *module, size_t size_bytes, const DataAddress *addresses,
                                  uint32_t count);
-/* Follows aliases, adding their offsets to `offset`. */
+/* Follows all aliases, adding their offsets to `offset`. 0 if they lead in a circle. */
+SymbolId tj_module_aliasee(const Module *module, SymbolId symbol, int64_t *offset);
+/* The same, as far as no other definition can make a difference. */
 SymbolId tj_module_final_symbol(const Module *module, SymbolId symbol, int32_t *offset);
 /* Anonymous read-only data. `bytes` is copied. */
 SymbolId tj_module_add_constant(Module *module, const void *bytes, size_t size_bytes,

@@ -115,9 +115,9 @@ void tj_program_prune(Program *program)
             (symbols[id].flags & (SYMBOL_PRIVATE | SYMBOL_KEEP)) != SYMBOL_PRIVATE)
             reach(program, id);
     for (uint32_t i = 0; i < module->constructors.count; i++)
-        reach(program, module->constructors.at[i]);
+        reach(program, module->constructors.at[i].function);
     for (uint32_t i = 0; i < module->destructors.count; i++)
-        reach(program, module->destructors.at[i]);
+        reach(program, module->destructors.at[i].function);
     for (SymbolId id = 1; id < program->num_symbols; id++)
         if (!program->summaries[id].is_reached)
             symbols[id].function = NULL;

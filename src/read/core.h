@@ -123,11 +123,15 @@ Hindsight *tj_hindsight(Reader *r);
 uint32_t tj_enter_module(Reader *r);
 void tj_leave_module(Reader *r, uint32_t outer);
 uint32_t tj_symbol_scope(const Reader *r);
+bool tj_has_nested_modules(const Reader *r);
 /* Finds or adds it in the current module. */
 SymbolId tj_symbol_named(Reader *r, Text name, uint32_t source);
 bool tj_finish_symbols(Reader *r);
 /* Checks that the symbol has this type, now or when it is declared. */
 bool tj_expect_symbol_type(Reader *r, SymbolId symbol, TypeRef type);
+
+/* linkage.c */
+bool tj_link_modules(Reader *r);
 
 /* call.c */
 bool tj_check_native(Reader *r, const Operation *op, TypeRef function);
@@ -182,6 +186,7 @@ Value tj_int_word(Reader *r, Val a, uint32_t index, bool is_signed);
 Val tj_int_flagged(Reader *r, IntOp code, unsigned wrap, Val a, Val b);
 
 /* standard/ */
+bool tj_check_module_attrs(Reader *r, const Operation *op);
 bool tj_lower_index_cast(Reader *r, Operation *op);
 Value tj_string_address(Reader *r, Attr attr); /* of a read-only copy, NUL-terminated */
 

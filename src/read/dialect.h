@@ -30,6 +30,7 @@
     X(llvm, llvm_variadic)                                                                         \
     X(llvm, llvm_exception)                                                                        \
     X(llvm, llvm_global)                                                                           \
+    X(llvm, llvm_startup)                                                                          \
     X(llvm, llvm_intrinsic)                                                                        \
     X(llvm, llvm_hint)                                                                             \
     X(llvm, llvm_atomic)                                                                           \

@@ -65,8 +65,8 @@ static bool read_file(Reader *r)
     if (r->options->needs_module && !r->has_outer_module)
         return refuse_implicit_module(r, tj_skip_space(r->text));
     hindsight->is_within_limits = true;
-    return tj_verify_end(r) && tj_llvm_finish_module(r) && tj_finish_symbols(r) &&
-           tj_verify_references(r);
+    return tj_verify_end(r) && tj_finish_symbols(r) && tj_verify_references(r) &&
+           tj_link_modules(r) && tj_llvm_finish_module(r);
 }
 
 static bool read_once(Reader *r, Hindsight *hindsight)

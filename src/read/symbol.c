@@ -36,6 +36,11 @@ void tj_leave_module(Reader *r, uint32_t outer)
     r->symbols->scope = outer;
 }
 
+bool tj_has_nested_modules(const Reader *r)
+{
+    return r->symbols->num_scopes != 0;
+}
+
 uint32_t tj_symbol_scope(const Reader *r)
 {
     return r->symbols->scope;
@@ -133,32 +138,6 @@ Value tj_runtime_symbol(Reader *r, const char *name)
     return tj_build_symbol(&r->builder, symbol, 0);
 }
 
-/* A declaration stands for a public definition in any other module of the file. */
-static bool link_modules(Reader *r)
-{
-    Module *module = r->module;
-    NameMap defined = {0};
-    for (unsigned round = 0; round < 2; round++) {
-        for (SymbolId id = 1; id < r->symbols->infos.count; id++) {
-            Symbol *symbol = &module->symbols.at[id];
-            Text name = {symbol->name, symbol->name_length};
-            if (!r->symbols->infos.at[id].is_declared && !r->symbols->infos.at[id].type)
-                continue;
-            SymbolId definition = tj_map_find(&defined, 0, name);
-            bool is_external = symbol->kind == SYMBOL_EXTERNAL;
-            if (!is_external && !definition && !(symbol->flags & SYMBOL_PRIVATE) &&
-                !tj_map_add(&defined, r->scratch, 0, name, id))
-                return false;
-            if (is_external && definition) {
-                symbol->kind = SYMBOL_ALIAS;
-                symbol->alias.symbol = definition;
-                symbol->alias.offset = 0;
-            }
-        }
-    }
-    return true;
-}
-
 /* The type by which a host knows the function. */
 static TypeRef exported_type(Reader *r, SymbolId id, const SymbolInfo *info)
 {
@@ -191,7 +170,7 @@ bool tj_finish_symbols(Reader *r)
     }
     r->result->symbol_types = types;
     r->result->num_symbol_types = symbols->infos.count;
-    return !symbols->num_scopes || link_modules(r);
+    return !tj_failed(r->diag);
 }
 
 SymbolId tj_read_find_function(const Module *module, const char *name, size_t length)

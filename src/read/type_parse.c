@@ -187,6 +187,14 @@ static bool parse_strided(Reader *r, Attr layout, uint32_t rank, int64_t *stride
     return true;
 }
 
+/* LLVM gives these to x86's segments and to pointers of 32 bits. Any other is ordinary memory. */
+static bool check_address_space(Reader *r, int64_t space)
+{
+    return !((space >= 256 && space <= 258) || space == 270 || space == 271) ||
+           tj_refuse(r, "cannot use the address space %d, which is not ordinary memory",
+                     (int)space);
+}
+
 static TypeRef with_memory_space(Reader *r, TypeRef plain, Attr space)
 {
     int64_t number = 0;
@@ -202,6 +210,8 @@ static TypeRef with_memory_space(Reader *r, TypeRef plain, Attr space)
     if (tj_char_is(*space, CHAR_DIGIT)) {
         if (!tj_attr_int(r, space, &number) || tj_attr_type(r, space) == r->f64)
             return fail(tj_error_at(r, space, "expected a memory space"));
+        if (!check_address_space(r, number))
+            return NULL;
         key.memory_space = (uint32_t)number;
     } else if (!strchr("#\"{tf", *space)) {
         return fail(tj_error_at(r, space, "expected a memory space"));
@@ -391,6 +401,8 @@ static TypeRef parse_pointer(Reader *r, const char *start)
         return NULL;
     if (!(uint32_t)space)
         return r->ptr;
+    if (!check_address_space(r, space))
+        return NULL;
     return tj_type_intern(
         r, &(SourceType){.kind = TYPE_POINTER, .bits = 64, .memory_space = (uint32_t)space});
 }

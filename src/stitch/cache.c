@@ -34,7 +34,7 @@ void tj_cache_recycle_slot(Stitcher *s, ValueState *state)
 static bool may_be_far(const Stitcher *s, const Symbol *symbol)
 {
     return symbol->kind == SYMBOL_EXTERNAL || symbol->flags & SYMBOL_WEAK ||
-           (s->has_far_data && symbol->kind == SYMBOL_DATA);
+           (s->has_far_data && (symbol->kind == SYMBOL_DATA || symbol->kind == SYMBOL_ALIAS));
 }
 
 static void make_symbol_address(Stitcher *s, Register reg, const Op *op)

@@ -1,10 +1,10 @@
 /* What a C program gets from static libraries, where dlsym cannot find it: the routines that LLVM
- * calls for operations without an instruction, and the static part of the C library. */
+ * calls for operations without an instruction, and what says which CPU this is. */
 #include "support/support.h"
 
 // clang-format off
 #define COMMON_HELPERS(X)                                                                          \
-    X(atexit) X(at_quick_exit) X(pthread_atfork) X(__clear_cache)                                  \
+    X(__clear_cache)                                                                               \
     X(__multi3) X(__divti3) X(__modti3) X(__udivti3) X(__umodti3)                                  \
     X(__ashlti3) X(__ashrti3) X(__lshrti3)                                                         \
     X(__powisf2) X(__powidf2) X(__powitf2)                                                         \
@@ -26,7 +26,8 @@
     X(__extendhfsf2) X(__extendhfdf2) X(__extendhfxf2) X(__extendxftf2)                            \
     X(__truncsfhf2) X(__truncdfhf2) X(__truncxfhf2) X(__trunctfxf2)                                \
     X(__fixxfti) X(__fixunsxfti) X(__floattixf) X(__floatuntixf)                                   \
-    X(__powixf2) X(__mulxc3) X(__divxc3)
+    X(__powixf2) X(__mulxc3) X(__divxc3)                                                           \
+    X(__cpu_model) X(__cpu_features2) X(__cpu_indicator_init)
 #else
 #define HOST_HELPERS(X)
 #endif

@@ -19,7 +19,7 @@ typedef struct SupportSymbol {
 
 extern const SupportSymbol tj_support_helpers[], tj_support_runner[], tj_support_random[],
     tj_support_memref[], tj_support_narrow_floats[], tj_support_async[], tj_support_openmp[],
-    tj_support_vector_length[], tj_support_profile[];
+    tj_support_vector_length[], tj_support_profile[], tj_support_thread_local[];
 
 /* The address of the function with that name, or 0. */
 uintptr_t tj_support_find(const char *name, size_t length);

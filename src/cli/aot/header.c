@@ -221,7 +221,8 @@ static void declare_function(Export *export, Strings *defined)
     export->count = export->function->num_params + export->function->num_results;
     export->types = resize(NULL, (export->count + 1) * sizeof(Type));
     export->c_name = c_name_of(export->name);
-    bool is_known = !(export->function->flags & TJIT_FUNCTION_COPIES_STRUCTS);
+    bool is_known = !(export->function->flags &
+                      (TJIT_FUNCTION_COPIES_STRUCTS | TJIT_FUNCTION_OTHER_CONVENTION));
     for (uint32_t i = 0; i < export->count; i++)
         is_known &= parse_type(export->function->spellings[i], &export->types[i]);
     for (uint32_t i = 0; is_known && i < export->count; i++)

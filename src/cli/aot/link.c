@@ -1,6 +1,7 @@
 /* Lays the new file out and writes it. The parts are filled twice: once to learn their sizes, and
  * again when they have their addresses. */
 #include "cli/aot/link.h"
+#include "support/thread_local.h"
 
 #include "cli/files.h"
 
@@ -138,6 +139,13 @@ static Address address_of(const Linker *linker, const char *prefix, const char *
             return place_symbol(linker, i).st_value;
     }
     return 0;
+}
+
+/* Threads keep their copies of a library's thread-locals, so it stays for when it is opened again.
+ */
+static Elf64_Xword library_flags(const Linker *linker)
+{
+    return address_of(linker, "", THREAD_DESCRIPTORS) ? DF_1_NODELETE : 0;
 }
 
 static void describe_entry(Linker *linker, const Entry *entry)
@@ -322,7 +330,7 @@ static void update_dynamic_section(Linker *linker)
         case DT_STRTAB: *value = part_address(linker, PART_DYNAMIC_NAMES); break;
         case DT_STRSZ: *value = linker->parts[PART_DYNAMIC_NAMES].bytes.count; break;
         case DT_VERSYM: *value = part_address(linker, PART_VERSIONS); break;
-        case DT_FLAGS_1: *value |= linker->program->entry ? DF_1_PIE : 0; break;
+        case DT_FLAGS_1: *value |= linker->program->entry ? DF_1_PIE : library_flags(linker); break;
         }
     }
     if (linker->program->entry)

@@ -27,14 +27,24 @@ Elf64_Sym place_symbol(const Linker *linker, size_t index)
     return symbol;
 }
 
+/* Whether it is found when the file is loaded. Nothing comes before an executable's definitions. */
+static bool is_sought(const Linker *linker, const Elf64_Sym *symbol)
+{
+    unsigned binding = ELF64_ST_BIND(symbol->st_info);
+    return symbol->st_shndx == SHN_UNDEF || binding == STB_GNU_UNIQUE ||
+           (binding == STB_WEAK && ELF64_ST_VISIBILITY(symbol->st_other) == STV_DEFAULT &&
+            !linker->program->entry);
+}
+
 static void bind_later(Linker *linker, Address at, size_t index, int64_t addend)
 {
     Elf64_Sym symbol = place_symbol(linker, index);
     const char *name = linker->symbols.names + symbol.st_name;
     Binding binding = {.at = at,
-                       .addend = (int64_t)symbol.st_value + addend,
+                       .addend = addend,
+                       .own = symbol.st_shndx ? symbol.st_value : 0,
                        .is_weak = ELF64_ST_BIND(symbol.st_info) == STB_WEAK};
-    if (symbol.st_shndx == SHN_UNDEF)
+    if (is_sought(linker, &linker->symbols.at[index]))
         binding.name = put_in_part(linker, PART_STRINGS, name, strlen(name) + 1);
     put_in_part(linker, PART_BINDINGS, &binding, sizeof binding);
 }
@@ -81,9 +91,10 @@ static void relocate(Linker *linker, const Part *part, const Elf64_Rela *entry, 
         return;
     }
     Elf64_Sym symbol = place_symbol(linker, index);
-    Address value = machine->needs_slot(type)      ? slot_for(linker, &routes[index], index)
-                    : symbol.st_shndx == SHN_UNDEF ? stub_for(linker, &routes[index], index)
-                                                   : symbol.st_value;
+    Address value = machine->needs_slot(type) ? slot_for(linker, &routes[index], index)
+                    : is_sought(linker, &linker->symbols.at[index])
+                        ? stub_for(linker, &routes[index], index)
+                        : symbol.st_value;
     value += (uint64_t)entry->r_addend;
     check_reach(linker, machine->relocate(part->bytes.at + entry->r_offset, type, value, place),
                 index);

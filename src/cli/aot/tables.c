@@ -27,6 +27,8 @@ static void add_dynamic_symbols(Linker *linker)
         Elf64_Sym symbol = place_symbol(linker, i);
         if (ELF64_ST_BIND(symbol.st_info) == STB_LOCAL)
             continue;
+        if (ELF64_ST_BIND(symbol.st_info) == STB_GNU_UNIQUE)
+            symbol.st_info = ELF64_ST_INFO(STB_WEAK, ELF64_ST_TYPE(symbol.st_info));
         if (symbol.st_shndx == SHN_UNDEF)
             symbol = (Elf64_Sym){.st_name = symbol.st_name,
                                  .st_info = ELF64_ST_INFO(STB_WEAK, STT_NOTYPE)};

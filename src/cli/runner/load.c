@@ -6,7 +6,9 @@
 #include "exec/resolve.h"
 #include "store/cpu.h"
 #include "support/support.h"
+#include "support/thread_local.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -62,13 +64,24 @@ static void load_libraries(void)
     }
 }
 
+/* The manifest's address is the handle of the program's exit handlers. */
+static uintptr_t find_symbol(const Binding *binding)
+{
+    const char *name = loaded_address(binding->name);
+    if (binding->own) {
+        void *other = name ? dlsym(RTLD_DEFAULT, name) : NULL;
+        return (uintptr_t)(other ? other : loaded_address(binding->own));
+    }
+    return strcmp(name, "__dso_handle") == 0 ? (uintptr_t)&manifest
+                                             : tj_resolver_find(&resolver, name, strlen(name));
+}
+
 static void bind_symbols(void)
 {
     const Binding *bindings = loaded_address(manifest.bindings.start);
     for (size_t i = 0; i < manifest.bindings.size_bytes / sizeof *bindings; i++) {
         const char *name = loaded_address(bindings[i].name);
-        uintptr_t address =
-            name ? tj_resolver_find(&resolver, name, strlen(name)) : (uintptr_t)file_start;
+        uintptr_t address = find_symbol(&bindings[i]);
         if (!address && !bindings[i].is_weak) {
             complain("unresolved symbol '%s'; define it, or compile again with its library in "
                      "--shared-libs",
@@ -86,13 +99,15 @@ static void bind_symbols(void)
 
 typedef void (*Procedure)(void);
 
-void initialize_program(void)
+typedef void (*Constructor)(int argc, char **argv, char **environment);
+
+void initialize_program(int argc, char **argv)
 {
-    const Procedure *constructors = loaded_address(manifest.constructors.start);
+    const Constructor *constructors = loaded_address(manifest.constructors.start);
     is_running = true;
     for (size_t i = 0; i < manifest.constructors.size_bytes / sizeof(Procedure); i++)
         if (constructors[i]) /* a weak one may be absent */
-            constructors[i]();
+            constructors[i](argc, argv, environ);
 }
 
 void finalize_program(void)
@@ -102,19 +117,20 @@ void finalize_program(void)
         return;
     is_running = false;
     tj_support_wait_for_tasks();
+    tj_run_exit_handlers(&manifest);
     for (size_t i = manifest.destructors.size_bytes / sizeof(Procedure); i--;)
         if (destructors[i])
             destructors[i]();
     tj_resolver_close(&resolver);
 }
 
-__attribute__((constructor)) static void load(void)
+__attribute__((constructor)) static void load(int argc, char **argv)
 {
     check_cpu();
     load_libraries();
     bind_symbols();
     if (!manifest.call)
-        initialize_program();
+        initialize_program(argc, argv);
 }
 
 __attribute__((destructor)) static void unload(void)

@@ -9,7 +9,7 @@ extern Manifest manifest;
 void *loaded_address(Address address); /* NULL for none */
 
 /* Each does its work once. A shared library calls them as it is loaded and unloaded. */
-void initialize_program(void);
+void initialize_program(int argc, char **argv);
 void finalize_program(void);
 
 #endif

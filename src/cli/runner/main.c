@@ -106,7 +106,7 @@ int main(int argc, char **argv)
     prepare_entry(entry);
     session.process = getpid();
     atexit(end_session);
-    initialize_program();
+    initialize_program(options->num_arguments + 1, argv);
     call_entry(entry);
     if (!entry->result_is_status)
         finalize_program();

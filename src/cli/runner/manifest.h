@@ -18,8 +18,9 @@ typedef struct Range {
 /* Eight bytes that receive an address when the file is loaded. */
 typedef struct Binding {
     Address at;
-    Address name; /* of the symbol; none for the file's own start */
+    Address name; /* of the symbol; none if it is simply `own` */
     int64_t addend;
+    Address own; /* the program's definition, which stands if the process has no other */
     uint64_t is_weak;
 } Binding;
 

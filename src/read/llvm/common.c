@@ -3,10 +3,6 @@
 #include "read/older/older.h"
 #include "read/verify/verify.h"
 
-/* In the order of Linkage. */
-static const char linkages[] = "external available_externally internal private extern_weak "
-                               "linkonce linkonce_odr weak weak_odr appending common";
-
 LlvmState *tj_llvm_state(Reader *r)
 {
     if (!r->llvm)
@@ -183,40 +179,4 @@ bool tj_llvm_pair_result(Reader *r, Operation *op, Val first, Val second)
     TypeRef pair = tj_type_struct(r, (TypeRef[]){first.type, second.type}, 2, false);
     return pair &&
            tj_result(r, op, tj_insert(r, tj_insert(r, tj_undef(r, pair), 0, first), 1, second));
-}
-
-bool tj_llvm_parse_linkage(Reader *r, Operation *op)
-{
-    Attr linkage = r->at;
-    if (*linkage == '@')
-        return true;
-    if (tj_eat_one_of(r, linkages) >= 0 && !tj_add_attr(r, op, "linkage", linkage))
-        return false;
-    if (*r->at == '@')
-        return true;
-    tj_eat_one_of(r, "default hidden protected");
-    /* MLIR has printed these two in either order. */
-    bool is_unnamed = tj_eat_one_of(r, "unnamed_addr local_unnamed_addr") >= 0;
-    if (!tj_llvm_parse_flag(r, op, "thread_local", "thread_local_"))
-        return false;
-    if (!is_unnamed)
-        tj_eat_one_of(r, "unnamed_addr local_unnamed_addr");
-    return true;
-}
-
-int tj_llvm_linkage(Reader *r, const Operation *op)
-{
-    Attr attr = tj_find_attr(op, "linkage");
-    return attr ? tj_attr_enum(r, attr, linkages) : LINKAGE_EXTERNAL;
-}
-
-unsigned tj_llvm_linkage_flags(int linkage)
-{
-    switch (linkage) {
-    case LINKAGE_AVAILABLE_EXTERNALLY:
-    case LINKAGE_INTERNAL:
-    case LINKAGE_PRIVATE: return SYMBOL_PRIVATE;
-    case LINKAGE_EXTERN_WEAK: return SYMBOL_OPTIONAL;
-    default: return 0;
-    }
 }

@@ -41,48 +41,15 @@ static bool parse_function(Reader *r, Operation *op)
            tj_parse_attr_dict_with_keyword(r, op) && (*r->at != '{' || tj_parse_last_region(r, op));
 }
 
-typedef struct Traits {
-    unsigned flags; /* for Symbol.flags */
-    bool returns_twice;
-} Traits;
-
-static void note_trait(Traits *traits, Text name)
-{
-    if (tj_text_is(name, "no_inline") || tj_text_is(name, "noinline"))
-        traits->flags |= SYMBOL_NO_INLINE;
-    else if (tj_text_is(name, "always_inline") || tj_text_is(name, "alwaysinline"))
-        traits->flags |= SYMBOL_ALWAYS_INLINE;
-    else if (tj_text_is(name, "cold") || tj_text_is(name, "noreturn"))
-        traits->flags |= SYMBOL_COLD;
-    else if (tj_text_is(name, "returns_twice"))
-        traits->returns_twice = true;
-}
-
-/* LLVM's attributes are unit attributes where MLIR knows them, and else `passthrough` strings. */
-static Traits function_traits(Reader *r, const Operation *op)
-{
-    Traits traits = {0};
-    for (uint32_t i = 0; i < op->attrs.count; i++)
-        if (op->attrs.at[i].value == tj_unit_attr)
-            note_trait(&traits, (Text){op->attrs.at[i].name, op->attrs.at[i].length});
-    for (AttrWalk walk = tj_attr_walk(r, tj_find_attr(op, "passthrough")); tj_attr_next(r, &walk);)
-        if (*walk.value == '"')
-            note_trait(&traits, tj_word_at(walk.value + 1));
-    return traits;
-}
-
 static bool lower_function(Reader *r, Operation *op)
 {
     LlvmState *state = tj_llvm_state(r);
-    int linkage = tj_llvm_linkage(r, op);
     int convention = tj_llvm_convention(r, op);
-    if (!state || linkage < 0 || convention < 0)
+    if (!state || convention < 0)
         return false;
-    Traits traits = function_traits(r, op);
-    SymbolId symbol = tj_declare_function(r, op, traits.flags | tj_llvm_linkage_flags(linkage));
-    if (!symbol || !tj_verify_llvm_type(r, op->type))
+    SymbolId symbol = tj_declare_function(r, op, 0);
+    if (!symbol || !tj_verify_llvm_type(r, op->type) || !tj_llvm_read_function_attrs(r, op, symbol))
         return false;
-    tj_symbol_info(r, symbol)->returns_twice |= traits.returns_twice;
     tj_symbol_info(r, symbol)->convention = (uint8_t)(convention % CONVENTION_TAIL);
     state->function = symbol;
     state->personality = tj_find_attr(op, "personality");

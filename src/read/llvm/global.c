@@ -1,8 +1,6 @@
-/* Globals, aliases and constructors, and the ops of a module that only a linker would read. */
+/* Globals and aliases, and the ops of a module that only a linker would read. */
 #include "read/llvm/llvm.h"
 #include "read/verify/verify.h"
-
-#include <stdlib.h>
 
 /* From the optional dictionary to the end. A string gives the type, so that may be left out. */
 static bool parse_type_and_region(Reader *r, Operation *op)
@@ -36,15 +34,54 @@ static TypeRef global_type(Reader *r, const Operation *op, Attr value)
     return attr ? tj_attr_as_type(r, attr) : NULL;
 }
 
-static SymbolId declare(Reader *r, const Operation *op, TypeRef type, int linkage)
+static SymbolId declare(Reader *r, const Operation *op, TypeRef type, int linkage, bool is_defined)
 {
     Attr name = tj_require_attr(r, op, "sym_name");
     if (op->is_generic && !tj_require_attr(r, op, "linkage"))
         return 0;
     SymbolId symbol = name && type && linkage >= 0 ? tj_declare_symbol(r, name, type) : 0;
     if (symbol)
-        r->module->symbols.at[symbol].flags |= tj_llvm_linkage_flags(linkage);
-    return symbol;
+        r->module->symbols.at[symbol].flags |= tj_llvm_linkage_flags(r, op, linkage, is_defined);
+    return tj_failed(r->diag) ? 0 : symbol;
+}
+
+/* LLVM keeps its own lists in such globals. Of those, only the ones that keep symbols alive are not
+ * ops of their own in MLIR. */
+static bool check_appending(Reader *r, LlvmState *state, Symbol *symbol)
+{
+    Text name = {symbol->name, symbol->name_length};
+    if (tj_word_index(name, "llvm.global_ctors llvm.global_dtors") >= 0)
+        return tj_refuse(r, "cannot list such functions; use the op 'llvm.mlir.%s'",
+                         name.at + strlen("llvm."));
+    if (strncmp(name.at, "llvm.", strlen("llvm.")) == 0) {
+        symbol->flags |= SYMBOL_PRIVATE;
+        return true;
+    }
+    if (tj_map_find(&state->appended, 0, name))
+        return tj_refuse(r, "cannot be appended to another module's global");
+    return tj_map_add(&state->appended, r->scratch, 0, name, 1);
+}
+
+/* With no value, a global is a declaration or else undefined. What is only borrowed must not
+ * change, or it would differ from the real one. */
+static bool defines_global(const Operation *op, int linkage)
+{
+    bool has_value = tj_find_attr(op, "value") || !tj_region_is_empty(op, 0);
+    if (linkage == LINKAGE_AVAILABLE_EXTERNALLY)
+        return has_value && tj_find_attr(op, "constant");
+    return has_value || (linkage != LINKAGE_EXTERNAL && linkage != LINKAGE_EXTERN_WEAK);
+}
+
+static bool read_global_attrs(Reader *r, const Operation *op, SymbolId id, int linkage)
+{
+    Symbol *symbol = &r->module->symbols.at[id];
+    Attr section = tj_find_attr(op, "section");
+    if (symbol->flags & SYMBOL_THREAD_LOCAL)
+        return true;
+    if (tj_find_attr(op, "constant") && !tj_find_attr(op, "externally_initialized"))
+        symbol->flags |= SYMBOL_READ_ONLY;
+    return (linkage != LINKAGE_APPENDING || check_appending(r, r->llvm, symbol)) &&
+           (!section || tj_llvm_put_in_section(r, id, section));
 }
 
 static bool lower_global(Reader *r, Operation *op)
@@ -53,11 +90,14 @@ static bool lower_global(Reader *r, Operation *op)
     Attr value = tj_find_attr(op, "value");
     TypeRef type = global_type(r, op, value);
     int linkage = tj_llvm_linkage(r, op);
-    SymbolId symbol = state ? declare(r, op, type, linkage) : 0;
+    bool is_defined = defines_global(op, linkage);
+    SymbolId symbol = state ? declare(r, op, type, linkage, is_defined) : 0;
     if (!symbol)
         return false;
-    if (tj_find_attr(op, "thread_local_") && !TJ_PUSH(r->scratch, state->thread_locals, symbol))
-        return false;
+    if (tj_find_attr(op, "thread_local_")) {
+        r->module->symbols.at[symbol].flags |= SYMBOL_THREAD_LOCAL;
+        state->has_thread_locals = true;
+    }
     bool has_region = !tj_region_is_empty(op, 0);
     if (type->kind == TYPE_NONE)
         return tj_op_error(r, "cannot hold %s", tj_type_text(r, type));
@@ -67,14 +107,13 @@ static bool lower_global(Reader *r, Operation *op)
         return false;
     if (value && has_region)
         return tj_op_error(r, "has both a value and an initializer region");
-    if (!value && !has_region && (linkage == LINKAGE_EXTERNAL || linkage == LINKAGE_EXTERN_WEAK))
+    if (!is_defined)
         return true;
     uint32_t align_bytes = tj_llvm_alignment(r, op, type);
     if (!align_bytes || !tj_llvm_check_sized(r, type) ||
-        !tj_llvm_define_data(r, symbol, type->size_bytes, align_bytes))
+        !tj_llvm_define_data(r, symbol, type->size_bytes, align_bytes) ||
+        !read_global_attrs(r, op, symbol, linkage))
         return false;
-    if (tj_find_attr(op, "constant"))
-        r->module->symbols.at[symbol].flags |= SYMBOL_READ_ONLY;
     return (!value && !has_region) || tj_llvm_initialize(r, op, symbol, type, value);
 }
 
@@ -97,7 +136,7 @@ static bool parse_alias(Reader *r, Operation *op)
 
 static bool lower_alias(Reader *r, Operation *op)
 {
-    SymbolId symbol = declare(r, op, r->ptr, tj_llvm_linkage(r, op));
+    SymbolId symbol = declare(r, op, r->ptr, tj_llvm_linkage(r, op), true);
     SymbolId aliasee;
     int32_t offset;
     if (!symbol || !tj_llvm_evaluate_alias(r, op, &aliasee, &offset))
@@ -132,104 +171,21 @@ static bool lower_address(Reader *r, Operation *op)
            tj_llvm_pointer_result(r, op, tj_build_symbol(&r->builder, symbol, 0));
 }
 
-static const char *const structor_attrs[] = {"ctors", "dtors"};
-
-static bool parse_named_attr(Reader *r, Operation *op, const char *name)
-{
-    return tj_expect_word(r, name) && tj_expect(r, '=') && tj_llvm_parse_attr(r, op, name);
-}
-
-static bool parse_structors(Reader *r, Operation *op)
-{
-    return parse_named_attr(r, op, structor_attrs[op->def->code]) && tj_expect(r, ',') &&
-           parse_named_attr(r, op, "priorities") && tj_expect(r, ',') &&
-           parse_named_attr(r, op, "data") && tj_parse_attr_dict(r, op);
-}
-
-bool tj_llvm_add_structor(Reader *r, Structors *list, SymbolId function, int64_t priority)
-{
-    Structor structor = {function, list->count, priority};
-    return function && TJ_PUSH(r->scratch, *list, structor);
-}
-
-static bool lower_structors(Reader *r, Operation *op)
-{
-    LlvmState *state = tj_llvm_state(r);
-    Attr names = tj_require_attr(r, op, structor_attrs[op->def->code]);
-    if (!state || !names)
-        return false;
-    Attr numbers = tj_find_attr(op, "priorities");
-    if (!tj_verify_named(r, "priorities", numbers) || !tj_verify_named(r, "ctors", names) ||
-        !tj_verify_named(r, "data", tj_find_attr(op, "data")))
-        return false;
-    Structors *list = op->def->code ? &state->destructors : &state->constructors;
-    AttrWalk priorities = tj_attr_walk(r, numbers);
-    AttrWalk data = tj_attr_walk(r, tj_find_attr(op, "data"));
-    for (AttrWalk walk = tj_attr_walk(r, names); tj_attr_next(r, &walk);) {
-        int64_t priority;
-        if (!tj_attr_next(r, &priorities) || (data.at && !tj_attr_next(r, &data)))
-            return tj_op_error(r, "needs a priority and data for each function");
-        if (!tj_attr_int(r, priorities.value, &priority) ||
-            !tj_llvm_add_structor(r, list, tj_use_symbol(r, walk.value, NULL), (uint32_t)priority))
-            return false;
-    }
-    if (tj_attr_next(r, &priorities) || tj_attr_next(r, &data))
-        return tj_op_error(r, "has more priorities or data than functions");
-    return !tj_failed(r->diag);
-}
-
-static int compare_structors(const void *left, const void *right)
-{
-    const Structor *a = left;
-    const Structor *b = right;
-    if (a->priority != b->priority)
-        return a->priority < b->priority ? -1 : 1;
-    return a->order < b->order ? -1 : 1;
-}
-
-static void sort_structors(Structors *list)
-{
-    if (list->count)
-        qsort(list->at, list->count, sizeof *list->at, compare_structors);
-}
-
-bool tj_llvm_finish_module(Reader *r)
-{
-    LlvmState *state = r->llvm;
-    Module *module = r->module;
-    if (!state)
-        return true;
-    if (state->thread_locals.count && !tj_llvm_finish_thread_locals(r, state))
-        return false;
-    sort_structors(&state->constructors);
-    sort_structors(&state->destructors);
-    for (uint32_t i = 0; i < state->constructors.count; i++)
-        if (!TJ_PUSH(module->arena, module->constructors, state->constructors.at[i].function))
-            return false;
-    for (uint32_t i = state->destructors.count; i--;)
-        if (!TJ_PUSH(module->arena, module->destructors, state->destructors.at[i].function))
-            return false;
-    return true;
-}
-
-bool tj_llvm_begin_helper(Reader *r, bool returns_address)
+bool tj_llvm_begin_helper(Reader *r)
 {
     LlvmState *state = tj_llvm_state(r);
     if (!state)
         return false;
-    SignatureId *signature = &state->helper_signatures[returns_address];
-    AbiValue address = {.type = TY_I64};
-    if (!*signature)
-        *signature = tj_module_add_signature(
-            r->module,
-            &(Signature){.params = &address, .results = &address, .num_results = returns_address});
-    tj_build_begin(&r->builder, *signature);
+    if (!state->helper_signature)
+        state->helper_signature = tj_module_add_signature(
+            r->module, &(Signature){.params = &(AbiValue){0}, .results = &(AbiValue){0}});
+    tj_build_begin(&r->builder, state->helper_signature);
     return !tj_failed(r->diag);
 }
 
-SymbolId tj_llvm_finish_helper(Reader *r, const char *name, Value result)
+SymbolId tj_llvm_finish_helper(Reader *r, const char *name)
 {
-    tj_build_return(&r->builder, &result, result != 0);
+    tj_build_return(&r->builder, NULL, 0);
     Function *function = tj_build_finish(&r->builder, r->module->arena);
     SymbolId id = function ? tj_llvm_private_symbol(r, name) : 0;
     if (id) {
@@ -283,8 +239,6 @@ const OpDef tj_llvm_global_ops[] = {
     {"llvm.mlir.alias", parse_alias, lower_alias, 0, DEFINES, 0},
     {"llvm.mlir.addressof", parse_address, lower_address, 0, 0, 0},
     {"llvm.dso_local_equivalent", parse_address, lower_address, 0, 0, 1},
-    {"llvm.mlir.global_ctors", parse_structors, lower_structors, 0, OP_IN_MODULE, 0},
-    {"llvm.mlir.global_dtors", parse_structors, lower_structors, 0, OP_IN_MODULE, 1},
     {"llvm.comdat", parse_comdat, lower_comdat, 0, DEFINES, 0},
     {"llvm.comdat_selector", parse_selector, tj_llvm_lower_nothing, 0, OP_IN_MODULE, 0},
     {"llvm.module_flags", parse_ignored_list, tj_llvm_lower_nothing, 0, OP_IN_MODULE, 0},

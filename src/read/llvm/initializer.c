@@ -283,7 +283,7 @@ static bool evaluate(Reader *r, Operation *op, Evaluation *evaluation)
                        .is_isolated = true,
                        .context = evaluation,
                        .lower = lower_in_region};
-    return tj_llvm_begin_helper(r, false) && tj_read_region(r, op, 0, &call);
+    return tj_llvm_begin_helper(r) && tj_read_region(r, op, 0, &call);
 }
 
 bool tj_llvm_initialize(Reader *r, Operation *op, SymbolId symbol, TypeRef type, Attr value)
@@ -298,9 +298,11 @@ bool tj_llvm_initialize(Reader *r, Operation *op, SymbolId symbol, TypeRef type,
     if (!evaluate(r, op, &evaluation))
         return false;
     LlvmState *state = r->llvm;
+    if (evaluation.needs_code && r->module->symbols.at[symbol].flags & SYMBOL_THREAD_LOCAL)
+        return tj_refuse(r, "is thread-local, so its value must be made of numbers and addresses");
     return !evaluation.needs_code ||
-           tj_llvm_add_structor(r, &state->constructors, tj_llvm_finish_helper(r, "initializer", 0),
-                                PRIORITY_INITIALIZER);
+           tj_llvm_add_structor(r, &state->constructors, tj_llvm_finish_helper(r, "initializer"),
+                                symbol, PRIORITY_INITIALIZER);
 }
 
 bool tj_llvm_evaluate_alias(Reader *r, Operation *op, SymbolId *symbol, int32_t *offset)

@@ -8,14 +8,18 @@
 /* A function to call before the program starts, or after it ends. */
 typedef struct Structor {
     SymbolId function;
-    uint32_t order; /* in the text, to keep the sort stable */
+    SymbolId data; /* it is left out if this gives way to another module's; 0 for none */
     int64_t priority;
+    int64_t order; /* among those of one priority */
 } Structor;
 
 typedef TJ_ARRAY(Structor) Structors;
 
-/* Below any that a program can give, so that its constructors see finished globals. */
-enum { PRIORITY_THREAD_LOCAL = -2, PRIORITY_INITIALIZER = -1 };
+typedef struct SectionMember {
+    const char *section;
+    SymbolId symbol;
+    uint32_t order;
+} SectionMember;
 
 typedef struct BlockTag {
     int64_t address;
@@ -44,9 +48,12 @@ typedef struct LlvmState {
     NameMap addresses; /* of blocks, with a tag's number as the scope */
     TJ_ARRAY(BlockTag) tags;
     TJ_ARRAY(IndirectBranch) indirect_branches;
-    TJ_ARRAY(SymbolId) thread_locals;
+    TJ_ARRAY(SectionMember) section_members;
+    NameMap appended; /* the names of globals with that linkage */
+    bool has_thread_locals;
+
     Structors constructors, destructors;
-    SignatureId helper_signatures[2]; /* by number of results */
+    SignatureId helper_signature;
 } LlvmState;
 
 /* NULL when out of memory. */
@@ -123,15 +130,22 @@ typedef enum Linkage {
     LINKAGE_INTERNAL,
     LINKAGE_PRIVATE,
     LINKAGE_EXTERN_WEAK,
-    /* The others differ only in how a linker merges modules. */
-    LINKAGE_APPENDING = 9,
+    LINKAGE_LINKONCE,
+    LINKAGE_LINKONCE_ODR,
+    LINKAGE_WEAK,
+    LINKAGE_WEAK_ODR,
+    LINKAGE_APPENDING,
     LINKAGE_COMMON,
 } Linkage;
 
 /* The optional linkage, visibility, `thread_local` and `unnamed_addr` before a symbol's name. */
 bool tj_llvm_parse_linkage(Reader *r, Operation *op);
 int tj_llvm_linkage(Reader *r, const Operation *op); /* a Linkage, or -1 after an error */
-unsigned tj_llvm_linkage_flags(int linkage);
+unsigned tj_llvm_linkage_flags(Reader *r, const Operation *op, int linkage, bool is_defined);
+/* Of an `llvm.func`, or of a `func.func`, whose attributes MLIR passes on to one. */
+bool tj_llvm_read_function_attrs(Reader *r, const Operation *op, SymbolId symbol);
+bool tj_llvm_put_in_section(Reader *r, SymbolId symbol, Attr section);
+bool tj_llvm_finish_sections(Reader *r, LlvmState *state);
 
 /* Checks an `llvm.insertvalue`, and finds where in memory its member lies. */
 bool tj_llvm_check_insert(Reader *r, Operation *op, uint64_t *offset_bytes);
@@ -145,10 +159,11 @@ bool tj_llvm_initialize(Reader *r, Operation *op, SymbolId symbol, TypeRef type,
 bool tj_llvm_evaluate_alias(Reader *r, Operation *op, SymbolId *symbol, int32_t *offset);
 
 /* A private function of the reader's own making, with no parameters. Outside any other. */
-bool tj_llvm_begin_helper(Reader *r, bool returns_address);
-SymbolId tj_llvm_finish_helper(Reader *r, const char *name, Value result); /* which may be 0 */
-bool tj_llvm_add_structor(Reader *r, Structors *list, SymbolId function, int64_t priority);
-bool tj_llvm_finish_thread_locals(Reader *r, LlvmState *state);
+bool tj_llvm_begin_helper(Reader *r);
+SymbolId tj_llvm_finish_helper(Reader *r, const char *name);
+bool tj_llvm_add_structor(Reader *r, Structors *list, SymbolId function, SymbolId data,
+                          int64_t priority);
+bool tj_llvm_finish_thread_locals(Reader *r);
 
 /* The keyword of a calling convention, unless the next word is one of `others`. */
 bool tj_llvm_parse_convention(Reader *r, Operation *op, const char *others);

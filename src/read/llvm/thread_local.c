@@ -1,100 +1,21 @@
-/* Thread-local globals, on POSIX thread keys: code that is not loaded by the dynamic linker gets no
- * room in a thread's own block. The global's symbol holds the initial value, and an accessor gives
- * the calling thread's copy, which it makes on first use.
+/* Thread-local globals. A global's symbol holds the initial value, and an accessor gives the
+ * calling thread's copy; see support/thread_local.h.
  *
  * A global may be declared after its uses, so this runs once the whole module is read. It gives
  * each function that names one a new entry block, which calls the accessor. */
+#include "support/thread_local.h"
 #include "read/llvm/llvm.h"
 
-enum { MIN_ALIGN_BYTES = 16 };
+typedef struct Redirection {
+    uint32_t *numbers; /* by SymbolId: an index into Module.thread_locals, plus 1 */
+    SignatureId signature;
+} Redirection;
 
-static Value key_address(Reader *r, SymbolId key)
+/* The number of the thread-local that `symbol` names through any aliases, or 0. */
+static uint32_t number_of(const Module *module, const Redirection *redirection, SymbolId symbol,
+                          int64_t *offset)
 {
-    return tj_build_symbol(&r->builder, key, 0);
-}
-
-static Value load_key(Reader *r, SymbolId key)
-{
-    return tj_build_load(&r->builder, TY_I32, key_address(r, key), 0, 0);
-}
-
-static Value current_copy(Reader *r, SymbolId key)
-{
-    return tj_call_runtime(r, "pthread_getspecific", TY_I64, (Value[]){load_key(r, key)}, 1);
-}
-
-/* Returns `address` from the helper unless it is null. */
-static void return_if_set(Reader *r, Value address)
-{
-    Builder *builder = &r->builder;
-    Successor set = {.block = tj_build_new_block(builder)};
-    Successor null = {.block = tj_build_new_block(builder)};
-    tj_build_branch(builder, tj_build_compare(builder, OP_ICMP, ICMP_NE, address, tj_i64(r, 0)),
-                    set, null);
-    tj_build_begin_block(builder, set.block);
-    tj_build_return(builder, &address, 1);
-    tj_build_begin_block(builder, null.block);
-}
-
-static bool manage_key(Reader *r, LlvmState *state, SymbolId key)
-{
-    if (!tj_llvm_define_data(r, key, sizeof(uint32_t), sizeof(uint32_t)) ||
-        !tj_llvm_begin_helper(r, false))
-        return false;
-    tj_call_runtime(r, "pthread_key_create", TY_VOID,
-                    (Value[]){key_address(r, key), tj_runtime_symbol(r, "free")}, 2);
-    SymbolId create = tj_llvm_finish_helper(r, "thread_local.create", 0);
-    if (!tj_llvm_add_structor(r, &state->constructors, create, PRIORITY_THREAD_LOCAL) ||
-        !tj_llvm_begin_helper(r, false))
-        return false;
-    tj_call_runtime(r, "free", TY_VOID, (Value[]){current_copy(r, key)}, 1);
-    tj_call_runtime(r, "pthread_key_delete", TY_VOID, (Value[]){load_key(r, key)}, 1);
-    SymbolId destroy = tj_llvm_finish_helper(r, "thread_local.destroy", 0);
-    return tj_llvm_add_structor(r, &state->destructors, destroy, PRIORITY_THREAD_LOCAL);
-}
-
-static SymbolId defined_accessor(Reader *r, LlvmState *state, SymbolId global)
-{
-    Data data = *r->module->symbols.at[global].data;
-    SymbolId key = tj_llvm_private_symbol(r, "thread_local.key");
-    if (!manage_key(r, state, key) || !tj_llvm_begin_helper(r, true))
-        return 0;
-    return_if_set(r, current_copy(r, key));
-    uint64_t align = data.align_bytes > MIN_ALIGN_BYTES ? data.align_bytes : MIN_ALIGN_BYTES;
-    Value request[] = {tj_i64(r, (int64_t)align),
-                       tj_i64(r, (int64_t)((data.size_bytes + align) & ~(align - 1)))};
-    Value copy = tj_call_runtime(r, "aligned_alloc", TY_I64, request, 2);
-    tj_copy_bytes(r, copy, tj_build_symbol(&r->builder, global, 0), data.size_bytes);
-    tj_call_runtime(r, "pthread_setspecific", TY_VOID, (Value[]){load_key(r, key), copy}, 2);
-    return tj_llvm_finish_helper(r, "thread_local.address", copy);
-}
-
-/* For a library's thread-local, `dlsym` gives the calling thread's copy. The symbol itself is the
- * fallback, so that the linker reports one that no library has. */
-static SymbolId external_accessor(Reader *r, SymbolId global)
-{
-    const Symbol *symbol = &r->module->symbols.at[global];
-    SymbolId name = tj_module_add_constant(r->module, symbol->name, symbol->name_length + 1, 1);
-    if (!tj_llvm_begin_helper(r, true))
-        return 0;
-    Value args[] = {tj_i64(r, 0), tj_build_symbol(&r->builder, name, 0)};
-    return_if_set(r, tj_call_runtime(r, "dlsym", TY_I64, args, 2));
-    return tj_llvm_finish_helper(r, "thread_local.address",
-                                 tj_build_symbol(&r->builder, global, 0));
-}
-
-/* The accessor for what `op` names, through any aliases, or 0. */
-static SymbolId find_accessor(const Module *module, const SymbolId *accessors, const Op *op,
-                              int64_t *offset)
-{
-    if (op->code != OP_SYMBOL)
-        return 0;
-    SymbolId symbol = op->b;
-    *offset = (int32_t)op->c;
-    for (; module->symbols.at[symbol].kind == SYMBOL_ALIAS;
-         symbol = module->symbols.at[symbol].alias.symbol)
-        *offset += module->symbols.at[symbol].alias.offset;
-    return accessors[symbol];
+    return redirection->numbers[tj_module_aliasee(module, symbol, offset)];
 }
 
 /* Moves the entry block aside, and begins a new one. Returns the edge from new to old. */
@@ -113,24 +34,33 @@ static Successor begin_prologue(Reader *r, Builder *builder)
     return (Successor){body, count, params};
 }
 
-static Function *redirect(Reader *r, Function *function, const SymbolId *accessors)
+static Value call_accessor(Reader *r, const Redirection *redirection, uint32_t index)
 {
-    const LlvmState *state = r->llvm;
+    Builder *builder = &r->builder;
+    Value descriptor = tj_build_symbol(builder, r->module->thread_descriptors,
+                                       (int32_t)(index * sizeof(ThreadLocal)));
+    return tj_build_call(builder,
+                         tj_build_symbol(builder, r->module->thread_locals.at[index].accessor, 0),
+                         redirection->signature, &descriptor, EFFECT_ANY);
+}
+
+static Function *redirect(Reader *r, Function *function, const Redirection *redirection)
+{
     Builder *builder = &r->builder;
     Successor body = {0};
     for (Value value = 1; value < function->num_ops; value++) {
-        int64_t offset;
-        SymbolId accessor = find_accessor(r->module, accessors, &function->ops[value], &offset);
-        if (!accessor)
+        const Op *op = &function->ops[value];
+        int64_t offset = (int32_t)op->c;
+        uint32_t number =
+            op->code == OP_SYMBOL ? number_of(r->module, redirection, op->b, &offset) : 0;
+        if (!number)
             continue;
         if (!body.block) {
             tj_build_reopen(builder, function);
             body = begin_prologue(r, builder);
         }
         builder->source = function->sources[value];
-        Value copy = tj_build_call(builder, tj_build_symbol(builder, accessor, 0),
-                                   state->helper_signatures[1], NULL, EFFECT_ANY);
-        Value address = tj_offset_address(r, copy, offset);
+        Value address = tj_offset_address(r, call_accessor(r, redirection, number - 1), offset);
         if (tj_failed(r->diag))
             return NULL;
         builder->function.ops[value] = (Op){.code = OP_ALIAS, .type = TY_I64, .a = address};
@@ -142,24 +72,76 @@ static Function *redirect(Reader *r, Function *function, const SymbolId *accesso
     return tj_build_finish(builder, r->module->arena);
 }
 
-bool tj_llvm_finish_thread_locals(Reader *r, LlvmState *state)
+static bool define_descriptors(Reader *r)
+{
+    Module *module = r->module;
+    uint32_t count = module->thread_locals.count;
+    ThreadLocal *descriptors = TJ_NEW_ZEROED(module->arena, ThreadLocal, count);
+    DataAddress *addresses = TJ_NEW(module->arena, DataAddress, 2 * (size_t)count);
+    module->thread_descriptors = tj_llvm_private_symbol(r, THREAD_DESCRIPTORS);
+    if (!descriptors || !addresses ||
+        !tj_llvm_define_data(r, module->thread_descriptors, count * sizeof *descriptors,
+                             sizeof(uint64_t)))
+        return false;
+    Data *data = module->symbols.at[module->thread_descriptors].data;
+    data->bytes = (const uint8_t *)descriptors;
+    data->addresses = addresses;
+    for (uint32_t i = 0; i < count; i++) {
+        SymbolId id = module->thread_locals.at[i].variable;
+        Symbol variable = module->symbols.at[id];
+        uint64_t at = i * sizeof *descriptors;
+        bool is_own = variable.kind == SYMBOL_DATA;
+        if (!is_own || variable.data->bytes || variable.data->num_addresses)
+            addresses[data->num_addresses++] =
+                (DataAddress){at + offsetof(ThreadLocal, image), id, 0};
+        if (is_own)
+            descriptors[i] = (ThreadLocal){.size_bytes = variable.data->size_bytes,
+                                           .align_bytes = variable.data->align_bytes};
+        else
+            addresses[data->num_addresses++] = (DataAddress){
+                at + offsetof(ThreadLocal, name),
+                tj_module_add_constant(module, variable.name, variable.name_length + 1, 1), 0};
+    }
+    return !tj_failed(r->diag);
+}
+
+/* Threads do not share one copy, so no data can hold its address. */
+static bool check_data(Reader *r, const Symbol *symbol, const Redirection *redirection)
+{
+    for (uint32_t i = 0; i < symbol->data->num_addresses; i++)
+        if (number_of(r->module, redirection, symbol->data->addresses[i].symbol, &(int64_t){0}))
+            return strncmp(symbol->name, "llvm.", strlen("llvm.")) == 0 ||
+                   tj_fail(r->diag, TJIT_ERR_INPUT, symbol->source,
+                           "@%s cannot start as the address of a thread-local", symbol->name);
+    return true;
+}
+
+bool tj_llvm_finish_thread_locals(Reader *r)
 {
     Module *module = r->module;
     uint32_t num_symbols = module->symbols.count;
-    SymbolId *accessors = TJ_NEW_ZEROED(r->scratch, SymbolId, num_symbols);
-    for (uint32_t i = 0; accessors && i < state->thread_locals.count; i++) {
-        SymbolId global = state->thread_locals.at[i];
-        r->builder.source = module->symbols.at[global].source;
-        accessors[global] = module->symbols.at[global].kind == SYMBOL_DATA
-                                ? defined_accessor(r, state, global)
-                                : external_accessor(r, global);
+    AbiValue address = {.type = TY_I64};
+    Redirection redirection = {
+        TJ_NEW_ZEROED(r->scratch, uint32_t, num_symbols),
+        tj_module_add_signature(module, &(Signature){&address, &address, 1, .num_results = 1})};
+    for (SymbolId id = 1; id < num_symbols && !tj_failed(r->diag); id++) {
+        const Symbol *symbol = &module->symbols.at[id];
+        if (!(symbol->flags & SYMBOL_THREAD_LOCAL) ||
+            (symbol->kind == SYMBOL_EXTERNAL && !tj_symbol_info(r, id)->is_used))
+            continue;
+        ThreadLocalUse use = {id, tj_module_add_symbol(module, THREAD_ACCESSOR,
+                                                       strlen(THREAD_ACCESSOR), symbol->source)};
+        TJ_PUSH(module->arena, module->thread_locals, use);
+        redirection.numbers[id] = module->thread_locals.count;
     }
+    if (tj_failed(r->diag) || !module->thread_locals.count || !define_descriptors(r))
+        return !tj_failed(r->diag);
     for (SymbolId id = 1; id < num_symbols && !tj_failed(r->diag); id++) {
         Symbol *symbol = &module->symbols.at[id];
-        /* An initializer's code writes the initial value, not a thread's copy. */
-        if (symbol->kind == SYMBOL_FUNCTION && symbol->function &&
-            symbol->function->signature != state->helper_signatures[0])
-            symbol->function = redirect(r, symbol->function, accessors);
+        if (symbol->kind == SYMBOL_FUNCTION && symbol->function)
+            symbol->function = redirect(r, symbol->function, &redirection);
+        else if (symbol->kind == SYMBOL_DATA)
+            check_data(r, symbol, &redirection);
     }
     return !tj_failed(r->diag);
 }

@@ -12,6 +12,8 @@ static bool lower_module(Reader *r, Operation *op)
 {
     if (op->regions.count != 1 || (op->is_generic && tj_region_is_empty(op, 0)))
         return tj_op_error(r, "needs one region, with one block");
+    if (op->attrs.count && !tj_check_module_attrs(r, op))
+        return false;
     if (r->result->num_ops == 1 && !tj_hindsight(r)->is_wrapped) {
         r->has_outer_module = true;
         return tj_read_module_region(r, op->regions.at);

@@ -1,5 +1,5 @@
 /* The func dialect, with the conventions of --convert-func-to-llvm. */
-#include "read/core.h"
+#include "read/llvm/llvm.h"
 #include "read/verify/verify.h"
 
 #define C_PREFIX "_mlir_ciface_"
@@ -56,6 +56,8 @@ static bool define_interface(Reader *r, SymbolId function, TypeRef type, const I
 {
     if (r->module->symbols.at[c->symbol].kind != SYMBOL_EXTERNAL)
         return tj_op_error(r, "has a C interface whose name is taken");
+    r->module->symbols.at[c->symbol].flags |=
+        r->module->symbols.at[function].flags & (SYMBOL_WEAK | SYMBOL_EQUIVALENT);
     tj_symbol_info(r, c->symbol)->is_declared = tj_symbol_info(r, c->symbol)->is_llvm = true;
     Val *params = tj_begin_function(r, c->symbol, c->type, NULL, CONVENTION_C);
     Val *results = TJ_NEW(&r->local, Val, tj_num_results(type));
@@ -103,15 +105,24 @@ static bool define_by_interface(Reader *r, SymbolId function, TypeRef type, cons
     return tj_return(r, (Vals){results, tj_num_results(type)}) && tj_end_function(r);
 }
 
+static bool read_llvm_attrs(Reader *r, const Operation *op, SymbolId symbol)
+{
+    int convention = tj_llvm_convention(r, op);
+    if (convention > CONVENTION_C && convention != CONVENTION_TAIL)
+        return tj_refuse(r, "cannot have another calling convention than C's; use 'llvm.func'");
+    return tj_llvm_read_function_attrs(r, op, symbol);
+}
+
 static bool lower_func(Reader *r, Operation *op)
 {
     Attr attr = tj_find_attr(op, "sym_visibility");
     int visibility = attr ? tj_attr_enum(r, attr, VISIBILITIES) : 0;
     bool has_body = !tj_region_is_empty(op, 0);
-    unsigned flags = (visibility && has_body ? SYMBOL_PRIVATE : 0) |
-                     (tj_find_attr(op, "no_inline") ? SYMBOL_NO_INLINE : 0);
-    SymbolId symbol = tj_declare_function(r, op, flags);
-    if (!tj_define_function(r, op, symbol))
+    bool is_private = visibility && has_body && !tj_find_attr(op, "llvm.linkage");
+    SymbolId symbol = tj_declare_function(r, op, is_private ? SYMBOL_PRIVATE : 0);
+    bool has_more_attrs = op->attrs.count > 1U + (attr != NULL);
+    if (!symbol || (has_more_attrs && !read_llvm_attrs(r, op, symbol)) ||
+        !tj_define_function(r, op, symbol))
         return false;
     if (op->type->is_llvm)
         return tj_op_error(r, "needs a builtin function type");
