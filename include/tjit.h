@@ -373,11 +373,13 @@ enum {
     TJIT_SYMBOL_PRIVATE = 1,   /* cannot be looked up, and is dropped if nothing needs it */
     TJIT_SYMBOL_VARIADIC = 2,  /* of a function */
     TJIT_SYMBOL_NO_INLINE = 4, /* of a function */
-    TJIT_SYMBOL_READ_ONLY = 8  /* of a global */
+    TJIT_SYMBOL_READ_ONLY = 8, /* of a global */
+    TJIT_SYMBOL_C_STRUCTS = 16 /* of a function: it takes and returns structs as C does */
 };
 
 /* A function, which is external unless tjit_build_function() gives it a body. An i1 is passed as
- * C's bool; widen an i8 or an i16 to i32 before passing it to C. */
+ * C's bool; widen an i8 or an i16 to i32 before passing it to C. Without TJIT_SYMBOL_C_STRUCTS a
+ * struct is passed as MLIR passes it, member by member, which is not how C does. */
 TJIT_API tjit_symbol tjit_build_declare(tjit_builder *builder, const char *name, uint32_t flags,
                                         tjit_type result, const tjit_type *params, size_t count);
 /* Memory that lasts as long as the module, and starts as a copy of `bytes` or, if NULL, as zero. */
@@ -433,10 +435,14 @@ TJIT_API void tjit_build_store(tjit_builder *builder, tjit_value value, tjit_val
 TJIT_API tjit_value tjit_build_element(tjit_builder *builder, tjit_value address, tjit_value index,
                                        int64_t stride);
 
-/* Calls any pointer, by the C convention. A call of tjit_build_address() is direct, and is checked
- * against the declaration; only such a call may be variadic. */
+/* Calls any pointer. A call of tjit_build_address() is direct, and is checked against the
+ * declaration and follows it; only such a call may be variadic. Any other passes scalars and
+ * vectors as C does, but a struct as MLIR does, member by member. */
 TJIT_API tjit_value tjit_build_call(tjit_builder *builder, tjit_value callee, tjit_type result,
                                     const tjit_value *arguments, size_t count);
+/* The same, for a callee that takes and returns structs and complex numbers as C does. */
+TJIT_API tjit_value tjit_build_c_call(tjit_builder *builder, tjit_value callee, tjit_type result,
+                                      const tjit_value *arguments, size_t count);
 
 typedef struct tjit_edge {
     tjit_block block;

@@ -1,5 +1,6 @@
 /* Symbols, and the start and the end of a function, where what spans its blocks is checked. */
 #include "builder/builder.h"
+#include "read/coerce.h"
 
 enum { MAX_GLOBAL_ALIGN_BYTES = 4096 };
 
@@ -56,7 +57,8 @@ tjit_symbol tjit_build_declare(tjit_builder *builder, const char *name, uint32_t
     if (!tj_in_module(builder) || !tj_builder_has_array(builder, params, count))
         return NULL;
     SymbolId id = add_symbol(builder, name, flags,
-                             TJIT_SYMBOL_PRIVATE | TJIT_SYMBOL_VARIADIC | TJIT_SYMBOL_NO_INLINE);
+                             TJIT_SYMBOL_PRIVATE | TJIT_SYMBOL_VARIADIC | TJIT_SYMBOL_NO_INLINE |
+                                 TJIT_SYMBOL_C_STRUCTS);
     TypeRef type =
         id ? function_type(builder, result, params, count, flags & TJIT_SYMBOL_VARIADIC) : NULL;
     Passing *passing = type ? TJ_NEW(&builder->scratch, Passing, type->num_members) : NULL;
@@ -64,6 +66,9 @@ tjit_symbol tjit_build_declare(tjit_builder *builder, const char *name, uint32_t
         return NULL;
     for (uint32_t i = 0; i < type->num_members; i++)
         passing[i] = tj_builder_passing(type->members[i].type);
+    if (flags & TJIT_SYMBOL_C_STRUCTS &&
+        !tj_pass_structs_as_c(tj_reader_of(builder), type, passing))
+        return NULL;
     SymbolInfo *info = tj_symbol_info(tj_reader_of(builder), id);
     info->type = type;
     info->passing = passing;

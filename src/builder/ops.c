@@ -1,5 +1,6 @@
 /* Ops by handle, memory accesses and calls. */
 #include "builder/builder.h"
+#include "read/coerce.h"
 #include "read/llvm/llvm.h"
 
 static Operation *start_op(tjit_builder *b)
@@ -232,8 +233,26 @@ static bool describe_call(tjit_builder *b, Operation *op, tjit_type result)
     return true;
 }
 
-tjit_value tjit_build_call(tjit_builder *builder, tjit_value callee, tjit_type result,
-                           const tjit_value *arguments, size_t count)
+static bool describe_c_call(tjit_builder *b, Operation *op, SymbolId symbol)
+{
+    Reader *r = tj_reader_of(b);
+    TypeRef type = tj_call_type(r, tj_operands_from(op, 0), op->result_types.at,
+                                op->result_types.count, false);
+    if (!type || !TJ_PUSH(r->scratch, op->passing, (Passing){0}) ||
+        !tj_pass_structs_as_c(r, type, op->passing.at))
+        return false;
+    const SymbolInfo *info = tj_symbol_info(r, symbol);
+    if (!symbol || tj_passing_has(info->passing, info->type, PASS_COERCED))
+        return true;
+    Passing *wanted = TJ_NEW_ZEROED(&r->local, Passing, info->type->num_members);
+    return wanted && tj_pass_structs_as_c(r, info->type, wanted) &&
+           (!tj_passing_has(wanted, info->type, PASS_COERCED) ||
+            TJ_INVALID(b, "@%s is declared without TJIT_SYMBOL_C_STRUCTS",
+                       r->module->symbols.at[symbol].name));
+}
+
+static tjit_value build_call(tjit_builder *builder, tjit_value callee, tjit_type result,
+                             const tjit_value *arguments, size_t count, bool has_c_structs)
 {
     static const OpDef row = {.name = "func.call"};
     Val address;
@@ -256,7 +275,20 @@ tjit_value tjit_build_call(tjit_builder *builder, tjit_value callee, tjit_type r
     op->def = &row;
     op->start = row.name;
     r->op = op;
-    bool is_called = tj_lower_call(r, op, &call);
+    bool is_called =
+        (!has_c_structs || describe_c_call(builder, op, symbol)) && tj_lower_call(r, op, &call);
     r->op = NULL;
     return is_called ? define_results(builder, op) : NULL;
+}
+
+tjit_value tjit_build_call(tjit_builder *builder, tjit_value callee, tjit_type result,
+                           const tjit_value *arguments, size_t count)
+{
+    return build_call(builder, callee, result, arguments, count, false);
+}
+
+tjit_value tjit_build_c_call(tjit_builder *builder, tjit_value callee, tjit_type result,
+                             const tjit_value *arguments, size_t count)
+{
+    return build_call(builder, callee, result, arguments, count, true);
 }

@@ -365,11 +365,11 @@ Value tj_build_load(Builder *builder, Type type, Value address, int64_t offset, 
         offset);
 }
 
-void tj_build_store(Builder *builder, Value value, Value address, int64_t offset, unsigned effects)
+Value tj_build_store(Builder *builder, Value value, Value address, int64_t offset, unsigned effects)
 {
-    build_access(builder,
-                 &(Op){.code = OP_STORE, .effects = (uint8_t)effects, .a = address, .b = value},
-                 offset);
+    return build_access(
+        builder, &(Op){.code = OP_STORE, .effects = (uint8_t)effects, .a = address, .b = value},
+        offset);
 }
 
 static void add_result(Builder *builder, Value producer, unsigned index, Type type)

@@ -112,7 +112,8 @@ Value tj_build_freeze(Builder *builder, Value a);
 /* Any alignment will do. I1 is not a memory type. `effects` is 0, or EFFECT_ORDERED for volatile.
  */
 Value tj_build_load(Builder *builder, Type type, Value address, int64_t offset, unsigned effects);
-void tj_build_store(Builder *builder, Value value, Value address, int64_t offset, unsigned effects);
+Value tj_build_store(Builder *builder, Value value, Value address, int64_t offset,
+                     unsigned effects);
 
 /* These return the first result; result k is that value plus k. */
 Value tj_build_call(Builder *builder, Value callee, SignatureId signature, const Value *args,

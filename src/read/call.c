@@ -94,6 +94,7 @@ static bool check_passing(Reader *r, TypeRef type, const Passing *passing)
 {
     for (uint32_t i = 0; i < type->num_members; i++)
         if ((passing[i].flags & (PASS_BY_VALUE | PASS_RESULT_ADDRESS)) &&
+            !(passing[i].flags & PASS_IN_MEMORY) &&
             (i >= type->num_inputs || type->members[i].type->kind != TYPE_POINTER))
             return tj_op_error(r,
                                "has 'llvm.byval' or 'llvm.sret' on other than a pointer argument");

@@ -82,6 +82,11 @@ bool tj_parse_literal(Reader *r, TypeRef type, uint8_t *bytes);
 void tj_encode_float(FloatFormat format, double value, uint8_t *bytes);
 unsigned tj_hex_digit(char c);
 
+/* small_floats.c: the formats of FLOAT_OTHER. */
+uint32_t tj_small_float_bits(Text name); /* 0 if it names none */
+/* False if the format has no such number, even roughly. */
+bool tj_encode_small_float(TypeRef type, double value, uint32_t *bits);
+
 /* names.c */
 bool tj_names_init(Reader *r);
 NameId tj_parse_name(Reader *r); /* at `%` or `^`; 0 after an error */

@@ -178,9 +178,15 @@ static bool parse_float(Reader *r, TypeRef type, bool is_negative, uint8_t *byte
     double value = 0;
     if (!parse_decimal(r, &value))
         return false;
-    if (type->format == FLOAT_OTHER)
-        return tj_needs_rewrite(r, start, "decimal constants of small float formats");
-    tj_encode_float(type->format, is_negative ? -value : value, bytes);
+    value = is_negative ? -value : value;
+    if (type->format != FLOAT_OTHER) {
+        tj_encode_float(type->format, value, bytes);
+        return true;
+    }
+    uint32_t bits;
+    if (!tj_encode_small_float(type, value, &bits))
+        return tj_error_at(r, start, "%s has no negative numbers", type->name);
+    memcpy(bytes, &bits, type->size_bytes);
     return true;
 }
 

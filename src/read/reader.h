@@ -163,7 +163,8 @@ struct Reader {
     /* The function being defined. */
     TypeRef function_type; /* NULL outside one */
     SymbolId function;
-
+    /* Stack allocations so far that no scope has released: memrefs', and those of `llvm.alloca`. */
+    uint32_t num_scoped_allocas, num_lasting_allocas;
     void *llvm, *vectors, *foreign; /* each for its dialects' own state; NULL at first */
     struct TypeTable *types;
     struct Aliases *aliases;

@@ -113,6 +113,10 @@ bool tj_lower_cast(Reader *r, Operation *op)
          tj_is_cast_forbidden(op->def, a.type, type)))
         return tj_op_error(r, "cannot cast %s to %s", tj_type_text(r, a.type),
                            tj_type_text(r, type));
+    /* A pointer made from an integer may lead to any object whose address went into that. */
+    if (code == CAST_UNSIGNED && type->kind == TYPE_POINTER && a.type->kind != TYPE_POINTER)
+        return tj_result(
+            r, op, tj_val(type, tj_build_freeze(&r->builder, tj_int_cast(r, a, type, false).one)));
     if (code <= CAST_UNSIGNED)
         return tj_result(r, op, tj_int_cast(r, a, type, code == CAST_SEXT || code == CAST_SIGNED));
     if (code == CAST_BITS)

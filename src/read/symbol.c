@@ -142,7 +142,7 @@ Value tj_runtime_symbol(Reader *r, const char *name)
 static TypeRef exported_type(Reader *r, SymbolId id, const SymbolInfo *info)
 {
     if (TJ_LIKELY(!info->passing) ||
-        !tj_passing_has(info->passing, info->type, PASS_BARE | PASS_VARIADIC))
+        !tj_passing_has(info->passing, info->type, PASS_COERCED | PASS_VARIADIC))
         return info->type;
     if (info->uses & USED_AS_VALUE)
         tj_fail(r->diag, TJIT_ERR_UNSUPPORTED, info->first_use,

@@ -484,15 +484,15 @@ static TypeRef parse_integer(Reader *r, size_t prefix, Signedness signedness)
 
 static TypeRef parse_rare_type(Reader *r)
 {
-    static const char small_floats[] = "tf32 f8E5M2 f8E4M3 f8E4M3FN f8E5M2FNUZ f8E4M3FNUZ "
-                                       "f8E4M3B11FNUZ f8E3M4 f8E8M0FNU f6E2M3FN f6E3M2FN f4E2M1FN";
+
     int format = tj_eat_one_of(r, "f16 bf16 f32 f64 f80 f128");
     if (format >= 0)
         return tj_type_float(r, (FloatFormat)format);
     Text word = tj_word_at(r->at);
-    if (tj_eat_one_of(r, small_floats) >= 0) {
-        SourceType key = {.kind = TYPE_FLOAT, .format = FLOAT_OTHER};
-        key.bits = *word.at == 't' ? 19 : (uint32_t)(word.at[1] - '0');
+    uint32_t bits = tj_small_float_bits(word);
+    if (bits) {
+        SourceType key = {.kind = TYPE_FLOAT, .format = FLOAT_OTHER, .bits = bits};
+        tj_advance(r, word.length);
         key.name = tj_arena_string(&r->local, word.at, word.length);
         return key.name ? tj_type_intern(r, &key) : NULL;
     }

@@ -286,10 +286,19 @@ static bool is_whole_register(TypeRef type)
     return type->bits >= 8 && type->bits == tj_type_bits(type->machine);
 }
 
+static inline Value marked(Reader *r, TypeRef type, Value access)
+{
+    if (type->kind == TYPE_POINTER && access)
+        r->builder.function.ops[access].aux = ACCESS_POINTER;
+    return access;
+}
+
 Val tj_load(Reader *r, TypeRef type, Value address, int64_t offset, unsigned effects)
 {
     if (TJ_LIKELY(is_whole_register(type)))
-        return tj_val(type, tj_build_load(&r->builder, type->machine, address, offset, effects));
+        return tj_val(
+            type,
+            marked(r, type, tj_build_load(&r->builder, type->machine, address, offset, effects)));
     if (type->is_boxed) {
         Val box = tj_new_box(r, type);
         tj_copy_bytes(r, box.one, tj_offset_address(r, address, offset), type->size_bytes);
@@ -340,7 +349,7 @@ void tj_store(Reader *r, Val value, Value address, int64_t offset, unsigned effe
 {
     TypeRef type = value.type;
     if (TJ_LIKELY(is_whole_register(type))) {
-        tj_build_store(&r->builder, value.one, address, offset, effects);
+        marked(r, type, tj_build_store(&r->builder, value.one, address, offset, effects));
     } else if (type->is_boxed) {
         tj_copy_bytes(r, tj_offset_address(r, address, offset), value.one, type->size_bytes);
     } else if (type->is_scalable) {

@@ -22,8 +22,9 @@ bool tj_isolate(Session *session, MlirStringRef spelling, Buffer *source, Isolat
         return false;
     out->function = tj_find_symbol_op(out->module, "op");
     out->op = mlirBlockGetFirstOperation(tj_op_body(out->function));
-    /* Constants that are a part of a scalable op's key come before it. */
-    while (session->scalable.needed && tj_op_is_any(out->op, "llvm.mlir.constant llvm.mlir.zero"))
+    /* Constants that are a part of an op's key come before it. */
+    while (tj_op_is_any(out->op, "llvm.mlir.constant llvm.mlir.zero") &&
+           !tj_op_is_any(mlirOperationGetNextInBlock(out->op), "func.return"))
         out->op = mlirOperationGetNextInBlock(out->op);
     MlirOperation next = mlirOperationGetNextInBlock(out->op);
     if (mlirOperationIsNull(next) || !mlirOperationIsNull(mlirOperationGetNextInBlock(next)))

@@ -110,6 +110,40 @@ static bool read_as_spelled(Spelling *spelling, Operation *op)
                                              : tj_use_spelling(spelling, op);
 }
 
+/* MLIR's importer gives assembly a result of this type, which no function can return. */
+static bool drop_void_result(Spelling *spelling)
+{
+    static const char result[] = "{ %r:1 = ";
+    static const char type[] = "!llvm.void }";
+    Chars old = spelling->key;
+    const char *name = memmem(old.at, old.count, result, strlen(result));
+    const char *end = old.at + old.count - strlen(type);
+    if (old.count < strlen(type) || memcmp(end, type, strlen(type)) != 0)
+        return false;
+    const char *rest = name ? name + strlen(result) : old.at;
+    Reader *r = spelling->r;
+    spelling->key = (Chars){0};
+    return tj_add_to_key(r, &spelling->key, old.at,
+                         name ? (size_t)(name - old.at) + strlen("{ ") : 0) &&
+           tj_add_to_key(r, &spelling->key, rest, (size_t)(end - rest)) &&
+           tj_add_to_key(r, &spelling->key, "() }", strlen("() }"));
+}
+
+/* Constants join the key only if the op needs them, since each then has a template of its own. */
+static bool read_machine_op(Spelling *spelling, Operation *op)
+{
+    Reader *r = spelling->r;
+    bool is_void = drop_void_result(spelling);
+    Question question = tj_question_of(spelling);
+    const Answer *answer =
+        tj_failed(r->diag) ? NULL : tj_store_ask(r->module->store, &question, r->diag);
+    if (!answer)
+        return false;
+    if (answer->kind != ANSWER_TEMPLATE)
+        tj_spell_constants(spelling, NULL);
+    return tj_use_spelling(spelling, op) && (!is_void || tj_result(r, op, tj_undef(r, r->none)));
+}
+
 static bool names_a_symbol(const char *at)
 {
     for (const char *end = tj_op_end(at); at < end; at = tj_skip_space(tj_token_end(at)))
@@ -132,6 +166,10 @@ static bool read_op(Spelling *spelling, Operation *op, Text name)
         return tj_spell(spelling, "op ", SPELL_EXACT) && read_as_spelled(spelling, op);
     if (!tj_spell(spelling, "op ", SPELL_OUTLINE))
         return false;
+    if ((starts_with(name, "llvm.intr.") ||
+         tj_word_index(name, "llvm.inline_asm llvm.call_intrinsic") >= 0) &&
+        !tj_is_scalable_spelling(spelling))
+        return read_machine_op(spelling, op);
     if (!spelling->regions.count)
         return read_as_spelled(spelling, op);
     return tj_spell(spelling, "recipe ", SPELL_OUTLINE) && tj_expand_recipe(spelling, op);

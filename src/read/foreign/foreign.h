@@ -17,6 +17,12 @@ TypeRef tj_parse_answer_type(Reader *r, const char **text);
 /* The value as another type of the same parts; false, with no error, if they differ. */
 bool tj_retype(Val *value, TypeRef type);
 
+/* Leaves the key padded with zeros, as text to be read must be. */
+bool tj_add_to_key(Reader *r, Chars *key, const char *bytes, size_t length);
+/* Makes each integer operand that is a constant here one in the key: of the type `only`, or with
+ * NULL of any. False if there is none. */
+bool tj_spell_constants(Spelling *spelling, TypeRef only);
+
 /* Asks for the template of the spelling's key, and uses it. */
 bool tj_use_spelling(const Spelling *spelling, Operation *op);
 /* Uses the answer's template, and gives the op its results. */

@@ -51,20 +51,18 @@ static bool parse_select(Reader *r, Operation *op)
     return tj_add_result_type(r, op, type) && tj_resolve_from(r, op, 1, type);
 }
 
-/* Poison is some fixed number here, but each use of an undefined value may see another. */
-static bool lower_freeze(Reader *r, Operation *op)
+Val tj_llvm_freeze(Reader *r, Val value)
 {
-    Val value = op->operands.at[0];
     Val frozen;
     Value *parts = tj_new_val(r, &frozen, value.type);
-    if (!parts)
-        return false;
-    for (uint32_t i = 0; i < value.type->num_parts; i++) {
-        Op part = *tj_build_op(&r->builder, tj_parts(&value)[i]);
-        parts[i] =
-            part.code == OP_UNDEF ? tj_build_const(&r->builder, part.type, 0) : tj_parts(&value)[i];
-    }
-    return tj_result(r, op, frozen);
+    for (uint32_t i = 0; parts && i < value.type->num_parts; i++)
+        parts[i] = tj_build_freeze(&r->builder, tj_parts(&value)[i]);
+    return frozen;
+}
+
+static bool lower_freeze(Reader *r, Operation *op)
+{
+    return tj_result(r, op, tj_llvm_freeze(r, op->operands.at[0]));
 }
 
 static bool parse_int_to_pointer(Reader *r, Operation *op)

@@ -139,7 +139,7 @@ static bool lower_assembly(Reader *r, Operation *op)
             return tj_decline(r);
     }
     for (uint32_t i = 0; i < num_outputs; i++) {
-        Val input = *tied_input(op, constraints, i);
+        Val input = tj_llvm_freeze(r, *tied_input(op, constraints, i));
         result = is_struct ? tj_insert(r, result, i, input) : input;
     }
     if (memmem(constraints.at, constraints.length, "{memory}", strlen("{memory}")))

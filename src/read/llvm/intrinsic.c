@@ -210,18 +210,36 @@ static bool lower_load_relative(Reader *r, Operation *op)
 }
 
 /* Programs use it to measure the stack. LLVM allows null for a frame that cannot be found. */
-static bool lower_frame_address(Reader *r, Operation *op)
+/* Outer frames are found by their frame pointers, which other code may not keep. */
+static Value frame_of(Reader *r, const Operation *op)
 {
+    enum { MAX_LEVEL = 255 };
     int64_t level;
     if (!tj_llvm_check_operands(r, op, "i"))
-        return false;
-    bool is_own = tj_is_const(r, tj_llvm_index(r, op->operands.at[0], false), &level) && !level;
-    return tj_llvm_pointer_result(r, op, is_own ? tj_frame_memory(r, 16, 16) : tj_i64(r, 0));
+        return 0;
+    if (!tj_llvm_is_constant(r, op->operands.at[0], &level) || level < 0 || level > MAX_LEVEL)
+        return tj_op_error(r, "needs a constant from 0 to %d", MAX_LEVEL);
+    Value frame = tj_build_raw(&r->builder,
+                               (Op){.code = OP_FRAME, .type = TY_I64, .effects = EFFECT_ORDERED});
+    while (level--)
+        frame = tj_build_load(&r->builder, TY_I64, frame, r->module->target->outer_frame_at,
+                              EFFECT_ORDERED);
+    return frame;
+}
+
+static bool lower_frame_address(Reader *r, Operation *op)
+{
+    Value frame = frame_of(r, op);
+    return frame && tj_llvm_pointer_result(r, op, frame);
 }
 
 static bool lower_return_address(Reader *r, Operation *op)
 {
-    return tj_llvm_pointer_result(r, op, tj_i64(r, 0));
+    Value frame = frame_of(r, op);
+    return frame && tj_llvm_pointer_result(r, op,
+                                           tj_build_load(&r->builder, TY_I64, frame,
+                                                         r->module->target->return_address_at,
+                                                         EFFECT_ORDERED));
 }
 
 /* "Unknown", which is 0 when operand 1 asks for a lower bound. */
@@ -358,9 +376,51 @@ static const OpDef *find_intrinsic(Text name)
     return NULL;
 }
 
+/* A template would have these act on a frame or registers of its own. */
+static bool is_bound_to_frame(Text name)
+{
+    static const char *const starts[] = {"eh.",
+                                         "seh.",
+                                         "init.trampoline",
+                                         "adjust.trampoline",
+                                         "addressofreturnaddress",
+                                         "sponentry",
+                                         "localescape",
+                                         "localrecover",
+                                         "localaddress",
+                                         "read_register",
+                                         "read_volatile_register",
+                                         "write_register",
+                                         "stackprotector",
+                                         "experimental.stackmap",
+                                         "experimental.patchpoint",
+                                         "experimental.gc.",
+                                         "experimental.deoptimize",
+                                         "experimental.guard",
+                                         "gcroot",
+                                         "gcread",
+                                         "gcwrite",
+                                         "get.dynamic.area.offset",
+                                         "call.preallocated.",
+                                         "icall.branch.funnel",
+                                         "swift.",
+                                         "stackaddress",
+                                         "x86.seh.",
+                                         "callbr."};
+    const char *rest = name.at + strlen("llvm.");
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+        if (name.length >= strlen("llvm.") + strlen(starts[i]) &&
+            memcmp(rest, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
 bool tj_llvm_lower_named_intrinsic(Reader *r, Operation *op, Text name)
 {
     const OpDef *def = find_intrinsic(name);
+    if (!def && is_bound_to_frame(name))
+        return tj_refuse(r, "cannot call '%.*s', which depends on LLVM's own frames",
+                         (int)name.length, name.at);
     if (!def || (int64_t)op->operands.count < def->num_operands)
         return tj_decline(r);
     op->def = def;

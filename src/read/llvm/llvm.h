@@ -117,6 +117,7 @@ bool tj_llvm_check_sized(Reader *r, TypeRef type);
 TypeRef tj_llvm_element_type(Reader *r, Operation *op);
 /* The attribute `alignment`, or else the type's; 0 after an error. */
 uint32_t tj_llvm_alignment(Reader *r, const Operation *op, TypeRef type);
+Val tj_llvm_freeze(Reader *r, Val value);
 bool tj_llvm_lower_nothing(Reader *r, Operation *op);
 bool tj_llvm_lower_identity(Reader *r, Operation *op); /* gives operand 0 */
 /* Gives the op this address as its result, which must be a pointer. */

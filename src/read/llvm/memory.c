@@ -108,6 +108,7 @@ static Value allocate_dynamically(Reader *r, Value size_bytes, uint32_t align_by
 {
     uint32_t slack = align_bytes > STACK_ALIGN_BYTES ? align_bytes - STACK_ALIGN_BYTES : 0;
     size_bytes = round_up(r, tj_offset_address(r, size_bytes, slack), STACK_ALIGN_BYTES);
+    r->num_lasting_allocas++;
     Op op = {.code = OP_ALLOCA, .type = TY_I64, .effects = EFFECT_ORDERED, .a = size_bytes};
     Value address = tj_build_raw(&r->builder, op);
     return slack ? round_up(r, address, align_bytes) : address;

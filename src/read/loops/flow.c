@@ -101,6 +101,34 @@ bool tj_results(Reader *r, Operation *op, Vals values)
     return true;
 }
 
+static bool has_new_memref(Vals values, Value first)
+{
+    for (const Val *value = values.at; value < values.at + values.count; value++)
+        if ((value->type->kind == TYPE_MEMREF || value->type->kind == TYPE_UNRANKED) &&
+            value->many[1] > first)
+            return true;
+    return false;
+}
+
+bool tj_read_allocation_scope(Reader *r, Operation *op, RegionCall *body, bool is_loop)
+{
+    Builder *b = &r->builder;
+    uint32_t num_scoped = r->num_scoped_allocas;
+    uint32_t num_lasting = r->num_lasting_allocas;
+    Value saved = tj_build_raw(b, (Op){.code = OP_NOP});
+    if (!saved || !tj_read_region(r, op, 0, body))
+        return false;
+    bool has_lasting = r->num_lasting_allocas != num_lasting;
+    if (TJ_LIKELY(r->num_scoped_allocas == num_scoped && !has_lasting) ||
+        (is_loop && (has_lasting || has_new_memref(body->yielded, saved))))
+        return true;
+    b->function.ops[saved] = (Op){.code = OP_STACK_SAVE, .type = TY_I64, .effects = EFFECT_ORDERED};
+    tj_build_raw(b, (Op){.code = OP_STACK_RESTORE, .effects = EFFECT_ORDERED, .a = saved});
+    r->num_scoped_allocas = num_scoped;
+    r->num_lasting_allocas = num_lasting;
+    return true;
+}
+
 bool tj_lower_loop(Reader *r, Operation *op, Loop *loop, Vals inits, const char *terminator)
 {
     if (!tj_check_against_results(r, op, inits, "initial values") || !tj_begin_loop(r, loop, inits))
@@ -109,7 +137,7 @@ bool tj_lower_loop(Reader *r, Operation *op, Loop *loop, Vals inits, const char 
                        .terminator = terminator,
                        .may_omit_yield = true,
                        .num_dimensions = loop->is_affine};
-    return tj_read_region(r, op, 0, &body) &&
+    return tj_read_allocation_scope(r, op, &body, true) &&
            tj_check_against_results(r, op, body.yielded, "yielded values") &&
            tj_end_loop(r, loop, &body.yielded) && tj_results(r, op, body.yielded);
 }

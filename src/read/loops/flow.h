@@ -82,4 +82,8 @@ bool tj_resolve_to_results(Reader *r, Operation *op, uint32_t first);
 /* `(-> types)? region (else region)? attr-dict` */
 bool tj_parse_choice(Reader *r, Operation *op);
 
+/* Reads region 0, and then releases the stack memory that it has allocated. Stock MLIR lets a loop
+ * keep that, so one that may carry it on, or that has an `llvm.alloca`, keeps it here too. */
+bool tj_read_allocation_scope(Reader *r, Operation *op, RegionCall *body, bool is_loop);
+
 #endif

@@ -40,7 +40,7 @@ static bool read_body(Reader *r, Operation *op, Nest *nest, const char *terminat
                        .may_omit_yield = true,
                        .num_dimensions = nest->is_affine ? nest->depth : 0,
                        .context = nest};
-    if (!tj_read_region(r, op, 0, &body))
+    if (!tj_read_allocation_scope(r, op, &body, true))
         return false;
     *yielded = body.yielded;
     return tj_check_against_results(r, op, body.yielded, "reduced values");

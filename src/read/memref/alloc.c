@@ -72,6 +72,7 @@ Value tj_stack_memory(Reader *r, Value size_bytes, uint32_t align_bytes)
     if (tj_is_const(r, size_bytes, &known) && (uint64_t)known <= MAX_SLOT_BYTES &&
         !may_repeat_in_scope(r))
         return tj_frame_memory(r, (uint64_t)known, align_bytes);
+    r->num_scoped_allocas++;
     bool is_strict = align_bytes > NATURAL_ALIGN_BYTES;
     size_bytes = tj_offset_address(r, size_bytes, is_strict ? align_bytes : 0);
     Value memory = tj_build_raw(&r->builder, (Op){.code = OP_ALLOCA,
@@ -173,27 +174,11 @@ static bool parse_alloca_scope(Reader *r, Operation *op)
     return tj_parse_arrow_types(r, op) && tj_parse_last_region(r, op);
 }
 
-static bool has_alloca_after(const Builder *b, Value first)
-{
-    for (Value value = first; value < b->function.num_ops; value++)
-        if (tj_build_op(b, value)->code == OP_ALLOCA)
-            return true;
-    return false;
-}
-
 static bool lower_alloca_scope(Reader *r, Operation *op)
 {
-    Builder *b = &r->builder;
-    Value saved =
-        tj_build_raw(b, (Op){.code = OP_STACK_SAVE, .type = TY_I64, .effects = EFFECT_ORDERED});
     RegionCall body = {.terminator = "memref.alloca_scope.return", .may_omit_yield = true};
-    if (!saved || !tj_read_region(r, op, 0, &body))
-        return false;
-    if (has_alloca_after(b, saved))
-        tj_build_raw(b, (Op){.code = OP_STACK_RESTORE, .effects = EFFECT_ORDERED, .a = saved});
-    else
-        b->function.ops[saved] = (Op){.code = OP_NOP};
-    return tj_check_against_results(r, op, body.yielded, "returned values") &&
+    return tj_read_allocation_scope(r, op, &body, false) &&
+           tj_check_against_results(r, op, body.yielded, "returned values") &&
            tj_results(r, op, body.yielded);
 }
 

@@ -4,21 +4,9 @@
 #include "read/foreign/foreign.h"
 #include "read/scalable/scalable.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
-static bool add_bytes(Reader *r, Chars *key, const char *bytes, size_t length)
-{
-    if (!TJ_RESERVE(&r->local, *key, length + 1))
-        return false;
-    *(char *)mempcpy(key->at + key->count, bytes, length) = 0;
-    key->count += (uint32_t)length;
-    return true;
-}
-
 static bool add(Reader *r, Chars *key, const char *text)
 {
-    return add_bytes(r, key, text, strlen(text));
+    return tj_add_to_key(r, key, text, strlen(text));
 }
 
 static bool add_type(Reader *r, Chars *key, TypeRef type)
@@ -80,43 +68,15 @@ static bool check_za_state(const Spelling *spelling)
                              "arm_locally_streaming");
 }
 
-/* Some operands of an intrinsic must be constants, and only LLVM knows which. So in the text from
- * `body` on, each integer that is a constant here becomes one there. */
-static bool add_with_constants(const Spelling *spelling, Chars *key, const char *body)
-{
-    Reader *r = spelling->r;
-    uint64_t constants = 0;
-    for (uint32_t i = 0; i < spelling->operands.count && i < 64; i++) {
-        Val operand = spelling->operands.at[i];
-        int64_t bits;
-        char text[96];
-        if (operand.type != r->i32 || !tj_is_const(r, operand.one, &bits))
-            continue;
-        snprintf(text, sizeof text, "%%k%u = llvm.mlir.constant(%d : i32) : i32 ", i, (int)bits);
-        constants |= (uint64_t)add(r, key, text) << i;
-    }
-    uint32_t start = key->count;
-    if (!add_bytes(r, key, body, (size_t)(spelling->key.at + spelling->key.count - body)))
-        return false;
-    for (char *at = key->at + start; (at = strstr(at, "%a")); at++) {
-        unsigned long index = strtoul(at + 2, NULL, 10);
-        if (index < 64 && constants >> index & 1)
-            at[1] = 'k';
-    }
-    return true;
-}
-
 static bool respell(Spelling *spelling)
 {
     Reader *r = spelling->r;
+    if (mentions(spelling, "llvm.aarch64.s"))
+        tj_spell_constants(spelling, r->i32);
     const char *start = memchr(spelling->key.at, '(', spelling->key.count);
-    const char *end = spelling->key.at + spelling->key.count;
-    const char *body = mentions(spelling, "llvm.aarch64.s")
-                           ? (const char *)memchr(start, '{', (size_t)(end - start)) + 1
-                           : end;
     Chars key = {0};
-    if (!begin_key(r, &key) || !add_bytes(r, &key, start, (size_t)(body - start)) ||
-        (body != end && !add_with_constants(spelling, &key, body)))
+    if (!begin_key(r, &key) ||
+        !tj_add_to_key(r, &key, start, (size_t)(spelling->key.at + spelling->key.count - start)))
         return false;
     spelling->key = key;
     return true;
@@ -147,11 +107,11 @@ static bool spell_text(Reader *r, Chars *key, TypeRef result, Vals args, const c
 {
     bool ok = begin_key(r, key) && add(r, key, "(");
     for (uint32_t i = 0; ok && i < args.count; i++)
-        ok = add(r, key, i ? ", %a" : "%a") && add_bytes(r, key, &"0123456789"[i], 1) &&
+        ok = add(r, key, i ? ", %a" : "%a") && tj_add_to_key(r, key, &"0123456789"[i], 1) &&
              add(r, key, ": ") && add_type(r, key, args.at[i].type);
     ok = ok && add(r, key, ") { ");
     for (const char *mark; ok && (mark = strchr(text, '$')); text = mark + 2)
-        ok = add_bytes(r, key, text, (size_t)(mark - text)) &&
+        ok = tj_add_to_key(r, key, text, (size_t)(mark - text)) &&
              add_type(r, key, mark[1] == 'R' ? result : args.at[mark[1] - '0'].type);
     return ok && add(r, key, text) && add(r, key, " }");
 }

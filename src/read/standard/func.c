@@ -143,6 +143,7 @@ static Val move_descriptor(Reader *r, Val memref, bool to_heap)
     Builder *b = &r->builder;
     Value rank = memref.many[0];
     Value size = tj_offset_address(r, tj_build_binary(b, OP_SHL, rank, tj_i64(r, 4)), 24);
+    r->num_scoped_allocas += !to_heap;
     Value copy = to_heap ? tj_call_runtime(r, "malloc", TY_I64, &size, 1)
                          : tj_build_raw(b, (Op){.code = OP_ALLOCA,
                                                 .type = TY_I64,

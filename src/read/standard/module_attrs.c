@@ -1,5 +1,6 @@
 /* What a module says of the machine that it was made for, which must be the one compiled for. */
 #include "read/core.h"
+#include "read/foreign/extent.h"
 
 #include <stdlib.h>
 
@@ -136,8 +137,12 @@ static bool check_entry(Reader *r, bool has_triple)
     if (is_wrapped && !tj_expect(r, '<'))
         return false;
     Text key = {r->at, 0};
-    if (*r->at == '"' ? !tj_parse_string(r, &(Text){0}) : !tj_parse_untyped_attr(r))
+    /* Not read as a type, since it may be one that no program can use. */
+    r->at = tj_skip_space(tj_token_end(r->at));
+    if (*r->at == '<' && !tj_skip_brackets(r))
         return false;
+    if (r->at == key.at)
+        return tj_expected(r, "a type or a string");
     for (key.length = (size_t)(r->at - key.at); key.at[key.length - 1] <= ' ';)
         key.length--;
     Attr value = tj_expect(r, is_wrapped ? ',' : '=') ? tj_parse_attr(r) : NULL;

@@ -72,8 +72,7 @@ static bool verify_numbers(Reader *r, const char *list, TypeRef element)
     TypeRef type = element->kind == TYPE_COMPLEX ? element->element : element;
     if (!type->bits && type->kind != TYPE_FOREIGN && type->kind != TYPE_INTEGER && *list != '"')
         return tj_error_at(r, list, "elements cannot have the type %s", tj_type_text(r, type));
-    if (r->at - list > SHORT_BYTES || *list == '"' || !type->is_native || !type->bits ||
-        type->format == FLOAT_OTHER)
+    if (r->at - list > SHORT_BYTES || *list == '"' || !type->is_native || !type->bits)
         return true;
     uint8_t bytes[MAX_INTEGER_BITS / 8];
     const char *saved = tj_enter_attr(r, list);

@@ -41,7 +41,7 @@ static bool verify_literal(Reader *r, TypeRef type)
     uint8_t bytes[MAX_INTEGER_BITS / 8];
     if (!tj_is_integer(type) && type->kind != TYPE_FLOAT)
         return tj_error_at(r, r->at, "a number cannot have the type %s", tj_type_text(r, type));
-    if (!type->is_native || type->format == FLOAT_OTHER)
+    if (!type->is_native)
         return tj_parse_untyped_attr(r);
     return tj_parse_literal(r, type, bytes);
 }
