@@ -2,6 +2,7 @@
  * Linux's tools/perf/Documentation/jit-interface.txt. */
 #include "debug/announce.h"
 
+#include "base/fd.h"
 #include "debug/unwind.h"
 
 #include <dlfcn.h>
@@ -130,7 +131,7 @@ bool tj_announce_to_perf(const LoadedCode *code)
 {
     char path[32];
     (void)snprintf(path, sizeof path, "/tmp/perf-%d.map", (int)getpid());
-    int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0600);
+    int file = tj_fd_raise(open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0600));
     bool is_written = file >= 0;
     for (SymbolId id = 1; is_written && id < code->module->symbols.count; id++) {
         const Symbol *symbol = &code->module->symbols.at[id];

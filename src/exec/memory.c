@@ -10,6 +10,8 @@
  * is one mmap, so a thread that is in the code sees the same bytes throughout. */
 #include "exec/memory.h"
 
+#include "base/fd.h"
+
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -120,9 +122,22 @@ static Region *take_oldest(MemoryPool *pool)
     return NULL;
 }
 
+/* The host may close the pool's descriptor at any time, and open something else under its number.
+ * Ours is known by its position, which pwrite never moves and no other file has. Asking fstat
+ * instead would add 7% to a small compilation. */
+static off_t mark_of(const MemoryPool *pool)
+{
+    return (off_t)1 << 62 | (off_t)((uintptr_t)pool << 8 >> 8);
+}
+
+static bool has_file(const MemoryPool *pool)
+{
+    return pool->region && lseek(pool->file, 0, SEEK_CUR) == mark_of(pool);
+}
+
 void tj_memory_close_pool(MemoryPool *pool)
 {
-    if (pool->region)
+    if (has_file(pool))
         close(pool->file);
     release_region(pool->region);
     pool->region = NULL;
@@ -155,8 +170,9 @@ static bool replace_file(MemoryPool *pool, const Region *region)
     size_t end;
     tj_sweep_taken_span(&pool->code, &start, &end);
     errno = 0;
-    pool->file = file_size_is_allowed() ? memfd_create("tjit-code", MFD_CLOEXEC) : -1;
+    pool->file = file_size_is_allowed() ? tj_fd_memory_file("tjit-code") : -1;
     if (pool->file >= 0 && ftruncate(pool->file, POOL_HALF_BYTES) == 0 &&
+        lseek(pool->file, mark_of(pool), SEEK_SET) >= 0 &&
         write_to_file(pool->file, region->base + start, end - start, start) &&
         mmap(region->base, POOL_HALF_BYTES, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_FIXED,
              pool->file, 0) != MAP_FAILED)
@@ -196,7 +212,7 @@ static Region *choose_region(MemoryPool *pool, Region *region, const MemoryReque
 
 static bool renew_pool(MemoryPool *pool, const MemoryRequest *request)
 {
-    if (pool->region)
+    if (has_file(pool))
         close(pool->file);
     pool->region = choose_region(pool, pool->region, request);
     pool->process = getpid();
@@ -218,7 +234,7 @@ static bool make_room_in_pool(MemoryPool *pool, const MemoryRequest *request)
     if (pool->forbidden || request->code_bytes > LARGEST_POOLED_BYTES ||
         request->data_bytes > LARGEST_POOLED_BYTES || request->align_bytes > LARGEST_POOLED_ALIGN)
         return false;
-    return (pool->region && pool->process == getpid() && find_gaps(pool, request)) ||
+    return (has_file(pool) && pool->process == getpid() && find_gaps(pool, request)) ||
            (renew_pool(pool, request) && find_gaps(pool, request));
 }
 

@@ -5,7 +5,7 @@ set(TJIT_LLVM_PREFIX /usr/lib/llvm-22 CACHE PATH "Where LLVM and MLIR 22 are ins
 
 file(GLOB_RECURSE generator_sources CONFIGURE_DEPENDS *.c *.cpp)
 set(shared_sources
-    base/diag.c ir/ir.c target/aarch64/holes.c target/x86_64/holes.c
+    base/diag.c base/fd.c ir/ir.c target/aarch64/holes.c target/x86_64/holes.c
     store/client.c store/cpu.c store/folder.c store/pack.c store/record.c)
 list(TRANSFORM shared_sources PREPEND ${PROJECT_SOURCE_DIR}/src/)
 add_executable(mlir-tjit-gen ${generator_sources} ${shared_sources})

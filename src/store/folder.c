@@ -69,14 +69,30 @@ static bool is_trusted(const struct stat *status)
            !(status->st_mode & (S_IWGRP | S_IWOTH));
 }
 
+static bool is_open(const Folder *folder)
+{
+    return folder->fd >= 0 && tj_fd_holds(folder->fd, folder->id);
+}
+
+static int open_inside(const Folder *folder, const char *file, int flags)
+{
+    return folder->fd < 0 ? -1 : tj_fd_raise(openat(folder->fd, file, flags | O_CLOEXEC, 0644));
+}
+
 bool tj_folder_open(Folder *folder, bool create, Diag *diag)
 {
-    errno = ENOENT;
-    if (folder->fd >= 0 || !folder->path[0] || (create && !make_folders(folder->path)))
+    if (is_open(folder))
         return true;
-    folder->fd = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    folder->fd = -1;
+    errno = ENOENT;
+    if (!folder->path[0] || (create && !make_folders(folder->path)))
+        return true;
+    folder->fd = tj_fd_raise(open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (folder->fd < 0)
+        return true;
+    folder->id = tj_file_id(folder->fd);
     struct stat status;
-    if (folder->fd < 0 || (fstat(folder->fd, &status) == 0 && is_trusted(&status)))
+    if (fstat(folder->fd, &status) == 0 && is_trusted(&status))
         return true;
     tj_folder_close(folder);
     return tj_fail(diag, TJIT_ERR_STORE, TJ_NO_SOURCE,
@@ -88,7 +104,7 @@ bool tj_folder_open(Folder *folder, bool create, Diag *diag)
 void tj_folder_close(Folder *folder)
 {
     if (folder->fd >= 0)
-        close(folder->fd);
+        tj_fd_close_kept(folder->fd, folder->id);
     folder->fd = -1;
 }
 
@@ -128,7 +144,7 @@ Loaded tj_folder_load(const Folder *folder, uint64_t name, Contents *out)
 {
     char file[NAME_BYTES];
     spell_name(file, name);
-    int fd = folder->fd < 0 ? -1 : openat(folder->fd, file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = open_inside(folder, file, O_RDONLY | O_NONBLOCK);
     if (fd < 0)
         return LOADED_NOTHING;
     struct stat status;
@@ -175,7 +191,7 @@ bool tj_folder_save(const Folder *folder, uint64_t name, const Record *record)
     spell_name(file, name);
     clock_gettime(CLOCK_REALTIME, &now);
     snprintf(partial, sizeof partial, "%s.%d.%ld", file, gettid(), now.tv_nsec);
-    int fd = openat(folder->fd, partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    int fd = open_inside(folder, partial, O_WRONLY | O_CREAT | O_EXCL);
     if (fd < 0)
         return false;
     bool written = write_all(fd, (const char *)record, tj_record_size(record));
@@ -189,7 +205,7 @@ bool tj_folder_save(const Folder *folder, uint64_t name, const Record *record)
 
 static DIR *open_listing(const Folder *folder)
 {
-    int fd = folder->fd < 0 ? -1 : openat(folder->fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int fd = is_open(folder) ? open_inside(folder, ".", O_RDONLY | O_DIRECTORY) : -1;
     DIR *listing = fd < 0 ? NULL : fdopendir(fd);
     if (!listing && fd >= 0)
         close(fd);

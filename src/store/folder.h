@@ -4,12 +4,14 @@
 #define TJ_STORE_FOLDER_H
 
 #include "base/diag.h"
+#include "base/fd.h"
 #include "store/record.h"
 
 #include <limits.h>
 
 typedef struct Folder {
     int fd;              /* -1 until it is open */
+    FileId id; /* a builder keeps `fd` from call to call */
     char path[PATH_MAX]; /* empty when the environment names no place */
 } Folder;
 
