@@ -5,12 +5,13 @@
  * and `mlir-tjit-gen --listing` replaces those lines with instructions. */
 #include "api/listing.h"
 
+#include "base/fd.h"
+
 #include <errno.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -146,7 +147,7 @@ static void write_draft(Draft *draft)
 
 static FILE *open_temporary(void)
 {
-    int descriptor = memfd_create("tjit-listing", MFD_CLOEXEC);
+    int descriptor = tj_fd_memory_file("tjit-listing");
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
     if (!file && descriptor >= 0)
         close(descriptor);

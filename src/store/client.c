@@ -86,7 +86,7 @@ static int spawn(Client *client, char *const *arguments, int socket)
         return error;
     /* Its diagnostics come as answers. Anything else that it prints would spoil the program's. */
     error = posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
-    if (!error && !secure_getenv("TJIT_GENERATOR_VERBOSE"))
+    if (!error && (!secure_getenv("TJIT_GENERATOR_VERBOSE") || fcntl(STDERR_FILENO, F_GETFD) < 0))
         error = posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     if (!error)
         error = posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
@@ -106,7 +106,7 @@ static int start_at(Client *client, const char *path)
     size_t num_fixed = sizeof fixed / sizeof *fixed;
     int ends[2];
     /* A socket, since writing to a broken pipe would raise SIGPIPE in the caller's process. */
-    if (access(path, X_OK) != 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    if (access(path, X_OK) != 0 || !tj_fd_socket_pair(ends))
         return errno;
     const char **arguments =
         (const char **)calloc(num_fixed + options->num_extensions + 1, sizeof *arguments);
@@ -118,7 +118,9 @@ static int start_at(Client *client, const char *path)
     }
     free((void *)arguments);
     close(ends[1]);
+    client->parent = getpid();
     client->socket = ends[0];
+    client->socket_id = tj_file_id(ends[0]);
     if (error) {
         close(ends[0]);
         client->pid = 0;
@@ -157,7 +159,7 @@ static int stop(Client *client)
         kill(client->pid, SIGKILL);
         TEMP_FAILURE_RETRY(waitpid(client->pid, &status, 0));
     }
-    close(client->socket);
+    tj_fd_close_kept(client->socket, client->socket_id);
     client->pid = 0;
     if (client->has_reported)
         client->options->progress(client->options->user, NULL);
@@ -234,6 +236,10 @@ static Record *give_up(Exchange *exchange, Diag *diag)
 
 Record *tj_client_ask(Client *client, const Question *question, Diag *diag)
 {
+    /* Between a builder's calls, the host may have forked or closed the socket. */
+    if (client->pid &&
+        (client->parent != getpid() || !tj_fd_holds(client->socket, client->socket_id)))
+        stop(client);
     if (!client->pid && !start(client, question, diag))
         return NULL;
     Exchange exchange = {client, question, now_ms() + (int64_t)(timeout_seconds() * 1000), false};

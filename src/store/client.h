@@ -2,6 +2,7 @@
 #ifndef TJ_STORE_CLIENT_H
 #define TJ_STORE_CLIENT_H
 
+#include "base/fd.h"
 #include "store/record.h"
 #include "store/store.h"
 
@@ -12,7 +13,9 @@ typedef struct Client {
     const StoreOptions *options;
     const Flavour *flavour;
     pid_t pid; /* 0 when it does not run */
+    pid_t parent;
     int socket;
+    FileId socket_id;
     int64_t next_report_ms;
     bool has_reported;
 } Client;
