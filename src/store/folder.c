@@ -278,9 +278,20 @@ double tj_positive_setting(const char *name, double otherwise)
     return number > 0 && number <= 1e9 ? number : otherwise;
 }
 
+static double limit_mb(double otherwise)
+{
+    return tj_positive_setting("TJIT_STORE_LIMIT", otherwise);
+}
+
 uint64_t tj_folder_limit_bytes(void)
 {
-    return (uint64_t)(tj_positive_setting("TJIT_STORE_LIMIT", DEFAULT_LIMIT_MB) * 0x1p20);
+    return (uint64_t)(limit_mb(DEFAULT_LIMIT_MB) * 0x1p20);
+}
+
+/* The default limit gives way, or a large model would be rewritten at every run. */
+bool tj_folder_admits(uint64_t size_bytes)
+{
+    return limit_mb(0) == 0 || size_bytes <= tj_folder_limit_bytes();
 }
 
 typedef struct Use {
@@ -320,6 +331,24 @@ static bool remove_file(const Folder *folder, const char *file)
     return unlinkat(folder->fd, file, 0) == 0 || errno == ENOENT;
 }
 
+typedef struct Room {
+    uint64_t limit_bytes, left_bytes;
+    bool has_oversized;
+} Room;
+
+/* A record that goes takes no room, and so takes no older one with it. */
+static bool take_room(Room *room, uint64_t size_bytes)
+{
+    if (size_bytes <= room->left_bytes) {
+        room->left_bytes -= size_bytes;
+        return true;
+    }
+    if (size_bytes <= room->limit_bytes || room->has_oversized || !tj_folder_admits(size_bytes))
+        return false;
+    room->has_oversized = true;
+    return true;
+}
+
 bool tj_folder_trim(const Folder *folder, uint64_t limit_bytes)
 {
     DIR *listing = open_listing(folder);
@@ -340,10 +369,9 @@ bool tj_folder_trim(const Folder *folder, uint64_t limit_bytes)
     closedir(listing);
     if (uses.count)
         qsort(uses.at, uses.count, sizeof *uses.at, newest_first);
-    uint64_t total_bytes = 0;
+    Room room = {limit_bytes, limit_bytes, false};
     for (size_t i = 0; ok && i < uses.count; i++) {
-        total_bytes += uses.at[i].size_bytes;
-        if (total_bytes < limit_bytes)
+        if (limit_bytes && take_room(&room, uses.at[i].size_bytes))
             continue;
         char file[NAME_BYTES];
         spell_name(file, uses.at[i].name);

@@ -11,7 +11,7 @@
 
 typedef struct Folder {
     int fd;              /* -1 until it is open */
-    FileId id; /* a builder keeps `fd` from call to call */
+    FileId id;           /* a builder keeps `fd` from call to call */
     char path[PATH_MAX]; /* empty when the environment names no place */
 } Folder;
 
@@ -43,8 +43,12 @@ void tj_folder_describe(const Folder *folder, tjit_store_info *info);
 double tj_positive_setting(const char *name, double otherwise);
 /* $TJIT_STORE_LIMIT, in megabytes, or the default. */
 uint64_t tj_folder_limit_bytes(void);
-/* Removes the records least recently used until they fit in `limit_bytes`, and what killed
- * writers left. Other files stay. False, with errno set, if one could not be removed. */
+/* Whether a record of this size would outlast the next trim. */
+bool tj_folder_admits(uint64_t size_bytes);
+/* Keeps each record that still fits in `limit_bytes`, from the most recently used on, and removes
+ * the rest and what killed writers left. Unless the user has set the limit, the most recent record
+ * that is larger than all of it stays too. Other files stay. A limit of 0 removes every record.
+ * False, with errno set, if one could not be removed. */
 bool tj_folder_trim(const Folder *folder, uint64_t limit_bytes);
 /* Removes every record, if the folder is there, and leaves it closed. */
 bool tj_folder_clear(Folder *folder, Diag *diag);

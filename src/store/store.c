@@ -270,7 +270,9 @@ static bool save(Store *store, uint64_t name, const Record *record, Diag *diag)
 {
     if (!tj_folder_open(&store->folder, true, diag))
         return false;
-    if (store->folder.fd >= 0 && tj_folder_save(&store->folder, name, record))
+    if (!tj_folder_admits(tj_record_size(record)))
+        warn(store, "a record is larger than TJIT_STORE_LIMIT, so every run will generate it");
+    else if (store->folder.fd >= 0 && tj_folder_save(&store->folder, name, record))
         store->has_saved = true;
     else if (store->folder.path[0])
         warn(store, "cannot write to the template store '%s' (%s), so every run will generate",
