@@ -1,14 +1,18 @@
 /* Reads files whole, and replaces them by renaming, so that a failure leaves the old one. */
 #include "cli/files.h"
 
+#include "base/fd.h"
 #include "cli/report.h"
+#include "cli/streams.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 /* The library has the same limit, but would see the text only once it was all in memory. */
@@ -46,7 +50,7 @@ static void read_through_file(Input *input, size_t *capacity, int pipe)
 {
     enum { STEP_BYTES = 1 << 20 };
     const char *folder = getenv("TMPDIR");
-    int file = open(folder ? folder : "/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    int file = tj_fd_raise(open(folder ? folder : "/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
     if (file < 0)
         return;
     void (*handler)(int) = signal(SIGXFSZ, SIG_IGN);
@@ -64,7 +68,7 @@ Input read_input(const char *path)
     enum { PROMPT_BYTES = 128 << 20 };
     bool is_stdin = strcmp(path, "-") == 0;
     Input input = {.name = is_stdin ? "<stdin>" : path};
-    int file = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    int file = is_stdin ? STDIN_FILENO : tj_fd_raise(open(path, O_RDONLY | O_CLOEXEC));
     struct stat status;
     if (file < 0 || fstat(file, &status) != 0)
         fail("cannot open '%s': %s", input.name, strerror(errno));
@@ -115,30 +119,119 @@ bool write_all(int file, const char *bytes, size_t size_bytes)
     return true;
 }
 
-/* A device or a pipe cannot be replaced, and a symbolic link should not be. */
-static int open_draft(Draft *draft)
+static int folder_length(const char *path)
 {
+    return (int)(basename(path) - path);
+}
+
+/* The descriptor that a link such as /proc/self/fd/1 stands for, or -1. */
+static int descriptor_behind(const char *link, const struct stat *status)
+{
+    struct stat proc;
+    struct stat file;
+    int fd = (int)strtol(basename(link), NULL, 10);
+    bool is_ours = stat("/proc/self", &proc) == 0 && status->st_dev == proc.st_dev &&
+                   stat(link, &file) == 0 && tj_fd_holds(fd, (FileId){file.st_dev, file.st_ino});
+    return is_ours ? fd : -1;
+}
+
+/* Gives the path that the links lead to, which need not exist. Returns the descriptor that it
+ * stands for, or -1. */
+static int follow_links(const char *path, char **destination)
+{
+    enum { MAX_LINKS = 40 }; /* Linux's own limit, past which stat fails */
+    *destination = format_text("%s", path);
     struct stat status;
-    if (stat(draft->path, &status) == 0 && !S_ISREG(status.st_mode))
-        return open(draft->path, O_WRONLY | O_CLOEXEC);
-    char *real = realpath(draft->path, NULL);
-    draft->destination = real ? real : format_text("%s", draft->path);
-    for (unsigned attempt = 0;; attempt++) {
-        char *name = format_text("%s.%d-%u.tmp", draft->destination, getpid(), attempt);
-        int file =
-            open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, draft->is_executable ? 0777 : 0666);
-        if (file >= 0)
-            draft->temporary = name;
-        if (file >= 0 || errno != EEXIST)
-            return file;
-        free(name);
+    for (int i = 0; i < MAX_LINKS; i++) {
+        char *link = *destination;
+        char target[PATH_MAX] = "";
+        if (lstat(link, &status) != 0 || readlink(link, target, sizeof target - 1) < 0)
+            break;
+        int fd = descriptor_behind(link, &status);
+        if (fd >= 0)
+            return fd;
+        *destination =
+            format_text("%.*s%s", *target == '/' ? 0 : folder_length(link), link, target);
+        free(link);
     }
+    return -1;
+}
+
+bool is_stream(const char *path)
+{
+    char *destination;
+    int fd = follow_links(path, &destination);
+    free(destination);
+    struct stat status;
+    return fd >= 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+}
+
+/* The name is short, since the destination's may be as long as a name can be. */
+static int open_temporary(Draft *draft, mode_t mode)
+{
+    for (unsigned attempt = 0;; attempt++) {
+        char *name = format_text("%.*stjit-%d-%u.tmp", folder_length(draft->destination),
+                                 draft->destination, getpid(), attempt);
+        int file = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        if (file >= 0) {
+            draft->temporary = name;
+            return tj_fd_raise(file);
+        }
+        free(name);
+        if (errno != EEXIST)
+            return -1;
+    }
+}
+
+static void copy_access_list(int file, const char *from)
+{
+    static const char name[] = "system.posix_acl_access";
+    char *list = resize(NULL, XATTR_SIZE_MAX);
+    ssize_t size_bytes = getxattr(from, name, list, XATTR_SIZE_MAX);
+    if (size_bytes < 0 || fsetxattr(file, name, list, (size_t)size_bytes, 0) != 0)
+        fremovexattr(file, name); /* the folder's default */
+    free(list);
+}
+
+/* Where the owner or the group cannot be kept, nobody gains by that. A file system without modes
+ * leaves the file as it made it. */
+static void copy_permissions(int file, const Draft *draft, const struct stat *old)
+{
+    mode_t mode = old->st_mode & ACCESSPERMS;
+    if (fchown(file, old->st_uid, old->st_gid) == 0)
+        mode = old->st_mode & ALLPERMS;
+    else if (fchown(file, (uid_t)-1, old->st_gid) != 0)
+        mode &= ~S_IRWXG | (mode & S_IRWXO) << 3;
+    /* A new program has none of the old one's privileges, and runs for those who may read it. */
+    if (draft->is_executable)
+        mode = (mode & ACCESSPERMS) | (mode & S_IXUSR ? 0 : (mode & 0444) >> 2);
+    copy_access_list(file, draft->destination);
+    fchmod(file, mode);
+}
+
+/* A device or a pipe cannot be replaced, and a symbolic link should not be. Nor should the file
+ * behind /dev/stdout, to which more may be written. */
+static int open_draft(Draft *draft, struct stat *old)
+{
+    int fd = follow_links(draft->path, &draft->destination);
+    if (fd >= 0)
+        return fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (stat(draft->path, old) != 0)
+        return errno == ENOENT ? open_temporary(draft, draft->is_executable ? 0777 : 0666) : -1;
+    if (!S_ISREG(old->st_mode))
+        return tj_fd_raise(open(draft->path, O_WRONLY | O_CLOEXEC | O_NOCTTY));
+    return open_temporary(draft, 0600);
 }
 
 static bool write_draft(Draft *draft)
 {
-    int file = open_draft(draft);
-    return file >= 0 && write_all(file, draft->bytes, draft->size_bytes) && close(file) == 0;
+    struct stat old = {0};
+    int file = open_draft(draft, &old);
+    if (file < 0 || !write_all(file, draft->bytes, draft->size_bytes))
+        return false;
+    if (S_ISREG(old.st_mode))
+        copy_permissions(file, draft, &old);
+    return close(file) == 0;
 }
 
 static noreturn void give_up(const Draft *drafts, size_t count, const Draft *failed)
@@ -152,8 +245,7 @@ static noreturn void give_up(const Draft *drafts, size_t count, const Draft *fai
 
 void publish_drafts(Draft *drafts, size_t count)
 {
-    /* Passing a limit on file size should be an error like a full disk, which is cleaned up. */
-    void (*handler)(int) = signal(SIGXFSZ, SIG_IGN);
+    start_writing();
     for (Draft *draft = drafts; draft < drafts + count; draft++)
         close_draft(draft);
     for (Draft *draft = drafts; draft < drafts + count; draft++)
@@ -167,5 +259,5 @@ void publish_drafts(Draft *drafts, size_t count)
         free(draft->destination);
         free(draft->temporary);
     }
-    signal(SIGXFSZ, handler);
+    stop_writing();
 }

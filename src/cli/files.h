@@ -28,8 +28,10 @@ typedef struct Draft {
 void start_draft(Draft *draft, const char *path, bool is_executable);
 /* Completes `bytes`. */
 void close_draft(Draft *draft);
-/* Replaces each file in one step, and none until all are written. */
+/* Replaces each file in one step, and none until all are written. Each keeps its permissions. */
 void publish_drafts(Draft *drafts, size_t count);
+/* Whether a draft would be written into it, as for a device, a pipe or /dev/stdout. */
+bool is_stream(const char *path);
 
 bool write_all(int file, const char *bytes, size_t size_bytes);
 bool has_suffix(const char *path, const char *suffix);

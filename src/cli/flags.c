@@ -4,6 +4,7 @@
 #include "files.h"
 #include "report.h"
 #include "store.h"
+#include "streams.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,7 +29,9 @@ static void show_help(Parser *parser, void *field, const char *value);
 static void show_version(Parser *parser, void *field, const char *value)
 {
     (void)parser, (void)field, (void)value;
+    start_writing();
     printf("mlir-tjit %s, for MLIR 22 on %s\n", tjit_version(), tjit_host_target());
+    finish_writing(stdout, "the version");
     exit(EXIT_SUCCESS);
 }
 
@@ -213,6 +216,7 @@ static const Flag table[] = {
 static void show_help(Parser *parser, void *field, const char *value)
 {
     (void)parser, (void)field, (void)value;
+    start_writing();
     puts("Compile an MLIR program and run it.\n\nusage: mlir-tjit [FILE|-] [flags] [-- ARGS]\n");
     for (const Flag *flag = table; flag->name; flag++) {
         if (!flag->help)
@@ -222,6 +226,7 @@ static void show_help(Parser *parser, void *field, const char *value)
         printf("%*s%s\n", 30 - width, "", flag->help);
     }
     show_run_flags();
+    finish_writing(stdout, "the help");
     exit(EXIT_SUCCESS);
 }
 

@@ -3,12 +3,11 @@
 #include "cli/fault.h"
 #include "cli/files.h"
 #include "cli/run/profile.h"
+#include "cli/streams.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* The program may end by calling exit, so what must happen afterwards is found here. */
@@ -69,12 +68,10 @@ static void write_dump(void *user, tjit_dump kind, const void *bytes, size_t siz
 
 static void dump_object(const char *path)
 {
-    FILE *file = fopen(path, "wbe");
-    if (!file)
-        fail("cannot create '%s': %s", path, strerror(errno));
-    fwrite(session.object.at, 1, session.object.count, file);
-    if (ferror(file) || fclose(file) != 0)
-        fail("cannot write '%s': %s", path, strerror(errno));
+    Draft draft;
+    start_draft(&draft, path, false);
+    fwrite(session.object.at, 1, session.object.count, draft.stream);
+    publish_drafts(&draft, 1);
 }
 
 /* An executable for this machine is linked as if to run, which checks its symbols. */
@@ -103,13 +100,15 @@ static tjit_module *compile(const Flags *flags, uint32_t dumps, uint64_t more_fl
         .disable = flags->disable,
     };
     tjit_module *module;
+    if (dumps)
+        start_writing();
     if (tjit_compile(session.context, session.input.text, session.input.length, &options,
                      &module) != TJIT_OK)
         exit(EXIT_FAILURE);
+    if (dumps)
+        finish_writing(stdout, "the dump");
     if (dumps && flags->dump_object_file)
         dump_object(flags->object_filename);
-    if (dumps && fflush(stdout) != 0)
-        fail("cannot write the dump: %s", strerror(errno));
     return module;
 }
 
@@ -165,11 +164,13 @@ static void end_session(void)
         return;
     const tjit_stats *stats = &session.stats;
     fflush(NULL);
-    dprintf(STDERR_FILENO,
+    start_writing();
+    fprintf(stderr,
             "{\"ops\": %" PRIu64 ", \"read_us\": %.2f, \"compile_us\": %.2f, \"run_us\": %.2f, "
             "\"code_bytes\": %" PRIu64 ", \"misses\": %" PRIu64 ", \"rewritten\": %s}\n",
             stats->ops, (double)stats->read_ns / 1e3, (double)stats->compile_ns / 1e3,
             session.run_us, stats->code_bytes, stats->misses, stats->rewritten ? "true" : "false");
+    finish_writing_if_open(stderr, "the statistics");
 }
 
 static tjit_diagnostic locate_entry(void)

@@ -2,6 +2,7 @@
 #include "store.h"
 
 #include "report.h"
+#include "streams.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -27,9 +28,11 @@ static bool describe(tjit_context *context)
                 {"damaged", info->num_damaged},
                 {"bytes", info->size_bytes},
                 {"limit", info->limit_bytes}};
+    start_writing();
     printf("folder: %s\n", info->folder);
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
         printf("%s: %" PRIu64 "\n", rows[i].name, rows[i].number);
+    finish_writing(stdout, "the description");
     return true;
 }
 

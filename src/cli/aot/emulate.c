@@ -1,12 +1,13 @@
 /* Runs a program for the other target: makes its executable in memory, and starts QEMU on it. */
+#include "base/fd.h"
 #include "cli/aot/emit.h"
 #include "cli/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -19,8 +20,8 @@ static int make_executable(const Program *program)
     start_draft(&draft, NULL, true);
     link_program(program, draft.stream);
     close_draft(&draft);
-    int file = memfd_create("mlir-tjit", 0);
-    if (file < 0 || !write_all(file, draft.bytes, draft.size_bytes))
+    int file = tj_fd_memory_file("mlir-tjit");
+    if (file < 0 || fcntl(file, F_SETFD, 0) != 0 || !write_all(file, draft.bytes, draft.size_bytes))
         fail("cannot make a file in memory for QEMU: %s; use -o", strerror(errno));
     free(draft.bytes);
     return file;

@@ -1,6 +1,7 @@
 /* Times calls of the entry point. Each starts from the same inputs, and the last one's outputs are
  * left for the caller. */
 #include "cli/run/entry.h"
+#include "cli/streams.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -81,11 +82,13 @@ static void report_times(double *times, size_t count)
     qsort(times, count, sizeof *times, compare_times);
     double median = quartile(times, count, 2);
     double spread = quartile(times, count, 3) - quartile(times, count, 1);
+    start_writing();
     fprintf(stderr,
             "benchmark: %zu run%s, minimum %.3f us, median %.3f us, maximum %.3f us, spread "
             "%.1f%%\n",
             count, count == 1 ? "" : "s", times[0], median, times[count - 1],
             median > 0 ? 100 * spread / median : 0);
+    finish_writing_if_open(stderr, "the times");
 }
 
 void benchmark_entry(const Entry *entry)

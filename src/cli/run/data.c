@@ -1,19 +1,24 @@
 /* Reads and prints specs:  [SIZEx...]TYPE[=VALUES]  or just  VALUES. */
 #include "cli/run/data.h"
 
-#include "cli/files.h"
 #include "cli/report.h"
 #include "cli/run/npy.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define SEPARATORS "[], \t\r\n"
 
+static bool has_npy_suffix(const char *text, size_t length)
+{
+    return length >= 4 && memcmp(text + length - 4, ".npy", 4) == 0;
+}
+
 static bool is_file(const char *text, size_t length)
 {
-    return *text == '@' || memchr(text, '/', length) ||
-           (length >= 4 && memcmp(text + length - 4, ".npy", 4) == 0);
+    return *text == '@' || memchr(text, '/', length) || has_npy_suffix(text, length);
 }
 
 /* Returns what follows the type, or NULL if the text does not start with one. */
@@ -22,19 +27,63 @@ static const char *parse_head(const char *text, Array *array)
     return parse_shape(&text, array) && (array->element = parse_element(&text)) ? text : NULL;
 }
 
-size_t first_data_length(const char *text)
+size_t parameter_prefix_length(const char *text)
+{
+    size_t num_digits = strncmp(text, "arg", 3) == 0 ? strspn(text + 3, "0123456789") : 0;
+    return num_digits && text[3 + num_digits] == ':' ? 4 + num_digits : 0;
+}
+
+/* Of the shortest run of comma-joined pieces that names a file which exists; or 0. */
+static size_t existing_file_length(const char *text)
+{
+    size_t at = *text == '@';
+    for (size_t length = 0; (length += strcspn(text + length, ",")) < PATH_MAX; length++) {
+        char path[PATH_MAX];
+        struct stat status;
+        snprintf(path, sizeof path, "%.*s", (int)(length - at), text + at);
+        if (is_file(text, length) && stat(path, &status) == 0 && !S_ISDIR(status.st_mode))
+            return length;
+        if (!text[length])
+            break;
+    }
+    return 0;
+}
+
+static size_t spec_length(const char *text)
 {
     size_t length = strcspn(text, ",");
-    if (is_file(text, length))
-        return has_suffix(text, ".npy") && !memmem(text, length, ".npy", 4) ? strlen(text) : length;
     for (Array ignored; text[length];) {
         const char *next = text + length + 1;
         size_t next_length = strcspn(next, ",");
-        if (is_file(next, next_length) || parse_head(next, &ignored))
+        if (is_file(next, next_length) || parse_head(next, &ignored) ||
+            parameter_prefix_length(next))
             break;
         length += 1 + next_length;
     }
     return length;
+}
+
+size_t first_data_length(const char *text)
+{
+    size_t prefix = parameter_prefix_length(text);
+    text += prefix;
+    size_t length = existing_file_length(text);
+    if (length)
+        return prefix + length;
+    length = strcspn(text, ",");
+    return prefix + (is_file(text, length) ? length : spec_length(text));
+}
+
+size_t first_output_length(const char *text)
+{
+    const char *name = text + parameter_prefix_length(text);
+    const char *end = strchrnul(name, ',');
+    if (end == name || (end == name + 1 && *name == '-'))
+        return (size_t)(end - text);
+    while (*end && !has_npy_suffix(name, (size_t)(end - name)) && end[1] != '@' &&
+           !parameter_prefix_length(end + 1))
+        end = strchrnul(end + 1, ',');
+    return (size_t)(end - text);
 }
 
 static size_t count_values(const char *text)

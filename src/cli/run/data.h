@@ -11,7 +11,12 @@ void read_data(const char *text, const Array *usual, Array *array);
 /* As a spec, on standard output. */
 void print_array(const Array *array);
 
-/* The length of the first of several that are joined by commas. */
+/* The length of `argN:`, which names a parameter, or 0 if the text does not start so. */
+size_t parameter_prefix_length(const char *text);
+
+/* The length of the first of several that are joined by commas. A file's name may have commas too:
+ * one to be read is known since it exists, and one to be written goes on until `.npy`. */
 size_t first_data_length(const char *text);
+size_t first_output_length(const char *text);
 
 #endif

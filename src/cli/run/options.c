@@ -22,10 +22,10 @@ void append(Strings *strings, const char *text)
     strings->at[strings->count++] = text;
 }
 
-static void append_data(Strings *strings, const char *value)
+static void append_each(Strings *strings, const char *value, size_t (*first_length)(const char *))
 {
     do {
-        size_t length = first_data_length(value);
+        size_t length = first_length(value);
         append(strings, format_text("%.*s", (int)length, value));
         value += length;
     } while (*value++);
@@ -33,18 +33,18 @@ static void append_data(Strings *strings, const char *value)
 
 static void take_input(RunOptions *options, const char *value)
 {
-    append_data(&options->inputs, value);
+    append_each(&options->inputs, value, first_data_length);
 }
 
 static void take_expect(RunOptions *options, const char *value)
 {
-    append_data(&options->expected, value);
+    append_each(&options->expected, value, first_data_length);
 }
 
 static void take_output(RunOptions *options, const char *value)
 {
     if (value)
-        append_data(&options->outputs, value);
+        append_each(&options->outputs, value, first_output_length);
     else
         options->prints_all = true;
 }

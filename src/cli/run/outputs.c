@@ -2,6 +2,7 @@
 #include "cli/run/data.h"
 #include "cli/run/entry.h"
 #include "cli/run/npy.h"
+#include "cli/streams.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -27,14 +28,14 @@ static const Value *end_of_values(const Entry *entry)
 /* Passes `argN:`, which names a parameter. NULL if the text does not start so. */
 static const Value *take_parameter(const Entry *entry, const char **text)
 {
-    size_t num_digits = strncmp(*text, "arg", 3) == 0 ? strspn(*text + 3, "0123456789") : 0;
-    if (!num_digits || (*text)[3 + num_digits] != ':')
+    size_t length = parameter_prefix_length(*text);
+    if (!length)
         return NULL;
     unsigned long index = strtoul(*text + 3, NULL, 10);
     if (index >= entry->function->num_params || !entry->params[index].memory)
         fail_at(entry->locate(), "'%.80s': '@%s' has no such --input; they count from arg0", *text,
                 entry->name);
-    *text += 4 + num_digits;
+    *text += length;
     return &entry->params[index];
 }
 
@@ -120,30 +121,31 @@ static void find_result(const Entry *entry, Value *result)
 
 /* mlir-runner's result bypasses stdio, so in a pipe or file it comes before whatever the program
  * printed and did not flush. Tests written for it expect that order. */
-static void print_scalar(const Array *scalar)
+static int print_scalar(const Array *scalar)
 {
     const Element *element = scalar->element;
     char number[NUMBER_TEXT_BYTES];
     double value = (double)load_number(element, scalar->data).real;
     if (element->kind == ELEMENT_POINTER)
-        dprintf(STDOUT_FILENO, "%p\n", *(void **)scalar->data);
-    else if (is_integer(element) || element->kind == ELEMENT_COMPLEX)
-        dprintf(STDOUT_FILENO, "%s\n", format_number(element, scalar->data, number));
-    else if (isfinite(value)) /* as llvm::raw_ostream writes a double */
-        dprintf(STDOUT_FILENO, "%e\n", value);
-    else
-        dprintf(STDOUT_FILENO, "%s\n", isnan(value) ? "nan" : value < 0 ? "-INF" : "INF");
+        return dprintf(STDOUT_FILENO, "%p\n", *(void **)scalar->data);
+    if (is_integer(element) || element->kind == ELEMENT_COMPLEX)
+        return dprintf(STDOUT_FILENO, "%s\n", format_number(element, scalar->data, number));
+    if (isfinite(value)) /* as llvm::raw_ostream writes a double */
+        return dprintf(STDOUT_FILENO, "%e\n", value);
+    return dprintf(STDOUT_FILENO, "%s\n", isnan(value) ? "nan" : value < 0 ? "-INF" : "INF");
 }
 
 static void print_value(const Value *value)
 {
-    if (value->type.form == FORM_SCALAR && !value->memory) {
-        print_scalar(&value->array);
+    start_writing();
+    if (value->type.form != FORM_SCALAR || value->memory) {
+        print_array(&value->array);
+        finish_writing(stdout, "an output");
         return;
     }
-    print_array(&value->array);
-    if (fflush(stdout) != 0)
-        fail("cannot print an output: %s", strerror(errno));
+    if (print_scalar(&value->array) < 0)
+        fail("cannot write a result: %s", strerror(errno));
+    stop_writing();
 }
 
 static void write_outputs(const Entry *entry)
@@ -229,6 +231,11 @@ int conclude_entry(const Entry *entry)
     bool is_right = true;
     for (size_t i = 0; i < entry->options->expected.count; i++)
         is_right &= check_output(entry, &entry->expected[i]);
+    /* A C program's status is its own to decide. */
+    if (!entry->result_is_status) {
+        start_writing();
+        finish_writing_if_open(stdout, "what the program printed");
+    }
     if (!is_right)
         return EXIT_FAILURE;
     return entry->result_is_status ? *(const uint8_t *)entry->results->at : EXIT_SUCCESS;

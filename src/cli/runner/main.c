@@ -2,6 +2,7 @@
 #include "cli/run/entry.h"
 #include "cli/run/profile.h"
 #include "cli/runner/load.h"
+#include "cli/streams.h"
 #include "support/profile.h"
 
 #include <stdio.h>
@@ -40,12 +41,14 @@ static tjit_function describe_entry(void)
 static noreturn void show_help(const char *name)
 {
     const tjit_function *function = &session.function;
+    start_writing();
     printf("usage: %s [flags] [--] [ARGS]\n\nIt calls @%s.\n", name, session.entry.name);
     for (uint32_t i = 0; i < function->num_params + function->num_results; i++)
         printf("  %-10s%s\n", i < function->num_params ? "takes" : "returns",
                function->spellings[i]);
     putchar('\n');
     show_run_flags();
+    finish_writing(stdout, "the help");
     exit(EXIT_SUCCESS);
 }
 
