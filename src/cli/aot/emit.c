@@ -1,6 +1,7 @@
 /* Writes an object, a shared library or an executable, and the header that goes with it. */
 #include "cli/aot/emit.h"
 
+#include "cli/aot/aliases.h"
 #include "cli/aot/header.h"
 #include "cli/files.h"
 
@@ -31,6 +32,8 @@ Program describe_program(const Flags *flags, const tjit_context *context, Buffer
         .machine = machine_named(flags->target), .libraries = flags->libraries, .entry = entry};
     if (!open_elf(&program.object, object.at, object.count))
         fail("the program's object file is damaged, which is a bug in mlir-tjit");
+    if (!entry)
+        add_aliases(&program.object);
     program.cpu = cpu_needed(&program.object, tjit_context_cpu(context));
     return program;
 }
@@ -49,8 +52,7 @@ static bool is_ours_or_absent(const char *path)
 /* Beside the output, under its name. NULL where that would do harm. */
 static char *usual_header(const char *output)
 {
-    struct stat status;
-    if (stat(output, &status) == 0 && !S_ISREG(status.st_mode))
+    if (is_stream(output))
         return NULL;
     const char *dot = strrchr(basename(output), '.');
     char *path =

@@ -5,7 +5,7 @@
 #include "cli/aot/link.h"
 #include "cli/flags.h"
 
-/* `entry` has been checked, or is NULL if the result is not an executable. */
+/* Takes over `object`. `entry` has been checked, or is NULL if the result is not an executable. */
 Program describe_program(const Flags *flags, const tjit_context *context, Buffer object,
                          const Entry *entry);
 

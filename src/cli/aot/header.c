@@ -2,6 +2,9 @@
  * LLVM's; and as NAME_call, which takes descriptors and goes through the packed caller. */
 #include "cli/aot/header.h"
 
+#include "cli/aot/aliases.h"
+#include "cli/aot/c_names.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,52 +12,35 @@
 typedef struct Export {
     FILE *out;
     const char *name;
-    char *c_name;
     const tjit_function *function;
     Type *types; /* the parameters', then the results' */
     uint32_t count;
+    bool is_known; /* C has all of its types */
+    /* Its identifiers. The others are made from the stem. */
+    const char *stem, *direct, *call, *results;
+    const char *packed; /* NULL if the packed caller's symbol serves */
 } Export;
 
-static const char reserved_words[] =
-    " alignas alignof and asm auto bool break case catch char class const constexpr continue"
-    " default delete do double else enum explicit export extern false float for friend goto if"
-    " inline int long main mutable namespace new not nullptr operator or private protected public"
-    " register restrict return short signed sizeof static struct switch template this throw true"
-    " try typedef typeid typename typeof union unsigned using virtual void volatile while xor ";
-
-/* `main` is reserved too, so that a program with its own can include the header. */
-static char *c_name_of(const char *name)
-{
-    char *word = format_text(" %s ", name);
-    bool needs_prefix = isdigit((unsigned char)*name) || strstr(reserved_words, word);
-    char *c_name = format_text("%s%s", needs_prefix ? "mlir_" : "", name);
-    for (char *at = c_name; *at; at++)
-        if (!isalnum((unsigned char)*at))
-            *at = '_';
-    free(word);
-    return c_name;
-}
-
-/* Whatever could end a comment or a string is escaped. */
+/* Whatever could end a comment, or start a trigraph, is escaped. */
 static void put_escaped(FILE *out, const char *text)
 {
     for (const char *at = text; *at; at++) {
         bool is_by_slash = *at == '*' && (at[1] == '/' || (at > text && at[-1] == '/'));
-        if (isprint((unsigned char)*at) && !strchr("\"\\", *at) && !is_by_slash)
+        bool is_doubled = *at == '?' && at[1] == '?';
+        if (isprint((unsigned char)*at) && *at != '\\' && !is_by_slash && !is_doubled)
             putc(*at, out);
         else
             fprintf(out, "\\%03o", (unsigned char)*at);
     }
 }
 
-static void put_label(const Export *export, const char *prefix)
+static void end_declaration(FILE *out, const char *identifier, const char *symbol)
 {
-    if (strcmp(export->name, export->c_name) != 0) {
-        fprintf(export->out, " __asm__(\"%s", prefix);
-        put_escaped(export->out, export->name);
-        fputs("\")", export->out);
-    }
-    fputs(";\n", export->out);
+    char *label = assembler_name(symbol);
+    if (strcmp(identifier, label) != 0)
+        fprintf(out, " __asm__(\"%s\")", label);
+    fputs(";\n", out);
+    free(label);
 }
 
 static void put_signature(const Export *export)
@@ -115,14 +101,18 @@ static void declare_direct(const Export *export)
     uint32_t num_params = export->function->num_params;
     fprintf(export->out, "%s %s(%s",
             export->count > num_params ? export->types[num_params].pattern.element->c_name : "void",
-            export->c_name, num_params ? "" : "void");
+            export->direct, num_params ? "" : "void");
     for (uint32_t i = 0; i < num_params; i++) {
         fputs(!i ? "" : needs_descriptors(export) ? ",\n    " : ", ", export->out);
         put_direct_parameter(export->out, &export->types[i], i);
     }
     fputs(export->function->flags & TJIT_FUNCTION_VARIADIC && num_params ? ", ...)" : ")",
           export->out);
-    put_label(export, "");
+    end_declaration(export->out, export->direct, export->name);
+    /* Declared under its own name, a call might become the compiler's idea of that function. */
+    if (export->direct != export->stem)
+        fprintf(export->out, "#undef %s\n#define %s(...) %s(__VA_ARGS__)\n", export->stem,
+                export->stem, export->direct);
 }
 
 /* Such as tjit_memref_2d_f32. */
@@ -137,24 +127,21 @@ static char *type_name(const Type *type)
     return format_text("tjit_memref_%dd_%s", type->pattern.rank, name);
 }
 
-/* Guarded, since several headers may need it. `defined` has those that this one has. */
-static void define_descriptor(FILE *out, const Type *type, Strings *defined)
+/* Guarded, since several headers may need it. */
+static void define_descriptor(FILE *out, const Type *type, Names *names)
 {
     char *name = type_name(type);
     int rank = type->pattern.rank;
     const char *element = type->pattern.element->c_name;
-    for (size_t i = 0; i < defined->count; i++) {
-        if (strcmp(defined->at[i], name) == 0) {
-            free(name);
-            return;
-        }
+    if (take_name(names, name)) {
+        fprintf(out, "\n#ifndef TJIT_HAS_%s\n#define TJIT_HAS_%s\ntypedef struct {\n", name, name);
+        fprintf(out, "    %s *allocated;\n    %s *aligned;\n    int64_t offset;\n", element,
+                element);
+        if (rank)
+            fprintf(out, "    int64_t sizes[%d], strides[%d];\n", rank, rank);
+        fprintf(out, "} %s;\n#endif\n", name);
     }
-    append(defined, name);
-    fprintf(out, "\n#ifndef TJIT_HAS_%s\n#define TJIT_HAS_%s\ntypedef struct {\n", name, name);
-    fprintf(out, "    %s *allocated;\n    %s *aligned;\n    int64_t offset;\n", element, element);
-    if (rank)
-        fprintf(out, "    int64_t sizes[%d], strides[%d];\n", rank, rank);
-    fprintf(out, "} %s;\n#endif\n", name);
+    free(name);
 }
 
 static void put_variable(FILE *out, const Type *type, const char *format, uint32_t index)
@@ -189,8 +176,8 @@ static char *define_results(const Export *export)
     fputs("typedef struct {\n", export->out);
     for (uint32_t i = 0; i < count; i++)
         put_variable(export->out, &results[i], "    %s result%u;\n", i);
-    fprintf(export->out, "} %s_results;\n", export->c_name);
-    return format_text("%s_results", export->c_name);
+    fprintf(export->out, "} %s;\n", export->results);
+    return format_text("%s", export->results);
 }
 
 static void define_call(const Export *export)
@@ -198,9 +185,11 @@ static void define_call(const Export *export)
     FILE *out = export->out;
     const tjit_function *function = export->function;
     char *results = define_results(export);
-    fprintf(out, "void _mlir_%s(void **arguments)", export->c_name);
-    put_label(export, "_mlir_");
-    fprintf(out, "static inline %s %s_call(%s", results, export->c_name,
+    char *caller = format_text("_mlir_%s", export->name);
+    const char *packed = export->packed ? export->packed : caller;
+    fprintf(out, "void %s(void **arguments)", packed);
+    end_declaration(out, packed, caller);
+    fprintf(out, "static inline %s %s(%s", results, export->call,
             function->num_params ? "" : "void");
     for (uint32_t i = 0; i < function->num_params; i++)
         put_variable(out, &export->types[i], i ? ", %s arg%u" : "%s arg%u", i);
@@ -210,32 +199,87 @@ static void define_call(const Export *export)
     fputs("    void *arguments[] = {\n", out);
     for (uint32_t i = 0; i < function->num_params; i++)
         put_addresses(out, &export->types[i], i);
-    fprintf(out, "%s    };\n    _mlir_%s(arguments);\n%s}\n",
-            function->num_results ? "        &results,\n" : "", export->c_name,
+    fprintf(out, "%s    };\n    %s(arguments);\n%s}\n",
+            function->num_results ? "        &results,\n" : "", packed,
             function->num_results ? "    return results;\n" : "");
     free(results);
+    free(caller);
 }
 
-static void declare_function(Export *export, Strings *defined)
+static void declare_function(const Export *export, Names *descriptors)
+{
+    for (uint32_t i = 0; export->is_known && i < export->count; i++)
+        if (export->types[i].form == FORM_RANKED)
+            define_descriptor(export->out, &export->types[i], descriptors);
+    put_signature(export);
+    if (!export->is_known)
+        fputs("/* It passes a struct, a vector or the like: declare it by hand. */\n", export->out);
+    if (export->direct)
+        declare_direct(export);
+    if (export->call)
+        define_call(export);
+}
+
+static void parse_signature(Export *export)
 {
     export->count = export->function->num_params + export->function->num_results;
     export->types = resize(NULL, (export->count + 1) * sizeof(Type));
-    export->c_name = c_name_of(export->name);
-    bool is_known = !(export->function->flags & TJIT_FUNCTION_COPIES_STRUCTS);
+    export->is_known = !(export->function->flags & TJIT_FUNCTION_COPIES_STRUCTS);
     for (uint32_t i = 0; i < export->count; i++)
-        is_known &= parse_type(export->function->spellings[i], &export->types[i]);
-    for (uint32_t i = 0; is_known && i < export->count; i++)
-        if (export->types[i].form == FORM_RANKED)
-            define_descriptor(export->out, &export->types[i], defined);
-    put_signature(export);
-    if (!is_known)
-        fputs("/* It passes a struct, a vector or the like: declare it by hand. */\n", export->out);
-    if (is_known && is_direct(export))
-        declare_direct(export);
-    if (is_known && needs_descriptors(export))
-        define_call(export);
-    free(export->types);
-    free(export->c_name);
+        export->is_known &= parse_type(export->function->spellings[i], &export->types[i]);
+}
+
+static void derive_names(Export *export, Names *names)
+{
+    const char *stem = export->stem;
+    if (!export->is_known)
+        return;
+    if (is_direct(export))
+        export->direct = is_library_function(stem) ? take_name_like(names, "mlir_%s", stem) : stem;
+    if (!needs_descriptors(export))
+        return;
+    export->call = take_name_like(names, "%s_call", stem);
+    if (export->function->num_results > 1)
+        export->results = take_name_like(names, "%s_results", stem);
+    if (stem != export->name)
+        export->packed = take_name_like(names, "_mlir_%s", stem);
+}
+
+/* A symbol that C can spell keeps its name, and such a function has first choice of the rest. */
+static void name_exports(Export *exports, size_t count, Names *names)
+{
+    for (Export *export = exports; export < exports + count; export++) {
+        char *spelling = c_spelling(export->name);
+        if (strcmp(spelling, export->name) == 0) {
+            export->stem = export->name;
+            derive_names(export, names);
+        }
+        free(spelling);
+    }
+    for (Export *export = exports; export < exports + count; export++) {
+        if (export->stem)
+            continue;
+        char *spelling = c_spelling(export->name);
+        export->stem = take_name_like(names, "%s", spelling);
+        derive_names(export, names);
+        free(spelling);
+    }
+}
+
+/* Also takes the name of each symbol that the host may use or define. */
+static size_t find_exports(Export *exports, Symbols symbols, const tjit_module *module,
+                           Names *names)
+{
+    size_t count = 0;
+    for (const Elf64_Sym *symbol = symbols.at; symbol < symbols.at + symbols.count; symbol++) {
+        const char *name = symbols.names + symbol->st_name;
+        if (ELF64_ST_BIND(symbol->st_info) == STB_LOCAL || !take_name(names, name))
+            continue;
+        exports[count] = (Export){.name = name, .function = tjit_module_function(module, name)};
+        if (exports[count].function && symbol->st_shndx)
+            parse_signature(&exports[count++]);
+    }
+    return count;
 }
 
 static const char prologue[] =
@@ -256,15 +300,18 @@ void write_header(FILE *output, const Program *program, const tjit_module *modul
             "bits. */\n%s",
             program->machine->name, program->cpu, prologue);
     Symbols symbols = symbols_of(&program->object, ".symtab");
-    Strings defined = {0};
-    for (const Elf64_Sym *symbol = symbols.at; symbol < symbols.at + symbols.count; symbol++) {
-        Export export = {.out = output, .name = symbols.names + symbol->st_name};
-        export.function = tjit_module_function(module, export.name);
-        if (export.function && symbol->st_shndx && ELF64_ST_BIND(symbol->st_info) != STB_LOCAL)
-            declare_function(&export, &defined);
+    Export *exports = resize(NULL, symbols.count * sizeof *exports);
+    Names names = {0};
+    Names descriptors = {0};
+    size_t count = find_exports(exports, symbols, module, &names);
+    name_exports(exports, count, &names);
+    for (Export *export = exports; export < exports + count; export++) {
+        export->out = output;
+        declare_function(export, &descriptors);
+        free(export->types);
     }
     fputs("\n#ifdef __cplusplus\n}\n#endif\n", output);
-    for (size_t i = 0; i < defined.count; i++)
-        free((void *)defined.at[i]);
-    free((void *)defined.at);
+    free_names(&names);
+    free_names(&descriptors);
+    free(exports);
 }
