@@ -86,8 +86,9 @@ class Results:
 
     def save(self, folder: Path) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
-        text = json.dumps(asdict(self), indent=1)
-        text = re.sub(r"\[[\d\s.,-]*\]", lambda numbers: "".join(numbers[0].split()), text)
+        text = json.dumps(asdict(self), indent=1, allow_nan=False)
+        # Each list of numbers goes on one line. No string has a raw newline, so none matches.
+        text = re.sub(r"\[\n[\d\s.,-]*\]", lambda numbers: "".join(numbers[0].split()), text)
         path = folder / f"{self.target}-{self.suite}.json"
         path.write_text(text + "\n")
         return path

@@ -3,10 +3,11 @@
 
 #include "cli/files.h"
 #include "cli/report.h"
+#include "cli/run/quote.h"
+#include "cli/streams.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct Report {
     const char *program_name;
@@ -54,10 +55,8 @@ static void write_table(FILE *out, const Report *report)
 
 static void write_json_string(FILE *out, const char *before, const char *text)
 {
-    fprintf(out, "%s\"", before);
-    for (; *text; text++)
-        fprintf(out, (unsigned char)*text < ' ' || strchr("\"\\", *text) ? "\\u%04x" : "%c", *text);
-    putc('"', out);
+    fputs(before, out);
+    put_json_string(out, text);
 }
 
 static void write_json(FILE *out, const Report *report)
@@ -79,14 +78,10 @@ static void write_json(FILE *out, const Report *report)
     fputs("\n]}\n", out);
 }
 
-/* As RFC 4180 quotes it. */
 static void write_csv_field(FILE *out, const char *text)
 {
-    const char *quote = strpbrk(text, ",\"\r\n") ? "\"" : "";
-    fputs(quote, out);
-    for (; *text; text++)
-        fprintf(out, *text == '"' ? "\"%c" : "%c", *text);
-    fprintf(out, "%s,", quote);
+    put_csv_text(out, text);
+    putc(',', out);
 }
 
 static void write_csv(FILE *out, const Report *report)
@@ -107,14 +102,16 @@ void report_profile(const char *path, const char *program_name, ProfileSource re
 {
     Report report = {.program_name = program_name};
     read(source, add_site, &report);
-    fflush(stdout);
     if (*path) {
         Draft draft;
         start_draft(&draft, path, false);
         (has_suffix(path, ".csv") ? write_csv : write_json)(draft.stream, &report);
         publish_drafts(&draft, 1);
     } else {
+        fflush(stdout); /* the table follows what the program printed */
+        start_writing();
         write_table(stderr, &report);
+        finish_writing_if_open(stderr, "the profile");
     }
     free(report.sites);
 }
