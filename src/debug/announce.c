@@ -131,7 +131,8 @@ bool tj_announce_to_perf(const LoadedCode *code)
 {
     char path[32];
     (void)snprintf(path, sizeof path, "/tmp/perf-%d.map", (int)getpid());
-    int file = tj_fd_raise(open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0600));
+    int file =
+        tj_fd_raise(open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0600));
     bool is_written = file >= 0;
     for (SymbolId id = 1; is_written && id < code->module->symbols.count; id++) {
         const Symbol *symbol = &code->module->symbols.at[id];
