@@ -8,7 +8,7 @@
 // RUN: %{fails} mlir-tjit %s -e array --input=1000xf32 | %{lost}
 // RUN: %{fails} mlir-tjit %s -e array --input=1xf32 --output=/dev/full | %{lost}
 // RUN: %{fails} mlir-tjit %s -e print | %{lost}
-// RUN: %{fails} mlir-tjit %s -e nothing --profile=/dev/full | %{lost}
+// RUN: ln -s /dev/full full.json && %{fails} mlir-tjit %s -e nothing --profile=full.json | %{lost}
 // RUN: %{fails} mlir-tjit %s -e nothing --dump=ir | %{lost}
 // RUN: %{fails} mlir-tjit %s -e nothing --dump-object-file --object-filename=/dev/full | %{lost}
 // RUN: %{fails} mlir-tjit %s --emit=obj -o /dev/full | %{lost}

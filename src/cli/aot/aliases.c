@@ -39,7 +39,7 @@ static void replace_section(Elf *object, unsigned section, const Buffer *content
     size_t start = align_up(object->size_bytes, sizeof(Elf64_Addr));
     object->sections[section].sh_offset = start;
     object->sections[section].sh_size = contents->count;
-    Buffer file = {object->bytes, object->size_bytes, 0};
+    Buffer file = {object->bytes, object->size_bytes, object->size_bytes};
     put_bytes(&file, NULL, start - file.count);
     put_bytes(&file, contents->at, contents->count);
     open_elf(object, file.at, file.count);
