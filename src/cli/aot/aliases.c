@@ -12,7 +12,8 @@
 
 static bool needs_alias(const char *symbol)
 {
-    return !strspn(symbol, C_LETTERS) || symbol[strspn(symbol, C_LETTERS C_DIGITS ".$")];
+    return !strspn(symbol, C_LETTERS) || symbol[strspn(symbol, C_LETTERS C_DIGITS ".$")] ||
+           is_library_function(symbol);
 }
 
 char *assembler_name(const char *symbol)
