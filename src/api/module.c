@@ -1,6 +1,7 @@
 /* Copies out of the compiler's arenas what a module's user can still ask for. */
 #include "api/module.h"
 
+#include "support/pool.h"
 #include "support/profile.h"
 #include "support/support.h"
 
@@ -194,6 +195,7 @@ tjit_module *tj_loaded_create(const Module *module, const ReadResult *read,
     for (; loaded->num_destructors < module->destructors.count; loaded->num_destructors++)
         *startup++ = addresses[module->destructors.at[loaded->num_destructors]];
     add_exports(loaded, next, module, read, addresses, spells_all);
+    tj_pool_hold();
     return loaded;
 }
 
@@ -226,6 +228,8 @@ void tjit_module_free(tjit_module *module)
     if (!module)
         return;
     tjit_module_finalize(module);
+    tj_pool_let_go(); /* a thread that ends may still run the module's code */
+    tj_support_free_private_copies(module->memory.data, module->memory.data_bytes);
     tj_profile_release(module->profile);
     for (uint32_t i = 0; i < module->num_exports; i++) {
         tj_withdraw(&module->exports[i].packed_announcement);

@@ -248,7 +248,11 @@ static bool reserve_alone(Memory *memory, const MemoryRequest *request, Diag *di
     uint8_t *code = (uint8_t *)round_up((uintptr_t)region->base, align_bytes);
     /* One call is cheaper than a fault for each page; a kernel without it just faults. */
     madvise(code, request->code_bytes, MADV_POPULATE_WRITE);
-    *memory = (Memory){.region = region, .code = code, .data = code + code_bytes, .draft = code};
+    *memory = (Memory){.region = region,
+                       .code = code,
+                       .data = code + code_bytes,
+                       .draft = code,
+                       .data_bytes = request->data_bytes};
     return true;
 }
 
@@ -278,6 +282,7 @@ bool tj_memory_reserve(Memory *memory, MemoryPool *pool, const MemoryRequest *re
         .code = region->base + tj_sweep_take(&pool->code, request->code_bytes),
         .data = region->base + POOL_HALF_BYTES + tj_sweep_take(&pool->data, request->data_bytes),
         .draft = draft,
+        .data_bytes = request->data_bytes,
         .pooled_code_bytes = (uint32_t)request->code_bytes,
         .pooled_data_bytes = (uint32_t)request->data_bytes,
     };

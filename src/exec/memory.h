@@ -28,6 +28,7 @@ typedef struct Memory {
     Region *region;
     uint8_t *code, *data;
     uint8_t *draft; /* where to write the code until it is sealed; starts as zeros */
+    size_t data_bytes;
     uint32_t pooled_code_bytes, pooled_data_bytes;
 } Memory;
 

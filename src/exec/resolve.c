@@ -164,14 +164,22 @@ static uintptr_t find_in_unloaded_libraries(const Resolver *resolver, const char
     return address;
 }
 
+/* A second runtime would know nothing of the built-in one's threads. */
+static bool is_of_openmp(const char *name)
+{
+    return strncmp(name, "__kmpc_", strlen("__kmpc_")) == 0 ||
+           strncmp(name, "omp_", strlen("omp_")) == 0;
+}
+
 /* The answers last: the C library keeps loaded what RTLD_DEFAULT has found. */
 static uintptr_t search(const Resolver *resolver, const char *name, size_t length)
 {
     uintptr_t address = find_in_loaded_libraries(resolver, name);
     if (!address)
         address = tj_support_find(name, length);
-    if (!address)
-        address = (uintptr_t)dlsym(RTLD_DEFAULT, name);
+    if (address || is_of_openmp(name))
+        return address;
+    address = (uintptr_t)dlsym(RTLD_DEFAULT, name);
     return address ? address : find_in_unloaded_libraries(resolver, name);
 }
 

@@ -1,0 +1,17 @@
+/* Ends a shared library's idle threads as it is unloaded, since their code goes with it. */
+#include "cli/runner/load.h"
+#include "support/pool.h"
+
+/* Such constructors run before the program's, and such destructors after. */
+#define OUTERMOST 101
+
+__attribute__((constructor(OUTERMOST))) static void hold_threads(void)
+{
+    tj_pool_hold();
+}
+
+__attribute__((destructor(OUTERMOST))) static void end_threads(void)
+{
+    if (!manifest.call)
+        tj_pool_let_go();
+}
