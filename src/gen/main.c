@@ -58,10 +58,8 @@ static void pass_on(PackRequest *request, const struct option *option, const cha
     tj_buffer_add(&request->flags, (const void *)&flag.at, sizeof flag.at);
 }
 
-int main(int argc, char **argv)
+static int run_command(int argc, char **argv)
 {
-    if (argc > 1 && strcmp(argv[1], "--serve") == 0)
-        return tj_serve(argc - 2, argv + 2);
     struct utsname host;
     static PackRequest request;
     request.target = uname(&host) == 0 ? host.machine : "";
@@ -112,4 +110,14 @@ int main(int argc, char **argv)
         return tj_gen_write_library(&inputs, output);
     (void)fputs(usage, stderr);
     return 1;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1 && strcmp(argv[1], "--serve") == 0)
+        return tj_serve(argc - 2, argv + 2);
+    int status = run_command(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return tj_gen_complain("cannot write to standard output");
+    return status;
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static void *checked(void *memory)
@@ -80,20 +81,31 @@ bool tj_gen_read_file(const char *path, Buffer *contents)
     return fclose(file) == 0 && ok;
 }
 
+static bool write_into(const char *path, const void *bytes, size_t size_bytes)
+{
+    FILE *file = fopen(path, "wb");
+    if (!file)
+        return false;
+    bool ok = fwrite(bytes, 1, size_bytes, file) == size_bytes;
+    return fclose(file) == 0 && ok;
+}
+
+/* A device or a pipe must not be replaced, and nor should a symbolic link. */
 bool tj_gen_write_file(const char *path, const void *bytes, size_t size_bytes)
 {
+    struct stat old;
+    bool exists = lstat(path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode))
+        return write_into(path, bytes, size_bytes);
     Buffer draft = {0};
     tj_buffer_print(&draft, "%s.%ld.tmp", path, (long)getpid());
-    FILE *file = fopen(draft.at, "wb");
-    bool ok = file != NULL;
-    if (ok) {
-        ok = fwrite(bytes, 1, size_bytes, file) == size_bytes;
-        ok = fclose(file) == 0 && ok && rename(draft.at, path) == 0;
-        int reason = errno;
-        if (!ok)
-            unlink(draft.at);
-        errno = reason;
-    }
+    bool ok = write_into(draft.at, bytes, size_bytes) &&
+              (!exists || chmod(draft.at, old.st_mode & ACCESSPERMS) == 0) &&
+              rename(draft.at, path) == 0;
+    int reason = errno;
+    if (!ok)
+        unlink(draft.at);
+    errno = reason;
     tj_buffer_free(&draft);
     return ok;
 }

@@ -29,7 +29,7 @@ void tj_buffer_free(Buffer *buffer);
 #define BUFFER_COUNT(buffer, Type) ((buffer).size / sizeof(Type))
 #define BUFFER_ITEMS(buffer, Type) ((Type *)(buffer).at)
 
-/* Both leave errno set on failure. The file is written whole or not at all. */
+/* Both leave errno set on failure. A plain file is written whole or not at all. */
 bool tj_gen_read_file(const char *path, Buffer *contents);
 bool tj_gen_write_file(const char *path, const void *bytes, size_t size_bytes);
 
