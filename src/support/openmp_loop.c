@@ -51,7 +51,7 @@ static Schedule decode_schedule(int32_t code, int64_t given_chunk)
 static Loop measure_loop(__int128 lower, __int128 upper, int64_t step, size_t index_bytes)
 {
     __int128 span = step > 0 ? upper - lower : lower - upper;
-    Loop loop = {.lower = (uint64_t)lower, .step = (uint64_t)step};
+    Loop loop = {.lower = (uint64_t)lower, .step = (uint64_t)step, .kind = SCHEDULE_STATIC};
     if (span >= 0)
         loop.count = (uint64_t)span / (step > 0 ? loop.step : 0 - loop.step) + 1;
     loop.count &= UINT64_MAX >> (64 - 8 * index_bytes);

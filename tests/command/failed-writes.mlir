@@ -6,12 +6,8 @@
 // LOST: status 1
 // RUN: %{fails} mlir-tjit %s -e number | %{lost}
 // RUN: %{fails} mlir-tjit %s -e array --input=1000xf32 | %{lost}
-// RUN: %{fails} mlir-tjit %s -e array --input=1xf32 --output=/dev/full | %{lost}
 // RUN: %{fails} mlir-tjit %s -e print | %{lost}
-// RUN: ln -s /dev/full full.json && %{fails} mlir-tjit %s -e nothing --profile=full.json | %{lost}
 // RUN: %{fails} mlir-tjit %s -e nothing --dump=ir | %{lost}
-// RUN: %{fails} mlir-tjit %s -e nothing --dump-object-file --object-filename=/dev/full | %{lost}
-// RUN: %{fails} mlir-tjit %s --emit=obj -o /dev/full | %{lost}
 // RUN: %{fails} mlir-tjit --store-info | %{lost}
 // RUN: %{fails} mlir-tjit --help | %{lost}
 // RUN: %{fails} mlir-tjit --version | %{lost}
@@ -22,6 +18,13 @@
 // RUN: %{fails-quietly} mlir-tjit %s -e nothing --stats
 // RUN: %{fails-quietly} mlir-tjit %s -e nothing --profile
 // RUN: %{fails-quietly} mlir-tjit %s -e nothing --benchmark=1
+
+// Files are made to fail by a limit on their size: as root, a fault could replace a device.
+// DEFINE: %{too-large} = sh -c '(ulimit -f 0; "$@"; echo status $?) 2>&1 | cat' sh mlir-tjit %s
+// DEFINE: %{refused} = FileCheck %s -DWHY='File too large'
+// RUN: %{too-large} -e nothing --profile=p.json | %{refused}
+// RUN: %{too-large} -e nothing --dump-object-file --object-filename=a.o | %{refused}
+// RUN: %{too-large} -o a.o | %{refused}
 
 // A closed descriptor, a pipe with no reader, and a limit on file size, which spares the old file.
 // RUN: sh -c 'mlir-tjit %s -e number 2>&1 >&-; echo status $?' | FileCheck %s -DWHY='Bad file descriptor'

@@ -1,18 +1,21 @@
 // The OMP_ variables give the first settings.
 // RUN: c-to-mlir --target=%target -fopenmp %s -o %t.mlir
-// RUN: env OMP_NUM_THREADS=3 mlir-tjit %t.mlir | FileCheck %s -DIS='3 1 1, dynamic 0, schedule 1 0'
-// RUN: env OMP_NUM_THREADS='2, 3' OMP_SCHEDULE=' Guided , 4' mlir-tjit %t.mlir \
-// RUN:   | FileCheck %s -DIS='2 3 3, dynamic 0, schedule 3 4'
-// RUN: env OMP_NUM_THREADS=2,3 OMP_MAX_ACTIVE_LEVELS=2 OMP_SCHEDULE=monotonic:dynamic mlir-tjit %t.mlir \
-// RUN:   | FileCheck %s -DIS='2 3 1, dynamic 0, schedule 80000002 1'
-// RUN: env OMP_NUM_THREADS=4 OMP_NESTED=TRUE OMP_THREAD_LIMIT=6 OMP_SCHEDULE=static,2 mlir-tjit %t.mlir \
-// RUN:   | FileCheck %s -DIS='4 3 1, dynamic 0, schedule 1 2'
-// RUN: env OMP_NUM_THREADS=1 OMP_DYNAMIC=true OMP_SCHEDULE=dynamic,none mlir-tjit %t.mlir \
-// RUN:   | FileCheck %s -DIS='1 1 1, dynamic 1, schedule 1 0'
-// RUN: env OMP_NUM_THREADS=2 OMP_STACKSIZE=100M mlir-tjit %t.mlir -- deep \
+// DEFINE: %{gives} = mlir-tjit %t.mlir | FileCheck %s -D
+// RUN: env OMP_NUM_THREADS=3 %{gives}IS='3 1 1, dynamic 0, schedule 1 0'
+// RUN: env OMP_NUM_THREADS='2, 3' OMP_SCHEDULE=' Guided , 4' \
+// RUN:   %{gives}IS='2 3 3, dynamic 0, schedule 3 4'
+// RUN: env OMP_NUM_THREADS=2,3 OMP_MAX_ACTIVE_LEVELS=2 OMP_SCHEDULE=monotonic:dynamic \
+// RUN:   %{gives}IS='2 3 1, dynamic 0, schedule 80000002 1'
+// RUN: env OMP_NUM_THREADS=4 OMP_NESTED=TRUE OMP_THREAD_LIMIT=6 OMP_SCHEDULE=static,2 \
+// RUN:   %{gives}IS='4 3 1, dynamic 0, schedule 1 2'
+// RUN: env OMP_NUM_THREADS=1 OMP_DYNAMIC=true OMP_SCHEDULE=dynamic,none \
+// RUN:   %{gives}IS='1 1 1, dynamic 1, schedule 1 0'
+// RUN: env OMP_NUM_THREADS=2 OMP_STACKSIZE=100M mlir-tjit %t.mlir -- 80 \
 // RUN:   | FileCheck %s -DIS='2 1 1, dynamic 0, schedule 1 0'
 // CHECK: teams [[IS]]{{$}}
 #include "Inputs/openmp.h"
+
+#include <stdlib.h>
 
 static int use_stack(int megabytes)
 {
@@ -40,6 +43,6 @@ int main(int argc, char **argv)
     int chunk;
     omp_get_schedule(&kind, &chunk);
     printf("teams");
-    nest(3, argc > 1 ? 80 : 0);
+    nest(3, argc > 1 ? (int)strtol(argv[1], NULL, 10) : 0);
     printf(", dynamic %d, schedule %x %d\n", omp_get_dynamic(), kind, chunk);
 }

@@ -2,7 +2,7 @@
 // QEMU cannot start a thread in the child of a process that has several.
 // REQUIRES: native
 // RUN: c-to-mlir --target=%target -fopenmp %s -o %t.mlir
-// RUN: mlir-tjit %t.mlir | FileCheck %s
+// RUN: mlir-tjit %t.mlir --entry-point-result=exit | FileCheck %s
 // CHECK:      child 3
 // CHECK-NEXT: parent 3 3
 #include "Inputs/openmp.h"
@@ -18,7 +18,7 @@ static int count_threads(void)
     return count;
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
     int before = count_threads();
     if (fork() == 0) {

@@ -1,6 +1,6 @@
 // Each schedule gives the iterations to the threads that its name says.
 // RUN: c-to-mlir --target=%target -fopenmp %s -o %t.mlir
-// RUN: mlir-tjit %t.mlir | FileCheck %s
+// RUN: mlir-tjit %t.mlir --entry-point-result=exit | FileCheck %s
 #include "Inputs/openmp.h"
 
 #include <sched.h>
@@ -67,7 +67,7 @@ static void run_ahead(void)
     printf("ahead: %d and %d\n", counts[0], counts[1]);
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
     // CHECK:      schedule(static): 00011122 7
     // CHECK-NEXT: schedule(static) ordered: 00011122 7

@@ -1,7 +1,9 @@
 // Each task starts with the settings of the one that made it, and changes only its own.
 // RUN: c-to-mlir --target=%target -fopenmp %s -o %t.mlir
-// RUN: mlir-tjit %t.mlir | FileCheck %s
+// RUN: mlir-tjit %t.mlir --entry-point-result=exit | FileCheck %s
 #include "Inputs/openmp.h"
+
+int never; /* a condition that Clang cannot fold */
 
 static void show_settings(const char *label)
 {
@@ -28,7 +30,7 @@ static void change_settings(void)
     omp_set_schedule(2, 9);
 }
 
-static void test_scopes(int never)
+static void test_scopes(void)
 {
     omp_set_num_threads(3);
     omp_set_max_active_levels(1);
@@ -67,7 +69,7 @@ static void test_scopes(int never)
     show_place("next");
 }
 
-static void nest(int never)
+static void nest(void)
 {
 #pragma omp parallel num_threads(3)
 #pragma omp masked filter(2)
@@ -78,14 +80,14 @@ static void nest(int never)
         show_place("nested");
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
-    test_scopes(argc > 1);
+    test_scopes();
     // CHECK-NEXT: nested: parallel 1, level 4, active 1, 0/1 2/3 0/1 0/1 0/1 -1/-1
-    nest(argc > 1);
+    nest();
     // CHECK-NEXT: nested: parallel 1, level 4, active 2, 0/1 2/3 0/1 1/2 0/1 -1/-1
     omp_set_max_active_levels(2);
-    nest(argc > 1);
+    nest();
     // CHECK-NEXT: outside: parallel 0, level 0, active 0, 0/1 -1/-1
     show_place("outside");
     // CHECK-NEXT: large team 300

@@ -1,9 +1,11 @@
 // Tasks, locks, `single` and reductions, as Clang calls for them.
 // RUN: c-to-mlir --target=%target -fopenmp %s -o %t.mlir
-// RUN: mlir-tjit %t.mlir | FileCheck %s
+// RUN: mlir-tjit %t.mlir --entry-point-result=exit | FileCheck %s
 #include "Inputs/openmp.h"
 
-static void test_tasks(int never)
+int never; /* a condition that Clang cannot fold */
+
+static void test_tasks(void)
 {
     _Atomic int sum = 0;
 #pragma omp parallel num_threads(3)
@@ -68,10 +70,11 @@ static void test_single(void)
     printf("single %d %d\n", num_run, total);
 }
 
-#define EIGHT(each, p) each(p##0) each(p##1) each(p##2) each(p##3) each(p##4) each(p##5) each(p##6) each(p##7)
+#define EIGHT(each, p)                                                                             \
+    each(p##0) each(p##1) each(p##2) each(p##3) each(p##4) each(p##5) each(p##6) each(p##7)
 #define FORTY(each) EIGHT(each, a) EIGHT(each, b) EIGHT(each, c) EIGHT(each, d) EIGHT(each, e)
-#define DECLARE(name) int name = ++count;
-#define ADD(name) sum += name;
+#define DECLARE(name) int(name) = ++count;
+#define ADD(name) sum += (name);
 
 static void test_many_shared(void)
 {
@@ -79,16 +82,13 @@ static void test_many_shared(void)
     int sum = 0;
     FORTY(DECLARE)
 #pragma omp parallel num_threads(2) reduction(+ : sum)
-    {
-        FORTY(ADD)
-    }
-    // CHECK-NEXT: shared 1640
+        {FORTY(ADD)} // CHECK-NEXT: shared 1640
     printf("shared %d\n", sum);
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
-    test_tasks(argc > 1);
+    test_tasks();
     test_locks();
     test_single();
     test_many_shared();

@@ -1,10 +1,10 @@
 // A thread number means the same thread from one region to the next.
 // RUN: c-to-mlir --target=%target -fopenmp %s -o %t.mlir
-// RUN: mlir-tjit %t.mlir | FileCheck %s
-// RUN: mlir-tjit %t.mlir -o %t && %run %t | FileCheck %s
+// RUN: mlir-tjit %t.mlir --entry-point-result=exit | FileCheck %s
+// RUN: mlir-tjit %t.mlir --entry-point-result=exit -o %t && %run %t | FileCheck %s
 // The same through the runtime's own copies, as MLIR's omp.threadprivate asks for them.
 // RUN: c-to-mlir --target=%target -fopenmp -fnoopenmp-use-tls %s -o %t.mlir
-// RUN: mlir-tjit %t.mlir | FileCheck %s
+// RUN: mlir-tjit %t.mlir --entry-point-result=exit | FileCheck %s
 #include "Inputs/openmp.h"
 
 #include <pthread.h>
@@ -28,18 +28,20 @@ static _Atomic int num_ended;
 
 static void count_end(void *unused)
 {
+    (void)unused;
     num_ended++;
 }
 
 static void *lead(void *unused)
 {
+    (void)unused;
     add_numbers(3, "other");
 #pragma omp parallel num_threads(3)
     pthread_setspecific(key, &key);
     return NULL;
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
     // CHECK:      first 8 9 10 11
     // CHECK-NEXT: fewer 9 11

@@ -5,7 +5,8 @@ import json
 import subprocess
 
 PLAIN = [b"plain", b'a"b', b"a,b", b"a;=b", b"a\nb", b"a\\b", b"a\x7f\x01", "größe→𝛑".encode()]
-VALUES = [b"=1+1", b"+x", b"-x", b"@x", b"\t=x", b"\r=x", b"007", b".5", b"TRUE", b"'x", b'=f("a",1)']
+VALUES = [b"=1+1", b"+x", b"-x", b"@x", b"\t=x", b"\r=x", b"007", b".5", b"TRUE", b"'x"]
+VALUES += [b'=f("a",1)']
 BROKEN = [b"a\xff", b"b\xc3", b"c\xc0\xaf", b"d\xed\xa0\x80", b"e\xf4\x90\x80\x80"]
 FILE = b'q"\\\n\xe9.mlir'
 
@@ -19,7 +20,8 @@ def profile(path):
     return open(path, encoding="utf-8", newline="")
 
 
-symbols = ['@"' + "".join(f"\\{byte:02X}" for byte in name) + '"' for name in PLAIN + VALUES + BROKEN]
+escaped = ["".join(f"\\{byte:02X}" for byte in name) for name in PLAIN + VALUES + BROKEN]
+symbols = [f'@"{name}"' for name in escaped]
 with open(FILE, "w") as source:
     source.writelines(f"func.func {symbol}() {{ return }}\n" for symbol in symbols)
     calls = "".join(f"call {symbol}() : () -> ()\n" for symbol in symbols)
