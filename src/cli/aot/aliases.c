@@ -35,18 +35,17 @@ static Buffer copy_section(const Elf *object, unsigned section)
 }
 
 /* The new contents go at the file's end, so that nothing else moves within it. */
-static void replace_section(Elf *object, unsigned section, const Buffer *contents)
+static void replace_section(Elf *object, Buffer *file, unsigned section, const Buffer *contents)
 {
     size_t start = align_up(object->size_bytes, sizeof(Elf64_Addr));
     object->sections[section].sh_offset = start;
     object->sections[section].sh_size = contents->count;
-    Buffer file = {object->bytes, object->size_bytes, object->size_bytes};
-    put_bytes(&file, NULL, start - file.count);
-    put_bytes(&file, contents->at, contents->count);
-    open_elf(object, file.at, file.count);
+    put_bytes(file, NULL, start - file->count);
+    put_bytes(file, contents->at, contents->count);
+    open_elf(object, file->at, file->count);
 }
 
-void add_aliases(Elf *object)
+void add_aliases(Elf *object, Buffer *file)
 {
     unsigned table_section = find_section(object, ".symtab");
     unsigned names_section = object->sections[table_section].sh_link;
@@ -64,8 +63,8 @@ void add_aliases(Elf *object)
         free(alias);
     }
     if (table.count > symbols.count * sizeof(Elf64_Sym)) {
-        replace_section(object, table_section, &table);
-        replace_section(object, names_section, &names);
+        replace_section(object, file, table_section, &table);
+        replace_section(object, file, names_section, &names);
     }
     free(table.at);
     free(names.at);

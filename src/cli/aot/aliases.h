@@ -8,7 +8,7 @@
 
 /* The symbol's own name if that is safe to call it by, and otherwise its alias. In new memory. */
 char *assembler_name(const char *symbol);
-/* Adds the aliases to an object file that lies in memory from malloc. Its bytes may move. */
-void add_aliases(Elf *object);
+/* Adds the aliases to an object, which is a view of `file`. Its bytes may move. */
+void add_aliases(Elf *object, Buffer *file);
 
 #endif

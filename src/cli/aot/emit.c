@@ -25,15 +25,15 @@ static const char *cpu_needed(const Elf *object, const char *level)
     return level;
 }
 
-Program describe_program(const Flags *flags, const tjit_context *context, Buffer object,
+Program describe_program(const Flags *flags, const tjit_context *context, Buffer *object,
                          const Entry *entry)
 {
     Program program = {
         .machine = machine_named(flags->target), .libraries = flags->libraries, .entry = entry};
-    if (!open_elf(&program.object, object.at, object.count))
+    if (!open_elf(&program.object, object->at, object->count))
         fail("the program's object file is damaged, which is a bug in mlir-tjit");
     if (!entry)
-        add_aliases(&program.object);
+        add_aliases(&program.object, object);
     program.cpu = cpu_needed(&program.object, tjit_context_cpu(context));
     return program;
 }

@@ -5,8 +5,8 @@
 #include "cli/aot/link.h"
 #include "cli/flags.h"
 
-/* Takes over `object`. `entry` has been checked, or is NULL if the result is not an executable. */
-Program describe_program(const Flags *flags, const tjit_context *context, Buffer object,
+/* `object` may grow. `entry` has been checked, or is NULL if the result is not an executable. */
+Program describe_program(const Flags *flags, const tjit_context *context, Buffer *object,
                          const Entry *entry);
 
 /* Writes the files of -o. */
