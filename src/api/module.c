@@ -1,6 +1,7 @@
 /* Copies out of the compiler's arenas what a module's user can still ask for. */
 #include "api/module.h"
 
+#include "support/pool.h"
 #include "support/profile.h"
 #include "support/support.h"
 
@@ -222,6 +223,7 @@ tjit_module *tj_loaded_create(const Module *module, const ReadResult *read,
     if (module->thread_descriptors)
         loaded->thread_locals = (ThreadLocal *)addresses[module->thread_descriptors];
     add_exports(loaded, next, module, read, addresses, spells_all);
+    tj_pool_hold();
     return loaded;
 }
 
@@ -272,6 +274,8 @@ void tjit_module_free(tjit_module *module)
     if (!module)
         return;
     tjit_module_finalize(module);
+    tj_pool_let_go(); /* a thread that ends may still run the module's code */
+    tj_support_free_private_copies(module->memory.data, module->memory.data_bytes);
     run_exit_handlers(module);
     if (module->thread_locals)
         tj_release_thread_locals(module->thread_locals, module->num_thread_locals);

@@ -69,14 +69,30 @@ static bool is_trusted(const struct stat *status)
            !(status->st_mode & (S_IWGRP | S_IWOTH));
 }
 
+static bool is_open(const Folder *folder)
+{
+    return folder->fd >= 0 && tj_fd_holds(folder->fd, folder->id);
+}
+
+static int open_inside(const Folder *folder, const char *file, int flags)
+{
+    return folder->fd < 0 ? -1 : tj_fd_raise(openat(folder->fd, file, flags | O_CLOEXEC, 0644));
+}
+
 bool tj_folder_open(Folder *folder, bool create, Diag *diag)
 {
-    errno = ENOENT;
-    if (folder->fd >= 0 || !folder->path[0] || (create && !make_folders(folder->path)))
+    if (is_open(folder))
         return true;
-    folder->fd = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    folder->fd = -1;
+    errno = ENOENT;
+    if (!folder->path[0] || (create && !make_folders(folder->path)))
+        return true;
+    folder->fd = tj_fd_raise(open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (folder->fd < 0)
+        return true;
+    folder->id = tj_file_id(folder->fd);
     struct stat status;
-    if (folder->fd < 0 || (fstat(folder->fd, &status) == 0 && is_trusted(&status)))
+    if (fstat(folder->fd, &status) == 0 && is_trusted(&status))
         return true;
     tj_folder_close(folder);
     return tj_fail(diag, TJIT_ERR_STORE, TJ_NO_SOURCE,
@@ -88,7 +104,7 @@ bool tj_folder_open(Folder *folder, bool create, Diag *diag)
 void tj_folder_close(Folder *folder)
 {
     if (folder->fd >= 0)
-        close(folder->fd);
+        tj_fd_close_kept(folder->fd, folder->id);
     folder->fd = -1;
 }
 
@@ -128,7 +144,7 @@ Loaded tj_folder_load(const Folder *folder, uint64_t name, Contents *out)
 {
     char file[NAME_BYTES];
     spell_name(file, name);
-    int fd = folder->fd < 0 ? -1 : openat(folder->fd, file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = open_inside(folder, file, O_RDONLY | O_NONBLOCK);
     if (fd < 0)
         return LOADED_NOTHING;
     struct stat status;
@@ -175,7 +191,7 @@ bool tj_folder_save(const Folder *folder, uint64_t name, const Record *record)
     spell_name(file, name);
     clock_gettime(CLOCK_REALTIME, &now);
     snprintf(partial, sizeof partial, "%s.%d.%ld", file, gettid(), now.tv_nsec);
-    int fd = openat(folder->fd, partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    int fd = open_inside(folder, partial, O_WRONLY | O_CREAT | O_EXCL);
     if (fd < 0)
         return false;
     bool written = write_all(fd, (const char *)record, tj_record_size(record));
@@ -189,7 +205,7 @@ bool tj_folder_save(const Folder *folder, uint64_t name, const Record *record)
 
 static DIR *open_listing(const Folder *folder)
 {
-    int fd = folder->fd < 0 ? -1 : openat(folder->fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int fd = is_open(folder) ? open_inside(folder, ".", O_RDONLY | O_DIRECTORY) : -1;
     DIR *listing = fd < 0 ? NULL : fdopendir(fd);
     if (!listing && fd >= 0)
         close(fd);
@@ -262,9 +278,20 @@ double tj_positive_setting(const char *name, double otherwise)
     return number > 0 && number <= 1e9 ? number : otherwise;
 }
 
+static double limit_mb(double otherwise)
+{
+    return tj_positive_setting("TJIT_STORE_LIMIT", otherwise);
+}
+
 uint64_t tj_folder_limit_bytes(void)
 {
-    return (uint64_t)(tj_positive_setting("TJIT_STORE_LIMIT", DEFAULT_LIMIT_MB) * 0x1p20);
+    return (uint64_t)(limit_mb(DEFAULT_LIMIT_MB) * 0x1p20);
+}
+
+/* The default limit gives way, or a large model would be rewritten at every run. */
+bool tj_folder_admits(uint64_t size_bytes)
+{
+    return limit_mb(0) == 0 || size_bytes <= tj_folder_limit_bytes();
 }
 
 typedef struct Use {
@@ -304,6 +331,24 @@ static bool remove_file(const Folder *folder, const char *file)
     return unlinkat(folder->fd, file, 0) == 0 || errno == ENOENT;
 }
 
+typedef struct Room {
+    uint64_t limit_bytes, left_bytes;
+    bool has_oversized;
+} Room;
+
+/* A record that goes takes no room, and so takes no older one with it. */
+static bool take_room(Room *room, uint64_t size_bytes)
+{
+    if (size_bytes <= room->left_bytes) {
+        room->left_bytes -= size_bytes;
+        return true;
+    }
+    if (size_bytes <= room->limit_bytes || room->has_oversized || !tj_folder_admits(size_bytes))
+        return false;
+    room->has_oversized = true;
+    return true;
+}
+
 bool tj_folder_trim(const Folder *folder, uint64_t limit_bytes)
 {
     DIR *listing = open_listing(folder);
@@ -324,10 +369,9 @@ bool tj_folder_trim(const Folder *folder, uint64_t limit_bytes)
     closedir(listing);
     if (uses.count)
         qsort(uses.at, uses.count, sizeof *uses.at, newest_first);
-    uint64_t total_bytes = 0;
+    Room room = {limit_bytes, limit_bytes, false};
     for (size_t i = 0; ok && i < uses.count; i++) {
-        total_bytes += uses.at[i].size_bytes;
-        if (total_bytes < limit_bytes)
+        if (limit_bytes && take_room(&room, uses.at[i].size_bytes))
             continue;
         char file[NAME_BYTES];
         spell_name(file, uses.at[i].name);
