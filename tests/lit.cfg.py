@@ -24,7 +24,7 @@ emulator = "" if native else f"qemu-{target}"
 
 config.name = f"{target}-O{level}"
 config.test_format = lit.formats.ShTest()
-config.suffixes = [".mlir", ".test", ".c"]
+config.suffixes = [".mlir", ".test", ".c", ".cpp"]
 config.excludes = ["Inputs", "bin", "unit"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(output)
@@ -42,6 +42,7 @@ config.environment.update(
 )
 config.substitutions += [
     ("%compare-c", f"compare-c {target} {build}/tests/c-programs"),
+    ("%compare-forms", f"compare-forms {target} %t"),
     ("%target", target),
     ("%cxx", "g++" if native else f"{target}-linux-gnu-g++"),
     ("%cc", "gcc" if native else f"{target}-linux-gnu-gcc"),
