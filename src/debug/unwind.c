@@ -116,11 +116,15 @@ static void add_function(Writer *writer, const FrameRecord *record)
     close_entry(arena, table, start);
 }
 
+/* LLVM's unwinder reads on only while each function follows its own common entry. */
 static Bytes write_table(Writer *writer)
 {
+    const Image *image = writer->image;
     add_common_entry(writer, 0);
-    for (uint32_t i = 0; i < writer->image->frames.count; i++)
-        add_function(writer, &writer->image->frames.at[i]);
+    for (int catches = 0; catches <= (image->catch_tables != 0); catches++)
+        for (uint32_t i = 0; i < image->frames.count; i++)
+            if ((image->frames.at[i].first_site != image->frames.at[i].end_site) == catches)
+                add_function(writer, &image->frames.at[i]);
     return writer->table;
 }
 

@@ -197,14 +197,49 @@ llvm.mlir.alias external @a : i32 {
 llvm.func @f()
 llvm.mlir.global_ctors ctors = [@f], priorities = [], data = []
 
-//--- exceptions
-// CHECK: :3:3: error: 'llvm.invoke' is not supported; compile the program with -fno-exceptions
+//--- no-landing-pad
+// CHECK: :2:1: error: 'llvm.func' has an 'llvm.invoke' that unwinds to a block with no 'llvm.landingpad'
 llvm.func @f(%p: !llvm.ptr) attributes {personality = @f} {
-  llvm.invoke @f(%p) to ^done unwind ^caught : (!llvm.ptr) -> ()
+  llvm.invoke @f(%p) to ^done unwind ^done : (!llvm.ptr) -> ()
+^done:
+  llvm.return
+}
+
+//--- no-personality
+// CHECK: :5:8: error: 'llvm.landingpad' needs to be in an 'llvm.func' with a personality
+llvm.func @f() {
+  llvm.invoke @f() to ^done unwind ^caught : () -> ()
 ^caught:
   %0 = llvm.landingpad cleanup : !llvm.struct<(ptr, i32)>
   llvm.resume %0 : !llvm.struct<(ptr, i32)>
 ^done:
+  llvm.return
+}
+
+//--- result-of-a-throw
+// CHECK: :6:15: error: %0 does not dominate this use
+llvm.func @f() -> i32 attributes {personality = @f} {
+  %0 = llvm.invoke @f() to ^done unwind ^caught : () -> i32
+^caught:
+  %1 = llvm.landingpad cleanup : !llvm.struct<(ptr, i32)>
+  llvm.return %0 : i32
+^done:
+  llvm.return %0 : i32
+}
+
+//--- work-after-tail-call
+// CHECK: :3:8: error: a 'musttail' call must be followed by the return of its result
+llvm.func @f(%a: i32) -> i32 {
+  %0 = llvm.call musttail @f(%a) : (i32) -> i32
+  %1 = llvm.add %0, %a : i32
+  llvm.return %1 : i32
+}
+
+//--- tail-call-across-conventions
+// CHECK: :4:3: error: 'llvm.call' cannot be a 'musttail' call: the caller has another calling convention
+llvm.func preserve_nonecc @g()
+llvm.func @f() {
+  llvm.call preserve_nonecc musttail @g() : () -> ()
   llvm.return
 }
 

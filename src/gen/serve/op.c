@@ -4,6 +4,7 @@
 #include "gen/serve/kernel/kernel.h"
 #include "gen/serve/linalg.h"
 
+#include <mlir-c/Dialect/LLVM.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -34,7 +35,11 @@ bool tj_isolate(Session *session, MlirStringRef spelling, Buffer *source, Isolat
 
 bool tj_return_results(const Isolated *isolated)
 {
-    Buffer results = tj_results_of(isolated->op);
+    MlirType nothing = mlirLLVMVoidTypeGet(mlirModuleGetContext(isolated->module));
+    bool is_void =
+        mlirOperationGetNumResults(isolated->op) == 1 &&
+        mlirTypeEqual(mlirValueGetType(mlirOperationGetResult(isolated->op, 0)), nothing);
+    Buffer results = is_void ? (Buffer){0} : tj_results_of(isolated->op);
     mlirOperationSetOperands(mlirOperationGetNextInBlock(isolated->op),
                              (intptr_t)BUFFER_COUNT(results, MlirValue),
                              BUFFER_ITEMS(results, MlirValue));

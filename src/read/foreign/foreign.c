@@ -110,30 +110,35 @@ static bool read_as_spelled(Spelling *spelling, Operation *op)
                                              : tj_use_spelling(spelling, op);
 }
 
-/* MLIR's importer gives assembly a result of this type, which no function can return. */
-static bool drop_void_result(Spelling *spelling)
+static bool ends_with(Chars key, const char *end)
 {
-    static const char result[] = "{ %r:1 = ";
-    static const char type[] = "!llvm.void }";
-    Chars old = spelling->key;
-    const char *name = memmem(old.at, old.count, result, strlen(result));
-    const char *end = old.at + old.count - strlen(type);
-    if (old.count < strlen(type) || memcmp(end, type, strlen(type)) != 0)
-        return false;
-    const char *rest = name ? name + strlen(result) : old.at;
+    return key.count >= strlen(end) &&
+           memcmp(key.at + key.count - strlen(end), end, strlen(end)) == 0;
+}
+
+/* MLIR puts the attributes of assembly's operands in the right places only if it has a result, if
+ * only a void one. The generator returns nothing for that. */
+static bool spell_void_result(Spelling *spelling, const char *ending)
+{
     Reader *r = spelling->r;
+    Chars old = spelling->key;
+    const char *body = (const char *)memchr(old.at, '{', old.count) + strlen("{ ");
+    const char *name = *body == '%' ? body + strlen("%r:1 = ") : body;
     spelling->key = (Chars){0};
-    return tj_add_to_key(r, &spelling->key, old.at,
-                         name ? (size_t)(name - old.at) + strlen("{ ") : 0) &&
-           tj_add_to_key(r, &spelling->key, rest, (size_t)(end - rest)) &&
-           tj_add_to_key(r, &spelling->key, "() }", strlen("() }"));
+    return tj_add_to_key(r, &spelling->key, old.at, (size_t)(body - old.at)) &&
+           tj_add_to_key(r, &spelling->key, "%void = ", strlen("%void = ")) &&
+           tj_add_to_key(r, &spelling->key, name,
+                         (size_t)(old.at + old.count - strlen(ending) - name)) &&
+           tj_add_to_key(r, &spelling->key, "!llvm.void }", strlen("!llvm.void }"));
 }
 
 /* Constants join the key only if the op needs them, since each then has a template of its own. */
-static bool read_machine_op(Spelling *spelling, Operation *op)
+static bool read_machine_op(Spelling *spelling, Operation *op, bool is_assembly)
 {
     Reader *r = spelling->r;
-    bool is_void = drop_void_result(spelling);
+    bool is_void = is_assembly && ends_with(spelling->key, "!llvm.void }");
+    if (is_void || (is_assembly && ends_with(spelling->key, "() }")))
+        spell_void_result(spelling, is_void ? "!llvm.void }" : "() }");
     Question question = tj_question_of(spelling);
     const Answer *answer =
         tj_failed(r->diag) ? NULL : tj_store_ask(r->module->store, &question, r->diag);
@@ -169,7 +174,7 @@ static bool read_op(Spelling *spelling, Operation *op, Text name)
     if ((starts_with(name, "llvm.intr.") ||
          tj_word_index(name, "llvm.inline_asm llvm.call_intrinsic") >= 0) &&
         !tj_is_scalable_spelling(spelling))
-        return read_machine_op(spelling, op);
+        return read_machine_op(spelling, op, tj_text_is(name, "llvm.inline_asm"));
     if (!spelling->regions.count)
         return read_as_spelled(spelling, op);
     return tj_spell(spelling, "recipe ", SPELL_OUTLINE) && tj_expand_recipe(spelling, op);
