@@ -4,7 +4,6 @@
 #include "gen/serve/kernel/kernel.h"
 #include "gen/serve/linalg.h"
 
-#include <mlir-c/Dialect/LLVM.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -35,7 +34,8 @@ bool tj_isolate(Session *session, MlirStringRef spelling, Buffer *source, Isolat
 
 bool tj_return_results(const Isolated *isolated)
 {
-    MlirType nothing = mlirLLVMVoidTypeGet(mlirModuleGetContext(isolated->module));
+    MlirType nothing =
+        mlirTypeParseGet(mlirModuleGetContext(isolated->module), tj_ref("!llvm.void"));
     bool is_void =
         mlirOperationGetNumResults(isolated->op) == 1 &&
         mlirTypeEqual(mlirValueGetType(mlirOperationGetResult(isolated->op, 0)), nothing);

@@ -132,6 +132,22 @@ static bool spell_void_result(Spelling *spelling, const char *ending)
            tj_add_to_key(r, &spelling->key, "!llvm.void }", strlen("!llvm.void }"));
 }
 
+/* LLVM may also end the generator over an operand that is not constant, which no store remembers.
+ */
+static bool needs_constants(const Spelling *plain, const Spelling *with_constants)
+{
+    Reader *r = plain->r;
+    Question question = tj_question_of(with_constants);
+    question.only_if_kept = true;
+    if (tj_store_ask(r->module->store, &question, r->diag) || tj_failed(r->diag))
+        return true;
+    question = tj_question_of(plain);
+    const Answer *answer = tj_store_ask(r->module->store, &question, r->diag);
+    if (r->diag->status == TJIT_ERR_GENERATOR)
+        r->diag->status = TJIT_OK;
+    return !answer || answer->kind != ANSWER_TEMPLATE;
+}
+
 /* Constants join the key only if the op needs them, since each then has a template of its own. */
 static bool read_machine_op(Spelling *spelling, Operation *op, bool is_assembly)
 {
@@ -139,14 +155,12 @@ static bool read_machine_op(Spelling *spelling, Operation *op, bool is_assembly)
     bool is_void = is_assembly && ends_with(spelling->key, "!llvm.void }");
     if (is_void || (is_assembly && ends_with(spelling->key, "() }")))
         spell_void_result(spelling, is_void ? "!llvm.void }" : "() }");
-    Question question = tj_question_of(spelling);
-    const Answer *answer =
-        tj_failed(r->diag) ? NULL : tj_store_ask(r->module->store, &question, r->diag);
-    if (!answer)
-        return false;
-    if (answer->kind != ANSWER_TEMPLATE)
-        tj_spell_constants(spelling, NULL);
-    return tj_use_spelling(spelling, op) && (!is_void || tj_result(r, op, tj_undef(r, r->none)));
+    Spelling with_constants = *spelling;
+    if (!tj_failed(r->diag) && tj_spell_constants(&with_constants, NULL) &&
+        needs_constants(spelling, &with_constants))
+        *spelling = with_constants;
+    return !tj_failed(r->diag) && tj_use_spelling(spelling, op) &&
+           (!is_void || tj_result(r, op, tj_undef(r, r->none)));
 }
 
 static bool names_a_symbol(const char *at)

@@ -5,6 +5,7 @@ replaced by constants and the program stays valid, which is all that reduction n
 """
 
 import math
+import random
 import struct
 from contextlib import contextmanager
 from functools import cache
@@ -88,8 +89,8 @@ def arrow(types):
 class Dice:
     """Only `random()` and `getrandbits()` are used: they are fast, and the same in any Python."""
 
-    def __init__(self, random):
-        self.uniform, self.bits = random.random, random.getrandbits
+    def __init__(self, source):
+        self.uniform, self.bits = source.random, source.getrandbits
 
     def chance(self, probability):
         return self.uniform() < probability
@@ -117,8 +118,10 @@ class Dice:
 
 
 class Builder(Dice):
-    def __init__(self, random):
-        super().__init__(random)
+    def __init__(self, seed):
+        super().__init__(random.Random(seed))
+        # For disguises, which so leave the rest of a seed's program as it is.
+        self.side = Dice(random.Random(f"side {seed}"))
         self.root = Statement()
         self.line = self.root.parts.append
         self.count = 0  # of values so far

@@ -3,6 +3,7 @@
 from functools import partial
 
 from .builder import I1, I8, I16, I32, I64
+from .disguises import with_frozen
 from .scalars import INT_OPS, INT_PREDICATES, SHIFTS
 from .scalars import condition, division, is_divisor, is_scalar_integer, shift_count
 
@@ -26,7 +27,7 @@ def chain(b):
     """Each op's one use is the next."""
     value = b.pick(b.any_type(is_scalar_integer), 0)
     for _ in range(b.between(2, 4)):
-        value = step(b, value)
+        value = with_frozen(b, step(b, value))
     if b.chance(0.25):
         return [b.compare(b.one_of(INT_PREDICATES), value, b.any_constant(value.type))]
     return [value]

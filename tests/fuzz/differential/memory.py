@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from .builder import I8, I32, I64, INDEX, type_of
 from .checksum import observe_memory
+from .disguises import through_integers
 from .idioms import either
 from .scalars import INT_OPS, condition, without_nan
 
@@ -41,7 +42,8 @@ class Pointer:
         if index.type == INDEX or b.chance(0.6):
             index = b.resize(index, I64, b.chance(0.8))
         types = f"(!llvm.ptr, {index.type}) -> !llvm.ptr, {self.element}"
-        return b.op("!llvm.ptr", f"llvm.getelementptr inbounds {self.value}[{index}] : {types}")
+        place = b.op("!llvm.ptr", f"llvm.getelementptr inbounds {self.value}[{index}] : {types}")
+        return through_integers(b, place)
 
     def load(self, b, index, type_=None):
         type_, place = type_ or self.element, self.place(b, index)
@@ -217,6 +219,7 @@ def access_variable(b):
     if b.chance(0.05):
         other = b.one_of([place for other, place in b.variables if other == type_])
         place = b.op(None, f"llvm.select {condition(b)}, {place}, {other} : i1, !llvm.ptr")
+    place = through_integers(b, place)
     volatile = "volatile " * b.chance(0.03)
     if b.chance(0.5):
         return [b.op(type_, f"llvm.load {volatile}{place} : !llvm.ptr -> {type_}")]

@@ -1,7 +1,6 @@
 """Whole programs from our own generator. They mean the same on both targets, so that the host's
 stock MLIR and LLVM give the answer for either."""
 
-import random
 import re
 import tempfile
 from functools import cached_property
@@ -93,7 +92,7 @@ class Programs(Kind):
 
     def generate(self, seed):
         """Defines @programSEED, and the functions that it calls."""
-        b = Builder(random.Random(seed))
+        b = Builder(seed)
         b.types = [type_of(name) for name in b.shuffled(NATIVE)[: b.between(1, 5)]]
         for feature, types in FEATURES.items():
             chosen = [b.one_of(types) for _ in range(b.one_of(COUNTS[feature]))]

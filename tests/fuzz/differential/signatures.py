@@ -17,12 +17,25 @@ INTEGERS = ["_Bool", "signed char", "unsigned char", "short", "unsigned short", 
 WORDS = ["int", "long", "long", "char *"]
 FLOATS = ["float", "double"]
 RARE = ["long double", "__int128", "_Float16", "_Complex float", "_Complex double"]
-VECTORS = {"floats2": ("float", 2), "floats4": ("float", 4), "longs2": ("long", 2)}
+VECTORS = {
+    "floats2": ("float", 2),
+    "floats4": ("float", 4),
+    "longs2": ("long", 2),
+    "bytes8": ("signed char", 8),
+    "shorts4": ("short", 4),
+    "ints2": ("int", 2),
+    "longs1": ("long", 1),
+    "halves4": ("_Float16", 4),
+}
 PROMOTED = [*INTEGERS[:5], "float", "_Float16"]  # these cannot follow an ellipsis
 
 HEAD = """
 typedef float floats2 __attribute__((vector_size(8))), floats4 __attribute__((vector_size(16)));
-typedef long longs2 __attribute__((vector_size(16)));
+typedef long longs2 __attribute__((vector_size(16))), longs1 __attribute__((vector_size(8)));
+typedef signed char bytes8 __attribute__((vector_size(8)));
+typedef short shorts4 __attribute__((vector_size(8)));
+typedef int ints2 __attribute__((vector_size(8)));
+typedef _Float16 halves4 __attribute__((vector_size(8)));
 int printf(const char *, ...);
 #ifdef __clang__
 #define OURS(name) jit_##name
@@ -127,7 +140,8 @@ class Signature(Statement):
         self.seed, self.num_structs = seed, 0
         dice = self.dice = Dice(random.Random(seed))
         everything = [*INTEGERS, *WORDS, *FLOATS * 3, *RARE, *VECTORS]
-        self.scalars = dice.one_of([everything] * 3 + [INTEGERS + WORDS, FLOATS, WORDS + FLOATS])
+        families = [INTEGERS + WORDS, FLOATS, WORDS + FLOATS, ["_Float16"], [*VECTORS, "_Float16"]]
+        self.scalars = dice.one_of([everything] * 3 + families)
         self.struct_chance = dice.one_of([0, 0.2, 0.6])
         count = dice.between(0, dice.one_of([4, 12, 24]))
         first_variadic = dice.between(1, count + 1) if dice.chance(0.25) else count
