@@ -2,6 +2,7 @@
 #include "flags.h"
 
 #include "files.h"
+#include "llvm_flags.h"
 #include "report.h"
 #include "store.h"
 
@@ -20,7 +21,7 @@ typedef struct Flag {
     const char *value_name; /* NULL for a switch */
     void (*take)(Parser *parser, void *field, const char *value);
     size_t field;
-    const char *help; /* NULL for another spelling */
+    const char *help; /* NULL for one that --help leaves out */
 } Flag;
 
 static void show_help(Parser *parser, void *field, const char *value);
@@ -154,6 +155,15 @@ static void take_emit(Parser *parser, void *field, const char *value)
     *(Emit *)field = *value == 'o' ? EMIT_OBJECT : *value == 's' ? EMIT_SHARED : EMIT_EXECUTABLE;
 }
 
+static void take_matrix_layout(Parser *parser, void *field, const char *value)
+{
+    (void)field;
+    if (strcmp(value, "column-major") != 0)
+        fail("'%s': LLVM's matrix intrinsics are always column-major here; for row-major data, "
+             "swap rows with columns, and the operands of each product",
+             parser->word);
+}
+
 static void take_count(Parser *parser, void *field, const char *value)
 {
     char *end;
@@ -196,6 +206,7 @@ static const Flag table[] = {
     {"mattr", "+A,-B", take_features, FIELD(features), "removing a feature selects the baseline; adds AArch64's to --cpu"},
     {"no-implicit-module", NULL, take_switch, FIELD(no_implicit_module), "the input must be one module"},
     {"link-nested-modules", NULL, take_nothing, 0, "accepted: nested modules are always linked"},
+    {"matrix-default-layout", "column-major", take_matrix_layout, 0, NULL},
     {"dump-object-file", NULL, take_switch, FIELD(dump_object_file), "write a relocatable ELF object"},
     {"object-filename", "FILE", take_text, FIELD(object_filename), "its name (default: the input's, plus .o)"},
     {"dump", "ir|asm", take_dumps, FIELD(dumps), "print the IR as passes change it, or the code"},
@@ -225,6 +236,36 @@ static void show_help(Parser *parser, void *field, const char *value)
     exit(EXIT_SUCCESS);
 }
 
+static noreturn void refuse_flag(const Parser *parser)
+{
+    Nearest nearest = {.word = parser->name, .length = parser->name_length};
+    offer_run_flags(&nearest);
+    for (const Flag *flag = table; flag->name; flag++)
+        tj_nearest_offer(&nearest, flag->name, strlen(flag->name));
+    offer_llvm_flags(&nearest);
+    fail_unknown_flag(parser->word, &nearest);
+}
+
+static void ignore_llvm_flag(Parser *parser, void *field, const char *value)
+{
+    (void)field, (void)value;
+    warn("ignoring '%s', a flag of LLVM's that cannot change a result", parser->word);
+}
+
+static const Flag *find_flag(const Parser *parser)
+{
+    static const Flag llvm_flags[] = {
+        [HARMLESS_SWITCH] = {.take = ignore_llvm_flag},
+        [HARMLESS_WITH_VALUE] = {.value_name = "VALUE", .take = ignore_llvm_flag}};
+    for (const Flag *flag = table; flag->name; flag++)
+        if (is_one_of(parser->name, parser->name_length, flag->name))
+            return flag;
+    LlvmFlag kind = find_llvm_flag(parser->name, parser->name_length);
+    if (kind == NOT_HARMLESS)
+        refuse_flag(parser);
+    return &llvm_flags[kind];
+}
+
 /* Returns how many further words it took. */
 static int take_flag(Flags *flags, char **words)
 {
@@ -234,13 +275,7 @@ static int take_flag(Flags *flags, char **words)
     Parser parser = {.word = words[0]};
     parser.name = parser.word + (parser.word[1] == '-' ? 2 : 1);
     parser.name_length = strcspn(parser.name, "=");
-    const Flag *flag = table;
-    while (flag->name && !is_one_of(parser.name, parser.name_length, flag->name))
-        flag++;
-    if (!flag->name) {
-        warn("ignoring the unknown flag '%s'", parser.word);
-        return 0;
-    }
+    const Flag *flag = find_flag(&parser);
     const char *value =
         parser.name[parser.name_length] ? parser.name + parser.name_length + 1 : NULL;
     bool takes_next = flag->value_name && !value;

@@ -104,6 +104,18 @@ void show_run_flags(void)
         printf("  --%s%-*s%s\n", flag->name, 26 - (int)strlen(flag->name), flag->value, flag->help);
 }
 
+void offer_run_flags(Nearest *nearest)
+{
+    for (const RunFlag *flag = table; flag->name; flag++)
+        tj_nearest_offer(nearest, flag->name, strlen(flag->name));
+}
+
+void fail_unknown_flag(const char *word, const Nearest *nearest)
+{
+    fail("unknown flag '%s'; did you mean '%s%.*s'? See --help", word,
+         nearest->name_length > 2 ? "--" : "-", (int)nearest->name_length, nearest->name);
+}
+
 int take_run_flag(RunOptions *options, char **words)
 {
     if (words[0][0] != '-')

@@ -2,8 +2,11 @@
 #ifndef TJ_CLI_RUN_OPTIONS_H
 #define TJ_CLI_RUN_OPTIONS_H
 
+#include "base/nearest.h"
+
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdnoreturn.h>
 
 typedef struct Strings {
     const char **at;
@@ -30,6 +33,8 @@ typedef struct RunOptions {
 /* Returns how many words it took, or 0 if the first is not one of these flags. */
 int take_run_flag(RunOptions *options, char **words);
 void show_run_flags(void);
+void offer_run_flags(Nearest *nearest);
+noreturn void fail_unknown_flag(const char *word, const Nearest *nearest);
 
 /* Whether any flag was given that means nothing unless the program runs. */
 static inline bool wants_data(const RunOptions *options)

@@ -49,6 +49,14 @@ static noreturn void show_help(const char *name)
     exit(EXIT_SUCCESS);
 }
 
+static noreturn void refuse_flag(const char *word)
+{
+    Nearest nearest = {.word = word + 2, .length = strcspn(word + 2, "=")};
+    offer_run_flags(&nearest);
+    tj_nearest_offer(&nearest, "help", strlen("help"));
+    fail_unknown_flag(word, &nearest);
+}
+
 /* Moves ARGS to the front of `argv`. Any word that is not a flag is one, such as -1. */
 static int take_flags(RunOptions *options, int argc, char **argv)
 {
@@ -65,7 +73,7 @@ static int take_flags(RunOptions *options, int argc, char **argv)
         else if (strcmp(argv[i], "--help") == 0)
             show_help(argv[0]);
         else
-            fail("unknown flag '%s'; see --help", argv[i]);
+            refuse_flag(argv[i]);
     }
     argv[count] = NULL;
     return count;

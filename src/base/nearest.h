@@ -1,0 +1,19 @@
+/* Finds the name that a mistyped word was most likely meant to be. */
+#ifndef TJ_BASE_NEAREST_H
+#define TJ_BASE_NEAREST_H
+
+#include <stddef.h>
+
+/* Set `word` and `length`, leave the rest zero, and offer each known name. */
+typedef struct Nearest {
+    const char *word;
+    size_t length;
+    const char *name; /* the nearest so far, and the first of equals; NULL before any */
+    size_t name_length;
+    size_t distance; /* characters added, dropped or changed, and neighbours swapped */
+} Nearest;
+
+/* `name` is kept, not copied. */
+void tj_nearest_offer(Nearest *nearest, const char *name, size_t length);
+
+#endif
