@@ -160,7 +160,10 @@ enum {
      * tjit_packed_function, if it can have one. */
     TJIT_COMPILE_INTERFACE = 64,
     /* The code counts and times its functions, loops and kernels, for tjit_module_profile(). */
-    TJIT_COMPILE_PROFILE = 128
+    TJIT_COMPILE_PROFILE = 128,
+    /* As for mlir-runner, every op must already be lowered, once any --pass-pipeline has run, and
+     * the `entry` must be in the outermost module. */
+    TJIT_COMPILE_STRICT = 256
 };
 
 typedef enum tjit_dump {

@@ -18,7 +18,7 @@ _Static_assert((int)TJIT_TEXT_PADDING >= (int)TEXT_PADDING, "the reader looks th
 enum {
     KNOWN_FLAGS = TJIT_COMPILE_PADDED | TJIT_COMPILE_ONLY | TJIT_COMPILE_EXPLICIT_MODULE |
                   TJIT_COMPILE_GDB | TJIT_COMPILE_PERF_MAP | TJIT_COMPILE_INTERFACE |
-                  TJIT_COMPILE_PROFILE | TJIT_COMPILE_PLACES,
+                  TJIT_COMPILE_PROFILE | TJIT_COMPILE_PLACES | TJIT_COMPILE_STRICT,
     KNOWN_DUMPS = TJIT_DUMP_IR | TJIT_DUMP_ASM | TJIT_DUMP_OBJECT,
 };
 
@@ -117,6 +117,7 @@ static bool read_module(Compilation *c)
                            .length = c->source.length,
                            .is_padded = c->options.flags & TJIT_COMPILE_PADDED,
                            .needs_module = c->options.flags & TJIT_COMPILE_EXPLICIT_MODULE,
+                           .is_strict = c->options.flags & TJIT_COMPILE_STRICT,
                            .has_fma = tj_context_has_fma(context),
                            .known_ops = &context->known_ops};
     bool is_rewritten = false;
@@ -136,12 +137,12 @@ static bool keep_entry(Compilation *c)
     if (!name)
         return true;
     SymbolId id = tj_read_find_function(&c->module, name, strlen(name));
-    if (id) {
+    SymbolId outer = tj_module_find_symbol(&c->module, name, strlen(name));
+    if (id && (id == outer || !(c->options.flags & TJIT_COMPILE_STRICT))) {
         c->module.symbols.at[id].flags |= SYMBOL_KEEP;
         return true;
     }
-    id = tj_module_find_symbol(&c->module, name, strlen(name));
-    return tj_fail(c->module.diag, TJIT_ERR_SYMBOL, id ? c->module.symbols.at[id].source : 0,
+    return tj_fail(c->module.diag, TJIT_ERR_SYMBOL, outer ? c->module.symbols.at[outer].source : 0,
                    "entry point not found: define a function '@%s', or name another with -e", name);
 }
 

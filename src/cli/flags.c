@@ -5,6 +5,7 @@
 #include "llvm_flags.h"
 #include "report.h"
 #include "store.h"
+#include "strict.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -99,13 +100,6 @@ static void take_level(Parser *parser, void *field, const char *value)
         *level = named;
 }
 
-static void take_result(Parser *parser, void *field, const char *value)
-{
-    if (!is_one_of(value, strlen(value), "void i32 i64 f32 f64 exit"))
-        fail("unsupported function type '%s'; use void, i32, i64, f32, f64 or exit", value);
-    take_text(parser, field, value);
-}
-
 static void take_target(Parser *parser, void *field, const char *value)
 {
     if (is_one_of(value, strlen(value), "x86-64 amd64"))
@@ -178,7 +172,7 @@ static void take_count(Parser *parser, void *field, const char *value)
 // clang-format off
 static const Flag table[] = {
     {"e", "NAME", take_text, FIELD(entry), "the function to call (default: main)"},
-    {"entry-point-result", "TYPE", take_result, FIELD(entry_result), "void, i32, i64, f32, f64, or exit (default: by signature)"},
+    {"entry-point-result", "TYPE", take_text, FIELD(entry_result), "void, i32, i64, f32, f64, or exit (default: by signature)"},
     {"shared-libs", "A,B", take_list, FIELD(libraries), "libraries that supply external symbols"},
     {"O0", NULL, take_level, FIELD(level), "compile fastest, with no passes"},
     {"O1", NULL, take_level, FIELD(level), "run the linear-time passes (default)"},
@@ -192,7 +186,7 @@ static const Flag table[] = {
     {"templates", "FILE", take_list, FIELD(packs), "a pack from mlir-tjit-gen --pack, or MLIR that defines ops"},
     {"load-dialect-plugin", "FILE", take_extension, FIELD(extensions), "an MLIR dialect plug-in for the generator"},
     {"load-pass-plugin", "FILE", take_extension, FIELD(extensions), "an MLIR pass plug-in for the generator"},
-    {"pass-pipeline", "PASSES", take_extension, FIELD(extensions), "the passes that lower a plug-in's dialect"},
+    {"pass-pipeline", "PASSES", take_extension, FIELD(extensions), "MLIR passes to run first, or those that lower a plug-in's dialect"},
     {"o", "FILE", take_text, FIELD(output_file), "write the compiled program, and do not run it"},
     {"emit", "obj|shared|exe", take_emit, FIELD(emit), "what -o writes (default: by .o or .so, else exe)"},
     {"header", "FILE", take_text, FIELD(header), "the C header of -o (default: beside an object or library)"},
@@ -204,6 +198,7 @@ static const Flag table[] = {
     {"cpu", "NAME", take_text, FIELD(cpu), "x86-64 or x86-64-v3; on AArch64 generic, or as generic+sve+sme"},
     {"mcpu", "NAME", take_text, FIELD(cpu), NULL},
     {"mattr", "+A,-B", take_features, FIELD(features), "removing a feature selects the baseline; adds AArch64's to --cpu"},
+    {"strict", NULL, take_switch, FIELD(strict), "refuse what mlir-runner would, such as an op that is not lowered"},
     {"no-implicit-module", NULL, take_switch, FIELD(no_implicit_module), "the input must be one module"},
     {"link-nested-modules", NULL, take_nothing, 0, "accepted: nested modules are always linked"},
     {"matrix-default-layout", "column-major", take_matrix_layout, 0, NULL},
@@ -319,8 +314,18 @@ static void settle_cpu(Flags *flags)
         flags->cpu = join_text(flags->cpu, features->added, strlen(features->added));
 }
 
+static void settle_result(Flags *flags)
+{
+    const char *type = flags->entry_result;
+    if (flags->strict)
+        flags->entry_result = strict_result_type(type);
+    else if (type && !is_one_of(type, strlen(type), "void i32 i64 f32 f64 exit"))
+        fail("unsupported function type '%s'; use void, i32, i64, f32, f64 or exit", type);
+}
+
 static void settle_defaults(Flags *flags)
 {
+    settle_result(flags);
     if (!flags->file)
         flags->file = "-";
     if (!flags->target)

@@ -3,6 +3,7 @@
 #include "cli/fault.h"
 #include "cli/files.h"
 #include "cli/run/profile.h"
+#include "cli/strict.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -28,6 +29,8 @@ static struct {
 /* As in mlir-runner, a library that does not load stops nothing until a symbol is missed. */
 static void report_leniently(void *is_loading, const tjit_diagnostic *diagnostic)
 {
+    if (session.flags.strict)
+        check_strict_diagnostic(diagnostic);
     tjit_diagnostic shown = *diagnostic;
     if (*(const bool *)is_loading)
         shown.severity = TJIT_SEVERITY_WARNING;
@@ -92,7 +95,7 @@ static tjit_module *compile(const Flags *flags, uint32_t dumps, uint64_t more_fl
         .flags = TJIT_COMPILE_PADDED | more_flags | (is_linked(flags) ? 0 : TJIT_COMPILE_ONLY) |
                  (flags->emit ? TJIT_COMPILE_INTERFACE : 0) |
                  (flags->run.profile ? TJIT_COMPILE_PROFILE : 0) |
-                 (flags->gdb ? TJIT_COMPILE_GDB : 0) |
+                 (flags->strict ? TJIT_COMPILE_STRICT : 0) | (flags->gdb ? TJIT_COMPILE_GDB : 0) |
                  (flags->perf_map ? TJIT_COMPILE_PERF_MAP : 0) |
                  (flags->no_implicit_module ? TJIT_COMPILE_EXPLICIT_MODULE : 0),
         .name = session.input.name,
@@ -190,6 +193,8 @@ static void find_entry(Entry *entry, const Flags *flags)
                      .options = &flags->run};
     if (!entry->function)
         fail("entry point not found: '@%s' is not a function", flags->entry);
+    if (flags->strict)
+        check_strict_entry(entry->function, flags->entry_result);
     check_entry(entry);
 }
 

@@ -4,6 +4,7 @@
 #include "read/limits.h"
 #include "read/older/older.h"
 #include "read/scalable/scalable.h"
+#include "read/strict.h"
 #include "read/verify/verify.h"
 
 enum { MAX_PROBES = 8, PREFETCH_BYTES = 1024 };
@@ -379,12 +380,27 @@ TJ_APART static bool read_otherwise(Reader *r, Operation *op, uint32_t num_ops)
     if (!is_foreign)
         tj_op_error(r, "is not well formed");
     bool may_be_older = tj_needs_verifying(r, op->start) && r->result->num_ops == num_ops &&
-                        (!op->def || r->diag->status == TJIT_ERR_INPUT);
+                        !r->options->is_strict && (!op->def || r->diag->status == TJIT_ERR_INPUT);
     Text name = tj_word_at(op->start + (*op->start == '"'));
     const OpDef *older = may_be_older ? tj_find_older_row(name) : NULL;
     if (older && (*op->start != '"' || name.at[name.length] == '"'))
         return read_older(r, op, older);
     return is_foreign && read_foreign(r, op);
+}
+
+TJ_APART static bool check_lowered(Reader *r, const Operation *op)
+{
+    Text name = tj_word_at(op->start + op->is_generic);
+    if (!tj_needs_verifying(r, op->start) || tj_is_word(name.at, "module"))
+        return true;
+    for (const char *at = LOWERED_OPS; *at; at += *at == ' ') {
+        size_t length = strcspn(at, " ");
+        if (strncmp(name.at, at, length) == 0)
+            return true;
+        at += length;
+    }
+    r->result->is_final = true;
+    return tj_error_at(r, op->start, "'%.*s' " NOT_LOWERED, (int)name.length, name.at);
 }
 
 static bool read_named_op(Reader *r, Operation *op)
@@ -395,6 +411,8 @@ static bool read_named_op(Reader *r, Operation *op)
     op->def = find_row(r, name.at, &name.length);
     if (TJ_UNLIKELY(!name.length && !op->is_generic))
         return tj_expected(r, "an op");
+    if (TJ_UNLIKELY(r->options->is_strict) && !check_lowered(r, op))
+        return false;
     if (op->is_generic && name.at[name.length] != '"')
         op->def = NULL;
     clear(op);

@@ -29,6 +29,7 @@ typedef struct ReadOptions {
     bool is_padded;      /* TEXT_PADDING zero bytes follow the text; otherwise it is copied */
     bool has_fma;        /* the CPU that the code is for fuses multiply and add */
     bool needs_module;   /* the text must be one module op, with none implied around it */
+    bool is_strict;      /* the text must be lowered, and in today's syntax */
     bool is_verified;    /* by MLIR, which printed it */
     Foreign *foreign;    /* for tj_read_foreign; may be NULL */
     KnownOps *known_ops; /* may be NULL */

@@ -384,7 +384,8 @@ static TypeRef parse_struct(Reader *r, const char *start)
 /* A pointee, as MLIR 17 and older wrote it, changes nothing. */
 static TypeRef parse_pointer(Reader *r, const char *start)
 {
-    (void)start;
+    if (r->options->is_strict && !tj_char_is(*r->at, CHAR_DIGIT))
+        return fail(tj_error_at(r, start, "pointers no longer have a pointee"));
     int64_t space = 0;
     bool has_space = tj_char_is(*r->at, CHAR_DIGIT) || (tj_parse_llvm_type(r) && tj_eat(r, ','));
     if ((has_space && !tj_parse_int(r, &space)) || tj_failed(r->diag))
@@ -398,6 +399,8 @@ static TypeRef parse_pointer(Reader *r, const char *start)
 /* `!llvm.vec<4 x ptr>`, of MLIR 20 and older. */
 static TypeRef parse_llvm_vector(Reader *r, const char *start)
 {
+    if (r->options->is_strict)
+        return fail(tj_error_at(r, start, "!llvm.vec is now written as a vector"));
     int64_t shape[MAX_RANK];
     uint32_t rank;
     TypeRef element = tj_parse_shape(r, shape, &rank, NULL) ? tj_parse_llvm_type(r) : NULL;

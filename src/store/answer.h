@@ -1,5 +1,5 @@
 /* What the runtime asks the generator, and what it gets back. The store keeps each answer under
- * the request's key, whose first line says what is wanted; src/gen/serve.c lists the requests.
+ * the request's key, whose first line says what is wanted; gen/serve/serve.c lists the requests.
  *
  *   request:  Request | key | detail
  *   answer:   Answer | templates | Place... | text | at least ANSWER_PADDING zeros, to 8
@@ -10,6 +10,14 @@
 #include "store/template.h"
 
 enum { ANSWER_PADDING = 64 };
+
+/* A whole program's key is one of these, then flags, each with its NUL, another NUL, and the text.
+ * The number is raised when stored rewritings would be wrong, which spares all other records. The
+ * first keys had none, and no program starts with a digit. */
+#define MODULE_KEY "module 2 "
+#define LLVM_MODULE_KEY "llvm-" MODULE_KEY
+#define PASSES_FLAG "--pass-pipeline="
+#define STRICT_FLAG "--strict"
 
 /* The detail helps to make the answer and does not change it, so it is no part of the key. */
 typedef struct Request {

@@ -29,7 +29,8 @@ struct Store {
     StoreOptions options; /* with strings of its own, and no packs */
     Flavour flavour;
     uint64_t extensions;
-    uint32_t misses;
+    Passes passes;
+    uint32_t questions, misses;
     unsigned features;
     bool has_saved, has_warned;
     Held *packs, *transient;
@@ -91,14 +92,17 @@ static bool add_extension(Store *store, const char *flag, const char *value, Dia
     ((const char **)store->options.extensions)[store->options.num_extensions++] = whole;
     store->extensions = tj_hash_mix(store->extensions, tj_hash_bytes(whole, strlen(whole)));
     const char *equals = strchr(whole, '=');
-    struct stat file;
-    if (equals && stat(equals + 1, &file) == 0) {
-        uint64_t identity[] = {file.st_ino, (uint64_t)file.st_size, (uint64_t)file.st_ctim.tv_sec,
-                               (uint64_t)file.st_ctim.tv_nsec};
-        store->extensions =
-            tj_hash_mix(store->extensions, tj_hash_bytes(identity, sizeof identity));
-    }
+    if (equals)
+        store->extensions = tj_digest_file(store->extensions, AT_FDCWD, equals + 1);
     return true;
+}
+
+static bool add_flag(Store *store, const char *flag, Diag *diag)
+{
+    if (!tj_is_passes_flag(flag))
+        return add_extension(store, "", flag, diag);
+    store->extensions = tj_digest_files_of_passes(store->extensions, flag);
+    return store->passes.scope == PASSES_ON_MODULE || add_extension(store, "", flag, diag);
 }
 
 static bool check_pack(const Contents *pack, const char *path, Diag *diag)
@@ -150,8 +154,10 @@ static bool copy_options(Store *store, const StoreOptions *options, Diag *diag)
     own->extensions = most ? (const char **)calloc(most, sizeof *own->extensions) : NULL;
     if ((options->generator && !own->generator) || (most && !own->extensions))
         return out_of_memory(diag);
+    if (!tj_passes_collect(&store->passes, options->extensions, options->num_extensions))
+        return out_of_memory(diag);
     for (size_t i = 0; i < options->num_extensions; i++)
-        if (!add_extension(store, "", options->extensions[i], diag))
+        if (!add_flag(store, options->extensions[i], diag))
             return false;
     for (size_t i = 0; i < options->num_packs; i++)
         if (!add_pack(store, options->packs[i], diag))
@@ -204,6 +210,7 @@ void tj_store_close(Store *store)
         free((void *)store->options.extensions[i]);
     free((void *)store->options.extensions);
     free((void *)store->options.generator);
+    free(store->passes.flags);
     free(store);
 }
 
@@ -319,6 +326,7 @@ const Answer *tj_store_ask(Store *store, const Question *question, Diag *diag)
         out_of_memory(diag);
         return NULL;
     }
+    store->questions++;
     uint64_t name =
         tj_record_name(question->key, question->key_bytes, &store->flavour, store->extensions);
     Held **list = question->is_transient ? &store->transient : &store->buckets[name % NUM_BUCKETS];
@@ -364,6 +372,16 @@ const char *tj_store_cpu(const Store *store)
 unsigned tj_store_features(const Store *store)
 {
     return store->features;
+}
+
+const Passes *tj_store_passes(const Store *store)
+{
+    return &store->passes;
+}
+
+uint32_t tj_store_questions(const Store *store)
+{
+    return store->questions;
 }
 
 uint32_t tj_store_misses(const Store *store)

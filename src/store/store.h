@@ -5,6 +5,7 @@
 
 #include "base/diag.h"
 #include "store/answer.h"
+#include "store/passes.h"
 #include "target/target.h"
 
 typedef struct Store Store;
@@ -61,7 +62,9 @@ bool tj_store_clear(Store *store, Diag *diag);
 const char *tj_store_generator_path(Store *store, Diag *diag);
 const char *tj_store_cpu(const Store *store);
 unsigned tj_store_features(const Store *store); /* FEATURE_ bits that code may use */
-/* How many times the generator has been asked, since the store was opened. */
+const Passes *tj_store_passes(const Store *store);
+/* How many times the store has been asked since it was opened, and how many the generator has. */
+uint32_t tj_store_questions(const Store *store);
 uint32_t tj_store_misses(const Store *store);
 /* Ends the generator, if it runs. Call it once a module is read, before its code runs. */
 void tj_store_end_module(Store *store);

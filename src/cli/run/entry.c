@@ -5,14 +5,13 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool returns_only(const Entry *entry, const char *name)
+bool returns_only(const tjit_function *function, const char *name)
 {
     static const char names[][4] = {[TJIT_TYPE_I32] = "i32",
                                     [TJIT_TYPE_I64] = "i64",
                                     [TJIT_TYPE_F32] = "f32",
                                     [TJIT_TYPE_F64] = "f64",
                                     [TJIT_TYPE_POINTER] = ""};
-    const tjit_function *function = entry->function;
     return function->num_results == 1 && strcmp(names[function->results[0]], name) == 0;
 }
 
@@ -23,7 +22,7 @@ static bool takes_argv(const Entry *entry)
     const tjit_function *function = entry->function;
     return (function->num_params == 2 || function->num_params == 3) &&
            memcmp(function->params, params, function->num_params) == 0 &&
-           returns_only(entry, "i32");
+           returns_only(function, "i32");
 }
 
 /* The messages start as mlir-runner's do. */
@@ -37,7 +36,7 @@ static void check_asked_result(const Entry *entry, const char *asked)
                     "expected void function, but '@%s' has a result; leave out "
                     "--entry-point-result",
                     entry->name);
-    } else if (!returns_only(entry, asked)) {
+    } else if (!returns_only(entry->function, asked)) {
         fail_at(entry->locate(),
                 "only single %s function result supported, which '@%s' does not have; leave out "
                 "--entry-point-result",

@@ -42,6 +42,9 @@ typedef struct Entry {
 void check_entry(Entry *entry);
 void prepare_entry(Entry *entry);
 
+/* Whether its one result has the type of this name, such as "i32". */
+bool returns_only(const tjit_function *function, const char *name);
+
 /* Once, or as often as --benchmark asks. */
 void call_entry(const Entry *entry);
 

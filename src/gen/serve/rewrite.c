@@ -4,6 +4,7 @@
 #include "gen/serve/linalg.h"
 #include "gen/serve/scalable.h"
 #include "gen/serve/tensors.h"
+#include "read/strict.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -139,10 +140,42 @@ static bool pass_through_llvm_ir(Session *session, MlirModule *module)
     return true;
 }
 
+/* What a program's key holds; see answer.h. */
+typedef struct Order {
+    Buffer passes;
+    bool is_strict;
+    Buffer source; /* a copy, since bytecode's resources must be aligned */
+} Order;
+
+static Order read_order(MlirStringRef subject)
+{
+    Order order = {0};
+    const char *at = subject.data;
+    for (; *at; at += strlen(at) + 1) {
+        if (strcmp(at, STRICT_FLAG) == 0)
+            order.is_strict = true;
+        else
+            tj_append_passes(&order.passes, at + strlen(PASSES_FLAG));
+    }
+    at++;
+    tj_buffer_add(&order.source, at, subject.length - (size_t)(at - subject.data));
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (strncmp(order.source.at, byte_order_mark, strlen(byte_order_mark)) == 0)
+        memset(order.source.at, ' ', strlen(byte_order_mark));
+    return order;
+}
+
+static bool obey_user(Session *session, MlirModule module, const Order *order)
+{
+    if (!tj_session_apply_extensions(session, module) ||
+        (order->passes.size && !tj_session_run(session, module, order->passes.at)))
+        return false;
+    MlirOperation left = order->is_strict ? tj_find_unlowered_op(module) : (MlirOperation){0};
+    return mlirOperationIsNull(left) || tj_session_fail_at(session, left, NOT_LOWERED);
+}
+
 static bool lower(Session *session, MlirModule *module, bool to_llvm_dialect)
 {
-    if (!tj_session_apply_extensions(session, *module))
-        return false;
     drop_transform_scripts(*module);
     tj_restate_for_bufferization(*module);
     bool has_tensors = is_needed(&(Stage){"tensor.", mlirTypeIsATensor, NULL}, *module);
@@ -221,20 +254,16 @@ static void find_places(Session *session, MlirModule module, const Buffer *progr
     mlirModuleDestroy(printed);
 }
 
-static AnswerKind rewrite(Session *session, bool to_llvm_dialect)
+static AnswerKind rewrite(Session *session, const Order *order, bool to_llvm_dialect)
 {
-    /* A copy, since bytecode's resources must be aligned. */
-    Buffer source = {0};
-    tj_buffer_add(&source, session->subject.data, session->subject.length);
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (strncmp(source.at, byte_order_mark, strlen(byte_order_mark)) == 0)
-        memset(source.at, ' ', strlen(byte_order_mark));
-    MlirStringRef program = mlirStringRefCreate(source.at, source.size);
+    MlirStringRef program = mlirStringRefCreate(order->source.at, order->source.size);
     Buffer lines = index_lines(program);
     MlirModule module = tj_parse_unverified(session->context, program);
     AnswerKind kind = ANSWER_INVALID;
-    if (!mlirModuleIsNull(module) && mlirOperationVerify(mlirModuleGetOperation(module)))
-        kind = lower(session, &module, to_llvm_dialect) ? ANSWER_TEXT : ANSWER_FAILED;
+    if (!mlirModuleIsNull(module) && mlirOperationVerify(mlirModuleGetOperation(module))) {
+        bool ok = obey_user(session, module, order) && lower(session, &module, to_llvm_dialect);
+        kind = ok ? ANSWER_TEXT : ANSWER_FAILED;
+    }
     if (kind == ANSWER_TEXT) {
         tj_print_op(mlirModuleGetOperation(module), false, &session->text);
         find_places(session, module, &lines);
@@ -243,16 +272,26 @@ static AnswerKind rewrite(Session *session, bool to_llvm_dialect)
     if (!mlirModuleIsNull(module))
         mlirModuleDestroy(module);
     tj_buffer_free(&lines);
-    tj_buffer_free(&source);
+    return kind;
+}
+
+static AnswerKind answer(Session *session, bool to_llvm_dialect)
+{
+    Order order = read_order(session->subject);
+    AnswerKind kind = tj_session_check_passes(session, &order.passes)
+                          ? rewrite(session, &order, to_llvm_dialect)
+                          : ANSWER_FAILED;
+    tj_buffer_free(&order.passes);
+    tj_buffer_free(&order.source);
     return kind;
 }
 
 AnswerKind tj_answer_module(Session *session)
 {
-    return rewrite(session, false);
+    return answer(session, false);
 }
 
 AnswerKind tj_answer_llvm_module(Session *session)
 {
-    return rewrite(session, true);
+    return answer(session, true);
 }

@@ -27,8 +27,8 @@ static const struct {
     {"shapes ", tj_answer_shapes},         /* a linalg op with every size dynamic: its kernel */
     {"recipe ", tj_answer_recipe},         /* an op with its regions left out: what it lowers to */
     {"type ", tj_answer_type},             /* a type of the user's: what it lowers to */
-    {"module ", tj_answer_module},         /* a program: the same in ops that the reader takes */
-    {"llvm-module ", tj_answer_llvm_module}, /* a program: the same in the llvm dialect */
+    {MODULE_KEY, tj_answer_module},        /* a program: the same in ops that the reader takes */
+    {LLVM_MODULE_KEY, tj_answer_llvm_module}, /* a program: the same in the llvm dialect */
 };
 
 static bool receive(void *bytes, size_t size_bytes)

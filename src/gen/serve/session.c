@@ -3,6 +3,7 @@
 
 #include "base/diag.h"
 #include "gen/expand.h"
+#include "read/strict.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -102,18 +103,40 @@ static bool load_pass_plugin(Session *session, const char *path)
     return true;
 }
 
-/* mlir-opt wants the passes inside `builtin.module(...)`; here that is optional. */
-static bool add_passes(Session *session, const char *passes)
+static const char *skip_space(const char *at)
 {
-    static const char anchor[] = "builtin.module(";
-    size_t length = strlen(passes);
-    if (strncmp(passes, anchor, strlen(anchor)) == 0 && passes[length - 1] == ')') {
-        passes += strlen(anchor);
-        length -= strlen(anchor) + 1;
-    }
-    if (length)
-        tj_buffer_print(&session->pipeline, "%s%.*s", session->pipeline.size ? "," : "",
-                        (int)length, passes);
+    return at + strspn(at, " \t\r\n");
+}
+
+/* mlir-opt wants the passes inside `builtin.module(...)` or `any(...)`; here that is optional. If
+ * it were left on, they would run only on what is nested in the module. */
+static MlirStringRef strip_anchor(const char *pipeline)
+{
+    const char *name = skip_space(pipeline);
+    MlirStringRef anchor = mlirStringRefCreate(name, strcspn(name, "( \t\r\n"));
+    const char *open = skip_space(name + anchor.length);
+    const char *close = strrchr(open, ')');
+    bool is_anchor = mlirStringRefEqual(anchor, tj_ref("builtin.module")) ||
+                     mlirStringRefEqual(anchor, tj_ref("any"));
+    if (!is_anchor || *open != '(' || !close || *skip_space(close + 1))
+        return tj_ref(name);
+    const char *first = skip_space(open + 1);
+    return mlirStringRefCreate(first, (size_t)(close - first));
+}
+
+void tj_append_passes(Buffer *passes, const char *pipeline)
+{
+    MlirStringRef more = strip_anchor(pipeline);
+    if (more.length)
+        tj_buffer_print(passes, "%s%.*s", passes->size ? "," : "", (int)more.length, more.data);
+    /* The runtime shows one line of an error, which may quote these. */
+    for (char *at = passes->at; at && (at = strchr(at, '\n'));)
+        *at = ' ';
+}
+
+static bool add_passes(Session *session, const char *pipeline)
+{
+    tj_append_passes(&session->pipeline, pipeline);
     return true;
 }
 
@@ -141,6 +164,35 @@ static bool relax_math(Session *session, const char *rest)
     return true;
 }
 
+static MlirPassManager create_manager(const Session *session)
+{
+    return mlirPassManagerCreateOnOperation(session->context, tj_ref("builtin.module"));
+}
+
+static bool parse_passes(Session *session, MlirPassManager manager, const char *passes)
+{
+    Buffer reason = {0};
+    bool ok = mlirLogicalResultIsSuccess(mlirOpPassManagerAddPipeline(
+        mlirPassManagerGetAsOpPassManager(manager), tj_ref(passes), tj_buffer_add_mlir, &reason));
+    if (!ok) {
+        const char *message = reason.at ? reason.at : "";
+        const char *after = strstr(message, "error: ");
+        message = after ? after + strlen("error: ") : message;
+        tj_session_fail(session, "the pass pipeline '%.200s' is not valid: %.*s", passes,
+                        (int)strcspn(message, "\n"), message);
+    }
+    tj_buffer_free(&reason);
+    return ok;
+}
+
+bool tj_session_check_passes(Session *session, const Buffer *passes)
+{
+    MlirPassManager manager = create_manager(session);
+    bool is_valid = !passes->size || parse_passes(session, manager, passes->at);
+    mlirPassManagerDestroy(manager);
+    return is_valid;
+}
+
 bool tj_session_open(Session *session, CpuLevel level, int argc, char **argv)
 {
     /* In this order, since a definition may use a plug-in's dialect. */
@@ -150,7 +202,7 @@ bool tj_session_open(Session *session, CpuLevel level, int argc, char **argv)
     } extensions[] = {
         {"--load-dialect-plugin=", load_dialect_plugin},
         {"--load-pass-plugin=", load_pass_plugin},
-        {"--pass-pipeline=", add_passes},
+        {PASSES_FLAG, add_passes},
         {"--templates=", load_definitions},
         {"--fast-math", relax_math},
     };
@@ -164,30 +216,16 @@ bool tj_session_open(Session *session, CpuLevel level, int argc, char **argv)
                 !extensions[k].take(session, argv[i] + length))
                 return false;
     }
-    MlirModule empty = mlirModuleCreateEmpty(mlirLocationUnknownGet(session->context));
-    bool is_valid = !session->pipeline.size || tj_session_run(session, empty, session->pipeline.at);
-    mlirModuleDestroy(empty);
-    return is_valid;
+    return tj_session_check_passes(session, &session->pipeline);
 }
 
 bool tj_session_run(Session *session, MlirModule module, const char *passes)
 {
-    MlirPassManager manager =
-        mlirPassManagerCreateOnOperation(session->context, tj_ref("builtin.module"));
-    Buffer reason = {0};
-    bool ok = mlirLogicalResultIsSuccess(mlirOpPassManagerAddPipeline(
-        mlirPassManagerGetAsOpPassManager(manager), tj_ref(passes), tj_buffer_add_mlir, &reason));
-    if (!ok) {
-        const char *message = reason.at ? reason.at : "";
-        const char *after = strstr(message, "error: ");
-        message = after ? after + strlen("error: ") : message;
-        tj_session_fail(session, "the pass pipeline '%s' is not valid: %.*s", passes,
-                        (int)strcspn(message, "\n"), message);
-    } else if (mlirLogicalResultIsFailure(
-                   mlirPassManagerRunOnOp(manager, mlirModuleGetOperation(module)))) {
+    MlirPassManager manager = create_manager(session);
+    bool ok = parse_passes(session, manager, passes);
+    if (ok &&
+        mlirLogicalResultIsFailure(mlirPassManagerRunOnOp(manager, mlirModuleGetOperation(module))))
         ok = tj_session_fail(session, "the passes '%s' failed", passes);
-    }
-    tj_buffer_free(&reason);
     mlirPassManagerDestroy(manager);
     return ok;
 }
@@ -231,21 +269,27 @@ GenerateOptions tj_session_options(Session *session)
                              .user = session};
 }
 
-bool tj_session_lower(Session *session, MlirModule module)
+MlirOperation tj_find_unlowered_op(MlirModule module)
 {
-    GenerateOptions options = tj_session_options(session);
-    bool ok = tj_gen_lower(module, &options);
     Buffer ops = tj_collect_ops(mlirModuleGetOperation(module), NULL);
     /* A cast is left only because some other op is, which makes the better message. */
     MlirOperation left = {0};
     for (size_t i = 0; i < BUFFER_COUNT(ops, MlirOperation); i++) {
         MlirOperation op = BUFFER_ITEMS(ops, MlirOperation)[i];
-        if (!tj_op_is_any(op, "llvm. omp. arm_sve.intr. arm_sme.intr. builtin.module") &&
+        if (!tj_op_is_any(op, LOWERED_OPS) &&
             (mlirOperationIsNull(left) ||
              (tj_op_is_any(left, "builtin.") && !tj_op_is_any(op, "builtin."))))
             left = op;
     }
     tj_buffer_free(&ops);
+    return left;
+}
+
+bool tj_session_lower(Session *session, MlirModule module)
+{
+    GenerateOptions options = tj_session_options(session);
+    bool ok = tj_gen_lower(module, &options);
+    MlirOperation left = tj_find_unlowered_op(module);
     if (mlirOperationIsNull(left))
         return ok;
     if (!session->error_line)

@@ -10,7 +10,7 @@
 typedef struct Session {
     MlirContext context;
     CpuLevel level;
-    Buffer pipeline;    /* the user's passes */
+    Buffer pipeline;    /* the user's passes that lower a plug-in's dialect */
     Buffer definitions; /* MlirModule: the user's files that define ops */
     bool is_fast_math;  /* kernels may reorder, fuse and approximate */
 
@@ -33,6 +33,9 @@ __attribute__((format(printf, 2, 3))) bool tj_session_fail(Session *session, con
 bool tj_session_fail_at(Session *session, MlirOperation op, const char *reason);
 void tj_session_forget_error(Session *session);
 
+/* Adds the value of a --pass-pipeline to a list for tj_session_run. */
+void tj_append_passes(Buffer *passes, const char *pipeline);
+bool tj_session_check_passes(Session *session, const Buffer *passes);
 /* `passes` is as between the brackets of `builtin.module(...)`. */
 bool tj_session_run(Session *session, MlirModule module, const char *passes);
 /* `steps` are ops of the transform dialect on `%root`; `!op` is the type of any handle. */
@@ -41,6 +44,8 @@ bool tj_session_transform(Session *session, MlirModule module, const char *steps
 bool tj_session_apply_extensions(Session *session, MlirModule module);
 /* For gen/generate.h, with errors going to the session. */
 GenerateOptions tj_session_options(Session *session);
+/* An op that has no translation to LLVM IR, or a null one. */
+MlirOperation tj_find_unlowered_op(MlirModule module);
 /* Lowers to the llvm dialect, and fails at the first op that is left. */
 bool tj_session_lower(Session *session, MlirModule module);
 

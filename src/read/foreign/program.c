@@ -53,6 +53,7 @@ static bool read_rewritten(const Program *p, const Answer *answer)
     options.text = tj_answer_text(answer);
     options.length = answer->text_bytes;
     options.is_padded = options.is_verified = true;
+    options.is_strict = false; /* the generator has seen to that */
     _Static_assert((int)ANSWER_PADDING >= (int)TEXT_PADDING, "the reader looks this far ahead");
     tj_arena_reset(p->scratch);
     *p->result = (ReadResult){0};
@@ -67,12 +68,20 @@ static bool read_rewritten(const Program *p, const Answer *answer)
 
 static const Answer *ask(const Program *p, const char *kind, Question question)
 {
-    size_t length = strlen(kind) + p->options->length;
+    const Passes *passes = tj_store_passes(p->module->store);
+    size_t strict_bytes = p->options->is_strict ? sizeof STRICT_FLAG : 0;
+    size_t length = strlen(kind) + passes->flags_bytes + strict_bytes + 1 + p->options->length;
     tj_arena_reset(p->scratch);
     char *key = length < UINT32_MAX ? tj_arena_alloc(p->scratch, length) : NULL;
     if (!key)
         return NULL;
-    memcpy(mempcpy(key, kind, strlen(kind)), p->options->text, p->options->length);
+    char *end = stpcpy(key, kind);
+    if (passes->flags)
+        end = mempcpy(end, passes->flags, passes->flags_bytes);
+    end = mempcpy(end, STRICT_FLAG, strict_bytes);
+    *end++ = 0;
+    if (p->options->length)
+        memcpy(end, p->options->text, p->options->length);
     question.key = key;
     question.key_bytes = (uint32_t)length;
     question.is_transient = true;
@@ -138,21 +147,51 @@ static void explain(Diag *diag, const ReadOptions *options)
                  "; '%s' is only a comment here, so give each part a file of its own", marker);
 }
 
+static bool demand_rewriting(Program *p, const char *cause)
+{
+    snprintf(p->what, sizeof p->what, "the module as rewritten for %s", cause);
+    *p->result = (ReadResult){.needs_rewrite = true};
+    p->module->diag->status = TJIT_OK;
+    return tj_fail(p->module->diag, TJIT_ERR_UNSUPPORTED, TJ_NO_SOURCE, "%s is needed", p->what);
+}
+
+/* MLIR would add the module, so only the reader can tell that the text has none. */
+static bool lacks_module(const Program *p)
+{
+    ReadOptions options = *p->options;
+    options.is_strict = false;
+    return options.needs_module && !tj_read(p->module, p->scratch, &options, p->result) &&
+           p->module->diag->status == TJIT_ERR_ARGUMENT;
+}
+
+static bool read_as_written(Program *p)
+{
+    Store *store = p->module->store;
+    PassScope scope = tj_store_passes(store)->scope;
+    if (is_bytecode(p->options))
+        return demand_rewriting(p, "its bytecode");
+    if (scope == PASSES_ON_MODULE || (scope == PASSES_ON_OPS && p->options->is_strict))
+        return !lacks_module(p) && demand_rewriting(p, "--pass-pipeline");
+    uint32_t questions = tj_store_questions(store);
+    if (!tj_read(p->module, p->scratch, p->options, p->result)) {
+        describe_cause(p, p->module->diag->source);
+        return false;
+    }
+    /* If no op has gone through the passes, they would not run at all. */
+    return scope == PASSES_NONE || tj_store_questions(store) != questions ||
+           demand_rewriting(p, "--pass-pipeline");
+}
+
 bool tj_read_program(Module *module, Arena *scratch, const ReadOptions *options, ReadResult *result,
                      bool *is_rewritten)
 {
     *is_rewritten = false;
-    if (is_bytecode(options)) {
-        *result = (ReadResult){.needs_rewrite = true};
-        tj_fail(module->diag, TJIT_ERR_UNSUPPORTED, TJ_NO_SOURCE, "bytecode must be rewritten");
-    } else if (tj_read(module, scratch, options, result)) {
-        return true;
-    }
     Program p = {module, scratch, options, result, ""};
-    describe_cause(&p, module->diag->source);
-    Outcome outcome = try_rewriting(&p, "module ");
+    if (read_as_written(&p))
+        return true;
+    Outcome outcome = try_rewriting(&p, MODULE_KEY);
     if (outcome == NOT_READ)
-        outcome = try_rewriting(&p, "llvm-module ");
+        outcome = try_rewriting(&p, LLVM_MODULE_KEY);
     *is_rewritten = outcome == READ;
     if (*is_rewritten)
         module->diag->message[0] = 0;

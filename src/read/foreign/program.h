@@ -1,4 +1,4 @@
-/* Reads any program: op by op if it can, and otherwise as real MLIR rewrites it. */
+/* Reads any program: op by op if it can, and otherwise as MLIR or the user's passes rewrite it. */
 #ifndef TJ_READ_FOREIGN_PROGRAM_H
 #define TJ_READ_FOREIGN_PROGRAM_H
 
