@@ -1,6 +1,7 @@
 /* Rewrites a whole program with MLIR's own passes, no further than the reader needs. The answer is
  * MLIR text, with the place in the program that each of its ops comes from. */
 #include "base/diag.h"
+#include "gen/serve/bufferize.h"
 #include "gen/serve/linalg.h"
 #include "gen/serve/scalable.h"
 #include "gen/serve/tensors.h"
@@ -27,7 +28,7 @@ static bool is_sparse(MlirType type)
     return !mlirAttributeIsNull(encoding) && mlirAttributeIsASparseTensorEncodingAttr(encoding);
 }
 
-static const Stage stages[] = {
+static const Stage early_stages[] = {
     {"tosa.", NULL,
      "func.func(tosa-to-scf,tosa-to-linalg-named,tosa-to-linalg,"
      "tosa-to-arith{include-apply-rescale},tosa-to-tensor)"},
@@ -54,10 +55,24 @@ static const Stage stages[] = {
      " : (!transform.op<\"linalg.unpack\">) -> (!transform.op<\"tensor.empty\">,"
      " !transform.op<\"linalg.transpose\">, !transform.op<\"tensor.collapse_shape\">,"
      " !transform.op<\"tensor.extract_slice\">)"},
-    {"sparse_tensor.", is_sparse, "sparsifier{enable-runtime-library=false}"},
-    {"tensor. bufferization. ml_program.global", mlirTypeIsATensor,
-     "convert-elementwise-to-linalg,convert-tensor-to-linalg,empty-tensor-to-alloc-tensor,"
-     "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops}"},
+};
+
+static const Stage sparse_tensors = {
+    "sparse_tensor.", is_sparse,
+    "func.func(linalg-generalize-named-ops,linalg-fuse-elementwise-ops),"
+    "convert-elementwise-to-linalg,pre-sparsification-rewrite,empty-tensor-to-alloc-tensor"};
+static const Stage any_tensors = {
+    "tensor. bufferization. ml_program.global", mlirTypeIsATensor,
+    "convert-elementwise-to-linalg,convert-tensor-to-linalg,empty-tensor-to-alloc-tensor"};
+/* The passes of MLIR's `sparsifier` that lower sparse tensors, without the hoisting from loops that
+ * would make a fresh tensor shared. */
+static const char sparse_lowering[] =
+    "sparse-reinterpret-map,sparsification{enable-runtime-library=false},"
+    "func.func(stage-sparse-ops),lower-sparse-ops-to-foreach{enable-runtime-library=false},"
+    "sparse-reinterpret-map{scope=except-generic},func.func(lower-sparse-foreach-to-scf),"
+    "sparse-tensor-codegen,sparse-buffer-rewrite";
+
+static const Stage buffer_stages[] = {
     {"bufferization.dealloc", NULL, "bufferization-lower-deallocations"},
     {"bufferization.", NULL, "convert-bufferization-to-memref"},
     {"x86vector.", NULL, "convert-vector-to-llvm{enable-x86vector}"},
@@ -101,6 +116,28 @@ static bool is_needed(const Stage *stage, MlirModule module)
     }
     tj_buffer_free(&ops);
     return found;
+}
+
+static bool run_stages(Session *session, MlirModule module, const Stage *stages, size_t count)
+{
+    for (const Stage *stage = stages; stage < stages + count; stage++)
+        if (is_needed(stage, module) &&
+            !(*stage->passes == '%' ? tj_session_transform : tj_session_run)(session, module,
+                                                                             stage->passes))
+            return false;
+    return true;
+}
+
+static bool lower_tensors(Session *session, MlirModule module)
+{
+    if (is_needed(&sparse_tensors, module))
+        return tj_session_run(session, module, sparse_tensors.passes) &&
+               tj_copy_shared_tensors(module) && tj_session_run(session, module, sparse_lowering) &&
+               tj_bufferize(module, true) &&
+               tj_session_run(session, module, "sparse-storage-specifier-to-llvm");
+    return !is_needed(&any_tensors, module) ||
+           (tj_session_run(session, module, any_tensors.passes) && tj_copy_shared_tensors(module) &&
+            tj_bufferize(module, false));
 }
 
 /* A schedule says how to compile the program, and is no part of it. */
@@ -179,11 +216,10 @@ static bool lower(Session *session, MlirModule *module, bool to_llvm_dialect)
     drop_transform_scripts(*module);
     tj_restate_for_bufferization(*module);
     bool has_tensors = is_needed(&(Stage){"tensor.", mlirTypeIsATensor, NULL}, *module);
-    for (const Stage *stage = stages; stage < stages + COUNT_OF(stages); stage++)
-        if (is_needed(stage, *module) &&
-            !(*stage->passes == '%' ? tj_session_transform : tj_session_run)(session, *module,
-                                                                             stage->passes))
-            return false;
+    if (!run_stages(session, *module, early_stages, COUNT_OF(early_stages)) ||
+        !lower_tensors(session, *module) ||
+        !run_stages(session, *module, buffer_stages, COUNT_OF(buffer_stages)))
+        return false;
     if (has_tensors)
         tj_free_temporaries(*module);
     MlirOperation root = mlirModuleGetOperation(*module);

@@ -1,0 +1,258 @@
+/* Copies a tensor before every write, unless it is plain that nothing else can see its buffer.
+ *
+ * Some uses *take* their tensor: a write, a return, and what enters or leaves a region of `scf`.
+ * What they give is *fresh*: it has its buffer to itself. A use takes a copy, unless it is the last
+ * use of a fresh tensor. Functions only borrow their arguments. */
+#include "gen/serve/bufferize.h"
+
+#include <mlir/CAPI/IR.h>
+#include <mlir/Dialect/Bufferization/IR/Bufferization.h>
+#include <mlir/Dialect/Func/IR/FuncOps.h>
+#include <mlir/Dialect/Linalg/IR/LinalgInterfaces.h>
+#include <mlir/Dialect/SCF/IR/SCF.h>
+#include <mlir/Dialect/SparseTensor/IR/SparseTensor.h>
+#include <mlir/Dialect/Tensor/IR/Tensor.h>
+#include <mlir/Dialect/Vector/Interfaces/MaskingOpInterface.h>
+
+using namespace mlir;
+using namespace mlir::bufferization;
+using sparse_tensor::getSparseTensorEncoding;
+
+namespace
+{
+
+/* Of views followed for one use, which bounds the time and the recursion. */
+constexpr int MAX_STEPS = 1000;
+
+bool is_loop(Operation *op)
+{
+    return isa<scf::ForOp, scf::WhileOp, sparse_tensor::ForeachOp>(op);
+}
+
+/* Of its regions one runs, once. */
+bool is_choice(Operation *op)
+{
+    return isa<scf::IfOp, scf::IndexSwitchOp, vector::MaskingOpInterface>(op);
+}
+
+/* Whether its regions have ended by the time that it ends. */
+bool is_synchronous(Operation *op)
+{
+    return isa<BufferizableOpInterface, LoopLikeOpInterface>(op);
+}
+
+/* Not by its trait: GCC and Clang name traits differently, and MLIR compares the names. */
+bool is_terminator(Operation *op)
+{
+    return op == &op->getBlock()->back();
+}
+
+bool is_writable(func::FuncOp function, unsigned argument)
+{
+    auto flag =
+        function.getArgAttrOfType<BoolAttr>(argument, BufferizationDialect::kWritableAttrName);
+    return flag && flag.getValue();
+}
+
+/* Whether `op` has ended, or cannot run, whenever `later` starts. */
+bool precedes(Operation *op, Operation *later)
+{
+    for (; op->getBlock(); op = op->getParentOp()) {
+        if (Operation *peer = op->getBlock()->findAncestorOpInBlock(*later))
+            return op->isBeforeInBlock(peer);
+        Operation *parent = op->getParentOp();
+        if (parent->isProperAncestor(later) || !is_synchronous(parent))
+            return is_choice(parent) && !op->getParentRegion()->findAncestorOpInRegion(*later);
+    }
+    return false;
+}
+
+class Sharing
+{
+  public:
+    explicit Sharing(const BufferizationOptions &options) : state(options)
+    {
+    }
+
+    bool needs_copy(OpOperand &use)
+    {
+        steps = 0;
+        return takes(use) && !is_last_use_of_fresh(use);
+    }
+
+  private:
+    AnalysisState state;
+    SymbolTableCollection symbols;
+    int steps = 0;
+
+    func::FuncOp callee_of(func::CallOp call)
+    {
+        return symbols.lookupNearestSymbolFrom<func::FuncOp>(call, call.getCalleeAttr());
+    }
+
+    /* A function that is only declared may write, unless it says otherwise. */
+    bool callee_writes(OpOperand &use)
+    {
+        auto call = dyn_cast<func::CallOp>(use.getOwner());
+        if (!call)
+            return false;
+        func::FuncOp callee = callee_of(call);
+        if (!callee.isExternal())
+            return is_writable(callee, use.getOperandNumber());
+        auto access = callee.getArgAttrOfType<StringAttr>(
+            use.getOperandNumber(), BufferizationDialect::kBufferAccessAttrName);
+        return !access || access.getValue().contains("write");
+    }
+
+    bool takes(OpOperand &use)
+    {
+        Operation *op = use.getOwner();
+        if (!isa<RankedTensorType>(use.get().getType()))
+            return false;
+        /* MLIR cannot copy an unranked tensor, so its cast takes it for the callee. */
+        if (isa<tensor::CastOp>(op) && isa<UnrankedTensorType>(op->getResult(0).getType()))
+            return llvm::any_of(op->getUses(), [&](OpOperand &u) { return callee_writes(u); });
+        if (isa<func::CallOp>(op))
+            return callee_writes(use);
+        /* Its destination is the loop's own, which the loop has taken. */
+        if (auto insert = dyn_cast<tensor::ParallelInsertSliceOp>(op))
+            return &use == &insert.getSourceMutable();
+        if (auto foreach = dyn_cast<sparse_tensor::ForeachOp>(op))
+            return &use != &foreach.getTensorMutable();
+        return isa<func::ReturnOp, scf::YieldOp, scf::ConditionOp, sparse_tensor::YieldOp>(op) ||
+               is_loop(op) ||
+               (isa<BufferizableOpInterface>(op) && state.bufferizesToMemoryWrite(use));
+    }
+
+    bool is_fresh_result(OpResult result)
+    {
+        Operation *op = result.getOwner();
+        auto bufferizable = dyn_cast<BufferizableOpInterface>(op);
+        if (auto call = dyn_cast<func::CallOp>(op))
+            return !callee_of(call).isExternal();
+        if (auto view = dyn_cast<ToTensorOp>(op))
+            return view.getWritable();
+        if (isa<sparse_tensor::ConvertOp>(op))
+            return getSparseTensorEncoding(op->getOperand(0).getType()) !=
+                   getSparseTensorEncoding(result.getType());
+        if (is_loop(op) || (bufferizable && bufferizable.bufferizesToAllocation(result)))
+            return true;
+        const AliasingOpOperandList sources = state.getAliasingOpOperands(result);
+        return bufferizable && sources.getNumAliases() &&
+               llvm::all_of(sources, [&](AliasingOpOperand s) { return takes(*s.opOperand); });
+    }
+
+    bool is_fresh(Value value)
+    {
+        if (!isa<RankedTensorType>(value.getType()))
+            return false;
+        auto argument = dyn_cast<BlockArgument>(value);
+        if (!argument)
+            return is_fresh_result(cast<OpResult>(value));
+        Operation *op = argument.getOwner()->getParentOp();
+        auto function = dyn_cast<func::FuncOp>(op);
+        return argument.getOwner()->isEntryBlock() &&
+               (function ? is_writable(function, argument.getArgNumber()) : is_loop(op));
+    }
+
+    /* A view is as good as fresh if making it was the last use of what it shows. */
+    bool is_only_view(Value value)
+    {
+        if (++steps > MAX_STEPS || !value.getDefiningOp<BufferizableOpInterface>() ||
+            value.getDefiningOp<func::CallOp>())
+            return false;
+        const AliasingOpOperandList sources = state.getAliasingOpOperands(value);
+        return sources.getNumAliases() == 1 && is_last_use_of_fresh(*sources.begin()->opOperand);
+    }
+
+    /* Whether the use, and every use of a view that it makes, precedes `later`. */
+    bool is_over(OpOperand &use, Operation *later)
+    {
+        Operation *op = use.getOwner();
+        if (!precedes(op, later))
+            return false;
+        if (takes(use))
+            return true;
+        if (!isa<BufferizableOpInterface>(op) || is_terminator(op))
+            return false;
+        return llvm::all_of(op->getResults(), [&](Value result) {
+            if (!isa<TensorType>(result.getType()))
+                return !isa<BaseMemRefType>(result.getType());
+            return is_fresh(result) ||
+                   (++steps <= MAX_STEPS && llvm::all_of(result.getUses(), [&](OpOperand &u) {
+                       return is_over(u, later);
+                   }));
+        });
+    }
+
+    bool is_last_use_of_fresh(OpOperand &use)
+    {
+        Value value = use.get();
+        Operation *op = use.getOwner();
+        /* In a loop, the use would come again. */
+        for (Operation *at = op; at->getBlock() != value.getParentBlock(); at = at->getParentOp())
+            if (!is_choice(at->getParentOp()))
+                return false;
+        return llvm::all_of(
+                   value.getUses(),
+                   [&](OpOperand &other) { return &other == &use || is_over(other, op); }) &&
+               (is_fresh(value) || is_only_view(value));
+    }
+};
+
+bool needs_contents(OpOperand &use)
+{
+    auto allocation = use.get().getDefiningOp<AllocTensorOp>();
+    if (allocation && !allocation.getCopy())
+        return false;
+    /* With another map, such as a diagonal's, the op leaves some elements as they were. */
+    auto structured = dyn_cast<linalg::LinalgOp>(use.getOwner());
+    return !structured || structured.payloadUsesValueFromOperand(&use) ||
+           !structured.getMatchingIndexingMap(&use).isPermutation();
+}
+
+bool insert_copy(OpOperand &use, const BufferizationOptions &options)
+{
+    Operation *op = use.getOwner();
+    /* These regions hold only ops of one kind. */
+    const bool is_confined = isa<vector::MaskingOpInterface, scf::InParallelOp>(op->getParentOp());
+    OpBuilder builder(is_confined ? op->getParentOp() : op);
+    const bool has_contents = needs_contents(use);
+    const FailureOr<Value> allocated = allocateTensorForShapedValue(
+        builder, op->getLoc(), use.get(), options, BufferizationState(), has_contents);
+    Value copy = allocated.value_or(Value());
+    /* The sparsifier would take a bare allocation for an empty tensor. */
+    if (copy && has_contents && getSparseTensorEncoding(copy.getType()))
+        copy = sparse_tensor::LoadOp::create(builder, op->getLoc(), copy);
+    if (copy)
+        use.set(copy);
+    return copy != nullptr;
+}
+
+/* Its memory may be written through another name, which no rule here can see. */
+WalkResult refuse_unrestricted(ToTensorOp view)
+{
+    if (view.getRestrict() || view->use_empty())
+        return WalkResult::advance();
+    return view.emitOpError("needs `restrict`, which promises that its buffer has no other user");
+}
+
+} // namespace
+
+bool tj_copy_shared_tensors(MlirModule module)
+{
+    ModuleOp root = unwrap(module);
+    root.getContext()->getOrLoadDialect<BufferizationDialect>();
+    if (root.walk(refuse_unrestricted).wasInterrupted())
+        return false;
+    BufferizationOptions options;
+    options.bufferizeFunctionBoundaries = true;
+    Sharing sharing(options);
+    SmallVector<OpOperand *> shared;
+    root.walk([&](Operation *op) {
+        for (OpOperand &use : op->getOpOperands())
+            if (sharing.needs_copy(use))
+                shared.push_back(&use);
+    });
+    return llvm::all_of(shared, [&](OpOperand *use) { return insert_copy(*use, options); });
+}
