@@ -1,7 +1,8 @@
-/* Parses without verifying, and imports LLVM IR. */
+/* Parses without verifying, names a module's target, and imports LLVM IR. */
 #include "gen/serve/beyond_c.h"
 
 #include <llvm/IR/Module.h>
+#include <llvm/TargetParser/Triple.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Support.h>
 #include <mlir/Parser/Parser.h>
@@ -13,6 +14,14 @@ MlirModule tj_parse_unverified(MlirContext context, MlirStringRef source)
     const mlir::ParserConfig config(unwrap(context), /*verifyAfterParse=*/false);
     return wrap(mlir::parseSourceString<mlir::ModuleOp>(unwrap(source), config, PARSED_FILE_NAME)
                     .release());
+}
+
+void tj_set_target(MlirModule module, const char *triple)
+{
+    mlir::Operation *op = unwrap(module);
+    op->setAttr("llvm.target_triple", mlir::StringAttr::get(op->getContext(), triple));
+    op->setAttr("llvm.data_layout",
+                mlir::StringAttr::get(op->getContext(), llvm::Triple(triple).computeDataLayout()));
 }
 
 MlirModule tj_import_llvm(MlirContext context, LLVMModuleRef module)

@@ -14,6 +14,8 @@ extern "C" {
 
 /* Reads text or bytecode. A null module after an error. */
 MlirModule tj_parse_unverified(MlirContext context, MlirStringRef source);
+/* Gives the module this triple and its data layout, for the translation to LLVM IR. */
+void tj_set_target(MlirModule module, const char *triple);
 /* Takes `module`, and returns it in the llvm dialect; a null module after an error. */
 MlirModule tj_import_llvm(MlirContext context, LLVMModuleRef module);
 

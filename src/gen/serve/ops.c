@@ -2,6 +2,7 @@
 #include "gen/serve/ops.h"
 
 #include "gen/serve/beyond_c.h"
+#include "gen/serve/wide_floats.h"
 
 #include <string.h>
 
@@ -176,6 +177,21 @@ bool tj_location_place(MlirLocation location, unsigned *line, unsigned *column)
     return true;
 }
 
+/* Replaces `text` if it has lost any bit of them. */
+static void keep_wide_floats(MlirOperation op, MlirOpPrintingFlags flags, Buffer *text)
+{
+    Buffer generic = {0};
+    Buffer exact = {0};
+    mlirOpPrintingFlagsPrintGenericOpForm(flags);
+    mlirOperationPrintWithFlags(op, flags, tj_buffer_add_mlir, &generic);
+    if (tj_respell_wide_floats(mlirStringRefCreate(generic.at, generic.size), tj_buffer_add_mlir,
+                               &exact)) {
+        tj_buffer_free(text);
+        *text = exact;
+    }
+    tj_buffer_free(&generic);
+}
+
 void tj_print_op(MlirOperation op, bool is_local, Buffer *out)
 {
     MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
@@ -183,5 +199,7 @@ void tj_print_op(MlirOperation op, bool is_local, Buffer *out)
     if (is_local)
         mlirOpPrintingFlagsUseLocalScope(flags);
     mlirOperationPrintWithFlags(op, flags, tj_buffer_add_mlir, out);
+    if (strstr(out->at, "f80") || strstr(out->at, "f128"))
+        keep_wide_floats(op, flags, out);
     mlirOpPrintingFlagsDestroy(flags);
 }

@@ -64,7 +64,7 @@ void tj_replace_op(MlirOperation op, MlirOperation replacement);
 
 /* The line and column that the parser gave it; false if it has none. */
 bool tj_location_place(MlirLocation location, unsigned *line, unsigned *column);
-/* Without locations or verifying. With `is_local`, also without aliases. */
+/* Into an empty buffer, without locations or verifying. With `is_local`, also without aliases. */
 void tj_print_op(MlirOperation op, bool is_local, Buffer *out);
 
 #endif

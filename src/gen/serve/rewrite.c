@@ -5,12 +5,10 @@
 #include "gen/serve/linalg.h"
 #include "gen/serve/scalable.h"
 #include "gen/serve/tensors.h"
+#include "gen/serve/translate.h"
 #include "read/strict.h"
 
-#include <llvm-c/Core.h>
-#include <llvm-c/Transforms/PassBuilder.h>
 #include <mlir-c/Dialect/SparseTensor.h>
-#include <mlir-c/Target/LLVMIR.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -81,9 +79,6 @@ static const Stage buffer_stages[] = {
      "async-runtime-ref-counting-opt,convert-async-to-llvm"},
 };
 
-/* MLIR leaves the meaning of these to its translation into LLVM IR. */
-static const char needs_translation[] = "llvm.intr.coro. omp.";
-
 static bool any_has_type(Buffer values, bool (*has_type)(MlirType))
 {
     bool found = false;
@@ -153,30 +148,6 @@ static void drop_transform_scripts(MlirModule module)
     tj_buffer_free(&ops);
 }
 
-/* Outlines OpenMP's regions and splits coroutines, as only LLVM IR can, and comes back. Nothing is
- * optimised or compiled there. */
-static bool pass_through_llvm_ir(Session *session, MlirModule *module)
-{
-    LLVMContextRef context = LLVMContextCreate();
-    LLVMModuleRef ir = mlirTranslateModuleToLLVMIR(mlirModuleGetOperation(*module), context);
-    MlirModule imported = {0};
-    if (ir) {
-        LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-        LLVMErrorRef error =
-            LLVMRunPasses(ir, "coro-early,cgscc(coro-split),coro-cleanup,globaldce", NULL, options);
-        LLVMDisposePassBuilderOptions(options);
-        if (error)
-            LLVMConsumeError(error);
-        imported = tj_import_llvm(session->context, ir);
-    }
-    LLVMContextDispose(context);
-    if (mlirModuleIsNull(imported))
-        return tj_session_fail(session, "MLIR cannot translate the program's coroutines or OpenMP");
-    mlirModuleDestroy(*module);
-    *module = imported;
-    return true;
-}
-
 /* What a program's key holds; see answer.h. */
 typedef struct Order {
     Buffer passes;
@@ -222,9 +193,8 @@ static bool lower(Session *session, MlirModule *module, bool to_llvm_dialect)
         return false;
     if (has_tensors)
         tj_free_temporaries(*module);
-    MlirOperation root = mlirModuleGetOperation(*module);
-    if (tj_has_op(root, needs_translation))
-        return tj_session_lower(session, *module) && pass_through_llvm_ir(session, module);
+    if (tj_needs_translation(*module))
+        return tj_session_lower(session, *module) && tj_pass_through_llvm_ir(session, module);
     return to_llvm_dialect
                ? tj_lower_scalable_ops(session, *module) && tj_session_lower(session, *module)
                : tj_linalg_expand_small(session, *module);
