@@ -119,6 +119,11 @@ class Sharing
             return &use == &insert.getSourceMutable();
         if (auto foreach = dyn_cast<sparse_tensor::ForeachOp>(op))
             return &use != &foreach.getTensorMutable();
+        /* These two change the storage of what they are given. */
+        if (auto load = dyn_cast<sparse_tensor::LoadOp>(op))
+            return load.getHasInserts();
+        if (isa<sparse_tensor::ReorderCOOOp>(op))
+            return true;
         return isa<func::ReturnOp, scf::YieldOp, scf::ConditionOp, sparse_tensor::YieldOp>(op) ||
                is_loop(op) ||
                (isa<BufferizableOpInterface>(op) && state.bufferizesToMemoryWrite(use));
