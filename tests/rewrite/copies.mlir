@@ -18,7 +18,7 @@ func.func @show(%t: !row) {
 // COPIES: @in_loops
 // COPIES: @malloc
 // COPIES-NOT: @malloc
-// COPIES: @diagonal
+// COPIES: @in_calls
 func.func @in_loops(%t: !row) -> !row {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -39,6 +39,30 @@ func.func @in_loops(%t: !row) -> !row {
     scf.yield %inner : !row
   }
   return %outer : !row
+}
+
+// COPIES: @malloc
+// COPIES-NOT: @malloc
+// COPIES: @diagonal
+func.func @in_calls(%t: !row) -> !row {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %last = scf.for %i = %c0 to %c3 step %c1 iter_args(%a = %t) -> !row {
+    %b = func.call @step(%a) : (!row) -> !row
+    scf.yield %b : !row
+  }
+  return %last : !row
+}
+
+func.func private @step(%t: !row) -> !row {
+  %new = call @doubled(%t) : (!row) -> !row
+  return %new : !row
+}
+
+func.func private @doubled(%t: !row) -> !row {
+  %new = arith.addi %t, %t : !row
+  return %new : !row
 }
 
 // The op does not read its destination, yet leaves some of it.
@@ -87,6 +111,7 @@ func.func @switched(%t: !row, %k: index) -> !row {
 // CHECK-NEXT: ( 9, 9, 3, 4 )
 // CHECK-NEXT: ( 1, 2, 3, 7 )
 // CHECK-NEXT: ( 8, 2, 3, 4 )
+// CHECK-NEXT: ( 8, 16, 24, 32 )
 // CHECK:      [1, 2, 3, 4]
 func.func @main() {
   %c0 = arith.constant 0 : index
@@ -100,11 +125,13 @@ func.func @main() {
   %2 = call @masked(%t) : (!row) -> !row
   %3 = call @writable(%t) : (!row) -> !row
   %4 = call @switched(%t, %c0) : (!row, index) -> !row
+  %5 = call @in_calls(%t) : (!row) -> !row
   call @show(%0) : (!row) -> ()
   call @show(%1) : (!row) -> ()
   call @show(%2) : (!row) -> ()
   call @show(%3) : (!row) -> ()
   call @show(%4) : (!row) -> ()
+  call @show(%5) : (!row) -> ()
   %unranked = tensor.cast %t : !row to tensor<*xi32>
   call @printMemrefI32(%unranked) : (tensor<*xi32>) -> ()
   return

@@ -24,7 +24,7 @@ func.func @show_matrix(%m: !csr) {
   return
 }
 
-func.func @tripled(%s: !list) -> !list {
+func.func private @tripled(%s: !list) -> !list {
   %three = arith.constant 3 : i32
   %r = linalg.generic #each outs(%s : !list) {
   ^bb0(%x: i32):

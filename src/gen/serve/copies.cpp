@@ -2,7 +2,7 @@
  *
  * Some uses *take* their tensor: a write, a return, and what enters or leaves a region of `scf`.
  * What they give is *fresh*: it has its buffer to itself. A use takes a copy, unless it is the last
- * use of a fresh tensor. Functions only borrow their arguments. */
+ * use of a fresh tensor. A function borrows its arguments, but takes those that are writable. */
 #include "gen/serve/bufferize.h"
 
 #include <mlir/CAPI/IR.h>
@@ -67,6 +67,16 @@ bool precedes(Operation *op, Operation *later)
     return false;
 }
 
+/* As in `t = t + u`: one op reads each element just before it writes it, and never again. */
+bool reads_just_before(OpOperand &read, OpOperand &write)
+{
+    auto op = dyn_cast<linalg::LinalgOp>(write.getOwner());
+    return op && read.getOwner() == op && op.isDpsInput(&read) &&
+           op.getMatchingIndexingMap(&write).isPermutation() &&
+           op.getMatchingIndexingMap(&write) == op.getMatchingIndexingMap(&read) &&
+           !sparse_tensor::hasAnySparseOperand(op);
+}
+
 class Sharing
 {
   public:
@@ -78,6 +88,28 @@ class Sharing
     {
         steps = 0;
         return takes(use) && !is_last_use_of_fresh(use);
+    }
+
+    /* Makes writable each argument that a private callee would copy, though its caller may have no
+     * more use for it. Returns whether there was one. */
+    bool hand_over_arguments(func::CallOp call)
+    {
+        func::FuncOp callee = callee_of(call);
+        if (callee.isExternal() || !callee.isPrivate())
+            return false;
+        bool is_changed = false;
+        for (const BlockArgument argument : callee.getArguments()) {
+            steps = 0;
+            const unsigned number = argument.getArgNumber();
+            if (callee.getArgAttr(number, BufferizationDialect::kWritableAttrName) ||
+                llvm::none_of(argument.getUses(),
+                              [&](OpOperand &use) { return takes(use) && is_last_use(use); }))
+                continue;
+            callee.setArgAttr(number, BufferizationDialect::kWritableAttrName,
+                              BoolAttr::get(call.getContext(), true));
+            is_changed = true;
+        }
+        return is_changed;
     }
 
   private:
@@ -181,8 +213,10 @@ class Sharing
         if (!isa<BufferizableOpInterface>(op) || is_terminator(op))
             return false;
         return llvm::all_of(op->getResults(), [&](Value result) {
+            /* Anything but numbers may stand for the buffer, or for a task that still reads it. */
             if (!isa<TensorType>(result.getType()))
-                return !isa<BaseMemRefType>(result.getType());
+                return isa<IntegerType, IndexType, FloatType, ComplexType, VectorType>(
+                    result.getType());
             return is_fresh(result) ||
                    (++steps <= MAX_STEPS && llvm::all_of(result.getUses(), [&](OpOperand &u) {
                        return is_over(u, later);
@@ -190,7 +224,7 @@ class Sharing
         });
     }
 
-    bool is_last_use_of_fresh(OpOperand &use)
+    bool is_last_use(OpOperand &use)
     {
         Value value = use.get();
         Operation *op = use.getOwner();
@@ -198,10 +232,14 @@ class Sharing
         for (Operation *at = op; at->getBlock() != value.getParentBlock(); at = at->getParentOp())
             if (!is_choice(at->getParentOp()))
                 return false;
-        return llvm::all_of(
-                   value.getUses(),
-                   [&](OpOperand &other) { return &other == &use || is_over(other, op); }) &&
-               (is_fresh(value) || is_only_view(value));
+        return llvm::all_of(value.getUses(), [&](OpOperand &other) {
+            return &other == &use || reads_just_before(other, use) || is_over(other, op);
+        });
+    }
+
+    bool is_last_use_of_fresh(OpOperand &use)
+    {
+        return is_last_use(use) && (is_fresh(use.get()) || is_only_view(use.get()));
     }
 };
 
@@ -253,6 +291,10 @@ bool tj_copy_shared_tensors(MlirModule module)
     BufferizationOptions options;
     options.bufferizeFunctionBoundaries = true;
     Sharing sharing(options);
+    for (bool again = true; again;) {
+        again = false;
+        root.walk([&](func::CallOp call) { again |= sharing.hand_over_arguments(call); });
+    }
     SmallVector<OpOperand *> shared;
     root.walk([&](Operation *op) {
         for (OpOperand &use : op->getOpOperands())
