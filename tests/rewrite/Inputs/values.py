@@ -114,7 +114,8 @@ class Block:
     def condition(self):
         [t], (at, index) = self.pick(), self.index()
         item = self.temporary(f"tensor.extract {t}[{at}] : {T}")
-        return self.temporary(f"arith.trunci {item} : i32 to i1"), lambda env: env[t][index(env)] & 1
+        flag = self.temporary(f"arith.trunci {item} : i32 to i1")
+        return flag, lambda env: env[t][index(env)] & 1
 
     def show(self):
         t = random.choice(self.tensors)
@@ -165,7 +166,8 @@ class Block:
         if is_changed:
             part = self.temporary(f"tensor.insert %n{n} into {part}[%c1] : {HALF}")
         self.value(f"tensor.insert_slice {part} into {b}[{to}] [2] [1] : {HALF} into {T}",
-                   lambda env: put(env[b], to, [env[a][start], n if is_changed else env[a][start + 1]]))
+                   lambda env: put(env[b], to,
+                                   [env[a][start], n if is_changed else env[a][start + 1]]))
 
     def view(self):
         [t] = self.pick()
@@ -175,7 +177,8 @@ class Block:
 
     def reshape(self):
         [t], n, square = self.pick(), random.randrange(10), "tensor<2x2xi32>"
-        old = self.temporary(f"tensor.expand_shape {t} [[0, 1]] output_shape [2, 2] : {T} into {square}")
+        old = self.temporary(
+            f"tensor.expand_shape {t} [[0, 1]] output_shape [2, 2] : {T} into {square}")
         new = self.temporary(f"tensor.insert %n{n} into {old}[%c1, %c0] : {square}")
         self.value(f"tensor.collapse_shape {new} [[0, 1]] : {square} into {T}",
                    lambda env: put(env[t], 2, [n]))
@@ -200,7 +203,8 @@ class Block:
         def compute(env):
             block, out = arms[0 if is_set(env) else 1]
             return block.run(env, out)
-        self.define(results, f"scf.if {flag} -> ({types(results)}) {then} else {otherwise}", compute)
+        self.define(results, f"scf.if {flag} -> ({types(results)}) {then} else {otherwise}",
+                    compute)
 
     def loop(self, num_carried):
         """The pieces of a loop, and a function that runs it."""
@@ -227,7 +231,8 @@ class Block:
         results, before = self.fresh(len(out)), self.fresh(len(out))
         pairs = ", ".join(f"{a} = {b}" for a, b in zip(before, first))
         all_types = f"{types(out)}, index"
-        self.define(results + [f"{i}_end"], f"""scf.while ({pairs}, {i}_now = %c0) : ({all_types}) -> ({all_types}) {{
+        self.define(results + [f"{i}_end"], f"""scf.while ({pairs}, {i}_now = %c0)
+: ({all_types}) -> ({all_types}) {{
 {i}_more = arith.cmpi ult, {i}_now, {end} : index
 scf.condition({i}_more) {', '.join(before)}, {i}_now : {all_types}
 }} do {{ ^bb0({', '.join(f'{a}: {T}' for a in carried)}, {i}: index):
