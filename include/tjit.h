@@ -163,7 +163,10 @@ enum {
     TJIT_COMPILE_PROFILE = 128,
     /* TJIT_DUMP_OBJECT is for the command's own linker, and not the system's: it has only the usual
      * sections, and finds thread-locals as loaded code does. */
-    TJIT_COMPILE_PLAIN_OBJECT = 256
+    TJIT_COMPILE_PLAIN_OBJECT = 256,
+    /* As for mlir-runner, every op must already be lowered, once any --pass-pipeline has run, and
+     * the `entry` must be in the outermost module. */
+    TJIT_COMPILE_STRICT = 512
 };
 
 typedef enum tjit_dump {

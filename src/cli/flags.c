@@ -2,9 +2,11 @@
 #include "flags.h"
 
 #include "files.h"
+#include "llvm_flags.h"
 #include "report.h"
 #include "store.h"
 #include "streams.h"
+#include "strict.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,7 +23,7 @@ typedef struct Flag {
     const char *value_name; /* NULL for a switch */
     void (*take)(Parser *parser, void *field, const char *value);
     size_t field;
-    const char *help; /* NULL for another spelling */
+    const char *help; /* NULL for one that --help leaves out */
 } Flag;
 
 static void show_help(Parser *parser, void *field, const char *value);
@@ -101,13 +103,6 @@ static void take_level(Parser *parser, void *field, const char *value)
         *level = named;
 }
 
-static void take_result(Parser *parser, void *field, const char *value)
-{
-    if (!is_one_of(value, strlen(value), "void i32 i64 f32 f64 exit"))
-        fail("unsupported function type '%s'; use void, i32, i64, f32, f64 or exit", value);
-    take_text(parser, field, value);
-}
-
 static void take_target(Parser *parser, void *field, const char *value)
 {
     if (is_one_of(value, strlen(value), "x86-64 amd64"))
@@ -157,6 +152,15 @@ static void take_emit(Parser *parser, void *field, const char *value)
     *(Emit *)field = *value == 'o' ? EMIT_OBJECT : *value == 's' ? EMIT_SHARED : EMIT_EXECUTABLE;
 }
 
+static void take_matrix_layout(Parser *parser, void *field, const char *value)
+{
+    (void)field;
+    if (strcmp(value, "column-major") != 0)
+        fail("'%s': LLVM's matrix intrinsics are always column-major here; for row-major data, "
+             "swap rows with columns, and the operands of each product",
+             parser->word);
+}
+
 static void take_count(Parser *parser, void *field, const char *value)
 {
     char *end;
@@ -171,7 +175,7 @@ static void take_count(Parser *parser, void *field, const char *value)
 // clang-format off
 static const Flag table[] = {
     {"e", "NAME", take_text, FIELD(entry), "the function to call (default: main)"},
-    {"entry-point-result", "TYPE", take_result, FIELD(entry_result), "void, i32, i64, f32, f64, or exit (default: by signature)"},
+    {"entry-point-result", "TYPE", take_text, FIELD(entry_result), "void, i32, i64, f32, f64, or exit (default: by signature)"},
     {"shared-libs", "A,B", take_list, FIELD(libraries), "libraries that supply external symbols"},
     {"O0", NULL, take_level, FIELD(level), "compile fastest, with no passes"},
     {"O1", NULL, take_level, FIELD(level), "run the linear-time passes (default)"},
@@ -185,7 +189,7 @@ static const Flag table[] = {
     {"templates", "FILE", take_list, FIELD(packs), "a pack from mlir-tjit-gen --pack, or MLIR that defines ops"},
     {"load-dialect-plugin", "FILE", take_extension, FIELD(extensions), "an MLIR dialect plug-in for the generator"},
     {"load-pass-plugin", "FILE", take_extension, FIELD(extensions), "an MLIR pass plug-in for the generator"},
-    {"pass-pipeline", "PASSES", take_extension, FIELD(extensions), "the passes that lower a plug-in's dialect"},
+    {"pass-pipeline", "PASSES", take_extension, FIELD(extensions), "MLIR passes to run first, or those that lower a plug-in's dialect"},
     {"o", "FILE", take_text, FIELD(output_file), "write the compiled program, and do not run it"},
     {"emit", "obj|shared|exe", take_emit, FIELD(emit), "what -o writes (default: by .o or .so, else exe)"},
     {"header", "FILE", take_text, FIELD(header), "the C header of -o (default: beside an object or library)"},
@@ -197,8 +201,10 @@ static const Flag table[] = {
     {"cpu", "NAME", take_text, FIELD(cpu), "x86-64 or x86-64-v3; on AArch64 generic, or as generic+sve+sme"},
     {"mcpu", "NAME", take_text, FIELD(cpu), NULL},
     {"mattr", "+A,-B", take_features, FIELD(features), "removing a feature selects the baseline; adds AArch64's to --cpu"},
+    {"strict", NULL, take_switch, FIELD(strict), "refuse what mlir-runner would, such as an op that is not lowered"},
     {"no-implicit-module", NULL, take_switch, FIELD(no_implicit_module), "the input must be one module"},
     {"link-nested-modules", NULL, take_nothing, 0, "accepted: nested modules are always linked"},
+    {"matrix-default-layout", "column-major", take_matrix_layout, 0, NULL},
     {"dump-object-file", NULL, take_switch, FIELD(dump_object_file), "write a relocatable ELF object"},
     {"object-filename", "FILE", take_text, FIELD(object_filename), "its name (default: the input's, plus .o)"},
     {"dump", "ir|asm", take_dumps, FIELD(dumps), "print the IR as passes change it, or the code"},
@@ -230,6 +236,36 @@ static void show_help(Parser *parser, void *field, const char *value)
     exit(EXIT_SUCCESS);
 }
 
+static noreturn void refuse_flag(const Parser *parser)
+{
+    Nearest nearest = {.word = parser->name, .length = parser->name_length};
+    offer_run_flags(&nearest);
+    for (const Flag *flag = table; flag->name; flag++)
+        tj_nearest_offer(&nearest, flag->name, strlen(flag->name));
+    offer_llvm_flags(&nearest);
+    fail_unknown_flag(parser->word, &nearest);
+}
+
+static void ignore_llvm_flag(Parser *parser, void *field, const char *value)
+{
+    (void)field, (void)value;
+    warn("ignoring '%s', a flag of LLVM's that cannot change a result", parser->word);
+}
+
+static const Flag *find_flag(const Parser *parser)
+{
+    static const Flag llvm_flags[] = {
+        [HARMLESS_SWITCH] = {.take = ignore_llvm_flag},
+        [HARMLESS_WITH_VALUE] = {.value_name = "VALUE", .take = ignore_llvm_flag}};
+    for (const Flag *flag = table; flag->name; flag++)
+        if (is_one_of(parser->name, parser->name_length, flag->name))
+            return flag;
+    LlvmFlag kind = find_llvm_flag(parser->name, parser->name_length);
+    if (kind == NOT_HARMLESS)
+        refuse_flag(parser);
+    return &llvm_flags[kind];
+}
+
 /* Returns how many further words it took. */
 static int take_flag(Flags *flags, char **words)
 {
@@ -239,13 +275,7 @@ static int take_flag(Flags *flags, char **words)
     Parser parser = {.word = words[0]};
     parser.name = parser.word + (parser.word[1] == '-' ? 2 : 1);
     parser.name_length = strcspn(parser.name, "=");
-    const Flag *flag = table;
-    while (flag->name && !is_one_of(parser.name, parser.name_length, flag->name))
-        flag++;
-    if (!flag->name) {
-        warn("ignoring the unknown flag '%s'", parser.word);
-        return 0;
-    }
+    const Flag *flag = find_flag(&parser);
     const char *value =
         parser.name[parser.name_length] ? parser.name + parser.name_length + 1 : NULL;
     bool takes_next = flag->value_name && !value;
@@ -289,8 +319,18 @@ static void settle_cpu(Flags *flags)
         flags->cpu = join_text(flags->cpu, features->added, strlen(features->added));
 }
 
+static void settle_result(Flags *flags)
+{
+    const char *type = flags->entry_result;
+    if (flags->strict)
+        flags->entry_result = strict_result_type(type);
+    else if (type && !is_one_of(type, strlen(type), "void i32 i64 f32 f64 exit"))
+        fail("unsupported function type '%s'; use void, i32, i64, f32, f64 or exit", type);
+}
+
 static void settle_defaults(Flags *flags)
 {
+    settle_result(flags);
     if (!flags->file)
         flags->file = "-";
     if (!flags->target)

@@ -1,14 +1,14 @@
 /* Rewrites a whole program with MLIR's own passes, no further than the reader needs. The answer is
  * MLIR text, with the place in the program that each of its ops comes from. */
 #include "base/diag.h"
+#include "gen/serve/bufferize.h"
 #include "gen/serve/linalg.h"
 #include "gen/serve/scalable.h"
 #include "gen/serve/tensors.h"
+#include "gen/serve/translate.h"
+#include "read/strict.h"
 
-#include <llvm-c/Core.h>
-#include <llvm-c/Transforms/PassBuilder.h>
 #include <mlir-c/Dialect/SparseTensor.h>
-#include <mlir-c/Target/LLVMIR.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,7 +26,7 @@ static bool is_sparse(MlirType type)
     return !mlirAttributeIsNull(encoding) && mlirAttributeIsASparseTensorEncodingAttr(encoding);
 }
 
-static const Stage stages[] = {
+static const Stage early_stages[] = {
     {"tosa.", NULL,
      "func.func(tosa-to-scf,tosa-to-linalg-named,tosa-to-linalg,"
      "tosa-to-arith{include-apply-rescale},tosa-to-tensor)"},
@@ -53,10 +53,24 @@ static const Stage stages[] = {
      " : (!transform.op<\"linalg.unpack\">) -> (!transform.op<\"tensor.empty\">,"
      " !transform.op<\"linalg.transpose\">, !transform.op<\"tensor.collapse_shape\">,"
      " !transform.op<\"tensor.extract_slice\">)"},
-    {"sparse_tensor.", is_sparse, "sparsifier{enable-runtime-library=false}"},
-    {"tensor. bufferization. ml_program.global", mlirTypeIsATensor,
-     "convert-elementwise-to-linalg,convert-tensor-to-linalg,empty-tensor-to-alloc-tensor,"
-     "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops}"},
+};
+
+static const Stage sparse_tensors = {
+    "sparse_tensor.", is_sparse,
+    "func.func(linalg-generalize-named-ops,linalg-fuse-elementwise-ops),"
+    "convert-elementwise-to-linalg,pre-sparsification-rewrite,empty-tensor-to-alloc-tensor"};
+static const Stage any_tensors = {
+    "tensor. bufferization. ml_program.global", mlirTypeIsATensor,
+    "convert-elementwise-to-linalg,convert-tensor-to-linalg,empty-tensor-to-alloc-tensor"};
+/* The passes of MLIR's `sparsifier` that lower sparse tensors, without the hoisting from loops that
+ * would make a fresh tensor shared. */
+static const char sparse_lowering[] =
+    "sparse-reinterpret-map,sparsification{enable-runtime-library=false},"
+    "func.func(stage-sparse-ops),lower-sparse-ops-to-foreach{enable-runtime-library=false},"
+    "sparse-reinterpret-map{scope=except-generic},func.func(lower-sparse-foreach-to-scf),"
+    "sparse-tensor-codegen,sparse-buffer-rewrite";
+
+static const Stage buffer_stages[] = {
     {"bufferization.dealloc", NULL, "bufferization-lower-deallocations"},
     {"bufferization.", NULL, "convert-bufferization-to-memref"},
     {"x86vector.", NULL, "convert-vector-to-llvm{enable-x86vector}"},
@@ -64,9 +78,6 @@ static const Stage stages[] = {
      "async-func-to-async-runtime,async-to-async-runtime,async-runtime-ref-counting,"
      "async-runtime-ref-counting-opt,convert-async-to-llvm"},
 };
-
-/* MLIR leaves the meaning of these to its translation into LLVM IR. */
-static const char needs_translation[] = "llvm.intr.coro. omp.";
 
 static bool any_has_type(Buffer values, bool (*has_type)(MlirType))
 {
@@ -102,6 +113,28 @@ static bool is_needed(const Stage *stage, MlirModule module)
     return found;
 }
 
+static bool run_stages(Session *session, MlirModule module, const Stage *stages, size_t count)
+{
+    for (const Stage *stage = stages; stage < stages + count; stage++)
+        if (is_needed(stage, module) &&
+            !(*stage->passes == '%' ? tj_session_transform : tj_session_run)(session, module,
+                                                                             stage->passes))
+            return false;
+    return true;
+}
+
+static bool lower_tensors(Session *session, MlirModule module)
+{
+    if (is_needed(&sparse_tensors, module))
+        return tj_session_run(session, module, sparse_tensors.passes) &&
+               tj_copy_shared_tensors(module) && tj_session_run(session, module, sparse_lowering) &&
+               tj_bufferize(module, true) &&
+               tj_session_run(session, module, "sparse-storage-specifier-to-llvm");
+    return !is_needed(&any_tensors, module) ||
+           (tj_session_run(session, module, any_tensors.passes) && tj_copy_shared_tensors(module) &&
+            tj_bufferize(module, false));
+}
+
 /* A schedule says how to compile the program, and is no part of it. */
 static void drop_transform_scripts(MlirModule module)
 {
@@ -115,47 +148,53 @@ static void drop_transform_scripts(MlirModule module)
     tj_buffer_free(&ops);
 }
 
-/* Outlines OpenMP's regions and splits coroutines, as only LLVM IR can, and comes back. Nothing is
- * optimised or compiled there. */
-static bool pass_through_llvm_ir(Session *session, MlirModule *module)
+/* What a program's key holds; see answer.h. */
+typedef struct Order {
+    Buffer passes;
+    bool is_strict;
+    Buffer source; /* a copy, since bytecode's resources must be aligned */
+} Order;
+
+static Order read_order(MlirStringRef subject)
 {
-    LLVMContextRef context = LLVMContextCreate();
-    LLVMModuleRef ir = mlirTranslateModuleToLLVMIR(mlirModuleGetOperation(*module), context);
-    MlirModule imported = {0};
-    if (ir) {
-        LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-        LLVMErrorRef error =
-            LLVMRunPasses(ir, "coro-early,cgscc(coro-split),coro-cleanup,globaldce", NULL, options);
-        LLVMDisposePassBuilderOptions(options);
-        if (error)
-            LLVMConsumeError(error);
-        imported = tj_import_llvm(session->context, ir);
+    Order order = {0};
+    const char *at = subject.data;
+    for (; *at; at += strlen(at) + 1) {
+        if (strcmp(at, STRICT_FLAG) == 0)
+            order.is_strict = true;
+        else
+            tj_append_passes(&order.passes, at + strlen(PASSES_FLAG));
     }
-    LLVMContextDispose(context);
-    if (mlirModuleIsNull(imported))
-        return tj_session_fail(session, "MLIR cannot translate the program's coroutines or OpenMP");
-    mlirModuleDestroy(*module);
-    *module = imported;
-    return true;
+    at++;
+    tj_buffer_add(&order.source, at, subject.length - (size_t)(at - subject.data));
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (strncmp(order.source.at, byte_order_mark, strlen(byte_order_mark)) == 0)
+        memset(order.source.at, ' ', strlen(byte_order_mark));
+    return order;
+}
+
+static bool obey_user(Session *session, MlirModule module, const Order *order)
+{
+    if (!tj_session_apply_extensions(session, module) ||
+        (order->passes.size && !tj_session_run(session, module, order->passes.at)))
+        return false;
+    MlirOperation left = order->is_strict ? tj_find_unlowered_op(module) : (MlirOperation){0};
+    return mlirOperationIsNull(left) || tj_session_fail_at(session, left, NOT_LOWERED);
 }
 
 static bool lower(Session *session, MlirModule *module, bool to_llvm_dialect)
 {
-    if (!tj_session_apply_extensions(session, *module))
-        return false;
     drop_transform_scripts(*module);
     tj_restate_for_bufferization(*module);
     bool has_tensors = is_needed(&(Stage){"tensor.", mlirTypeIsATensor, NULL}, *module);
-    for (const Stage *stage = stages; stage < stages + COUNT_OF(stages); stage++)
-        if (is_needed(stage, *module) &&
-            !(*stage->passes == '%' ? tj_session_transform : tj_session_run)(session, *module,
-                                                                             stage->passes))
-            return false;
+    if (!run_stages(session, *module, early_stages, COUNT_OF(early_stages)) ||
+        !lower_tensors(session, *module) ||
+        !run_stages(session, *module, buffer_stages, COUNT_OF(buffer_stages)))
+        return false;
     if (has_tensors)
         tj_free_temporaries(*module);
-    MlirOperation root = mlirModuleGetOperation(*module);
-    if (tj_has_op(root, needs_translation))
-        return tj_session_lower(session, *module) && pass_through_llvm_ir(session, module);
+    if (tj_needs_translation(*module))
+        return tj_session_lower(session, *module) && tj_pass_through_llvm_ir(session, module);
     return to_llvm_dialect
                ? tj_lower_scalable_ops(session, *module) && tj_session_lower(session, *module)
                : tj_linalg_expand_small(session, *module);
@@ -221,20 +260,16 @@ static void find_places(Session *session, MlirModule module, const Buffer *progr
     mlirModuleDestroy(printed);
 }
 
-static AnswerKind rewrite(Session *session, bool to_llvm_dialect)
+static AnswerKind rewrite(Session *session, const Order *order, bool to_llvm_dialect)
 {
-    /* A copy, since bytecode's resources must be aligned. */
-    Buffer source = {0};
-    tj_buffer_add(&source, session->subject.data, session->subject.length);
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (strncmp(source.at, byte_order_mark, strlen(byte_order_mark)) == 0)
-        memset(source.at, ' ', strlen(byte_order_mark));
-    MlirStringRef program = mlirStringRefCreate(source.at, source.size);
+    MlirStringRef program = mlirStringRefCreate(order->source.at, order->source.size);
     Buffer lines = index_lines(program);
     MlirModule module = tj_parse_unverified(session->context, program);
     AnswerKind kind = ANSWER_INVALID;
-    if (!mlirModuleIsNull(module) && mlirOperationVerify(mlirModuleGetOperation(module)))
-        kind = lower(session, &module, to_llvm_dialect) ? ANSWER_TEXT : ANSWER_FAILED;
+    if (!mlirModuleIsNull(module) && mlirOperationVerify(mlirModuleGetOperation(module))) {
+        bool ok = obey_user(session, module, order) && lower(session, &module, to_llvm_dialect);
+        kind = ok ? ANSWER_TEXT : ANSWER_FAILED;
+    }
     if (kind == ANSWER_TEXT) {
         tj_print_op(mlirModuleGetOperation(module), false, &session->text);
         find_places(session, module, &lines);
@@ -243,16 +278,26 @@ static AnswerKind rewrite(Session *session, bool to_llvm_dialect)
     if (!mlirModuleIsNull(module))
         mlirModuleDestroy(module);
     tj_buffer_free(&lines);
-    tj_buffer_free(&source);
+    return kind;
+}
+
+static AnswerKind answer(Session *session, bool to_llvm_dialect)
+{
+    Order order = read_order(session->subject);
+    AnswerKind kind = tj_session_check_passes(session, &order.passes)
+                          ? rewrite(session, &order, to_llvm_dialect)
+                          : ANSWER_FAILED;
+    tj_buffer_free(&order.passes);
+    tj_buffer_free(&order.source);
     return kind;
 }
 
 AnswerKind tj_answer_module(Session *session)
 {
-    return rewrite(session, false);
+    return answer(session, false);
 }
 
 AnswerKind tj_answer_llvm_module(Session *session)
 {
-    return rewrite(session, true);
+    return answer(session, true);
 }
