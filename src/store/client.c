@@ -263,8 +263,11 @@ Record *tj_client_ask(Client *client, const Question *question, Diag *diag)
     Answer *answer = (Answer *)(record + 1);
     *answer = head;
     memcpy((char *)answer + head.size_bytes, question->key, question->key_bytes);
-    if (transfer(&exchange, POLLIN, (char *)(answer + 1), head.size_bytes - sizeof head))
-        return record;
-    free(record);
-    return give_up(&exchange, diag);
+    if (!transfer(&exchange, POLLIN, (char *)(answer + 1), head.size_bytes - sizeof head)) {
+        free(record);
+        return give_up(&exchange, diag);
+    }
+    if (head.kind == ANSWER_FAILED) /* the generator may end after such an answer */
+        stop(client);
+    return record;
 }

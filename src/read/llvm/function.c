@@ -47,6 +47,9 @@ static bool lower_function(Reader *r, Operation *op)
     int convention = tj_llvm_convention(r, op);
     if (!state || convention < 0)
         return false;
+    /* LLVM's code for it pops its own arguments, and ours leaves that to the caller. */
+    if (convention == CONVENTION_TAIL && tj_region_is_empty(op, 0))
+        return tj_refuse(r, "cannot follow 'tailcc' for a function that is defined elsewhere");
     SymbolId symbol = tj_declare_function(r, op, 0);
     if (!symbol || !tj_verify_llvm_type(r, op->type) || !tj_llvm_read_function_attrs(r, op, symbol))
         return false;

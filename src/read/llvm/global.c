@@ -1,4 +1,5 @@
 /* Globals and aliases, and the ops of a module that only a linker would read. */
+#include "read/foreign/extent.h"
 #include "read/llvm/llvm.h"
 #include "read/verify/verify.h"
 
@@ -76,6 +77,8 @@ static bool read_global_attrs(Reader *r, const Operation *op, SymbolId id, int l
 {
     Symbol *symbol = &r->module->symbols.at[id];
     Attr section = tj_find_attr(op, "section");
+    if (tj_attr_length(r, tj_find_attr(op, "target_specific_attrs")))
+        return tj_refuse(r, "cannot follow the attribute 'target_specific_attrs'");
     if (symbol->flags & SYMBOL_THREAD_LOCAL)
         return true;
     if (tj_find_attr(op, "constant") && !tj_find_attr(op, "externally_initialized"))
@@ -209,8 +212,14 @@ static bool parse_comdat(Reader *r, Operation *op)
            tj_parse_attr_dict(r, op);
 }
 
+/* Every other kind of selector lets any one definition stand for all. */
 static bool lower_comdat(Reader *r, Operation *op)
 {
+    const char *at = op->regions.count ? op->regions.at->text : NULL;
+    for (const char *end = at ? tj_after_brackets(at) : NULL; at && at < end;
+         at = tj_skip_space(tj_token_end(at)))
+        if (tj_is_word(at, "largest"))
+            return tj_refuse(r, "cannot choose the largest of several definitions; use 'any'");
     return tj_require_attr(r, op, "sym_name") &&
            (op->regions.count == 1 || tj_op_error(r, "needs one region"));
 }

@@ -92,7 +92,8 @@ static bool is_refused(Text name, Attr value)
     return tj_text_is(name, "naked") || tj_text_is(name, "interrupt") ||
            tj_text_is(name, "no_caller_saved_registers") ||
            tj_text_is(name, "no_callee_saved_registers") || tj_text_is(name, "fentry-call") ||
-           starts_with(name, "instrument-function-") || starts_with(name, "aarch64_");
+           tj_text_is(name, "implicit-section-name") || starts_with(name, "instrument-function-") ||
+           starts_with(name, "aarch64_");
 }
 
 static bool refuse_attr(Reader *r, Text name)
