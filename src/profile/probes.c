@@ -28,7 +28,7 @@ typedef struct Prober {
     Module *module;
     Sites sites;
     Builder builder;
-    SymbolId profile, enter, leave;
+    SymbolId profile, enter, leave, unwind;
     SignatureId enter_signature, leave_signature;
     bool *is_heavy; /* by SymbolId */
     uint32_t num_symbols;
@@ -36,6 +36,7 @@ typedef struct Prober {
     const Function *old;
     Cfg cfg;
     LoopProbe *loops; /* loop 0 is the function */
+    Value depth;      /* of the thread's stack of sites on entry, if the function catches */
 } Prober;
 
 static Value read_ticks(Builder *b)
@@ -50,6 +51,26 @@ static Value probe(Prober *p, bool enters, uint32_t site)
                     read_ticks(b)};
     return tj_build_call(b, tj_build_symbol(b, enters ? p->enter : p->leave, 0),
                          enters ? p->enter_signature : p->leave_signature, args, EFFECT_ANY);
+}
+
+static Value unwind_to(Prober *p, Value depth)
+{
+    Builder *b = &p->builder;
+    Value args[] = {tj_build_symbol(b, p->profile, 0), depth, read_ticks(b)};
+    return tj_build_call(b, tj_build_symbol(b, p->unwind, 0), p->enter_signature, args, EFFECT_ANY);
+}
+
+static bool is_landing(const Op *op)
+{
+    return op->code == OP_RECEIVE && op->aux == RECEIVE_EXCEPTION;
+}
+
+static bool catches(const Function *f)
+{
+    for (Value value = 1; value < f->num_ops; value++)
+        if (is_landing(&f->ops[value]))
+            return true;
+    return false;
 }
 
 static Value load(Builder *b, Value address)
@@ -220,8 +241,13 @@ static void copy_block(Prober *p, BlockId id)
     Value value = block->first;
     for (; ops[value].code == OP_PARAM; value++)
         copy_op(p, value);
-    if (id == ENTRY_BLOCK)
+    if (id == ENTRY_BLOCK) {
         probe(p, true, p->loops[0].site);
+        p->depth = catches(p->old) ? unwind_to(p, tj_build_const(b, TY_I64, INT64_MAX)) : 0;
+    } else if (is_landing(&ops[value])) {
+        value = copy_with_results(p, value, own);
+        unwind_to(p, tj_build_binary(b, OP_ADD, p->depth, tj_build_const(b, TY_I64, own->depth)));
+    }
     while (value + 1 < block->end)
         value = tj_op_is(&ops[value], IS_FLOATING) ? value + 1 : copy_with_results(p, value, own);
     b->source = p->old->sources[value];
@@ -326,6 +352,7 @@ SymbolId tj_add_probes(Module *module, const char *text, size_t length, Arena *s
     p.profile = add_symbol(module, TJIT_PROFILE_SYMBOL);
     p.enter = add_symbol(module, PROFILE_ENTER);
     p.leave = add_symbol(module, PROFILE_LEAVE);
+    p.unwind = add_symbol(module, PROFILE_UNWIND);
     p.enter_signature = add_signature(module, 3, 1);
     p.leave_signature = add_signature(module, 3, 0);
     for (SymbolId id = 1; id < p.num_symbols && !tj_failed(module->diag); id++)

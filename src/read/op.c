@@ -113,7 +113,8 @@ static inline const OpDef *find_row(Reader *r, const char *at, size_t *length)
 static bool parse_segments(Reader *r, Operation *op)
 {
     Attr attr = tj_find_attr(op, "operandSegmentSizes");
-    attr = attr ? attr : tj_find_attr(op, "operand_segment_sizes"); /* MLIR 16 and older */
+    if (!attr && (attr = tj_find_attr(op, "operand_segment_sizes"))) /* MLIR 16 and older */
+        r->has_older_syntax = true;
     Ints sizes = {0};
     if (!attr || !tj_attr_ints(r, attr, &sizes))
         return !attr;
@@ -366,7 +367,7 @@ TJ_APART static bool read_older(Reader *r, Operation *op, const OpDef *older)
     op->def = older;
     clear(op);
     if (read_native(r, op))
-        return true;
+        return r->has_older_syntax = true;
     r->is_declined = false;
     if (tj_failed(&first) && r->result->num_ops == num_ops && r->diag->status != TJIT_ERR_MEMORY)
         *r->diag = first;

@@ -64,6 +64,10 @@ static bool read_file(Reader *r)
     }
     if (r->options->needs_module && !r->has_outer_module)
         return refuse_implicit_module(r, tj_skip_space(r->text));
+    if (r->has_older_syntax && r->renumbered_kind)
+        return tj_error_at(r, r->renumbered_kind,
+                           "this file is for an older MLIR, whose kinds had other numbers; print "
+                           "it in custom form");
     hindsight->is_within_limits = true;
     return tj_verify_end(r) && tj_finish_symbols(r) && tj_verify_references(r) &&
            tj_link_modules(r) && tj_llvm_finish_module(r);

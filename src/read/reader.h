@@ -157,6 +157,8 @@ struct Reader {
     const ReadOptions *options;
     ReadResult *result;
     bool is_declined;
+    bool has_older_syntax;
+    Attr renumbered_kind;  /* a kind of reduction whose number meant another before MLIR 22 */
     bool has_outer_module; /* the file began with a `module`, which is taken to be all of it */
     TypeRef none, i1, i8, i16, i32, i64, index, f32, f64, ptr;
 

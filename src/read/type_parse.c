@@ -396,6 +396,7 @@ static TypeRef parse_pointer(Reader *r, const char *start)
 {
     if (r->options->is_strict && !tj_char_is(*r->at, CHAR_DIGIT))
         return fail(tj_error_at(r, start, "pointers no longer have a pointee"));
+    r->has_older_syntax |= !tj_char_is(*r->at, CHAR_DIGIT);
     int64_t space = 0;
     bool has_space = tj_char_is(*r->at, CHAR_DIGIT) || (tj_parse_llvm_type(r) && tj_eat(r, ','));
     if ((has_space && !tj_parse_int(r, &space)) || tj_failed(r->diag))
@@ -413,6 +414,7 @@ static TypeRef parse_llvm_vector(Reader *r, const char *start)
 {
     if (r->options->is_strict)
         return fail(tj_error_at(r, start, "!llvm.vec is now written as a vector"));
+    r->has_older_syntax = true;
     int64_t shape[MAX_RANK];
     uint32_t rank;
     TypeRef element = tj_parse_shape(r, shape, &rank, NULL) ? tj_parse_llvm_type(r) : NULL;

@@ -110,6 +110,14 @@ static uint64_t *enter(Profile *profile, uint64_t site, uint64_t ticks)
     return &counters->trips;
 }
 
+static Counters *leave_innermost(ThreadProfile *thread)
+{
+    Counters *left = &thread->counters[thread->stack[--thread->depth]];
+    if (!--left->num_active)
+        left->total_ticks += thread->clock - left->entered_at;
+    return left;
+}
+
 /* Also leaves whatever is inside the site: inner loops, or functions that longjmp has passed. */
 static void leave(Profile *profile, uint64_t site, uint64_t ticks)
 {
@@ -118,11 +126,19 @@ static void leave(Profile *profile, uint64_t site, uint64_t ticks)
     if (!thread || !thread->counters[site].num_active)
         return;
     advance(thread, ticks);
-    for (Counters *left = NULL; left != &thread->counters[site] && thread->depth;) {
-        left = &thread->counters[thread->stack[--thread->depth]];
-        if (!--left->num_active)
-            left->total_ticks += thread->clock - left->entered_at;
-    }
+    for (Counters *left = NULL; left != &thread->counters[site] && thread->depth;)
+        left = leave_innermost(thread);
+}
+
+static uint64_t unwind(Profile *profile, uint64_t depth, uint64_t ticks)
+{
+    ThreadProfile *thread = find_thread(profile);
+    if (!thread)
+        return 0;
+    advance(thread, ticks);
+    while (thread->depth > depth)
+        leave_innermost(thread);
+    return thread->depth;
 }
 
 void tj_profile_visit(Profile *profile, tjit_site_visitor visit, void *user)
@@ -165,5 +181,6 @@ void tj_profile_release(Profile *profile)
 const SupportSymbol tj_support_profile[] = {
     TJ_SUPPORT(PROFILE_ENTER, enter),
     TJ_SUPPORT(PROFILE_LEAVE, leave),
+    TJ_SUPPORT(PROFILE_UNWIND, unwind),
     {0},
 };

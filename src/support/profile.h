@@ -6,6 +6,8 @@
 
 #define PROFILE_ENTER "__tjit_profile_enter" /* (profile, site, ticks) -> address of its trips */
 #define PROFILE_LEAVE "__tjit_profile_leave" /* (profile, site, ticks) */
+/* (profile, depth, ticks) -> depth. Leaves the sites beyond so many, and says how many remain. */
+#define PROFILE_UNWIND "__tjit_profile_unwind"
 
 /* Added to a site's number in a later part of one op, such as softmax's second loop. */
 enum { PROFILE_RESUMED = 1 << 30 };

@@ -4,6 +4,7 @@
 // RUN: not mlir-tjit %t/kind --no-generate 2>&1 | FileCheck %t/kind
 // RUN: not mlir-tjit %t/mixed 2>&1 | FileCheck %t/mixed
 // RUN: not mlir-tjit %t/numbered --no-generate 2>&1 | FileCheck %t/numbered
+// RUN: not mlir-tjit %t/ambiguous 2>&1 | FileCheck %t/ambiguous
 //--- tensor
 func.func @main() {
   %t = linalg.init_tensor [4] : tensor<4xf32>
@@ -26,5 +27,12 @@ func.func @main(%t: tensor<4xf32>) {
 func.func @main(%x: i16, %m: memref<i16>) {
   %old = "memref.atomic_rmw"(%x, %m) <{kind = 5 : i64}> : (i16, memref<i16>) -> i16
   // CHECK: :2:{{.*}}older MLIR: the numbers of its kinds have changed
+  return
+}
+//--- ambiguous
+func.func @main(%x: i16, %m: memref<i16>) {
+  %old = "memref.atomic_rmw"(%x, %m) <{kind = 7 : i64}> : (i16, memref<i16>) -> i16
+  // CHECK: :2:{{.*}}older MLIR
+  %p = llvm.mlir.null : !llvm.ptr
   return
 }

@@ -5,6 +5,7 @@
 // RUN: %{fail} %t/unshared.mlir 2>&1 | FileCheck %s --check-prefix=UNSHARED
 // RUN: %{fail} %t/variadic.mlir 2>&1 | FileCheck %s --check-prefix=VARIADIC
 // RUN: not mlir-tjit --compile-only --target=aarch64 --cpu=generic+sme %t/argument.mlir 2>&1 | FileCheck %s --check-prefix=ARGUMENT
+// RUN: %{fail} %t/catching.mlir 2>&1 | FileCheck %s --check-prefix=CATCHING
 
 //--- no-za.mlir
 // NO-ZA: no-za.mlir:3:3: error: 'arm_sme.intr.zero' needs ZA state: give its function the attribute arm_new_za
@@ -40,4 +41,16 @@ llvm.func @f(%n: i32, %z: vector<[4]xf32>) {
 // ARGUMENT: error: passing a scalable vector outside streaming mode needs the CPU feature 'sve'
 func.func @f(%z: vector<[4]xf32>) attributes {arm_locally_streaming} {
   return
+}
+
+//--- catching.mlir
+// CATCHING: catching.mlir:4:3: error: 'llvm.invoke' cannot catch in a function with a streaming mode
+llvm.func @personality(...) -> i32
+llvm.func @f(%callee: !llvm.ptr) attributes {arm_locally_streaming, personality = @personality} {
+  llvm.invoke %callee() to ^done unwind ^pad : !llvm.ptr, () -> ()
+^pad:
+  %0 = llvm.landingpad cleanup : !llvm.struct<(ptr, i32)>
+  llvm.br ^done
+^done:
+  llvm.return
 }

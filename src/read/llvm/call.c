@@ -1,5 +1,6 @@
 /* Calls of functions and of intrinsics. The core places arguments; see call.h. */
 #include "read/llvm/llvm.h"
+#include "read/scalable/scalable.h"
 #include "read/verify/verify.h"
 
 static const char tail_kinds[] = "tail musttail notail none";
@@ -132,6 +133,8 @@ static bool lower_invoke(Reader *r, Operation *op)
 {
     if (op->successors.count != 2 || op->segments.count < 3)
         return tj_op_error(r, "needs two successors, and a group of operands for each");
+    if (tj_function_mode(r))
+        return tj_refuse(r, "cannot catch in a function with a streaming mode or ZA state");
     Call call = {0};
     Successor normal = tj_successor_edge(r, op, 0, tj_segment(op, 1));
     Successor thrown = tj_successor_edge(r, op, 1, tj_segment(op, 2));

@@ -31,6 +31,8 @@ bool tj_attr_combiner(Reader *r, Attr attr, TypeRef type, Combiner *combiner)
     if (kind < 0)
         return false;
     *combiner = (Combiner)kind;
+    if (kind > 1 && tj_char_is(*attr, CHAR_DIGIT))
+        r->renumbered_kind = attr;
     return tj_check_combiner(r, *combiner, type);
 }
 
