@@ -199,9 +199,10 @@ const uintptr_t *tj_link(Memory *memory, const Module *module, const Image *imag
                      .addresses = tables,
                      .near_addresses = tables + count,
                      .slots = tables + 2 * count};
+    if (!resolve_externals(&linker, options) || tj_failed(module->diag))
+        return NULL;
     MemoryRequest request = plan_memory(&linker);
-    if (!resolve_externals(&linker, options) || tj_failed(module->diag) ||
-        !tj_memory_reserve(memory, options->pool, &request, scratch))
+    if (!tj_memory_reserve(memory, options->pool, &request, scratch))
         return NULL;
     assign_addresses(&linker);
     write_data(&linker);
