@@ -23,7 +23,7 @@ set_target_properties(tjit-static PROPERTIES EXPORT_NAME static)
 install(TARGETS tjit-shared tjit-static EXPORT tjit DESTINATION lib)
 install(TARGETS mlir-tjit DESTINATION bin)
 install(DIRECTORY include/ DESTINATION include)
-install(FILES LICENSE README.md DESTINATION share/doc/mlir-tjit)
+install(FILES LICENSE README.md CHANGELOG.md DESTINATION share/doc/mlir-tjit)
 install(DIRECTORY docs examples DESTINATION share/doc/mlir-tjit
         REGEX "/(build|__pycache__)$" EXCLUDE)
 install_man_page(mlir-tjit runtime)

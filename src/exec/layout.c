@@ -102,7 +102,7 @@ static void place_alias(Layout *layout, const Module *module, SymbolId id)
     place->offset = layout->places[place->base].offset + (uint64_t)offset;
 }
 
-/* Large data goes last, where only its start needs to be within reach of the code. */
+/* Large data goes last, so that as little as may be is beyond the reach of the code. */
 static bool place_symbol(Layout *layout, const Module *module, SymbolId id, int round)
 {
     const Symbol *symbol = &module->symbols.at[id];

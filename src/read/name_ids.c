@@ -60,7 +60,7 @@ static NameId *short_id(Arena *arena, NameIds *ids, uint64_t chars)
 static NameId *paged_id(Arena *arena, NameIds *ids, Text name)
 {
     const char *digits = name.at + name.length - 2;
-    uint32_t *page = tj_map_entry(&ids->stems, arena, 0, (Text){name.at, name.length - 2});
+    uint32_t *page = tj_map_padded_entry(&ids->stems, arena, 0, (Text){name.at, name.length - 2});
     if (page && !*page) {
         NameId *fresh = TJ_NEW_ZEROED(arena, NameId, PAGE_NAMES);
         *page = fresh && TJ_PUSH(arena, ids->pages, fresh) ? ids->pages.count : 0;
@@ -81,7 +81,7 @@ static NameId *spelled_id(Arena *arena, NameIds *ids, Text name, uint64_t chars)
     if (ids->num_shorts + ids->others.count >= MANY_NAMES && ends_in_two_digits(name) &&
         !(chars ? tj_short_entry(ids, chars)->id : tj_map_find(&ids->others, 0, name)))
         return paged_id(arena, ids, name);
-    return chars ? short_id(arena, ids, chars) : tj_map_entry(&ids->others, arena, 0, name);
+    return chars ? short_id(arena, ids, chars) : tj_map_padded_entry(&ids->others, arena, 0, name);
 }
 
 NameId *tj_take_name(Reader *r, NameIds *ids)

@@ -72,13 +72,18 @@ static inline uint32_t *enter(NameMap *map, Arena *arena, NameEntry key)
 
 uint32_t *tj_map_entry(NameMap *map, Arena *arena, uint32_t scope, Text name)
 {
+    return enter(map, arena, key_of(scope, name, head_of(name)));
+}
+
+uint32_t *tj_map_padded_entry(NameMap *map, Arena *arena, uint32_t scope, Text name)
+{
     uint64_t kept = name.length < 8 ? ((uint64_t)1 << name.length * 8) - 1 : UINT64_MAX;
     return enter(map, arena, key_of(scope, name, tj_eight_chars(name.at) & kept));
 }
 
 bool tj_map_add(NameMap *map, Arena *arena, uint32_t scope, Text name, uint32_t value)
 {
-    uint32_t *entry = enter(map, arena, key_of(scope, name, head_of(name)));
+    uint32_t *entry = tj_map_entry(map, arena, scope, name);
     if (entry)
         *entry = value;
     return entry != NULL;

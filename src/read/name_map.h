@@ -17,9 +17,10 @@ typedef struct NameMap {
 } NameMap;
 
 uint32_t tj_map_find(const NameMap *map, uint32_t scope, Text name); /* 0 if absent */
-/* The name's number, to be set at once if it is 0. NULL when out of memory. The name must be in the
- * padded text, where it is faster to read. */
+/* The name's number, to be set at once if it is 0. NULL when out of memory. */
 uint32_t *tj_map_entry(NameMap *map, Arena *arena, uint32_t scope, Text name);
+/* The same, and faster, for a name that has eight readable bytes. */
+uint32_t *tj_map_padded_entry(NameMap *map, Arena *arena, uint32_t scope, Text name);
 /* The name must be absent, and its bytes must last as long as the map. */
 bool tj_map_add(NameMap *map, Arena *arena, uint32_t scope, Text name, uint32_t value);
 

@@ -18,7 +18,9 @@ typedef struct Outcome {
 } Outcome;
 
 // More integers than C has registers for, and a result that goes through memory.
-#define STATE const uint8_t *pc, uint64_t left, uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, uint64_t f, uint64_t g, double x
+#define STATE                                                                                      \
+    const uint8_t *pc, uint64_t left, uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e,  \
+        uint64_t f, uint64_t g, double x
 #define NEXT(...) __attribute__((musttail)) return handlers[*pc](pc + 1, __VA_ARGS__)
 
 typedef HANDLER Outcome Handler(STATE);

@@ -6,6 +6,7 @@
 // RUN: mlir-tjit %t.mlir --shared-libs=%t.so --entry-point-result=exit | diff %t.expected -
 // RUN: c-to-mlir --target=%target -O2 %s -o %t.mlir
 // RUN: mlir-tjit %t.mlir --shared-libs=%t.so --entry-point-result=exit | diff %t.expected -
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #include <stdio.h>
 
 // clang-format off
@@ -25,7 +26,7 @@
 #define MIX(name, T, n)                                                                            \
     T##n name##T##n(FILLERS, T##n x, T##n y, T##n z)                                               \
     {                                                                                              \
-        z[0] += x[n - 1] + y[n - 1] + (T)g;                                                        \
+        z[0] += x[n - 1] + y[n - 1] + (T)(a + b + c + d + e + f - g);                              \
         return z;                                                                                  \
     }
 KINDS(DECLARE)
@@ -46,7 +47,7 @@ KINDS(DEFINE)
 
 Halves rotate(FILLERS, Halves x, Halves y, _Float16 z)
 {
-    return (Halves){x.c, y.b, z};
+    return (Halves){x.c, y.b, z + (_Float16)(a + b + c + d + e + f - g)};
 }
 #else
 #define DEFINE(T, n) MIX(ours, T, n)
@@ -69,3 +70,4 @@ int main(void)
     printf("%g %g %g\n", (double)h.a, (double)h.b, (double)h.c);
 }
 #endif
+// NOLINTEND(bugprone-macro-parentheses)

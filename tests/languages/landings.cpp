@@ -9,7 +9,8 @@
 
 #define APART __attribute__((noinline))
 
-APART long maybe_throw(long a, long b, long c, long d, long e, long f, long g, long h, long i, long j)
+APART long maybe_throw(long a, long b, long c, long d, long e, long f, long g, long h, long i,
+                       long j)
 {
     if (j % 3 == 0)
         throw a + b + c + d + e + f + g + h + i + j;

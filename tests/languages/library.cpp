@@ -15,7 +15,9 @@
 #include <vector>
 
 struct Noisy {
-    explicit Noisy(const char *name) noexcept : name(name) {}
+    explicit Noisy(const char *name) noexcept : name(name)
+    {
+    }
     Noisy(const Noisy &) = delete;
     ~Noisy()
     {
@@ -57,7 +59,9 @@ struct Disc : Shape {
 };
 
 struct Refusal : std::runtime_error {
-    explicit Refusal(int depth) : std::runtime_error("refused"), depth(depth) {}
+    explicit Refusal(int depth) : std::runtime_error("refused"), depth(depth)
+    {
+    }
     int depth;
 };
 
@@ -90,7 +94,8 @@ static void use_shapes()
     double (Shape::*const measure)() const = &Shape::area;
     for (const auto &shape : shapes) {
         const auto *named = dynamic_cast<const Named *>(shape.get());
-        std::cout << std::setw(8) << (*shape.*measure)() << ' ' << (named ? named->name : "-") << '\n';
+        std::cout << std::setw(8) << (*shape.*measure)() << ' ' << (named ? named->name : "-")
+                  << '\n';
     }
 }
 

@@ -5,7 +5,11 @@
 #include <stdlib.h>
 
 #define IN(name) __attribute__((section(name), used))
-#define SAY(name) static void name(void) { puts(#name); }
+#define SAY(name)                                                                                  \
+    static void name(void)                                                                         \
+    {                                                                                              \
+        puts(#name);                                                                               \
+    }
 
 SAY(before_all)
 SAY(early)
@@ -20,10 +24,10 @@ static void with_arguments(int argc, char **argv, char **environment)
     printf("%d %d %d\n", argc, argv[0] && !argv[1], environment != NULL);
 }
 
-__attribute__((constructor(300))) SAY(constructor)
-__attribute__((destructor(300))) SAY(destructor)
+__attribute__((constructor(300))) SAY(constructor) __attribute__((destructor(300))) SAY(destructor)
 
-IN(".init_array") static void (*listed[2])(void) __attribute__((aligned(8))) = {listed_first, listed_second};
+    IN(".init_array") static void (*listed[2])(void)
+        __attribute__((aligned(8))) = {listed_first, listed_second};
 IN(".init_array.00400") static void (*argued)(int, char **, char **) = with_arguments;
 IN(".init_array.00200") static void (*sooner)(void) = early;
 IN(".init_array.00101") static void (*soonest)(void) = before_all;

@@ -1,4 +1,4 @@
-// Assembly with no result, or with operands in memory or that must be constants; such intrinsics too.
+// Assembly with no result or with memory operands, and operands that must be constants.
 // RUN: %compare-forms %s -O0
 // RUN: %compare-forms %s -O2
 #include <stdio.h>

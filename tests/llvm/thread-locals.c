@@ -9,7 +9,8 @@
 #include <unistd.h>
 
 #define TEN(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7) X(n##8) X(n##9)
-#define HUNDRED(X, n) TEN(X, n##0) TEN(X, n##1) TEN(X, n##2) TEN(X, n##3) TEN(X, n##4) TEN(X, n##5) TEN(X, n##6) TEN(X, n##7) TEN(X, n##8) TEN(X, n##9)
+#define FIFTY(X, a, b, c, d, e) TEN(X, a) TEN(X, b) TEN(X, c) TEN(X, d) TEN(X, e)
+#define HUNDRED(X, n) FIFTY(X, n##0, n##1, n##2, n##3, n##4) FIFTY(X, n##5, n##6, n##7, n##8, n##9)
 #define FOUR_HUNDRED(X, n) HUNDRED(X, n##0) HUNDRED(X, n##1) HUNDRED(X, n##2) HUNDRED(X, n##3)
 #define ALL(X) FOUR_HUNDRED(X, 1) FOUR_HUNDRED(X, 2) FOUR_HUNDRED(X, 3)
 #define DEFINE(n) _Thread_local int v##n = n;
@@ -21,6 +22,7 @@ _Thread_local const char *word = "first";
 extern _Thread_local const char *same_word __attribute__((alias("word")));
 static pthread_key_t key;
 
+// NOLINTNEXTLINE(readability-function-size)
 __attribute__((noinline)) static long bump_all(void)
 {
     long sum = 0;

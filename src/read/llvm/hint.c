@@ -10,6 +10,8 @@ static bool parse_assume(Reader *r, Operation *op)
 /* `#variable #expression = %value : T` */
 static bool parse_debug_value(Reader *r, Operation *op)
 {
+    if (*r->at == '<')
+        return tj_error_at(r, r->at, "expected #llvm.di_local_variable");
     return tj_llvm_parse_metadata(r, op, "varInfo", "llvm.di_local_variable") &&
            (*r->at == '=' || tj_llvm_parse_metadata(r, op, "locationExpr", "llvm.di_expression")) &&
            tj_expect(r, '=') && tj_parse_operand(r, op) &&

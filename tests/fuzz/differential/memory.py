@@ -219,7 +219,8 @@ def access_variable(b):
     if b.chance(0.05):
         other = b.one_of([place for other, place in b.variables if other == type_])
         place = b.op(None, f"llvm.select {condition(b)}, {place}, {other} : i1, !llvm.ptr")
-    place = through_integers(b, place)
+    if not str(type_).endswith("xi1>"):  # LLVM stores a mask wrongly unless it is promoted
+        place = through_integers(b, place)
     volatile = "volatile " * b.chance(0.03)
     if b.chance(0.5):
         return [b.op(type_, f"llvm.load {volatile}{place} : !llvm.ptr -> {type_}")]

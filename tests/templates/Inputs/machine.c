@@ -13,21 +13,21 @@
 #include <sys/mman.h>
 
 #ifdef __x86_64__
-const Convention convention = {.hole_kinds = tj_x86_64_hole_kinds,
-                               .registers_per_class = 16,
-                               .unusable = 1U << 4,
-                               .num_general_arguments = 6,
-                               .general_arguments = {7, 6, 2, 1, 8, 9},
-                               .general_results = {0, 2},
-                               .callee_saved = 0xf028};
+const Machine convention = {.hole_kinds = tj_x86_64_hole_kinds,
+                            .registers_per_class = 16,
+                            .unusable = 1U << 4,
+                            .num_general_arguments = 6,
+                            .general_arguments = {7, 6, 2, 1, 8, 9},
+                            .general_results = {0, 2},
+                            .callee_saved = 0xf028};
 #else
-const Convention convention = {.hole_kinds = tj_aarch64_hole_kinds,
-                               .registers_per_class = 32,
-                               .unusable = 3U << 30 | 1U << 18,
-                               .num_general_arguments = 8,
-                               .general_arguments = {0, 1, 2, 3, 4, 5, 6, 7},
-                               .general_results = {0, 1},
-                               .callee_saved = UINT64_C(0xff003ff80000)};
+const Machine convention = {.hole_kinds = tj_aarch64_hole_kinds,
+                            .registers_per_class = 32,
+                            .unusable = 3U << 30 | 1U << 18,
+                            .num_general_arguments = 8,
+                            .general_arguments = {0, 1, 2, 3, 4, 5, 6, 7},
+                            .general_results = {0, 1},
+                            .callee_saved = UINT64_C(0xff003ff80000)};
 #endif
 
 enum { PLACE_BYTES = 1 << 16, EXIT_BYTES = 8, JUMP_BYTES = 8 };

@@ -12,16 +12,16 @@ typedef struct Registers {
     uint64_t taken; /* whether the code left by its branch */
 } Registers;
 
-typedef struct Convention {
+typedef struct Machine {
     const HoleKind *hole_kinds;
     unsigned registers_per_class;
     uint32_t unusable; /* general registers that the harness or the system needs */
     unsigned num_general_arguments;
     Register general_arguments[8], general_results[2];
     RegisterSet callee_saved; /* their low 64 bits */
-} Convention;
+} Machine;
 
-extern const Convention convention;
+extern const Machine convention;
 
 /* Memory that code may use; nothing is mapped for far around it. */
 enum { MEMORY_BYTES = 256 };
