@@ -4,6 +4,7 @@ project(tjit VERSION 0.1.0 LANGUAGES C ASM DESCRIPTION "A template JIT compiler 
 
 set(TJIT_HOST_BUILD "" CACHE PATH
     "A finished build for this machine, whose generator and templates this build uses")
+set(TJIT_LLVM_PREFIX /usr/lib/llvm-22 CACHE PATH "Where LLVM and MLIR 22 are installed")
 option(TJIT_FUZZERS "Build the libFuzzer targets; needs Clang and its sanitizer flags" OFF)
 option(TJIT_PROFILE_GUIDED "Optimise the runtime by its own profile; only with a native GCC" OFF)
 option(TJIT_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
@@ -42,7 +43,11 @@ else()
     COMMAND ${CMAKE_COMMAND} -DOUTPUT=${version_header} "-DSOURCES=${version_sources}"
             -P ${PROJECT_SOURCE_DIR}/cmake/generator-version.cmake
     DEPENDS ${version_sources} cmake/generator-version.cmake)
-  add_custom_target(generator-version DEPENDS ${version_header})
+  set(schemas ${PROJECT_BINARY_DIR}/generated/op_schemas.inc)
+  add_custom_command(OUTPUT ${schemas} VERBATIM
+    COMMAND ${PROJECT_SOURCE_DIR}/cmake/op-schemas ${TJIT_LLVM_PREFIX} ${schemas}
+    DEPENDS cmake/op-schemas ${TJIT_LLVM_PREFIX}/bin/llvm-tblgen)
+  add_custom_target(generator-version DEPENDS ${version_header} ${schemas})
 endif()
 
 # TJIT_GENERATOR is a command for add_custom_command, and something to depend on.

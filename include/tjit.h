@@ -322,8 +322,8 @@ TJIT_API const tjit_code_place *tjit_module_locate(const tjit_module *module, co
  * returns that error, so there is no need to check each call. An invalid program is TJIT_ERR_INPUT;
  * a handle or a call that is out of place is TJIT_ERR_ARGUMENT.
  *
- * Handles are never freed or dereferenced. An op or a type lasts as long as its context, a symbol
- * until the builder is reset, and a block or a value until its function ends. Strings and arrays
+ * Handles are never freed or dereferenced. An op or a type lasts as long as its context, a symbol or
+ * an attribute until the builder is reset, and a block or a value until its function ends. Strings and arrays
  * are borrowed for the call.
  * Threads: a call on a builder counts as a call on its context. */
 
@@ -332,11 +332,17 @@ typedef const struct tjit_op_handle *tjit_op;
 typedef const struct tjit_symbol_handle *tjit_symbol;
 typedef const struct tjit_block_handle *tjit_block;
 typedef const struct tjit_value_handle *tjit_value;
+typedef const struct tjit_attr_handle *tjit_attr;
 
-/* Any op that has no regions or successors, by its name in MLIR and then a comparison's predicate
- * or the attributes of its generic form: "arith.addi", "arith.cmpi slt", "math.sqrt",
- * "llvm.intr.sadd.with.overflow", "llvm.load {volatile_}". One spelling always gives one handle. */
+/* Any op, by its name in MLIR. Then may come the cases of its enums, in the order that MLIR declares
+ * them, and attributes of its generic form: "arith.addi", "arith.cmpi slt", "llvm.load {volatile_}",
+ * "llvm.atomicrmw add seq_cst", "llvm.cmpxchg acq_rel monotonic", "llvm.store release".
+ * One spelling always gives one handle. */
 TJIT_API tjit_status tjit_context_op(tjit_context *context, const char *spelling, tjit_op *out);
+/* Whether it needs no template from the store. */
+TJIT_API int tjit_op_is_built_in(tjit_op op);
+/* The names of a built-in op's own attributes, one for each index, and then NULL. */
+TJIT_API const char *tjit_op_attr_name(tjit_op op, size_t index);
 /* Any type, as MLIR spells it: "index", "i128", "vector<4xf32>", "!llvm.struct<(i64, f64)>". */
 TJIT_API tjit_status tjit_context_type(tjit_context *context, const char *spelling, tjit_type *out);
 
@@ -363,6 +369,10 @@ TJIT_API tjit_type tjit_build_struct_type(tjit_builder *builder, const tjit_type
                                           size_t count);
 TJIT_API tjit_type tjit_build_tuple_type(tjit_builder *builder, const tjit_type *members,
                                          size_t count);
+TJIT_API tjit_type tjit_build_function_type(tjit_builder *builder, const tjit_type *params, size_t num_params,
+                                            const tjit_type *results, size_t num_results);
+/* As tjit_context_type(). */
+TJIT_API tjit_type tjit_build_type(tjit_builder *builder, const char *spelling);
 /* In bytes, on the context's target; 0 after an error. A size includes the padding at the end. */
 TJIT_API size_t tjit_builder_size_of(tjit_builder *builder, tjit_type type);
 TJIT_API size_t tjit_builder_align_of(tjit_builder *builder, tjit_type type);
@@ -389,6 +399,13 @@ TJIT_API tjit_symbol tjit_build_declare(tjit_builder *builder, const char *name,
 TJIT_API tjit_symbol tjit_build_global(tjit_builder *builder, const char *name, uint32_t flags,
                                        const void *bytes, size_t size_bytes, size_t align_bytes);
 
+/* Data outside the module, which is resolved by name as an external function is. */
+TJIT_API tjit_symbol tjit_build_external(tjit_builder *builder, const char *name);
+
+/* Where what is built from now on comes from, in the host's own source. It shows in errors, in
+ * tjit_module_locate(), in profiles and in GDB. A `file` of NULL is nowhere. */
+TJIT_API void tjit_build_location(tjit_builder *builder, const char *file, uint32_t line, uint32_t column);
+
 /* Ends the function before, and enters the entry block of this one, whose arguments are its
  * parameters. */
 TJIT_API tjit_block tjit_build_function(tjit_builder *builder, tjit_symbol function);
@@ -410,7 +427,8 @@ TJIT_API tjit_value tjit_build_pointer(tjit_builder *builder, const void *addres
 TJIT_API tjit_value tjit_build_address(tjit_builder *builder, tjit_symbol symbol);
 TJIT_API tjit_value tjit_build_slot(tjit_builder *builder, size_t size_bytes, size_t align_bytes);
 
-/* `result` may be TJIT_TYPE_NONE where a built-in op's operands decide it. An op without results
+/* An op with no regions or successors, in a function.
+ * `result` may be TJIT_TYPE_NONE where a built-in op's operands decide it. An op without results
  * gives NULL. Several results are stated as a tuple type, and come as the members of one value. */
 TJIT_API tjit_value tjit_build_op(tjit_builder *builder, tjit_op op, tjit_type result,
                                   const tjit_value *operands, size_t count);
@@ -481,6 +499,78 @@ TJIT_API tjit_block tjit_build_for(tjit_builder *builder, tjit_value lower, tjit
 TJIT_API void tjit_build_if(tjit_builder *builder, tjit_value condition);
 TJIT_API void tjit_build_else(tjit_builder *builder, const tjit_value *values, size_t count);
 TJIT_API tjit_block tjit_build_end(tjit_builder *builder, const tjit_value *values, size_t count);
+
+/* ---- Any op, as its generic form gives it ---- */
+
+/* Any attribute, as MLIR spells it: "unit", "1.5 : f32", "affine_map<(i) -> (i + 1)>". */
+TJIT_API tjit_attr tjit_build_attr(tjit_builder *builder, const char *spelling);
+TJIT_API tjit_attr tjit_build_int_attr(tjit_builder *builder, tjit_type type, int64_t value);
+TJIT_API tjit_attr tjit_build_string_attr(tjit_builder *builder, const char *string, size_t length);
+TJIT_API tjit_attr tjit_build_symbol_attr(tjit_builder *builder, const char *name, size_t length);
+TJIT_API tjit_attr tjit_build_type_attr(tjit_builder *builder, tjit_type type);
+TJIT_API tjit_attr tjit_build_list_attr(tjit_builder *builder, const tjit_attr *items, size_t count);
+TJIT_API tjit_attr tjit_build_dictionary(tjit_builder *builder, const char *const *names, const tjit_attr *values, size_t count);
+
+typedef enum tjit_data_kind {
+    TJIT_DATA_NUMBER, /* an integer or a float of `type` */
+    TJIT_DATA_ARRAY,  /* `array<type: ...>` */
+    TJIT_DATA_DENSE,  /* `dense<...> : type`, from all its elements or from one; those of i1 are bits */
+    TJIT_DATA_RESOURCE /* `dense_resource<...> : type`, from all its elements */
+} tjit_data_kind;
+
+/* Numbers by their bits. Each takes whole bytes, little-endian, with no padding: ten for an f80. */
+TJIT_API tjit_attr tjit_build_data_attr(tjit_builder *builder, tjit_data_kind kind, tjit_type type,
+                                        const void *bytes, size_t size_bytes);
+
+/* `build` makes the region's ops, with any of the builder's calls but reset and free. It may be
+ * called more than once, or never. `entry` is the first block, which is already entered; in a
+ * module's region it is NULL. Regions nest up to 1,024 deep. */
+typedef struct tjit_region {
+    void (*build)(void *user, tjit_builder *builder, size_t index, tjit_block entry); /* NULL: empty */
+    void *user;
+    const tjit_type *argument_types; /* to be checked; NULL takes whatever the op passes */
+    size_t num_arguments;
+} tjit_region;
+
+enum {
+    /* Its types are the host's choice, as in the calls above: a pointer may stand for an integer or
+     * a function, and the `llvm` dialect mixes with any other. */
+    TJIT_OPERATION_HOST_TYPES = 1
+};
+
+typedef struct tjit_operation {
+    size_t size; /* sizeof(tjit_operation), as the caller compiled it */
+    uint64_t flags;
+    tjit_op op;
+    tjit_attr attrs; /* from tjit_build_dictionary(), or NULL; one that is used again is not checked again */
+    const tjit_value *operands;
+    size_t num_operands;
+    const tjit_type *result_types;
+    size_t num_results;
+    const tjit_block *successors; /* their arguments are among the operands */
+    size_t num_successors;
+    const tjit_region *regions;
+    size_t num_regions;
+} tjit_operation;
+
+/* Builds it by the rules that text has, and returns its first result, or NULL if it has none. A
+ * function, a global or a module may be built outside any function. A `builtin.module` that is in no
+ * other adds its ops to the builder's own. */
+TJIT_API tjit_value tjit_build_operation(tjit_builder *builder, const tjit_operation *operation);
+/* The same for one op's text, in any syntax and with its regions. It may use `values` by `names`,
+ * such as "%x". A name that is given twice in a row is used as `%x#0` and `%x#1`. */
+TJIT_API tjit_value tjit_build_text(tjit_builder *builder, const char *text, const char *const *names,
+                                    const tjit_value *values, size_t count);
+/* Of the latest of these two calls to return. */
+TJIT_API tjit_value tjit_build_result(tjit_builder *builder, size_t index);
+
+/* For a function that is called before it is built, and whose attributes, such as `llvm.byval`,
+ * change how it is called. Only `op` and `attrs` count. */
+TJIT_API void tjit_build_announce(tjit_builder *builder, const tjit_operation *function);
+
+/* A value for the current block's ops, which stands for one that a later block defines. */
+TJIT_API tjit_value tjit_build_forward(tjit_builder *builder, tjit_type type);
+TJIT_API void tjit_build_resolve(tjit_builder *builder, tjit_value forward, tjit_value value);
 
 #ifdef __cplusplus
 }

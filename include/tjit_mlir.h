@@ -12,8 +12,8 @@
 #include <mlir-c/BuiltinTypes.h>
 #include <mlir-c/IR.h>
 
-/* As tjit_compile(), for a module that MLIR has verified. One with something that the builder has
- * no call for is printed and read instead; otherwise its tjit_stats.read_ns is 0.
+/* As tjit_compile(), for a module that MLIR has verified. One that MLIR itself must rewrite,
+ * such as one with tensors, is compiled from its bytecode; otherwise its tjit_stats.read_ns is 0.
  * Ownership: `module` is borrowed for the call, and is not changed. */
 static inline tjit_status tjit_compile_mlir(tjit_context *context, MlirModule module,
                                             const tjit_compile_options *options, tjit_module **out);
@@ -49,8 +49,8 @@ typedef struct tjit_mlir_dialect {
     void *user;
 } tjit_mlir_dialect;
 
-/* Adds a verified module's functions to `builder`, which must be of `context`, and returns the
- * status of tjit_builder_error(). Nothing is printed and read instead. `dialect` may be NULL.
+/* Adds a verified module's ops to `builder`, which must be of `context`, and returns the
+ * status of tjit_builder_error(). A module that MLIR must rewrite is an error. `dialect` may be NULL.
  * Ownership: `module` and `dialect` are borrowed for the call, and are not changed. */
 static inline tjit_status tjit_build_mlir(tjit_context *context, tjit_builder *builder,
                                           MlirModule module, const tjit_mlir_dialect *dialect);

@@ -1,233 +1,160 @@
-/* Part of tjit_mlir.h: recipes for ops without regions. The common ones are known by their name and
- * one attribute at most; any other is spelled, once for each set of attributes. */
+/* Part of tjit_mlir.h: the walk. Every op goes to the builder in the same way, unless the host has a recipe
+ * for it. */
 #ifndef TJIT_MLIR_OPS_H
 #define TJIT_MLIR_OPS_H
 
-#include "types.h"
+#include "kinds.h"
+#include "text.h"
 
-/* The handle for the walk's text, which is kept under the op's name and `subkey`. */
-static inline tjit_op tj_mlir_spelled_op(tj_mlir_walk *w, const void *subkey)
+/* The op whose regions the builder asks for. */
+typedef struct tj_mlir_owner {
+    tj_mlir_walk *w;
+    MlirOperation op;
+} tj_mlir_owner;
+
+static inline void tj_mlir_region(void *user, tjit_builder *builder, size_t index, tjit_block entry);
+
+static inline bool tj_mlir_find_operands(tj_mlir_walk *w, MlirOperation op)
 {
-    tjit_op handle;
-    tj_mlir_check_look_up(w, tjit_context_op(w->context, tj_mlir_text(w), &handle));
-    return (tjit_op)tj_mlir_keep(w, &w->known, mlirOperationGetName(w->site.op).ptr, subkey,
-                                 handle);
+    size_t count = (size_t)mlirOperationGetNumOperands(op);
+    tjit_value *values = (tjit_value *)tj_mlir_reserve(w, &w->operands, count * sizeof(tjit_value));
+    w->site.operands = values;
+    w->site.num_operands = count;
+    for (size_t i = 0; values && i < count; i++)
+        if (!(values[i] = tj_mlir_value(w, mlirOperationGetOperand(op, (intptr_t)i))))
+            return false;
+    return values != NULL;
 }
 
-static inline tjit_op tj_mlir_known_op(const tj_mlir_walk *w, const void *subkey)
+static inline void tj_mlir_describe(tj_mlir_walk *w, MlirOperation op, const tj_mlir_kind *kind, tjit_operation *operation)
 {
-    return (tjit_op)tj_mlir_find(&w->known, mlirOperationGetName(w->site.op).ptr, subkey);
+    memset(operation, 0, sizeof *operation);
+    operation->size = sizeof *operation;
+    operation->flags = w->has_dialect ? TJIT_OPERATION_HOST_TYPES : 0;
+    operation->op = kind->handle;
+    operation->attrs = tj_mlir_attrs_of(w, op, kind);
 }
 
-/* The op without its attributes. */
-static inline tjit_op tj_mlir_bare_op(tj_mlir_walk *w)
+static inline void tj_mlir_add_successors(tj_mlir_walk *w, MlirOperation op, tjit_operation *operation)
 {
-    tjit_op handle = tj_mlir_known_op(w, w);
-    if (handle)
-        return handle;
-    tj_mlir_start_text(w, tj_mlir_name(w->site.op));
-    return tj_mlir_spelled_op(w, w);
+    size_t count = operation->num_successors;
+    tjit_block *blocks = (tjit_block *)tj_mlir_reserve(w, &w->successors, count * sizeof(tjit_block));
+    for (size_t i = 0; blocks && i < count; i++)
+        blocks[i] = (tjit_block)tj_mlir_find(&w->local, mlirOperationGetSuccessor(op, (intptr_t)i).ptr, NULL);
+    operation->successors = blocks;
 }
 
-static inline tjit_op tj_mlir_whole_op(tj_mlir_walk *w)
+/* The types of their arguments follow those of the results, in the walk's list. */
+static inline tjit_value tj_mlir_build_with_regions(tj_mlir_walk *w, MlirOperation op, tjit_operation *operation)
 {
-    MlirOperation op = w->site.op;
-    intptr_t count = mlirOperationGetNumAttributes(op);
-    if (!count)
-        return tj_mlir_bare_op(w);
-    MlirNamedAttribute *list =
-        (MlirNamedAttribute *)tj_mlir_reserve(w, &w->attributes, (size_t)count * sizeof *list);
-    if (!list)
-        return NULL;
-    for (intptr_t i = 0; i < count; i++)
-        list[i] = mlirOperationGetAttribute(op, i);
-    MlirAttribute attrs = mlirDictionaryAttrGet(mlirOperationGetContext(op), count, list);
-    tjit_op handle = tj_mlir_known_op(w, attrs.ptr);
-    if (handle)
-        return handle;
-    tj_mlir_start_text(w, tj_mlir_name(op));
-    mlirAttributePrint(attrs, tj_mlir_append, w);
-    if (strchr(tj_mlir_text(w), '@') || strstr(tj_mlir_text(w), "dense_resource"))
-        tjit_mlir_refuse(&w->site, "names a symbol or a resource, which needs a recipe");
-    return tj_mlir_spelled_op(w, attrs.ptr);
-}
-
-static inline tjit_value tj_mlir_by_handle(tj_mlir_walk *w, tjit_op handle)
-{
-    return tjit_build_op(w->site.builder, handle, tj_mlir_result_type(w, tjit_build_tuple_type),
-                         w->site.operands, w->site.num_operands);
-}
-
-static inline tjit_value tj_mlir_any_op(tjit_mlir_site *site)
-{
-    tj_mlir_walk *w = tj_mlir_walk_of(site);
-    if (mlirOperationGetNumRegions(site->op) || mlirOperationGetNumSuccessors(site->op))
-        return tjit_mlir_refuse(site, "has regions or successors; only tjit_compile() takes that");
-    return tj_mlir_by_handle(w, tj_mlir_whole_op(w));
-}
-
-/* The flags of these two kinds only promise something, so they are left out. */
-static inline tjit_value tj_mlir_plain_op(tjit_mlir_site *site)
-{
-    return tj_mlir_by_handle(tj_mlir_walk_of(site), tj_mlir_bare_op(tj_mlir_walk_of(site)));
-}
-
-static inline tjit_value tj_mlir_binary(tjit_mlir_site *site)
-{
-    return tjit_build_binary(site->builder, tj_mlir_bare_op(tj_mlir_walk_of(site)),
-                             site->operands[0], site->operands[1]);
-}
-
-static inline tjit_value tj_mlir_float_binary(tjit_mlir_site *site)
-{
-    tj_mlir_walk *w = tj_mlir_walk_of(site);
-    MlirAttribute flags = tj_mlir_attr(site->op, "fastmath");
-    if (flags.ptr && !w->exact_math.ptr)
-        w->exact_math = mlirAttributeParseGet(mlirOperationGetContext(site->op),
-                                              tj_mlir_string("#arith.fastmath<none>"));
-    return !flags.ptr || flags.ptr == w->exact_math.ptr ? tj_mlir_binary(site)
-                                                        : tj_mlir_any_op(site);
-}
-
-static inline tjit_value tj_mlir_compare(tjit_mlir_site *site, const char (*predicates)[7],
-                                         size_t count)
-{
-    tj_mlir_walk *w = tj_mlir_walk_of(site);
-    uint64_t number = (uint64_t)tjit_mlir_integer(site, "predicate");
-    if (number >= count)
-        return tjit_mlir_refuse(site, "has an unknown predicate");
-    tjit_op handle = tj_mlir_known_op(w, predicates[number]);
-    if (!handle) {
-        tj_mlir_start_text(w, tj_mlir_name(site->op));
-        tj_mlir_append(tj_mlir_string(predicates[number]), w);
-        handle = tj_mlir_spelled_op(w, predicates[number]);
+    tj_mlir_owner owner = {w, op};
+    tjit_region *regions = (tjit_region *)tj_mlir_allocate(w, operation->num_regions, sizeof *regions);
+    size_t num_types = operation->num_results;
+    for (size_t i = 0; regions && i < operation->num_regions; i++) {
+        MlirBlock first = mlirRegionGetFirstBlock(mlirOperationGetRegion(op, (intptr_t)i));
+        regions[i].build = first.ptr ? tj_mlir_region : NULL;
+        regions[i].user = &owner;
+        regions[i].num_arguments = first.ptr ? (size_t)mlirBlockGetNumArguments(first) : 0;
+        tj_mlir_argument_types(w, first, num_types, regions[i].num_arguments);
+        num_types += regions[i].num_arguments;
     }
-    return tjit_build_binary(site->builder, handle, site->operands[0], site->operands[1]);
+    const tjit_type *types = operation->result_types = (const tjit_type *)w->types.at;
+    types += operation->num_results;
+    for (size_t i = 0; !w->is_out_of_memory && i < operation->num_regions; types += regions[i++].num_arguments)
+        regions[i].argument_types = types;
+    operation->regions = regions;
+    tjit_value result = tjit_build_operation(w->site.builder, operation);
+    free(regions);
+    return result;
 }
 
-static inline tjit_value tj_mlir_int_compare(tjit_mlir_site *site)
+static inline tjit_value tj_mlir_build(tj_mlir_walk *w, MlirOperation op, const tj_mlir_kind *kind, size_t num_results)
 {
-    static const char predicates[][7] = {" eq",  " ne",  " slt", " sle", " sgt",
-                                         " sge", " ult", " ule", " ugt", " uge"};
-    return tj_mlir_compare(site, predicates, sizeof predicates / sizeof *predicates);
+    tjit_operation operation;
+    size_t num_regions = (size_t)mlirOperationGetNumRegions(op);
+    if (kind->needs_text || (num_regions && !kind->is_built_in && op.ptr != w->function.ptr))
+        return tj_mlir_build_text(w, op);
+    tj_mlir_describe(w, op, kind, &operation);
+    tjit_type *types = (tjit_type *)tj_mlir_reserve(w, &w->types, num_results * sizeof *types);
+    for (size_t i = 0; types && i < num_results; i++)
+        types[i] = tj_mlir_type_of(w, mlirOperationGetResult(op, (intptr_t)i));
+    operation.operands = w->site.operands;
+    operation.num_operands = w->site.num_operands;
+    operation.result_types = types;
+    operation.num_results = num_results;
+    operation.num_regions = num_regions;
+    if ((operation.num_successors = (size_t)mlirOperationGetNumSuccessors(op)))
+        tj_mlir_add_successors(w, op, &operation);
+    return num_regions && types ? tj_mlir_build_with_regions(w, op, &operation) : tjit_build_operation(w->site.builder, &operation);
 }
 
-static inline tjit_value tj_mlir_float_compare(tjit_mlir_site *site)
+/* False if it has surely failed. */
+static inline bool tj_mlir_op(tj_mlir_walk *w, MlirOperation op)
 {
-    static const char predicates[][7] = {" false", " oeq", " ogt", " oge", " olt", " ole",
-                                         " one",   " ord", " ueq", " ugt", " uge", " ult",
-                                         " ule",   " une", " uno", " true"};
-    return tj_mlir_compare(site, predicates, sizeof predicates / sizeof *predicates);
+    tjit_builder *b = w->site.builder;
+    w->site.op = op;
+    tj_mlir_locate(w, op);
+    const tj_mlir_kind *kind = tj_mlir_kind_of(w, op);
+    if (!kind || !tj_mlir_find_operands(w, op))
+        return false;
+    const tjit_mlir_recipe *recipe = kind->recipe;
+    if (recipe && w->site.num_operands < recipe->min_operands)
+        return tjit_mlir_refuse(&w->site, "has too few operands");
+    size_t count = (size_t)mlirOperationGetNumResults(op);
+    tjit_value value = recipe ? recipe->expand(&w->site) : tj_mlir_build(w, op, kind, count);
+    for (size_t i = 0; value && i < count; i++)
+        tj_mlir_bind(w, mlirOperationGetResult(op, (intptr_t)i), count == 1 ? value : recipe ? tjit_build_member(b, value, i) : tjit_build_result(b, i));
+    return value || !count || tjit_mlir_refuse(&w->site, "was given no result");
 }
 
-/* The C API gives an integer's upper words only as the bytes of dense elements. */
-static inline tjit_value tj_mlir_constant_128(tjit_mlir_site *site, MlirAttribute value,
-                                              MlirType type)
+/* A call may come before its function, whose attributes may say how it is called. */
+static inline void tj_mlir_announce(tj_mlir_walk *w, MlirOperation op)
 {
-    MlirType tensor = mlirRankedTensorTypeGet(0, NULL, type, mlirAttributeGetNull());
-    int64_t words[2];
-    memcpy(words, mlirDenseElementsAttrGetRawData(mlirDenseElementsAttrSplatGet(tensor, value)),
-           sizeof words);
-    tjit_value members[] = {tjit_build_int(site->builder, TJIT_TYPE_I64, words[0]),
-                            tjit_build_int(site->builder, TJIT_TYPE_I64, words[1])};
-    return tjit_build_aggregate(site->builder, tjit_mlir_type(site, type), members, 2);
+    tjit_operation function;
+    w->site.op = op;
+    const tj_mlir_kind *kind = tj_mlir_kind_of(w, op);
+    if (!kind || !kind->is_function ||
+        (!mlirOperationGetInherentAttributeByName(op, tj_mlir_string("arg_attrs")).ptr && !mlirOperationGetNumDiscardableAttributes(op)))
+        return;
+    tj_mlir_describe(w, op, kind, &function);
+    tjit_build_announce(w->site.builder, &function);
 }
 
-/* One of up to 64 bits belongs to no block, so it is built once a function. */
-static inline tjit_value tj_mlir_constant(tjit_mlir_site *site)
+static inline void tj_mlir_module_body(tj_mlir_walk *w, MlirBlock body)
 {
-    tj_mlir_walk *w = tj_mlir_walk_of(site);
-    MlirAttribute value = tj_mlir_attr(site->op, "value");
-    MlirType type = mlirValueGetType(mlirOperationGetResult(site->op, 0));
-    tjit_value built = (tjit_value)tj_mlir_find(&w->local, value.ptr, type.ptr);
-    if (built)
-        return built;
-    if (mlirAttributeGetType(value).ptr != type.ptr)
-        return tj_mlir_any_op(site);
-    if (mlirAttributeIsAInteger(value)) {
-        bool is_index = mlirTypeIsAIndex(type);
-        unsigned bits = is_index ? 64 : mlirIntegerTypeGetWidth(type);
-        if (bits == 128)
-            return tj_mlir_constant_128(site, value, type);
-        if (bits > 64 || !(is_index || mlirIntegerTypeIsSignless(type)))
-            return tj_mlir_any_op(site);
-        built = tjit_build_int(site->builder, tjit_mlir_type(site, type),
-                               mlirIntegerAttrGetValueInt(value));
-    } else if (mlirAttributeIsAFloat(value) && (mlirTypeIsAF32(type) || mlirTypeIsAF64(type))) {
-        built = tjit_build_float(site->builder, tjit_mlir_type(site, type),
-                                 mlirFloatAttrGetValueDouble(value));
-    } else {
-        return tj_mlir_any_op(site);
+    MlirOperation op;
+    if (mlirBlockGetNextInRegion(body).ptr)
+        tjit_mlir_refuse(&w->site, "has several blocks");
+    for (op = mlirBlockGetFirstOperation(body); op.ptr; op = mlirOperationGetNextInBlock(op))
+        tj_mlir_announce(w, op);
+    for (op = mlirBlockGetFirstOperation(body); op.ptr && !tj_mlir_has_failed(w); op = mlirOperationGetNextInBlock(op)) {
+        w->function = op;
+        tj_mlir_op(w, op);
+        tj_mlir_clear(&w->local);
+        tj_mlir_forget_names(w);
     }
-    return (tjit_value)tj_mlir_keep(w, &w->local, value.ptr, type.ptr, built);
 }
 
-/* MLIR keeps one copy of each name, so the address of its bytes is a symbol's key. */
-static inline tjit_symbol tj_mlir_known_symbol(const tj_mlir_walk *w, MlirStringRef name)
+static inline void tj_mlir_region(void *user, tjit_builder *builder, size_t index, tjit_block entry)
 {
-    return (tjit_symbol)tj_mlir_find(&w->known, name.data, &w->known);
-}
-
-static inline tjit_symbol tj_mlir_declare(tj_mlir_walk *w, MlirStringRef name, uint32_t flags,
-                                          tjit_type result, const tjit_type *params, size_t count)
-{
-    tjit_symbol symbol = tjit_build_declare(w->site.builder, tj_mlir_start_text(w, name), flags,
-                                            result, params, count);
-    return (tjit_symbol)tj_mlir_keep(w, &w->known, name.data, &w->known, symbol);
-}
-
-static inline tjit_symbol tj_mlir_declare_as(tj_mlir_walk *w, MlirStringRef name, uint32_t flags,
-                                             MlirType type)
-{
-    intptr_t count = mlirFunctionTypeGetNumInputs(type);
-    tjit_type result = tj_mlir_returned_type(w, type);
-    return tj_mlir_declare(w, name, flags, result,
-                           tj_mlir_inner_types(w, type, count, mlirFunctionTypeGetInput), count);
-}
-
-static inline tjit_value tj_mlir_function_address(tjit_mlir_site *site)
-{
-    tj_mlir_walk *w = tj_mlir_walk_of(site);
-    MlirStringRef name = mlirFlatSymbolRefAttrGetValue(tj_mlir_attr(site->op, "value"));
-    tjit_symbol symbol = tj_mlir_known_symbol(w, name);
-    if (!symbol)
-        symbol =
-            tj_mlir_declare_as(w, name, 0, mlirValueGetType(mlirOperationGetResult(site->op, 0)));
-    return tjit_build_address(site->builder, symbol);
-}
-
-/* An external function gets its type from its first use. */
-static inline tjit_value tj_mlir_call(tjit_mlir_site *site)
-{
-    tj_mlir_walk *w = tj_mlir_walk_of(site);
-    MlirAttribute callee = tj_mlir_attr(site->op, "callee");
-    tjit_type result = tj_mlir_result_type(w, tjit_build_struct_type);
-    size_t count = site->num_operands;
-    if (!callee.ptr)
-        return tjit_build_call(site->builder, site->operands[0], result, site->operands + 1,
-                               count - 1);
-    MlirStringRef name = mlirFlatSymbolRefAttrGetValue(callee);
-    tjit_symbol symbol = tj_mlir_known_symbol(w, name);
-    if (!symbol)
-        symbol = tj_mlir_declare(w, name, 0, result,
-                                 tj_mlir_value_types(w, count, mlirOperationGetOperand), count);
-    return tjit_build_call(site->builder, tjit_build_address(site->builder, symbol), result,
-                           site->operands, count);
-}
-
-/* The lowering of the func dialect heeds a callee's attributes, but not a call's. */
-static inline tjit_value tj_mlir_llvm_call(tjit_mlir_site *site)
-{
-    if (tj_mlir_has(site->op, "var_callee_type") || tj_mlir_has(site->op, "arg_attrs") ||
-        tj_mlir_has(site->op, "res_attrs"))
-        return tjit_mlir_refuse(
-            site, "is variadic or has argument attributes; only tjit_compile() takes that");
-    return tj_mlir_call(site);
-}
-
-static inline tjit_value tj_mlir_text_only(tjit_mlir_site *site)
-{
-    return tjit_mlir_refuse(site, "is an op that only tjit_compile() takes");
+    const tj_mlir_owner *owner = (const tj_mlir_owner *)user;
+    tj_mlir_walk *w = owner->w;
+    MlirBlock first = mlirRegionGetFirstBlock(mlirOperationGetRegion(owner->op, (intptr_t)index));
+    if (!entry) {
+        tj_mlir_module_body(w, first);
+        return;
+    }
+    tj_mlir_make_blocks(w, first);
+    for (MlirBlock block = first; block.ptr && !tj_mlir_has_failed(w); block = mlirBlockGetNextInRegion(block)) {
+        tjit_block built = block.ptr == first.ptr ? entry : (tjit_block)tj_mlir_find(&w->local, block.ptr, NULL);
+        if (built != entry)
+            tjit_build_enter(builder, built);
+        for (intptr_t i = 0, count = mlirBlockGetNumArguments(block); i < count; i++)
+            tj_mlir_bind(w, mlirBlockGetArgument(block, i), tjit_build_argument(builder, built, (size_t)i));
+        MlirOperation op = mlirBlockGetFirstOperation(block);
+        while (op.ptr && tj_mlir_op(w, op))
+            op = mlirOperationGetNextInBlock(op);
+    }
 }
 
 #endif

@@ -6,6 +6,8 @@
 #error "include tjit_mlir.h"
 #endif
 
+#include <llvm/Config/llvm-config.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,29 +28,25 @@ typedef struct tj_mlir_buffer {
     size_t size_bytes;
 } tj_mlir_buffer;
 
-/* An op whose region the walk is in. They are on a stack of its own, so any depth will do. */
-typedef struct tj_mlir_open {
-    MlirOperation op;
-    tjit_value (*leave)(tjit_mlir_site *site); /* at the region's yield */
-    tjit_block header, exit;                   /* of a loop that is made of blocks */
-    tjit_value address, expected;              /* of an atomic update */
-} tj_mlir_open;
-
 typedef struct tj_mlir_walk {
     tjit_mlir_site site; /* first, so that a callback's site leads back here */
     tjit_context *context;
     tjit_mlir_dialect dialect;
-    MlirOperation next;
-    tj_mlir_table known; /* types, ops and symbols */
+    bool has_dialect;
+    tj_mlir_table known; /* types, attributes and the kinds of ops */
     tj_mlir_table local; /* the function's values and blocks */
-    tj_mlir_buffer operands, types, attributes, text, open;
-    size_t length, depth; /* of `text` and `open` */
-    unsigned type_depth;
-    MlirAttribute exact_math;
-    bool can_print, is_out_of_memory;
+    tj_mlir_buffer kinds, operands, types, successors, text;
+    size_t num_kinds, length; /* of `kinds` and `text` */
+    uintptr_t num_keys;       /* see tj_mlir_new_key */
+    unsigned depth;           /* of types and attributes */
+    size_t num_forward;       /* values that are used and not yet defined */
+    MlirLocation location;
+    MlirOperation function; /* the op of a module that the walk is in */
+    MlirAsmState names;     /* of its values, once an op has to be printed */
+    bool is_out_of_memory;
 } tj_mlir_walk;
 
-enum { TJ_MLIR_FIRST_CAPACITY = 512 };
+enum { TJ_MLIR_FIRST_CAPACITY = 512, TJ_MLIR_MAX_DEPTH = 64 };
 
 static inline tj_mlir_walk *tj_mlir_walk_of(tjit_mlir_site *site)
 {
@@ -130,9 +128,10 @@ static inline void tj_mlir_clear(tj_mlir_table *table)
     memset(table->entries, 0, table->capacity * sizeof *table->entries);
 }
 
-static inline void tj_mlir_bind(tj_mlir_walk *w, MlirValue value, tjit_value built)
+/* A key that is no address, being odd. */
+static inline const void *tj_mlir_new_key(tj_mlir_walk *w)
 {
-    tj_mlir_keep(w, &w->local, value.ptr, NULL, built);
+    return (const void *)(2 * w->num_keys++ + 1);
 }
 
 static inline void tj_mlir_append(MlirStringRef piece, void *walk)
@@ -175,21 +174,6 @@ static inline MlirStringRef tj_mlir_name(MlirOperation op)
     return mlirIdentifierStr(mlirOperationGetName(op));
 }
 
-static inline MlirAttribute tj_mlir_attr(MlirOperation op, const char *name)
-{
-    return mlirOperationGetAttributeByName(op, tj_mlir_string(name));
-}
-
-static inline bool tj_mlir_has(MlirOperation op, const char *name)
-{
-    return tj_mlir_attr(op, name).ptr != NULL;
-}
-
-static inline MlirBlock tj_mlir_entry_block(MlirOperation op, intptr_t region)
-{
-    return mlirRegionGetFirstBlock(mlirOperationGetRegion(op, region));
-}
-
 static inline tjit_value tjit_mlir_refuse(tjit_mlir_site *site, const char *what)
 {
     char message[400];
@@ -201,7 +185,7 @@ static inline tjit_value tjit_mlir_refuse(tjit_mlir_site *site, const char *what
 
 static inline int64_t tjit_mlir_integer(tjit_mlir_site *site, const char *name)
 {
-    MlirAttribute attr = tj_mlir_attr(site->op, name);
+    MlirAttribute attr = mlirOperationGetAttributeByName(site->op, tj_mlir_string(name));
     if (attr.ptr && mlirAttributeIsAInteger(attr))
         return mlirIntegerAttrGetValueInt(attr);
     char what[100];
@@ -220,6 +204,21 @@ static inline void tj_mlir_check_look_up(tj_mlir_walk *w, tjit_status status)
     if (status == TJIT_ERR_MEMORY)
         tjit_builder_fail(w->site.builder, status, "out of memory");
     tjit_mlir_refuse(&w->site, what);
+}
+
+/* Guards recursion; pair a true result with `w->depth--`. */
+static inline bool tj_mlir_descend(tj_mlir_walk *w)
+{
+    if (w->depth == TJ_MLIR_MAX_DEPTH)
+        tjit_mlir_refuse(&w->site, "has a type or an attribute that nests more than 64 deep");
+    return !tj_mlir_has_failed(w) && ++w->depth;
+}
+
+/* For what is needed only during one call. NULL when out of memory. */
+static inline void *tj_mlir_allocate(tj_mlir_walk *w, size_t count, size_t size_bytes)
+{
+    void *memory = calloc(count + 1, size_bytes);
+    return memory ? memory : tj_mlir_out_of_memory(w);
 }
 
 #endif

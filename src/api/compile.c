@@ -9,7 +9,7 @@
 #include "ir/print.h"
 #include "opt/opt.h"
 #include "profile/probes.h"
-#include "read/foreign/program.h"
+#include "front/program.h"
 
 #include <string.h>
 #include <time.h>
@@ -138,7 +138,7 @@ static bool keep_entry(Compilation *c)
     const char *name = c->options.entry;
     if (!name)
         return true;
-    SymbolId id = tj_read_find_function(&c->module, name, strlen(name));
+    SymbolId id = tj_find_function(&c->module, name, strlen(name));
     SymbolId outer = tj_module_find_symbol(&c->module, name, strlen(name));
     if (id && (id == outer || !(c->options.flags & TJIT_COMPILE_STRICT))) {
         c->module.symbols.at[id].flags |= SYMBOL_KEEP;

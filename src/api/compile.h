@@ -3,7 +3,7 @@
 #define TJ_API_COMPILE_H
 
 #include "api/context.h"
-#include "read/read.h"
+#include "front/read.h"
 
 bool tj_context_has_fma(const tjit_context *context);
 

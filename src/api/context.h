@@ -4,7 +4,7 @@
 
 #include "debug/announce.h"
 #include "exec/link.h"
-#include "read/read.h"
+#include "front/read.h"
 
 struct tjit_context {
     Diag diag;

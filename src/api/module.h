@@ -6,7 +6,7 @@
 #include "debug/announce.h"
 #include "debug/places.h"
 #include "exec/link.h"
-#include "read/read.h"
+#include "front/read.h"
 #include "support/thread_local.h"
 
 typedef struct Export {

@@ -151,7 +151,7 @@ static bool wants_caller(const Module *module, SymbolId id, TypeRef type)
         is_simple &= tj_public_type(type->members[i].type) != TJIT_TYPE_OTHER;
     /* Nested modules may repeat a name. */
     return (!is_simple || symbol->flags & SYMBOL_KEEP) &&
-           tj_read_find_function(module, symbol->name, symbol->name_length) == id;
+           tj_find_function(module, symbol->name, symbol->name_length) == id;
 }
 
 static void add_caller(Builder *builder, SymbolId id, TypeRef type)

@@ -2,7 +2,7 @@
 #ifndef TJ_API_PACKED_H
 #define TJ_API_PACKED_H
 
-#include "read/read.h"
+#include "front/read.h"
 
 enum { PACKED_IMAGINARY = 128 }; /* it lies after the part before, at the same address */
 

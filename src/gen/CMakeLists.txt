@@ -1,7 +1,6 @@
 # mlir-tjit-gen, the one program that links MLIR, LLVM and Capstone.
 enable_language(CXX)
 
-set(TJIT_LLVM_PREFIX /usr/lib/llvm-22 CACHE PATH "Where LLVM and MLIR 22 are installed")
 
 file(GLOB_RECURSE generator_sources CONFIGURE_DEPENDS *.c *.cpp)
 set(shared_sources

@@ -6,7 +6,7 @@
 #include "gen/serve/scalable.h"
 #include "gen/serve/tensors.h"
 #include "gen/serve/translate.h"
-#include "read/strict.h"
+#include "mlir/strict.h"
 
 #include <mlir-c/Dialect/SparseTensor.h>
 #include <stdlib.h>

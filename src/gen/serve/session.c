@@ -3,7 +3,7 @@
 
 #include "base/diag.h"
 #include "gen/expand.h"
-#include "read/strict.h"
+#include "mlir/strict.h"
 
 #include <dlfcn.h>
 #include <errno.h>

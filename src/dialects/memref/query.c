@@ -1,0 +1,133 @@
+/* The memref ops that ask about a descriptor, or change only how much its type says. */
+#include "dialects/dialect.h"
+#include "lower/descriptor.h"
+
+static bool index_result(Lowerer *l, Operation *op, Value value)
+{
+    return tj_result(l, op, tj_val(l->index, value));
+}
+
+static bool parse_dim(Parser *p, Operation *op)
+{
+    return tj_parse_attr_dict(p, op) && tj_parse_operand(p, op) && tj_expect(p, ',') &&
+           tj_parse_operand(p, op) && tj_resolve(p, op, 1, p->l->index) &&
+           tj_resolve(p, op, 0, tj_parse_colon_type(p));
+}
+
+static bool lower_dim(Lowerer *l, Operation *op)
+{
+    const Val *memref = &op->operands.at[0];
+    if (!tj_check_memref(l, memref->type) || !tj_check_indices(l, tj_operands_from(op, 1)))
+        return false;
+    Value dim = op->operands.at[1].one;
+    if (memref->type->kind == TYPE_UNRANKED) {
+        Address sizes = {memref->many[UNRANKED_DESCRIPTOR], 8L * MEMREF_SIZES};
+        Address at = tj_address_step(l, sizes, dim, tj_i64(l, 1), l->index);
+        return tj_result(l, op, tj_load(l, l->index, at.base, at.offset, 0));
+    }
+    /* For a constant dimension all of this folds away. */
+    Value size = memref->type->rank ? tj_memref_size(l, memref, 0) : tj_i64(l, 0);
+    for (uint32_t i = 1; i < memref->type->rank; i++)
+        size = tj_build_select(&l->builder, tj_index_compare(l, ICMP_EQ, dim, tj_i64(l, i)),
+                               tj_memref_size(l, memref, i), size);
+    return index_result(l, op, size);
+}
+
+static bool lower_rank(Lowerer *l, Operation *op)
+{
+    const Val *memref = &op->operands.at[0];
+    if (!tj_check_memref(l, memref->type))
+        return false;
+    bool is_ranked = memref->type->kind == TYPE_MEMREF;
+    return index_result(l, op,
+                        is_ranked ? tj_i64(l, memref->type->rank) : memref->many[UNRANKED_RANK]);
+}
+
+static bool parse_extract(Parser *p, Operation *op)
+{
+    return tj_parse_operand(p, op) && tj_resolve(p, op, 0, tj_parse_colon_type(p)) &&
+           tj_expect_arrow(p) && tj_parse_result_type_list(p, op) && tj_parse_attr_dict(p, op);
+}
+
+static bool lower_extract_pointer(Lowerer *l, Operation *op)
+{
+    return tj_check_memref(l, op->operands.at[0].type) &&
+           index_result(l, op, tj_memref_pointer(l, &op->operands.at[0], MEMREF_ALIGNED));
+}
+
+static bool lower_extract_metadata(Lowerer *l, Operation *op)
+{
+    TypeRef type = op->operands.at[0].type;
+    if (!tj_check_ranked(l, type))
+        return false;
+    TypeRef base = tj_result_type(l, op);
+    if (base->kind != TYPE_MEMREF || base->rank || base->element != type->element)
+        return tj_op_error(l, "needs a first result of rank 0 with the same element type");
+    Memref memref;
+    tj_memref_unpack(l, &op->operands.at[0], &memref);
+    tj_result(l, op, tj_memref_pack(l, base, &memref));
+    index_result(l, op, memref.offset);
+    for (uint32_t i = 0; i < type->rank; i++)
+        index_result(l, op, memref.sizes[i]);
+    for (uint32_t i = 0; i < type->rank; i++)
+        index_result(l, op, memref.strides[i]);
+    return !tj_failed(l->diag);
+}
+
+static bool parse_assume_alignment(Parser *p, Operation *op)
+{
+    int64_t alignment;
+    return tj_parse_operand(p, op) && tj_expect(p, ',') && tj_add_attr(p->l, op, "alignment", tj_attr_here(p)) &&
+           tj_parse_int(p, &alignment) && tj_parse_attr_dict(p, op) &&
+           tj_parse_memref_type(p, op, 0);
+}
+
+/* Promises that this compiler has no use for. */
+static bool lower_promise(Lowerer *l, Operation *op)
+{
+    for (uint32_t i = 0; i < op->operands.count; i++)
+        if (!tj_check_memref(l, op->operands.at[i].type))
+            return false;
+    return tj_results(l, op, tj_operands_from(op, 0));
+}
+
+static Val to_unranked(Lowerer *l, const Val *source, TypeRef type)
+{
+    Value size_bytes = tj_i64(l, (int64_t)source->type->size_bytes);
+    Value parts[] = {tj_i64(l, source->type->rank), tj_stack_memory(l, size_bytes, 8)};
+    tj_store(l, *source, parts[UNRANKED_DESCRIPTOR], 0, 0);
+    return tj_val_of_parts(l, type, parts);
+}
+
+/* Every memory space is the one address space, so memref.memory_space_cast is the same. */
+static bool lower_cast(Lowerer *l, Operation *op)
+{
+    Val source = op->operands.at[0];
+    TypeRef type = tj_result_type(l, op);
+    if (!tj_check_memref(l, source.type) || !tj_check_memref(l, type) ||
+        !tj_check_element(l, type, source.type->element))
+        return false;
+    if (type->kind == TYPE_UNRANKED)
+        return tj_result(l, op,
+                         source.type->kind == TYPE_UNRANKED ? tj_val_of_parts(l, type, source.many)
+                                                            : to_unranked(l, &source, type));
+    if (source.type->kind == TYPE_UNRANKED)
+        source = tj_load(l, type, source.many[UNRANKED_DESCRIPTOR], 0, 0);
+    if (tj_failed(l->diag) || !tj_check_same_shape(l, source.type, type))
+        return false;
+    Memref memref;
+    tj_memref_unpack(l, &source, &memref);
+    return tj_result(l, op, tj_memref_pack(l, type, &memref));
+}
+
+const OpDef tj_memref_query_ops[] = {
+    {"memref.dim", parse_dim, lower_dim, 2, TRAIT_RULES, 0},
+    {"memref.rank", tj_parse_typed_operands, lower_rank, 1, 0, 0},
+    {"memref.extract_aligned_pointer_as_index", parse_extract, lower_extract_pointer, 1, 0, 0},
+    {"memref.extract_strided_metadata", parse_extract, lower_extract_metadata, 1, 0, 0},
+    {"memref.assume_alignment", parse_assume_alignment, lower_promise, 1, TRAIT_RULES, 0},
+    {"memref.distinct_objects", tj_parse_typed_operands, lower_promise, VARIADIC, TRAIT_RULES, 0},
+    {"memref.cast", tj_parse_cast, lower_cast, 1, TRAIT_RULES, 0},
+    {"memref.memory_space_cast", tj_parse_cast, lower_cast, 1, TRAIT_RULES, 0},
+    {0},
+};

@@ -1,0 +1,140 @@
+/* scf.parallel and scf.forall. */
+#include "dialects/dialect.h"
+#include "lower/combine.h"
+
+
+static bool parse_bounds(Parser *p, Operation *op)
+{
+    return tj_parse_operands_in(p, op, '(', p->l->index) && tj_end_segment(p, op);
+}
+
+static bool parse_parallel(Parser *p, Operation *op)
+{
+    if (!tj_parse_positions(p, op) || !tj_expect(p, '=') || !parse_bounds(p, op) ||
+        !tj_expect_word(p, "to") || !parse_bounds(p, op) || !tj_expect_word(p, "step") ||
+        !parse_bounds(p, op))
+        return false;
+    uint32_t first = op->operands.count;
+    return (!tj_eat_word(p, "init") || tj_parse_operands_in(p, op, '(', NULL)) &&
+           tj_end_segment(p, op) && tj_parse_arrow_types(p, op) &&
+           tj_resolve_to_results(p, op, first) && tj_parse_last_region(p, op);
+}
+
+static bool lower_parallel(Lowerer *l, Operation *op)
+{
+    uint32_t depth = tj_segment(op, 0).count;
+    if (!depth || tj_segment(op, 1).count != depth || tj_segment(op, 2).count != depth)
+        return tj_unequal_bounds(l);
+    Nest nest = {.carried = tj_segment(op, 3)};
+    Vals next;
+    return tj_check_indices(l, (Vals){op->operands.at, 3 * depth}) &&
+           tj_check_against_results(l, op, nest.carried, "initial values") &&
+           tj_plan_nest(l, &nest, op->operands.at, depth) &&
+           tj_read_nest_body(l, op, &nest, "scf.reduce", &next) && tj_end_nest(l, op, &nest, next);
+}
+
+static bool parse_reduce(Parser *p, Operation *op)
+{
+    if (tj_eat(p, '(') && (!tj_parse_operands(p, op) || !tj_expect(p, ':') ||
+                           !tj_parse_operand_types(p, op, 0) || !tj_expect(p, ')')))
+        return false;
+    for (uint32_t i = 0; i < op->operands.count; i++)
+        if ((i && !tj_expect(p, ',')) || !tj_parse_region(p, op))
+            return false;
+    return tj_parse_attr_dict(p, op);
+}
+
+static bool lower_reduce(Lowerer *l, Operation *op)
+{
+    const char *expected = l->region->terminator;
+    if (!expected || strcmp(expected, "scf.reduce") != 0)
+        return tj_op_error(l, "must end the body of an scf.parallel");
+    Vals so_far = ((const Nest *)l->region->context)->carried;
+    if (op->operands.count != so_far.count)
+        return tj_op_error(l, "needs an operand for each of the loop's %u results", so_far.count);
+    Val *next = TJ_NEW(&l->local, Val, so_far.count);
+    for (uint32_t i = 0; next && i < so_far.count; i++) {
+        Val pair[] = {so_far.at[i], op->operands.at[i]};
+        RegionCall reduction = {.args = {pair, 2}, .terminator = "scf.reduce.return"};
+        if (!tj_check_types(l, (Vals){pair + 1, 1}, &pair[0].type, 1, "reduced values") ||
+            !tj_read_region(l, op, i, &reduction) ||
+            !tj_check_types(l, reduction.yielded, &pair[0].type, 1, "returned values"))
+            return false;
+        next[i] = reduction.yielded.at[0];
+    }
+    return next && tj_yield(l, (Vals){next, so_far.count});
+}
+
+/* A list that repeats `number` for each dimension. */
+static bool add_implied_list(Lowerer *l, Operation *op, int64_t number)
+{
+    bool ok = tj_add_number(l, op, op->region_args.count);
+    for (uint32_t i = 0; ok && i < op->region_args.count; i++)
+        ok = tj_add_number(l, op, number);
+    return ok;
+}
+
+static bool parse_forall(Parser *p, Operation *op)
+{
+    if (!tj_parse_positions(p, op))
+        return false;
+    bool ok;
+    if (tj_eat_word(p, "in"))
+        ok = add_implied_list(p->l, op, 0) && tj_parse_mixed_list(p, op, '(') &&
+             add_implied_list(p->l, op, 1);
+    else
+        ok = tj_expect(p, '=') && tj_parse_mixed_list(p, op, '(') && tj_expect_word(p, "to") &&
+             tj_parse_mixed_list(p, op, '(') && tj_expect_word(p, "step") &&
+             tj_parse_mixed_list(p, op, '(');
+    if (ok && tj_is_word(p->at, "shared_outs"))
+        return tj_needs_rewrite(p->l, p->at, "tensor values");
+    return ok && tj_parse_arrow_types(p, op) && tj_parse_last_region(p, op);
+}
+
+static bool lower_forall(Lowerer *l, Operation *op)
+{
+    MixedCursor cursor = {0};
+    MixedList lower, upper, step;
+    if (!tj_take_mixed_list(l, op, "staticLowerBound", &cursor, &lower) ||
+        !tj_take_mixed_list(l, op, "staticUpperBound", &cursor, &upper) ||
+        !tj_take_mixed_list(l, op, "staticStep", &cursor, &step))
+        return false;
+    if (upper.count != lower.count || step.count != lower.count ||
+        cursor.operand != op->operands.count)
+        return tj_unequal_bounds(l);
+    Nest nest = {.loops = TJ_NEW(&l->local, Loop, lower.count), .depth = lower.count};
+    if (!nest.loops)
+        return false;
+    for (uint32_t i = 0; i < nest.depth; i++)
+        nest.loops[i] = tj_index_loop(l, lower.values[i], upper.values[i], step.values[i]);
+    Vals next;
+    return tj_read_nest_body(l, op, &nest, "scf.forall.in_parallel", &next) && tj_end_nest(l, op, &nest, next);
+}
+
+static bool parse_in_parallel(Parser *p, Operation *op)
+{
+    return tj_parse_region(p, op) && tj_parse_attr_dict(p, op);
+}
+
+/* Its region can only update tensors, and a loop that has those is never lowered here. */
+static bool lower_in_parallel(Lowerer *l, Operation *op)
+{
+    uint32_t num_ops = l->result->num_ops;
+    if (op->is_generic && tj_region_is_empty(op, 0))
+        return tj_op_error(l, "needs a block, such as '^bb0:', in its region");
+    RegionCall updates = {.may_omit_yield = true};
+    return tj_read_region(l, op, 0, &updates) &&
+           (l->result->num_ops == num_ops || tj_op_error(l, "can hold only updates of tensors")) &&
+           tj_lower_yield(l, op);
+}
+
+const OpDef tj_scf_parallel_ops[] = {
+    {"scf.parallel", parse_parallel, lower_parallel, VARIADIC, TRAIT_REGIONS | TRAIT_RULES, 0},
+    {"scf.reduce", parse_reduce, lower_reduce, VARIADIC, TRAIT_ENDS_BLOCK | TRAIT_REGIONS, 0},
+    {"scf.reduce.return", tj_parse_typed_operands, tj_lower_yield, 1, TRAIT_ENDS_BLOCK, 0},
+    {"scf.forall", parse_forall, lower_forall, VARIADIC, TRAIT_REGIONS, 0},
+    {"scf.forall.in_parallel", parse_in_parallel, lower_in_parallel, 0,
+     TRAIT_ENDS_BLOCK | TRAIT_REGIONS, 0},
+    {0},
+};
+

@@ -1,0 +1,182 @@
+/* Chooses how an op or a type that the reader does not know is taken. */
+#include "foreign/foreign.h"
+
+#include "syntax/extent.h"
+#include "lower/scalable/scalable.h"
+
+#include <stdio.h>
+
+/* What these mean depends on the rest of the module, so asking for one op is a waste. */
+static bool is_of_whole_module(Text name)
+{
+    const char *dot = name.length ? memchr(name.at, '.', name.length) : NULL;
+    return !dot ||
+           tj_word_index((Text){name.at, (size_t)(dot - name.at)},
+                         "async bufferization func gpu omp quant shape sparse_tensor tensor "
+                         "tosa transform") >= 0;
+}
+
+bool tj_may_stand_alone(const Lowerer *l, Text name)
+{
+    return l->function_type && !is_of_whole_module(name) && !tj_starts_with(name, "llvm.intr.coro.");
+}
+
+Question tj_question_of(const Spelling *spelling)
+{
+    return (Question){.key = spelling->key.at,
+                      .key_bytes = spelling->key.count,
+                      .what = tj_quoted_op_name(spelling->l, spelling->op),
+                      .source = tj_source(spelling->l, spelling->op->start)};
+}
+
+const Answer *tj_ask(Lowerer *l, const Question *question)
+{
+    const Answer *answer = tj_store_ask(l->module->store, question, l->diag);
+    if (!answer || answer->kind != ANSWER_FAILED)
+        return answer;
+    tj_fail(l->diag, TJIT_ERR_GENERATOR, question->source, "cannot generate %s: %s", question->what,
+            tj_answer_text(answer));
+    return NULL;
+}
+
+bool tj_rewrite_for(Lowerer *l, const Operation *op)
+{
+    return tj_needs_rewrite(l, op->start, tj_quoted_op_name(l, op));
+}
+
+TypeRef tj_parse_answer_type(Lowerer *l, const char **text)
+{
+    Parser *p = TJ_PARSER_AT(l, *text);
+    TypeRef type = tj_parse_type(p);
+    *text = p->at;
+    return type;
+}
+
+bool tj_retype(Val *value, TypeRef type)
+{
+    TypeRef old = value->type;
+    if (!type->is_native || old->num_parts != type->num_parts || old->is_boxed != type->is_boxed ||
+        old->size_bytes != type->size_bytes)
+        return false;
+    for (uint32_t i = 0; i < type->num_parts; i++)
+        if (old->parts[i].type != type->parts[i].type)
+            return false;
+    value->type = type;
+    return true;
+}
+
+/* `*is_done` stays false if this op's kernel must know its shapes. */
+static bool read_for_any_shape(Spelling *spelling, Operation *op, bool *is_done)
+{
+    Parser *p = spelling->p;
+    if (!tj_spell(spelling, "shapes ", SPELL_ANY_SHAPE))
+        return false;
+    if (!spelling->has_plain_memrefs)
+        return true;
+    Question question = tj_question_of(spelling);
+    const Answer *answer = tj_ask(p->l, &question);
+    if (!answer || answer->kind != ANSWER_TEMPLATE)
+        return answer != NULL;
+    const char *text = tj_answer_text(answer);
+    TypeRef type = tj_parse_answer_type(p->l, &text);
+    *is_done = true;
+    /* For sizes that disagree, MLIR has the message. */
+    return type && (tj_shapes_agree(spelling, text) ? tj_use_template(spelling, op, answer, type)
+                                                    : tj_rewrite_for(p->l, op));
+}
+
+bool tj_use_spelling(const Spelling *spelling, Operation *op)
+{
+    Lowerer *l = spelling->l;
+    Question question = tj_question_of(spelling);
+    const Answer *answer = tj_ask(l, &question);
+    if (!answer)
+        return false;
+    if (answer->kind != ANSWER_TEMPLATE) {
+        l->result->needs_rewrite = true;
+        return tj_fail(l->diag, TJIT_ERR_UNSUPPORTED, question.source, "cannot compile %s: %s",
+                       question.what, tj_answer_text(answer));
+    }
+    const char *text = tj_answer_text(answer);
+    TypeRef type = tj_parse_answer_type(l, &text);
+    return type && tj_require_features(l, tj_answer_template(answer)->features) &&
+           tj_use_template(spelling, op, answer, type);
+}
+
+static bool read_as_spelled(Spelling *spelling, Operation *op)
+{
+    return tj_is_scalable_spelling(spelling) ? tj_read_scalable_op(spelling, op)
+                                             : tj_use_spelling(spelling, op);
+}
+
+static bool names_a_symbol(const char *at)
+{
+    for (const char *end = tj_op_end(at); at < end; at = tj_skip_space(tj_token_end(at)))
+        if (*at == '@')
+            return true;
+    return false;
+}
+
+static bool read_op(Spelling *spelling, Operation *op, Text name)
+{
+    /* A kernel cannot reach the program's symbols, but loops from a recipe can. */
+    bool is_linalg = tj_starts_with(name, "linalg.") && !names_a_symbol(op->start);
+    bool is_done = false;
+    if (is_linalg && !read_for_any_shape(spelling, op, &is_done))
+        return false;
+    if (is_done)
+        return true;
+    /* The region of these is a part of the op. Any other holds the user's program. */
+    if (is_linalg || tj_starts_with(name, "vector."))
+        return tj_spell(spelling, "op ", SPELL_EXACT) && read_as_spelled(spelling, op);
+    if (!tj_spell(spelling, "op ", SPELL_OUTLINE))
+        return false;
+    if (!spelling->regions.count)
+ return tj_is_machine_op(name) ? tj_use_machine_op(spelling, op, name) : read_as_spelled(spelling, op);
+    return tj_spell(spelling, "recipe ", SPELL_OUTLINE) && tj_expand_recipe(spelling, op);
+}
+
+bool tj_read_foreign(Parser *p, Operation *op)
+{
+    if (tj_is_recipe_op(p->l, op))
+        return tj_read_recipe_op(p, op);
+    Text name = tj_op_name_at(op->start);
+    if (!tj_may_stand_alone(p->l, name))
+        return tj_rewrite_for(p->l, op);
+    Spelling spelling = {.l = p->l, .p = p, .op = op};
+    if (!read_op(&spelling, op, name))
+        return false;
+    p->at = spelling.end;
+    return true;
+}
+
+void tj_split_foreign(Lowerer *l, SourceType *type)
+{
+    Text name = tj_word_at(type->name + 1);
+    if (*type->name != '!' || is_of_whole_module(name) || tj_starts_with(name, "llvm."))
+        return;
+    size_t size_bytes = sizeof "type " + strlen(type->name);
+    char *key = tj_arena_alloc(l->scratch, size_bytes);
+    if (!key)
+        return;
+    snprintf(key, size_bytes, "type %s", type->name);
+    Question question = {.key = key,
+                         .key_bytes = (uint32_t)size_bytes - 1,
+                         .what = key,
+                         .source = l->builder.source};
+    const Answer *answer = tj_ask(l, &question);
+    if (!answer || answer->kind != ANSWER_TEXT)
+        return;
+    const char *text = tj_answer_text(answer);
+    TypeRef lowered = tj_parse_answer_type(l, &text);
+    if (!lowered || !lowered->is_native)
+        return;
+    type->element = lowered;
+    type->machine = lowered->machine;
+    type->is_boxed = lowered->is_boxed;
+    type->num_parts = lowered->num_parts;
+    type->parts = lowered->parts;
+    type->size_bytes = lowered->size_bytes;
+    type->align_bytes = lowered->align_bytes;
+    type->is_native = true;
+}

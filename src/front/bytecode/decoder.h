@@ -1,0 +1,91 @@
+/* Ops from bytecode. Each attribute, type and set of properties is decoded once, when it is first used. */
+#ifndef TJ_FRONT_BYTECODE_DECODER_H
+#define TJ_FRONT_BYTECODE_DECODER_H
+
+#include "front/bytecode/file.h"
+#include "lower/op.h"
+
+/* An op's name, with what is looked up by it. */
+typedef struct KnownName {
+    const char *whole; /* padded; NULL until it is met */
+    const OpDef *def;
+    const OpSchema *schema;
+} KnownName;
+
+/* One op's reading of some properties, which have been checked. */
+typedef struct Form {
+    const KnownName *name;
+    struct Form *next; /* another op's of the same bytes */
+    uint32_t num_attrs, num_segments;
+    uint32_t *segment_ends;
+    NamedAttr attrs[];
+} Form;
+
+/* What a value's number stands for. */
+typedef struct Numbered {
+    Val value; /* its type is NULL until it is defined */
+    BlockId block, noted_block;
+    uint32_t forward; /* the latest use that awaits it, plus 1 */
+    uint32_t type;    /* its index plus 1, once its region has been searched for types */
+} Numbered;
+
+typedef struct EarlyUse {
+    Val placeholder;
+    BlockUse use;
+    uint32_t next;
+} EarlyUse;
+
+typedef struct Decoder {
+    Lowerer *l;
+    BytecodeFile file;
+    TypeRef *types;
+    Attr *attrs;
+    KnownName *names;
+    Form **forms; /* by properties */
+    TJ_ARRAY(Numbered) slots;
+    TJ_ARRAY(EarlyUse) early_uses;
+    uint32_t first_slot; /* value 0 of the innermost op that is isolated from above */
+    struct Frame *frame; /* the innermost region */
+} Decoder;
+
+/* Always false. The error is final, since MLIR could not read the file either. */
+__attribute__((cold)) bool tj_decoder_damaged(Decoder *d, const Stream *s, const char *what);
+
+/* These take an index from `s`, and give NULL after an error. */
+TypeRef tj_decode_type(Decoder *d, const Stream *s, uint64_t index);
+Attr tj_attr_at(Decoder *d, const Stream *s, uint64_t index);
+
+static inline TypeRef tj_type_at(Decoder *d, const Stream *s, uint64_t index)
+{
+    return TJ_LIKELY(index < d->file.num_types && d->types[index]) ? d->types[index] : tj_decode_type(d, s, index);
+}
+
+static inline TypeRef tj_take_type(Decoder *d, Stream *s)
+{
+    return tj_type_at(d, s, tj_take_number(s));
+}
+
+static inline Attr tj_take_attr(Decoder *d, Stream *s)
+{
+    return tj_attr_at(d, s, tj_take_number(s));
+}
+
+/* Of the current op, which has this name. NULL after an error. */
+const Form *tj_decode_form(Decoder *d, const Stream *s, const KnownName *name, uint64_t index);
+
+/* What an op has after its location, in this order but for its regions, which are last. */
+enum {
+    HAS_ATTRS = 1,
+    HAS_PROPERTIES = 64,
+    HAS_RESULTS = 2,
+    HAS_OPERANDS = 4,
+    HAS_SUCCESSORS = 8,
+    HAS_USE_ORDERS = 32,
+    HAS_REGIONS = 16,
+};
+
+/* skip.c. Unless `slots` is NULL, the region has so many values, whose types are noted there. */
+bool tj_skip_encoded_region(Decoder *d, Stream *s, Numbered *slots, uint32_t count);
+void tj_skip_use_orders(Stream *s, uint32_t num_values);
+
+#endif

@@ -1,0 +1,208 @@
+/* A valid program is never refused for how it is written. What the reader does not take goes to
+ * MLIR, which first lowers only what the reader is known to lack, and failing that everything. */
+#include "front/program.h"
+
+#include "front/bytecode/origin.h"
+#include "mlir/limits.h"
+#include "dialects/older/older.h"
+
+#include <stdio.h>
+
+typedef struct Attempt {
+    Module *module;
+    Arena *scratch;
+    const ReadOptions *options;
+    ReadResult *result;
+    char what[112]; /* for Question.what */
+} Attempt;
+
+static uint32_t original_offset(const Answer *answer, uint32_t offset)
+{
+    const Place *places = tj_answer_places(answer);
+    uint32_t low = 0;
+    for (uint32_t high = answer->num_places; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (places[middle].rewritten <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low && offset != TJ_NO_SOURCE ? places[low - 1].original : TJ_NO_SOURCE;
+}
+
+static void restore_offsets(Module *module, const Answer *answer)
+{
+    for (SymbolId id = 1; id < module->symbols.count; id++) {
+        Symbol *symbol = &module->symbols.at[id];
+        symbol->source = original_offset(answer, symbol->source);
+        const Function *function = symbol->kind == SYMBOL_FUNCTION ? symbol->function : NULL;
+        for (Value op = 1; function && op < function->num_ops; op++)
+            function->sources[op] = original_offset(answer, function->sources[op]);
+    }
+}
+
+static bool read_rewritten(const Attempt *a, const Answer *answer)
+{
+    Module *module = a->module;
+    ReadOptions options = *a->options;
+    options.text = tj_answer_text(answer);
+    options.length = answer->text_bytes;
+    options.is_padded = options.is_verified = true;
+    options.is_strict = false; /* the generator has seen to that */
+    _Static_assert((int)ANSWER_PADDING >= (int)TEXT_PADDING, "the reader looks this far ahead");
+    tj_arena_reset(a->scratch);
+    *a->result = (ReadResult){0};
+    if (tj_module_init(module, module->arena, module->target, module->store) &&
+        tj_read(module, a->scratch, &options, a->result)) {
+        restore_offsets(module, answer);
+        return true;
+    }
+    module->diag->source = original_offset(answer, module->diag->source);
+    return false;
+}
+
+static const Answer *ask(const Attempt *a, const char *kind, Question question)
+{
+    const Passes *passes = tj_store_passes(a->module->store);
+    size_t strict_bytes = a->options->is_strict ? sizeof STRICT_FLAG : 0;
+    size_t length = strlen(kind) + passes->flags_bytes + strict_bytes + 1 + a->options->length;
+    tj_arena_reset(a->scratch);
+    char *key = length < UINT32_MAX ? tj_arena_alloc(a->scratch, length) : NULL;
+    if (!key)
+        return NULL;
+    char *end = stpcpy(key, kind);
+    if (passes->flags)
+        end = mempcpy(end, passes->flags, passes->flags_bytes);
+    end = mempcpy(end, STRICT_FLAG, strict_bytes);
+    *end++ = 0;
+    if (a->options->length)
+        memcpy(end, a->options->text, a->options->length);
+    question.key = key;
+    question.key_bytes = (uint32_t)length;
+    question.is_transient = true;
+    return tj_store_ask(a->module->store, &question, a->module->diag);
+}
+
+typedef enum Outcome { READ, NOT_REWRITTEN, NOT_READ } Outcome;
+
+/* Starts from the error of the last attempt, and leaves the best one so far. */
+static Outcome try_rewriting(const Attempt *a, const char *kind)
+{
+    Diag *diag = a->module->diag;
+    const Diag before = *diag;
+    if (a->result->is_final)
+        return NOT_REWRITTEN;
+    if (before.status != TJIT_ERR_INPUT && before.status != TJIT_ERR_UNSUPPORTED &&
+        before.status != TJIT_ERR_GENERATOR)
+        return NOT_REWRITTEN;
+    diag->status = TJIT_OK;
+    /* After a miss that could not be filled, an earlier run's rewriting may still serve. */
+    Question question = {.what = a->what,
+                         .source = before.source,
+                         .only_if_kept = before.status == TJIT_ERR_GENERATOR};
+    const Answer *answer = ask(a, kind, question);
+    if (answer && answer->kind == ANSWER_TEXT)
+        return read_rewritten(a, answer) ? READ : NOT_READ;
+    if (!a->result->needs_rewrite || (!answer && !tj_failed(diag)))
+        *diag = before; /* the reader's own complaint stands */
+    else if (answer)
+        tj_fail(diag, answer->kind == ANSWER_INVALID ? TJIT_ERR_INPUT : TJIT_ERR_UNSUPPORTED,
+                answer->source == TJ_NO_SOURCE ? before.source : answer->source, "%s",
+                tj_answer_text(answer));
+    return NOT_REWRITTEN;
+}
+
+/* Names the op or type at `source`, for the messages about a rewriting that it made necessary. */
+static void describe_cause(Attempt *a, uint32_t source)
+{
+    const char *at = a->options->text + (source < a->options->length ? source : a->options->length);
+    const char *end = a->options->text + a->options->length;
+    at += at < end && (*at == '"' || *at == '!');
+    int length = 0;
+    while (at + length < end && length < 64 && tj_char_is(at[length], CHAR_WORD))
+        length++;
+    if (length)
+        snprintf(a->what, sizeof a->what, "the module as rewritten for '%.*s'", length, at);
+    else
+        snprintf(a->what, sizeof a->what, "the rewritten module");
+}
+
+static void describe_bytecode(Attempt *a, uint32_t source)
+{
+    Text bytes = {a->options->text, a->options->length};
+    Diag own = {.allocator = a->module->diag->allocator};
+    Arena arena = {.diag = &own};
+    BytecodeFile file = {.diag = &own, .arena = &arena};
+    Origin origin = source != TJ_NO_SOURCE && tj_open_bytecode(&file, bytes) ? tj_bytecode_origin(&file, source) : (Origin){0};
+    if (origin.op_length)
+        snprintf(a->what, sizeof a->what, "the module as rewritten for '%.*s'", (int)(origin.op_length < 64 ? origin.op_length : 64), origin.op);
+    else
+        snprintf(a->what, sizeof a->what, "the module as rewritten for its bytecode, which MLIR 22 did not write");
+    tj_arena_free(&arena);
+}
+
+static void explain(Diag *diag, const ReadOptions *options)
+{
+    static const char marker[] = "// -----";
+    tj_blame_nesting(diag, options->text, options->length);
+    tj_explain_older_syntax(diag, options->text, options->length);
+    bool is_repeated = strstr(diag->message, "already declared") ||
+                       strstr(diag->message, "defined twice") ||
+                       strstr(diag->message, "redefinition of");
+    size_t used = strlen(diag->message);
+    if (is_repeated && diag->source < options->length &&
+        memmem(options->text, diag->source, marker, strlen(marker)))
+        snprintf(diag->message + used, sizeof diag->message - used,
+                 "; '%s' is only a comment here, so give each part a file of its own", marker);
+}
+
+static bool demand_rewriting(Attempt *a, const char *cause)
+{
+    snprintf(a->what, sizeof a->what, "the module as rewritten for %s", cause);
+    *a->result = (ReadResult){.needs_rewrite = true};
+    a->module->diag->status = TJIT_OK;
+    return tj_fail(a->module->diag, TJIT_ERR_UNSUPPORTED, TJ_NO_SOURCE, "%s is needed", a->what);
+}
+
+/* MLIR would add the module, so only the reader can tell that the text has none. */
+static bool lacks_module(const Attempt *a)
+{
+    ReadOptions options = *a->options;
+    options.is_strict = false;
+    return options.needs_module && !tj_read(a->module, a->scratch, &options, a->result) &&
+           a->module->diag->status == TJIT_ERR_ARGUMENT;
+}
+
+static bool read_as_written(Attempt *a)
+{
+    Store *store = a->module->store;
+    PassScope scope = tj_store_passes(store)->scope;
+        if (scope == PASSES_ON_MODULE || (scope == PASSES_ON_OPS && a->options->is_strict))
+        return !lacks_module(a) && demand_rewriting(a, "--pass-pipeline");
+    uint32_t questions = tj_store_questions(store);
+    if (!tj_read(a->module, a->scratch, a->options, a->result)) {
+        (tj_is_bytecode(a->options) ? describe_bytecode : describe_cause)(a, a->module->diag->source);
+        return false;
+    }
+    /* If no op has gone through the passes, they would not run at all. */
+    return scope == PASSES_NONE || tj_store_questions(store) != questions ||
+           demand_rewriting(a, "--pass-pipeline");
+}
+
+bool tj_read_program(Module *module, Arena *scratch, const ReadOptions *options, ReadResult *result,
+                     bool *is_rewritten)
+{
+    *is_rewritten = false;
+    Attempt a = {module, scratch, options, result, ""};
+    if (read_as_written(&a))
+        return true;
+    Outcome outcome = try_rewriting(&a, MODULE_KEY);
+    if (outcome == NOT_READ)
+        outcome = try_rewriting(&a, LLVM_MODULE_KEY);
+    *is_rewritten = outcome == READ;
+    if (*is_rewritten)
+        module->diag->message[0] = 0;
+    else if (!tj_is_bytecode(options))
+        explain(module->diag, options);
+    return *is_rewritten;
+}

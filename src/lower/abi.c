@@ -1,0 +1,425 @@
+/* Passes values into and out of functions. A function type and its parameters' attributes give one
+ * machine signature, which definitions and calls share. */
+#include "base/hash.h"
+#include "lower/coerce.h"
+#include "lower/lower.h"
+#include "mlir/limits.h"
+#include "lower/scalable/scalable.h"
+
+typedef struct Calls {
+    NameMap signatures; /* by type and convention, and the bytes of a Passing array */
+    NameMap runtime;    /* by the bytes of the machine types */
+    /* Of the function being defined. */
+    TypeRef type; /* as its values are passed */
+    const Passing *passing;
+    Value result_address;
+    TailCall tail; /* the latest call that asks to be one */
+} Calls;
+
+bool tj_calls_init(Lowerer *l)
+{
+    l->calls = TJ_NEW_ZEROED(l->scratch, Calls, 1);
+    return l->calls != NULL;
+}
+
+uint64_t tj_passing_hash(const Passing *passing, uint32_t count)
+{
+    uint64_t hash = 0;
+    for (uint32_t i = 0; passing && i < count; i++) {
+        Passing one = passing[i];
+        one.flags &= ~PASS_NO_ALIAS;
+        uint64_t word;
+        memcpy(&word, &one, sizeof word);
+        if (word)
+            hash = tj_hash_mix(tj_hash_mix(hash, i + 1), word) | 1;
+    }
+    return hash;
+}
+
+static Passing passing_of(const Passing *passing, uint32_t index)
+{
+    return passing ? passing[index] : (Passing){0};
+}
+
+/* The type in which a value crosses the call. */
+static TypeRef passed_type(const Lowerer *l, TypeRef type, Passing passing)
+{
+    if (type->kind != TYPE_INTEGER || type->bits > 64)
+        return type;
+    /* AAPCS64 has a `bool` fill its byte, and clang adds no attribute to say so. */
+    if (!(passing.flags & (PASS_SIGN_EXTEND | PASS_ZERO_EXTEND)))
+        return type->bits == 1 ? l->i8 : type;
+    return type->bits <= 32 ? l->i32 : l->i64;
+}
+
+static AbiValue describe_part(Part part)
+{
+    if (part.abi & PART_HALF)
+        return (AbiValue){.type = TY_F32, .size_bytes = 2};
+    if (part.abi & PART_HALF_VECTOR)
+        return (AbiValue){.type = tj_type_is_int(part.type) ? TY_F64 : part.type, .size_bytes = 8};
+    return (AbiValue){.type = part.type, .flags = part.abi};
+}
+
+static AbiValue *describe(const Lowerer *l, AbiValue *to, TypeRef type, Passing passing)
+{
+    type = passed_type(l, type, passing);
+    for (uint32_t i = 0; i < type->num_parts; i++, to++) {
+        *to = describe_part(type->parts[i]);
+        to->align_log2 = (uint8_t)passing.align_log2;
+        if (type->kind == TYPE_ARRAY && i + 1 < type->num_parts)
+            to->flags |= ABI_ARRAY_NEXT;
+        if (passing.flags & PASS_IN_PIECES && i + 1 < type->num_parts)
+            to->flags |= ABI_PIECE_NEXT;
+        if (passing.flags & PASS_BY_VALUE) {
+            to->flags |= ABI_BY_VALUE;
+            to->size_bytes = passing.size_bytes;
+        }
+        if (passing.flags & PASS_RESULT_ADDRESS)
+            to->flags |= ABI_RESULT_ADDRESS;
+    }
+    return to;
+}
+
+static SignatureId make_signature(Lowerer *l, TypeRef type, const Passing *passing,
+                                  Convention convention)
+{
+    enum { MAX_VALUES = 1 << 16 };
+    const Target *target = l->module->target;
+    size_t num_parts = 0;
+    bool must_store = false;
+    bool has_address = false;
+    for (uint32_t i = 0; i < type->num_members; i++) {
+        num_parts += type->members[i].type->num_parts;
+        must_store |= i >= type->num_inputs && (type->members[i].type->is_boxed ||
+                                                passing_of(passing, i).flags & PASS_IN_MEMORY);
+        has_address |= (passing_of(passing, i).flags & PASS_RESULT_ADDRESS) != 0;
+    }
+    if (num_parts > MAX_VALUES)
+        return tj_past_limit(l, "a function passes more than %d machine values", MAX_VALUES);
+    AbiValue *values = TJ_NEW(&l->local, AbiValue, num_parts + 2);
+    if (!values)
+        return 0;
+    Signature signature = {.params = values + 1,
+                           .results = values + 1,
+                           .convention = convention,
+                           .is_variadic =
+                               type->is_variadic || tj_passing_has(passing, type, PASS_VARIADIC)};
+    AbiValue *end = signature.params;
+    for (uint32_t i = 0; i < type->num_members; i++) {
+        end = describe(l, end, type->members[i].type, passing_of(passing, i));
+        if (i < type->num_inputs)
+            signature.results = end;
+    }
+    signature.num_results = (uint32_t)(end - signature.results);
+    if (must_store || !target->results_fit(signature.results, signature.num_results)) {
+        *--signature.params = (AbiValue){.type = TY_I64, .flags = ABI_RESULT_ADDRESS};
+        signature.num_results = 0;
+        has_address = true;
+    }
+    if (has_address && !signature.num_results && target->returns_result_address)
+        signature.results[signature.num_results++] = (AbiValue){.type = TY_I64};
+    signature.num_params = (uint32_t)(signature.results - signature.params);
+    return tj_module_add_signature(l->module, &signature);
+}
+
+/* NULL in place of an array that changes nothing, so that later steps need not look at it. */
+static const Passing *unless_plain(const Passing *passing, TypeRef type)
+{
+    return tj_passing_hash(passing, type->num_members) ? passing : NULL;
+}
+
+static SignatureId signature_of(Lowerer *l, TypeRef type, const Passing *passing,
+                                Convention convention)
+{
+    if (!passing && convention == CONVENTION_C) {
+        if (!type->signature)
+            ((SourceType *)type)->signature = make_signature(l, type, NULL, convention);
+        return type->signature;
+    }
+    uint32_t scope = type->id * NUM_CONVENTIONS + convention;
+    Text key = passing ? (Text){(const char *)passing, type->num_members * sizeof *passing}
+                       : (Text){"", 0};
+    SignatureId id = tj_map_find(&l->calls->signatures, scope, key);
+    if (id)
+        return id;
+    id = make_signature(l, type, passing, convention);
+    if (passing)
+        key.at = tj_arena_copy(l->scratch, key.at, key.length);
+    return id && key.at && tj_map_add(&l->calls->signatures, l->scratch, scope, key, id) ? id : 0;
+}
+
+/* Whether the results go through a hidden first parameter. */
+static bool stores_results(Lowerer *l, SignatureId id, TypeRef type, const Passing *passing)
+{
+    const Signature *signature = &l->module->signatures.at[id];
+    return signature->num_params && (signature->params[0].flags & ABI_RESULT_ADDRESS) &&
+           tj_num_results(type) && !(passing_of(passing, 0).flags & PASS_RESULT_ADDRESS);
+}
+
+TypeRef tj_results_as_struct(Lowerer *l, TypeRef type)
+{
+    for (uint32_t i = 0; type->passes_scalable && i < tj_num_results(type); i++)
+        if (tj_function_result(type, i)->is_scalable)
+            tj_unsupported(l, "cannot return a scalable vector as a member of a struct in memory");
+    uint32_t base = l->types->stack.count;
+    for (uint32_t i = 0; i < tj_num_results(type); i++)
+        if (!tj_push_member(l, tj_function_result(type, i)))
+            return NULL;
+    return tj_type_of_members(l, (SourceType){.kind = TYPE_STRUCT}, base);
+}
+
+static bool is_integer_in_vector(Part part)
+{
+    return part.abi & PART_HALF_VECTOR && tj_type_is_int(part.type);
+}
+
+static Value *send(Lowerer *l, Value *to, Val value, Passing passing)
+{
+    Builder *b = &l->builder;
+    if (passed_type(l, value.type, passing) != value.type)
+        value = tj_int_cast(l, value, passed_type(l, value.type, passing),
+                            (passing.flags & PASS_SIGN_EXTEND) != 0);
+    for (uint32_t i = 0; i < value.type->num_parts; i++) {
+        Value part = tj_parts(&value)[i];
+        if (value.type->parts[i].abi & PART_HALF)
+            part = tj_build_unary(b, OP_BITCAST, TY_F32, tj_build_unary(b, OP_ZEXT, TY_I32, part));
+        else if (is_integer_in_vector(value.type->parts[i]))
+            part = tj_build_unary(b, OP_BITCAST, TY_F64, tj_build_unary(b, OP_ZEXT, TY_I64, part));
+        *to++ = part;
+    }
+    return to;
+}
+
+/* The machine values are consecutive, from `*next` on. */
+static Val receive(Lowerer *l, Value *next, TypeRef type)
+{
+    Builder *b = &l->builder;
+    Val value;
+    Value *parts = tj_new_val(l, &value, type);
+    tj_count_passed(l, type);
+    for (uint32_t i = 0; parts && i < type->num_parts && !tj_failed(l->diag); i++) {
+        Value part = (*next)++;
+        if (type->parts[i].abi & PART_HALF)
+            part = tj_build_unary(b, OP_BITCAST, TY_I32, part);
+        else if (is_integer_in_vector(type->parts[i]))
+            part = tj_build_unary(b, OP_BITCAST, TY_I64, part);
+        parts[i] = type->parts[i].is_fixed ? tj_i64(l, type->parts[i].fixed)
+                                           : tj_build_unary(b, OP_TRUNC, type->parts[i].type, part);
+    }
+    return value;
+}
+
+static TypeRef as_passed(Lowerer *l, TypeRef function, const Passing *passing)
+{
+    bool is_coerced =
+        function->is_widened_in_calls || tj_passing_has(passing, function, PASS_COERCED);
+    if (TJ_LIKELY(!function->passes_scalable))
+        return TJ_UNLIKELY(is_coerced) ? tj_coerced_function(l, function, passing) : function;
+    if (!is_coerced)
+        return tj_scalable_passed_type(l, function);
+    tj_refuse(l, "cannot pass scalable vectors beside bare pointers, C's structs or vectors of "
+                 "under 8 bytes");
+    return NULL;
+}
+
+/* Between the type `own` and how it is passed, one of which is `to`: its members from `first` on.
+ */
+static Val *convert(Lowerer *l, TypeRef own, Vals values, TypeRef to, uint32_t first)
+{
+    return own->passes_scalable ? tj_scalable_pass(l, values.at, values.count, to, first)
+                                : tj_coerce_all(l, values, to, first);
+}
+
+Val *tj_begin_function(Lowerer *l, SymbolId symbol, TypeRef type, const Passing *passing,
+                       Convention convention)
+{
+    l->function = symbol;
+    TypeRef passed = as_passed(l, type, passing);
+    SignatureId id = passed ? signature_of(l, passed, unless_plain(passing, type), convention) : 0;
+    Val *args = TJ_NEW(&l->local, Val, type->num_inputs);
+    if (!id || !args)
+        return NULL;
+    l->function_type = type;
+    l->calls->type = passed;
+    l->calls->passing = passing;
+    l->calls->result_address = 0;
+    l->calls->tail = (TailCall){0};
+    tj_build_begin(&l->builder, id);
+    const Signature *signature = &l->module->signatures.at[id];
+    Value next = l->builder.function.num_ops + stores_results(l, id, passed, passing);
+    for (uint32_t i = 0; i < signature->num_params; i++) {
+        Value param = tj_build_param(&l->builder, signature->params[i].type);
+        if (signature->params[i].flags & ABI_RESULT_ADDRESS)
+            l->calls->result_address = param;
+    }
+    for (uint32_t i = 0; i < passed->num_inputs && !tj_failed(l->diag); i++) {
+        if (passing_of(passing, i).flags & PASS_NO_ALIAS &&
+            passed->members[i].type->kind == TYPE_POINTER)
+            l->builder.function.ops[next].aux = PARAM_NO_ALIAS;
+        args[i] = receive(l, &next, passed->members[i].type);
+    }
+    if (TJ_UNLIKELY(passed != type))
+        return convert(l, type, (Vals){args, passed->num_inputs}, type, 0);
+    return tj_failed(l->diag) ? NULL : args;
+}
+
+/* Forgets the call that asked to be a tail call. Fails if it had to be one. */
+static bool give_up_tail_call(Lowerer *l)
+{
+    TailCall tail = l->calls->tail;
+    l->calls->tail = (TailCall){0};
+    return !tail.is_required ||
+           tj_fail(l->diag, TJIT_ERR_INPUT, l->builder.function.sources[tail.call],
+                   "a 'musttail' call must be followed by the return of its result");
+}
+
+bool tj_return(Lowerer *l, Vals values)
+{
+    Calls *calls = l->calls;
+    TypeRef type = calls->type;
+    if (TJ_UNLIKELY(calls->tail.call) && tj_make_tail_call(l, &calls->tail, values)) {
+        calls->tail = (TailCall){0};
+        return !tj_failed(l->diag);
+    }
+    if (TJ_UNLIKELY(type != l->function_type) &&
+        !(values.at = convert(l, l->function_type, values, type, type->num_inputs)))
+        return false;
+    SignatureId id = l->builder.function.signature;
+    uint32_t count = l->module->signatures.at[id].num_results;
+    Value *machine = TJ_NEW(&l->local, Value, count + 1);
+    if (!machine)
+        return false;
+    machine[0] = calls->result_address;
+    if (stores_results(l, id, type, calls->passing)) {
+        TypeRef layout = tj_results_as_struct(l, type);
+        for (uint32_t i = 0; layout && i < values.count; i++)
+            tj_store(l, values.at[i], machine[0], (int64_t)layout->members[i].offset_bytes, 0);
+    } else {
+        Value *end = machine;
+        for (uint32_t i = 0; i < values.count; i++)
+            end = send(l, end, values.at[i], passing_of(calls->passing, type->num_inputs + i));
+    }
+    if (!tj_failed(l->diag))
+        tj_build_return(&l->builder, machine, count);
+    return !tj_failed(l->diag);
+}
+
+bool tj_end_function(Lowerer *l)
+{
+    if (tj_failed(l->diag) || !give_up_tail_call(l) || !tj_llvm_finish_function(l) ||
+        !tj_check_dominance(l))
+        return false;
+    Function *function = tj_build_finish(&l->builder, l->module->arena);
+    if (!function)
+        return false;
+    Symbol *symbol = &l->module->symbols.at[l->function];
+    symbol->kind = SYMBOL_FUNCTION;
+    symbol->function = function;
+    l->function_type = NULL;
+    l->function = 0;
+    return true;
+}
+
+/* Whether the call may be a tail call. Fails if it must be and cannot. */
+static bool admit_tail_call(Lowerer *l, TypeRef type, const Manner *manner, bool is_stored)
+{
+    const char *obstacle = tj_tail_call_obstacle(l, type, manner->signature);
+    if (manner->tail == TAIL_ALWAYS && obstacle)
+        return tj_refuse(l, "cannot be a 'musttail' call: %s", obstacle);
+    return give_up_tail_call(l) && !obstacle && (manner->tail == TAIL_ALWAYS || !is_stored);
+}
+
+static bool call(Lowerer *l, Value callee, TypeRef type, const Passing *passing, const Val *args,
+                 Val *results, Manner *manner)
+{
+    SignatureId id = manner->signature = signature_of(l, type, passing, manner->convention);
+    Value *machine = TJ_NEW(&l->local, Value, l->module->signatures.at[id].num_params);
+    if (!id || !machine)
+        return false;
+    Value *end = machine;
+    TypeRef layout = stores_results(l, id, type, passing) ? tj_results_as_struct(l, type) : NULL;
+    bool is_tail = TJ_UNLIKELY(manner->tail) && admit_tail_call(l, type, manner, layout != NULL);
+    if (layout)
+        *end++ = is_tail ? l->calls->result_address
+                         : tj_frame_memory(l, layout->size_bytes, layout->align_bytes);
+    for (uint32_t i = 0; i < type->num_inputs && tj_count_passed(l, args[i].type); i++)
+        end = send(l, end, args[i], passing_of(passing, i));
+    if (tj_failed(l->diag))
+        return false;
+    Builder *builder = &l->builder;
+    if (is_tail)
+        l->calls->tail = (TailCall){.call = builder->function.num_ops,
+                                    .block = builder->block,
+                                    .is_required = manner->tail == TAIL_ALWAYS};
+    Value next = manner->unwind ? tj_build_invoke(builder, callee, id, machine, manner->unwind)
+                                : tj_build_call(builder, callee, id, machine, manner->effects);
+    for (uint32_t i = 0; i < tj_num_results(type); i++) {
+        TypeRef result = tj_function_result(type, i);
+        results[i] =
+            layout ? tj_load(l, result, machine[0], (int64_t)layout->members[i].offset_bytes, 0)
+                   : receive(l, &next, result);
+    }
+    return !tj_failed(l->diag);
+}
+
+static bool call_converted(Lowerer *l, Value callee, TypeRef type, TypeRef passed,
+                           const Passing *passing, const Val *args, Val *results, Manner *manner)
+{
+    args = passed ? convert(l, type, (Vals){args, type->num_inputs}, passed, 0) : NULL;
+    if (!args || !call(l, callee, passed, passing, args, results, manner))
+        return false;
+    const Val *values =
+        convert(l, type, (Vals){results, tj_num_results(type)}, type, type->num_inputs);
+    for (uint32_t i = 0; values && i < tj_num_results(type); i++)
+        results[i] = values[i];
+    return values != NULL;
+}
+
+bool tj_call(Lowerer *l, Value callee, TypeRef type, const Passing *passing, const Val *args,
+             Val *results, Manner *manner)
+{
+    passing = unless_plain(passing, type);
+    TypeRef passed = as_passed(l, type, passing);
+    if (!(TJ_LIKELY(passed == type)
+              ? call(l, callee, type, passing, args, results, manner)
+              : call_converted(l, callee, type, passed, passing, args, results, manner)))
+        return false;
+    if (TJ_UNLIKELY(manner->tail)) {
+        l->calls->tail.end = l->builder.function.num_ops;
+        l->calls->tail.result = tj_num_results(type) ? results[0] : (Val){0};
+    }
+    return true;
+}
+
+TypeRef tj_call_type(Lowerer *l, Vals args, const TypeRef *results, uint32_t num_results,
+                     bool is_variadic)
+{
+    uint32_t base = l->types->stack.count;
+    for (uint32_t i = 0; i < args.count + num_results; i++)
+        if (!tj_push_member(l, i < args.count ? args.at[i].type : results[i - args.count]))
+            return NULL;
+    SourceType key = {.kind = TYPE_FUNCTION, .num_inputs = args.count, .is_variadic = is_variadic};
+    return tj_type_of_members(l, key, base);
+}
+
+Value tj_call_runtime(Lowerer *l, const char *name, Type result, const Value *args, uint32_t count)
+{
+    AbiValue *values = TJ_NEW_ZEROED(&l->local, AbiValue, count + 1);
+    if (!values || tj_failed(l->diag))
+        return 0;
+    for (uint32_t i = 0; i <= count; i++)
+        values[i].type = i < count ? tj_build_type(&l->builder, args[i]) : result;
+    Text key = {(const char *)values, (count + 1) * sizeof *values};
+    SignatureId id = tj_map_find(&l->calls->runtime, 0, key);
+    if (!id) {
+        Signature signature = {.params = values, .results = values + count};
+        signature.num_params = count;
+        signature.num_results = result != TY_VOID;
+        id = tj_module_add_signature(l->module, &signature);
+        key.at = tj_arena_copy(l->scratch, key.at, key.length);
+        if (!id || !key.at || !tj_map_add(&l->calls->runtime, l->scratch, 0, key, id))
+            return 0;
+    }
+    return tj_build_call(&l->builder, tj_runtime_symbol(l, name), id, args, EFFECT_ANY);
+}

@@ -1,0 +1,61 @@
+/* Memref descriptors as scalar values, and the addresses of their elements.
+ * Whatever a memref's type fixes is read from the type, so it folds wherever the value came from.
+ */
+#ifndef TJ_LOWER_DESCRIPTOR_H
+#define TJ_LOWER_DESCRIPTOR_H
+
+#include "lower/index.h"
+
+/* The parts of a ranked memref, which are also the 8-byte words of its descriptor in memory. */
+enum { MEMREF_ALLOCATED, MEMREF_ALIGNED, MEMREF_OFFSET, MEMREF_SIZES /* then the strides */ };
+enum { UNRANKED_RANK, UNRANKED_DESCRIPTOR };
+
+typedef struct Memref {
+    Value allocated, aligned, offset;
+    Value sizes[MAX_RANK], strides[MAX_RANK];
+} Memref;
+
+bool tj_check_ranked(Lowerer *l, TypeRef type);
+bool tj_check_memref(Lowerer *l, TypeRef type); /* ranked or not */
+bool tj_check_element(Lowerer *l, TypeRef memref, TypeRef element);
+/* Two ranked types, whose sizes must agree wherever both are static. */
+bool tj_check_same_shape(Lowerer *l, TypeRef a, TypeRef b);
+
+/* Of a ranked memref. */
+Value tj_memref_offset(Lowerer *l, const Val *memref);
+Value tj_memref_size(Lowerer *l, const Val *memref, uint32_t dim);
+Value tj_memref_stride(Lowerer *l, const Val *memref, uint32_t dim);
+/* MEMREF_ALLOCATED or MEMREF_ALIGNED, of any memref. */
+Value tj_memref_pointer(Lowerer *l, const Val *memref, unsigned which);
+
+void tj_memref_unpack(Lowerer *l, const Val *value, Memref *memref);
+Val tj_memref_pack(Lowerer *l, TypeRef type, const Memref *memref);
+/* Sets the sizes from the type, with `dynamic` for each `?`. */
+bool tj_memref_set_sizes(Lowerer *l, Memref *memref, TypeRef type, Vals dynamic);
+/* Sets a zero offset and row-major strides. Returns the number of elements. */
+Value tj_memref_set_row_major(Lowerer *l, Memref *memref, uint32_t rank);
+
+Value tj_descriptor_bytes(Lowerer *l, Value rank);
+
+typedef struct Address {
+    Value base;
+    int64_t offset;
+} Address;
+
+/* Moves by `index * stride` elements. */
+Address tj_address_step(Lowerer *l, Address address, Value index, Value stride, TypeRef element);
+Address tj_memref_start(Lowerer *l, const Val *memref);
+/* Checks that `memref` is ranked and that there is an index for each dimension. */
+bool tj_element_address(Lowerer *l, const Val *memref, Vals indices, Address *address);
+
+static inline Value tj_address_value(Lowerer *l, Address address)
+{
+    return tj_offset_address(l, address.base, address.offset);
+}
+
+/* Memory that lasts as memref.alloca's does. */
+Value tj_stack_memory(Lowerer *l, Value size_bytes, uint32_t align_bytes);
+
+bool tj_prefetch(Lowerer *l, const Operation *op, Address address);
+
+#endif

@@ -1,0 +1,62 @@
+/* The start and the end of a module's lowering. */
+#include "lower/coerce.h"
+#include "lower/lower.h"
+
+void tj_have_no_text(Lowerer *l)
+{
+    static const char nowhere;
+    l->text = l->end = &nowhere;
+    l->checked_start = 1;
+    l->checked_bytes = UINTPTR_MAX - 1;
+}
+
+bool tj_lowerer_init(Lowerer *l, Hindsight *hindsight)
+{
+    if (!tj_build_init(&l->builder, l->module, l->scratch))
+        return false;
+    l->builder.source = TJ_NO_SOURCE;
+    return tj_types_init(l) && tj_symbols_init(l, hindsight) && tj_calls_init(l) &&
+           TJ_PUSH(l->scratch, l->labels, (Label){0});
+}
+
+/* The type by which a host knows the function. */
+static TypeRef exported_type(Lowerer *l, SymbolId id, const SymbolInfo *info)
+{
+    if (TJ_LIKELY(!info->passing) ||
+        !tj_passing_has(info->passing, info->type, PASS_COERCED | PASS_VARIADIC))
+        return info->type;
+    if (info->uses & USED_AS_VALUE)
+        tj_fail(l->diag, TJIT_ERR_UNSUPPORTED, info->first_use,
+                "@%s cannot be a value, since its type does not show its convention",
+                l->module->symbols.at[id].name);
+    l->builder.source = l->module->symbols.at[id].source;
+    return tj_coerced_function(l, info->type, info->passing);
+}
+
+static bool finish_symbols(Lowerer *l)
+{
+    uint32_t count = tj_num_symbol_infos(l);
+    TypeRef *types = TJ_NEW(l->module->arena, TypeRef, count);
+    if (!types)
+        return false;
+    for (SymbolId id = 0; id < count; id++) {
+        const SymbolInfo *info = tj_symbol_info(l, id);
+        if (info->is_used && !info->is_declared)
+            return tj_fail(l->diag, TJIT_ERR_INPUT, info->first_use,
+                           "@%s is not declared in this module", l->module->symbols.at[id].name);
+        if (info->is_declared && l->checked_bytes && !tj_verify_symbol(l, id))
+            return false;
+        types[id] =
+            info->type && info->type->kind == TYPE_FUNCTION ? exported_type(l, id, info) : NULL;
+    }
+    l->result->symbol_types = types;
+    l->result->num_symbol_types = count;
+    return !tj_failed(l->diag);
+}
+
+bool tj_finish_module(Lowerer *l)
+{
+    tj_hindsight(l)->is_within_limits = true;
+    return finish_symbols(l) && tj_verify_references(l) && tj_link_modules(l) &&
+           tj_llvm_finish_module(l);
+}

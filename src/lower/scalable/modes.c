@@ -1,0 +1,86 @@
+/* What the CPU must have, and how each function stands to streaming mode and ZA state. */
+#include "lower/lower.h"
+#include "lower/scalable/scalable.h"
+#include "store/cpu.h"
+#include "target/glue.h"
+
+static bool has_features(const Lowerer *l, unsigned features)
+{
+    return !(features & ~tj_store_features(l->module->store));
+}
+
+bool tj_require_features(Lowerer *l, unsigned features)
+{
+    if (has_features(l, features)) {
+        l->module->features |= features;
+        return true;
+    }
+    const char *name = tj_feature_name(features & ~tj_store_features(l->module->store));
+    l->result->is_final |= !tj_failed(l->diag);
+    if (!l->module->target->glue->scalable)
+        return tj_unsupported(l, "needs the AArch64 CPU feature '%s', which %s lacks: use --target=aarch64", name,
+            l->module->target->name);
+    return tj_unsupported(l,
+                          "needs the CPU feature '%s', which this CPU lacks: to compile for one "
+                          "that has it, use --cpu=generic+%s",
+                          name, name);
+}
+
+unsigned tj_function_mode(const Lowerer *l)
+{
+    return l->module->symbols.at[l->function].mode;
+}
+
+bool tj_may_be_streaming(const Lowerer *l)
+{
+    return tj_function_mode(l) & (MODE_STREAMING | MODE_LOCALLY_STREAMING | MODE_COMPATIBLE);
+}
+
+bool tj_require_scalable(Lowerer *l)
+{
+    if (l->function)
+        l->module->symbols.at[l->function].mode |= MODE_SCALABLE;
+    bool is_streaming = tj_function_mode(l) & (MODE_STREAMING | MODE_LOCALLY_STREAMING);
+    return tj_require_features(l, is_streaming ? FEATURE_SME : FEATURE_SVE);
+}
+
+void tj_prefer_scalable_moves(Lowerer *l)
+{
+    l->module->features |= tj_store_features(l->module->store) & FEATURE_SVE;
+}
+
+static unsigned mode_named(Text name)
+{
+    static const uint8_t modes[] = {MODE_STREAMING, MODE_COMPATIBLE, MODE_LOCALLY_STREAMING,
+                                    MODE_NEW_ZA};
+    if (name.length > strlen("llvm.") && memcmp(name.at, "llvm.", strlen("llvm.")) == 0)
+        name = (Text){name.at + strlen("llvm."), name.length - strlen("llvm.")};
+    int index = name.length < strlen("arm_") || memcmp(name.at, "arm_", strlen("arm_")) != 0
+                    ? -1
+                    : tj_word_index(name, "arm_streaming arm_streaming_compatible "
+                                          "arm_locally_streaming arm_new_za arm_in_za arm_out_za "
+                                          "arm_inout_za arm_preserves_za");
+    return index < 0 ? 0 : index < (int)sizeof modes ? modes[index] : MODE_SHARES_ZA;
+}
+
+bool tj_read_function_mode(Lowerer *l, const Operation *op, SymbolId symbol)
+{
+    unsigned mode = 0;
+    for (uint32_t i = 0; i < op->attrs.count; i++)
+        mode |= mode_named((Text){op->attrs.at[i].name, op->attrs.at[i].length});
+    /* Of two that disagree, the one wins that MLIR's translation takes. */
+    if (mode & MODE_STREAMING)
+        mode &= ~(unsigned)MODE_LOCALLY_STREAMING;
+    if (mode & MODE_NEW_ZA)
+        mode &= ~(unsigned)MODE_SHARES_ZA;
+    if (mode & (MODE_STREAMING | MODE_LOCALLY_STREAMING))
+        mode &= ~(unsigned)MODE_COMPATIBLE;
+    l->module->symbols.at[symbol].mode =
+        (uint8_t)(mode | (op->type->passes_scalable ? MODE_SCALABLE : 0));
+    /* It asks which mode it is in, on a CPU that has more than one. */
+    if (mode & MODE_COMPATIBLE && has_features(l, FEATURE_SME)) {
+        tj_prefer_scalable_moves(l);
+        l->module->features |= FEATURE_SME;
+    }
+    return !(mode & ~(unsigned)MODE_COMPATIBLE) || tj_require_features(l, FEATURE_SME);
+}

@@ -1,0 +1,214 @@
+/* Vectors in LLVM's memory layout: an array of rows, each padded to a power of two, in which
+ * elements follow one another bit by bit. Bit casts follow from that layout. */
+#include "lower/vector/vector.h"
+
+/* An offset may be any number, so this wraps. */
+static int64_t past(Address at, int64_t bytes)
+{
+    return (int64_t)((uint64_t)at.offset + (uint64_t)bytes);
+}
+
+bool tj_is_array_like(TypeRef vector)
+{
+    return vector->element->bits == 8 * vector->element->size_bytes;
+}
+
+/* The lane through which a piece of a register moves. Floats spare it a general register. */
+static Type piece_lane(uint32_t bytes)
+{
+    return bytes >= 8 ? TY_F64 : bytes >= 4 ? TY_F32 : bytes >= 2 ? TY_I16 : TY_I8;
+}
+
+/* Touches only `bytes` bytes. */
+static Value load_part(Lowerer *l, Address at, uint32_t bytes, unsigned effects)
+{
+    if (bytes >= PART_BYTES)
+        return tj_build_load(&l->builder, TY_V128, at.base, at.offset, effects);
+    Value part = tj_build_undef(&l->builder, TY_V128);
+    for (uint32_t done = 0; done < bytes;) {
+        Type lane = piece_lane(bytes - done);
+        Value piece = tj_build_load(&l->builder, lane, at.base, past(at, done), effects);
+        part = tj_simd_insert(l, lane, part, done / tj_type_bytes(lane), piece);
+        done += tj_type_bytes(lane);
+    }
+    return part;
+}
+
+static void store_part(Lowerer *l, Value part, Address at, uint32_t bytes, unsigned effects)
+{
+    if (bytes >= PART_BYTES) {
+        tj_build_store(&l->builder, part, at.base, at.offset, effects);
+        return;
+    }
+    for (uint32_t done = 0; done < bytes;) {
+        Type lane = piece_lane(bytes - done);
+        Value piece = tj_simd_extract(l, lane, part, done / tj_type_bytes(lane));
+        tj_build_store(&l->builder, piece, at.base, past(at, done), effects);
+        done += tj_type_bytes(lane);
+    }
+}
+
+/* Elements whose width is not whole bytes move in groups of eight, as one integer. */
+typedef struct Group {
+    TypeRef bits, whole; /* integers as wide as one element, and as the group's bytes */
+    uint32_t first, count;
+    int64_t offset;
+} Group;
+
+static bool next_group(Lowerer *l, TypeRef type, Group *group)
+{
+    Lanes lanes = tj_lanes(type);
+    uint32_t bits = type->element->bits;
+    uint32_t limit = bits % 8 ? 8 : 1;
+    group->first += group->count;
+    uint32_t column = group->first % lanes.row_length;
+    group->count = lanes.row_length - column < limit ? lanes.row_length - column : limit;
+    group->offset =
+        (int64_t)(group->first / lanes.row_length * (type->size_bytes / lanes.num_rows) +
+                  (uint64_t)column * bits / 8);
+    group->bits = tj_type_integer(l, bits, SIGNLESS);
+    group->whole = tj_type_integer(l, (group->count * bits + 7) / 8 * 8, SIGNLESS);
+    if (group->whole && !group->whole->is_native)
+        return tj_op_error(l, "cannot move %s to or from memory", tj_type_text(l, type));
+    return group->first < type->count && group->bits && group->whole;
+}
+
+static Val load_elements(Lowerer *l, TypeRef type, Address at, unsigned effects)
+{
+    TypeRef element = type->element;
+    Val *elements = TJ_NEW_ZEROED(&l->local, Val, type->count);
+    if (!elements)
+        return tj_undef(l, type);
+    for (Group group = {0}; next_group(l, type, &group);) {
+        if (element->bits % 8 == 0) {
+            elements[group.first] = tj_load(l, element, at.base, past(at, group.offset), effects);
+            continue;
+        }
+        Val whole = tj_load(l, group.whole, at.base, past(at, group.offset), effects);
+        for (uint32_t i = 0; i < group.count; i++) {
+            Val shift = tj_int_const(l, group.whole, (int64_t)i * element->bits);
+            Val bits = tj_int_cast(l, tj_int_binary(l, INT_LSHR, whole, shift), group.bits, false);
+            elements[group.first + i] = tj_bitcast(l, bits, element);
+        }
+    }
+    return tj_vector_of(l, type, elements);
+}
+
+static void store_elements(Lowerer *l, Val value, Address at, unsigned effects)
+{
+    uint32_t width = value.type->element->bits;
+    for (Group group = {0}; next_group(l, value.type, &group);) {
+        Val whole = width % 8 ? tj_zero(l, group.whole) : tj_get_lane(l, value, group.first);
+        for (uint32_t i = 0; width % 8 && i < group.count; i++) {
+            Val bits = tj_bitcast(l, tj_get_lane(l, value, group.first + i), group.bits);
+            Val shift = tj_int_const(l, group.whole, (int64_t)i * width);
+            bits = tj_int_binary(l, INT_SHL, tj_int_cast(l, bits, group.whole, false), shift);
+            whole = tj_int_binary(l, INT_OR, whole, bits);
+        }
+        tj_store(l, whole, at.base, past(at, group.offset), effects);
+    }
+}
+
+static bool has_memory_image(TypeRef type)
+{
+    return tj_lanes(type).type && tj_is_array_like(type);
+}
+
+/* Where part `index` lies, and how many bytes of its row start there. */
+static uint32_t locate_part(TypeRef type, Lanes lanes, uint32_t index, Address *at)
+{
+    uint32_t done = index % lanes.parts_per_row * PART_BYTES;
+    at->offset = past(
+        *at, (int64_t)(index / lanes.parts_per_row * (type->size_bytes / lanes.num_rows) + done));
+    return lanes.row_length * lanes.bytes - done;
+}
+
+Val tj_load_vector(Lowerer *l, TypeRef type, Value address, int64_t offset, unsigned effects)
+{
+    if (!has_memory_image(type))
+        return load_elements(l, type, (Address){address, offset}, effects);
+    Lanes lanes = tj_lanes(type);
+    Val result;
+    Value *parts = tj_new_val(l, &result, type);
+    if (!parts)
+        return tj_undef(l, type);
+    for (uint32_t i = 0; i < type->num_parts; i++) {
+        Address at = {address, offset};
+        uint32_t bytes = locate_part(type, lanes, i, &at);
+        parts[i] = load_part(l, at, bytes, effects);
+    }
+    return result;
+}
+
+void tj_store_vector(Lowerer *l, Val value, Value address, int64_t offset, unsigned effects)
+{
+    if (!has_memory_image(value.type)) {
+        store_elements(l, value, (Address){address, offset}, effects);
+        return;
+    }
+    Lanes lanes = tj_lanes(value.type);
+    for (uint32_t i = 0; i < value.type->num_parts; i++) {
+        Address at = {address, offset};
+        uint32_t bytes = locate_part(value.type, lanes, i, &at);
+        store_part(l, tj_parts(&value)[i], at, bytes, effects);
+    }
+}
+
+/* The element of a scalar, or of a vector that has only one; else NULL. */
+static TypeRef lone_element(TypeRef type)
+{
+    return type->kind != TYPE_VECTOR ? type : type->count == 1 ? type->element : NULL;
+}
+
+static bool fills_lane(TypeRef scalar)
+{
+    return scalar->machine >= TY_I8 && scalar->machine <= TY_F64 &&
+           scalar->bits == tj_type_bits(scalar->machine);
+}
+
+static Val mask_to_integer(Lowerer *l, Val mask, TypeRef type)
+{
+    Builder *b = &l->builder;
+    Value bits = tj_i64(l, 0);
+    for (uint32_t i = 0; i < mask.type->num_parts; i++) {
+        Value signs = tj_simd(l, SIMD_SIGNS, TY_I8, &tj_parts(&mask)[i]);
+        signs = tj_build_unary(b, OP_ZEXT, TY_I64, signs);
+        bits = tj_build_binary(b, OP_OR, bits,
+                               tj_build_binary(b, OP_SHL, signs, tj_i64(l, 16 * (int64_t)i)));
+    }
+    return tj_int_cast(l, tj_val(l->i64, bits), type, false);
+}
+
+/* The casts that need no memory. False if this is not one. */
+static bool cast_in_registers(Lowerer *l, Val source, TypeRef type, Val *result)
+{
+    TypeRef from = lone_element(source.type);
+    TypeRef to = lone_element(type);
+    Val scalar;
+    if (from && to)
+        scalar = tj_bitcast(l, tj_val_of_parts(l, from, tj_parts(&source)), to);
+    else if (to && to->kind == TYPE_INTEGER && to->bits <= 64 && source.type->element == l->i1)
+        scalar = mask_to_integer(l, source, to);
+    else if (to && fills_lane(to) && has_memory_image(source.type))
+        scalar = tj_val(to, tj_simd_extract(l, (Type)to->machine, source.one, 0));
+    else if (from && fills_lane(from) && has_memory_image(type))
+        scalar = tj_val(type, tj_simd_of_lanes(l, (Type)from->machine, &source.one, 1));
+    else if (!from && !to && has_memory_image(source.type) && has_memory_image(type))
+        scalar = source;
+    else
+        return false;
+    *result = tj_val_of_parts(l, type, tj_parts(&scalar));
+    return true;
+}
+
+Val tj_bitcast_vector(Lowerer *l, Val source, TypeRef type)
+{
+    Val result;
+    if (cast_in_registers(l, source, type, &result))
+        return result;
+    uint64_t from_bytes = source.type->size_bytes;
+    Value memory =
+        tj_frame_memory(l, from_bytes > type->size_bytes ? from_bytes : type->size_bytes, 16);
+    tj_store(l, source, memory, 0, 0);
+    return tj_load(l, type, memory, 0, 0);
+}

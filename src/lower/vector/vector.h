@@ -1,0 +1,186 @@
+/* Vectors of any shape and element type, for every dialect that has them.
+ *
+ * A vector is a list of rows, one for each position in its outer dimensions. A row is *packed* into
+ * 128-bit parts; lanes past its end are unspecified. vector<2x6xf32> has four parts:
+ *
+ *     | 0 1 2 3 | 4 5 - - | 6 7 8 9 | 10 11 - - |
+ *
+ * An i1 is a byte of all ones or all zeros, and another odd integer is as it would be in a general
+ * register. When rows have one element, or an element is wider than 64 bits, the parts are simply
+ * those of each element in turn. Elements are numbered in row-major order, as drawn.
+ *
+ * Functions on Vals trust their types. */
+#ifndef TJ_LOWER_VECTOR_VECTOR_H
+#define TJ_LOWER_VECTOR_VECTOR_H
+
+#include "lower/combine.h"
+#include "lower/descriptor.h"
+#include "lower/vector/simd.h"
+
+typedef struct Lanes {
+    Type type;      /* of a lane; TY_VOID when rows are not packed */
+    uint32_t bytes; /* from one element to the next, in a register or when spilled */
+    uint32_t per_part, row_length, parts_per_row, num_rows;
+} Lanes;
+
+/* lanes.c */
+
+Lanes tj_lanes(TypeRef vector);
+/* The lane type, if lanes hold exactly the element, so that SIMD arithmetic applies; or TY_VOID. */
+Type tj_exact_lane(TypeRef vector);
+/* NULL after an error, which it is to be too long for registers. */
+TypeRef tj_native_vector(Lowerer *l, TypeRef element, uint32_t rank, const int64_t *shape);
+
+static inline TypeRef tj_row_type(Lowerer *l, TypeRef element, uint64_t length)
+{
+    return tj_native_vector(l, element, 1, (int64_t[]){(int64_t)length});
+}
+
+bool tj_check_integer(Lowerer *l, TypeRef type);
+bool tj_check_vector(Lowerer *l, TypeRef type);
+bool tj_check_row(Lowerer *l, TypeRef type); /* a vector of one dimension */
+bool tj_same_shape(TypeRef a, TypeRef b);
+/* Fails unless `type` is `wanted`, which may be NULL after an error. */
+bool tj_check_type(Lowerer *l, TypeRef type, TypeRef wanted);
+bool tj_check_mask(Lowerer *l, TypeRef mask, TypeRef vector);
+
+Val tj_get_lane(Lowerer *l, Val vector, uint32_t index);
+Val tj_set_lane(Lowerer *l, Val vector, uint32_t index, Val element);
+/* In a vector of one row, at a position in range that need not be a constant. */
+Val tj_set_lane_at(Lowerer *l, Val row, Value position, Val element);
+/* An element with no type is unspecified. */
+Val tj_vector_of(Lowerer *l, TypeRef type, const Val *elements);
+Val tj_splat(Lowerer *l, TypeRef type, Val element);
+Val tj_step_vector(Lowerer *l, TypeRef type); /* 0, 1, 2... */
+bool tj_is_constant_vector(const Lowerer *l, Val vector);
+/* Row `row`, as a vector of type `type`. */
+Val tj_get_row(Lowerer *l, Val vector, TypeRef type, uint32_t row);
+/* Copies a row's parts into those of a vector under construction. */
+void tj_put_row(Value *parts, uint32_t row, Val value);
+
+/* A copy of the parts in the frame, so that a position can be computed at run time. */
+Value tj_spill_memory(Lowerer *l, TypeRef type);
+void tj_spill_at(Lowerer *l, Val vector, Value address);
+Value tj_spill(Lowerer *l, Val vector);
+Val tj_unspill(Lowerer *l, TypeRef type, Value address);
+Value tj_spilled_row(Lowerer *l, TypeRef type, Value address, Value row);
+Val tj_get_spilled(Lowerer *l, TypeRef type, Value row_address, Value index);
+void tj_set_spilled(Lowerer *l, TypeRef type, Value row_address, Value index, Val element);
+/* A position out of range gives poison, so it may be any position that is safe to use. */
+Value tj_clamp_position(Lowerer *l, Value position, int64_t length);
+
+/* shuffle.c */
+
+enum { NO_PICK = -1 };
+
+/* Room for one pick for each element of `type`; NULL if that is, or after an error. */
+int64_t *tj_new_picks(Lowerer *l, TypeRef type);
+/* Element k of the result is element picks[k] of `a` followed by `b`. */
+Val tj_pick(Lowerer *l, TypeRef type, Val a, Val b, const int64_t *picks);
+/* Element (i, j...) of the result is element `first + i * strides[0] + j * strides[1]...`. */
+Val tj_pick_strided(Lowerer *l, TypeRef type, Val source, int64_t first, const int64_t *strides);
+/* Consecutive elements from `first` on, in any shape. */
+Val tj_pick_run(Lowerer *l, TypeRef type, Val source, int64_t first);
+/* The opposite of tj_pick_strided: `whole`, with those elements replaced. */
+Val tj_place_strided(Lowerer *l, Val whole, Val piece, int64_t first, const int64_t *strides);
+Val tj_place_run(Lowerer *l, Val whole, Val piece, int64_t first);
+Val tj_interleave(Lowerer *l, TypeRef type, Val a, Val b);
+Val tj_deinterleave(Lowerer *l, TypeRef type, Val source, unsigned parity);
+void tj_row_major_strides(TypeRef vector, int64_t *strides);
+
+/* convert.c */
+
+/* A mask's parts, with lanes as wide as those of `vector`; NULL after an error. */
+const Value *tj_widen_mask(Lowerer *l, Val mask, TypeRef vector);
+/* The opposite: from comparisons of the parts of a `vector`. */
+Val tj_narrow_mask(Lowerer *l, TypeRef mask, const Value *parts, TypeRef vector);
+/* False, having built nothing, if SIMD instructions cannot do it. */
+bool tj_simd_cast(Lowerer *l, CastOp code, Val source, TypeRef type, Val *result);
+
+/* memory.c */
+
+/* Whether elements lie in memory one after another as they would in an array. */
+bool tj_is_array_like(TypeRef vector);
+/* Between a vector and a vector or scalar of as many bits. */
+Val tj_bitcast_vector(Lowerer *l, Val source, TypeRef type);
+
+/* elementwise.c */
+
+
+/* Applies a row's lowering, such as tj_lower_int with INT_ADD, to vectors or scalars. */
+Val tj_apply_row(Lowerer *l, const OpDef *row, TypeRef type, Vals args);
+/* The same for a family that needs no attribute. */
+Val tj_apply(Lowerer *l, Family family, unsigned code, TypeRef type, Vals args);
+Val tj_apply_int(Lowerer *l, IntOp code, Val a, Val b);
+Val tj_apply_select(Lowerer *l, Val mask, Val if_true, Val if_false);
+Val tj_apply_combiner(Lowerer *l, Combiner combiner, Val a, Val b);
+/* Fused where LLVM's fmuladd would be. */
+Val tj_multiply_add(Lowerer *l, Val a, Val b, Val addend);
+
+/* reduce.c */
+
+/* Combines `start`, unless it is NULL, and the elements of a row. */
+Val tj_reduce(Lowerer *l, Combiner combiner, const Val *start, Val row, bool may_reassociate);
+/* Gives the elements that `mask` leaves out a value that a reduction ignores. */
+Val tj_neutralize(Lowerer *l, Combiner combiner, Val mask, Val vector);
+/* In each row, the first `count` elements are true. It is a signed I64. */
+Val tj_prefix_mask(Lowerer *l, TypeRef type, Value count);
+/* The same in every dimension. */
+Val tj_box_mask(Lowerer *l, TypeRef type, const Value *counts);
+/* The count that a mask was lately made from by tj_prefix_mask; or 0. */
+Value tj_prefix_length(Lowerer *l, Val mask);
+Value tj_all_true(Lowerer *l, Val mask);
+
+/* masked.c */
+
+/* Moves the active elements of one row between a vector and memory. */
+typedef struct LaneAccess {
+    Address start;
+    Value stride_bytes;   /* 0 if elements are adjacent */
+    const Val *positions; /* if not NULL, each element's index; with no `start`, its address */
+    const Val *mask;      /* if not NULL, only its true elements are active */
+    Value limit;          /* if not 0, only elements below this signed I64 are active */
+    bool is_compressed;   /* inactive elements take no room in memory */
+    bool is_store;
+} LaneAccess;
+
+/* A load replaces the active elements of `row`. */
+bool tj_access_lanes(Lowerer *l, const LaneAccess *access, Val *row);
+/* The same, as the whole of an op: a load gives its result. */
+bool tj_lower_lane_access(Lowerer *l, Operation *op, const LaneAccess *access, Val row);
+
+/* shape_ops.c and compute_ops.c: lowerings that serve both dialects. */
+
+bool tj_lower_shuffle(Lowerer *l, Operation *op);
+bool tj_lower_interleave(Lowerer *l, Operation *op);
+bool tj_lower_step(Lowerer *l, Operation *op);
+bool tj_lower_vector_fma(Lowerer *l, Operation *op); /* of the first three operands */
+/* Fails unless `whole` is `half` with rows twice as long. */
+bool tj_check_doubled(Lowerer *l, TypeRef half, TypeRef whole);
+
+/* The attribute `kind`, which is `add` if absent. */
+bool tj_combining_kind(Lowerer *l, const Operation *op, TypeRef element, Combiner *combiner);
+
+/* Some of the dimensions of a space, and how far each moves through some vector's elements. */
+typedef struct Dims {
+    int64_t shape[MAX_RANK], strides[MAX_RANK];
+    uint32_t rank;
+} Dims;
+
+/* The element that the space's point number `point`, in row-major order, stands for. */
+int64_t tj_dims_offset(const Dims *dims, int64_t point);
+
+/* What a vector.mask gives the op inside it. */
+typedef struct Masking {
+    Val mask;
+    const Val *passthru; /* or NULL */
+    Val result;
+    bool is_used;
+} Masking;
+
+/* NULL unless the current op is inside a vector.mask, which it must then obey. */
+Masking *tj_take_masking(Lowerer *l);
+/* tj_result for such an op. */
+bool tj_masked_result(Lowerer *l, Operation *op, Masking *masking, Val result);
+
+#endif

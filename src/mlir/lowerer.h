@@ -1,0 +1,176 @@
+/* The state of one module while its ops are lowered, whatever their source, and its errors. */
+#ifndef TJ_MLIR_LOWERER_H
+#define TJ_MLIR_LOWERER_H
+
+#include "base/origin.h"
+#include "ir/dominance.h"
+#include "mlir/name_map.h"
+#include "mlir/operation.h"
+
+/* An index of the dialects' tables by name, filled in as names are met. It says nothing about any
+ * one text, so it may serve one after another. All zero is empty. */
+enum { NUM_KNOWN_OPS = 128 };
+
+typedef struct KnownOp {
+    uint64_t first, second; /* the name's first sixteen characters */
+    size_t length;
+    const struct OpDef *def;
+} KnownOp;
+
+typedef struct KnownOps {
+    KnownOp at[NUM_KNOWN_OPS];
+} KnownOps;
+
+typedef struct ReadOptions {
+    const char *text;
+    size_t length;
+    bool is_padded;      /* TEXT_PADDING zero bytes follow the text; otherwise it is copied */
+    bool has_fma;        /* the CPU that the code is for fuses multiply and add */
+    bool needs_module;   /* the text must be one module op, with none implied around it */
+    bool is_strict;      /* the text must be lowered, and in today's syntax */
+    bool is_verified;    /* by MLIR, which printed it */
+    KnownOps *known_ops; /* may be NULL */
+} ReadOptions;
+
+typedef struct ReadResult {
+    uint32_t num_ops;
+    /* The error is that the text cannot be taken op by op: real MLIR must rewrite it first. */
+    bool needs_rewrite;
+    bool is_final; /* the error is one that no rewriting would mend */
+    /* By SymbolId: a function's TYPE_FUNCTION, else NULL. Later symbols have no entry. */
+    TypeRef *symbol_types;
+    uint32_t num_symbol_types;
+    /* From the builder: what each `source` stands for. */
+    const Origin *origins;
+    uint32_t num_origins;
+    uint64_t expansion, data_bytes, largest_data_bytes; /* see limits.h */
+} ReadResult;
+
+typedef struct KnownPassing {
+    const Passing *passing;
+    uint32_t count;
+} KnownPassing;
+
+/* What one pass over the program learned too late. It is read again with this known; that is rare. */
+typedef struct Hindsight {
+    bool is_wrapped;       /* the first `module` has siblings, so it is not the outermost */
+    bool copies_boxes;     /* see box.c */
+    bool is_within_limits; /* see tj_admit_data */
+    bool is_news;
+    NameMap callees; /* by scope and name: an index into `passings`, plus 1 */
+    TJ_ARRAY(KnownPassing) passings;
+} Hindsight;
+
+struct Lowerer {
+    Operation *op;      /* the innermost being lowered */
+    RegionCall *region; /* the innermost being read; NULL directly in a module */
+    Module *module;
+    Diag *diag;
+    Arena *scratch; /* lasts for the whole module */
+    Arena local;    /* reset after each op of a module, such as a function */
+    const ReadOptions *options;
+    ReadResult *result;
+
+    const char *text, *end; /* the program, if it is text: a place in it is an offset */
+    /* What lies here is checked by MLIR's rules. That leaves out what the generator has written. */
+    uintptr_t checked_start, checked_bytes;
+    /* The ops are a host's, whose types need not be MLIR's: a pointer may be an integer or a
+     * function, and the `llvm` dialect mixes with any other. */
+    bool is_lenient;
+    bool widens_bools; /* an i1 is passed as C's bool, whatever its attributes */
+    bool is_declined;
+    bool has_older_syntax;
+    bool is_outermost;     /* a `module` here would be the whole program; its source says so */
+bool has_outer_module; /* the first op was a `module`, which is taken to be the whole program */
+    Attr renumbered_kind;  /* a kind of reduction whose number meant another before MLIR 22 */
+    TypeRef none, i1, i8, i16, i32, i64, index, f32, f64, ptr;
+
+    /* The function being defined. */
+    TypeRef function_type; /* NULL outside one */
+    SymbolId function;
+    /* Stack allocations so far that no scope has released: memrefs', and those of `llvm.alloca`. */
+    uint32_t num_scoped_allocas, num_lasting_allocas;
+    TJ_ARRAY(struct Label) labels;
+    TJ_ARRAY(BlockUse) uses; /* of values outside their own blocks, each placed by its source */
+    bool needs_dominance;    /* without labels or early uses, scopes alone ensure it */
+    BlockId results_block;   /* where the results are of an op that has just ended its block */
+    /* Reports a use that its value does not dominate. */
+    void (*blame_use)(Lowerer *l, const void *place);
+
+    void *llvm, *vectors, *foreign; /* each for its dialects' own state; NULL at first */
+    struct TypeTable *types;
+    struct Aliases *aliases;
+    struct NameMap *resources;
+    struct Symbols *symbols;
+    Operation *spare_ops; /* a list; each has served an op that has ended */
+    struct KnownForeign *known_foreign;
+struct Scalars *scalars;
+    struct Calls *calls;
+    struct Verifier *verifier;
+    uint32_t depth; /* of regions, types and attributes together */
+    Builder builder;
+};
+
+/* A level of regions takes about 600 bytes of stack. */
+enum { MAX_DEPTH = 1024 };
+
+/* Errors in the program. A place is an address in its text or an Attr; any other stands for the
+ * current op. The second function prefixes that op's name. */
+__attribute__((format(printf, 3, 4), cold)) bool tj_error_at(Lowerer *l, const void *at,
+                                                             const char *format, ...);
+__attribute__((format(printf, 2, 3), cold)) bool tj_op_error(Lowerer *l, const char *format, ...);
+/* A valid program that cannot be compiled, at the current op. */
+__attribute__((format(printf, 2, 3), cold)) bool tj_unsupported(Lowerer *l, const char *format, ...);
+/* The same where no rewriting by stock MLIR would help, or where that would drop the cause. */
+__attribute__((format(printf, 2, 3), cold)) bool tj_refuse(Lowerer *l, const char *format, ...);
+/* A function or block has a value of a type that is not native. */
+__attribute__((cold)) bool tj_refuse_type(Lowerer *l, const void *at, TypeRef type);
+/* A limit was passed. */
+__attribute__((format(printf, 2, 3), cold)) bool tj_past_limit(Lowerer *l, const char *format, ...);
+/* The type's spelling, for a message. Never NULL. */
+const char *tj_type_text(Lowerer *l, TypeRef type);
+/* A noun phrase such as "'demo.add'", in Lowerer.local. Never NULL. */
+const char *tj_quoted_op_name(Lowerer *l, const Operation *op);
+
+
+/* Makes the current op a foreign one. Call it before building any IR, and return its result, which
+ * is false. */
+bool tj_decline(Lowerer *l);
+/* Fails with ReadResult.needs_rewrite set. `why` is a noun phrase, such as "tensor values". */
+__attribute__((cold)) bool tj_needs_rewrite(Lowerer *l, const void *at, const char *why);
+
+/* Guards recursion: false past MAX_DEPTH. Pair a true result with `l->depth--`. */
+bool tj_descend(Lowerer *l, const void *at);
+
+static inline uint32_t tj_source(const Lowerer *l, const void *at)
+{
+    uintptr_t offset = (uintptr_t)at - (uintptr_t)l->text;
+    return offset <= (uintptr_t)(l->end - l->text) ? (uint32_t)offset : l->builder.source;
+}
+
+static inline bool tj_result(Lowerer *l, Operation *op, Val value)
+{
+    return TJ_PUSH(l->scratch, op->results, value);
+}
+
+/* The first declared result type, or `none`. */
+static inline TypeRef tj_result_type(const Lowerer *l, const Operation *op)
+{
+    return op->result_types.count ? op->result_types.at[0] : l->none;
+}
+
+/* These take NULL for what has failed, so that calls nest. */
+static inline bool tj_add_result_type(Lowerer *l, Operation *op, TypeRef type)
+{
+    return type && TJ_PUSH(l->scratch, op->result_types, type);
+}
+
+static inline bool tj_add_attr(Lowerer *l, Operation *op, const char *name, Attr value)
+{
+    return value && TJ_PUSH(l->scratch, op->attrs, (NamedAttr){name, strlen(name), value});
+}
+
+/* As tj_find_attr, but its absence is an error. */
+Attr tj_require_attr(Lowerer *l, const Operation *op, const char *name);
+
+#endif
