@@ -2,7 +2,7 @@
 # object, optimised by those counts. Replaces runtime_objects.
 set(guided_sources ${runtime_sources})
 list(FILTER guided_sources INCLUDE REGEX
-     "^src/((base|builder|ir|opt|read|stitch|target)/.*|api/module|exec/(layout|link))\\.c$")
+     "^src/((base|builder|ir|opt|read|stitch|target)/.*|api/module|object/layout|exec/link)\\.c$")
 list(FILTER guided_sources EXCLUDE REGEX "^src/read/(foreign|vector)/") # the training has none
 set(other_sources ${runtime_sources})
 list(REMOVE_ITEM other_sources ${guided_sources})

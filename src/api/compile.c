@@ -3,10 +3,10 @@
 
 #include "api/listing.h"
 #include "api/module.h"
-#include "debug/catch_tables.h"
-#include "exec/object.h"
 #include "ir/check.h"
 #include "ir/print.h"
+#include "object/catch_tables.h"
+#include "object/relocatable.h"
 #include "opt/opt.h"
 #include "profile/probes.h"
 #include "read/foreign/program.h"

@@ -5,6 +5,7 @@
 #include "debug/announce.h"
 #include "exec/link.h"
 #include "read/read.h"
+#include "stitch/stitch.h"
 
 struct tjit_context {
     Diag diag;

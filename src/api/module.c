@@ -1,9 +1,9 @@
 /* Copies out of the compiler's arenas what a module's user can still ask for. */
 #include "api/module.h"
 
-#include "support/pool.h"
-#include "support/profile.h"
-#include "support/support.h"
+#include "runtime/pool.h"
+#include "runtime/profile.h"
+#include "runtime/support.h"
 
 #include "base/hash.h"
 

@@ -7,7 +7,7 @@
 #include "debug/places.h"
 #include "exec/link.h"
 #include "read/read.h"
-#include "support/thread_local.h"
+#include "runtime/thread_local.h"
 
 typedef struct Export {
     const char *name;

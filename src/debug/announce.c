@@ -3,7 +3,7 @@
 #include "debug/announce.h"
 
 #include "base/fd.h"
-#include "debug/unwind.h"
+#include "object/unwind.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

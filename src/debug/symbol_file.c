@@ -1,8 +1,8 @@
 /* The least DWARF that gives a debugger lines: one unit of version 2, and its line program. */
 #include "debug/symbol_file.h"
 
-#include "debug/unwind.h"
-#include "exec/elf_file.h"
+#include "object/elf_file.h"
+#include "object/unwind.h"
 
 #include <string.h>
 

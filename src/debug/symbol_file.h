@@ -3,7 +3,7 @@
 #define TJ_DEBUG_SYMBOL_FILE_H
 
 #include "base/bytes.h"
-#include "stitch/stitch.h"
+#include "object/image.h"
 
 typedef struct LoadedCode {
     const Module *module;

@@ -2,9 +2,9 @@
 #ifndef TJ_EXEC_LINK_H
 #define TJ_EXEC_LINK_H
 
-#include "exec/layout.h"
 #include "exec/memory.h"
 #include "exec/resolve.h"
+#include "object/layout.h"
 
 typedef struct LinkOptions {
     MemoryPool *pool;

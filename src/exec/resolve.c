@@ -2,7 +2,7 @@
 #include "exec/resolve.h"
 
 #include "base/hash.h"
-#include "support/support.h"
+#include "runtime/support.h"
 
 #include <dlfcn.h>
 #include <limits.h>

@@ -4,7 +4,7 @@
 
 #include "base/bytes.h"
 #include "ir/module.h"
-#include "support/profile.h"
+#include "runtime/profile.h"
 
 typedef struct Sites {
     Arena *arena;

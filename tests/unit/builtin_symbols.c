@@ -18,7 +18,7 @@ static void check_template(Resolver *resolver, const PackEntry *entry, const Tem
         if (tj_resolver_find(resolver, name, strlen(name)))
             continue;
         num_missing++;
-        fprintf(stderr, "%.*s needs %s: add it to src/support/helpers.c\n", (int)entry->key_bytes,
+        fprintf(stderr, "%.*s needs %s: add it to src/runtime/helpers.c\n", (int)entry->key_bytes,
                 entry->key, name);
     }
 }

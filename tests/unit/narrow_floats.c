@@ -1,6 +1,6 @@
 /* Checks the bf16 and f16 conversions on every value, and on each side of every tie. */
 #include "expect.h"
-#include "support/support.h"
+#include "runtime/support.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,6 +3,7 @@
 #include "exec/link.h"
 #include "opt/opt.h"
 #include "random_ir/generate.h"
+#include "stitch/stitch.h"
 
 #include <stdio.h>
 

@@ -30,7 +30,7 @@ char *assembler_name(const char *symbol)
 static Buffer copy_section(const Elf *object, unsigned section)
 {
     Buffer copy = {0};
-    put_bytes(&copy, section_bytes(object, section), object->sections[section].sh_size);
+    put_bytes(&copy, tj_elf_section_bytes(object, section), object->sections[section].sh_size);
     return copy;
 }
 
@@ -42,16 +42,16 @@ static void replace_section(Elf *object, Buffer *file, unsigned section, const B
     object->sections[section].sh_size = contents->count;
     put_bytes(file, NULL, start - file->count);
     put_bytes(file, contents->at, contents->count);
-    open_elf(object, file->at, file->count);
+    tj_elf_open(object, file->at, file->count);
 }
 
 void add_aliases(Elf *object, Buffer *file)
 {
-    unsigned table_section = find_section(object, ".symtab");
+    unsigned table_section = tj_elf_find_section(object, ".symtab");
     unsigned names_section = object->sections[table_section].sh_link;
     Buffer table = copy_section(object, table_section);
     Buffer names = copy_section(object, names_section);
-    Symbols symbols = symbols_of(object, ".symtab");
+    ElfSymbols symbols = tj_elf_symbols(object, ".symtab");
     for (size_t i = object->sections[table_section].sh_info; i < symbols.count; i++) {
         Elf64_Sym symbol = symbols.at[i];
         const char *name = symbols.names + symbol.st_name;

@@ -4,7 +4,8 @@
 #ifndef TJ_CLI_AOT_ALIASES_H
 #define TJ_CLI_AOT_ALIASES_H
 
-#include "cli/aot/elf_view.h"
+#include "cli/aot/buffer.h"
+#include "object/elf_view.h"
 
 /* The symbol's own name if that is safe to call it by, and otherwise its alias. In new memory. */
 char *assembler_name(const char *symbol);

@@ -13,7 +13,7 @@
 static const char *cpu_needed(const Elf *object, const char *level)
 {
     static const char prefix[] = "tjit.needs";
-    Symbols symbols = symbols_of(object, ".symtab");
+    ElfSymbols symbols = tj_elf_symbols(object, ".symtab");
     for (size_t i = 0; i < symbols.count; i++) {
         const char *name = symbols.names + symbols.at[i].st_name;
         if (symbols.at[i].st_shndx == SHN_ABS && strncmp(name, prefix, strlen(prefix)) == 0) {
@@ -30,7 +30,7 @@ Program describe_program(const Flags *flags, const tjit_context *context, Buffer
 {
     Program program = {
         .machine = machine_named(flags->target), .libraries = flags->libraries, .entry = entry};
-    if (!open_elf(&program.object, object->at, object->count))
+    if (!tj_elf_open(&program.object, object->at, object->count))
         fail("the program's object file is damaged, which is a bug in mlir-tjit");
     if (!entry)
         add_aliases(&program.object, object);

@@ -268,7 +268,7 @@ static void name_exports(Export *exports, size_t count, Names *names)
 }
 
 /* Also takes the name of each symbol that the host may use or define. */
-static size_t find_exports(Export *exports, Symbols symbols, const tjit_module *module,
+static size_t find_exports(Export *exports, ElfSymbols symbols, const tjit_module *module,
                            Names *names)
 {
     size_t count = 0;
@@ -300,7 +300,7 @@ void write_header(FILE *output, const Program *program, const tjit_module *modul
             ", for %s with --cpu=%s.\n * Offsets and strides count elements. An f16 or bf16 is its "
             "bits. */\n%s",
             program->machine->name, program->cpu, prologue);
-    Symbols symbols = symbols_of(&program->object, ".symtab");
+    ElfSymbols symbols = tj_elf_symbols(&program->object, ".symtab");
     Export *exports = resize(NULL, symbols.count * sizeof *exports);
     Names names = {0};
     Names descriptors = {0};

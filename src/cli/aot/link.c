@@ -1,7 +1,7 @@
 /* Lays the new file out and writes it. The parts are filled twice: once to learn their sizes, and
  * again when they have their addresses. */
 #include "cli/aot/link.h"
-#include "support/thread_local.h"
+#include "runtime/thread_local.h"
 
 #include "cli/files.h"
 
@@ -59,12 +59,13 @@ typedef struct Layout {
 
 static bool is_runner(const Elf *runner)
 {
-    unsigned manifest = find_section(runner, MANIFEST_SECTION);
+    unsigned manifest = tj_elf_find_section(runner, MANIFEST_SECTION);
     for (PartId id = 0; id < NUM_PARTS; id++)
-        if (part_kinds[id].origin == FROM_RUNNER && !find_section(runner, part_kinds[id].name))
+        if (part_kinds[id].origin == FROM_RUNNER &&
+            !tj_elf_find_section(runner, part_kinds[id].name))
             return false;
     return runner->sections[manifest].sh_size == sizeof(Manifest) &&
-           strcmp(section_bytes(runner, manifest), tjit_version()) == 0;
+           strcmp(tj_elf_section_bytes(runner, manifest), tjit_version()) == 0;
 }
 
 static void read_runner(Elf *runner, const char *target)
@@ -79,7 +80,7 @@ static void read_runner(Elf *runner, const char *target)
              "--emit=obj",
              path, target);
     Input file = read_input(path);
-    if (!open_elf(runner, file.text, file.length) || !is_runner(runner))
+    if (!tj_elf_open(runner, file.text, file.length) || !is_runner(runner))
         fail("'%s' is damaged or from another version; install mlir-tjit again", path);
     free(path);
     free(folder);
@@ -98,7 +99,7 @@ static void choose_parts(Linker *linker, Layout *layout)
     for (PartId id = 0; id < NUM_PARTS; id++) {
         Part *part = &linker->parts[id];
         if (part_kinds[id].origin == FROM_RUNNER) {
-            part->number = find_section(&linker->runner, part_kinds[id].name);
+            part->number = tj_elf_find_section(&linker->runner, part_kinds[id].name);
             part->header = linker->runner.sections[part->number];
             continue;
         }
@@ -109,7 +110,7 @@ static void choose_parts(Linker *linker, Layout *layout)
         /* An executable checks the CPU itself, with a better message than the note would get. */
         if (part_kinds[id].origin == FROM_OBJECT &&
             !(id == PART_CPU_NOTE && linker->program->entry))
-            part->in_object = find_section(object, part_kinds[id].name);
+            part->in_object = tj_elf_find_section(object, part_kinds[id].name);
         if (part->in_object)
             part->header = object->sections[part->in_object];
         if (id == PART_CONSTRUCTORS || id == PART_DESTRUCTORS) /* the runner calls them */
@@ -196,7 +197,7 @@ static void name_sections(Linker *linker)
 {
     const Elf *runner = &linker->runner;
     Part *table = &linker->parts[PART_SECTION_NAMES];
-    put_bytes(&table->bytes, section_bytes(runner, table->number),
+    put_bytes(&table->bytes, tj_elf_section_bytes(runner, table->number),
               runner->sections[table->number].sh_size);
     for (PartId id = 0; id < NUM_PARTS; id++) {
         const char *name = part_kinds[id].name;
@@ -207,8 +208,8 @@ static void name_sections(Linker *linker)
         size_t start = put_bytes(&table->bytes, ".tjit", strlen(".tjit"));
         size_t plain_start = put_string(&table->bytes, name);
         linker->parts[id].header.sh_name = is_plain ? plain_start : start;
-        if (is_plain && find_section(runner, name))
-            ((Elf64_Shdr *)linker->sections.at)[find_section(runner, name)].sh_name = start;
+        if (is_plain && tj_elf_find_section(runner, name))
+            ((Elf64_Shdr *)linker->sections.at)[tj_elf_find_section(runner, name)].sh_name = start;
     }
 }
 
@@ -321,7 +322,8 @@ static void write_segment_headers(Linker *linker, const Layout *layout)
 /* The static linker leaves spare entries after the last. */
 static void update_dynamic_section(Linker *linker)
 {
-    Elf64_Dyn *entry = section_bytes(&linker->runner, find_section(&linker->runner, ".dynamic"));
+    Elf64_Dyn *entry =
+        tj_elf_section_bytes(&linker->runner, tj_elf_find_section(&linker->runner, ".dynamic"));
     for (; entry->d_tag != DT_NULL; entry++) {
         Elf64_Xword *value = &entry->d_un.d_val;
         switch (entry->d_tag) {
@@ -349,8 +351,8 @@ static void write_file(Linker *linker, const Layout *layout, FILE *output)
 {
     const Elf *runner = &linker->runner;
     Elf64_Shdr *sections = (Elf64_Shdr *)linker->sections.at;
-    memcpy(section_bytes(runner, find_section(runner, MANIFEST_SECTION)), &linker->manifest,
-           sizeof(Manifest));
+    memcpy(tj_elf_section_bytes(runner, tj_elf_find_section(runner, MANIFEST_SECTION)),
+           &linker->manifest, sizeof(Manifest));
     update_dynamic_section(linker);
     write_segment_headers(linker, layout);
     for (unsigned i = 0; i < runner->header->e_shnum; i++)
@@ -368,7 +370,7 @@ static void write_file(Linker *linker, const Layout *layout, FILE *output)
 
 void link_program(const Program *program, FILE *output)
 {
-    Linker linker = {.program = program, .symbols = symbols_of(&program->object, ".symtab")};
+    Linker linker = {.program = program, .symbols = tj_elf_symbols(&program->object, ".symtab")};
     Layout layout = {0};
     read_runner(&linker.runner, program->machine->name);
     choose_parts(&linker, &layout);

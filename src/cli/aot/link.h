@@ -7,10 +7,11 @@
 #ifndef TJ_CLI_AOT_LINK_H
 #define TJ_CLI_AOT_LINK_H
 
-#include "cli/aot/elf_view.h"
+#include "cli/aot/buffer.h"
 #include "cli/aot/machine.h"
 #include "cli/run/entry.h"
 #include "cli/runner/manifest.h"
+#include "object/elf_view.h"
 
 #include <stdio.h>
 
@@ -63,7 +64,7 @@ typedef struct Part {
 typedef struct Linker {
     const Program *program;
     Elf runner;
-    Symbols symbols; /* the object's */
+    ElfSymbols symbols; /* the object's */
     Part parts[NUM_PARTS];
     Buffer sections; /* the headers of all */
     Manifest manifest;

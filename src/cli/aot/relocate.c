@@ -107,11 +107,11 @@ void relocate_object(Linker *linker)
     put_bytes(&routes, NULL, linker->symbols.count * sizeof(Route));
     for (Part *part = linker->parts; part < linker->parts + NUM_PARTS; part++)
         if (part->in_object && part->header.sh_type != SHT_NOBITS)
-            put_bytes(&part->bytes, section_bytes(object, part->in_object),
+            put_bytes(&part->bytes, tj_elf_section_bytes(object, part->in_object),
                       object->sections[part->in_object].sh_size);
     for (unsigned section = 1; section < object->header->e_shnum; section++) {
         const Elf64_Shdr *header = &object->sections[section];
-        const Elf64_Rela *entries = section_bytes(object, section);
+        const Elf64_Rela *entries = tj_elf_section_bytes(object, section);
         size_t count = header->sh_type == SHT_RELA ? header->sh_size / sizeof *entries : 0;
         for (size_t i = 0; i < count; i++)
             relocate(linker, part_from(linker, header->sh_info), &entries[i], (Route *)routes.at);

@@ -8,7 +8,7 @@
 static void copy_from_runner(Linker *linker, PartId part)
 {
     unsigned section = linker->parts[part].number;
-    put_in_part(linker, part, section_bytes(&linker->runner, section),
+    put_in_part(linker, part, tj_elf_section_bytes(&linker->runner, section),
                 linker->runner.sections[section].sh_size);
 }
 
@@ -113,14 +113,15 @@ static int compare_entries(const void *left, const void *right)
 void write_frames(Linker *linker)
 {
     const Elf *runner = &linker->runner;
-    const Elf64_Shdr *old = &runner->sections[find_section(runner, ".eh_frame")];
+    const Elf64_Shdr *old = &runner->sections[tj_elf_find_section(runner, ".eh_frame")];
     const Buffer *frames = &linker->parts[PART_FRAMES].bytes;
     const Buffer *table = &linker->parts[PART_FRAME_INDEX].bytes;
     size_t first_moved = frames->count;
     Address moved = put_in_part(linker, PART_FRAMES, runner->bytes + old->sh_offset, old->sh_size);
     Address start = part_address(linker, PART_FRAMES) - part_address(linker, PART_FRAME_INDEX);
     put_in_part(linker, PART_FRAME_INDEX,
-                section_bytes(runner, linker->parts[PART_FRAME_INDEX].number), sizeof(FrameIndex));
+                tj_elf_section_bytes(runner, linker->parts[PART_FRAME_INDEX].number),
+                sizeof(FrameIndex));
     for (size_t at = 0; at + sizeof(FrameRecord) <= frames->count;) {
         FrameRecord *record = (FrameRecord *)(frames->at + at);
         if (record->length && record->common) {

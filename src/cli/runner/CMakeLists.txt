@@ -3,7 +3,7 @@
 set(runner_dir ${PROJECT_BINARY_DIR}/lib/tjit)
 file(MAKE_DIRECTORY ${runner_dir})
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src *.c ../run/*.c
-     ../../support/*.c ../../base/*.c)
+     ../../runtime/*.c ../../base/*.c)
 list(APPEND sources cli/files.c cli/report.c cli/streams.c exec/resolve.c store/cpu.c)
 set(compile_flags -std=gnu11 -O2 -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections
     -D_GNU_SOURCE -DNDEBUG "-DTJIT_VERSION_TEXT=\"${PROJECT_VERSION}\""

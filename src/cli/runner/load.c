@@ -4,9 +4,9 @@
 
 #include "cli/report.h"
 #include "exec/resolve.h"
+#include "runtime/support.h"
+#include "runtime/thread_local.h"
 #include "store/cpu.h"
-#include "support/support.h"
-#include "support/thread_local.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

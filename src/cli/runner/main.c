@@ -3,7 +3,7 @@
 #include "cli/run/profile.h"
 #include "cli/runner/load.h"
 #include "cli/streams.h"
-#include "support/profile.h"
+#include "runtime/profile.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Ends a shared library's idle threads as it is unloaded, since their code goes with it. */
 #include "cli/runner/load.h"
-#include "support/pool.h"
+#include "runtime/pool.h"
 
 /* Such constructors run before the program's, and such destructors after. */
 #define OUTERMOST 101

@@ -1,6 +1,6 @@
 /* The sections whose names mean something to a linker: lists of functions to call at the start and
  * the end, and those that a program walks from `__start_NAME` to `__stop_NAME`. */
-#include "exec/layout.h"
+#include "object/layout.h"
 #include "read/llvm/llvm.h"
 
 #include <stdlib.h>

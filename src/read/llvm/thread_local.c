@@ -3,7 +3,7 @@
  *
  * A global may be declared after its uses, so this runs once the whole module is read. It gives
  * each function that names one a new entry block, which calls the accessor. */
-#include "support/thread_local.h"
+#include "runtime/thread_local.h"
 #include "read/llvm/llvm.h"
 
 typedef struct Redirection {

@@ -1,6 +1,6 @@
 /* Places templates in executable memory, and runs them under a handler for faults. */
 #include "machine.h"
-#include "support/support.h"
+#include "runtime/support.h"
 #include "target/aarch64/holes.h"
 #include "target/x86_64/holes.h"
 

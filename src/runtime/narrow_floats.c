@@ -1,0 +1,81 @@
+/* Conversions of f16 and bf16 that GCC 12's run-time library lacks. Both targets pass a bf16 in
+ * the low bits of a vector register, so here it travels inside a float. */
+#include "runtime/support.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <string.h>
+
+#ifdef __x86_64__
+typedef __float128 Quad;
+#else
+typedef long double Quad;
+#endif
+
+static uint32_t bits_of(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static float float_of(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+float tj_support_from_f16(uint16_t bits)
+{
+    uint32_t sign = (uint32_t)(bits & 0x8000) << 16;
+    uint32_t shifted = (uint32_t)(bits & 0x7fff) << 13;
+    if ((bits & 0x7c00) == 0x7c00)
+        return float_of(sign | 0x7f800000 | shifted);
+    /* The product corrects the exponent's bias, for subnormals too. */
+    return float_of(sign | bits_of(float_of(shifted) * 0x1p112F));
+}
+
+float tj_support_from_bf16(uint16_t bits)
+{
+    return float_of((uint32_t)bits << 16);
+}
+
+static float bf16_to_f32(float carrier)
+{
+    return tj_support_from_bf16((uint16_t)bits_of(carrier));
+}
+
+static float f32_to_bf16(float value)
+{
+    uint32_t bits = bits_of(value);
+    if (isnan(value))
+        return float_of(bits >> 16 | 0x40);
+    return float_of((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+}
+
+/* Rounding to an odd f32 first keeps the second rounding from seeing a false tie. */
+static float f128_to_bf16(Quad value)
+{
+    float nearest = (float)value;
+    if (isnan(nearest) || nearest == value)
+        return f32_to_bf16(nearest);
+    bool went_outward = signbit(nearest) ? nearest < value : nearest > value;
+    return f32_to_bf16(float_of((bits_of(nearest) - went_outward) | 1));
+}
+
+static float f64_to_bf16(double value)
+{
+    return f128_to_bf16(value);
+}
+
+static float f80_to_bf16(long double value)
+{
+    return f128_to_bf16(value);
+}
+
+const SupportSymbol tj_support_narrow_floats[] = {
+    TJ_SUPPORT("__extendbfsf2", bf16_to_f32), TJ_SUPPORT("__truncsfbf2", f32_to_bf16),
+    TJ_SUPPORT("__truncdfbf2", f64_to_bf16),  TJ_SUPPORT("__truncxfbf2", f80_to_bf16),
+    TJ_SUPPORT("__trunctfbf2", f128_to_bf16), {0},
+};
