@@ -96,8 +96,9 @@ static size_t export_bytes(const Module *module, SymbolId id, TypeRef type)
     if (!type)
         return size_bytes;
     const Signature *signature = signature_of(module, id);
-    return size_bytes + tj_align_up(type->num_members, 8) + tj_align_up(tj_packing_bytes(type), 8) +
-           16 + sizeof(AbiValue) * (signature->num_params + signature->num_results);
+    return size_bytes + tj_align_up(type->num_members, 8) +
+           tj_align_up(tj_call_layout_bytes(type), 8) + 16 +
+           sizeof(AbiValue) * (signature->num_params + signature->num_results);
 }
 
 static Export export_symbol(char **next, const Module *module, SymbolId id, TypeRef type)
@@ -118,7 +119,7 @@ static Export export_symbol(char **next, const Module *module, SymbolId id, Type
                                       symbol->source,
                                       NULL,
                                       function_flags(signature_of(module, id), type)};
-    export.packing = tj_packing_of(type, take(next, tj_packing_bytes(type)));
+    export.call_layout = tj_call_layout_of(type, take(next, tj_call_layout_bytes(type)));
     Signature *signature = &export.signature;
     *signature = *signature_of(module, id);
     signature->params =
@@ -281,8 +282,8 @@ void tjit_module_free(tjit_module *module)
         tj_release_thread_locals(module->thread_locals, module->num_thread_locals);
     tj_profile_release(module->profile);
     for (uint32_t i = 0; i < module->num_exports; i++) {
-        tj_withdraw(&module->exports[i].packed_announcement);
-        tj_memory_release(&module->exports[i].packed_memory);
+        tj_withdraw(&module->exports[i].caller_announcement);
+        tj_memory_release(&module->exports[i].caller_memory);
     }
     tj_withdraw(&module->announcement);
     tj_memory_release(&module->memory);

@@ -2,7 +2,7 @@
 #ifndef TJ_API_MODULE_H
 #define TJ_API_MODULE_H
 
-#include "api/packed.h"
+#include "api/callers.h"
 #include "debug/announce.h"
 #include "debug/places.h"
 #include "exec/link.h"
@@ -17,10 +17,10 @@ typedef struct Export {
     uint8_t mode; /* Symbol.mode */
     tjit_function function;
     Signature signature; /* unplaced; for the packed caller */
-    Packing packing;
+    CallLayout call_layout;
     tjit_packed_function packed;
-    Memory packed_memory;
-    Announcement packed_announcement;
+    Memory caller_memory;
+    Announcement caller_announcement;
 } Export;
 
 typedef enum ModuleState { MODULE_LOADED, MODULE_INITIALIZED, MODULE_FINISHED } ModuleState;

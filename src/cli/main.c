@@ -230,7 +230,7 @@ static int link_object(const Flags *flags)
     Entry *entry = flags->emit == EMIT_EXECUTABLE ? &session.entry : NULL;
     if (entry)
         find_entry(entry, flags);
-    Program program = describe_program(flags, session.context, &session.object, entry);
+    CompiledProgram program = describe_program(flags, session.context, &session.object, entry);
     if (flags->output_file) {
         emit_program(&program, flags, session.module, session.input.name);
         return EXIT_SUCCESS;

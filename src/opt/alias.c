@@ -1,7 +1,7 @@
 /* Tells accesses apart by their offsets from one value, or by the objects that they lie in. */
 #include "opt/alias.h"
 
-#include "opt/program.h"
+#include "opt/call_graph.h"
 
 enum { MAX_DEPTH = 6 };
 
@@ -53,7 +53,7 @@ static Object object_of(const Graph *graph, Value address)
         return (Object){is_own ? OBJECT_SYMBOL : OBJECT_ARGUMENT, op->b};
     }
     if (op->code == OP_CALL &&
-        tj_library_role(graph->program, op_at(graph, resolve(graph, op->a))) == ROLE_ALLOCATE)
+        tj_library_role(graph->call_graph, op_at(graph, resolve(graph, op->a))) == ROLE_ALLOCATE)
         return (Object){OBJECT_ALLOCATION, address};
     bool is_argument = op->code == OP_PARAM && graph->nodes[address].block == ENTRY_BLOCK;
     if (is_argument && op->aux == PARAM_NO_ALIAS)

@@ -61,7 +61,7 @@ typedef struct Graph {
     bool is_simplified, has_final_loops; /* how far the passes have come */
     unsigned level;
     uint32_t disabled; /* passes, by bit */
-    const struct Program *program;
+    const struct CallGraph *call_graph;
     SymbolId symbol; /* of the function */
 } Graph;
 

@@ -29,7 +29,7 @@ static const uint16_t limits_with_loop[2][2] = {{0, 20}, {30, 150}};
 
 static uint32_t base_limit(const Graph *graph, SymbolId callee, bool is_hot)
 {
-    const Summary *summary = &graph->program->summaries[callee];
+    const Summary *summary = &graph->call_graph->summaries[callee];
     unsigned flags = graph->builder.module->symbols.at[callee].flags;
     bool is_only = summary->num_calls <= 1 && !summary->is_address_taken &&
                    (flags & (SYMBOL_PRIVATE | SYMBOL_KEEP)) == SYMBOL_PRIVATE;
@@ -133,7 +133,7 @@ static bool is_in_small_loop(const Graph *graph, BlockId block)
 
 static uint32_t cost_limit(const Graph *graph, Value call, SymbolId callee)
 {
-    const Summary *summary = &graph->program->summaries[callee];
+    const Summary *summary = &graph->call_graph->summaries[callee];
     unsigned flags = graph->builder.module->symbols.at[callee].flags;
     BlockId block = graph->nodes[call].block;
     if (flags & SYMBOL_ALWAYS_INLINE)
@@ -163,7 +163,7 @@ static bool modes_agree(const Graph *graph, SymbolId callee)
     unsigned inner = symbols[callee].mode;
     unsigned outer = symbols[graph->symbol].mode;
     if (!inner)
-        return outer == 0 || outer == MODE_SCALABLE || graph->program->summaries[callee].is_leaf;
+        return outer == 0 || outer == MODE_SCALABLE || graph->call_graph->summaries[callee].is_leaf;
     if (outer & MODE_LOCALLY_STREAMING)
         outer |= MODE_STREAMING;
     if (outer & MODE_NEW_ZA)
@@ -171,7 +171,8 @@ static bool modes_agree(const Graph *graph, SymbolId callee)
     unsigned streaming = MODE_STREAMING | MODE_COMPATIBLE;
     return !(inner & (MODE_LOCALLY_STREAMING | MODE_NEW_ZA | ~outer)) &&
            !((inner ^ outer) &
-             (graph->program->summaries[callee].is_leaf ? streaming : streaming | MODE_SHARES_ZA));
+             (graph->call_graph->summaries[callee].is_leaf ? streaming
+                                                           : streaming | MODE_SHARES_ZA));
 }
 
 /* The cost of inlining `call`, or 0 if it should stay. */
@@ -179,9 +180,9 @@ static uint32_t weigh(const Graph *graph, Value call)
 {
     const Module *module = graph->builder.module;
     const Op *target = op_at(graph, operand(graph, call, 0));
-    if (target->code != OP_SYMBOL || target->c || target->b >= graph->program->num_symbols)
+    if (target->code != OP_SYMBOL || target->c || target->b >= graph->call_graph->num_symbols)
         return 0;
-    uint32_t cost = graph->program->summaries[target->b].cost;
+    uint32_t cost = graph->call_graph->summaries[target->b].cost;
     if (!cost || cost > cost_limit(graph, call, target->b) ||
         (TJ_UNLIKELY(module->features) && !modes_agree(graph, target->b)))
         return 0;
@@ -290,7 +291,7 @@ static bool demote_invoke(Graph *graph, BlockId block)
 {
     Value invoke = terminator_of(graph, block);
     if (op_at(graph, invoke)->code != OP_INVOKE || !weigh(graph, invoke) ||
-        !graph->program->summaries[op_at(graph, operand(graph, invoke, 0))->b].cannot_throw)
+        !graph->call_graph->summaries[op_at(graph, operand(graph, invoke, 0))->b].cannot_throw)
         return false;
     Op *receive = op_at(graph, first_op(graph, edges_of(graph, block)->target));
     receive->code = OP_CALL;

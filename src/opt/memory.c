@@ -1,6 +1,6 @@
 /* Simplifies loads, stores, and the library calls that stand for them. */
 #include "opt/alias.h"
-#include "opt/program.h"
+#include "opt/call_graph.h"
 #include "opt/simplify.h"
 
 #include <string.h>
@@ -166,7 +166,7 @@ static void expand(Graph *graph, LibraryRole role, Value to, Value from, uint32_
 bool tj_expand_library_call(Graph *graph, Value call)
 {
     const Op *op = op_at(graph, call);
-    LibraryRole role = tj_library_role(graph->program, op_at(graph, op->a));
+    LibraryRole role = tj_library_role(graph->call_graph, op_at(graph, op->a));
     List args = list_at(graph, op->b);
     int64_t size;
     if ((role != ROLE_COPY && role != ROLE_FILL) || args.count != 3 ||

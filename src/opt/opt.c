@@ -27,7 +27,7 @@ static const struct {
 
 typedef struct Optimizer {
     Graph graph;
-    Program program;
+    CallGraph call_graph;
     const OptOptions *options;
 } Optimizer;
 
@@ -51,7 +51,7 @@ static void observe(Optimizer *optimizer, Pass pass)
     if (tj_graph_store(&copy, &function, &copy.scratch)) {
         if (options->observe)
             options->observe(options->user, passes[pass].name, optimizer->graph.symbol, &function);
-        tj_check_function(optimizer->program.module, optimizer->graph.symbol, &function,
+        tj_check_function(optimizer->call_graph.module, optimizer->graph.symbol, &function,
                           &copy.scratch);
     }
     tj_graph_free(&copy);
@@ -145,15 +145,15 @@ static void optimize_loops(Optimizer *optimizer)
 
 static Function *function_of(const Optimizer *optimizer)
 {
-    return optimizer->program.module->symbols.at[optimizer->graph.symbol].function;
+    return optimizer->call_graph.module->symbols.at[optimizer->graph.symbol].function;
 }
 
 static void store_function(Optimizer *optimizer)
 {
-    if (!optimizer->program.summaries[optimizer->graph.symbol].is_unfinished)
+    if (!optimizer->call_graph.summaries[optimizer->graph.symbol].is_unfinished)
         run(optimizer, PASS_EXPAND);
     run(optimizer, PASS_SINK);
-    tj_graph_store(&optimizer->graph, function_of(optimizer), optimizer->program.module->arena);
+    tj_graph_store(&optimizer->graph, function_of(optimizer), optimizer->call_graph.module->arena);
     tj_arena_reset(&optimizer->graph.scratch);
 }
 
@@ -161,7 +161,7 @@ static void store_function(Optimizer *optimizer)
 static void optimize_function(Optimizer *optimizer)
 {
     Graph *graph = &optimizer->graph;
-    Summary *summary = &optimizer->program.summaries[optimizer->graph.symbol];
+    Summary *summary = &optimizer->call_graph.summaries[optimizer->graph.symbol];
     /* After a second return, values must be where the program left them, as at -O0. */
     if (summary->returns_twice || !tj_graph_load(graph, function_of(optimizer)))
         return;
@@ -184,25 +184,25 @@ static void optimize_function(Optimizer *optimizer)
     store_function(optimizer);
 }
 
-static void optimize_program(Optimizer *optimizer)
+static void optimize_module(Optimizer *optimizer)
 {
-    Program *program = &optimizer->program;
+    CallGraph *call_graph = &optimizer->call_graph;
     Graph *graph = &optimizer->graph;
-    for (uint32_t i = 0; i < program->num_ordered && !graph_failed(graph); i++) {
-        optimizer->graph.symbol = program->order[i];
+    for (uint32_t i = 0; i < call_graph->num_ordered && !graph_failed(graph); i++) {
+        optimizer->graph.symbol = call_graph->order[i];
         optimize_function(optimizer);
         /* Now that it can be inlined, it goes once into itself, which spares every other call. */
-        const Summary *summary = &program->summaries[optimizer->graph.symbol];
+        const Summary *summary = &call_graph->summaries[optimizer->graph.symbol];
         if (summary->is_small_recursion && is_enabled(graph, PASS_INLINE))
             optimize_function(optimizer);
     }
     if (!graph_failed(graph))
-        tj_program_prune(program);
-    for (uint32_t i = 0; i < program->num_ordered && !graph_failed(graph); i++) {
-        optimizer->graph.symbol = program->order[i];
-        if (program->summaries[optimizer->graph.symbol].is_unfinished &&
+        tj_call_graph_prune(call_graph);
+    for (uint32_t i = 0; i < call_graph->num_ordered && !graph_failed(graph); i++) {
+        optimizer->graph.symbol = call_graph->order[i];
+        if (call_graph->summaries[optimizer->graph.symbol].is_unfinished &&
             tj_graph_load(graph, function_of(optimizer))) {
-            program->summaries[optimizer->graph.symbol].is_unfinished = false;
+            call_graph->summaries[optimizer->graph.symbol].is_unfinished = false;
             optimize_loops(optimizer);
             store_function(optimizer);
         }
@@ -215,13 +215,13 @@ bool tj_optimize(Module *module, Arena *scratch, const OptOptions *options)
     if (!options->level || tj_failed(module->diag))
         return !tj_failed(module->diag);
     Optimizer optimizer = {.options = options};
-    Program *program = &optimizer.program;
-    optimizer.graph.program = program;
+    CallGraph *call_graph = &optimizer.call_graph;
+    optimizer.graph.call_graph = call_graph;
     optimizer.graph.level = options->level;
     optimizer.graph.disabled = options->disabled | (options->level < 2 ? 1U << PASS_VECTORIZE : 0);
     if (tj_graph_init(&optimizer.graph, module, scratch) &&
-        tj_program_init(program, module, scratch))
-        optimize_program(&optimizer);
+        tj_call_graph_init(call_graph, module, scratch))
+        optimize_module(&optimizer);
     tj_graph_free(&optimizer.graph);
     tj_arena_reset(scratch);
     return !tj_failed(module->diag);

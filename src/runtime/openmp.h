@@ -56,14 +56,14 @@ typedef struct Progress {
 } Progress;
 
 /* Iterations `lower + k * step`, for k below `count`. Wrapping makes every width work alike. */
-typedef struct Loop {
+typedef struct SharedLoop {
     uint64_t lower, step, count;
     ScheduleKind kind;
     uint64_t chunk;
     uint64_t next, skip; /* this thread's share, if the schedule is static */
     bool is_ordered;
     uint64_t current; /* the iteration that this thread is in, if it is ordered */
-} Loop;
+} SharedLoop;
 
 typedef struct Team {
     struct Member *parent; /* that started the region; NULL outside any */
@@ -86,7 +86,7 @@ typedef struct Member {
     Settings *settings; /* of the task that it is running; the address stands for that task */
     Settings implicit_task;
     uint64_t num_singles;
-    Loop loop;
+    SharedLoop loop;
     Progress *progress;
 } Member;
 

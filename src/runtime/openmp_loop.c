@@ -48,10 +48,10 @@ static Schedule decode_schedule(int32_t code, int64_t given_chunk)
 }
 
 /* `upper` is included. LLVM gives an empty loop as 0 to -1, unsigned, so the count wraps too. */
-static Loop measure_loop(__int128 lower, __int128 upper, int64_t step, size_t index_bytes)
+static SharedLoop measure_loop(__int128 lower, __int128 upper, int64_t step, size_t index_bytes)
 {
     __int128 span = step > 0 ? upper - lower : lower - upper;
-    Loop loop = {.lower = (uint64_t)lower, .step = (uint64_t)step, .kind = SCHEDULE_STATIC};
+    SharedLoop loop = {.lower = (uint64_t)lower, .step = (uint64_t)step, .kind = SCHEDULE_STATIC};
     if (span >= 0)
         loop.count = (uint64_t)span / (step > 0 ? loop.step : 0 - loop.step) + 1;
     loop.count &= UINT64_MAX >> (64 - 8 * index_bytes);
@@ -65,7 +65,7 @@ static uint64_t product_up_to(uint64_t a, uint64_t b, uint64_t limit)
 }
 
 /* Chunks go round in turn. With no chunk size, each thread gets one block. */
-static void deal_statically(Loop *loop, uint64_t number, uint64_t size)
+static void deal_statically(SharedLoop *loop, uint64_t number, uint64_t size)
 {
     if (loop->chunk) {
         loop->next = product_up_to(number, loop->chunk, loop->count);
@@ -78,7 +78,7 @@ static void deal_statically(Loop *loop, uint64_t number, uint64_t size)
     loop->skip = loop->count;
 }
 
-static void schedule_loop(Loop *loop, int32_t code, int64_t chunk)
+static void schedule_loop(SharedLoop *loop, int32_t code, int64_t chunk)
 {
     const Member *self = tj_openmp_self();
     Schedule schedule = decode_schedule(code, chunk);
@@ -95,12 +95,12 @@ static void schedule_loop(Loop *loop, int32_t code, int64_t chunk)
         loop->chunk = 1;
 }
 
-static bool has_last_iteration(const Loop *loop)
+static bool has_last_iteration(const SharedLoop *loop)
 {
     return loop->next < loop->count && (loop->count - 1 - loop->next) % loop->skip < loop->chunk;
 }
 
-static Chunk take_own_chunk(Loop *loop)
+static Chunk take_own_chunk(SharedLoop *loop)
 {
     Chunk chunk = {loop->next, least(loop->chunk, loop->count - loop->next)};
     loop->next += least(loop->skip, loop->count - loop->next);
@@ -109,7 +109,7 @@ static Chunk take_own_chunk(Loop *loop)
 
 static Chunk take_shared_chunk(const Member *self)
 {
-    const Loop *loop = &self->loop;
+    const SharedLoop *loop = &self->loop;
     Chunk chunk = {.first = self->progress->num_dealt};
     do {
         uint64_t left = loop->count - chunk.first;
@@ -137,7 +137,7 @@ static void join_next_loop(Member *self)
     pthread_mutex_unlock(&team->lock);
 }
 
-static void start_dispatch(Loop loop, int32_t code, int64_t chunk)
+static void start_dispatch(SharedLoop loop, int32_t code, int64_t chunk)
 {
     Member *self = tj_openmp_self();
     schedule_loop(&loop, code, chunk);
@@ -149,7 +149,7 @@ static void start_dispatch(Loop loop, int32_t code, int64_t chunk)
 
 static Chunk dispatch(Member *self)
 {
-    Loop *loop = &self->loop;
+    SharedLoop *loop = &self->loop;
     Chunk chunk = loop->kind == SCHEDULE_STATIC ? take_own_chunk(loop) : take_shared_chunk(self);
     loop->current = chunk.first;
     return chunk;
@@ -185,7 +185,7 @@ static void end_iteration(void)
     tj_openmp_self()->loop.current++;
 }
 
-static uint64_t index_at(const Loop *loop, uint64_t iteration)
+static uint64_t index_at(const SharedLoop *loop, uint64_t iteration)
 {
     return loop->lower + iteration * loop->step;
 }
@@ -197,7 +197,7 @@ static uint64_t index_at(const Loop *loop, uint64_t iteration)
                                     Step chunk_size)                                               \
     {                                                                                              \
         (void)at, (void)id;                                                                        \
-        Loop loop = measure_loop(*lower, *upper, step, sizeof(Index));                             \
+        SharedLoop loop = measure_loop(*lower, *upper, step, sizeof(Index));                       \
         schedule_loop(&loop, code, chunk_size);                                                    \
         *is_last = has_last_iteration(&loop);                                                      \
         *stride = loop.count ? (Step)(loop.skip * loop.step) : step;                               \

@@ -39,13 +39,13 @@ static void load_entry_state(Stitcher *s, const BlockState *block)
 
 static void load_reads(Stitcher *s, const BlockState *block)
 {
-    LaneSet live_out = block->live_out;
+    TrackSet live_out = block->live_out;
     for (const Read *read = s->reads.at + block->first_read, *end = s->reads.at + block->end_read;
          read != end; read++) {
         ValueState *state = &s->values[read->value];
         state->next_use = read->first_use;
         state->flags = (uint8_t)((state->flags & ~VALUE_LIVE_OUT) |
-                                 (live_out >> s->lanes[read->value] & 1) * VALUE_LIVE_OUT);
+                                 (live_out >> s->tracks[read->value] & 1) * VALUE_LIVE_OUT);
     }
 }
 

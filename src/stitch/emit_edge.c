@@ -8,7 +8,7 @@ static bool is_dirty(const Stitcher *s, Register reg)
 
 static bool is_live_into(const Stitcher *s, const BlockState *target, Register reg)
 {
-    return target->live_in >> s->lanes[s->owner[reg]] & 1;
+    return target->live_in >> s->tracks[s->owner[reg]] & 1;
 }
 
 static void hand_over(Stitcher *s, BlockState *target)

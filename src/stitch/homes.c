@@ -7,9 +7,9 @@ enum { MAX_HOT_LOOP_JOINS = 64, SMALL_SORT = 48 };
 /* A register that must be saved and restored has to spare about as much. */
 #define WORTH_SAVING 1.5F
 
-/* The joins outside hot loops, packed, since each value visits those of its life twice. */
+/* The joins outside hot loops, side by side, since each value visits those of its life twice. */
 typedef struct Join {
-    LaneSet live_in;
+    TrackSet live_in;
     RegisterSet planned;
 } Join;
 
@@ -172,17 +172,17 @@ static void settle_home(Stitcher *s, uint32_t index, RegisterSet taken)
 static void plan_value(Stitcher *s, const Joins *joins, uint32_t index)
 {
     Global *global = &s->globals.at[index];
-    LaneSet lane = LANE_BIT(s->lanes[global->value]);
+    TrackSet track = TRACK_BIT(s->tracks[global->value]);
     Join *first = joins->at + joins->before[global->def_position + 1];
     Join *end = joins->at + joins->before[global->last_position + 1];
     Join *own = own_join(s, joins, global);
     RegisterSet taken = own ? own->planned : 0;
-    LaneSet met = 0;
+    TrackSet met = 0;
     for (const Join *join = first; join < end; join++) {
-        taken |= join->live_in & lane ? join->planned : 0;
+        taken |= join->live_in & track ? join->planned : 0;
         met |= join->live_in;
     }
-    if (!own && !(met & lane))
+    if (!own && !(met & track))
         return;
     settle_home(s, index, taken);
     RegisterSet bit = tj_register_set(global->home);
@@ -191,7 +191,7 @@ static void plan_value(Stitcher *s, const Joins *joins, uint32_t index)
         global->param_home = global->home;
     }
     for (Join *join = first; bit && join < end; join++)
-        join->planned |= join->live_in & lane ? bit : 0;
+        join->planned |= join->live_in & track ? bit : 0;
 }
 
 static void list_residents(Stitcher *s, const Sweep *sweep, BlockState *block)
@@ -199,8 +199,8 @@ static void list_residents(Stitcher *s, const Sweep *sweep, BlockState *block)
     if (!TJ_RESERVE(s->arena, s->residents, NUM_REGISTERS))
         return;
     Resident *resident = s->residents.at + s->residents.count;
-    for (LaneSet left = block->live_in; left; left &= left - 1) {
-        const Global *global = sweep->owners[tj_lowest_lane(left)];
+    for (TrackSet left = block->live_in; left; left &= left - 1) {
+        const Global *global = sweep->owners[tj_lowest_track(left)];
         *resident = (Resident){global->value, global->home, !global->keeps_slot};
         resident += global->home != NO_REGISTER;
     }

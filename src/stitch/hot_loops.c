@@ -48,9 +48,9 @@ static void gather_join(const Stitcher *s, LoopPlan *plan, const Sweep *sweep,
                         const BlockState *block, uint64_t join)
 {
     const BlockState *header = &s->blocks[plan->loop->first];
-    LaneSet lanes = block->live_in & ~(block == header ? 0 : header->live_in);
-    for (; lanes; lanes &= lanes - 1)
-        add_at_joins(s, plan, sweep->owners[tj_lowest_lane(lanes)],
+    TrackSet tracks = block->live_in & ~(block == header ? 0 : header->live_in);
+    for (; tracks; tracks &= tracks - 1)
+        add_at_joins(s, plan, sweep->owners[tj_lowest_track(tracks)],
                      block == header ? EVERY_JOIN : join);
     for (Value param = block->block->first; tj_stitch_is_param(s, param); param++)
         if ((s->values[param].flags & (VALUE_PASSED | VALUE_IN_MEMORY)) == VALUE_PASSED)
@@ -173,7 +173,7 @@ static bool settle(Stitcher *s, const LoopPlan *plan, const Candidate *candidate
     if (candidate->is_inside || (state->home == NO_REGISTER && !global->keeps_slot))
         state->home = candidate->reg;
     if (state->flags & VALUE_FLOATING) {
-        s->lanes[global->value] = CONSTANT_LANE;
+        s->tracks[global->value] = CONSTANT_TRACK;
         return false;
     }
     return candidate->is_inside ||
@@ -217,8 +217,8 @@ static void apply(Stitcher *s, LoopPlan *plan)
     uint64_t join = 1;
     for (uint32_t position = plan->loop->first; position < plan->loop->end; position++) {
         BlockState *block = &s->blocks[position];
-        block->live_in |= LANE_BIT(CONSTANT_LANE);
-        block->live_out |= LANE_BIT(CONSTANT_LANE);
+        block->live_in |= TRACK_BIT(CONSTANT_TRACK);
+        block->live_out |= TRACK_BIT(CONSTANT_TRACK);
         if (block->is_join)
             apply_to_join(s, plan, position, join);
         join <<= block->is_join;

@@ -1,11 +1,11 @@
-/* Tells whose each lane is, on a walk through the blocks from first to last. */
+/* Tells whose each track is, on a walk through the blocks from first to last. */
 #ifndef TJ_STITCH_LIVENESS_H
 #define TJ_STITCH_LIVENESS_H
 
 #include "stitch/state.h"
 
 typedef struct Sweep {
-    Global *owners[NUM_LANES];
+    Global *owners[NUM_TRACKS];
     uint32_t next; /* the first global that is not yet defined */
 } Sweep;
 
@@ -18,14 +18,14 @@ static inline void tj_sweep_to(const Stitcher *s, Sweep *sweep, uint32_t positio
 {
     while (sweep->next && s->globals.at[sweep->next].def_position <= position) {
         Global *global = &s->globals.at[sweep->next];
-        sweep->owners[s->lanes[global->value]] = global;
+        sweep->owners[s->tracks[global->value]] = global;
         sweep->next = global->next_defined;
     }
 }
 
-static inline Lane tj_lowest_lane(LaneSet lanes)
+static inline Track tj_lowest_track(TrackSet tracks)
 {
-    return (Lane)__builtin_ctzll(lanes);
+    return (Track)__builtin_ctzll(tracks);
 }
 
 #endif

@@ -30,9 +30,9 @@ typedef struct Sharing {
 static void mark_live_slots(const Stitcher *s, Sweep *sweep, Sharing *sharing, uint32_t position)
 {
     tj_sweep_to(s, sweep, position);
-    for (LaneSet left = s->blocks[position].live_in & ~LANE_BIT(CONSTANT_LANE); left;
+    for (TrackSet left = s->blocks[position].live_in & ~TRACK_BIT(CONSTANT_TRACK); left;
          left &= left - 1)
-        sharing[sweep->owners[tj_lowest_lane(left)]->slot_owner].busy_at = position + 1;
+        sharing[sweep->owners[tj_lowest_track(left)]->slot_owner].busy_at = position + 1;
 }
 
 void tj_homes_share_slots(Stitcher *s)

@@ -30,14 +30,14 @@ enum {
 };
 
 /* A value's bit in the sets of live values. Values whose lives are far apart share one. */
-typedef uint8_t Lane;
-typedef uint64_t LaneSet;
+typedef uint8_t Track;
+typedef uint64_t TrackSet;
 enum {
-    NO_LANE = 0,        /* in no set */
-    CONSTANT_LANE = 63, /* of all the floating values that hot loops keep in registers */
-    NUM_LANES
+    NO_TRACK = 0,        /* in no set */
+    CONSTANT_TRACK = 63, /* of all the floating values that hot loops keep in registers */
+    NUM_TRACKS
 };
-#define LANE_BIT(lane) ((LaneSet)1 << (lane))
+#define TRACK_BIT(track) ((TrackSet)1 << (track))
 
 /* Instructions are selected last to first, so of two the one with the higher index runs first. */
 typedef struct ValueState {
@@ -93,7 +93,7 @@ typedef struct BlockState {
     uint32_t first_insn, last_insn; /* first_insn >= last_insn, which is the terminator */
     uint32_t first_read, end_read;
     uint32_t first_resident, end_resident;
-    LaneSet live_in, live_out; /* live_in leaves out the block's parameters */
+    TrackSet live_in, live_out; /* live_in leaves out the block's parameters */
 
     uint32_t loop;
     float frequency;
@@ -182,7 +182,7 @@ typedef struct Stitcher {
     uint32_t num_insns, num_uses;
     TJ_ARRAY(Global) globals; /* entry 0 is unused */
     uint32_t first_defined;
-    Lane *lanes; /* by value */
+    Track *tracks; /* by value */
     TJ_ARRAY(Read) reads;
     TJ_ARRAY(Resident) residents;
     Frame frame;

@@ -25,10 +25,10 @@ static const char *cpu_needed(const Elf *object, const char *level)
     return level;
 }
 
-Program describe_program(const Flags *flags, const tjit_context *context, Buffer *object,
-                         const Entry *entry)
+CompiledProgram describe_program(const Flags *flags, const tjit_context *context, Buffer *object,
+                                 const Entry *entry)
 {
-    Program program = {
+    CompiledProgram program = {
         .machine = machine_named(flags->target), .libraries = flags->libraries, .entry = entry};
     if (!tj_elf_open(&program.object, object->at, object->count))
         fail("the program's object file is damaged, which is a bug in mlir-tjit");
@@ -73,7 +73,7 @@ static void protect_source(const char *path, const char *source)
         fail("'%s' is the program's source; write to another file", path);
 }
 
-void emit_program(const Program *program, const Flags *flags, const tjit_module *module,
+void emit_program(const CompiledProgram *program, const Flags *flags, const tjit_module *module,
                   const char *source_name)
 {
     const char *header = flags->header;

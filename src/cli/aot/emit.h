@@ -6,14 +6,14 @@
 #include "cli/flags.h"
 
 /* `object` may grow. `entry` has been checked, or is NULL if the result is not an executable. */
-Program describe_program(const Flags *flags, const tjit_context *context, Buffer *object,
-                         const Entry *entry);
+CompiledProgram describe_program(const Flags *flags, const tjit_context *context, Buffer *object,
+                                 const Entry *entry);
 
 /* Writes the files of -o. */
-void emit_program(const Program *program, const Flags *flags, const tjit_module *module,
+void emit_program(const CompiledProgram *program, const Flags *flags, const tjit_module *module,
                   const char *source_name);
 
 /* Runs another target's executable under QEMU. Returns its exit status, or dies of its signal. */
-int emulate_program(const Program *program);
+int emulate_program(const CompiledProgram *program);
 
 #endif

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 /* Returns a descriptor that QEMU inherits. */
-static int make_executable(const Program *program)
+static int make_executable(const CompiledProgram *program)
 {
     Draft draft;
     start_draft(&draft, NULL, true);
@@ -43,7 +43,7 @@ static void find_c_library(const Machine *machine)
     free(prefix);
 }
 
-static noreturn void start_emulator(const Program *program, int file)
+static noreturn void start_emulator(const CompiledProgram *program, int file)
 {
     const Entry *entry = program->entry;
     const RunOptions *options = entry->options;
@@ -64,7 +64,7 @@ static noreturn void start_emulator(const Program *program, int file)
     _exit(EXIT_FAILURE);
 }
 
-int emulate_program(const Program *program)
+int emulate_program(const CompiledProgram *program)
 {
     const RunOptions *options = program->entry->options;
     if (program->entry->takes_argv && wants_data(options))

@@ -291,7 +291,7 @@ static const char prologue[] =
     "typedef struct { double real, imaginary; } tjit_complex_f64;\n"
     "typedef struct { int64_t rank; void *descriptor; } tjit_unranked;\n#endif\n";
 
-void write_header(FILE *output, const Program *program, const tjit_module *module,
+void write_header(FILE *output, const CompiledProgram *program, const tjit_module *module,
                   const char *source_name)
 {
     fputs(HEADER_MARK " from ", output);

@@ -7,7 +7,7 @@
 /* Every header starts so. */
 #define HEADER_MARK "/* Made by mlir-tjit"
 
-void write_header(FILE *output, const Program *program, const tjit_module *module,
+void write_header(FILE *output, const CompiledProgram *program, const tjit_module *module,
                   const char *source_name);
 
 #endif

@@ -179,7 +179,7 @@ static Range range_of(const Linker *linker, PartId first, PartId last)
 
 static void write_manifest(Linker *linker)
 {
-    const Program *program = linker->program;
+    const CompiledProgram *program = linker->program;
     Manifest *manifest = &linker->manifest;
     snprintf(manifest->version, sizeof manifest->version, "%s", tjit_version());
     manifest->cpu = add_string(linker, program->cpu);
@@ -368,7 +368,7 @@ static void write_file(Linker *linker, const Layout *layout, FILE *output)
     write_at(output, layout->end_offset, sections, linker->sections.count);
 }
 
-void link_program(const Program *program, FILE *output)
+void link_program(const CompiledProgram *program, FILE *output)
 {
     Linker linker = {.program = program, .symbols = tj_elf_symbols(&program->object, ".symtab")};
     Layout layout = {0};

@@ -15,16 +15,16 @@
 
 #include <stdio.h>
 
-typedef struct Program {
+typedef struct CompiledProgram {
     const Machine *machine;
     const char *cpu;
     Elf object;
     Strings libraries;
     const Entry *entry; /* NULL for a shared library */
-} Program;
+} CompiledProgram;
 
 /* Ends the command at a fault. */
-void link_program(const Program *program, FILE *output);
+void link_program(const CompiledProgram *program, FILE *output);
 
 /* The rest is shared by the files that do so. */
 
@@ -62,7 +62,7 @@ typedef struct Part {
 } Part;
 
 typedef struct Linker {
-    const Program *program;
+    const CompiledProgram *program;
     Elf runner;
     ElfSymbols symbols; /* the object's */
     Part parts[NUM_PARTS];

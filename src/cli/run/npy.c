@@ -182,14 +182,14 @@ static void write_header(FILE *file, const Array *array)
 
 void write_npy(const char *path, const Array *array)
 {
-    Array packed = *array;
+    Array dense = *array;
     if (array->element->kind == ELEMENT_BFLOAT)
-        packed.element = element_named("f32");
-    allocate_array(&packed);
-    copy_array(&packed, array, path);
+        dense.element = element_named("f32");
+    allocate_array(&dense);
+    copy_array(&dense, array, path);
     Draft draft;
     start_draft(&draft, path, false);
-    write_header(draft.stream, &packed);
-    fwrite(packed.data, packed.element->size_bytes, (size_t)count_elements(&packed), draft.stream);
+    write_header(draft.stream, &dense);
+    fwrite(dense.data, dense.element->size_bytes, (size_t)count_elements(&dense), draft.stream);
     publish_drafts(&draft, 1);
 }

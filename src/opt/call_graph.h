@@ -1,6 +1,6 @@
 /* What the passes know of the module as a whole. */
-#ifndef TJ_OPT_PROGRAM_H
-#define TJ_OPT_PROGRAM_H
+#ifndef TJ_OPT_CALL_GRAPH_H
+#define TJ_OPT_CALL_GRAPH_H
 
 #include "ir/module.h"
 
@@ -24,24 +24,24 @@ typedef struct Summary {
     bool is_unfinished; /* its loops wait until it is known not to be inlined everywhere */
 } Summary;
 
-typedef struct Program {
+typedef struct CallGraph {
     Module *module;
     Summary *summaries; /* by SymbolId */
     uint32_t num_symbols;
     SymbolId *order; /* the functions in use, callees first */
     uint32_t num_ordered;
     struct Visit *stack;
-} Program;
+} CallGraph;
 
-bool tj_program_init(Program *program, Module *module, Arena *arena);
+bool tj_call_graph_init(CallGraph *call_graph, Module *module, Arena *arena);
 /* Finds the order again, and drops the private functions that nothing uses. */
-void tj_program_prune(Program *program);
+void tj_call_graph_prune(CallGraph *call_graph);
 
 /* Of the function that `callee` is the address of. */
-static inline LibraryRole tj_library_role(const Program *program, const Op *callee)
+static inline LibraryRole tj_library_role(const CallGraph *call_graph, const Op *callee)
 {
-    bool is_known = callee->code == OP_SYMBOL && !callee->c && callee->b < program->num_symbols;
-    return is_known ? program->summaries[callee->b].role : ROLE_NONE;
+    bool is_known = callee->code == OP_SYMBOL && !callee->c && callee->b < call_graph->num_symbols;
+    return is_known ? call_graph->summaries[callee->b].role : ROLE_NONE;
 }
 
 #endif

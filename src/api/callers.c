@@ -1,6 +1,6 @@
 /* Packed callers: each is a small module of its own, built on first request, or a further function
  * of a module that goes into an object file. */
-#include "api/packed.h"
+#include "api/callers.h"
 
 #include "api/context.h"
 #include "api/module.h"
@@ -24,7 +24,7 @@ static bool is_packable(TypeRef type)
     }
 }
 
-size_t tj_packing_bytes(TypeRef function)
+size_t tj_call_layout_bytes(TypeRef function)
 {
     size_t count = 0;
     for (uint32_t i = 0; i < function->num_members; i++)
@@ -32,19 +32,20 @@ size_t tj_packing_bytes(TypeRef function)
     return count;
 }
 
-Packing tj_packing_of(TypeRef function, uint8_t *parts)
+CallLayout tj_call_layout_of(TypeRef function, uint8_t *parts)
 {
-    Packing packing = {.parts = parts};
+    CallLayout call_layout = {.parts = parts};
     for (uint32_t i = 0; i < function->num_members; i++) {
         TypeRef type = function->members[i].type;
         if (!is_packable(type))
-            return (Packing){0};
+            return (CallLayout){0};
         for (uint32_t k = 0; k < type->num_parts; k++)
             *parts++ = (type->parts[k].type == TY_I1 ? TY_I8 : type->parts[k].type) |
-                       (k && type->kind == TYPE_COMPLEX ? PACKED_IMAGINARY : 0);
-        *(i < function->num_inputs ? &packing.num_params : &packing.num_results) += type->num_parts;
+                       (k && type->kind == TYPE_COMPLEX ? PART_IMAGINARY : 0);
+        *(i < function->num_inputs ? &call_layout.num_params : &call_layout.num_results) +=
+            type->num_parts;
     }
-    return packing;
+    return call_layout;
 }
 
 /* Calls widen some integers, and pass an f16 or bf16 in the low bits of an F32. */
@@ -65,11 +66,12 @@ static Value load_pointer(Builder *builder, Value pointers, uint32_t index)
     return tj_build_load(builder, TY_I64, pointers, (int64_t)index * 8, 0);
 }
 
-static void store_results(Builder *builder, const Packing *packing, Value first, Value address)
+static void store_results(Builder *builder, const CallLayout *call_layout, Value first,
+                          Value address)
 {
     uint64_t offset = 0;
-    for (uint32_t i = 0; i < packing->num_results; i++) {
-        Type type = packing->parts[packing->num_params + i] & ~PACKED_IMAGINARY;
+    for (uint32_t i = 0; i < call_layout->num_results; i++) {
+        Type type = call_layout->parts[call_layout->num_params + i] & ~PART_IMAGINARY;
         offset = tj_align_up(offset, tj_type_bytes(type));
         tj_build_store(builder, convert(builder, first + i, type), address, (int64_t)offset, 0);
         offset += tj_type_bytes(type);
@@ -78,18 +80,18 @@ static void store_results(Builder *builder, const Packing *packing, Value first,
 
 /* `mode` is the callee's, which an address does not tell the stitcher. */
 static void build_call(Builder *builder, Value pointers, Value callee, SignatureId id,
-                       const Packing *packing, uint8_t mode)
+                       const CallLayout *call_layout, uint8_t mode)
 {
     const Signature *signature = &builder->module->signatures.at[id];
     Value *args = TJ_NEW(builder->scratch, Value, signature->num_params);
     if (!args || tj_failed(builder->module->diag))
         return;
     /* Results that overflow the registers go through a first parameter that the source lacks. */
-    uint32_t num_hidden = signature->num_params - packing->num_params;
+    uint32_t num_hidden = signature->num_params - call_layout->num_params;
     uint32_t next = 0;
-    for (uint32_t i = 0; i < packing->num_params; i++) {
-        bool is_imaginary = packing->parts[i] & PACKED_IMAGINARY;
-        Type type = packing->parts[i] & ~PACKED_IMAGINARY;
+    for (uint32_t i = 0; i < call_layout->num_params; i++) {
+        bool is_imaginary = call_layout->parts[i] & PART_IMAGINARY;
+        Type type = call_layout->parts[i] & ~PART_IMAGINARY;
         next += !is_imaginary;
         Value value = tj_build_load(builder, type, load_pointer(builder, pointers, next - 1),
                                     is_imaginary ? tj_type_bytes(type) : 0, 0);
@@ -100,8 +102,8 @@ static void build_call(Builder *builder, Value pointers, Value callee, Signature
     Value first = tj_build_call(builder, callee, id, args, EFFECT_ANY);
     if (first)
         builder->function.ops[first].aux = mode;
-    if (packing->num_results && !num_hidden && !tj_failed(builder->module->diag))
-        store_results(builder, packing, first, load_pointer(builder, pointers, next));
+    if (call_layout->num_results && !num_hidden && !tj_failed(builder->module->diag))
+        store_results(builder, call_layout, first, load_pointer(builder, pointers, next));
 }
 
 /* Returns its parameter. */
@@ -137,7 +139,8 @@ static SymbolId build_caller(Module *module, Arena *scratch, const Export *expor
     module->features = export->mode & (MODE_STREAMING | MODE_SHARES_ZA) ? FEATURE_SME : 0;
     Value pointers = begin_caller(&builder);
     build_call(&builder, pointers, tj_build_const(&builder, TY_I64, (intptr_t)export->address),
-               tj_module_add_signature(module, &export->signature), &export->packing, export->mode);
+               tj_module_add_signature(module, &export->signature), &export->call_layout,
+               export->mode);
     return finish_caller(&builder, "packed");
 }
 
@@ -158,15 +161,15 @@ static void add_caller(Builder *builder, SymbolId id, TypeRef type)
 {
     Symbol callee = builder->module->symbols.at[id];
     char *name = tj_arena_alloc(builder->scratch, sizeof CALLER_PREFIX + callee.name_length);
-    uint8_t *parts = tj_arena_alloc(builder->scratch, tj_packing_bytes(type));
-    Packing packing = name && parts ? tj_packing_of(type, parts) : (Packing){0};
-    if (!packing.parts || (callee.mode & MODE_SHARES_ZA && !(callee.flags & SYMBOL_KEEP)))
+    uint8_t *parts = tj_arena_alloc(builder->scratch, tj_call_layout_bytes(type));
+    CallLayout call_layout = name && parts ? tj_call_layout_of(type, parts) : (CallLayout){0};
+    if (!call_layout.parts || (callee.mode & MODE_SHARES_ZA && !(callee.flags & SYMBOL_KEEP)))
         return;
     memcpy(stpcpy(name, CALLER_PREFIX), callee.name, callee.name_length + 1);
     builder->source = callee.source;
     Value pointers = begin_caller(builder);
     build_call(builder, pointers, tj_build_symbol(builder, id, 0), callee.function->signature,
-               &packing, 0);
+               &call_layout, 0);
     finish_caller(builder, name);
 }
 
@@ -197,15 +200,15 @@ static void compile_caller(tjit_context *context, Export *export)
         return;
     LinkOptions options = {.pool = &context->pool, .resolver = &context->resolver};
     const uintptr_t *addresses =
-        tj_link(&export->packed_memory, &module, &image, &layout, scratch, &options);
+        tj_link(&export->caller_memory, &module, &image, &layout, scratch, &options);
     if (!addresses)
         return;
     LoadedCode code = {
-        .module = &module, .image = &image, .address = (uintptr_t)export->packed_memory.code};
-    if (tj_announce_to_unwinders(&export->packed_announcement, &context->unwinders, &code, scratch))
+        .module = &module, .image = &image, .address = (uintptr_t)export->caller_memory.code};
+    if (tj_announce_to_unwinders(&export->caller_announcement, &context->unwinders, &code, scratch))
         export->packed = (tjit_packed_function)addresses[id];
     else
-        tj_memory_release(&export->packed_memory);
+        tj_memory_release(&export->caller_memory);
 }
 
 tjit_status tjit_module_lookup_packed(tjit_module *module, tjit_context *context, const char *name,
@@ -222,7 +225,7 @@ tjit_status tjit_module_lookup_packed(tjit_module *module, tjit_context *context
     else if (!export || !export->is_function)
         tj_fail(diag, TJIT_ERR_SYMBOL, TJ_NO_SOURCE, "the module has no public function '%s'",
                 name);
-    else if (!export->packing.parts)
+    else if (!export->call_layout.parts)
         tj_fail(diag, TJIT_ERR_UNSUPPORTED, TJ_NO_SOURCE,
                 "'%s' takes or returns more than scalars and memrefs; call it through its address",
                 name);

@@ -1,0 +1,22 @@
+/* Callers that take a function's arguments by address, as tjit_packed_function does. */
+#ifndef TJ_API_CALLERS_H
+#define TJ_API_CALLERS_H
+
+#include "read/read.h"
+
+enum { PART_IMAGINARY = 128 }; /* it lies after the part before, at the same address */
+
+/* How each machine value of a function's type lies in memory. */
+typedef struct CallLayout {
+    const uint8_t *parts; /* a Type each, with PART_IMAGINARY; NULL if there can be no caller */
+    uint32_t num_params, num_results;
+} CallLayout;
+
+size_t tj_call_layout_bytes(TypeRef function);
+/* `parts` has room for tj_call_layout_bytes. */
+CallLayout tj_call_layout_of(TypeRef function, uint8_t *parts);
+
+/* Adds `_mlir_NAME` for the entry, and for each exported function that C cannot call simply. */
+bool tj_add_packed_callers(Module *module, const ReadResult *read, Arena *scratch);
+
+#endif
