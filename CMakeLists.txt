@@ -29,6 +29,8 @@ include_directories(include src)
 add_compile_definitions(_GNU_SOURCE TJIT_VERSION_TEXT="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra $<$<BOOL:${TJIT_WERROR}>:-Werror>)
 
+include(cmake/targets.cmake)
+
 # The runtime and the generator share a version, which names what the generator would make.
 set(version_header ${PROJECT_BINARY_DIR}/generated/generator_version.h)
 if(TJIT_HOST_BUILD)
@@ -37,7 +39,8 @@ if(TJIT_HOST_BUILD)
 else()
   include_directories(${PROJECT_BINARY_DIR}/generated)
   file(GLOB_RECURSE version_sources CONFIGURE_DEPENDS src/gen/*.[ch] src/gen/*.cpp src/store/*.h
-       src/target/*/holes.[ch])
+       src/template/*.h src/target/*/holes.[ch] src/target/*/cpus.c src/target/gen/*.[ch]
+       src/target/*/gen/*.c)
   add_custom_command(OUTPUT ${version_header} VERBATIM
     COMMAND ${CMAKE_COMMAND} -DOUTPUT=${version_header} "-DSOURCES=${version_sources}"
             -P ${PROJECT_SOURCE_DIR}/cmake/generator-version.cmake
@@ -55,7 +58,7 @@ endif()
 
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c src/cli/run/*.c src/cli/aot/*.c)
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.c src/*.S)
-list(FILTER runtime_sources EXCLUDE REGEX "^src/(gen|cli)/")
+list(FILTER runtime_sources EXCLUDE REGEX "^src/cli/|/gen/")
 add_library(tjit-objects OBJECT ${runtime_sources})
 add_dependencies(tjit-objects generator-version)
 

@@ -4,6 +4,7 @@ set(guided_sources ${runtime_sources})
 list(FILTER guided_sources INCLUDE REGEX
      "^src/((base|builder|ir|opt|read|stitch|target)/.*|api/module|object/layout|exec/link)\\.c$")
 list(FILTER guided_sources EXCLUDE REGEX "^src/read/(foreign|vector)/") # the training has none
+list(FILTER guided_sources EXCLUDE REGEX "^src/target/.*/linking\\.c$") # nor does it link
 set(other_sources ${runtime_sources})
 list(REMOVE_ITEM other_sources ${guided_sources})
 set(training ${PROJECT_BINARY_DIR}/training)
@@ -34,7 +35,7 @@ foreach(program tjit-counting-command tjit-counting-query)
   target_link_options(${program} PRIVATE -fprofile-arcs -no-pie)
 endforeach()
 
-set(trained_targets x86_64 aarch64)
+set(trained_targets ${tjit_targets})
 if(TJIT_ONE_TARGET)
   set(trained_targets ${CMAKE_SYSTEM_PROCESSOR})
 endif()

@@ -5,12 +5,12 @@ if(TJIT_HOST_BUILD)
 endif()
 
 option(TJIT_ONE_TARGET "Hold only the templates of the machine that the runtime is built for" OFF)
-set(levels x86_64 x86_64-v3 aarch64)
-if(TJIT_ONE_TARGET)
-  list(FILTER levels INCLUDE REGEX "^${CMAKE_SYSTEM_PROCESSOR}")
-  set_property(SOURCE packs.S ${PROJECT_SOURCE_DIR}/src/api/context.c DIRECTORY . ..
-               APPEND PROPERTY COMPILE_DEFINITIONS TJIT_ONE_TARGET)
-endif()
+set(levels "")
+foreach(target ${tjit_targets})
+  if(NOT TJIT_ONE_TARGET OR target STREQUAL CMAKE_SYSTEM_PROCESSOR)
+    list(APPEND levels ${tjit_${target}_levels})
+  endif()
+endforeach()
 
 file(GLOB template_sources CONFIGURE_DEPENDS *.mlir)
 file(MAKE_DIRECTORY ${pack_dir})
@@ -43,7 +43,8 @@ foreach(level ${levels})
 endforeach()
 
 add_library(tjit-builtin OBJECT packs.S)
-target_compile_definitions(tjit-builtin PRIVATE PACK_DIR="${pack_dir}")
+list(JOIN levels "\",\"" names)
+target_compile_definitions(tjit-builtin PRIVATE PACK_DIR="${pack_dir}" PACK_NAMES="${names}")
 set_source_files_properties(packs.S PROPERTIES OBJECT_DEPENDS "${libraries}")
 
 # For `mlir-tjit-gen --list` and `--show`.

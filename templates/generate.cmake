@@ -7,12 +7,13 @@ if(NOT "$ENV{TJIT_BUILD_CACHE}" STREQUAL "")
 endif()
 
 # Everything that can change a template's bytes.
-file(GLOB inputs ${src}/gen/*.[ch] ${src}/gen/*.cpp ${src}/target/*/holes.[ch])
+file(GLOB inputs ${src}/gen/*.[ch] ${src}/gen/*.cpp ${src}/target/gen/*.[ch] ${src}/target/*/gen/*.c
+     ${src}/target/*/holes.[ch] ${src}/target/*/cpus.c ${src}/template/*.h)
 list(FILTER inputs EXCLUDE REGEX "/(main|library|listing|show)\\.[ch]$")
 file(REAL_PATH ${LLVM} llvm)
 file(TIMESTAMP ${llvm} digest UTC)
-file(STRINGS ${src}/ir/ir.h numbering REGEX "^    (TY|EFFECT)_")
-foreach(input ${inputs} ${src}/store/template.h ${src}/store/pack.h ${src}/base/hash.h ${SOURCE})
+file(STRINGS ${src}/ir/ir.h numbering REGEX "^    EFFECT_")
+foreach(input ${inputs} ${src}/base/hash.h ${SOURCE})
   file(SHA1 ${input} hash)
   string(APPEND digest ${hash})
 endforeach()

@@ -1,31 +1,27 @@
-/* Embeds the built-in libraries, which the build leaves in PACK_DIR. */
+/* Embeds the built-in libraries that PACK_NAMES lists, which the build leaves in PACK_DIR, and makes
+ * the table of them that src/store/builtin.c reads. */
 
-/* A library that is left out keeps its symbol; no context can be made for its target. */
-#if defined(TJIT_ONE_TARGET) && defined(__x86_64__)
-#define HAS_X86_64 1
-#define HAS_AARCH64 0
-#elif defined(TJIT_ONE_TARGET)
-#define HAS_X86_64 0
-#define HAS_AARCH64 1
-#else
-#define HAS_X86_64 1
-#define HAS_AARCH64 1
-#endif
-
-.macro embed symbol, is_wanted, folder, name
-    .globl \symbol
-    .hidden \symbol
+.macro embed folder, name
+    .pushsection .rodata
     .balign 64
-\symbol:
-    .if \is_wanted
-    .incbin "\folder/\name\().pack"
-    .endif
-    .size \symbol, . - \symbol
+1:  .incbin "\folder/\name\().pack"
+    .popsection
+    /* Apart from the packs, so that finding one touches no page of another. */
+    .pushsection .rodata.str1.1, "aMS", %progbits, 1
+2:  .asciz "\name"
+    .popsection
+    .quad 2b, 1b
 .endm
 
-    .section .rodata
-    embed tj_builtin_x86_64, HAS_X86_64, PACK_DIR, "x86_64"
-    embed tj_builtin_x86_64_v3, HAS_X86_64, PACK_DIR, "x86_64-v3"
-    embed tj_builtin_aarch64, HAS_AARCH64, PACK_DIR, "aarch64"
+    .section .data.rel.ro, "aw"
+    .globl tj_embedded_packs
+    .hidden tj_embedded_packs
+    .balign 8
+tj_embedded_packs:
+.irp name, PACK_NAMES
+    embed PACK_DIR, "\name"
+.endr
+    .quad 0, 0
+    .size tj_embedded_packs, . - tj_embedded_packs
 
     .section .note.GNU-stack, "", %progbits

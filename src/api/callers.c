@@ -192,7 +192,7 @@ static void compile_caller(tjit_context *context, Export *export)
     Arena *scratch = &context->scratch;
     tj_arena_reset(&context->module_arena);
     tj_arena_reset(scratch);
-    if (!tj_module_init(&module, &context->module_arena, context->target, context->store))
+    if (!tj_store_new_module(context->store, &module, &context->module_arena))
         return;
     SymbolId id = build_caller(&module, scratch, export);
     if (!id || !tj_stitch(&image, &module, context->forms, scratch, &(StitchOptions){0}) ||

@@ -85,8 +85,9 @@ static bool take_options(Compilation *c, const tjit_compile_options *given)
     if (c->context->target != tj_host_target() && !(options->flags & TJIT_COMPILE_ONLY))
         return refuse(c, "code for another target cannot run here; add --compile-only");
     if (c->context->is_too_new && !(options->flags & TJIT_COMPILE_ONLY))
-        return refuse(c, "this machine lacks instructions of x86-64-v3; use --cpu=x86-64, or add "
-                         "--compile-only");
+        return tj_fail(&c->context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
+                       "this machine lacks instructions of %s; use --cpu=%s, or add --compile-only",
+                       tjit_context_cpu(c->context), tj_cpu(c->context->target->cpus, NULL)->name);
     c->opt.level = (options->level ? options->level : TJIT_O1) - TJIT_O0;
     c->stitch.with_marks =
         options->dumps & TJIT_DUMP_ASM || options->flags & (TJIT_COMPILE_GDB | TJIT_COMPILE_PLACES);
@@ -101,12 +102,12 @@ static bool take_options(Compilation *c, const tjit_compile_options *given)
 
 bool tj_context_has_fma(const tjit_context *context)
 {
-    return strcmp(tj_store_cpu(context->store), "x86-64") != 0;
+    return tj_store_cpu(context->store)->has_fma;
 }
 
 const char *tjit_context_cpu(const tjit_context *context)
 {
-    return context ? tj_store_cpu(context->store) : NULL;
+    return context ? tj_store_cpu(context->store)->name : NULL;
 }
 
 static bool read_module(Compilation *c)
@@ -124,7 +125,7 @@ static bool read_module(Compilation *c)
                            .known_ops = &context->known_ops};
     bool is_rewritten = false;
     bool is_read =
-        tj_module_init(&c->module, &context->module_arena, context->target, context->store) &&
+        tj_store_new_module(context->store, &c->module, &context->module_arena) &&
         tj_read_program(&c->module, &context->scratch, &options, &c->read, &is_rewritten);
     c->stats.rewritten = is_rewritten;
     tj_store_end_module(context->store);

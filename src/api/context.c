@@ -1,8 +1,6 @@
 /* Contexts, and how their calls report errors. */
 #include "api/context.h"
 
-#include "store/cpu.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,17 +8,6 @@
 const char *tjit_version(void)
 {
     return TJIT_VERSION_TEXT;
-}
-
-const Target *tj_host_target(void)
-{
-#if defined(__x86_64__)
-    return &tj_target_x86_64;
-#elif defined(__aarch64__)
-    return &tj_target_aarch64;
-#else
-#error "mlir-tjit runs on x86-64 and AArch64"
-#endif
 }
 
 const char *tjit_host_target(void)
@@ -120,18 +107,9 @@ bool tj_copy_options(void *options, size_t size_bytes, const void *given, Diag *
 
 static bool choose_target(tjit_context *context, const char *name)
 {
-    static const Target *const targets[] = {&tj_target_x86_64, &tj_target_aarch64};
-    for (size_t i = 0; i < sizeof targets / sizeof targets[0]; i++)
-        if (strcmp(targets[i]->name, name ? name : tjit_host_target()) == 0)
-            context->target = targets[i];
-#ifdef TJIT_ONE_TARGET
-    if (context->target && context->target != tj_host_target())
-        return tj_fail(&context->diag, TJIT_ERR_UNSUPPORTED, TJ_NO_SOURCE,
-                       "this build has no templates for %s; build it without TJIT_ONE_TARGET",
-                       name);
-#endif
+    context->target = name ? tj_target_named(name) : tj_host_target();
     return context->target || tj_fail(&context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
-                                      "unknown target '%s'; use x86_64 or aarch64", name);
+                                      "unknown target '%s'; use " TJ_TARGET_NAMES, name);
 }
 
 static bool open_context(tjit_context *context, const tjit_context_options *given)
@@ -171,9 +149,8 @@ static bool open_context(tjit_context *context, const tjit_context_options *give
     context->store = tj_store_open(&store, &context->diag);
     if (!context->store)
         return false;
-    const Cpu *cpu = options.cpu ? tj_cpu(context->target->name, options.cpu) : NULL;
-    context->is_too_new = cpu && cpu->runs_here && !cpu->runs_here();
-    context->forms = tj_form_cache_create(context->store, &context->lasting);
+    context->is_too_new = options.cpu && !tj_cpu_runs_here(tj_store_cpu(context->store));
+    context->forms = tj_form_cache_create(tj_store_library(context->store), &context->lasting);
     return context->forms != NULL;
 }
 

@@ -6,6 +6,7 @@
 #include "exec/link.h"
 #include "read/read.h"
 #include "stitch/stitch.h"
+#include "target/targets.h"
 
 struct tjit_context {
     Diag diag;
@@ -35,8 +36,6 @@ typedef struct Source {
     const char *text;
     size_t length;
 } Source;
-
-const Target *tj_host_target(void);
 
 /* Every public call that can fail lies between these. `source` may be NULL. */
 void tj_context_begin_call(tjit_context *context);

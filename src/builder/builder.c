@@ -30,7 +30,7 @@ bool tj_lowering_init(Lowering *lowering, const tjit_context *context, Arena *mo
                   .local = local,
                   .options = &lowering->options,
                   .result = &lowering->result};
-    bool is_ready = tj_module_init(r->module, module_arena, context->target, context->store) &&
+    bool is_ready = tj_store_new_module(context->store, r->module, module_arena) &&
                     tj_build_init(&r->builder, r->module, scratch) && tj_types_init(r) &&
                     tj_names_init(r) && tj_symbols_init(r, &lowering->hindsight) &&
                     tj_calls_init(r);

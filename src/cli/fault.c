@@ -4,6 +4,7 @@
 #include "cli/fault.h"
 
 #include "cli/fault_site.h"
+#include "target/host.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -144,7 +145,7 @@ static bool succeeds_in_child(void (*work)(void))
 
 static bool is_stack_overflow(uintptr_t address, const ucontext_t *context)
 {
-    uintptr_t top = stack_pointer(context);
+    uintptr_t top = tj_host_stack_pointer(context);
     return address < watch.stack_top &&
            (address < top ? top - address : address - top) < NEAR_STACK_POINTER_BYTES;
 }

@@ -21,8 +21,6 @@ typedef struct FaultSite {
     bool is_in_host; /* the fault was in something that `at` calls */
 } FaultSite;
 
-uintptr_t stack_pointer(const ucontext_t *context);
-
 /* Reads a stack that may be damaged, so it may fault itself; what it has found by then holds. */
 void find_fault_site(volatile FaultSite *site, CodeRange code, const siginfo_t *signal,
                      const ucontext_t *context);

@@ -7,6 +7,7 @@
 #include "store.h"
 #include "streams.h"
 #include "strict.h"
+#include "target/targets.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -105,36 +106,10 @@ static void take_level(Parser *parser, void *field, const char *value)
 
 static void take_target(Parser *parser, void *field, const char *value)
 {
-    if (is_one_of(value, strlen(value), "x86-64 amd64"))
-        value = "x86_64";
-    take_text(parser, field, strcmp(value, "arm64") == 0 ? "aarch64" : value);
-}
-
-static const char *join_text(const char *first, const char *second, size_t length)
-{
-    char *text = format_text("%s%.*s", first ? first : "", (int)length, second);
-    keep_forever(text);
-    return text;
-}
-
-/* Templates come in whole CPU levels, so removing any feature of the higher selects the lower. */
-static void take_features(Parser *parser, void *field, const char *value)
-{
-    (void)parser;
-    Features *features = field;
-    for (size_t length; *value; value += length + (value[length] == ',')) {
-        length = strcspn(value, ",");
-        bool is_arm =
-            length && is_one_of(value + 1, length - 1,
-                                "sve sve2 i8mm bf16 f32mm f64mm sme sme2 sme-f64f64 sme-i16i64");
-        if (*value == '+' && is_arm)
-            features->added = join_text(features->added, value, length);
-        features->removes_arm |= *value == '-' && is_arm;
-        if (*value == '-' && is_one_of(value + 1, length - 1,
-                                       "avx avx2 bmi bmi2 cx16 f16c fma lzcnt movbe popcnt sse3 "
-                                       "sse4.1 sse4.2 ssse3 xsave"))
-            features->removes_x86 = true;
-    }
+    for (const Target *const *target = tj_targets; *target; target++)
+        if (is_one_of(value, strlen(value), (*target)->aliases))
+            value = (*target)->name;
+    take_text(parser, field, value);
 }
 
 static void take_dumps(Parser *parser, void *field, const char *value)
@@ -196,11 +171,11 @@ static const Flag table[] = {
     {"compile-only", NULL, take_switch, FIELD(compile_only), "do not run the program"},
     {"gdb", NULL, take_switch, FIELD(gdb), "give GDB function names and source lines"},
     {"perf-map", NULL, take_switch, FIELD(perf_map), "give perf function names, in /tmp/perf-PID.map"},
-    {"target", "NAME", take_target, FIELD(target), "x86_64 or aarch64; another machine's runs under QEMU"},
+    {"target", "NAME", take_target, FIELD(target), TJ_TARGET_NAMES "; another machine's runs under QEMU"},
     {"march", "NAME", take_target, FIELD(target), "the same as --target"},
     {"cpu", "NAME", take_text, FIELD(cpu), "x86-64 or x86-64-v3; on AArch64 generic, or as generic+sve+sme"},
     {"mcpu", "NAME", take_text, FIELD(cpu), NULL},
-    {"mattr", "+A,-B", take_features, FIELD(features), "removing a feature selects the baseline; adds AArch64's to --cpu"},
+    {"mattr", "+A,-B", take_list, FIELD(features), "removing a feature selects the baseline; adds AArch64's to --cpu"},
     {"strict", NULL, take_switch, FIELD(strict), "refuse what mlir-runner would, such as an op that is not lowered"},
     {"no-implicit-module", NULL, take_switch, FIELD(no_implicit_module), "the input must be one module"},
     {"link-nested-modules", NULL, take_nothing, 0, "accepted: nested modules are always linked"},
@@ -309,14 +284,33 @@ static void settle_output(Flags *flags)
         fail("only an executable can report a profile; use --emit=exe, or leave out --profile");
 }
 
+static bool is_beyond_baseline(const CpuFamily *family, const char *feature)
+{
+    for (unsigned i = 0; i < family->num_levels; i++)
+        if (is_one_of(feature, strlen(feature), family->levels[i].features))
+            return true;
+    return tj_feature_named(family, feature, strlen(feature));
+}
+
+/* Templates come in whole CPU levels, so removing any feature selects the baseline. */
 static void settle_cpu(Flags *flags)
 {
-    const Features *features = &flags->features;
-    bool is_x86 = strcmp(flags->target, "x86_64") == 0;
-    if (!flags->cpu && (is_x86 ? features->removes_x86 : features->removes_arm))
-        flags->cpu = is_x86 ? "x86-64" : "generic";
-    if (flags->cpu && features->added && !is_x86)
-        flags->cpu = join_text(flags->cpu, features->added, strlen(features->added));
+    const Target *target = flags->features.count ? tj_target_named(flags->target) : NULL;
+    if (!target)
+        return;
+    for (size_t i = 0; !flags->cpu && i < flags->features.count; i++) {
+        const char *feature = flags->features.at[i];
+        if (*feature == '-' && is_beyond_baseline(target->cpus, feature + 1))
+            flags->cpu = target->cpus->levels[0].name;
+    }
+    for (size_t i = 0; flags->cpu && i < flags->features.count; i++) {
+        const char *feature = flags->features.at[i];
+        if (*feature == '+' && tj_feature_named(target->cpus, feature + 1, strlen(feature + 1))) {
+            char *cpu = format_text("%s%s", flags->cpu, feature);
+            keep_forever(cpu);
+            flags->cpu = cpu;
+        }
+    }
 }
 
 static void settle_result(Flags *flags)

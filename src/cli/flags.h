@@ -9,17 +9,11 @@
 
 typedef enum Emit { EMIT_NOTHING, EMIT_OBJECT, EMIT_SHARED, EMIT_EXECUTABLE } Emit;
 
-/* What --mattr asks for. */
-typedef struct Features {
-    const char *added; /* AArch64's, as "+sve+sme"; or NULL */
-    bool removes_arm, removes_x86;
-} Features;
-
 typedef struct Flags {
     const char *file;
     const char *entry, *entry_result;
     const char *target, *cpu, *store, *disable, *object_filename;
-    Features features;
+    Strings features; /* of --mattr, each with its sign */
     Strings libraries, packs, extensions;
     tjit_level level;
     uint32_t dumps;

@@ -4,8 +4,6 @@
  * that holds its address. */
 #include "exec/link.h"
 
-#include "store/cpu.h"
-
 #include <string.h>
 
 /* The shortest reach of a call among the targets. */
@@ -178,11 +176,12 @@ static bool write_code(const Linker *linker)
 /* The caller may have named a better CPU than this one. */
 static bool check_features(const Module *module)
 {
-    unsigned missing = module->features ? tj_missing_features(module->features) : 0;
+    const CpuFamily *family = module->target->cpus;
+    unsigned missing = module->features ? tj_missing_features(family, module->features) : 0;
     return !missing || tj_fail(module->diag, TJIT_ERR_UNSUPPORTED, TJ_NO_SOURCE,
                                "the program needs the CPU feature '%s', which this machine lacks, "
                                "so it can only be compiled here",
-                               tj_feature_name(missing));
+                               tj_feature_name(family, missing));
 }
 
 const uintptr_t *tj_link(Memory *memory, const Module *module, const Image *image,

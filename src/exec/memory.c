@@ -11,6 +11,7 @@
 #include "exec/memory.h"
 
 #include "base/fd.h"
+#include "target/host.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -19,12 +20,6 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
-
-#ifdef __aarch64__
-#include <linux/membarrier.h>
-#include <sys/single_threaded.h>
-#include <sys/syscall.h>
-#endif
 
 enum {
     LARGEST_POOLED_BYTES = 32 << 10,
@@ -291,17 +286,10 @@ bool tj_memory_reserve(Memory *memory, MemoryPool *pool, const MemoryRequest *re
     return true;
 }
 
-/* On AArch64 the caches are cleaned for every core, but another one may already have fetched what
- * lay next to the code that it is running. It must pass a context synchronization event too. */
 static void show_to_all_cores(uint8_t *code, size_t size_bytes)
 {
     __builtin___clear_cache((char *)code, (char *)code + size_bytes);
-#ifdef __aarch64__
-    if (!__libc_single_threaded &&
-        syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0) != 0 &&
-        syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0) == 0)
-        syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0);
-#endif
+    tj_host_synchronize_cores();
 }
 
 bool tj_memory_seal(Memory *memory, MemoryPool *pool, const MemoryRequest *request, Diag *diag)

@@ -3,10 +3,10 @@ enable_language(CXX)
 
 set(TJIT_LLVM_PREFIX /usr/lib/llvm-22 CACHE PATH "Where LLVM and MLIR 22 are installed")
 
-file(GLOB_RECURSE generator_sources CONFIGURE_DEPENDS *.c *.cpp)
+file(GLOB_RECURSE generator_sources CONFIGURE_DEPENDS *.c *.cpp ../target/*.c ../template/*.c)
 set(shared_sources
-    base/diag.c base/fd.c ir/ir.c target/aarch64/holes.c target/x86_64/holes.c
-    store/client.c store/cpu.c store/folder.c store/pack.c store/record.c)
+    base/arena.c base/diag.c base/fd.c ir/ir.c store/check.c store/client.c store/folder.c
+    store/record.c)
 list(TRANSFORM shared_sources PREPEND ${PROJECT_SOURCE_DIR}/src/)
 add_executable(mlir-tjit-gen ${generator_sources} ${shared_sources})
 set_target_properties(mlir-tjit-gen PROPERTIES CXX_STANDARD 17 INSTALL_RPATH_USE_LINK_PATH ON)

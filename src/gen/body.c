@@ -57,7 +57,7 @@ static bool decode_body(const Compiler *c, Trial *trial, const Hole *next, Body 
                 break;
             }
             instruction.target = (int64_t)draft->code.size;
-            c->arch->hole_kinds[next->kind].patch(
+            c->arch->target->hole_kinds[next->kind].patch(
                 tj_draft_code(draft) + next->at, tj_hole_value(next, instruction.target), next->at);
             tj_decode(c->decoder, tj_draft_code(draft), draft->code.size, at, &instruction);
         }
@@ -74,7 +74,7 @@ static bool decode_body(const Compiler *c, Trial *trial, const Hole *next, Body 
 static bool is_branch_hole(const Compiler *c, const Draft *draft, const Instruction *branch,
                            const Hole *hole)
 {
-    const HoleKind *kind = &c->arch->hole_kinds[hole->kind];
+    const HoleKind *kind = &c->arch->target->hole_kinds[hole->kind];
     for (int side = -1; side <= 1; side += 2) {
         uint8_t bytes[32] = {0};
         unsigned at = hole->at - branch->at;
@@ -95,14 +95,14 @@ static bool add_branch_hole(const Compiler *c, Draft *draft, Instruction *branch
 {
     const Arch *arch = c->arch;
     unsigned end = branch->at + branch->size_bytes;
-    for (unsigned kind = 0; kind < arch->num_hole_kinds; kind++) {
-        for (unsigned at = branch->at; at < end && arch->hole_kinds[kind].reach_log2;
+    for (unsigned kind = 0; kind < arch->target->num_hole_kinds; kind++) {
+        for (unsigned at = branch->at; at < end && arch->target->hole_kinds[kind].reach_log2;
              at += arch->instruction_align) {
             Hole hole = {.at = at, .source = HOLE_BRANCH, .kind = (uint8_t)kind};
             hole.addend = at == branch->at ? 0 : (int32_t)(at - end);
             if (!is_branch_hole(c, draft, branch, &hole))
                 continue;
-            arch->hole_kinds[kind].patch(tj_draft_code(draft) + at, 0, 0);
+            arch->target->hole_kinds[kind].patch(tj_draft_code(draft) + at, 0, 0);
             tj_decode(c->decoder, tj_draft_code(draft), draft->code.size, branch->at, branch);
             branch->target = (int64_t)draft->code.size;
             tj_buffer_add(&draft->holes, &hole, sizeof hole);

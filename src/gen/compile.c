@@ -3,7 +3,6 @@
 
 #include "gen/object.h"
 #include "gen/wrap.h"
-#include "store/cpu.h"
 
 #include <capstone/capstone.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -39,16 +38,10 @@ static void run_passes(Compiler *c, LLVMModuleRef module, const char *passes)
     LLVMDisposePassBuilderOptions(options);
 }
 
-#define INITIALISE_TARGET(Name)                                                                    \
-    LLVMInitialize##Name##TargetInfo(), LLVMInitialize##Name##Target(),                            \
-        LLVMInitialize##Name##TargetMC(), LLVMInitialize##Name##AsmPrinter(),                      \
-        LLVMInitialize##Name##AsmParser(), LLVMInitialize##Name##Disassembler()
-
 static bool open_tools(Compiler *c)
 {
-    INITIALISE_TARGET(X86);
-    INITIALISE_TARGET(AArch64);
     const Arch *arch = c->arch;
+    arch->initialize_llvm();
     LLVMTargetRef target;
     if (LLVMGetTargetFromTriple(arch->triple, &target, NULL) ||
         cs_open((cs_arch)arch->capstone_arch, (cs_mode)arch->capstone_mode, &c->capstone)) {
@@ -56,8 +49,13 @@ static bool open_tools(Compiler *c)
         return false;
     }
     tj_buffer_print(&c->features, "%s", arch->features);
+    for (const char *name = c->cpu->features; *name; name += *name == ' ') {
+        int length = (int)strcspn(name, " ");
+        tj_buffer_print(&c->features, ",+%.*s", length, name);
+        name += length;
+    }
     for (unsigned left = c->scalable.needed | c->scalable.offered; left; left &= left - 1)
-        tj_buffer_print(&c->features, ",+%s", tj_feature_name(left));
+        tj_buffer_print(&c->features, ",+%s", tj_feature_name(arch->target->cpus, left));
     c->machine = LLVMCreateTargetMachine(target, arch->triple, "generic", c->features.at,
                                          LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
     c->decoder = tj_decoder_create(arch->triple, c->features.at, arch->register_named);
@@ -77,7 +75,8 @@ static void set_streaming_mode(const Compiler *c, LLVMModuleRef module)
 bool tj_compiler_open(Compiler *c, const GenerateOptions *options, MlirModule module)
 {
     *c =
-        (Compiler){.arch = tj_gen_arch(options->level),
+        (Compiler){.cpu = options->cpu,
+                   .arch = tj_gen_arch(options->cpu->target),
                    .kernel_passes = options->kernel_passes ? options->kernel_passes : "default<O3>",
                    .scalable = options->scalable,
                    .context = LLVMContextCreate()};
@@ -185,7 +184,8 @@ static bool knows_every_instruction(const Decoder *decoder, const Template *t)
 static bool uses_feature(const Compiler *c, const Template *t, unsigned feature)
 {
     Buffer others = {0};
-    tj_buffer_print(&others, "%s,-%s", c->features.at, tj_feature_name(feature));
+    tj_buffer_print(&others, "%s,-%s", c->features.at,
+                    tj_feature_name(c->arch->target->cpus, feature));
     Decoder *decoder = tj_decoder_create(c->arch->triple, others.at, c->arch->register_named);
     bool is_used = !knows_every_instruction(decoder, t);
     tj_decoder_free(decoder);

@@ -33,6 +33,7 @@ typedef struct Trial {
 } Trial;
 
 typedef struct Compiler {
+    const Cpu *cpu;
     const Arch *arch;
     LLVMContextRef context;
     LLVMTargetMachineRef machine;

@@ -1,6 +1,8 @@
 /* Expands a templates file as text, remembering the source line of each line that it writes. */
 #include "gen/expand.h"
 
+#include "gen/levels.h"
+
 #include <ctype.h>
 #include <mlir-c/Diagnostics.h>
 #include <stdlib.h>
@@ -19,7 +21,7 @@ typedef struct Binding {
 
 typedef struct Expander {
     const char *path;
-    CpuLevel level;
+    const Cpu *cpu;
     Buffer lines;    /* Text: of the source */
     Buffer bindings; /* Binding: the innermost is last */
     Buffer lists;    /* Buffer: the values of `list` directives */
@@ -126,12 +128,14 @@ static bool names_level(Expander *e, size_t line, Text levels)
     bool found = false;
     Text rest = {expanded.at, expanded.size};
     for (Text word = take_word(&rest); word.length; word = take_word(&rest)) {
-        CpuLevel level = CPU_X86_64;
-        while (level < NUM_CPU_LEVELS && !is_word(word, tj_cpu_level_name(level)))
-            level++;
-        if (level == NUM_CPU_LEVELS)
-            fail(e, line, "the CPU levels are x86_64, x86_64-v3 and aarch64");
-        found |= level == e->level;
+        const Cpu *cpu = tj_gen_level_named(word.at, word.length);
+        if (!cpu) {
+            Buffer message = {0};
+            tj_buffer_print(&message, "the CPU levels are %s", tj_gen_level_names("and"));
+            fail(e, line, message.at);
+            tj_buffer_free(&message);
+        }
+        found |= cpu == e->cpu;
     }
     tj_buffer_free(&expanded);
     return found;
@@ -225,9 +229,9 @@ static MlirLogicalResult on_diagnostic(MlirDiagnostic diagnostic, void *expander
 }
 
 MlirModule tj_gen_parse_source(MlirContext context, const char *path, const char *text,
-                               CpuLevel level, Buffer *error)
+                               const Cpu *cpu, Buffer *error)
 {
-    Expander e = {.path = path, .level = level, .error = error};
+    Expander e = {.path = path, .cpu = cpu, .error = error};
     MlirModule module = {NULL};
     expand(&e, text);
     if (!error->size) {

@@ -199,7 +199,7 @@ bool tj_gen_templates_from_source(MlirContext context, const char *path, const c
                                   const GenerateOptions *options, PackWriter *out)
 {
     Buffer error = {0};
-    MlirModule module = tj_gen_parse_source(context, path, text, options->level, &error);
+    MlirModule module = tj_gen_parse_source(context, path, text, options->cpu, &error);
     bool ok = mlirModuleIsNull(module) ? fail(options, NULL, error.at)
                                        : tj_gen_templates(module, options, out);
     if (!mlirModuleIsNull(module))

@@ -14,7 +14,7 @@ typedef struct Scalable {
 } Scalable;
 
 typedef struct GenerateOptions {
-    CpuLevel level;
+    const Cpu *cpu;
     Scalable scalable;
     /* Passes to run first, as between the brackets of `builtin.module(...)`; or NULL. */
     const char *pipeline;

@@ -4,6 +4,7 @@
 #include "gen/generate.h"
 #include "gen/serve/serve.h"
 #include "gen/show.h"
+#include "store/check.h"
 #include "store/record.h"
 
 #include <errno.h>
@@ -26,13 +27,13 @@ int tj_gen_complain(const char *format, ...)
 
 typedef struct Source {
     const char *path;
-    CpuLevel level;
+    const Cpu *cpu;
 } Source;
 
 static void on_error(void *user, const char *key, const char *reason)
 {
     const Source *source = user;
-    const char *level = tj_cpu_level_name(source->level);
+    const char *level = source->cpu->library;
     if (key)
         tj_gen_complain("%s: no template for '%s' on %s: %s", source->path, key, level, reason);
     else if (strncmp(reason, source->path, strlen(source->path)) == 0)
@@ -43,9 +44,9 @@ static void on_error(void *user, const char *key, const char *reason)
 
 static bool compile_source(const char *path, const char *text, bool as_reference, PackWriter *out)
 {
-    Source source = {path, out->level};
+    Source source = {path, out->cpu};
     GenerateOptions options = {
-        .level = out->level, .as_reference = as_reference, .on_error = on_error, .user = &source};
+        .cpu = out->cpu, .as_reference = as_reference, .on_error = on_error, .user = &source};
     MlirContext context = tj_gen_context_create();
     bool ok = tj_gen_templates_from_source(context, path, text, &options, out);
     mlirContextDestroy(context);
@@ -58,9 +59,9 @@ static bool copy_pack(const char *path, const Buffer *file, PackWriter *out)
     const char *fault = tj_pack_check(pack, file->size);
     if (fault)
         return !tj_gen_complain("cannot use %s: %s", path, fault);
-    if (pack->level != out->level)
+    if (tj_cpu_of_pack(pack) != out->cpu)
         return !tj_gen_complain("%s is for another CPU level: say --cpu=%s", path,
-                                tj_cpu_level_name(pack->level));
+                                tj_cpu_of_pack(pack)->library);
     for (const PackEntry *e = tj_pack_next(pack, NULL); e; e = tj_pack_next(pack, e))
         tj_pack_writer_copy(out, e);
     return true;
@@ -94,7 +95,7 @@ static Pack *finish(PackWriter *writer, bool ok)
 /* NULL after an error. */
 static Pack *load(const LibraryInputs *inputs)
 {
-    PackWriter writer = {.level = inputs->level};
+    PackWriter writer = {.cpu = inputs->cpu};
     bool ok = true;
     for (size_t i = 0; i < inputs->num_paths; i++)
         ok &= add_input(inputs->paths[i], inputs->as_reference, &writer);
@@ -122,8 +123,8 @@ static Pack *load_builtin_and_store(const LibraryInputs *inputs)
     char *self = realpath("/proc/self/exe", NULL);
     int length = self ? (int)(strrchr(self, '/') - self) : 0;
     tj_buffer_print(&path, "%.*s/../lib/tjit/%s.pack", length, self ? self : "",
-                    tj_cpu_level_name(inputs->level));
-    PackWriter writer = {.level = inputs->level};
+                    inputs->cpu->library);
+    PackWriter writer = {.cpu = inputs->cpu};
     bool ok = add_input(path.at, false, &writer) && tj_add_store(inputs->store, &writer);
     tj_buffer_free(&path);
     free(self);
@@ -149,7 +150,7 @@ int tj_gen_describe_library(const LibraryInputs *inputs, const char *pattern)
         if (!pattern)
             tj_gen_list_entry(e, &out);
         else if (matches(e, pattern))
-            tj_gen_show_entry(inputs->level, e, &out);
+            tj_gen_show_entry(inputs->cpu, e, &out);
     }
     int status = 0;
     if (out.size)

@@ -3,11 +3,11 @@
 #define TJ_GEN_LIBRARY_H
 
 #include "gen/util.h"
-#include "store/pack.h"
+#include "target/cpu.h"
 
-/* Each input is a pack, or a templates file that is compiled for `level`. */
+/* Each input is a pack, or a templates file that is compiled for `cpu`. */
 typedef struct LibraryInputs {
-    CpuLevel level;
+    const Cpu *cpu;
     const char *const *paths;
     size_t num_paths;
     bool as_reference; /* as in GenerateOptions */

@@ -5,7 +5,6 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <llvm-c/Disassembler.h>
-#include <llvm-c/Target.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,9 +12,9 @@
 enum { NOTE_COLUMN = 52, WORD_BYTES = 4 };
 
 typedef struct Decoder {
+    const Arch *arch;
     csh capstone;
     cs_insn *instruction;
-    size_t smallest_bytes; /* of an instruction */
 } Decoder;
 
 /* What is left of one line. */
@@ -61,17 +60,16 @@ static int print_bytes(Run *run, size_t limit)
     return width;
 }
 
-bool tj_gen_spell_aarch64(const uint8_t *instruction, char text[MAX_SPELLED_BYTES])
+bool tj_gen_spell(const Arch *arch, const uint8_t *instruction, char text[MAX_SPELLED_BYTES])
 {
-    static LLVMDisasmContextRef llvm;
-    if (!llvm) {
-        LLVMInitializeAArch64TargetInfo();
-        LLVMInitializeAArch64TargetMC();
-        LLVMInitializeAArch64Disassembler();
-        llvm = LLVMCreateDisasmCPUFeatures("aarch64", "generic", "+all", NULL, 0, NULL, NULL);
+    static LLVMDisasmContextRef llvm; /* one run of the generator serves one target */
+    if (!llvm && arch->spelling_features) {
+        arch->initialize_llvm();
+        llvm = LLVMCreateDisasmCPUFeatures(arch->triple, "generic", arch->spelling_features, NULL,
+                                           0, NULL, NULL);
     }
-    if (!llvm || !LLVMDisasmInstruction(llvm, (uint8_t *)instruction, WORD_BYTES, 0, text,
-                                        MAX_SPELLED_BYTES))
+    if (!llvm || !LLVMDisasmInstruction(llvm, (uint8_t *)instruction, arch->instruction_align, 0,
+                                        text, MAX_SPELLED_BYTES))
         return false;
     memmove(text, text + 1, strlen(text)); /* it starts with a tab */
     for (char *tab; (tab = strchr(text, '\t'));)
@@ -79,20 +77,20 @@ bool tj_gen_spell_aarch64(const uint8_t *instruction, char text[MAX_SPELLED_BYTE
     return true;
 }
 
-/* Capstone shows smstart and its like as writes to registers without names. */
 static bool is_for_llvm(const Decoder *decoder, Run run)
 {
-    return decoder->smallest_bytes == WORD_BYTES && run.size_bytes >= WORD_BYTES &&
+    const Arch *arch = decoder->arch;
+    return arch->spelling_features && run.size_bytes >= arch->instruction_align &&
            (!cs_disasm_iter(decoder->capstone, &run.bytes, &run.size_bytes, &run.offset,
                             decoder->instruction) ||
-            decoder->instruction->id == ARM64_INS_MSR || decoder->instruction->id == ARM64_INS_MRS);
+            arch->capstone_misreads(decoder->instruction->id));
 }
 
-static int print_spelled(Run *run, const char *text)
+static int print_spelled(const Arch *arch, Run *run, const char *text)
 {
-    run->bytes += WORD_BYTES;
-    run->size_bytes -= WORD_BYTES;
-    run->offset += WORD_BYTES;
+    run->bytes += arch->instruction_align;
+    run->size_bytes -= arch->instruction_align;
+    run->offset += arch->instruction_align;
     return printf("%s", text);
 }
 
@@ -102,25 +100,24 @@ static void print_run(const Decoder *decoder, Run run, bool is_code)
     while (run.size_bytes) {
         int column = printf("%8" PRIx64 ":  ", run.offset);
         char text[MAX_SPELLED_BYTES];
-        if (is_code && is_for_llvm(decoder, run) && tj_gen_spell_aarch64(run.bytes, text))
-            column += print_spelled(&run, text);
+        if (is_code && is_for_llvm(decoder, run) && tj_gen_spell(decoder->arch, run.bytes, text))
+            column += print_spelled(decoder->arch, &run, text);
         else if (is_code && cs_disasm_iter(decoder->capstone, &run.bytes, &run.size_bytes,
                                            &run.offset, decoder->instruction))
             column += printf("%s%s%s", instruction->mnemonic, *instruction->op_str ? " " : "",
                              instruction->op_str);
         else
-            column += print_bytes(&run, is_code ? decoder->smallest_bytes : WORD_BYTES);
+            column += print_bytes(&run, is_code ? decoder->arch->instruction_align : WORD_BYTES);
         print_notes(&run, column);
     }
 }
 
 int tj_gen_listing(const char *target)
 {
-    bool is_x86 = strcmp(target, "x86_64") == 0;
-    Decoder decoder = {.smallest_bytes = is_x86 ? 1 : WORD_BYTES};
-    if ((!is_x86 && strcmp(target, "aarch64") != 0) ||
-        cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64, is_x86 ? CS_MODE_64 : CS_MODE_ARM,
-                &decoder.capstone) != CS_ERR_OK) {
+    const Arch *arch = tj_gen_arch(target);
+    Decoder decoder = {.arch = arch};
+    if (!arch || cs_open((cs_arch)arch->capstone_arch, (cs_mode)arch->capstone_mode,
+                         &decoder.capstone) != CS_ERR_OK) {
         fprintf(stderr, "mlir-tjit-gen: error: cannot disassemble for '%s'\n", target);
         return EXIT_FAILURE;
     }

@@ -2,8 +2,7 @@
 #ifndef TJ_GEN_LISTING_H
 #define TJ_GEN_LISTING_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "target/gen/arch.h"
 
 /* Copies standard input to standard output, decoding the lines that api/listing.c describes.
  * Returns the exit status. */
@@ -11,7 +10,7 @@ int tj_gen_listing(const char *target);
 
 enum { MAX_SPELLED_BYTES = 128 };
 
-/* Spells one AArch64 instruction with LLVM, which knows SVE and SME as Capstone 4 does not. */
-bool tj_gen_spell_aarch64(const uint8_t *instruction, char text[MAX_SPELLED_BYTES]);
+/* Spells one instruction with LLVM. False if it cannot, or if Capstone is enough for the target. */
+bool tj_gen_spell(const Arch *arch, const uint8_t *instruction, char text[MAX_SPELLED_BYTES]);
 
 #endif

@@ -1,13 +1,12 @@
 /* mlir-tjit-gen: the command line of the template generator. */
+#include "gen/levels.h"
 #include "gen/library.h"
 #include "gen/listing.h"
 #include "gen/serve/serve.h"
-#include "store/cpu.h"
 
 #include <getopt.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/utsname.h>
 
 static const char usage[] =
     "Usage: mlir-tjit-gen --pack PROGRAM... -o PACK       collect what programs need\n"
@@ -21,8 +20,12 @@ static const char usage[] =
     "are meant. --store=DIR names the store. --pack takes mlir-tjit's --target, --templates,\n"
     "--load-dialect-plugin, --load-pass-plugin, --pass-pipeline and --fast-math.\n"
     "--reference compiles every function as a kernel, to test inline templates against.\n"
-    "KEY may be a shell pattern. LEVEL is x86_64, x86_64-v3 or aarch64; the default is this "
-    "CPU's.\n";
+    "KEY may be a shell pattern. LEVEL is %s; the default is this CPU's.\n";
+
+static int print_usage(FILE *stream)
+{
+    return fprintf(stream, usage, tj_gen_level_names("or"));
+}
 
 static const struct option options[] = {
     {"clear-store", no_argument, NULL, 'C'},
@@ -45,12 +48,6 @@ static const struct option options[] = {
     {0},
 };
 
-static CpuLevel best_level(const char *target)
-{
-    const Cpu *cpu = tj_cpu(target, NULL);
-    return cpu ? cpu->level : CPU_X86_64;
-}
-
 static void pass_on(PackRequest *request, const struct option *option, const char *value)
 {
     Buffer flag = {0};
@@ -60,21 +57,20 @@ static void pass_on(PackRequest *request, const struct option *option, const cha
 
 static int run_command(int argc, char **argv)
 {
-    struct utsname host;
     static PackRequest request;
-    request.target = uname(&host) == 0 ? host.machine : "";
+    request.target = tj_host_target()->name;
     int command = 0;
     int row = 0;
-    LibraryInputs inputs = {.level = best_level(request.target)};
+    LibraryInputs inputs = {.cpu = tj_cpu(tj_host_target()->cpus, NULL)};
     const char *output = NULL;
     const char *pattern = NULL;
     bool lists = false;
     for (int option; (option = getopt_long(argc, argv, "ho:", options, &row)) != -1;) {
         switch (option) {
         case 'c':
-            inputs.level = tj_cpu_level_named(optarg);
-            if (inputs.level == NUM_CPU_LEVELS)
-                return tj_gen_complain("'%s' is not x86_64, x86_64-v3 or aarch64", optarg);
+            inputs.cpu = tj_gen_level_named(optarg, strlen(optarg));
+            if (!inputs.cpu)
+                return tj_gen_complain("'%s' is not %s", optarg, tj_gen_level_names("or"));
             break;
         case 'p':
             command = option;
@@ -85,7 +81,7 @@ static int run_command(int argc, char **argv)
         case 'd': inputs.store = optarg; break;
         case 't': request.target = optarg; break;
         case 'x': pass_on(&request, &options[row], optarg); break;
-        case 'h': return fputs(usage, stdout) < 0;
+        case 'h': return print_usage(stdout) < 0;
         case 'l': lists = true; break;
         case 'L': return tj_gen_listing(optarg);
         case 'o': output = optarg; break;
@@ -108,7 +104,7 @@ static int run_command(int argc, char **argv)
         return tj_gen_describe_library(&inputs, pattern);
     if (output)
         return tj_gen_write_library(&inputs, output);
-    (void)fputs(usage, stderr);
+    (void)print_usage(stderr);
     return 1;
 }
 

@@ -82,7 +82,7 @@ static bool patch_copy(const Arch *arch, const Draft *draft, const Hole *hole, i
         *size_bytes = PATCH_BYTES;
     memset(bytes, FILLER, PATCH_BYTES);
     memcpy(bytes, draft->code.at + hole->at, *size_bytes);
-    return arch->hole_kinds[hole->kind].patch(bytes, tj_hole_value(hole, number), 0) &&
+    return arch->target->hole_kinds[hole->kind].patch(bytes, tj_hole_value(hole, number), 0) &&
            (*size_bytes == PATCH_BYTES || bytes[*size_bytes] == FILLER);
 }
 
@@ -100,7 +100,7 @@ static bool spares_registers(const Arch *arch, const Trial *sample, const Hole *
     uint8_t patched[PATCH_BYTES];
     memcpy(patched, flipped, PATCH_BYTES);
     int64_t value = tj_hole_value(hole, sample->numbers[hole->source]);
-    return arch->hole_kinds[hole->kind].patch(patched, value, 0) &&
+    return arch->target->hole_kinds[hole->kind].patch(patched, value, 0) &&
            memcmp(patched, flipped, PATCH_BYTES) == 0;
 }
 
@@ -127,7 +127,7 @@ static bool find_hole_at(const Arch *arch, const Variant *v, Hole *hole, unsigne
     const int32_t addends[] = {0, 1, -1, wrap, wrap + 1, wrap - 1};
     bool is_plain = band->by_trial || hole->source == HOLE_DISPLACEMENT;
     unsigned num_forms = is_plain ? 1 : 2 * COUNT_OF(addends);
-    for (unsigned kind = arch->num_hole_kinds; kind--;) { /* the widest first */
+    for (unsigned kind = arch->target->num_hole_kinds; kind--;) { /* the widest first */
         for (unsigned form = 0; form < num_forms && band->kinds >> kind & 1; form++) {
             hole->kind = (uint8_t)kind;
             hole->negated = form & 1;
@@ -187,7 +187,7 @@ static void patch_numbers(const Arch *arch, Draft *draft, const int64_t numbers[
     const Hole *holes = BUFFER_ITEMS(draft->holes, Hole);
     for (size_t i = 0; i < BUFFER_COUNT(draft->holes, Hole); i++)
         if (holes[i].source <= HOLE_DISPLACEMENT)
-            arch->hole_kinds[holes[i].kind].patch(
+            arch->target->hole_kinds[holes[i].kind].patch(
                 tj_draft_code(draft) + holes[i].at,
                 tj_hole_value(&holes[i], numbers[holes[i].source]), 0);
 }

@@ -32,13 +32,10 @@ static const Elf64_Shdr *relocations_of(const Object *o, unsigned section)
 
 static bool set_kind(const Arch *arch, uint32_t type, Hole *hole)
 {
-    /* These differ only in what a linker may make of them. */
-    if (type == R_X86_64_PLT32)
-        type = R_X86_64_PC32;
-    if (type == R_X86_64_GOTPCRELX || type == R_X86_64_REX_GOTPCRELX)
-        type = R_X86_64_GOTPCREL;
-    for (unsigned i = 0; i < arch->num_hole_kinds; i++) {
-        const HoleKind *kind = &arch->hole_kinds[i];
+    if (arch->plain_relocation)
+        type = arch->plain_relocation(type);
+    for (unsigned i = 0; i < arch->target->num_hole_kinds; i++) {
+        const HoleKind *kind = &arch->target->hole_kinds[i];
         if (kind->elf_relocation == type || kind->elf_slot_relocation == type) {
             hole->kind = (uint8_t)i;
             hole->source = kind->elf_relocation == type ? HOLE_SYMBOL : HOLE_SYMBOL_SLOT;

@@ -85,7 +85,7 @@ Pack *tj_pack_writer_finish(PackWriter *writer)
         if (!count || compare_keys(sorted[count - 1], sorted[i]) != 0)
             sorted[count++] = sorted[i];
 
-    Pack header = {.version = PACK_VERSION, .level = writer->level, .num_slots = 1};
+    Pack header = {.version = PACK_VERSION, .level = writer->cpu->pack_level, .num_slots = 1};
     memcpy(header.magic, TJ_PACK_MAGIC, sizeof header.magic);
     while (header.num_slots <= count + count / 2)
         header.num_slots *= 2;

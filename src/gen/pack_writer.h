@@ -3,11 +3,11 @@
 #define TJ_GEN_PACK_WRITER_H
 
 #include "gen/util.h"
-#include "store/pack.h"
+#include "target/cpu.h"
 
-/* Start one as `(PackWriter){.level = level}`. */
+/* Start one as `(PackWriter){.cpu = cpu}`. */
 typedef struct PackWriter {
-    CpuLevel level;
+    const Cpu *cpu;
     Buffer entries; /* as they will lie in the pack */
     Buffer offsets; /* size_t: of each entry */
 } PackWriter;

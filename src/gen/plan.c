@@ -80,22 +80,23 @@ void tj_plan_start(const Compiler *compiler, PlanSearch *search, Buffer *queue)
     propose(search, &plan, queue);
 }
 
-static uint32_t missing_registers(const Arch *arch, const Draft *draft, unsigned operand)
+static uint32_t missing_registers(const Compiler *c, const Draft *draft, unsigned operand)
 {
     if (!tj_type_is_int(draft->operands[operand].type))
         return 0;
-    WideSet all = (UINT64_C(1) << arch->registers_per_class) - 1;
-    WideSet wanted = all & ~tj_gen_register_bit(arch->stack_pointer) & ~draft->clobbers;
+    WideSet all = (UINT64_C(1) << c->cpu->num_registers[CLASS_GENERAL]) - 1;
+    WideSet wanted = all & ~tj_gen_register_bit(c->arch->stack_pointer) & ~draft->clobbers;
     return (uint32_t)wanted & ~draft->operands[operand].allowed;
 }
 
-static unsigned cost_of(const Arch *arch, const Trial *trial)
+static unsigned cost_of(const Compiler *c, const Trial *trial)
 {
+    const Arch *arch = c->arch;
     const Draft *draft = &trial->draft;
     unsigned cost = COST_INSTRUCTION * draft->num_instructions + COST_SCRATCH * draft->num_scratch +
                     COST_CLOBBER * (unsigned)__builtin_popcountll(draft->clobbers);
     for (unsigned i = 0; i < num_pinned(trial->subject); i++) {
-        uint32_t missing = missing_registers(arch, draft, i);
+        uint32_t missing = missing_registers(c, draft, i);
         if (draft->operands[i].tied != NOT_TIED)
             cost += is_accumulator(trial->subject, draft->operands[i].tied) ? COST_ACCUMULATOR_TIE
                                                                             : COST_TIE;
@@ -154,11 +155,12 @@ static void propose_ties(const Compiler *c, PlanSearch *search, const Trial *tri
     }
 }
 
-static void propose_bases(const Arch *arch, PlanSearch *search, const Trial *trial, Buffer *queue)
+static void propose_bases(const Compiler *c, PlanSearch *search, const Trial *trial, Buffer *queue)
 {
+    const Arch *arch = c->arch;
     const Subject *s = search->subject;
     for (unsigned i = 0; i < s->num_inputs && arch->base_pin != NO_REGISTER; i++) {
-        if (!missing_registers(arch, &trial->draft, i))
+        if (!missing_registers(c, &trial->draft, i))
             continue;
         Register reg = trial->plan.pins[i] == arch->base_pin ? arch->slow_base_pin : arch->base_pin;
         Plan plan = repinned(s, trial->plan, i, reg);
@@ -197,9 +199,9 @@ static void judge(const Compiler *c, PlanSearch *search, Trial *trial, Buffer *q
         return;
     }
     propose_ties(c, search, trial, &body, queue);
-    propose_bases(c->arch, search, trial, queue);
+    propose_bases(c, search, trial, queue);
     tj_gen_blank_registers(&trial->draft, &body);
-    unsigned cost = cost_of(c->arch, trial);
+    unsigned cost = cost_of(c, trial);
     if (!search->best || cost < search->best_cost) {
         search->best = trial;
         search->best_cost = cost;

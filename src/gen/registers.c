@@ -24,6 +24,12 @@ typedef struct Prover {
     WideSet named[MAX_INLINE_INSTRUCTIONS];
 } Prover;
 
+/* A mask register answers to every number that is its own modulo the size of its class. */
+static unsigned numbers_to_try(const Prover *p, Register pin)
+{
+    return pin >= FIRST_MASK ? CLASS_SIZE : p->compiler->cpu->num_registers[pin / CLASS_SIZE];
+}
+
 static bool decode_alike(const Prover *p, const Instruction *original, Instruction *changed)
 {
     return tj_decode(p->compiler->decoder, p->code, original->at + original->size_bytes,
@@ -117,7 +123,7 @@ static void probe(Prover *p, const Instruction *instruction, unsigned operand)
     uint32_t found[5] = {0};
     probe_bits(p, instruction, operand, pin, found);
     bool is_whole = true;
-    for (unsigned bit = 0; 1U << bit < p->compiler->arch->registers_per_class; bit++)
+    for (unsigned bit = 0; 1U << bit < numbers_to_try(p, pin); bit++)
         is_whole &= found[bit] == found[0];
     if (is_whole)
         return;
@@ -183,8 +189,8 @@ static uint32_t prove(Prover *p, unsigned operand)
 {
     Register pin = p->body->pins[operand];
     uint32_t allowed = 0;
-    unsigned period = pin >= FIRST_MASK ? 16 : CLASS_SIZE;
-    for (unsigned number = 0; number < p->compiler->arch->registers_per_class; number++) {
+    unsigned period = p->compiler->cpu->num_registers[pin / CLASS_SIZE];
+    for (unsigned number = 0; number < numbers_to_try(p, pin); number++) {
         Register reg = (Register)(pin / CLASS_SIZE * CLASS_SIZE + number % period);
         bool is_proved = !(p->draft->clobbers & tj_gen_register_bit(reg));
         flip(p->draft, p->code, operand, pin ^ reg);

@@ -1,9 +1,8 @@
 /* Prints templates, with a different register patched in for each operand. */
 #include "gen/show.h"
 
-#include "gen/arch.h"
 #include "gen/listing.h"
-#include "store/cpu.h"
+#include "target/gen/arch.h"
 
 #include <capstone/capstone.h>
 #include <inttypes.h>
@@ -26,15 +25,15 @@ static void print_set(const Arch *arch, WideSet set, Buffer *out)
 {
     for (; set; set &= set - 1) {
         Register reg = tj_gen_lowest_register(set);
-        tj_buffer_print(out, " ");
-        arch->print_register(out, reg, tj_gen_register_type(reg));
+        tj_buffer_print(out, " %s", arch->register_name(reg, tj_gen_register_type(reg)).text);
     }
 }
 
-static void print_choice(const Arch *arch, const Template *t, const Operand *operand, Buffer *out)
+static void print_choice(const Cpu *cpu, const Template *t, const Operand *operand, Buffer *out)
 {
+    const Arch *arch = tj_gen_arch(cpu->target);
     unsigned shift = tj_gen_type_class(operand->type) * CLASS_SIZE;
-    unsigned count = operand->type == TY_MASK ? 16 : arch->registers_per_class;
+    unsigned count = cpu->num_registers[tj_gen_type_class(operand->type)];
     WideSet all = (((WideSet)1 << count) - 1) << shift;
     WideSet allowed = (WideSet)operand->allowed << shift & all;
     WideSet missing =
@@ -52,8 +51,9 @@ static void print_choice(const Arch *arch, const Template *t, const Operand *ope
             tj_buffer_print(out, ", avoids input %u", i);
 }
 
-static void print_operands(const Arch *arch, const Template *t, Register *registers, Buffer *out)
+static void print_operands(const Cpu *cpu, const Template *t, Register *registers, Buffer *out)
 {
+    const Arch *arch = tj_gen_arch(cpu->target);
     WideSet taken = arch->reserved;
     for (unsigned i = 0; i < tj_template_num_operands(t); i++) {
         const Operand *operand = &t->operands[i];
@@ -67,9 +67,8 @@ static void print_operands(const Arch *arch, const Template *t, Register *regist
             registers[i] =
                 operand->tied < i ? registers[operand->tied] : tj_gen_lowest_register(choice);
             taken |= tj_gen_register_bit(registers[i]);
-            tj_buffer_print(out, " as ");
-            arch->print_register(out, registers[i], operand->type);
-            print_choice(arch, t, operand, out);
+            tj_buffer_print(out, " as %s", arch->register_name(registers[i], operand->type).text);
+            print_choice(cpu, t, operand, out);
         }
         tj_buffer_print(out, "\n");
     }
@@ -84,7 +83,7 @@ static void print_hole(const Arch *arch, const Template *t, const Hole *hole, Bu
 {
     static const char *const sources[] = {"immediate", "displacement", "branch",
                                           "data",      "symbol ",      "slot of "};
-    tj_buffer_print(out, "  ; %s: %s%s%s", arch->hole_kinds[hole->kind].name,
+    tj_buffer_print(out, "  ; %s: %s%s%s", arch->target->hole_kinds[hole->kind].name,
                     hole->negated ? "-" : "", sources[hole->source],
                     hole->source >= HOLE_SYMBOL ? tj_template_text(t) + hole->name : "");
     if (hole->addend)
@@ -109,7 +108,7 @@ static void print_code(const Arch *arch, const Template *t, const uint8_t *code,
     for (size_t i = 0; i < count; i++) {
         char text[MAX_SPELLED_BYTES];
         tj_buffer_print(out, "  %4" PRIx64 "  ", lines[i].address);
-        if (!lines[i].id && t->features && tj_gen_spell_aarch64(lines[i].bytes, text))
+        if (!lines[i].id && t->features && tj_gen_spell(arch, lines[i].bytes, text))
             tj_buffer_print(out, "%s", text);
         else
             tj_buffer_print(out, "%s %s", lines[i].mnemonic, lines[i].op_str);
@@ -122,8 +121,9 @@ static void print_code(const Arch *arch, const Template *t, const uint8_t *code,
     cs_close(&capstone);
 }
 
-static void show_template(const Arch *arch, const PackEntry *entry, const Template *t, Buffer *out)
+static void show_template(const Cpu *cpu, const PackEntry *entry, const Template *t, Buffer *out)
 {
+    const Arch *arch = tj_gen_arch(cpu->target);
     static const char *const effects[] = {"reads", "writes", "traps", "ordered"};
     const char *kind = t->by_address ? "kernel by address" : "kernel";
     tj_buffer_print(out, "%.*s: %s, %u bytes", (int)entry->key_bytes, entry->key,
@@ -134,23 +134,23 @@ static void show_template(const Arch *arch, const PackEntry *entry, const Templa
         if (t->effects >> i & 1)
             tj_buffer_print(out, ", %s", effects[i]);
     for (unsigned left = t->features; left; left &= left - 1)
-        tj_buffer_print(out, ", needs %s", tj_feature_name(left));
+        tj_buffer_print(out, ", needs %s", tj_feature_name(arch->target->cpus, left));
     tj_buffer_print(out, "\n");
     Register registers[MAX_INLINE_OPERANDS] = {0};
     Buffer code = {0};
-    print_operands(arch, t, registers, out);
+    print_operands(cpu, t, registers, out);
     tj_buffer_add(&code, tj_template_code(t), t->code_bytes);
     tj_template_patch_registers(t, (uint8_t *)code.at, registers);
     print_code(arch, t, (uint8_t *)code.at, out);
     tj_buffer_free(&code);
 }
 
-void tj_gen_show_entry(CpuLevel level, const PackEntry *entry, Buffer *out)
+void tj_gen_show_entry(const Cpu *cpu, const PackEntry *entry, Buffer *out)
 {
     if (entry->kind != ENTRY_TEMPLATES) {
         tj_gen_list_entry(entry, out);
         return;
     }
     for (const Template *t = tj_pack_payload(entry); t; t = tj_template_next(t))
-        show_template(tj_gen_arch(level), entry, t, out);
+        show_template(cpu, entry, t, out);
 }

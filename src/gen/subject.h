@@ -2,7 +2,9 @@
 #ifndef TJ_GEN_SUBJECT_H
 #define TJ_GEN_SUBJECT_H
 
-#include "gen/arch.h"
+#include "gen/util.h"
+#include "ir/ir.h"
+#include "target/gen/arch.h"
 
 #include <llvm-c/Core.h>
 #include <mlir-c/IR.h>

@@ -110,9 +110,8 @@ static LLVMValueRef call_assembly(Wrapper *w, const char *text, Pinned *pinned, 
     LLVMTypeRef types[MAX_PINNED];
     unsigned num_args = result ? 0 : pinned->count;
     for (unsigned i = 0; i < pinned->count; i++) {
-        tj_buffer_print(&constraints, "%s{", result ? "=" : "");
-        w->arch->print_register(&constraints, pinned->registers[i], pinned->types[i]);
-        tj_buffer_print(&constraints, "},");
+        tj_buffer_print(&constraints, "%s{%s},", result ? "=" : "",
+                        w->arch->register_name(pinned->registers[i], pinned->types[i]).text);
     }
     tj_buffer_print(&constraints, "~{memory}");
     for (unsigned i = 0; i < num_args; i++)

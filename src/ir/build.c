@@ -460,10 +460,10 @@ Value tj_build_named(Builder *builder, const char *key, const Value *args)
 {
     Module *module = builder->module;
     size_t length = strlen(key);
-    const Template *t = tj_store_find(module->store, key, length);
+    const Template *t = tj_pack_find(module->platform.library, key, length);
     if (!t) {
         tj_fail(module->diag, TJIT_ERR_UNSUPPORTED, builder->source,
-                "the built-in library has no template '%s' for %s", key, module->target->name);
+                "the built-in library has no template '%s' for %s", key, module->platform.name);
         return 0;
     }
     return tj_build_template(builder, tj_module_use_template(module, t, key, length), args);

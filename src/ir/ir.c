@@ -33,13 +33,6 @@ static const PredicateInfo *predicate_info(Opcode compare, unsigned predicate)
     return compare == OP_ICMP ? &int_predicates[predicate] : &float_predicates[predicate];
 }
 
-const char *tj_type_name(Type type)
-{
-    static const char names[NUM_TYPES][5] = {"void", "i1",  "i8",   "i16", "i32", "i64",
-                                             "f32",  "f64", "v128", "sv",  "mask"};
-    return names[type];
-}
-
 const char *tj_predicate_name(Opcode compare, unsigned predicate)
 {
     return predicate_info(compare, predicate)->name;

@@ -30,9 +30,15 @@ static bool reserve_ids(Module *module, IdTable *table, uint32_t count, HashOfId
     return true;
 }
 
-bool tj_module_init(Module *module, Arena *arena, const Target *target, Store *store)
+bool tj_module_reset(Module *module)
 {
-    *module = (Module){.arena = arena, .diag = arena->diag, .target = target, .store = store};
+    Arena *arena = module->arena;
+    *module = (Module){.arena = arena,
+                       .diag = arena->diag,
+                       .platform = module->platform,
+                       .target = module->target,
+                       .cpu = module->cpu,
+                       .store = module->store};
     return TJ_PUSH(arena, module->symbols, (Symbol){.name = ""}) &&
            TJ_PUSH(arena, module->signatures, (Signature){0}) &&
            TJ_PUSH(arena, module->templates, (TemplateUse){.key = ""});
@@ -141,50 +147,12 @@ SymbolId tj_module_final_symbol(const Module *module, SymbolId symbol, int32_t *
     return symbol;
 }
 
-static bool is_general(const AbiValue *param)
-{
-    return tj_type_is_int(param->type) && !(param->flags & ABI_BY_VALUE);
-}
-
-/* Integers have registers of their own there, and the rest is placed as if they were absent. */
-TJ_APART static bool place_preserving_none(Module *module, Signature *signature)
-{
-    const Target *target = module->target;
-    Signature rest = *signature;
-    rest.params = TJ_NEW(module->arena, AbiValue, signature->num_params);
-    rest.num_params = 0;
-    if (!rest.params)
-        return false;
-    for (uint32_t i = 0; i < signature->num_params; i++)
-        if (!is_general(&signature->params[i]))
-            rest.params[rest.num_params++] = signature->params[i];
-    if (signature->num_params - rest.num_params > target->num_preserve_none_args)
-        return tj_fail(module->diag, TJIT_ERR_UNSUPPORTED, TJ_NO_SOURCE,
-                       "'preserve_nonecc' passes at most %u integers and pointers on %s",
-                       target->num_preserve_none_args, target->name);
-    target->place(&rest);
-    const Register *next = target->preserve_none_args;
-    for (AbiValue *param = signature->params; param < signature->params + signature->num_params;
-         param++) {
-        if (is_general(param))
-            param->reg = *next++;
-        else
-            *param = *rest.params++;
-    }
-    signature->stack_bytes = rest.stack_bytes;
-    return true;
-}
-
 SignatureId tj_module_add_signature(Module *module, const Signature *signature)
 {
     Signature copy = *signature;
     copy.params = tj_arena_copy(module->arena, copy.params, copy.num_params * sizeof(AbiValue));
     copy.results = tj_arena_copy(module->arena, copy.results, copy.num_results * sizeof(AbiValue));
-    if (!copy.params || !copy.results)
-        return 0;
-    module->target->place(&copy);
-    if (copy.convention == CONVENTION_PRESERVE_NONE && !copy.is_variadic &&
-        !place_preserving_none(module, &copy))
+    if (!copy.params || !copy.results || !module->platform.place(module, &copy))
         return 0;
     return TJ_PUSH(module->arena, module->signatures, copy) ? module->signatures.count - 1 : 0;
 }

@@ -5,8 +5,8 @@
 
 #include "base/bytes.h"
 #include "ir/ir.h"
-#include "store/store.h"
-#include "target/target.h"
+#include "ir/signature.h"
+#include "template/pack.h"
 
 typedef uint32_t SymbolId;    /* index into Module.symbols; 0 is none */
 typedef uint32_t SignatureId; /* index into Module.signatures; 0 is none */
@@ -138,11 +138,24 @@ typedef struct IdTable {
     uint32_t capacity; /* a power of two, or 0 */
 } IdTable;
 
-typedef struct Module {
+typedef struct Module Module;
+
+/* All that the IR needs of the machine that it is built for. */
+typedef struct Platform {
+    const char *name;
+    const Pack *library; /* the built-in templates */
+    /* Gives each value its register or its offset on the stack. False after an error. */
+    bool (*place)(Module *module, Signature *signature);
+} Platform;
+
+struct Module {
     Arena *arena;
     Diag *diag;
-    const Target *target;
-    Store *store;
+    Platform platform;
+    /* For the phases around the IR, which itself never looks inside them. */
+    const struct Target *target;
+    const struct Cpu *cpu;
+    struct Store *store;
     unsigned features; /* the FEATURE_ bits that its code needs */
     TJ_ARRAY(Symbol) symbols;
     TJ_ARRAY(Signature) signatures;
@@ -155,11 +168,12 @@ typedef struct Module {
     TJ_ARRAY(SymbolId) sections; /* each holds the globals of the section that it is named after */
     bool has_own_library;        /* `malloc`, `memcpy` and their like may not be the C library's */
     IdTable symbols_by_name, templates_by_address;
-} Module;
+};
+
+/* Makes it empty, keeping only its arena and what it is built for. */
+bool tj_module_reset(Module *module);
 
 /* Functions that return an id return 0 after an error; entry 0 is always safe to read. */
-bool tj_module_init(Module *module, Arena *arena, const Target *target, Store *store);
-
 SymbolId tj_module_find_symbol(const Module *module, const char *name, size_t length);
 /* Finds the symbol, or adds it as an external. */
 SymbolId tj_module_symbol(Module *module, const char *name, size_t length, uint32_t source);

@@ -4,7 +4,6 @@
 
 #include "object/unwind.h"
 #include "object/writer.h"
-#include "store/cpu.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -137,18 +136,18 @@ static void add_frames(ObjectWriter *writer, const Image *image)
         relocate(writer, EH_FRAME, writer->module->target->elf_distance_relocation, fields.at[i]);
 }
 
-/* Linkers keep the note, and the C library then refuses a CPU below the level (System V AMD64 ABI,
- * section 5.3). No other level has such a mark. */
+/* Linkers keep the note, and the C library then refuses a CPU below the level. */
 static void add_cpu_note(ObjectWriter *writer)
 {
-    static const struct {
+    const Cpu *cpu = writer->module->cpu;
+    if (!cpu->elf_property)
+        return;
+    const struct {
         Elf64_Nhdr header;
         char owner[4];
-        uint32_t type, size_bytes, levels, padding;
-    } note = {{4, 16, NT_GNU_PROPERTY_TYPE_0}, "GNU", GNU_PROPERTY_X86_ISA_1_NEEDED, 4,
-              GNU_PROPERTY_X86_ISA_1_V3,       0};
-    if (strcmp(tj_store_cpu(writer->module->store), "x86-64-v3") != 0)
-        return;
+        uint32_t type, size_bytes, value, padding;
+    } note = {{4, 16, NT_GNU_PROPERTY_TYPE_0}, "GNU", cpu->elf_property, 4,
+              cpu->elf_property_value,         0};
     uint32_t section = tj_object_add_section(writer, ".note.gnu.property", SHT_NOTE, SHF_ALLOC);
     tj_bytes_append(writer->scratch, tj_object_bytes(writer, section), &note, sizeof note);
 }

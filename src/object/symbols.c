@@ -2,7 +2,6 @@
  * it exports is protected unless it is weak: the code assumes that no other definition replaces its
  * own. */
 #include "object/writer.h"
-#include "store/cpu.h"
 
 #define FEATURES_SYMBOL "tjit.needs"
 
@@ -70,9 +69,8 @@ static void add_symbol(ObjectWriter *writer, SymbolId id)
         entry.st_shndx = SHN_COMMON;
         entry.st_value = symbol->data->align_bytes;
     }
-    /* Binding it lazily would lose scalable arguments, or run NEON code in streaming mode. */
-    if (symbol->mode && writer->module->target->elf_machine == EM_AARCH64)
-        entry.st_other |= STO_AARCH64_VARIANT_PCS;
+    if (symbol->mode)
+        entry.st_other |= writer->module->target->elf_mode_mark;
     spot->elf_symbol = tj_object_add_elf_symbol(writer, entry);
 }
 
@@ -82,7 +80,8 @@ static void add_features(ObjectWriter *writer)
     if (!writer->module->features)
         return;
     char name[sizeof FEATURES_SYMBOL + MAX_FEATURES_TEXT];
-    tj_spell_features(stpcpy(name, FEATURES_SYMBOL), writer->module->features);
+    tj_spell_features(writer->module->target->cpus, stpcpy(name, FEATURES_SYMBOL),
+                      writer->module->features);
     tj_object_add_elf_symbol(
         writer, (Elf64_Sym){.st_name = tj_object_add_string(writer, name), .st_shndx = SHN_ABS});
 }

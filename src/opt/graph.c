@@ -377,7 +377,8 @@ uint32_t tj_graph_template(const Graph *graph, const char *const *words, unsigne
         key[length++] = '.';
     }
     Module *module = graph->builder.module;
-    const Template *template = length-- ? tj_store_find(module->store, key, length) : NULL;
+    const Template *template =
+        length-- ? tj_pack_find(module->platform.library, key, length) : NULL;
     bool is_inline = template && template->kind == TEMPLATE_INLINE;
     return is_inline ? tj_module_use_template(module, template, key, length) : 0;
 }

@@ -1,5 +1,5 @@
 /* Probes go in before any pass, so the counts are the source's, whatever is inlined or unrolled.
- * A probe reads the ticks and calls support/profile.c: at a function's ends, around a kernel, and
+ * A probe reads the ticks and calls runtime/profile.c: at a function's ends, around a kernel, and
  * on the edges into and out of a loop. Inside a loop there is only a count of its trips.
  *
  * A block's ops must be adjacent, so each block is copied with its probes, and the old ops become

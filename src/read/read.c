@@ -117,7 +117,7 @@ bool tj_read(Module *module, Arena *scratch, const ReadOptions *options, ReadRes
             return true;
         hindsight.is_news = false;
         *result = (ReadResult){0};
-        if (!tj_module_init(module, module->arena, module->target, module->store))
+        if (!tj_module_reset(module))
             return false;
     }
 }

@@ -4,6 +4,7 @@
 
 #include "ir/module.h"
 #include "read/type.h"
+#include "store/store.h"
 
 enum { TEXT_PADDING = 64 };
 
@@ -46,8 +47,8 @@ typedef struct ReadResult {
     uint64_t expansion, data_bytes, largest_data_bytes; /* see limits.h */
 } ReadResult;
 
-/* `module` is fresh from tj_module_init. The result and its types live in the module's arena, and
- * nothing refers to `scratch` or the text afterwards. An error is in the module's Diag. */
+/* `module` is fresh from tj_store_new_module. The result and its types live in the module's arena,
+ * and nothing refers to `scratch` or the text afterwards. An error is in the module's Diag. */
 bool tj_read(Module *module, Arena *scratch, const ReadOptions *options, ReadResult *result);
 
 /* The defined function of this name: the outermost module's, or else the first in a nested one.

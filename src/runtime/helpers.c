@@ -1,6 +1,7 @@
 /* What a C program gets from static libraries, where dlsym cannot find it: the routines that LLVM
  * calls for operations without an instruction, and what says which CPU this is. */
 #include "runtime/support.h"
+#include "target/host.h"
 
 // clang-format off
 #define COMMON_HELPERS(X)                                                                          \
@@ -19,18 +20,6 @@
     X(__floatunsitf) X(__floatunditf) X(__floatuntitf)                                             \
     X(__extendhftf2) X(__extendsftf2) X(__extenddftf2)                                             \
     X(__trunctfhf2) X(__trunctfsf2) X(__trunctfdf2)
-
-/* Only x86-64 has f80, and may lack instructions for f16. */
-#ifdef __x86_64__
-#define HOST_HELPERS(X)                                                                            \
-    X(__extendhfsf2) X(__extendhfdf2) X(__extendhfxf2) X(__extendxftf2)                            \
-    X(__truncsfhf2) X(__truncdfhf2) X(__truncxfhf2) X(__trunctfxf2)                                \
-    X(__fixxfti) X(__fixunsxfti) X(__floattixf) X(__floatuntixf)                                   \
-    X(__powixf2) X(__mulxc3) X(__divxc3)                                                           \
-    X(__cpu_model) X(__cpu_features2) X(__cpu_indicator_init)
-#else
-#define HOST_HELPERS(X)
-#endif
 // clang-format on
 
 /* Only their addresses are needed. Another C name keeps the compiler from checking their types. */

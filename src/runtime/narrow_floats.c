@@ -1,16 +1,11 @@
 /* Conversions of f16 and bf16 that GCC 12's run-time library lacks. Both targets pass a bf16 in
  * the low bits of a vector register, so here it travels inside a float. */
 #include "runtime/support.h"
+#include "target/host.h"
 
 #include <math.h>
 #include <stdbool.h>
 #include <string.h>
-
-#ifdef __x86_64__
-typedef __float128 Quad;
-#else
-typedef long double Quad;
-#endif
 
 static uint32_t bits_of(float value)
 {

@@ -5,14 +5,14 @@
 
 enum { PREDICATE_MASK = 31 << FORM_PREDICATE_SHIFT, FIRST_CAPACITY = 128 };
 
-FormCache *tj_form_cache_create(Store *store, Arena *arena)
+FormCache *tj_form_cache_create(const Pack *library, Arena *arena)
 {
     FormCache *cache = TJ_NEW(arena, FormCache, 1);
     FormEntry *entries = TJ_NEW_ZEROED(arena, FormEntry, FIRST_CAPACITY);
     if (!cache || !entries)
         return NULL;
-    *cache =
-        (FormCache){.store = store, .arena = arena, .entries = entries, .mask = FIRST_CAPACITY - 1};
+    *cache = (FormCache){
+        .library = library, .arena = arena, .entries = entries, .mask = FIRST_CAPACITY - 1};
     return cache;
 }
 
@@ -100,7 +100,7 @@ const Stencil *tj_form_look_up(FormCache *cache, Form form)
         return entry->stencil;
     char key[MAX_FORM_KEY_BYTES];
     size_t length = tj_form_key(form, key);
-    const Template *t = tj_store_find(cache->store, key, length);
+    const Template *t = tj_pack_find(cache->library, key, length);
     const Stencil *stencil = t ? tj_stencil_create(t, cache->arena) : NULL;
     if ((t && !stencil) || (cache->count >= cache->mask / 2 && !grow(cache)))
         return NULL;

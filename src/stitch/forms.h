@@ -43,7 +43,7 @@ typedef struct FormEntry {
 } FormEntry;
 
 struct FormCache {
-    Store *store;
+    const Pack *library;
     Arena *arena;
     FormEntry *entries; /* a hash table, at most half full */
     uint32_t mask, count;

@@ -3,8 +3,8 @@
 #define TJ_STITCH_STENCIL_H
 
 #include "base/arena.h"
-#include "store/template.h"
 #include "target/target.h"
+#include "template/template.h"
 
 enum { MAX_PLAIN_INPUTS = 3, PLAIN_CODE_BYTES = 16 };
 

@@ -10,9 +10,9 @@ typedef struct StitchOptions {
     bool no_register_cache, no_immediates, no_fused_forms, few_registers;
 } StitchOptions;
 
-/* Which template serves each form. It saves look-ups across the modules of one store. */
+/* Which template serves each form. It saves look-ups across the modules of one library. */
 typedef struct FormCache FormCache;
-FormCache *tj_form_cache_create(Store *store, Arena *arena);
+FormCache *tj_form_cache_create(const Pack *library, Arena *arena);
 
 /* The image lives in the module's arena. May add symbols. Resets `scratch`. */
 bool tj_stitch(Image *image, Module *module, FormCache *forms, Arena *scratch,

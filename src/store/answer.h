@@ -7,7 +7,7 @@
 #ifndef TJ_STORE_ANSWER_H
 #define TJ_STORE_ANSWER_H
 
-#include "store/template.h"
+#include "template/template.h"
 
 enum { ANSWER_PADDING = 64 };
 

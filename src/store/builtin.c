@@ -1,11 +1,20 @@
 /* Hands out the packs that templates/packs.S embeds. */
 #include "store/builtin.h"
 
-extern const Pack tj_builtin_x86_64, tj_builtin_x86_64_v3, tj_builtin_aarch64;
+#include <string.h>
 
-const Pack *tj_builtin_pack(CpuLevel level)
+typedef struct Embedded {
+    const char *name;
+    const Pack *pack;
+} Embedded;
+
+/* It ends with an empty one. */
+extern const Embedded tj_embedded_packs[];
+
+const Pack *tj_builtin_pack(const Cpu *cpu)
 {
-    if (level == CPU_AARCH64)
-        return &tj_builtin_aarch64;
-    return level == CPU_X86_64_V3 ? &tj_builtin_x86_64_v3 : &tj_builtin_x86_64;
+    const Embedded *embedded = tj_embedded_packs;
+    while (embedded->name && strcmp(embedded->name, cpu->library) != 0)
+        embedded++;
+    return embedded->pack;
 }

@@ -2,9 +2,9 @@
 #ifndef TJ_STORE_BUILTIN_H
 #define TJ_STORE_BUILTIN_H
 
-#include "store/pack.h"
+#include "target/cpu.h"
 
-/* Each level's library is complete in itself. */
-const Pack *tj_builtin_pack(CpuLevel level);
+/* Each level's library is complete in itself. NULL if the build left it out. */
+const Pack *tj_builtin_pack(const Cpu *cpu);
 
 #endif

@@ -2,7 +2,7 @@
 #include "store/record.h"
 
 #include "base/hash.h"
-#include "store/cpu.h"
+#include "store/check.h"
 
 static uint64_t checksum(const Record *record)
 {
@@ -42,7 +42,8 @@ bool tj_record_is_of_other_version(const void *bytes, size_t size_bytes)
 /* NULL for a CPU of a later release, whose records are never used. */
 static const Cpu *cpu_of(const Record *record)
 {
-    for (const Cpu *cpu = tj_cpus; cpu->target; cpu++)
+    const Cpu *cpu;
+    for (unsigned i = 0; (cpu = tj_nth_cpu(i)); i++)
         if (strncmp(cpu->target, record->flavour.target, sizeof record->flavour.target) == 0 &&
             strncmp(cpu->name, record->flavour.cpu, sizeof record->flavour.cpu) == 0)
             return cpu;
@@ -64,8 +65,7 @@ bool tj_record_is_sound(const Record *record)
     if (record->checksum != checksum(record) || !answer_is_sound(answer, record->answer_bytes))
         return false;
     const Cpu *cpu = answer->kind == ANSWER_TEMPLATE ? cpu_of(record) : NULL;
-    return !cpu ||
-           tj_templates_are_sound(tj_answer_template(answer), answer->template_bytes, cpu->level);
+    return !cpu || tj_templates_are_sound(tj_answer_template(answer), answer->template_bytes, cpu);
 }
 
 bool tj_record_has_key(const Record *record, const char *key, size_t length)

@@ -7,7 +7,6 @@
 #define TJ_STORE_RECORD_H
 
 #include "store/answer.h"
-#include "store/pack.h"
 
 /* The last byte is the version of the format. */
 #define RECORD_MAGIC "\x89tjitrc1"
@@ -58,8 +57,5 @@ bool tj_record_is_of_other_version(const void *bytes, size_t size_bytes);
 /* Whether a record that fits is undamaged, and all its parts lie within it. */
 bool tj_record_is_sound(const Record *record);
 bool tj_record_has_key(const Record *record, const char *key, size_t length);
-
-/* pack.c: whether a chain of templates fills `size_bytes`, and the stitcher can follow each. */
-bool tj_templates_are_sound(const Template *first, size_t size_bytes, CpuLevel level);
 
 #endif

@@ -4,7 +4,6 @@
 #include "base/hash.h"
 #include "store/builtin.h"
 #include "store/client.h"
-#include "store/cpu.h"
 #include "store/folder.h"
 
 #include <errno.h>
@@ -25,6 +24,8 @@ typedef struct Held {
 } Held;
 
 struct Store {
+    const Target *target;
+    const Cpu *cpu;
     const Pack *builtin;
     StoreOptions options; /* with strings of its own, and no packs */
     Flavour flavour;
@@ -165,15 +166,36 @@ static bool copy_options(Store *store, const StoreOptions *options, Diag *diag)
     return true;
 }
 
+static void refuse_cpu(const StoreOptions *options, Diag *diag)
+{
+    const CpuFamily *family = options->target->cpus;
+    char choice[256];
+    size_t length = 0;
+    for (unsigned i = 0; i < family->num_levels && length < sizeof choice; i++)
+        length += (size_t)snprintf(choice + length, sizeof choice - length, "%s%s", i ? " or " : "",
+                                   family->levels[i].name);
+    if (family->feature_example && length < sizeof choice)
+        snprintf(choice + length, sizeof choice - length, ", with features as in %s%s",
+                 family->levels[0].name, family->feature_example);
+    tj_fail(diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
+            "there are no templates for the CPU '%s' on %s: use %s", options->cpu,
+            options->target->name, choice);
+}
+
 Store *tj_store_open(const StoreOptions *options, Diag *diag)
 {
-    const Cpu *cpu = tj_cpu(options->target->name, options->cpu);
+    const Target *target = options->target;
+    const Cpu *cpu = tj_cpu(target->cpus, options->cpu);
     unsigned features;
-    if (!cpu || !tj_cpu_features(cpu->target, options->cpu, &features)) {
-        tj_fail(diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
-                "there are no templates for the CPU '%s' on %s: use x86-64 or x86-64-v3 on x86_64, "
-                "and generic on aarch64, with features as in generic+sve+sme",
-                options->cpu, options->target->name);
+    if (!cpu || !tj_cpu_features(target->cpus, options->cpu, &features)) {
+        refuse_cpu(options, diag);
+        return NULL;
+    }
+    const Pack *builtin = tj_builtin_pack(cpu);
+    if (!builtin) {
+        tj_fail(diag, TJIT_ERR_UNSUPPORTED, TJ_NO_SOURCE,
+                "this build has no templates for %s; build it without TJIT_ONE_TARGET",
+                target->name);
         return NULL;
     }
     /* Not cleared whole: its paths would touch two more pages at every start. */
@@ -184,7 +206,9 @@ Store *tj_store_open(const StoreOptions *options, Diag *diag)
     }
     memset(store, 0, offsetof(Store, folder));
     store->features = features;
-    store->builtin = tj_builtin_pack(cpu->level);
+    store->target = target;
+    store->cpu = cpu;
+    store->builtin = builtin;
     store->flavour.answer_version = ANSWER_VERSION;
     memcpy(store->flavour.target, cpu->target, strlen(cpu->target));
     memcpy(store->flavour.cpu, cpu->name, strlen(cpu->name));
@@ -212,6 +236,21 @@ void tj_store_close(Store *store)
     free((void *)store->options.generator);
     free(store->passes.flags);
     free(store);
+}
+
+bool tj_store_new_module(Store *store, Module *module, Arena *arena)
+{
+    module->arena = arena;
+    module->platform = (Platform){store->target->name, store->builtin, tj_place_signature};
+    module->target = store->target;
+    module->cpu = store->cpu;
+    module->store = store;
+    return tj_module_reset(module);
+}
+
+const Pack *tj_store_library(const Store *store)
+{
+    return store->builtin;
 }
 
 const Template *tj_store_find(Store *store, const char *key, size_t length)
@@ -366,9 +405,9 @@ bool tj_store_clear(Store *store, Diag *diag)
     return tj_folder_clear(&store->folder, diag);
 }
 
-const char *tj_store_cpu(const Store *store)
+const Cpu *tj_store_cpu(const Store *store)
 {
-    return store->flavour.cpu;
+    return store->cpu;
 }
 
 unsigned tj_store_features(const Store *store)

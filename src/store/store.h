@@ -4,6 +4,7 @@
 #define TJ_STORE_STORE_H
 
 #include "base/diag.h"
+#include "ir/module.h"
 #include "store/answer.h"
 #include "store/passes.h"
 #include "target/target.h"
@@ -13,8 +14,8 @@ typedef struct Store Store;
 /* Strings and arrays are copied. Zero means the default. */
 typedef struct StoreOptions {
     const Target *target;
-    /* "x86-64", "x86-64-v3" or "generic" (AArch64), which takes features as "generic+sve". NULL:
-     * the best that this CPU runs, or the baseline of another target. */
+    /* One of the target's levels, with any features, as "generic+sve". NULL: the best that this CPU
+     * runs, or the baseline of another target. */
     const char *cpu;
     const char *folder;    /* NULL: $TJIT_STORE, or else under $XDG_CACHE_HOME or ~/.cache */
     const char *generator; /* NULL: $TJIT_GENERATOR, or else near the running code or on PATH */
@@ -36,6 +37,10 @@ typedef struct StoreOptions {
 Store *tj_store_open(const StoreOptions *options, Diag *diag);
 void tj_store_close(Store *store);
 
+/* Makes `module` an empty one for the store's target and CPU level. */
+bool tj_store_new_module(Store *store, Module *module, Arena *arena);
+
+const Pack *tj_store_library(const Store *store); /* the built-in one */
 /* The first template of `key` in the built-in library, or NULL. It lasts as long as the store.
  * Starts no generator. */
 const Template *tj_store_find(Store *store, const char *key, size_t length);
@@ -60,7 +65,7 @@ bool tj_store_clear(Store *store, Diag *diag);
 
 /* The generator that a miss would start; NULL after an error. It lasts until the next call. */
 const char *tj_store_generator_path(Store *store, Diag *diag);
-const char *tj_store_cpu(const Store *store);
+const Cpu *tj_store_cpu(const Store *store);
 unsigned tj_store_features(const Store *store); /* FEATURE_ bits that code may use */
 const Passes *tj_store_passes(const Store *store);
 /* How many times the store has been asked since it was opened, and how many the generator has. */

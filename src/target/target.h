@@ -2,53 +2,9 @@
 #ifndef TJ_TARGET_TARGET_H
 #define TJ_TARGET_TARGET_H
 
-#include "ir/ir.h"
-
-/* General registers are 0 to 31 and vector registers 32 to 63, each by its hardware number. */
-typedef uint8_t Register;
-typedef uint64_t RegisterSet;
-
-enum { FIRST_VECTOR_REGISTER = 32, NUM_REGISTERS = 64, NO_REGISTER = 255 };
-
-enum {
-    ABI_RESULT_ADDRESS = 1, /* `sret`. Where Target.returns_result_address, it is a result too */
-    ABI_BY_VALUE = 2,       /* `byval`: an address whose `size_bytes` are copied to the stack */
-    ABI_WIDE_LOW = 4,       /* the low half of an i128; the high half is next */
-    ABI_ARRAY_NEXT = 8,     /* the next value belongs to the same LLVM array argument */
-    ABI_X87 = 16,           /* a V128 that holds an f80 */
-    ABI_PIECE_NEXT = 32,    /* the next value belongs to the same struct of C's */
-};
-
-/* One part of a parameter or result. The caller widens narrow integers that need it. */
-typedef struct AbiValue {
-    uint8_t type;
-    uint8_t flags;
-    uint8_t align_log2;  /* of a `byval` copy, or of an array that has `alignstack`; else 0 */
-    Register reg;        /* set by placing: NO_REGISTER when on the stack, or the x87 stack */
-    uint32_t size_bytes; /* of a `byval` copy, or of a value that does not fill its type; else 0 */
-    uint32_t offset;     /* set by placing: from the stack pointer at the call */
-} AbiValue;
-
-/* LLVM's `preserve_most` has the callee save nearly every general register, and `preserve_none`
- * none, so that more of them can carry arguments. */
-typedef enum Convention {
-    CONVENTION_C,
-    CONVENTION_PRESERVE_MOST,
-    CONVENTION_PRESERVE_NONE,
-    NUM_CONVENTIONS
-} Convention;
-
-/* For a call of a variadic function, `params` has the arguments of that one call. */
-typedef struct Signature {
-    AbiValue *params, *results;
-    uint32_t num_params, num_results;
-    uint8_t convention;
-    bool is_variadic;
-    bool is_scalable; /* set by placing: it has scalable values, and preserves more registers */
-    bool overhangs;   /* set by placing: storing a stack argument may write 8 bytes past them all */
-    uint8_t general_used, vector_used; /* set by placing: argument registers taken */
-    uint32_t stack_bytes;              /* set by placing: a multiple of 8 */
-} Signature;
+#include "ir/signature.h"
+#include "target/cpu.h"
+#include "target/linking.h"
 
 typedef enum CKind { C_INTEGER, C_FLOAT, C_VECTOR, C_X87 } CKind;
 
@@ -108,9 +64,14 @@ enum { STUB_BYTES = 16 };
 typedef struct Glue Glue;
 
 typedef struct Target {
-    const char *name;         /* "x86_64" or "aarch64" */
+    const char *name;         /* its folder's, and what QEMU and a GNU triple call it */
+    const char *title;        /* as prose spells it */
+    const char *aliases;      /* the other names that the command takes, between spaces */
     const char *triple_names; /* how a triple for it may start, between spaces */
+    const CpuFamily *cpus;
+    const Linking *linking;
     uint16_t elf_machine;
+    uint8_t elf_mode_mark;            /* in st_other, of a function that has a Symbol.mode */
     uint32_t elf_address_relocation;  /* a whole 64-bit address in data */
     uint32_t elf_stub_relocation;     /* for an external's stub; 0 if each hole's own will do */
     uint32_t elf_distance_relocation; /* a 32-bit distance in data */
@@ -135,6 +96,9 @@ typedef struct Target {
     const Glue *glue; /* registers, frames and moves, for the stitcher */
 } Target;
 
-extern const Target tj_target_x86_64, tj_target_aarch64;
+struct Module;
+
+/* A Platform's `place`, for the module's target. */
+bool tj_place_signature(struct Module *module, Signature *signature);
 
 #endif

@@ -5,9 +5,9 @@
 #include "harness.h"
 
 #include "base/hash.h"
-#include "store/cpu.h"
+#include "store/check.h"
 #include "store/folder.h"
-#include "store/pack.h"
+#include "template/pack.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -66,7 +66,8 @@ static void take_records(char *bytes, size_t size_bytes, bool to_folder,
     for (size_t at = 0; tj_record_fits(bytes + at, size_bytes - at);) {
         Record *record = (Record *)(bytes + at);
         tj_record_seal(record);
-        for (const Cpu *cpu = tj_cpus; !at && cpu->target; cpu++) {
+        const Cpu *cpu;
+        for (unsigned i = 0; !at && (cpu = tj_nth_cpu(i)); i++) {
             if (strncmp(record->flavour.cpu, cpu->name, sizeof record->flavour.cpu) == 0) {
                 options->target = cpu->target;
                 options->cpu = cpu->name;
@@ -105,8 +106,8 @@ void fuzz_prepare(Input input, tjit_context_options *options)
         abort();
     memcpy(copy, input.bytes + offset, size_bytes);
     /* Each CPU has records of its own, so only one CPU's outcomes are alike at every level. */
-    options->target = tj_cpus->target;
-    options->cpu = tj_cpus->name;
+    options->target = "x86_64";
+    options->cpu = "x86-64-v3";
     if (is_library) {
         walk_library((Pack *)copy, size_bytes);
     } else if (tj_hash_bytes(copy, size_bytes) % 4 == 0) {

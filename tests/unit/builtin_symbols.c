@@ -27,10 +27,9 @@ int main(void)
 {
     Diag diag = {0};
     Resolver resolver = {.arena = &(Arena){.diag = &diag}};
-    for (CpuLevel level = 0; level < NUM_CPU_LEVELS; level++) {
-        if (strncmp(tj_cpu_level_name(level), tjit_host_target(), strlen(tjit_host_target())) != 0)
-            continue;
-        const Pack *pack = tj_builtin_pack(level);
+    const CpuFamily *family = tj_host_target()->cpus;
+    for (unsigned level = 0; level < family->num_levels; level++) {
+        const Pack *pack = tj_builtin_pack(&family->levels[level]);
         for (const PackEntry *entry = NULL; (entry = tj_pack_next(pack, entry));)
             if (entry->kind == ENTRY_TEMPLATES)
                 for (const Template *t = tj_pack_payload(entry); t; t = tj_template_next(t))

@@ -1,6 +1,7 @@
 /* The built-in packs are sound; damage is noticed; and a pack that passes the check, however it
  * was changed, leads no reader outside it. */
 #include "store/builtin.h"
+#include "store/check.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,16 +77,17 @@ static const char *check_indices(const Pack *pack, Pack *copy)
 
 int main(void)
 {
-    for (CpuLevel level = CPU_X86_64; level < NUM_CPU_LEVELS; level++) {
-        const Pack *pack = tj_builtin_pack(level);
+    const Cpu *cpu;
+    for (unsigned i = 0; (cpu = tj_nth_cpu(i)); i++) {
+        const Pack *pack = tj_builtin_pack(cpu);
         Pack *copy = malloc(pack->size_bytes);
         const char *fault = copy ? tj_pack_check(pack, pack->size_bytes) : "out of memory";
         fault = fault ? fault : check_index(pack);
         fault = fault ? fault : check_damage(pack, copy);
         fault = fault ? fault : check_indices(pack, copy);
         free(copy);
-        if (fault || pack->level != level) {
-            printf("%s: %s\n", tj_cpu_level_name(level), fault ? fault : "the level is wrong");
+        if (fault || tj_cpu_of_pack(pack) != cpu) {
+            printf("%s: %s\n", cpu->library, fault ? fault : "the level is wrong");
             return 1;
         }
     }

@@ -4,14 +4,10 @@
 #include "opt/opt.h"
 #include "random_ir/generate.h"
 #include "stitch/stitch.h"
+#include "store/store.h"
+#include "target/targets.h"
 
 #include <stdio.h>
-
-#ifdef __aarch64__
-#define HOST tj_target_aarch64
-#else
-#define HOST tj_target_x86_64
-#endif
 
 enum { DEFAULT_PROGRAMS = 600, FUEL = 60 };
 
@@ -62,7 +58,7 @@ static bool agrees(Bench *b, uint64_t seed, unsigned setting)
     Module module;
     tj_arena_reset(&b->arena);
     tj_arena_reset(&b->scratch);
-    SymbolId entry = tj_module_init(&module, &b->arena, &HOST, b->store)
+    SymbolId entry = tj_store_new_module(b->store, &module, &b->arena)
                          ? generate(&b->generator, &module, &b->scratch, seed)
                          : 0;
     if (tj_failed(&b->diag))
@@ -97,8 +93,9 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < MEMORY_BYTES; i++)
         b.initial[i] = (uint8_t)(random_bits(&b.generator) >> 56);
     memcpy(b.initial + FUEL_OFFSET, &(int64_t){FUEL}, sizeof(int64_t));
-    b.store = tj_store_open(&(StoreOptions){.target = &HOST, .no_generate = true}, &b.diag);
-    b.forms = b.store ? tj_form_cache_create(b.store, &b.lasting) : NULL;
+    b.store =
+        tj_store_open(&(StoreOptions){.target = tj_host_target(), .no_generate = true}, &b.diag);
+    b.forms = b.store ? tj_form_cache_create(tj_store_library(b.store), &b.lasting) : NULL;
     bool passed = b.forms && all_agree(&b, argc > 2 ? strtoull(argv[2], NULL, 10) : 0,
                                        argc > 1 ? strtoull(argv[1], NULL, 10) : DEFAULT_PROGRAMS);
     tj_memory_close_pool(&b.pool);

@@ -2,6 +2,7 @@
  * The next reader must find the record whole or absent. A script stands in for the generator. */
 #include "expect.h"
 #include "store/store.h"
+#include "target/targets.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -86,7 +87,7 @@ static Run ask(void)
 {
     Run run = {0};
     Diag diag = {0};
-    StoreOptions options = {.target = &tj_target_x86_64,
+    StoreOptions options = {.target = &tj_x86_64_target,
                             .folder = "store",
                             .generator = "./generator",
                             .warn = note_warning,

@@ -29,7 +29,7 @@ CompiledProgram describe_program(const Flags *flags, const tjit_context *context
                                  const Entry *entry)
 {
     CompiledProgram program = {
-        .machine = machine_named(flags->target), .libraries = flags->libraries, .entry = entry};
+        .target = tj_target_named(flags->target), .libraries = flags->libraries, .entry = entry};
     if (!tj_elf_open(&program.object, object->at, object->count))
         fail("the program's object file is damaged, which is a bug in mlir-tjit");
     if (!entry)

@@ -28,15 +28,15 @@ static int make_executable(const CompiledProgram *program)
 }
 
 /* Where Debian's cross packages put the C library, unless the user or the system has one. */
-static void find_c_library(const Machine *machine)
+static void find_c_library(const Target *target)
 {
-    char *prefix = format_text("/usr/%s-linux-gnu", machine->name);
-    char *interpreter = format_text("%s%s", prefix, machine->interpreter);
-    if (!getenv("QEMU_LD_PREFIX") && access(machine->interpreter, F_OK) != 0) {
+    char *prefix = format_text("/usr/%s-linux-gnu", target->name);
+    char *interpreter = format_text("%s%s", prefix, target->linking->interpreter);
+    if (!getenv("QEMU_LD_PREFIX") && access(target->linking->interpreter, F_OK) != 0) {
         if (access(interpreter, F_OK) != 0)
             fail("there is no C library for %s in %s; install libc6-%s-cross, or set "
                  "QEMU_LD_PREFIX",
-                 machine->name, prefix, machine->debian_name);
+                 target->name, prefix, target->linking->debian_name);
         setenv("QEMU_LD_PREFIX", prefix, true);
     }
     free(interpreter);
@@ -48,7 +48,7 @@ static noreturn void start_emulator(const CompiledProgram *program, int file)
     const Entry *entry = program->entry;
     const RunOptions *options = entry->options;
     Strings words = {0};
-    append(&words, format_text("qemu-%s", program->machine->name));
+    append(&words, format_text("qemu-%s", program->target->name));
     append(&words, "-0");
     append(&words, entry->program_name);
     append(&words, format_text("/proc/self/fd/%d", file));
@@ -72,7 +72,7 @@ int emulate_program(const CompiledProgram *program)
              "or --benchmark",
              program->entry->name);
     int file = make_executable(program);
-    find_c_library(program->machine);
+    find_c_library(program->target);
     pid_t child = fork();
     if (!child)
         start_emulator(program, file);

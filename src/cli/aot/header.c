@@ -13,7 +13,7 @@ typedef struct Export {
     FILE *out;
     const char *name;
     const tjit_function *function;
-    Type *types; /* the parameters', then the results' */
+    EntryType *types; /* the parameters', then the results' */
     uint32_t count;
     bool is_known; /* C has all of its types */
     /* Its identifiers. The others are made from the stem. */
@@ -57,7 +57,7 @@ static void put_signature(const Export *export)
 }
 
 /* C has no portable type for these, or passes its own another way. */
-static bool is_odd_scalar(const Type *type)
+static bool is_odd_scalar(const EntryType *type)
 {
     const Element *element = type->pattern.element;
     return type->form == FORM_SCALAR &&
@@ -81,7 +81,7 @@ static bool needs_descriptors(const Export *export)
     return !is_direct(export);
 }
 
-static void put_direct_parameter(FILE *out, const Type *type, uint32_t index)
+static void put_direct_parameter(FILE *out, const EntryType *type, uint32_t index)
 {
     const char *element = type->pattern.element->c_name;
     if (type->form == FORM_SCALAR)
@@ -116,7 +116,7 @@ static void declare_direct(const Export *export)
 }
 
 /* Such as tjit_memref_2d_f32. */
-static char *type_name(const Type *type)
+static char *type_name(const EntryType *type)
 {
     const Element *element = type->pattern.element;
     if (type->form != FORM_RANKED)
@@ -128,7 +128,7 @@ static char *type_name(const Type *type)
 }
 
 /* Guarded, since several headers may need it. */
-static void define_descriptor(FILE *out, const Type *type, Names *names)
+static void define_descriptor(FILE *out, const EntryType *type, Names *names)
 {
     char *name = type_name(type);
     int rank = type->pattern.rank;
@@ -144,14 +144,14 @@ static void define_descriptor(FILE *out, const Type *type, Names *names)
     free(name);
 }
 
-static void put_variable(FILE *out, const Type *type, const char *format, uint32_t index)
+static void put_variable(FILE *out, const EntryType *type, const char *format, uint32_t index)
 {
     char *name = type_name(type);
     fprintf(out, format, name, index);
     free(name);
 }
 
-static void put_addresses(FILE *out, const Type *type, uint32_t index)
+static void put_addresses(FILE *out, const EntryType *type, uint32_t index)
 {
     int rank = type->pattern.rank;
     if (type->form == FORM_SCALAR)
@@ -170,7 +170,7 @@ static void put_addresses(FILE *out, const Type *type, uint32_t index)
 static char *define_results(const Export *export)
 {
     uint32_t count = export->function->num_results;
-    const Type *results = export->types + export->function->num_params;
+    const EntryType *results = export->types + export->function->num_params;
     if (count <= 1)
         return count ? type_name(results) : format_text("void");
     fputs("typedef struct {\n", export->out);
@@ -223,7 +223,7 @@ static void declare_function(const Export *export, Names *descriptors)
 static void parse_signature(Export *export)
 {
     export->count = export->function->num_params + export->function->num_results;
-    export->types = resize(NULL, (export->count + 1) * sizeof(Type));
+    export->types = resize(NULL, (export->count + 1) * sizeof(EntryType));
     export->is_known = !(export->function->flags &
                          (TJIT_FUNCTION_COPIES_STRUCTS | TJIT_FUNCTION_OTHER_CONVENTION));
     for (uint32_t i = 0; i < export->count; i++)
@@ -299,7 +299,7 @@ void write_header(FILE *output, const CompiledProgram *program, const tjit_modul
     fprintf(output,
             ", for %s with --cpu=%s.\n * Offsets and strides count elements. An f16 or bf16 is its "
             "bits. */\n%s",
-            program->machine->name, program->cpu, prologue);
+            program->target->name, program->cpu, prologue);
     ElfSymbols symbols = tj_elf_symbols(&program->object, ".symtab");
     Export *exports = resize(NULL, symbols.count * sizeof *exports);
     Names names = {0};

@@ -153,7 +153,7 @@ static void describe_entry(Linker *linker, const Entry *entry)
 {
     Manifest *manifest = &linker->manifest;
     const tjit_function *function = entry->function;
-    const char *interpreter = linker->program->machine->interpreter;
+    const char *interpreter = linker->program->target->linking->interpreter;
     put_string(&linker->parts[PART_INTERPRETER].bytes, interpreter);
     manifest->call = address_of(linker, "_mlir_", entry->name);
     manifest->entry = add_string(linker, entry->name);
@@ -226,7 +226,7 @@ static void fill_parts(Linker *linker)
 
 static uint64_t segment_alignment(const Linker *linker)
 {
-    uint64_t align_bytes = linker->program->machine->page_bytes;
+    uint64_t align_bytes = linker->program->target->linking->page_bytes;
     for (PartId id = 0; id < NUM_PARTS; id++)
         if (linker->parts[id].header.sh_addralign > align_bytes)
             align_bytes = linker->parts[id].header.sh_addralign;
@@ -372,7 +372,7 @@ void link_program(const CompiledProgram *program, FILE *output)
 {
     Linker linker = {.program = program, .symbols = tj_elf_symbols(&program->object, ".symtab")};
     Layout layout = {0};
-    read_runner(&linker.runner, program->machine->name);
+    read_runner(&linker.runner, program->target->name);
     choose_parts(&linker, &layout);
     put_bytes(&linker.sections, NULL, layout.num_sections * sizeof(Elf64_Shdr));
     memcpy(linker.sections.at, linker.runner.sections,

@@ -8,15 +8,15 @@
 #define TJ_CLI_AOT_LINK_H
 
 #include "cli/aot/buffer.h"
-#include "cli/aot/machine.h"
 #include "cli/run/entry.h"
 #include "cli/runner/manifest.h"
 #include "object/elf_view.h"
+#include "target/targets.h"
 
 #include <stdio.h>
 
 typedef struct CompiledProgram {
-    const Machine *machine;
+    const Target *target;
     const char *cpu;
     Elf object;
     Strings libraries;

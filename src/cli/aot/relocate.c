@@ -75,28 +75,30 @@ static Address stub_for(Linker *linker, Route *route, size_t index)
         route->has_stub = true;
         route->stub = put_in_part(linker, PART_STUBS, NULL, STUB_BYTES);
         char *at = stubs->at + stubs->count - STUB_BYTES;
-        check_reach(linker, linker->program->machine->write_stub(at, slot, route->stub), index);
+        check_reach(linker, linker->program->target->linking->write_stub(at, slot, route->stub),
+                    index);
     }
     return route->stub;
 }
 
 static void relocate(Linker *linker, const Part *part, const Elf64_Rela *entry, Route *routes)
 {
-    const Machine *machine = linker->program->machine;
+    const Target *target = linker->program->target;
     size_t index = ELF64_R_SYM(entry->r_info);
     uint32_t type = ELF64_R_TYPE(entry->r_info);
     Address place = part->header.sh_addr + entry->r_offset;
-    if (type == machine->address_relocation) {
+    if (type == target->elf_address_relocation) {
         bind_later(linker, place, index, entry->r_addend);
         return;
     }
     Elf64_Sym symbol = place_symbol(linker, index);
-    Address value = machine->needs_slot(type) ? slot_for(linker, &routes[index], index)
+    Address value = target->linking->needs_slot(type) ? slot_for(linker, &routes[index], index)
                     : is_sought(linker, &linker->symbols.at[index])
                         ? stub_for(linker, &routes[index], index)
                         : symbol.st_value;
     value += (uint64_t)entry->r_addend;
-    check_reach(linker, machine->relocate(part->bytes.at + entry->r_offset, type, value, place),
+    check_reach(linker,
+                target->linking->relocate(part->bytes.at + entry->r_offset, type, value, place),
                 index);
 }
 

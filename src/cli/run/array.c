@@ -37,10 +37,10 @@ bool parse_shape(const char **text, Array *array)
     return true;
 }
 
-bool parse_type(const char *spelling, Type *type)
+bool parse_type(const char *spelling, EntryType *type)
 {
     Array *pattern = &type->pattern;
-    *type = (Type){0};
+    *type = (EntryType){0};
     if (eat(&spelling, "memref<"))
         type->form = eat(&spelling, "*x") ? FORM_UNRANKED : FORM_RANKED;
     if (!parse_shape(&spelling, pattern) || !(pattern->element = parse_element(&spelling)))
@@ -57,7 +57,7 @@ bool parse_type(const char *spelling, Type *type)
     return true;
 }
 
-size_t descriptor_words(const Type *type)
+size_t descriptor_words(const EntryType *type)
 {
     return type->form == FORM_UNRANKED ? 2 : 3 + 2 * (size_t)type->pattern.rank;
 }

@@ -19,16 +19,16 @@ typedef struct Array {
 typedef enum Form { FORM_SCALAR, FORM_RANKED, FORM_UNRANKED } Form;
 
 /* Of a parameter or a result. */
-typedef struct Type {
+typedef struct EntryType {
     Form form;
     Array pattern;  /* with no data; its sizes and strides may be DYNAMIC */
     int64_t offset; /* likewise */
-} Type;
+} EntryType;
 
 /* From MLIR's spelling. False for any but a scalar or memref of an Element. */
-bool parse_type(const char *spelling, Type *type);
+bool parse_type(const char *spelling, EntryType *type);
 /* The 64-bit words of a memref's descriptor. */
-size_t descriptor_words(const Type *type);
+size_t descriptor_words(const EntryType *type);
 
 /* Passes `4x?x`, leaving the rank and shape in `array`. */
 bool parse_shape(const char **text, Array *array);

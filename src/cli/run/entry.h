@@ -8,7 +8,7 @@
 
 /* A parameter or a result. */
 typedef struct Value {
-    Type type;
+    EntryType type;
     Array array;  /* no element for a pointer that was given a string; a result's is set late */
     char *at;     /* the scalar or descriptor that the packed call reads or writes */
     char *memory; /* all that a parameter's array may touch */

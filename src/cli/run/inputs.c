@@ -82,7 +82,7 @@ static void describe(const Value *param, char *aligned, int64_t offset)
 
 void pass_input(const Entry *entry, Value *param, const char *text)
 {
-    const Type *type = &param->type;
+    const EntryType *type = &param->type;
     const char *spelling = entry->function->spellings[param - entry->params];
     bool is_pointer = type->form == FORM_SCALAR && type->pattern.element->kind == ELEMENT_POINTER;
     bool has_shape = !is_pointer && type->form != FORM_UNRANKED;

@@ -4,7 +4,7 @@ set(runner_dir ${PROJECT_BINARY_DIR}/lib/tjit)
 file(MAKE_DIRECTORY ${runner_dir})
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src *.c ../run/*.c
      ../../runtime/*.c ../../base/*.c)
-list(APPEND sources cli/files.c cli/report.c cli/streams.c exec/resolve.c store/cpu.c)
+list(APPEND sources cli/files.c cli/report.c cli/streams.c exec/resolve.c target/cpu.c)
 set(compile_flags -std=gnu11 -O2 -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections
     -D_GNU_SOURCE -DNDEBUG "-DTJIT_VERSION_TEXT=\"${PROJECT_VERSION}\""
     -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src)
@@ -15,7 +15,7 @@ function(build_runner target compiler runner)
   execute_process(COMMAND ${compiler} -print-file-name=Scrt1.o OUTPUT_VARIABLE start
                   OUTPUT_STRIP_TRAILING_WHITESPACE)
   set(objects "")
-  foreach(source ${sources})
+  foreach(source ${sources} target/${target}/cpus.c)
     string(MAKE_C_IDENTIFIER ${source} name)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}-${name}.o)
     list(APPEND objects ${object})
@@ -32,7 +32,7 @@ function(build_runner target compiler runner)
 endfunction()
 
 set(runners "")
-foreach(target x86_64 aarch64)
+foreach(target ${tjit_targets})
   set(runner ${runner_dir}/${target}.runner)
   find_program(TJIT_${target}_COMPILER ${target}-linux-gnu-gcc)
   set(compiler ${TJIT_${target}_COMPILER})

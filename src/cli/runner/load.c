@@ -6,19 +6,13 @@
 #include "exec/resolve.h"
 #include "runtime/support.h"
 #include "runtime/thread_local.h"
-#include "store/cpu.h"
+#include "target/cpu.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#ifdef __x86_64__
-#define TARGET "x86_64"
-#else
-#define TARGET "aarch64"
-#endif
 
 extern char file_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
 
@@ -38,18 +32,19 @@ void *loaded_address(Address address)
 static void check_cpu(void)
 {
     const char *name = loaded_address(manifest.cpu);
-    const Cpu *cpu = tj_cpu(TARGET, name);
+    const CpuFamily *family = &TJ_HOST(cpus);
+    const Cpu *cpu = tj_cpu(family, name);
     unsigned features = 0;
-    if (tj_cpu_features(TARGET, name, &features) && tj_missing_features(features)) {
+    if (tj_cpu_features(family, name, &features) && tj_missing_features(family, features)) {
         complain("this program needs the CPU feature '%s', which this CPU lacks",
-                 tj_feature_name(tj_missing_features(features)));
+                 tj_feature_name(family, tj_missing_features(family, features)));
         _exit(EXIT_FAILURE);
     }
-    if (cpu && (!cpu->runs_here || cpu->runs_here()))
+    if (cpu && tj_cpu_runs_here(cpu))
         return;
-    complain("this program was compiled for %s%s, which this CPU lacks; compile it with --cpu=%s",
-             name, strcmp(name, "x86-64-v3") == 0 ? " (AVX2, FMA and BMI2)" : "",
-             tj_cpu(TARGET, NULL)->name);
+    complain(
+        "this program was compiled for %s (%s), which this CPU lacks; compile it with --cpu=%s",
+        name, cpu ? cpu->summary : "an unknown level", tj_cpu(family, NULL)->name);
     _exit(EXIT_FAILURE);
 }
 

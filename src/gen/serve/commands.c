@@ -5,8 +5,8 @@
 #include "gen/library.h"
 #include "gen/pack_writer.h"
 #include "store/client.h"
-#include "store/cpu.h"
 #include "store/folder.h"
+#include "target/targets.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -72,13 +72,10 @@ static const Record *next_record(const Buffer *records, size_t *at)
     return record;
 }
 
-static bool is_for(const Record *record, CpuLevel level)
+static bool is_for(const Record *record, const Cpu *cpu)
 {
-    for (const Cpu *cpu = tj_cpus; cpu->target; cpu++)
-        if (cpu->level == level)
-            return strncmp(record->flavour.cpu, cpu->name, sizeof record->flavour.cpu) == 0 &&
-                   record->flavour.answer_version == ANSWER_VERSION;
-    return false;
+    return strncmp(record->flavour.cpu, cpu->name, sizeof record->flavour.cpu) == 0 &&
+           record->flavour.answer_version == ANSWER_VERSION;
 }
 
 static void add_record(const Record *record, PackWriter *out)
@@ -108,7 +105,7 @@ bool tj_add_records(const Buffer *records, PackWriter *out)
     for (const Record *record; (record = next_record(records, &at));) {
         if (!tj_record_is_sound(record))
             return false;
-        if (is_for(record, out->level))
+        if (is_for(record, out->cpu))
             add_record(record, out);
     }
     return at == records->size;
@@ -155,7 +152,8 @@ static bool compile_into(const char *folder, const PackRequest *request, const C
         return !tj_gen_complain("--pack needs mlir-tjit, beside this program or on PATH");
     /* With every feature, which changes no template. */
     char name[sizeof((Flavour *)0)->cpu + MAX_FEATURES_TEXT];
-    tj_spell_features(stpcpy(name, cpu->name), cpu->level == CPU_AARCH64 ? ALL_FEATURES : 0);
+    const CpuFamily *family = tj_target_named(cpu->target)->cpus;
+    tj_spell_features(family, stpcpy(name, cpu->name), family->all_features);
     const char *fixed[] = {runner,     program,     "--compile-only", "--store", folder,
                            "--target", cpu->target, "--cpu",          name};
     Buffer arguments = {0};
@@ -173,13 +171,13 @@ static bool compile_into(const char *folder, const PackRequest *request, const C
 
 static bool fill_folder(const char *folder, const PackRequest *request)
 {
-    if (!tj_cpu(request->target, NULL))
-        return !tj_gen_complain("unknown target '%s'; use x86_64 or aarch64", request->target);
+    const Target *target = tj_target_named(request->target);
+    if (!target)
+        return !tj_gen_complain("unknown target '%s'; use " TJ_TARGET_NAMES, request->target);
     setenv("TJIT_STORE_LIMIT", "1e9", 1);
-    for (const Cpu *cpu = tj_cpus; cpu->target; cpu++)
-        for (size_t i = 0; strcmp(cpu->target, request->target) == 0 && i < request->num_programs;
-             i++)
-            if (!compile_into(folder, request, cpu, request->programs[i]))
+    for (unsigned level = target->cpus->num_levels; level--;)
+        for (size_t i = 0; i < request->num_programs; i++)
+            if (!compile_into(folder, request, &target->cpus->levels[level], request->programs[i]))
                 return false;
     return true;
 }

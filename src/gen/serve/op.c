@@ -66,7 +66,7 @@ static bool make_template(Session *session, MlirModule module, const char *kerne
 {
     GenerateOptions options = tj_session_options(session);
     options.kernel_passes = kernel_passes;
-    PackWriter writer = {.level = session->level};
+    PackWriter writer = {.cpu = session->cpu};
     tj_gen_templates(module, &options, &writer);
     Pack *pack = tj_pack_writer_finish(&writer);
     const PackEntry *entry = tj_pack_entry(pack, "op", 2);

@@ -4,7 +4,7 @@
 #include "base/diag.h"
 #include "gen/serve/scalable.h"
 #include "generator_version.h"
-#include "store/cpu.h"
+#include "target/targets.h"
 
 #include <errno.h>
 #include <llvm-c/ErrorHandling.h>
@@ -109,11 +109,12 @@ static void answer(Session *session, MlirStringRef key)
 
 static bool start(Session *session, int argc, char **argv)
 {
-    const Cpu *cpu = tj_cpu(argv[1], argv[2]);
+    const Target *target = tj_target_named(argv[1]);
+    const Cpu *cpu = target ? tj_cpu(target->cpus, argv[2]) : NULL;
     if (!cpu || strtoull(argv[0], NULL, 16) != GENERATOR_VERSION)
         return tj_session_fail(session, "mlir-tjit-gen is from another build than the runtime: "
                                         "install the two together, or set TJIT_GENERATOR");
-    return tj_session_open(session, cpu->level, argc - 3, argv + 3);
+    return tj_session_open(session, cpu, argc - 3, argv + 3);
 }
 
 int tj_serve(int argc, char **argv)

@@ -147,8 +147,7 @@ static bool load_definitions(Session *session, const char *path)
         return tj_session_fail(session, "cannot read '%s': %s", path, strerror(errno));
     mlirContextSetAllowUnregisteredDialects(session->context, true);
     Buffer reason = {0};
-    MlirModule module =
-        tj_gen_parse_source(session->context, path, text.at, session->level, &reason);
+    MlirModule module = tj_gen_parse_source(session->context, path, text.at, session->cpu, &reason);
     if (mlirModuleIsNull(module))
         tj_session_fail(session, "%s", reason.at);
     else
@@ -193,7 +192,7 @@ bool tj_session_check_passes(Session *session, const Buffer *passes)
     return is_valid;
 }
 
-bool tj_session_open(Session *session, CpuLevel level, int argc, char **argv)
+bool tj_session_open(Session *session, const Cpu *cpu, int argc, char **argv)
 {
     /* In this order, since a definition may use a plug-in's dialect. */
     static const struct {
@@ -206,7 +205,7 @@ bool tj_session_open(Session *session, CpuLevel level, int argc, char **argv)
         {"--templates=", load_definitions},
         {"--fast-math", relax_math},
     };
-    session->level = level;
+    session->cpu = cpu;
     session->context = tj_gen_context_create();
     mlirContextAttachDiagnosticHandler(session->context, note_diagnostic, session, NULL);
     for (size_t k = 0; k < COUNT_OF(extensions); k++) {
@@ -262,7 +261,7 @@ static void note_lowering_error(void *user, const char *key, const char *reason)
 
 GenerateOptions tj_session_options(Session *session)
 {
-    return (GenerateOptions){.level = session->level,
+    return (GenerateOptions){.cpu = session->cpu,
                              .scalable = session->scalable,
                              .pipeline = session->scalable_passes,
                              .on_error = note_lowering_error,

@@ -9,7 +9,7 @@
 
 typedef struct Session {
     MlirContext context;
-    CpuLevel level;
+    const Cpu *cpu;
     Buffer pipeline;    /* the user's passes that lower a plug-in's dialect */
     Buffer definitions; /* MlirModule: the user's files that define ops */
     bool is_fast_math;  /* kernels may reorder, fuse and approximate */
@@ -26,7 +26,7 @@ typedef struct Session {
 } Session;
 
 /* Takes the flags of StoreOptions.extensions. */
-bool tj_session_open(Session *session, CpuLevel level, int argc, char **argv);
+bool tj_session_open(Session *session, const Cpu *cpu, int argc, char **argv);
 /* Records an error unless there is one. Returns false. */
 __attribute__((format(printf, 2, 3))) bool tj_session_fail(Session *session, const char *format,
                                                            ...);

@@ -1,7 +1,7 @@
 /* The translation folds offsets and sizes to numbers, so it must have the target's data layout. */
 #include "gen/serve/translate.h"
 
-#include "gen/arch.h"
+#include "target/gen/arch.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -26,7 +26,7 @@ static bool split_coroutines(LLVMModuleRef ir)
 /* A null module after an error. */
 static MlirModule translate(const Session *session, MlirModule module)
 {
-    tj_set_target(module, tj_gen_arch(session->level)->triple);
+    tj_set_target(module, tj_gen_arch(session->cpu->target)->triple);
     LLVMContextRef context = LLVMContextCreate();
     LLVMModuleRef ir = mlirTranslateModuleToLLVMIR(mlirModuleGetOperation(module), context);
     MlirModule imported = {0};

@@ -57,8 +57,7 @@ static bool read_rewritten(const Program *p, const Answer *answer)
     _Static_assert((int)ANSWER_PADDING >= (int)TEXT_PADDING, "the reader looks this far ahead");
     tj_arena_reset(p->scratch);
     *p->result = (ReadResult){0};
-    if (tj_module_init(module, module->arena, module->target, module->store) &&
-        tj_read(module, p->scratch, &options, p->result)) {
+    if (tj_module_reset(module) && tj_read(module, p->scratch, &options, p->result)) {
         restore_offsets(module, answer);
         return true;
     }

@@ -1,5 +1,5 @@
 /* Thread-local globals. A global's symbol holds the initial value, and an accessor gives the
- * calling thread's copy; see support/thread_local.h.
+ * calling thread's copy; see runtime/thread_local.h.
  *
  * A global may be declared after its uses, so this runs once the whole module is read. It gives
  * each function that names one a new entry block, which calls the accessor. */

@@ -1,8 +1,8 @@
 /* What the CPU must have, and how each function stands to streaming mode and ZA state. */
 #include "read/core.h"
 #include "read/scalable/scalable.h"
-#include "store/cpu.h"
 #include "target/glue.h"
+#include "target/targets.h"
 
 static bool has_features(const Reader *r, unsigned features)
 {
@@ -15,16 +15,17 @@ bool tj_require_features(Reader *r, unsigned features)
         r->module->features |= features;
         return true;
     }
-    const char *name = tj_feature_name(features & ~tj_store_features(r->module->store));
+    unsigned missing = features & ~tj_store_features(r->module->store);
+    const Target *owner = tj_target_with_feature(missing);
+    const char *name = tj_feature_name(owner->cpus, missing);
     r->result->is_final |= !tj_failed(r->diag);
-    if (!r->module->target->glue->scalable)
-        return tj_unsupported(
-            r, "needs the AArch64 CPU feature '%s', which %s lacks: use --target=aarch64", name,
-            r->module->target->name);
+    if (owner != r->module->target)
+        return tj_unsupported(r, "needs the %s CPU feature '%s', which %s lacks: use --target=%s",
+                              owner->title, name, r->module->target->name, owner->name);
     return tj_unsupported(r,
                           "needs the CPU feature '%s', which this CPU lacks: to compile for one "
-                          "that has it, use --cpu=generic+%s",
-                          name, name);
+                          "that has it, use --cpu=%s+%s",
+                          name, r->module->cpu->name, name);
 }
 
 unsigned tj_function_mode(const Reader *r)

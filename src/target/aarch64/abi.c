@@ -3,6 +3,7 @@
 
 #include "target/aarch64/holes.h"
 #include "target/glue.h"
+#include "target/targets.h"
 
 #include <elf.h>
 #include <string.h>
@@ -150,10 +151,16 @@ static const uint32_t thread_accessor[] = {
     0xd65f03c0, /* ret */
 };
 
-const Target tj_target_aarch64 = {
+const Target tj_aarch64_target = {
     .name = "aarch64",
+    .title = "AArch64",
+    .aliases = "arm64",
     .triple_names = "aarch64 arm64",
+    .cpus = &tj_aarch64_cpus,
+    .linking = &tj_aarch64_linking,
     .elf_machine = EM_AARCH64,
+    /* Binding it lazily would lose scalable arguments, or run NEON code in streaming mode. */
+    .elf_mode_mark = STO_AARCH64_VARIANT_PCS,
     .elf_address_relocation = R_AARCH64_ABS64,
     .elf_distance_relocation = R_AARCH64_PREL32,
     .hole_kinds = tj_aarch64_hole_kinds,

@@ -9,6 +9,7 @@ enum { V0 = FIRST_VECTOR_REGISTER, V8 = V0 + 8, V16 = V0 + 16, V31 = V0 + 31 };
 enum { P0 = V16 }; /* see scalable.c */
 enum { A64_ARG_REGISTERS = 8 /* of each class */, A64_ARG_MASKS = 4 };
 
+extern const Linking tj_aarch64_linking;
 extern const Glue tj_aarch64_glue;
 extern const ScalableGlue tj_aarch64_scalable_glue;
 

@@ -2,6 +2,7 @@
 #include "target/x86_64/abi.h"
 
 #include "target/glue.h"
+#include "target/targets.h"
 #include "target/x86_64/holes.h"
 
 #include <elf.h>
@@ -127,9 +128,13 @@ static const uint8_t thread_accessor[] = {
     0x59, 0xc3,                         /* pop rcx; ret */
 };
 
-const Target tj_target_x86_64 = {
+const Target tj_x86_64_target = {
     .name = "x86_64",
+    .title = "x86-64",
+    .aliases = "x86-64 amd64",
     .triple_names = "x86_64 amd64",
+    .cpus = &tj_x86_64_cpus,
+    .linking = &tj_x86_64_linking,
     .elf_machine = EM_X86_64,
     .elf_address_relocation = R_X86_64_64,
     .elf_stub_relocation = R_X86_64_PLT32,

@@ -2,7 +2,7 @@
  * compares the results, memory and every other register with the same function as a kernel.
  * Usage: execute PACK REFERENCE-PACK [RANDOM-ROUNDS] */
 #include "machine.h"
-#include "store/cpu.h"
+#include "store/check.h"
 #include "values.h"
 
 #include <inttypes.h>
@@ -358,14 +358,6 @@ static const Pack *read_pack(const char *path)
     return bytes;
 }
 
-static bool runs_here(CpuLevel level)
-{
-    const Cpu *cpu = tj_cpus;
-    while (cpu->level != level)
-        cpu++;
-    return !cpu->runs_here || cpu->runs_here();
-}
-
 int main(int argc, char **argv)
 {
     if (argc < 3)
@@ -373,7 +365,7 @@ int main(int argc, char **argv)
     const Pack *pack = read_pack(argv[1]);
     const Pack *references = read_pack(argv[2]);
     unsigned num_rounds = argc > 3 ? (unsigned)strtoul(argv[3], NULL, 10) : 4;
-    if (!runs_here(pack->level))
+    if (!tj_cpu_runs_here(tj_cpu_of_pack(pack)))
         return puts("this CPU cannot run the pack") < 0;
     uint8_t *memory = machine_open();
     unsigned num_templates = 0;

@@ -2,8 +2,8 @@
 #ifndef MACHINE_H
 #define MACHINE_H
 
-#include "store/template.h"
 #include "target/target.h"
+#include "template/template.h"
 
 /* machine.S knows this layout. */
 typedef struct Registers {

@@ -3,7 +3,7 @@
 #define VALUES_H
 
 #include "ir/ir.h"
-#include "store/template.h"
+#include "template/template.h"
 
 uint64_t random_bits(void);
 unsigned random_below(unsigned limit);

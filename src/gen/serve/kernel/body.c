@@ -72,11 +72,11 @@ bool tj_permits(const Nest *nest, MlirOperation op, const char *flag)
     return strstr(flags, flag) || strstr(flags, "fast");
 }
 
-/* MLIR's polynomials are full of fused multiplies and adds, which are calls without AVX2. */
+/* MLIR's polynomials are full of fused multiplies and adds, which are calls without FMA. */
 static void approximate(const Nest *nest)
 {
     Buffer ops = tj_collect_ops(nest->op, approximable);
-    for (size_t i = 0; nest->level != CPU_X86_64 && i < BUFFER_COUNT(ops, MlirOperation); i++)
+    for (size_t i = 0; nest->cpu->has_fma && i < BUFFER_COUNT(ops, MlirOperation); i++)
         if (tj_permits(nest, BUFFER_ITEMS(ops, MlirOperation)[i], "afn"))
             tj_approximate(BUFFER_ITEMS(ops, MlirOperation)[i]);
     tj_buffer_free(&ops);

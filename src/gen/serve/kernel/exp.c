@@ -92,7 +92,7 @@ Name tj_write_exp(const Nest *nest, Name x, int lanes)
 {
     Writer *w = nest->w;
     const Types t = {.w = w,
-                     .has_fma = nest->level != CPU_X86_64,
+                     .has_fma = nest->cpu->has_fma,
                      .floats = tj_vector_type(w, "f32", lanes),
                      .doubles = tj_vector_type(w, "f64", lanes),
                      .longs = tj_vector_type(w, "i64", lanes),

@@ -48,7 +48,7 @@ MlirModule tj_kernel_for(Session *session, MlirModule module)
     Writer w = {0};
     Nest nest = {.w = &w,
                  .op = mlirBlockGetFirstOperation(block),
-                 .level = session->level,
+                 .cpu = session->cpu,
                  .is_fast_math = session->is_fast_math};
     if (!tj_op_is_named(nest.op, "linalg.generic") ||
         !tj_op_is_named(mlirOperationGetNextInBlock(nest.op), "func.return"))

@@ -140,7 +140,7 @@ bool tj_nest_open(Nest *nest)
     nest->parallel = output->loops;
     nest->reduced = all & ~output->loops;
     nest->inner_loop = output->loops ? __builtin_ctz(loops_in(&output->inner)) : NO_LOOP;
-    nest->vector_bytes = nest->level == CPU_X86_64_V3 ? 32 : 16;
+    nest->vector_bytes = nest->cpu->vector_bytes;
     nest->lanes = nest->vector_bytes / nest->widest_bytes;
     if (nest->lanes > MAX_USUAL_LANES)
         nest->lanes = MAX_USUAL_LANES;

@@ -45,7 +45,7 @@ typedef struct Nest {
     Writer *w;
     MlirOperation op; /* a linalg.generic */
     Maps maps;
-    CpuLevel level;
+    const Cpu *cpu;
     bool is_fast_math;
     int num_inputs, num_arrays; /* the outputs follow the inputs */
     Array arrays[MAX_ARRAYS];

@@ -4,7 +4,7 @@
  *     for each batch
  *       for each block of the depth, in order
  *         for each block of rows                       whose inputs stay in the second cache
- *           for each panel of columns                  whose inputs are packed, in the first
+ *           for each panel of columns                  whose inputs are copied, in the first
  *             for each tile of rows                    whose outputs stay in registers
  *               for each step of the depth: the body
  *
@@ -20,12 +20,6 @@ enum {
     MAX_INPUTS = 4, /* each may take 16 KB of stack */
     OFFSET_BYTES = 8,
 };
-
-/* As many sums as leave registers for one step's inputs and products. On AArch64 LLVM schedules
- * many products at once, and would spill a larger tile. */
-static const struct {
-    int rows, vectors;
-} tiles[] = {[CPU_X86_64] = {4, 2}, [CPU_X86_64_V3] = {6, 2}, [CPU_AARCH64] = {4, 4}};
 
 /* Loops that are walked as one, a block at a time. */
 typedef struct Group {
@@ -50,7 +44,7 @@ static LoopSet columns_of(const Nest *nest)
     return tj_loops_like(nest, nest->inner_loop);
 }
 
-/* The loops along which a packed panel serves again. */
+/* The loops along which a copied panel serves again. */
 static LoopSet rows_of(const Nest *nest)
 {
     LoopSet moving = 0;
@@ -183,7 +177,7 @@ static void find_offsets(const Product *p, int array, Name column, Name *offsets
         offsets[i] = look_up(p->w, &p->columns, array, tj_add(p->w, column, tj_number(p->w, i)));
 }
 
-static void pack_vector(const Product *p, int input, Name vector, bool is_run)
+static void copy_vector_to_panel(const Product *p, int input, Name vector, bool is_run)
 {
     Writer *w = p->w;
     const Nest *nest = p->nest;
@@ -199,14 +193,14 @@ static void pack_vector(const Product *p, int input, Name vector, bool is_run)
     tj_end(w, 1);
 }
 
-static void pack(const Product *p, int input)
+static void copy_to_panel(const Product *p, int input)
 {
     Writer *w = p->w;
     Name vector = tj_loop(w, tj_number(w, 0), tj_number(w, p->tile_vectors), 1);
     tj_if(w, is_consecutive(p, input, first_column(p, vector)));
-    pack_vector(p, input, vector, true);
+    copy_vector_to_panel(p, input, vector, true);
     tj_else(w);
-    pack_vector(p, input, vector, false);
+    copy_vector_to_panel(p, input, vector, false);
     tj_end(w, 2);
 }
 
@@ -242,7 +236,7 @@ static void copy_tile(const Product *p, Name is_direct, Name first_row, Name cop
 }
 
 typedef struct Tile {
-    Name rows[MAX_TILE_ROWS][MAX_INPUTS]; /* where each input that is not packed starts */
+    Name rows[MAX_TILE_ROWS][MAX_INPUTS]; /* where each input that is not copied starts */
     Name homes[MAX_TILE_ROWS][MAX_TILE_VECTORS];
     Variable sums[MAX_TILE_ROWS][MAX_TILE_VECTORS];
 } Tile;
@@ -251,12 +245,12 @@ static void write_step(const Product *p, const Tile *tile, Name step)
 {
     Writer *w = p->w;
     const Nest *nest = p->nest;
-    Name packed[MAX_INPUTS][MAX_TILE_VECTORS] = {0};
+    Name copied[MAX_INPUTS][MAX_TILE_VECTORS] = {0};
     Name offsets[MAX_INPUTS] = {0};
     for (int i = 0; i < nest->num_inputs; i++) {
         const Array *array = &nest->arrays[i];
         for (int v = 0; p->panels[i] && v < p->tile_vectors; v++)
-            packed[i][v] = tj_load_run(nest, array,
+            copied[i][v] = tj_load_run(nest, array,
                                        dense_address(p, p->panels[i], array, step, tj_number(w, v)),
                                        nest->lanes);
         offsets[i] = look_up(w, &p->depth, i, step);
@@ -271,7 +265,7 @@ static void write_step(const Product *p, const Tile *tile, Name step)
         for (int v = 0; v < p->tile_vectors; v++) {
             for (int i = 0; i < nest->num_inputs; i++)
                 if (p->panels[i])
-                    arguments.values[i] = packed[i][v];
+                    arguments.values[i] = copied[i][v];
             arguments.values[p->output] = tj_get(w, tile->sums[row][v]);
             tj_write_body(nest, &arguments);
             tj_set(w, tile->sums[row][v], arguments.values[p->output]);
@@ -332,8 +326,8 @@ static void write_blocks(const Nest *nest)
     Product p = {.nest = nest,
                  .w = nest->w,
                  .output = nest->num_inputs,
-                 .tile_rows = tiles[nest->level].rows,
-                 .tile_vectors = tiles[nest->level].vectors,
+                 .tile_rows = nest->cpu->tile_rows,
+                 .tile_vectors = nest->cpu->tile_vectors,
                  .batch = nest->origin};
     p.depth = new_group(nest, nest->reduced, BLOCK_DEPTH);
     p.rows = new_group(nest, rows_of(nest), BLOCK_ROWS);
@@ -348,7 +342,7 @@ static void write_blocks(const Nest *nest)
             continue;
         p.panels[i] =
             tj_stack_memory(p.w, BLOCK_DEPTH * p.columns.block * nest->arrays[i].element_bytes);
-        pack(&p, i);
+        copy_to_panel(&p, i);
     }
     write_tiles(&p);
     tj_end(p.w, depth + 3);
@@ -356,8 +350,8 @@ static void write_blocks(const Nest *nest)
 
 void tj_write_product(const Nest *nest)
 {
-    /* With so few rows, packing costs more than it saves. */
-    Name few = tj_number(nest->w, tiles[nest->level].rows / 2);
+    /* With so few rows, copying costs more than it saves. */
+    Name few = tj_number(nest->w, nest->cpu->tile_rows / 2);
     tj_write_strips(nest, tj_compare(nest->w, "sle", tj_count_trips(nest, rows_of(nest)), few),
                     write_blocks);
 }

@@ -4,12 +4,12 @@
  *
  * The stitcher copies code 16 bytes at a time, so whatever holds templates ends in 16 spare bytes.
  */
-#ifndef TJ_STORE_TEMPLATE_H
-#define TJ_STORE_TEMPLATE_H
+#ifndef TJ_TEMPLATE_TEMPLATE_H
+#define TJ_TEMPLATE_TEMPLATE_H
 
-#include <stdbool.h>
+#include "template/type.h"
+
 #include <stddef.h>
-#include <stdint.h>
 
 typedef enum TemplateKind {
     /* Copied at each use. It falls out at its end or takes its branch hole, makes no call, leaves

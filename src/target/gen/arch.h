@@ -1,17 +1,15 @@
-/* What the generator must be told about a CPU level: how to ask LLVM for it, where to pin
+/* What the generator must be told about a target: how to ask LLVM for it, where to pin
  * operands, and which numbers to try. Nothing here encodes an instruction. */
-#ifndef TJ_GEN_ARCH_H
-#define TJ_GEN_ARCH_H
+#ifndef TJ_TARGET_GEN_ARCH_H
+#define TJ_TARGET_GEN_ARCH_H
 
-#include "gen/util.h"
-#include "store/pack.h"
-#include "target/target.h"
+#include "target/targets.h"
 
 /* Beside NO_REGISTER, for flags and the like: one that an inline template cannot describe. */
 enum { UNSUPPORTED_REGISTER = 254 };
 
 /* Unlike the stitcher, the generator gives mask registers numbers of their own: a third class. */
-enum { CLASS_SIZE = 32, NUM_CLASSES = 3, FIRST_MASK = 64, NUM_WIDE_REGISTERS = 96 };
+enum { CLASS_SIZE = 32, FIRST_MASK = 64, NUM_WIDE_REGISTERS = 96 };
 typedef unsigned __int128 WideSet;
 
 /* Numbers that LLVM is expected to treat alike. */
@@ -25,14 +23,28 @@ typedef struct Band {
     int64_t samples[14];
 } Band;
 
+/* None is a power of two or, among the first three, a product that needs no multiply. */
+#define SMALL_SAMPLES 107, 86, 59, 29, 22, 13, 11, 6, 7, 5
+
+typedef struct RegisterName {
+    char text[8];
+} RegisterName;
+
 typedef struct Arch {
-    const char *triple, *features;
+    const Target *target;
+    void (*initialize_llvm)(void);
+    const char *triple;
+    const char *features;           /* those of every level, as LLVM spells them */
     const char *streaming_features; /* what is left of those in streaming mode; NULL if no such */
     int capstone_arch, capstone_mode;
-    const HoleKind *hole_kinds;
-    unsigned num_hole_kinds;
+    /* With these features LLVM spells the instructions that Capstone cannot, or that it misreads.
+     * They are all of `instruction_align` bytes. Both are NULL if Capstone is enough. */
+    const char *spelling_features;
+    bool (*capstone_misreads)(unsigned instruction_id);
+    /* Of relocations that differ only in what a linker may make of them, the one that a hole kind
+     * names. NULL if there are no such. */
+    uint32_t (*plain_relocation)(uint32_t type);
     unsigned instruction_align;
-    unsigned registers_per_class;
     Register stack_pointer, frame_pointer;
     WideSet reserved; /* the stitcher's own */
     /* Registers whose encoding has room for any other. Operands are pinned in this order. */
@@ -48,10 +60,19 @@ typedef struct Arch {
     unsigned num_bands;
     /* Takes LLVM's or Capstone's name, in lower case. */
     Register (*register_named)(const char *name);
-    void (*print_register)(Buffer *out, Register reg, Type type);
+    RegisterName (*register_name)(Register reg, Type type);
 } Arch;
 
-const Arch *tj_gen_arch(CpuLevel level);
+#define TJ_DECLARE_ARCH(name) extern const Arch tj_##name##_arch;
+TJ_TARGETS(TJ_DECLARE_ARCH, )
+
+#define TJ_INITIALIZE_LLVM(Name)                                                                   \
+    LLVMInitialize##Name##TargetInfo(), LLVMInitialize##Name##Target(),                            \
+        LLVMInitialize##Name##TargetMC(), LLVMInitialize##Name##AsmPrinter(),                      \
+        LLVMInitialize##Name##AsmParser(), LLVMInitialize##Name##Disassembler()
+
+/* NULL if no target has that name. */
+const Arch *tj_gen_arch(const char *target);
 
 static inline WideSet tj_gen_register_bit(Register reg)
 {

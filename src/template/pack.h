@@ -4,21 +4,13 @@
  *   entry:  PackEntry | key | pad to 8 | payload | pad to 8
  *
  * It is little-endian, holds no pointers and is aligned to 8. */
-#ifndef TJ_STORE_PACK_H
-#define TJ_STORE_PACK_H
+#ifndef TJ_TEMPLATE_PACK_H
+#define TJ_TEMPLATE_PACK_H
 
-#include "store/template.h"
+#include "template/template.h"
 
 #define TJ_PACK_MAGIC "tjitpack"
 enum { PACK_VERSION = 1, PACK_SPARE_BYTES = 16 };
-
-/* The instructions that a pack's code may use. */
-typedef enum CpuLevel {
-    CPU_X86_64,
-    CPU_X86_64_V3, /* AVX2, BMI2 and FMA */
-    CPU_AARCH64,
-    NUM_CPU_LEVELS
-} CpuLevel;
 
 /* Open addressing with linear probing, from the low bits of tj_hash_bytes(key). */
 typedef struct PackSlot {
@@ -30,7 +22,7 @@ typedef struct Pack {
     char magic[8];
     uint64_t checksum; /* tj_hash_bytes of all that follows it */
     uint32_t version;
-    uint32_t level; /* CpuLevel */
+    uint32_t level; /* Cpu.pack_level */
     uint32_t size_bytes;
     uint32_t num_slots; /* a power of two, above the number of entries */
     PackSlot slots[];
@@ -59,17 +51,24 @@ static inline const void *tj_pack_payload(const PackEntry *entry)
     return (const char *)entry + tj_pack_padded(sizeof *entry + entry->key_bytes);
 }
 
-/* "x86_64", "x86_64-v3" or "aarch64". */
-const char *tj_cpu_level_name(CpuLevel level);
-/* NUM_CPU_LEVELS for an unknown name. */
-CpuLevel tj_cpu_level_named(const char *name);
+static inline const PackEntry *tj_pack_entry_at(const Pack *pack, size_t offset)
+{
+    return (const PackEntry *)((const char *)pack + offset);
+}
+
+static inline size_t tj_pack_first_offset(const Pack *pack)
+{
+    return sizeof *pack + (size_t)pack->num_slots * sizeof(PackSlot);
+}
+
+static inline size_t tj_pack_entry_size(const PackEntry *entry)
+{
+    return tj_pack_padded(sizeof *entry + entry->key_bytes) + tj_pack_padded(entry->payload_bytes);
+}
 
 uint64_t tj_pack_checksum(const Pack *pack);
 
-/* NULL when the bytes, aligned to 8, are a whole and undamaged pack of this version; else what is
- * wrong with them. The functions below take only packs that passed, or built-in ones. */
-const char *tj_pack_check(const void *bytes, size_t size_bytes);
-
+/* These take only packs that are built in or have been checked. */
 const PackEntry *tj_pack_entry(const Pack *pack, const char *key, size_t length);
 /* The first template of `key`, or NULL. */
 const Template *tj_pack_find(const Pack *pack, const char *key, size_t length);

@@ -1,0 +1,70 @@
+/* The CPU levels that templates are made for. Each target lists its own in its cpus.c. */
+#ifndef TJ_TARGET_CPU_H
+#define TJ_TARGET_CPU_H
+
+#include "target/list.h"
+#include "template/pack.h"
+
+typedef enum RegisterClass { CLASS_GENERAL, CLASS_VECTOR, CLASS_MASK, NUM_CLASSES } RegisterClass;
+
+typedef struct Cpu {
+    const char *target, *name; /* the name is LLVM's */
+    const char *library;       /* the name of its built-in one, and the generator's for the level */
+    uint32_t pack_level;       /* stored in its packs; no two levels of any targets share one */
+    const char *features;      /* beyond its target's baseline: LLVM's names, between spaces */
+    const char *summary;       /* of those, for messages; NULL for a baseline */
+    bool (*runs_here)(void);   /* NULL for a baseline */
+    bool has_fma;
+    uint8_t vector_bytes; /* of its widest vector */
+    uint8_t num_registers[NUM_CLASSES];
+    /* A matrix product's tile: as many sums as leave registers for a step's inputs and products. */
+    uint8_t tile_rows, tile_vectors;
+    /* The GNU property by which an object file asks for this level; 0 if there is none. */
+    uint32_t elf_property, elf_property_value;
+} Cpu;
+
+/* What a CPU of any level may have as well. */
+typedef struct Feature {
+    char name[11];      /* LLVM's */
+    uint8_t entry, bit; /* of the auxiliary vector, where Linux tells of it */
+    uint16_t implies;
+} Feature;
+
+/* It refers to nothing else of its target, so that an executable's runner can have it alone. */
+typedef struct CpuFamily {
+    const Cpu *levels; /* the baseline first, and the best last */
+    unsigned num_levels;
+    unsigned all_features;       /* FEATURE_ bits; each belongs to one target */
+    const Feature *features;     /* by the number of the bit */
+    const char *feature_example; /* for messages, as "+sve" */
+} CpuFamily;
+
+#define TJ_DECLARE_CPUS(name) extern const CpuFamily tj_##name##_cpus;
+TJ_TARGETS(TJ_DECLARE_CPUS, )
+
+static inline bool tj_cpu_runs_here(const Cpu *cpu)
+{
+    return !cpu->runs_here || cpu->runs_here();
+}
+
+/* The one of this name, or with NULL the best that is safe here. NULL if there is none.
+ * Features after the name are passed over. */
+const Cpu *tj_cpu(const CpuFamily *family, const char *name);
+
+/* The FEATURE_ bit with this name, or 0. */
+unsigned tj_feature_named(const CpuFamily *family, const char *name, size_t length);
+/* LLVM's name for the lowest of some FEATURE_ bits. */
+const char *tj_feature_name(const CpuFamily *family, unsigned features);
+
+/* The FEATURE_ bits that a name such as "generic+sve+sme" gives. For NULL they are this machine's,
+ * or all that another target may have. False if the name has one that the target lacks. */
+bool tj_cpu_features(const CpuFamily *family, const char *name, unsigned *features);
+
+enum { MAX_FEATURES_TEXT = 80 };
+
+/* The opposite: writes "+sve+sme", in at most MAX_FEATURES_TEXT bytes. */
+void tj_spell_features(const CpuFamily *family, char *text, unsigned features);
+/* Those of `features` that this machine lacks. */
+unsigned tj_missing_features(const CpuFamily *family, unsigned features);
+
+#endif

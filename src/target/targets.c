@@ -1,0 +1,43 @@
+/* Searches the list of targets. */
+#include "target/targets.h"
+
+#include <string.h>
+
+#define ADDRESS(name) &tj_##name##_target,
+const Target *const tj_targets[] = {TJ_TARGETS(ADDRESS, ) NULL};
+
+const Target *tj_target_named(const char *name)
+{
+    const Target *const *target = tj_targets;
+    while (*target && strcmp((*target)->name, name) != 0)
+        target++;
+    return *target;
+}
+
+const Target *tj_target_with_feature(unsigned features)
+{
+    const Target *const *target = tj_targets;
+    while (*target && !((*target)->cpus->all_features & features & -features))
+        target++;
+    return *target;
+}
+
+const Cpu *tj_nth_cpu(unsigned number)
+{
+    for (const Target *const *target = tj_targets; *target; target++) {
+        const CpuFamily *family = (*target)->cpus;
+        if (number < family->num_levels)
+            return &family->levels[number];
+        number -= family->num_levels;
+    }
+    return NULL;
+}
+
+const Cpu *tj_cpu_of_pack(const Pack *pack)
+{
+    const Cpu *cpu;
+    for (unsigned i = 0; (cpu = tj_nth_cpu(i)); i++)
+        if (cpu->pack_level == pack->level)
+            break;
+    return cpu;
+}

@@ -1,0 +1,120 @@
+/* What the generator must be told about x86-64. */
+#include "target/gen/arch.h"
+
+#include "target/x86_64/holes.h"
+
+#include <capstone/capstone.h>
+#include <ctype.h>
+#include <elf.h>
+#include <llvm-c/Target.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BIT(n) (UINT64_C(1) << (n))
+#define V(n) (FIRST_VECTOR_REGISTER + (n))
+
+static bool is_numbered(const char *name, const char *prefix, unsigned *number)
+{
+    size_t length = strlen(prefix);
+    if (strncmp(name, prefix, length) != 0 || !isdigit((unsigned char)name[length]))
+        return false;
+    *number = (unsigned)strtoul(name + length, NULL, 10);
+    return true;
+}
+
+/* Never operands, but a proof must notice if one appears. */
+enum { SEGMENT_FS = NUM_WIDE_REGISTERS, SEGMENT_GS };
+
+static const char names[8][5][4] = {
+    {"rax", "eax", "ax", "al", "ah"}, {"rcx", "ecx", "cx", "cl", "ch"},
+    {"rdx", "edx", "dx", "dl", "dh"}, {"rbx", "ebx", "bx", "bl", "bh"},
+    {"rsp", "esp", "sp", "spl", "-"}, {"rbp", "ebp", "bp", "bpl", "-"},
+    {"rsi", "esi", "si", "sil", "-"}, {"rdi", "edi", "di", "dil", "-"},
+};
+
+static Register register_named(const char *name)
+{
+    unsigned number;
+    if (is_numbered(name, "r", &number))
+        return number < 16 ? (Register)number : UNSUPPORTED_REGISTER;
+    if (is_numbered(name, "xmm", &number))
+        return number < 16 ? (Register)V(number) : UNSUPPORTED_REGISTER;
+    /* Code that uses a whole ymm register must end in vzeroupper, as a kernel does. */
+    if (is_numbered(name, "ymm", &number) || is_numbered(name, "zmm", &number))
+        return UNSUPPORTED_REGISTER;
+    if (strcmp(name, "fs") == 0 || strcmp(name, "gs") == 0)
+        return name[0] == 'f' ? SEGMENT_FS : SEGMENT_GS;
+    for (Register reg = 0; reg < 8; reg++)
+        for (unsigned view = 0; view < 5; view++)
+            if (strcmp(name, names[reg][view]) == 0)
+                return reg;
+    return NO_REGISTER;
+}
+
+/* LLVM narrows the register to suit the operand's type. */
+static RegisterName register_name(Register reg, Type type)
+{
+    (void)type;
+    RegisterName name;
+    if (reg < 8)
+        (void)snprintf(name.text, sizeof name.text, "%s", names[reg][0]);
+    else
+        (void)snprintf(name.text, sizeof name.text, reg < FIRST_VECTOR_REGISTER ? "r%u" : "xmm%u",
+                       reg & 31U);
+    return name;
+}
+
+static uint32_t plain_relocation(uint32_t type)
+{
+    switch (type) {
+    case R_X86_64_PLT32: return R_X86_64_PC32;
+    case R_X86_64_GOTPCRELX:
+    case R_X86_64_REX_GOTPCRELX: return R_X86_64_GOTPCREL;
+    default: return type;
+    }
+}
+
+static void initialize_llvm(void)
+{
+    TJ_INITIALIZE_LLVM(X86);
+}
+
+enum { X86_NUMBERS = BIT(X86_INT8) | BIT(X86_INT16) | BIT(X86_INT32) };
+
+// clang-format off
+/* An immediate's sign is a band of its own: LLVM does `and` of a positive number in 32 bits. */
+static const Band bands[] = {
+    {HOLE_IMMEDIATE, 0, false, X86_NUMBERS, 0, 127, {SMALL_SAMPLES}},
+    {HOLE_IMMEDIATE, 0, false, X86_NUMBERS, -128, -1, {-107, -86, -59}},
+    {HOLE_IMMEDIATE, 0, false, X86_NUMBERS, 0, INT32_MAX,
+     {0x6dcba986, 0x12345679, 0x35a5b, 0x6dca, 0x1235, 0x35b}},
+    {HOLE_IMMEDIATE, 0, false, X86_NUMBERS, INT32_MIN, -1,
+     {-0x6dcba986, -0x12345679, -0x35a5b, -0x6dca, -0x1235, -0x35b}},
+    {HOLE_DISPLACEMENT, 0, false, X86_NUMBERS, -128, 127, {0x68, -0x4b, 0x17}},
+    {HOLE_DISPLACEMENT, 0, false, X86_NUMBERS, INT32_MIN, INT32_MAX,
+     {0x5a3c1e68, -0x4b2d0f17, 0x1a5}},
+};
+
+/* r8 to r15 and xmm8 to xmm15 force a REX or long VEX prefix. As a base, r12 forces a SIB byte
+ * and r13 a displacement. The features spare LLVM's special cases for one number or register. */
+const Arch tj_x86_64_arch = {
+    .target = &tj_x86_64_target,
+    .initialize_llvm = initialize_llvm,
+    .triple = "x86_64-unknown-linux-gnu",
+    .features = "-slow-3ops-lea,+slow-incdec,-idivq-to-divl",
+    .capstone_arch = CS_ARCH_X86, .capstone_mode = CS_MODE_64,
+    .plain_relocation = plain_relocation,
+    .instruction_align = 1,
+    .stack_pointer = 4, .frame_pointer = 5,
+    .reserved = BIT(4) | BIT(5) | BIT(11) | BIT(V(15)),
+    .pins = {{8, 9, 10, 14, 15, 13, 12, 11},
+             {V(8), V(9), V(10), V(11), V(12), V(13), V(14), V(15)}},
+    .num_pins = {8, 8},
+    .kept = 0xef | UINT64_C(0xff) << V(0),
+    .base_pin = 12, .slow_base_pin = 13,
+    .jump = "jmp", .far_skip_bytes = 128,
+    .bands = bands, .num_bands = sizeof bands / sizeof *bands,
+    .register_named = register_named, .register_name = register_name,
+};
+// clang-format on

@@ -1,0 +1,50 @@
+/* An x86-64 machine that this code runs on. target/host.h says what each name is for. */
+#ifndef TJ_TARGET_X86_64_HOST_H
+#define TJ_TARGET_X86_64_HOST_H
+
+#include <stdint.h>
+#include <string.h>
+#include <ucontext.h>
+
+typedef __float128 Quad;
+
+/* For f80, for f16 where there are no instructions, and for asking which CPU this is. */
+// clang-format off
+#define HOST_HELPERS(X)                                                                            \
+    X(__extendhfsf2) X(__extendhfdf2) X(__extendhfxf2) X(__extendxftf2)                            \
+    X(__truncsfhf2) X(__truncdfhf2) X(__truncxfhf2) X(__trunctfxf2)                                \
+    X(__fixxfti) X(__fixunsxfti) X(__floattixf) X(__floatuntixf)                                   \
+    X(__powixf2) X(__mulxc3) X(__divxc3)                                                           \
+    X(__cpu_model) X(__cpu_features2) X(__cpu_indicator_init)
+// clang-format on
+
+enum { HOST_CALL_BYTES = 5 };
+
+static inline uintptr_t tj_host_stack_pointer(const ucontext_t *context)
+{
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
+}
+
+static inline uintptr_t tj_host_program_counter(const ucontext_t *context)
+{
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+}
+
+static inline uintptr_t tj_host_return_address(const ucontext_t *context)
+{
+    return *(const uintptr_t *)tj_host_stack_pointer(context);
+}
+
+static inline uintptr_t tj_host_callee(uintptr_t call)
+{
+    int32_t distance;
+    memcpy(&distance, (const void *)(call + 1), sizeof distance);
+    return *(const uint8_t *)call == 0xe8 ? call + HOST_CALL_BYTES + (uintptr_t)distance : 0;
+}
+
+/* Instruction fetches are coherent with stores. */
+static inline void tj_host_synchronize_cores(void)
+{
+}
+
+#endif

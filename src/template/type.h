@@ -1,0 +1,62 @@
+/* The machine types of templates' operands, and so of the IR's values. Templates store these
+ * numbers. */
+#ifndef TJ_TEMPLATE_TYPE_H
+#define TJ_TEMPLATE_TYPE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A register's bits above its value's type are unspecified, so a truncation costs nothing.
+ * Pointers and `index` are I64. f16 and bf16 travel as I16; f80, f128 and vectors as V128. */
+typedef enum Type {
+    TY_VOID,
+    TY_I1,
+    TY_I8,
+    TY_I16,
+    TY_I32,
+    TY_I64,
+    TY_F32,
+    TY_F64,
+    TY_V128,
+    /* One register of a scalable vector, and one of a scalable mask. Only constants, parameters,
+     * templates and calls have them. Their sizes are the largest that a CPU may choose. */
+    TY_SCALABLE,
+    TY_MASK,
+    NUM_TYPES
+} Type;
+
+static inline bool tj_type_is_int(Type type)
+{
+    return type >= TY_I1 && type <= TY_I64;
+}
+
+static inline bool tj_type_is_scalable(Type type)
+{
+    return type >= TY_SCALABLE;
+}
+
+static inline unsigned tj_type_bits(Type type)
+{
+    static const uint16_t bits[NUM_TYPES] = {0, 1, 8, 16, 32, 64, 32, 64, 128, 2048, 256};
+    return bits[type];
+}
+
+static inline unsigned tj_type_bytes(Type type)
+{
+    return (tj_type_bits(type) + 7) / 8;
+}
+
+static inline int64_t tj_sign_extend(Type type, int64_t bits)
+{
+    unsigned unused = 64 - tj_type_bits(type);
+    return (int64_t)((uint64_t)bits << unused) >> unused;
+}
+
+static inline uint64_t tj_zero_extend(Type type, int64_t bits)
+{
+    return (uint64_t)bits & UINT64_MAX >> (64 - tj_type_bits(type));
+}
+
+const char *tj_type_name(Type type);
+
+#endif
