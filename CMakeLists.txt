@@ -39,8 +39,8 @@ if(TJIT_HOST_BUILD)
 else()
   include_directories(${PROJECT_BINARY_DIR}/generated)
   file(GLOB_RECURSE version_sources CONFIGURE_DEPENDS src/gen/*.[ch] src/gen/*.cpp src/store/*.h
-       src/template/*.h src/target/*/holes.[ch] src/target/*/cpus.c src/target/gen/*.[ch]
-       src/target/*/gen/*.c)
+       src/template/*.h src/target/*/holes.[ch] src/target/cpu.h src/target/*/cpus.c
+       src/target/gen/*.[ch] src/target/*/gen/*.c)
   add_custom_command(OUTPUT ${version_header} VERBATIM
     COMMAND ${CMAKE_COMMAND} -DOUTPUT=${version_header} "-DSOURCES=${version_sources}"
             -P ${PROJECT_SOURCE_DIR}/cmake/generator-version.cmake

@@ -8,7 +8,7 @@ endif()
 
 # Everything that can change a template's bytes.
 file(GLOB inputs ${src}/gen/*.[ch] ${src}/gen/*.cpp ${src}/target/gen/*.[ch] ${src}/target/*/gen/*.c
-     ${src}/target/*/holes.[ch] ${src}/target/*/cpus.c ${src}/template/*.h)
+     ${src}/target/*/holes.[ch] ${src}/target/*/cpus.c ${src}/target/cpu.h ${src}/template/*.h)
 list(FILTER inputs EXCLUDE REGEX "/(main|library|listing|show)\\.[ch]$")
 file(REAL_PATH ${LLVM} llvm)
 file(TIMESTAMP ${llvm} digest UTC)

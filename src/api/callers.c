@@ -41,7 +41,7 @@ CallLayout tj_call_layout_of(TypeRef function, uint8_t *parts)
             return (CallLayout){0};
         for (uint32_t k = 0; k < type->num_parts; k++)
             *parts++ = (type->parts[k].type == TY_I1 ? TY_I8 : type->parts[k].type) |
-                       (k && type->kind == TYPE_COMPLEX ? PART_IMAGINARY : 0);
+                       (k && type->kind == TYPE_COMPLEX ? CALL_IMAGINARY : 0);
         *(i < function->num_inputs ? &call_layout.num_params : &call_layout.num_results) +=
             type->num_parts;
     }
@@ -71,7 +71,7 @@ static void store_results(Builder *builder, const CallLayout *call_layout, Value
 {
     uint64_t offset = 0;
     for (uint32_t i = 0; i < call_layout->num_results; i++) {
-        Type type = call_layout->parts[call_layout->num_params + i] & ~PART_IMAGINARY;
+        Type type = call_layout->parts[call_layout->num_params + i] & ~CALL_IMAGINARY;
         offset = tj_align_up(offset, tj_type_bytes(type));
         tj_build_store(builder, convert(builder, first + i, type), address, (int64_t)offset, 0);
         offset += tj_type_bytes(type);
@@ -90,8 +90,8 @@ static void build_call(Builder *builder, Value pointers, Value callee, Signature
     uint32_t num_hidden = signature->num_params - call_layout->num_params;
     uint32_t next = 0;
     for (uint32_t i = 0; i < call_layout->num_params; i++) {
-        bool is_imaginary = call_layout->parts[i] & PART_IMAGINARY;
-        Type type = call_layout->parts[i] & ~PART_IMAGINARY;
+        bool is_imaginary = call_layout->parts[i] & CALL_IMAGINARY;
+        Type type = call_layout->parts[i] & ~CALL_IMAGINARY;
         next += !is_imaginary;
         Value value = tj_build_load(builder, type, load_pointer(builder, pointers, next - 1),
                                     is_imaginary ? tj_type_bytes(type) : 0, 0);

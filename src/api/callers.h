@@ -4,11 +4,11 @@
 
 #include "read/read.h"
 
-enum { PART_IMAGINARY = 128 }; /* it lies after the part before, at the same address */
+enum { CALL_IMAGINARY = 128 }; /* it lies after the part before, at the same address */
 
 /* How each machine value of a function's type lies in memory. */
 typedef struct CallLayout {
-    const uint8_t *parts; /* a Type each, with PART_IMAGINARY; NULL if there can be no caller */
+    const uint8_t *parts; /* a Type each, with CALL_IMAGINARY; NULL if there can be no caller */
     uint32_t num_params, num_results;
 } CallLayout;
 

@@ -7,6 +7,8 @@
 
 typedef enum RegisterClass { CLASS_GENERAL, CLASS_VECTOR, CLASS_MASK, NUM_CLASSES } RegisterClass;
 
+enum { MAX_TILE_ROWS = 6, MAX_TILE_VECTORS = 4 };
+
 typedef struct Cpu {
     const char *target, *name; /* the name is LLVM's */
     const char *library;       /* the name of its built-in one, and the generator's for the level */

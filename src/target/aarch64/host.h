@@ -38,8 +38,8 @@ static inline uintptr_t tj_host_callee(uintptr_t call)
     return word >> 26 == 0x25 ? call + (uintptr_t)((int32_t)(word << 6) >> 4) : 0; /* bl */
 }
 
-/* The caches are cleaned for every core, but another one may already have fetched what
- * lay next to the code that it is running. It must pass a context synchronization event too. */
+/* The caches are cleaned for every core, but another one may already have fetched what lay next to
+ * the code that it is running. It must pass a context synchronization event too. */
 static inline void tj_host_synchronize_cores(void)
 {
     if (!__libc_single_threaded &&

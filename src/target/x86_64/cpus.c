@@ -7,8 +7,8 @@
 #include <sys/platform/x86.h>
 #endif
 
-/* The C library has read the features already, and counts AVX
- * only if the kernel saves its state; CPUID would cost tens of microseconds under a hypervisor. */
+/* The C library has read the features already, and counts AVX only if Linux saves its state. CPUID
+ * would cost tens of microseconds under a hypervisor. */
 static bool runs_v3(void)
 {
 #ifdef __x86_64__

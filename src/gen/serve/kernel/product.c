@@ -15,9 +15,7 @@
 enum {
     BLOCK_DEPTH = 256,
     BLOCK_ROWS = 240, /* a multiple of every tile's */
-    MAX_TILE_ROWS = 6,
-    MAX_TILE_VECTORS = 4,
-    MAX_INPUTS = 4, /* each may take 16 KB of stack */
+    MAX_INPUTS = 4,   /* each may take 16 KB of stack */
     OFFSET_BYTES = 8,
 };
 
