@@ -1,5 +1,5 @@
-# Sets tjit_targets from src/target/list.h, and for each of them tjit_TARGET_levels: the names of its
-# CPU levels' libraries, from its cpus.c.
+# Sets tjit_targets from src/target/list.h, and for each of them tjit_TARGET_levels: the names of
+# its CPU levels' libraries, from its cpus.c.
 function(read_names file pattern result)
   set(path ${PROJECT_SOURCE_DIR}/src/target/${file})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})

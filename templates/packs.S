@@ -1,5 +1,5 @@
-/* Embeds the built-in libraries that PACK_NAMES lists, which the build leaves in PACK_DIR, and makes
- * the table of them that src/store/builtin.c reads. */
+/* Embeds the built-in libraries that PACK_NAMES lists, which the build leaves in PACK_DIR, and
+ * makes the table of them that src/store/builtin.c reads. */
 
 .macro embed folder, name
     .pushsection .rodata
