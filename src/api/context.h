@@ -5,6 +5,8 @@
 #include "debug/announce.h"
 #include "exec/link.h"
 #include "front/read.h"
+#include "stitch/stitch.h"
+#include "target/targets.h"
 
 struct tjit_context {
     Diag diag;
@@ -34,8 +36,6 @@ typedef struct Source {
     const char *text;
     size_t length;
 } Source;
-
-const Target *tj_host_target(void);
 
 /* Every public call that can fail lies between these. `source` may be NULL. */
 void tj_context_begin_call(tjit_context *context);

@@ -52,7 +52,7 @@ static bool read_rewritten(const Attempt *a, const Answer *answer)
     _Static_assert((int)ANSWER_PADDING >= (int)TEXT_PADDING, "the reader looks this far ahead");
     tj_arena_reset(a->scratch);
     *a->result = (ReadResult){0};
-    if (tj_module_init(module, module->arena, module->target, module->store) &&
+    if (tj_module_reset(module) &&
         tj_read(module, a->scratch, &options, a->result)) {
         restore_offsets(module, answer);
         return true;

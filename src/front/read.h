@@ -4,7 +4,7 @@
 
 #include "mlir/symbol.h"
 
-/* `module` is fresh from tj_module_init. The result and its types live in the module's arena, and
+/* `module` is fresh from tj_store_new_module. The result and its types live in the module's arena, and
  * nothing refers to `scratch` afterwards. An error is in the module's Diag. */
 bool tj_read(Module *module, Arena *scratch, const ReadOptions *options, ReadResult *result);
 

@@ -6,6 +6,7 @@
 #include "ir/dominance.h"
 #include "mlir/name_map.h"
 #include "mlir/operation.h"
+#include "store/store.h"
 
 /* An index of the dialects' tables by name, filled in as names are met. It says nothing about any
  * one text, so it may serve one after another. All zero is empty. */

@@ -13,7 +13,7 @@
 static const char *cpu_needed(const Elf *object, const char *level)
 {
     static const char prefix[] = "tjit.needs";
-    Symbols symbols = symbols_of(object, ".symtab");
+    ElfSymbols symbols = tj_elf_symbols(object, ".symtab");
     for (size_t i = 0; i < symbols.count; i++) {
         const char *name = symbols.names + symbols.at[i].st_name;
         if (symbols.at[i].st_shndx == SHN_ABS && strncmp(name, prefix, strlen(prefix)) == 0) {
@@ -25,12 +25,12 @@ static const char *cpu_needed(const Elf *object, const char *level)
     return level;
 }
 
-Program describe_program(const Flags *flags, const tjit_context *context, Buffer *object,
-                         const Entry *entry)
+CompiledProgram describe_program(const Flags *flags, const tjit_context *context, Buffer *object,
+                                 const Entry *entry)
 {
-    Program program = {
-        .machine = machine_named(flags->target), .libraries = flags->libraries, .entry = entry};
-    if (!open_elf(&program.object, object->at, object->count))
+    CompiledProgram program = {
+        .target = tj_target_named(flags->target), .libraries = flags->libraries, .entry = entry};
+    if (!tj_elf_open(&program.object, object->at, object->count))
         fail("the program's object file is damaged, which is a bug in mlir-tjit");
     if (!entry)
         add_aliases(&program.object, object);
@@ -73,7 +73,7 @@ static void protect_source(const char *path, const char *source)
         fail("'%s' is the program's source; write to another file", path);
 }
 
-void emit_program(const Program *program, const Flags *flags, const tjit_module *module,
+void emit_program(const CompiledProgram *program, const Flags *flags, const tjit_module *module,
                   const char *source_name)
 {
     const char *header = flags->header;

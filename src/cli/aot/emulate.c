@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 /* Returns a descriptor that QEMU inherits. */
-static int make_executable(const Program *program)
+static int make_executable(const CompiledProgram *program)
 {
     Draft draft;
     start_draft(&draft, NULL, true);
@@ -28,27 +28,27 @@ static int make_executable(const Program *program)
 }
 
 /* Where Debian's cross packages put the C library, unless the user or the system has one. */
-static void find_c_library(const Machine *machine)
+static void find_c_library(const Target *target)
 {
-    char *prefix = format_text("/usr/%s-linux-gnu", machine->name);
-    char *interpreter = format_text("%s%s", prefix, machine->interpreter);
-    if (!getenv("QEMU_LD_PREFIX") && access(machine->interpreter, F_OK) != 0) {
+    char *prefix = format_text("/usr/%s-linux-gnu", target->name);
+    char *interpreter = format_text("%s%s", prefix, target->linking->interpreter);
+    if (!getenv("QEMU_LD_PREFIX") && access(target->linking->interpreter, F_OK) != 0) {
         if (access(interpreter, F_OK) != 0)
             fail("there is no C library for %s in %s; install libc6-%s-cross, or set "
                  "QEMU_LD_PREFIX",
-                 machine->name, prefix, machine->debian_name);
+                 target->name, prefix, target->linking->debian_name);
         setenv("QEMU_LD_PREFIX", prefix, true);
     }
     free(interpreter);
     free(prefix);
 }
 
-static noreturn void start_emulator(const Program *program, int file)
+static noreturn void start_emulator(const CompiledProgram *program, int file)
 {
     const Entry *entry = program->entry;
     const RunOptions *options = entry->options;
     Strings words = {0};
-    append(&words, format_text("qemu-%s", program->machine->name));
+    append(&words, format_text("qemu-%s", program->target->name));
     append(&words, "-0");
     append(&words, entry->program_name);
     append(&words, format_text("/proc/self/fd/%d", file));
@@ -64,7 +64,7 @@ static noreturn void start_emulator(const Program *program, int file)
     _exit(EXIT_FAILURE);
 }
 
-int emulate_program(const Program *program)
+int emulate_program(const CompiledProgram *program)
 {
     const RunOptions *options = program->entry->options;
     if (program->entry->takes_argv && wants_data(options))
@@ -72,7 +72,7 @@ int emulate_program(const Program *program)
              "or --benchmark",
              program->entry->name);
     int file = make_executable(program);
-    find_c_library(program->machine);
+    find_c_library(program->target);
     pid_t child = fork();
     if (!child)
         start_emulator(program, file);

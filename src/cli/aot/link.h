@@ -7,23 +7,24 @@
 #ifndef TJ_CLI_AOT_LINK_H
 #define TJ_CLI_AOT_LINK_H
 
-#include "cli/aot/elf_view.h"
-#include "cli/aot/machine.h"
+#include "cli/aot/buffer.h"
 #include "cli/run/entry.h"
 #include "cli/runner/manifest.h"
+#include "object/elf_view.h"
+#include "target/targets.h"
 
 #include <stdio.h>
 
-typedef struct Program {
-    const Machine *machine;
+typedef struct CompiledProgram {
+    const Target *target;
     const char *cpu;
     Elf object;
     Strings libraries;
     const Entry *entry; /* NULL for a shared library */
-} Program;
+} CompiledProgram;
 
 /* Ends the command at a fault. */
-void link_program(const Program *program, FILE *output);
+void link_program(const CompiledProgram *program, FILE *output);
 
 /* The rest is shared by the files that do so. */
 
@@ -61,9 +62,9 @@ typedef struct Part {
 } Part;
 
 typedef struct Linker {
-    const Program *program;
+    const CompiledProgram *program;
     Elf runner;
-    Symbols symbols; /* the object's */
+    ElfSymbols symbols; /* the object's */
     Part parts[NUM_PARTS];
     Buffer sections; /* the headers of all */
     Manifest manifest;

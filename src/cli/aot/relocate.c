@@ -75,28 +75,30 @@ static Address stub_for(Linker *linker, Route *route, size_t index)
         route->has_stub = true;
         route->stub = put_in_part(linker, PART_STUBS, NULL, STUB_BYTES);
         char *at = stubs->at + stubs->count - STUB_BYTES;
-        check_reach(linker, linker->program->machine->write_stub(at, slot, route->stub), index);
+        check_reach(linker, linker->program->target->linking->write_stub(at, slot, route->stub),
+                    index);
     }
     return route->stub;
 }
 
 static void relocate(Linker *linker, const Part *part, const Elf64_Rela *entry, Route *routes)
 {
-    const Machine *machine = linker->program->machine;
+    const Target *target = linker->program->target;
     size_t index = ELF64_R_SYM(entry->r_info);
     uint32_t type = ELF64_R_TYPE(entry->r_info);
     Address place = part->header.sh_addr + entry->r_offset;
-    if (type == machine->address_relocation) {
+    if (type == target->elf_address_relocation) {
         bind_later(linker, place, index, entry->r_addend);
         return;
     }
     Elf64_Sym symbol = place_symbol(linker, index);
-    Address value = machine->needs_slot(type) ? slot_for(linker, &routes[index], index)
+    Address value = target->linking->needs_slot(type) ? slot_for(linker, &routes[index], index)
                     : is_sought(linker, &linker->symbols.at[index])
                         ? stub_for(linker, &routes[index], index)
                         : symbol.st_value;
     value += (uint64_t)entry->r_addend;
-    check_reach(linker, machine->relocate(part->bytes.at + entry->r_offset, type, value, place),
+    check_reach(linker,
+                target->linking->relocate(part->bytes.at + entry->r_offset, type, value, place),
                 index);
 }
 
@@ -107,11 +109,11 @@ void relocate_object(Linker *linker)
     put_bytes(&routes, NULL, linker->symbols.count * sizeof(Route));
     for (Part *part = linker->parts; part < linker->parts + NUM_PARTS; part++)
         if (part->in_object && part->header.sh_type != SHT_NOBITS)
-            put_bytes(&part->bytes, section_bytes(object, part->in_object),
+            put_bytes(&part->bytes, tj_elf_section_bytes(object, part->in_object),
                       object->sections[part->in_object].sh_size);
     for (unsigned section = 1; section < object->header->e_shnum; section++) {
         const Elf64_Shdr *header = &object->sections[section];
-        const Elf64_Rela *entries = section_bytes(object, section);
+        const Elf64_Rela *entries = tj_elf_section_bytes(object, section);
         size_t count = header->sh_type == SHT_RELA ? header->sh_size / sizeof *entries : 0;
         for (size_t i = 0; i < count; i++)
             relocate(linker, part_from(linker, header->sh_info), &entries[i], (Route *)routes.at);

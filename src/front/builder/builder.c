@@ -30,7 +30,7 @@ bool tj_lowering_init(Lowering *lowering, const tjit_context *context, Arena *mo
                    .is_lenient = true,
                    .widens_bools = true};
     tj_have_no_text(l);
-    return tj_module_init(l->module, module_arena, context->target, context->store) &&
+    return tj_store_new_module(context->store, l->module, module_arena) &&
            tj_lowerer_init(l, &lowering->hindsight);
 }
 

@@ -1,0 +1,105 @@
+/* What the generator must be told about a target: how to ask LLVM for it, where to pin
+ * operands, and which numbers to try. Nothing here encodes an instruction. */
+#ifndef TJ_TARGET_GEN_ARCH_H
+#define TJ_TARGET_GEN_ARCH_H
+
+#include "target/targets.h"
+
+/* Beside NO_REGISTER, for flags and the like: one that an inline template cannot describe. */
+enum { UNSUPPORTED_REGISTER = 254 };
+
+/* Unlike the stitcher, the generator gives mask registers numbers of their own: a third class. */
+enum { CLASS_SIZE = 32, FIRST_MASK = 64, NUM_WIDE_REGISTERS = 96 };
+typedef unsigned __int128 WideSet;
+
+/* Numbers that LLVM is expected to treat alike. */
+typedef struct Band {
+    uint8_t source;    /* HOLE_IMMEDIATE or HOLE_DISPLACEMENT */
+    uint8_t type_bits; /* the one width that it is for, or 0 */
+    bool by_trial;     /* whatever its holes accept, rather than a range */
+    uint32_t kinds;    /* the hole kinds that may hold it, by bit */
+    int64_t min, max;
+    /* Unremarkable numbers, largest first, up to a 0. The first few that fit the type are used. */
+    int64_t samples[14];
+} Band;
+
+/* None is a power of two or, among the first three, a product that needs no multiply. */
+#define SMALL_SAMPLES 107, 86, 59, 29, 22, 13, 11, 6, 7, 5
+
+typedef struct RegisterName {
+    char text[8];
+} RegisterName;
+
+typedef struct Arch {
+    const Target *target;
+    void (*initialize_llvm)(void);
+    const char *triple;
+    const char *features;           /* those of every level, as LLVM spells them */
+    const char *streaming_features; /* what is left of those in streaming mode; NULL if no such */
+    int capstone_arch, capstone_mode;
+    /* With these features LLVM spells the instructions that Capstone cannot, or that it misreads.
+     * They are all of `instruction_align` bytes. Both are NULL if Capstone is enough. */
+    const char *spelling_features;
+    bool (*capstone_misreads)(unsigned instruction_id);
+    /* Of relocations that differ only in what a linker may make of them, the one that a hole kind
+     * names. NULL if there are no such. */
+    uint32_t (*plain_relocation)(uint32_t type);
+    unsigned instruction_align;
+    Register stack_pointer, frame_pointer;
+    WideSet reserved; /* the stitcher's own */
+    /* Registers whose encoding has room for any other. Operands are pinned in this order. */
+    Register pins[NUM_CLASSES][MAX_INLINE_OPERANDS];
+    unsigned num_pins[NUM_CLASSES];
+    /* Those that LLVM is kept away from, by being live across the op. */
+    WideSet kept;
+    /* Pins that force the longest form of an address: the usual one, and one that costs more. */
+    Register base_pin, slow_base_pin;
+    const char *jump;        /* the mnemonic */
+    unsigned far_skip_bytes; /* enough to force the longest conditional branch */
+    const Band *bands;
+    unsigned num_bands;
+    /* Takes LLVM's or Capstone's name, in lower case. */
+    Register (*register_named)(const char *name);
+    RegisterName (*register_name)(Register reg, Type type);
+} Arch;
+
+#define TJ_DECLARE_ARCH(name) extern const Arch tj_##name##_arch;
+TJ_TARGETS(TJ_DECLARE_ARCH, )
+
+#define TJ_INITIALIZE_LLVM(Name)                                                                   \
+    LLVMInitialize##Name##TargetInfo(), LLVMInitialize##Name##Target(),                            \
+        LLVMInitialize##Name##TargetMC(), LLVMInitialize##Name##AsmPrinter(),                      \
+        LLVMInitialize##Name##AsmParser(), LLVMInitialize##Name##Disassembler()
+
+/* NULL if no target has that name. */
+const Arch *tj_gen_arch(const char *target);
+
+static inline WideSet tj_gen_register_bit(Register reg)
+{
+    return reg < NUM_WIDE_REGISTERS ? (WideSet)1 << reg : 0;
+}
+
+static inline Register tj_gen_lowest_register(WideSet set)
+{
+    return (Register)((uint64_t)set ? __builtin_ctzll((uint64_t)set)
+                                    : FIRST_MASK + __builtin_ctzll((uint64_t)(set >> FIRST_MASK)));
+}
+
+/* The type of a register that holds no operand. */
+static inline Type tj_gen_register_type(Register reg)
+{
+    return reg < FIRST_VECTOR_REGISTER ? TY_I64 : reg < FIRST_MASK ? TY_V128 : TY_MASK;
+}
+
+static inline unsigned tj_gen_type_class(Type type)
+{
+    return !tj_type_is_int(type) + (type == TY_MASK);
+}
+
+/* The part of `set` in one class, by number within it. */
+static inline uint32_t tj_gen_class_mask(WideSet set, unsigned class)
+{
+    return (uint32_t)(set >> (class * CLASS_SIZE));
+}
+
+#endif
