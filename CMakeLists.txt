@@ -110,7 +110,7 @@ if(NOT TJIT_HOST_BUILD)
 endif()
 
 if(TJIT_FUZZERS)
-  add_subdirectory(tests/libfuzzer)
+  add_subdirectory(tests/fuzz/libfuzzer)
 endif()
 
 # Each tests/unit/NAME.c is a program that exits with 0 when it passes.

@@ -43,7 +43,7 @@ fuzzers: quick build/fuzz/build.ninja
 fuzz: fuzzers
 	@for name in $(FUZZERS); do scripts/fuzz $$name -max_total_time=$(FUZZ_SECONDS) || exit; done
 
-COMPARE := tests/fuzz/compare-with-llvm --corpus build/fuzz/corpus --jobs $(JOBS)
+COMPARE := tests/fuzz/random/compare-with-llvm --corpus build/fuzz/corpus --jobs $(JOBS)
 
 fuzz-programs: aarch64
 	@scripts/setup test
@@ -54,7 +54,7 @@ fuzz-programs: aarch64
 	$(COMPARE) focused --target aarch64 --count 1000
 	$(COMPARE) csmith --target aarch64 --count 200
 	$(COMPARE) signatures --count 1000
-	tests/fuzz/plant-faults
+	tests/fuzz/random/plant-faults
 
 run: all
 	build/bin/mlir-tjit $(EXAMPLE) --stats

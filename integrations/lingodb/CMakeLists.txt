@@ -14,7 +14,7 @@ configure_file(tjit-lingodb.cmake.in ${folder}/tjit-lingodb.cmake @ONLY)
 # What the tests run in place of LingoDB.
 enable_language(CXX)
 add_executable(lingodb-host EXCLUDE_FROM_ALL compiler.c util.c
-               ${PROJECT_SOURCE_DIR}/tests/lingodb/Inputs/host.c)
+               ${PROJECT_SOURCE_DIR}/tests/integrations/lingodb/Inputs/host.c)
 set_target_properties(lingodb-host PROPERTIES LINKER_LANGUAGE CXX RUNTIME_OUTPUT_DIRECTORY ${folder})
 target_include_directories(lingodb-host PRIVATE ..)
 target_include_directories(lingodb-host SYSTEM PRIVATE ${TJIT_LLVM_PREFIX}/include)

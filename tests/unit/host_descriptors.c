@@ -1,5 +1,6 @@
 /* The library takes none of the host's standard descriptors, and never writes to or closes one
- * that has become the host's. tests/builder/host-descriptors.c does the same with a generator. */
+ * that has become the host's. tests/interfaces/builder/host-descriptors.c does the same with a
+ * generator. */
 #include "descriptors.h"
 
 static void compile_and_run(int64_t number)
