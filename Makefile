@@ -14,7 +14,7 @@ NINJA := ninja -j$(JOBS)
 FROM_HOST := -DTJIT_HOST_BUILD='$(CURDIR)/build'
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: all quick aarch64 debug run test lint install package check-release clean
+.PHONY: all quick aarch64 debug run check test lint install package check-release clean
 .PHONY: benchmark peer prepare-x86 prepare-aarch64 benchmark-x86 benchmark-aarch64 spec
 .PHONY: benchmark-kernels benchmark-builder benchmark-spec viz container container-benchmark
 .PHONY: postgres postgres-install postgres-demo postgres-regress benchmark-db
@@ -58,6 +58,16 @@ fuzz-programs: aarch64
 
 run: all
 	build/bin/mlir-tjit $(EXAMPLE) --stats
+
+# A guided build stays as it is: the check then has a folder of its own, and shares the templates.
+STORED_GUIDED := $(shell sed -n 's/^TJIT_PROFILE_GUIDED:BOOL=//p' build/CMakeCache.txt 2>/dev/null)
+CHECK_BUILD := $(if $(filter 0,$(or $(GUIDED),$(STORED_GUIDED))),build,build/check)
+
+check: $(CHECK_BUILD)/build.ninja
+	@scripts/setup check
+	@TJIT_BUILD_CACHE='$(or $(TJIT_BUILD_CACHE),$(CURDIR)/build/templates/cache)' \
+		$(NINJA) -C $(CHECK_BUILD) all unit-tests
+	@scripts/run-tests --quick --build $(CHECK_BUILD) --jobs $(JOBS) $(SUITES)
 
 test: all aarch64 peer postgres fuzzers
 	@scripts/setup test
@@ -169,6 +179,10 @@ clean:
 build/build.ninja:
 	@scripts/setup build
 	@$(CONFIGURE) -B build -DTJIT_PROFILE_GUIDED=$(or $(GUIDED),1)
+
+build/check/build.ninja:
+	@scripts/setup build
+	@$(CONFIGURE) -B $(@D) -DTJIT_PROFILE_GUIDED=0
 
 build/aarch64/build.ninja:
 	@scripts/setup cross

@@ -18,6 +18,8 @@ target = params.get("target", platform.machine())
 level = params.get("level", "1")
 native = target == platform.machine()
 build = Path(params.get("build", root / "build" / ("" if native else target))).resolve()
+# Cross and debug builds borrow the generator and the templates.
+host_build = build if (build / "bin/mlir-tjit-gen").exists() else root / "build"
 output = build / "tests" / f"O{level}"
 llvm = subprocess.check_output(["llvm-config-22", "--prefix"], text=True).strip()
 emulator = "" if native else f"qemu-{target}"
@@ -29,8 +31,10 @@ config.excludes = ["Inputs", "bin", "unit"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(output)
 config.available_features |= {target, f"O{level}"} | ({"native"} if native else set())
+if "quick" not in params:
+    config.available_features |= {"slow", "server", "extra-tools"}
 
-path = [tests / "bin", root / "build/bin", root / "scripts", f"{llvm}/bin", os.environ["PATH"]]
+path = [tests / "bin", host_build / "bin", root / "scripts", f"{llvm}/bin", os.environ["PATH"]]
 config.environment.update(
     PATH=os.pathsep.join(map(str, path)),
     TEST_BINARY=str(build / "bin/mlir-tjit"),
@@ -48,6 +52,7 @@ config.substitutions += [
     ("%cc", "gcc" if native else f"{target}-linux-gnu-gcc"),
     ("%run", emulator),
     ("%build", str(build)),
+    ("%host-build", str(host_build)),
     ("%root", str(root)),
     ("%llvm", llvm),
 ]

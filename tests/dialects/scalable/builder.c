@@ -1,6 +1,6 @@
 // The builder takes ops on scalable vectors where the CPU has them, and else names the feature.
 // RUN: %cc -I%root/include %s %build/lib/libtjit.a -lm -o %t
-// DEFINE: %{run} = env TJIT_GENERATOR=%root/build/bin/mlir-tjit-gen qemu-aarch64 -cpu
+// DEFINE: %{run} = env TJIT_GENERATOR=%host-build/bin/mlir-tjit-gen qemu-aarch64 -cpu
 // RUN: %{run} max,sve-default-vector-length=32 %t | FileCheck %s
 // RUN: %{run} cortex-a57 %t | FileCheck %s --check-prefix=ABSENT
 // REQUIRES: qemu, O1

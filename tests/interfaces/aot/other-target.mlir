@@ -1,4 +1,5 @@
 // Either host makes and runs the other target's programs.
+// REQUIRES: extra-tools
 // RUN: mlir-tjit %s --target=%if x86_64 %{aarch64%} %else %{x86_64%} -o %t && llvm-readelf -h %t | FileCheck %s --check-prefix=ELF-%target
 // ELF-x86_64: Machine: AArch64
 // ELF-aarch64: Machine: Advanced Micro Devices X86-64

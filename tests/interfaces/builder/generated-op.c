@@ -1,7 +1,7 @@
 // An op that is not built in is generated once, and one that MLIR refuses gets MLIR's message.
 // RUN: %cc -I%root/include %s %build/lib/libtjit.a -lm -o %t
 // RUN: rm -rf %t.store
-// RUN: env TJIT_STORE=%t.store TJIT_GENERATOR=%root/build/bin/mlir-tjit-gen %run %t | FileCheck %s
+// RUN: env TJIT_STORE=%t.store TJIT_GENERATOR=%host-build/bin/mlir-tjit-gen %run %t | FileCheck %s
 // REQUIRES: O1
 
 // CHECK: 4 424, misses: 1

@@ -1,8 +1,8 @@
 // A builder keeps the generator's socket and the store's folder from one call to the next.
 // Meanwhile the host may close them, reuse their numbers, or fork.
 // RUN: %cc -D_GNU_SOURCE -I%root/include %s %build/lib/libtjit.a -lm -o %t
-// RUN: env TJIT_STORE=%t.store TJIT_GENERATOR=%root/build/bin/mlir-tjit-gen %run %t
-// RUN: env TJIT_STORE=%t.store TJIT_GENERATOR=%root/build/bin/mlir-tjit-gen \
+// RUN: env TJIT_STORE=%t.store TJIT_GENERATOR=%host-build/bin/mlir-tjit-gen %run %t
+// RUN: env TJIT_STORE=%t.store TJIT_GENERATOR=%host-build/bin/mlir-tjit-gen \
 // RUN:   TJIT_GENERATOR_VERBOSE=1 %run %t
 // REQUIRES: O1
 #include "../../unit/descriptors.h"

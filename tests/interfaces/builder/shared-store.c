@@ -1,7 +1,7 @@
 // Threads with contexts of their own miss the same op at once, and fill one store between them.
 // RUN: %cc -I%root/include %s %build/lib/libtjit.a -lm -o %t
 // RUN: rm -rf %t.store
-// RUN: env TJIT_STORE=%t.store TJIT_GENERATOR=%root/build/bin/mlir-tjit-gen %run %t
+// RUN: env TJIT_STORE=%t.store TJIT_GENERATOR=%host-build/bin/mlir-tjit-gen %run %t
 // REQUIRES: O1
 #include "../../unit/expect.h"
 #include "tjit.h"
