@@ -14,7 +14,7 @@ NINJA := ninja -j$(JOBS)
 FROM_HOST := -DTJIT_HOST_BUILD='$(CURDIR)/build'
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: all quick aarch64 debug run test lint install package check-release clean
+.PHONY: all quick aarch64 debug run check test lint install package check-release clean
 .PHONY: benchmark peer prepare-x86 prepare-aarch64 benchmark-x86 benchmark-aarch64 spec
 .PHONY: benchmark-kernels benchmark-builder benchmark-spec viz container container-benchmark
 .PHONY: postgres postgres-install postgres-demo postgres-regress benchmark-db
@@ -43,7 +43,7 @@ fuzzers: quick build/fuzz/build.ninja
 fuzz: fuzzers
 	@for name in $(FUZZERS); do scripts/fuzz $$name -max_total_time=$(FUZZ_SECONDS) || exit; done
 
-COMPARE := tests/fuzz/compare-with-llvm --corpus build/fuzz/corpus --jobs $(JOBS)
+COMPARE := tests/fuzz/random/compare-with-llvm --corpus build/fuzz/corpus --jobs $(JOBS)
 
 fuzz-programs: aarch64
 	@scripts/setup test
@@ -54,10 +54,20 @@ fuzz-programs: aarch64
 	$(COMPARE) focused --target aarch64 --count 1000
 	$(COMPARE) csmith --target aarch64 --count 200
 	$(COMPARE) signatures --count 1000
-	tests/fuzz/plant-faults
+	tests/fuzz/random/plant-faults
 
 run: all
 	build/bin/mlir-tjit $(EXAMPLE) --stats
+
+# A guided build stays as it is: the check then has a folder of its own, and shares the templates.
+STORED_GUIDED := $(shell sed -n 's/^TJIT_PROFILE_GUIDED:BOOL=//p' build/CMakeCache.txt 2>/dev/null)
+CHECK_BUILD := $(if $(filter 0,$(or $(GUIDED),$(STORED_GUIDED))),build,build/check)
+
+check: $(CHECK_BUILD)/build.ninja
+	@scripts/setup check
+	@TJIT_BUILD_CACHE='$(or $(TJIT_BUILD_CACHE),$(CURDIR)/build/templates/cache)' \
+		$(NINJA) -C $(CHECK_BUILD) all unit-tests
+	@scripts/run-tests --quick --build $(CHECK_BUILD) --jobs $(JOBS) $(SUITES)
 
 test: all aarch64 peer postgres fuzzers
 	@scripts/setup test
@@ -169,6 +179,10 @@ clean:
 build/build.ninja:
 	@scripts/setup build
 	@$(CONFIGURE) -B build -DTJIT_PROFILE_GUIDED=$(or $(GUIDED),1)
+
+build/check/build.ninja:
+	@scripts/setup build
+	@$(CONFIGURE) -B $(@D) -DTJIT_PROFILE_GUIDED=0
 
 build/aarch64/build.ninja:
 	@scripts/setup cross
