@@ -322,10 +322,10 @@ TJIT_API const tjit_code_place *tjit_module_locate(const tjit_module *module, co
  * returns that error, so there is no need to check each call. An invalid program is TJIT_ERR_INPUT;
  * a handle or a call that is out of place is TJIT_ERR_ARGUMENT.
  *
- * Handles are never freed or dereferenced. An op or a type lasts as long as its context, a symbol or
- * an attribute until the builder is reset, and a block or a value until its function ends. Strings and arrays
- * are borrowed for the call.
- * Threads: a call on a builder counts as a call on its context. */
+ * Handles are never freed or dereferenced. An op or a type lasts as long as its context, a symbol
+ * or an attribute until the builder is reset, and a block or a value until its function ends.
+ * Strings and arrays are borrowed for the call. Threads: a call on a builder counts as a call on
+ * its context. */
 
 typedef struct tjit_builder tjit_builder;
 typedef const struct tjit_op_handle *tjit_op;
@@ -334,10 +334,10 @@ typedef const struct tjit_block_handle *tjit_block;
 typedef const struct tjit_value_handle *tjit_value;
 typedef const struct tjit_attr_handle *tjit_attr;
 
-/* Any op, by its name in MLIR. Then may come the cases of its enums, in the order that MLIR declares
- * them, and attributes of its generic form: "arith.addi", "arith.cmpi slt", "llvm.load {volatile_}",
- * "llvm.atomicrmw add seq_cst", "llvm.cmpxchg acq_rel monotonic", "llvm.store release".
- * One spelling always gives one handle. */
+/* Any op, by its name in MLIR. Then may come the cases of its enums, in the order that MLIR
+ * declares them, and attributes of its generic form: "arith.addi", "arith.cmpi slt", "llvm.load
+ * {volatile_}", "llvm.atomicrmw add seq_cst", "llvm.cmpxchg acq_rel monotonic", "llvm.store
+ * release". One spelling always gives one handle. */
 TJIT_API tjit_status tjit_context_op(tjit_context *context, const char *spelling, tjit_op *out);
 /* Whether it needs no template from the store. */
 TJIT_API int tjit_op_is_built_in(tjit_op op);
@@ -369,8 +369,9 @@ TJIT_API tjit_type tjit_build_struct_type(tjit_builder *builder, const tjit_type
                                           size_t count);
 TJIT_API tjit_type tjit_build_tuple_type(tjit_builder *builder, const tjit_type *members,
                                          size_t count);
-TJIT_API tjit_type tjit_build_function_type(tjit_builder *builder, const tjit_type *params, size_t num_params,
-                                            const tjit_type *results, size_t num_results);
+TJIT_API tjit_type tjit_build_function_type(tjit_builder *builder, const tjit_type *params,
+                                            size_t num_params, const tjit_type *results,
+                                            size_t num_results);
 /* As tjit_context_type(). */
 TJIT_API tjit_type tjit_build_type(tjit_builder *builder, const char *spelling);
 /* In bytes, on the context's target; 0 after an error. A size includes the padding at the end. */
@@ -404,7 +405,8 @@ TJIT_API tjit_symbol tjit_build_external(tjit_builder *builder, const char *name
 
 /* Where what is built from now on comes from, in the host's own source. It shows in errors, in
  * tjit_module_locate(), in profiles and in GDB. A `file` of NULL is nowhere. */
-TJIT_API void tjit_build_location(tjit_builder *builder, const char *file, uint32_t line, uint32_t column);
+TJIT_API void tjit_build_location(tjit_builder *builder, const char *file, uint32_t line,
+                                  uint32_t column);
 
 /* Ends the function before, and enters the entry block of this one, whose arguments are its
  * parameters. */
@@ -508,13 +510,16 @@ TJIT_API tjit_attr tjit_build_int_attr(tjit_builder *builder, tjit_type type, in
 TJIT_API tjit_attr tjit_build_string_attr(tjit_builder *builder, const char *string, size_t length);
 TJIT_API tjit_attr tjit_build_symbol_attr(tjit_builder *builder, const char *name, size_t length);
 TJIT_API tjit_attr tjit_build_type_attr(tjit_builder *builder, tjit_type type);
-TJIT_API tjit_attr tjit_build_list_attr(tjit_builder *builder, const tjit_attr *items, size_t count);
-TJIT_API tjit_attr tjit_build_dictionary(tjit_builder *builder, const char *const *names, const tjit_attr *values, size_t count);
+TJIT_API tjit_attr tjit_build_list_attr(tjit_builder *builder, const tjit_attr *items,
+                                        size_t count);
+TJIT_API tjit_attr tjit_build_dictionary(tjit_builder *builder, const char *const *names,
+                                         const tjit_attr *values, size_t count);
 
 typedef enum tjit_data_kind {
     TJIT_DATA_NUMBER, /* an integer or a float of `type` */
     TJIT_DATA_ARRAY,  /* `array<type: ...>` */
-    TJIT_DATA_DENSE,  /* `dense<...> : type`, from all its elements or from one; those of i1 are bits */
+    TJIT_DATA_DENSE, /* `dense<...> : type`, from all its elements or from one; those of i1 are bits
+                      */
     TJIT_DATA_RESOURCE /* `dense_resource<...> : type`, from all its elements */
 } tjit_data_kind;
 
@@ -526,7 +531,8 @@ TJIT_API tjit_attr tjit_build_data_attr(tjit_builder *builder, tjit_data_kind ki
  * called more than once, or never. `entry` is the first block, which is already entered; in a
  * module's region it is NULL. Regions nest up to 1,024 deep. */
 typedef struct tjit_region {
-    void (*build)(void *user, tjit_builder *builder, size_t index, tjit_block entry); /* NULL: empty */
+    void (*build)(void *user, tjit_builder *builder, size_t index,
+                  tjit_block entry); /* NULL: empty */
     void *user;
     const tjit_type *argument_types; /* to be checked; NULL takes whatever the op passes */
     size_t num_arguments;
@@ -542,7 +548,8 @@ typedef struct tjit_operation {
     size_t size; /* sizeof(tjit_operation), as the caller compiled it */
     uint64_t flags;
     tjit_op op;
-    tjit_attr attrs; /* from tjit_build_dictionary(), or NULL; one that is used again is not checked again */
+    tjit_attr attrs; /* from tjit_build_dictionary(), or NULL; one that is used again is not checked
+                        again */
     const tjit_value *operands;
     size_t num_operands;
     const tjit_type *result_types;
@@ -554,13 +561,14 @@ typedef struct tjit_operation {
 } tjit_operation;
 
 /* Builds it by the rules that text has, and returns its first result, or NULL if it has none. A
- * function, a global or a module may be built outside any function. A `builtin.module` that is in no
- * other adds its ops to the builder's own. */
+ * function, a global or a module may be built outside any function. A `builtin.module` that is in
+ * no other adds its ops to the builder's own. */
 TJIT_API tjit_value tjit_build_operation(tjit_builder *builder, const tjit_operation *operation);
 /* The same for one op's text, in any syntax and with its regions. It may use `values` by `names`,
  * such as "%x". A name that is given twice in a row is used as `%x#0` and `%x#1`. */
-TJIT_API tjit_value tjit_build_text(tjit_builder *builder, const char *text, const char *const *names,
-                                    const tjit_value *values, size_t count);
+TJIT_API tjit_value tjit_build_text(tjit_builder *builder, const char *text,
+                                    const char *const *names, const tjit_value *values,
+                                    size_t count);
 /* Of the latest of these two calls to return. */
 TJIT_API tjit_value tjit_build_result(tjit_builder *builder, size_t index);
 

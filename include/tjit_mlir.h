@@ -50,8 +50,8 @@ typedef struct tjit_mlir_dialect {
 } tjit_mlir_dialect;
 
 /* Adds a verified module's ops to `builder`, which must be of `context`, and returns the
- * status of tjit_builder_error(). A module that MLIR must rewrite is an error. `dialect` may be NULL.
- * Ownership: `module` and `dialect` are borrowed for the call, and are not changed. */
+ * status of tjit_builder_error(). A module that MLIR must rewrite is an error. `dialect` may be
+ * NULL. Ownership: `module` and `dialect` are borrowed for the call, and are not changed. */
 static inline tjit_status tjit_build_mlir(tjit_context *context, tjit_builder *builder,
                                           MlirModule module, const tjit_mlir_dialect *dialect);
 

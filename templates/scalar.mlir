@@ -1,5 +1,5 @@
 // Scalar ops that have no opcode in the IR: bit counts, 128-bit division, conversions, and float
-// functions that a CPU may have an instruction for. src/read/{integer,wide,float}.c name them.
+// functions that a CPU may have an instruction for. src/lower/{integer,wide,float}.c name them.
 
 // list FLOATS = f32 f64
 

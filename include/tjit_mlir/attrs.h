@@ -1,5 +1,5 @@
-/* Part of tjit_mlir.h: MLIR's attributes as the builder's. Each is converted once a module. Numbers go by
- * their bits, and only what the C API cannot take apart is spelled. */
+/* Part of tjit_mlir.h: MLIR's attributes as the builder's. Each is converted once a module. Numbers
+ * go by their bits, and only what the C API cannot take apart is spelled. */
 #ifndef TJIT_MLIR_ATTRS_H
 #define TJIT_MLIR_ATTRS_H
 
@@ -32,10 +32,12 @@ static inline tjit_attr tj_mlir_number(tj_mlir_walk *w, MlirAttribute attr)
     tjit_type own = tjit_mlir_type(&w->site, type);
     if (!bits)
         return tj_mlir_spelled_attr(w, attr);
-    if (mlirTypeIsAIndex(type) || (bits <= 64 && mlirTypeIsAInteger(type) && mlirIntegerTypeIsSignless(type)))
+    if (mlirTypeIsAIndex(type) ||
+        (bits <= 64 && mlirTypeIsAInteger(type) && mlirIntegerTypeIsSignless(type)))
         return tjit_build_int_attr(w->site.builder, own, mlirIntegerAttrGetValueInt(attr));
     MlirType tensor = mlirRankedTensorTypeGet(0, NULL, type, mlirAttributeGetNull());
-    const void *bytes = mlirDenseElementsAttrGetRawData(mlirDenseElementsAttrSplatGet(tensor, attr));
+    const void *bytes =
+        mlirDenseElementsAttrGetRawData(mlirDenseElementsAttrSplatGet(tensor, attr));
     return tjit_build_data_attr(w->site.builder, TJIT_DATA_NUMBER, own, bytes, (bits + 7) / 8);
 }
 
@@ -43,11 +45,13 @@ static inline tjit_attr tj_mlir_dense(tj_mlir_walk *w, MlirAttribute attr)
 {
     MlirType type = mlirAttributeGetType(attr);
     size_t bits = tj_mlir_bits_of(mlirShapedTypeGetElementType(type));
-    size_t count = mlirDenseElementsAttrIsSplat(attr) ? 1 : (size_t)mlirElementsAttrGetNumElements(attr);
+    size_t count =
+        mlirDenseElementsAttrIsSplat(attr) ? 1 : (size_t)mlirElementsAttrGetNumElements(attr);
     if (!bits)
         return tj_mlir_spelled_attr(w, attr);
     return tjit_build_data_attr(w->site.builder, TJIT_DATA_DENSE, tj_mlir_spelled_type(w, type),
-                                mlirDenseElementsAttrGetRawData(attr), bits == 1 ? (count + 7) / 8 : count * ((bits + 7) / 8));
+                                mlirDenseElementsAttrGetRawData(attr),
+                                bits == 1 ? (count + 7) / 8 : count * ((bits + 7) / 8));
 }
 
 static inline tjit_attr tj_mlir_array(tj_mlir_walk *w, MlirAttribute attr, bool is_long)
@@ -55,10 +59,13 @@ static inline tjit_attr tj_mlir_array(tj_mlir_walk *w, MlirAttribute attr, bool 
     size_t count = (size_t)mlirDenseArrayGetNumElements(attr), size_bytes = is_long ? 8 : 4;
     char *bytes = (char *)tj_mlir_allocate(w, count, size_bytes);
     for (size_t i = 0; bytes && i < count; i++) {
-        int64_t number = is_long ? mlirDenseI64ArrayGetElement(attr, (intptr_t)i) : mlirDenseI32ArrayGetElement(attr, (intptr_t)i);
+        int64_t number = is_long ? mlirDenseI64ArrayGetElement(attr, (intptr_t)i)
+                                 : mlirDenseI32ArrayGetElement(attr, (intptr_t)i);
         memcpy(bytes + i * size_bytes, &number, size_bytes);
     }
-    tjit_attr array = tjit_build_data_attr(w->site.builder, TJIT_DATA_ARRAY, is_long ? TJIT_TYPE_I64 : TJIT_TYPE_I32, bytes, count * size_bytes);
+    tjit_attr array =
+        tjit_build_data_attr(w->site.builder, TJIT_DATA_ARRAY,
+                             is_long ? TJIT_TYPE_I64 : TJIT_TYPE_I32, bytes, count * size_bytes);
     free(bytes);
     return array;
 }
@@ -74,7 +81,8 @@ static inline tjit_attr tj_mlir_resource(tj_mlir_walk *w, MlirAttribute attr)
 {
     MlirContext context = mlirAttributeGetContext(attr);
     tjit_type type = tj_mlir_spelled_type(w, mlirAttributeGetType(attr));
-    MlirOperation holder = mlirModuleGetOperation(mlirModuleCreateEmpty(mlirLocationUnknownGet(context)));
+    MlirOperation holder =
+        mlirModuleGetOperation(mlirModuleCreateEmpty(mlirLocationUnknownGet(context)));
     mlirOperationSetDiscardableAttributeByName(holder, tj_mlir_string("tjit.resource"), attr);
     tj_mlir_start_text(w, tj_mlir_string(""));
     mlirOperationPrint(holder, tj_mlir_append, w);
@@ -88,11 +96,13 @@ static inline tjit_attr tj_mlir_resource(tj_mlir_walk *w, MlirAttribute attr)
     char *bytes = (char *)w->text.at, *end = bytes;
     for (digits += strlen(": \"0x00000000"); *digits != '"'; digits += 2)
         *end++ = (char)(tj_mlir_hex_digit(digits[0]) << 4 | tj_mlir_hex_digit(digits[1]));
-    return tjit_build_data_attr(w->site.builder, TJIT_DATA_RESOURCE, type, bytes, (size_t)(end - bytes));
+    return tjit_build_data_attr(w->site.builder, TJIT_DATA_RESOURCE, type, bytes,
+                                (size_t)(end - bytes));
 }
 
 /* `convert` gives each value. MLIR ends every name with a zero byte. */
-static inline tjit_attr tj_mlir_entries(tj_mlir_walk *w, const MlirNamedAttribute *entries, size_t count,
+static inline tjit_attr tj_mlir_entries(tj_mlir_walk *w, const MlirNamedAttribute *entries,
+                                        size_t count,
                                         tjit_attr (*convert)(tj_mlir_walk *, MlirAttribute))
 {
     const char **names = (const char **)tj_mlir_allocate(w, count, sizeof *names);
@@ -136,12 +146,15 @@ static inline tjit_attr tj_mlir_convert_attr(tj_mlir_walk *w, MlirAttribute attr
         return tj_mlir_number(w, attr);
     if (mlirAttributeIsAString(attr) || mlirAttributeIsAFlatSymbolRef(attr)) {
         bool is_string = mlirAttributeIsAString(attr);
-        MlirStringRef text = is_string ? mlirStringAttrGetValue(attr) : mlirFlatSymbolRefAttrGetValue(attr);
-        return (is_string ? tjit_build_string_attr : tjit_build_symbol_attr)(b, text.data, text.length);
+        MlirStringRef text =
+            is_string ? mlirStringAttrGetValue(attr) : mlirFlatSymbolRefAttrGetValue(attr);
+        return (is_string ? tjit_build_string_attr : tjit_build_symbol_attr)(b, text.data,
+                                                                             text.length);
     }
     if (mlirAttributeIsAType(attr)) {
         MlirType type = mlirTypeAttrGetValue(attr);
-        return tjit_build_type_attr(b, mlirTypeIsAFunction(type) ? tj_mlir_function_type(w, type) : tjit_mlir_type(&w->site, type));
+        return tjit_build_type_attr(b, mlirTypeIsAFunction(type) ? tj_mlir_function_type(w, type)
+                                                                 : tjit_mlir_type(&w->site, type));
     }
     if (mlirAttributeIsADenseI32Array(attr) || mlirAttributeIsADenseI64Array(attr))
         return tj_mlir_array(w, attr, mlirAttributeIsADenseI64Array(attr));
@@ -151,7 +164,8 @@ static inline tjit_attr tj_mlir_convert_attr(tj_mlir_walk *w, MlirAttribute attr
         return tj_mlir_dictionary(w, attr);
     if (mlirAttributeIsADenseElements(attr))
         return tj_mlir_dense(w, attr);
-    return mlirAttributeIsADenseResourceElements(attr) ? tj_mlir_resource(w, attr) : tj_mlir_spelled_attr(w, attr);
+    return mlirAttributeIsADenseResourceElements(attr) ? tj_mlir_resource(w, attr)
+                                                       : tj_mlir_spelled_attr(w, attr);
 }
 
 static inline tjit_attr tj_mlir_attr(tj_mlir_walk *w, MlirAttribute attr)

@@ -1,4 +1,5 @@
-/* Part of tjit_mlir.h: what is known of each op's name, and the dictionary of an op's attributes. */
+/* Part of tjit_mlir.h: what is known of each op's name, and the dictionary of an op's attributes.
+ */
 #ifndef TJIT_MLIR_KINDS_H
 #define TJIT_MLIR_KINDS_H
 
@@ -19,7 +20,8 @@ typedef struct tj_mlir_kind {
 /* MLIR 22 has renumbered the kinds of the first two, and reordered the operands of the third. */
 static inline bool tj_mlir_has_changed(MlirStringRef name)
 {
-    return LLVM_VERSION_MAJOR < 22 && (tj_mlir_is(name, "memref.atomic_rmw") || tj_mlir_is(name, "affine.parallel") ||
+    return LLVM_VERSION_MAJOR < 22 &&
+           (tj_mlir_is(name, "memref.atomic_rmw") || tj_mlir_is(name, "affine.parallel") ||
             tj_mlir_is(name, "llvm.intr.vector.insert"));
 }
 
@@ -28,14 +30,17 @@ static inline void tj_mlir_learn_kind(tj_mlir_walk *w, MlirStringRef name, tj_ml
     memset(kind, 0, offsetof(tj_mlir_kind, names));
     for (size_t i = 0; i < w->dialect.num_recipes && !kind->recipe; i++)
         kind->recipe = tj_mlir_is(name, w->dialect.recipes[i].name) ? &w->dialect.recipes[i] : NULL;
-    if (kind->recipe && !mlirOperationGetNumRegions(w->site.op) && !mlirOperationGetNumSuccessors(w->site.op))
+    if (kind->recipe && !mlirOperationGetNumRegions(w->site.op) &&
+        !mlirOperationGetNumSuccessors(w->site.op))
         return;
     kind->recipe = NULL;
-    tj_mlir_check_look_up(w, tjit_context_op(w->context, tj_mlir_start_text(w, name), &kind->handle));
+    tj_mlir_check_look_up(w,
+                          tjit_context_op(w->context, tj_mlir_start_text(w, name), &kind->handle));
     kind->is_built_in = tjit_op_is_built_in(kind->handle);
     kind->is_function = tj_mlir_is(name, "func.func") || tj_mlir_is(name, "llvm.func");
     kind->needs_text = tj_mlir_has_changed(name);
-    for (const char *own; kind->num_names < TJ_MLIR_MAX_NAMES && (own = tjit_op_attr_name(kind->handle, kind->num_names));)
+    for (const char *own; kind->num_names < TJ_MLIR_MAX_NAMES &&
+                          (own = tjit_op_attr_name(kind->handle, kind->num_names));)
         kind->names[kind->num_names++] = tj_mlir_string(own);
 }
 
@@ -62,7 +67,8 @@ static inline const void *tj_mlir_step(tj_mlir_walk *w, const void *key, const v
 }
 
 /* Asking for each of an op's own attributes by name is many times faster than listing them. */
-static inline const void *tj_mlir_key_of_attrs(tj_mlir_walk *w, MlirOperation op, const tj_mlir_kind *kind)
+static inline const void *tj_mlir_key_of_attrs(tj_mlir_walk *w, MlirOperation op,
+                                               const tj_mlir_kind *kind)
 {
     const void *key = kind->handle;
     for (size_t i = 0; i < kind->num_names; i++) {
@@ -78,11 +84,13 @@ static inline const void *tj_mlir_key_of_attrs(tj_mlir_walk *w, MlirOperation op
     return key;
 }
 
-/* Of an op that is not built in, so they are spelled, as they are in its key. NULL if it has none. */
+/* Of an op that is not built in, so they are spelled, as they are in its key. NULL if it has none.
+ */
 static inline tjit_attr tj_mlir_foreign_attrs(tj_mlir_walk *w, MlirOperation op)
 {
     size_t count = (size_t)mlirOperationGetNumAttributes(op);
-    MlirNamedAttribute *entries = count ? (MlirNamedAttribute *)tj_mlir_allocate(w, count, sizeof *entries) : NULL;
+    MlirNamedAttribute *entries =
+        count ? (MlirNamedAttribute *)tj_mlir_allocate(w, count, sizeof *entries) : NULL;
     if (!entries)
         return NULL;
     const void *key = mlirOperationGetName(op).ptr;
@@ -92,12 +100,14 @@ static inline tjit_attr tj_mlir_foreign_attrs(tj_mlir_walk *w, MlirOperation op)
     }
     tjit_attr attrs = (tjit_attr)tj_mlir_find(&w->known, key, NULL);
     if (!attrs)
-        attrs = (tjit_attr)tj_mlir_keep(w, &w->known, key, NULL, tj_mlir_entries(w, entries, count, tj_mlir_spelled_attr));
+        attrs = (tjit_attr)tj_mlir_keep(w, &w->known, key, NULL,
+                                        tj_mlir_entries(w, entries, count, tj_mlir_spelled_attr));
     free(entries);
     return attrs;
 }
 
-static inline tjit_attr tj_mlir_named_attrs(tj_mlir_walk *w, MlirOperation op, const tj_mlir_kind *kind)
+static inline tjit_attr tj_mlir_named_attrs(tj_mlir_walk *w, MlirOperation op,
+                                            const tj_mlir_kind *kind)
 {
     size_t count = 0, most = kind->num_names + (size_t)mlirOperationGetNumDiscardableAttributes(op);
     const char **names = (const char **)tj_mlir_allocate(w, most, sizeof *names);
@@ -110,7 +120,8 @@ static inline tjit_attr tj_mlir_named_attrs(tj_mlir_walk *w, MlirOperation op, c
             entry = mlirOperationGetDiscardableAttribute(op, (intptr_t)(i - kind->num_names));
         if (!entry.attribute.ptr)
             continue;
-        names[count] = i < kind->num_names ? kind->names[i].data : mlirIdentifierStr(entry.name).data;
+        names[count] =
+            i < kind->num_names ? kind->names[i].data : mlirIdentifierStr(entry.name).data;
         values[count++] = tj_mlir_attr(w, entry.attribute);
     }
     tjit_attr dictionary = tjit_build_dictionary(w->site.builder, names, values, count);
@@ -120,7 +131,8 @@ static inline tjit_attr tj_mlir_named_attrs(tj_mlir_walk *w, MlirOperation op, c
 }
 
 /* One dictionary serves every op of a kind with the same attributes, and is checked once. */
-static inline tjit_attr tj_mlir_attrs_of(tj_mlir_walk *w, MlirOperation op, const tj_mlir_kind *kind)
+static inline tjit_attr tj_mlir_attrs_of(tj_mlir_walk *w, MlirOperation op,
+                                         const tj_mlir_kind *kind)
 {
     if (!kind->is_built_in)
         return tj_mlir_foreign_attrs(w, op);
@@ -128,7 +140,9 @@ static inline tjit_attr tj_mlir_attrs_of(tj_mlir_walk *w, MlirOperation op, cons
     if (key == kind->handle)
         return NULL;
     tjit_attr attrs = (tjit_attr)tj_mlir_find(&w->known, key, NULL);
-    return attrs ? attrs : (tjit_attr)tj_mlir_keep(w, &w->known, key, NULL, tj_mlir_named_attrs(w, op, kind));
+    return attrs
+               ? attrs
+               : (tjit_attr)tj_mlir_keep(w, &w->known, key, NULL, tj_mlir_named_attrs(w, op, kind));
 }
 
 #endif

@@ -13,7 +13,8 @@ static inline void tj_mlir_start_walk(tj_mlir_walk *w, tjit_context *context, tj
 
 static inline void tj_mlir_end_walk(tj_mlir_walk *w)
 {
-    void *held[] = {w->known.entries, w->local.entries, w->kinds.at, w->operands.at, w->types.at, w->successors.at, w->text.at};
+    void *held[] = {w->known.entries, w->local.entries, w->kinds.at, w->operands.at,
+                    w->types.at,      w->successors.at, w->text.at};
     for (size_t i = 0; i < sizeof held / sizeof *held; i++)
         free(held[i]);
 }
@@ -51,15 +52,19 @@ static inline MlirWalkResult tj_mlir_find_changed(MlirOperation op, void *is_fou
 }
 
 /* A module that MLIR itself must rewrite, such as one with tensors, goes to the generator as
- * bytecode. Version 4 has attributes in place of properties, whose encoding each release changes. */
-static inline tjit_status tj_mlir_compile_bytecode(tj_mlir_walk *w, MlirModule module, const tjit_compile_options *options, tjit_module **out)
+ * bytecode. Version 4 has attributes in place of properties, whose encoding each release changes.
+ */
+static inline tjit_status tj_mlir_compile_bytecode(tj_mlir_walk *w, MlirModule module,
+                                                   const tjit_compile_options *options,
+                                                   tjit_module **out)
 {
     MlirBytecodeWriterConfig config = mlirBytecodeWriterConfigCreate();
     if (LLVM_VERSION_MAJOR < 22)
         mlirBytecodeWriterConfigDesiredEmitVersion(config, 4);
     mlirOperationWriteBytecodeWithConfig(mlirModuleGetOperation(module), config, tj_mlir_append, w);
     mlirBytecodeWriterConfigDestroy(config);
-    return w->is_out_of_memory ? TJIT_ERR_MEMORY : tjit_compile(w->context, tj_mlir_text(w), w->length, options, out);
+    return w->is_out_of_memory ? TJIT_ERR_MEMORY
+                               : tjit_compile(w->context, tj_mlir_text(w), w->length, options, out);
 }
 
 static inline bool tj_mlir_may_be_rewritten(MlirModule module, tjit_status status)
@@ -67,11 +72,13 @@ static inline bool tj_mlir_may_be_rewritten(MlirModule module, tjit_status statu
     bool has_changed = false;
     if (status != TJIT_ERR_INPUT && status != TJIT_ERR_UNSUPPORTED && status != TJIT_ERR_GENERATOR)
         return false;
-    mlirOperationWalk(mlirModuleGetOperation(module), tj_mlir_find_changed, &has_changed, MlirWalkPreOrder);
+    mlirOperationWalk(mlirModuleGetOperation(module), tj_mlir_find_changed, &has_changed,
+                      MlirWalkPreOrder);
     return !has_changed;
 }
 
-static inline tjit_status tjit_compile_mlir(tjit_context *context, MlirModule module, const tjit_compile_options *options, tjit_module **out)
+static inline tjit_status tjit_compile_mlir(tjit_context *context, MlirModule module,
+                                            const tjit_compile_options *options, tjit_module **out)
 {
     if (out)
         *out = NULL;

@@ -1,5 +1,5 @@
-/* Part of tjit_mlir.h: the walk. Every op goes to the builder in the same way, unless the host has a recipe
- * for it. */
+/* Part of tjit_mlir.h: the walk. Every op goes to the builder in the same way, unless the host has
+ * a recipe for it. */
 #ifndef TJIT_MLIR_OPS_H
 #define TJIT_MLIR_OPS_H
 
@@ -12,7 +12,8 @@ typedef struct tj_mlir_owner {
     MlirOperation op;
 } tj_mlir_owner;
 
-static inline void tj_mlir_region(void *user, tjit_builder *builder, size_t index, tjit_block entry);
+static inline void tj_mlir_region(void *user, tjit_builder *builder, size_t index,
+                                  tjit_block entry);
 
 static inline bool tj_mlir_find_operands(tj_mlir_walk *w, MlirOperation op)
 {
@@ -26,7 +27,8 @@ static inline bool tj_mlir_find_operands(tj_mlir_walk *w, MlirOperation op)
     return values != NULL;
 }
 
-static inline void tj_mlir_describe(tj_mlir_walk *w, MlirOperation op, const tj_mlir_kind *kind, tjit_operation *operation)
+static inline void tj_mlir_describe(tj_mlir_walk *w, MlirOperation op, const tj_mlir_kind *kind,
+                                    tjit_operation *operation)
 {
     memset(operation, 0, sizeof *operation);
     operation->size = sizeof *operation;
@@ -35,20 +37,25 @@ static inline void tj_mlir_describe(tj_mlir_walk *w, MlirOperation op, const tj_
     operation->attrs = tj_mlir_attrs_of(w, op, kind);
 }
 
-static inline void tj_mlir_add_successors(tj_mlir_walk *w, MlirOperation op, tjit_operation *operation)
+static inline void tj_mlir_add_successors(tj_mlir_walk *w, MlirOperation op,
+                                          tjit_operation *operation)
 {
     size_t count = operation->num_successors;
-    tjit_block *blocks = (tjit_block *)tj_mlir_reserve(w, &w->successors, count * sizeof(tjit_block));
+    tjit_block *blocks =
+        (tjit_block *)tj_mlir_reserve(w, &w->successors, count * sizeof(tjit_block));
     for (size_t i = 0; blocks && i < count; i++)
-        blocks[i] = (tjit_block)tj_mlir_find(&w->local, mlirOperationGetSuccessor(op, (intptr_t)i).ptr, NULL);
+        blocks[i] = (tjit_block)tj_mlir_find(&w->local,
+                                             mlirOperationGetSuccessor(op, (intptr_t)i).ptr, NULL);
     operation->successors = blocks;
 }
 
 /* The types of their arguments follow those of the results, in the walk's list. */
-static inline tjit_value tj_mlir_build_with_regions(tj_mlir_walk *w, MlirOperation op, tjit_operation *operation)
+static inline tjit_value tj_mlir_build_with_regions(tj_mlir_walk *w, MlirOperation op,
+                                                    tjit_operation *operation)
 {
     tj_mlir_owner owner = {w, op};
-    tjit_region *regions = (tjit_region *)tj_mlir_allocate(w, operation->num_regions, sizeof *regions);
+    tjit_region *regions =
+        (tjit_region *)tj_mlir_allocate(w, operation->num_regions, sizeof *regions);
     size_t num_types = operation->num_results;
     for (size_t i = 0; regions && i < operation->num_regions; i++) {
         MlirBlock first = mlirRegionGetFirstBlock(mlirOperationGetRegion(op, (intptr_t)i));
@@ -60,7 +67,8 @@ static inline tjit_value tj_mlir_build_with_regions(tj_mlir_walk *w, MlirOperati
     }
     const tjit_type *types = operation->result_types = (const tjit_type *)w->types.at;
     types += operation->num_results;
-    for (size_t i = 0; !w->is_out_of_memory && i < operation->num_regions; types += regions[i++].num_arguments)
+    for (size_t i = 0; !w->is_out_of_memory && i < operation->num_regions;
+         types += regions[i++].num_arguments)
         regions[i].argument_types = types;
     operation->regions = regions;
     tjit_value result = tjit_build_operation(w->site.builder, operation);
@@ -68,7 +76,8 @@ static inline tjit_value tj_mlir_build_with_regions(tj_mlir_walk *w, MlirOperati
     return result;
 }
 
-static inline tjit_value tj_mlir_build(tj_mlir_walk *w, MlirOperation op, const tj_mlir_kind *kind, size_t num_results)
+static inline tjit_value tj_mlir_build(tj_mlir_walk *w, MlirOperation op, const tj_mlir_kind *kind,
+                                       size_t num_results)
 {
     tjit_operation operation;
     size_t num_regions = (size_t)mlirOperationGetNumRegions(op);
@@ -85,7 +94,8 @@ static inline tjit_value tj_mlir_build(tj_mlir_walk *w, MlirOperation op, const 
     operation.num_regions = num_regions;
     if ((operation.num_successors = (size_t)mlirOperationGetNumSuccessors(op)))
         tj_mlir_add_successors(w, op, &operation);
-    return num_regions && types ? tj_mlir_build_with_regions(w, op, &operation) : tjit_build_operation(w->site.builder, &operation);
+    return num_regions && types ? tj_mlir_build_with_regions(w, op, &operation)
+                                : tjit_build_operation(w->site.builder, &operation);
 }
 
 /* False if it has surely failed. */
@@ -103,7 +113,10 @@ static inline bool tj_mlir_op(tj_mlir_walk *w, MlirOperation op)
     size_t count = (size_t)mlirOperationGetNumResults(op);
     tjit_value value = recipe ? recipe->expand(&w->site) : tj_mlir_build(w, op, kind, count);
     for (size_t i = 0; value && i < count; i++)
-        tj_mlir_bind(w, mlirOperationGetResult(op, (intptr_t)i), count == 1 ? value : recipe ? tjit_build_member(b, value, i) : tjit_build_result(b, i));
+        tj_mlir_bind(w, mlirOperationGetResult(op, (intptr_t)i),
+                     count == 1 ? value
+                     : recipe   ? tjit_build_member(b, value, i)
+                                : tjit_build_result(b, i));
     return value || !count || tjit_mlir_refuse(&w->site, "was given no result");
 }
 
@@ -114,7 +127,8 @@ static inline void tj_mlir_announce(tj_mlir_walk *w, MlirOperation op)
     w->site.op = op;
     const tj_mlir_kind *kind = tj_mlir_kind_of(w, op);
     if (!kind || !kind->is_function ||
-        (!mlirOperationGetInherentAttributeByName(op, tj_mlir_string("arg_attrs")).ptr && !mlirOperationGetNumDiscardableAttributes(op)))
+        (!mlirOperationGetInherentAttributeByName(op, tj_mlir_string("arg_attrs")).ptr &&
+         !mlirOperationGetNumDiscardableAttributes(op)))
         return;
     tj_mlir_describe(w, op, kind, &function);
     tjit_build_announce(w->site.builder, &function);
@@ -127,7 +141,8 @@ static inline void tj_mlir_module_body(tj_mlir_walk *w, MlirBlock body)
         tjit_mlir_refuse(&w->site, "has several blocks");
     for (op = mlirBlockGetFirstOperation(body); op.ptr; op = mlirOperationGetNextInBlock(op))
         tj_mlir_announce(w, op);
-    for (op = mlirBlockGetFirstOperation(body); op.ptr && !tj_mlir_has_failed(w); op = mlirOperationGetNextInBlock(op)) {
+    for (op = mlirBlockGetFirstOperation(body); op.ptr && !tj_mlir_has_failed(w);
+         op = mlirOperationGetNextInBlock(op)) {
         w->function = op;
         tj_mlir_op(w, op);
         tj_mlir_clear(&w->local);
@@ -145,12 +160,15 @@ static inline void tj_mlir_region(void *user, tjit_builder *builder, size_t inde
         return;
     }
     tj_mlir_make_blocks(w, first);
-    for (MlirBlock block = first; block.ptr && !tj_mlir_has_failed(w); block = mlirBlockGetNextInRegion(block)) {
-        tjit_block built = block.ptr == first.ptr ? entry : (tjit_block)tj_mlir_find(&w->local, block.ptr, NULL);
+    for (MlirBlock block = first; block.ptr && !tj_mlir_has_failed(w);
+         block = mlirBlockGetNextInRegion(block)) {
+        tjit_block built =
+            block.ptr == first.ptr ? entry : (tjit_block)tj_mlir_find(&w->local, block.ptr, NULL);
         if (built != entry)
             tjit_build_enter(builder, built);
         for (intptr_t i = 0, count = mlirBlockGetNumArguments(block); i < count; i++)
-            tj_mlir_bind(w, mlirBlockGetArgument(block, i), tjit_build_argument(builder, built, (size_t)i));
+            tj_mlir_bind(w, mlirBlockGetArgument(block, i),
+                         tjit_build_argument(builder, built, (size_t)i));
         MlirOperation op = mlirBlockGetFirstOperation(block);
         while (op.ptr && tj_mlir_op(w, op))
             op = mlirOperationGetNextInBlock(op);

@@ -1,10 +1,12 @@
-/* Part of tjit_mlir.h: one op that the library knows only by its text, as that is its key in the store. */
+/* Part of tjit_mlir.h: one op that the library knows only by its text, as that is its key in the
+ * store. */
 #ifndef TJIT_MLIR_TEXT_H
 #define TJIT_MLIR_TEXT_H
 
 #include "values.h"
 
-/* The values from outside an op, and their names, each followed by a zero byte in the walk's text. */
+/* The values from outside an op, and their names, each followed by a zero byte in the walk's text.
+ */
 typedef struct tj_mlir_captures {
     tj_mlir_walk *w;
     const void *key; /* under which each is marked as seen */
@@ -15,7 +17,8 @@ static inline void tj_mlir_capture(tj_mlir_captures *captures, MlirValue value)
 {
     tj_mlir_walk *w = captures->w;
     size_t start = w->length;
-    tjit_value *values = (tjit_value *)tj_mlir_reserve(w, &w->operands, (captures->count + 1) * sizeof(tjit_value));
+    tjit_value *values =
+        (tjit_value *)tj_mlir_reserve(w, &w->operands, (captures->count + 1) * sizeof(tjit_value));
     mlirValuePrintAsOperand(value, w->names, tj_mlir_append, w);
     if (w->is_out_of_memory)
         return;
@@ -36,7 +39,9 @@ static inline MlirWalkResult tj_mlir_capture_operands(MlirOperation op, void *us
             continue;
         if (!mlirValueIsAOpResult(value))
             tj_mlir_capture(captures, value);
-        for (intptr_t k = 0; mlirValueIsAOpResult(value) && k < mlirOperationGetNumResults(mlirOpResultGetOwner(value)); k++)
+        for (intptr_t k = 0; mlirValueIsAOpResult(value) &&
+                             k < mlirOperationGetNumResults(mlirOpResultGetOwner(value));
+             k++)
             tj_mlir_capture(captures, mlirOperationGetResult(mlirOpResultGetOwner(value), k));
     }
     return MlirWalkResultAdvance;
@@ -71,9 +76,12 @@ static inline tjit_value tj_mlir_build_text(tj_mlir_walk *w, MlirOperation op)
     for (size_t i = 0; !w->is_out_of_memory && i < captures.count; i++, text += strlen(text) + 1)
         names[i] = text;
     /* MLIR may print a decimal for one of these, which it would read back as a double. */
-    if (strstr(text, ": f80") || strstr(text, ": f128") || strstr(text, "xf80>") || strstr(text, "xf128>"))
-        tjit_mlir_refuse(&w->site, "is not built in, and may hold a constant that its text would round");
-    tjit_value result = tjit_build_text(w->site.builder, text, names, (const tjit_value *)w->operands.at, captures.count);
+    if (strstr(text, ": f80") || strstr(text, ": f128") || strstr(text, "xf80>") ||
+        strstr(text, "xf128>"))
+        tjit_mlir_refuse(&w->site,
+                         "is not built in, and may hold a constant that its text would round");
+    tjit_value result = tjit_build_text(w->site.builder, text, names,
+                                        (const tjit_value *)w->operands.at, captures.count);
     free((void *)names);
     return result;
 }

@@ -29,10 +29,12 @@ static inline tjit_type *tj_mlir_inner_types(tj_mlir_walk *w, MlirType whole, in
 
 static inline tjit_type tj_mlir_function_type(tj_mlir_walk *w, MlirType type)
 {
-    intptr_t num_inputs = mlirFunctionTypeGetNumInputs(type), num_results = mlirFunctionTypeGetNumResults(type);
+    intptr_t num_inputs = mlirFunctionTypeGetNumInputs(type),
+             num_results = mlirFunctionTypeGetNumResults(type);
     tjit_type *inputs = tj_mlir_inner_types(w, type, num_inputs, mlirFunctionTypeGetInput);
     tjit_type *results = tj_mlir_inner_types(w, type, num_results, mlirFunctionTypeGetResult);
-    tjit_type function = tjit_build_function_type(w->site.builder, inputs, (size_t)num_inputs, results, (size_t)num_results);
+    tjit_type function = tjit_build_function_type(w->site.builder, inputs, (size_t)num_inputs,
+                                                  results, (size_t)num_results);
     free(inputs);
     free(results);
     return function;
@@ -95,7 +97,8 @@ static inline tjit_type tj_mlir_type_of(tj_mlir_walk *w, MlirValue value)
 }
 
 /* Puts the types of a block's arguments in the walk's list, from `first` on. Returns the list. */
-static inline tjit_type *tj_mlir_argument_types(tj_mlir_walk *w, MlirBlock block, size_t first, size_t count)
+static inline tjit_type *tj_mlir_argument_types(tj_mlir_walk *w, MlirBlock block, size_t first,
+                                                size_t count)
 {
     tjit_type *types = (tjit_type *)tj_mlir_reserve(w, &w->types, (first + count) * sizeof *types);
     for (size_t i = 0; types && i < count; i++)

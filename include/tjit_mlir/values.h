@@ -7,7 +7,8 @@
 /* Defines it, also for the uses that came first. */
 static inline void tj_mlir_bind(tj_mlir_walk *w, MlirValue value, tjit_value built)
 {
-    tjit_value forward = w->num_forward ? (tjit_value)tj_mlir_find(&w->local, value.ptr, NULL) : NULL;
+    tjit_value forward =
+        w->num_forward ? (tjit_value)tj_mlir_find(&w->local, value.ptr, NULL) : NULL;
     if (forward && tj_mlir_find(&w->local, forward, w)) {
         tjit_build_resolve(w->site.builder, forward, built);
         tj_mlir_keep(w, &w->local, forward, w, NULL);
@@ -31,7 +32,8 @@ static inline void tj_mlir_forget_values(tj_mlir_walk *w, MlirBlock block)
 {
     for (intptr_t i = 0; i < mlirBlockGetNumArguments(block); i++)
         tj_mlir_keep(w, &w->local, mlirBlockGetArgument(block, i).ptr, NULL, NULL);
-    for (MlirOperation op = mlirBlockGetFirstOperation(block); op.ptr; op = mlirOperationGetNextInBlock(op))
+    for (MlirOperation op = mlirBlockGetFirstOperation(block); op.ptr;
+         op = mlirOperationGetNextInBlock(op))
         for (intptr_t i = 0; i < mlirOperationGetNumResults(op); i++)
             tj_mlir_keep(w, &w->local, mlirOperationGetResult(op, i).ptr, NULL, NULL);
 }
@@ -43,7 +45,9 @@ static inline void tj_mlir_make_blocks(tj_mlir_walk *w, MlirBlock first)
         if (tj_mlir_find(&w->local, block.ptr, NULL))
             tj_mlir_forget_values(w, block);
         size_t count = (size_t)mlirBlockGetNumArguments(block);
-        tj_mlir_keep(w, &w->local, block.ptr, NULL, tjit_build_block(w->site.builder, 0, tj_mlir_argument_types(w, block, 0, count), count));
+        tj_mlir_keep(w, &w->local, block.ptr, NULL,
+                     tjit_build_block(w->site.builder, 0,
+                                      tj_mlir_argument_types(w, block, 0, count), count));
     }
 }
 
@@ -55,9 +59,11 @@ static inline bool tj_mlir_take_position(tj_mlir_walk *w, MlirLocation location,
     if (!*budget || !--*budget)
         return false;
     if (mlirLocationIsAFileLineColRange(location)) {
-        tjit_build_location(w->site.builder, mlirIdentifierStr(mlirLocationFileLineColRangeGetFilename(location)).data,
-                            (uint32_t)mlirLocationFileLineColRangeGetStartLine(location),
-                            (uint32_t)mlirLocationFileLineColRangeGetStartColumn(location));
+        tjit_build_location(
+            w->site.builder,
+            mlirIdentifierStr(mlirLocationFileLineColRangeGetFilename(location)).data,
+            (uint32_t)mlirLocationFileLineColRangeGetStartLine(location),
+            (uint32_t)mlirLocationFileLineColRangeGetStartColumn(location));
         return true;
     }
     if (mlirLocationIsAName(location))

@@ -49,37 +49,37 @@ CallLayout tj_call_layout_of(TypeRef function, uint8_t *parts)
 }
 
 /* Calls widen some integers, and pass an f16 or bf16 in the low bits of an F32. */
-static Value convert(Builder *builder, Value value, Type to)
+static Value convert(IrBuilder *builder, Value value, Type to)
 {
-    Type from = tj_build_type(builder, value);
+    Type from = tj_ir_type(builder, value);
     if (from == to)
         return value;
     if (to == TY_F32)
-        return tj_build_unary(builder, OP_BITCAST, to, convert(builder, value, TY_I32));
+        return tj_ir_unary(builder, OP_BITCAST, to, convert(builder, value, TY_I32));
     if (from == TY_F32)
-        return convert(builder, tj_build_unary(builder, OP_BITCAST, TY_I32, value), to);
-    return tj_build_unary(builder, to > from ? OP_ZEXT : OP_TRUNC, to, value);
+        return convert(builder, tj_ir_unary(builder, OP_BITCAST, TY_I32, value), to);
+    return tj_ir_unary(builder, to > from ? OP_ZEXT : OP_TRUNC, to, value);
 }
 
-static Value load_pointer(Builder *builder, Value pointers, uint32_t index)
+static Value load_pointer(IrBuilder *builder, Value pointers, uint32_t index)
 {
-    return tj_build_load(builder, TY_I64, pointers, (int64_t)index * 8, 0);
+    return tj_ir_load(builder, TY_I64, pointers, (int64_t)index * 8, 0);
 }
 
-static void store_results(Builder *builder, const CallLayout *call_layout, Value first,
+static void store_results(IrBuilder *builder, const CallLayout *call_layout, Value first,
                           Value address)
 {
     uint64_t offset = 0;
     for (uint32_t i = 0; i < call_layout->num_results; i++) {
         Type type = call_layout->parts[call_layout->num_params + i] & ~CALL_IMAGINARY;
         offset = tj_align_up(offset, tj_type_bytes(type));
-        tj_build_store(builder, convert(builder, first + i, type), address, (int64_t)offset, 0);
+        tj_ir_store(builder, convert(builder, first + i, type), address, (int64_t)offset, 0);
         offset += tj_type_bytes(type);
     }
 }
 
 /* `mode` is the callee's, which an address does not tell the stitcher. */
-static void build_call(Builder *builder, Value pointers, Value callee, SignatureId id,
+static void build_call(IrBuilder *builder, Value pointers, Value callee, SignatureId id,
                        const CallLayout *call_layout, uint8_t mode)
 {
     const Signature *signature = &builder->module->signatures.at[id];
@@ -93,13 +93,13 @@ static void build_call(Builder *builder, Value pointers, Value callee, Signature
         bool is_imaginary = call_layout->parts[i] & CALL_IMAGINARY;
         Type type = call_layout->parts[i] & ~CALL_IMAGINARY;
         next += !is_imaginary;
-        Value value = tj_build_load(builder, type, load_pointer(builder, pointers, next - 1),
-                                    is_imaginary ? tj_type_bytes(type) : 0, 0);
+        Value value = tj_ir_load(builder, type, load_pointer(builder, pointers, next - 1),
+                                 is_imaginary ? tj_type_bytes(type) : 0, 0);
         args[num_hidden + i] = convert(builder, value, signature->params[num_hidden + i].type);
     }
     if (num_hidden)
         args[0] = load_pointer(builder, pointers, next);
-    Value first = tj_build_call(builder, callee, id, args, EFFECT_ANY);
+    Value first = tj_ir_call(builder, callee, id, args, EFFECT_ANY);
     if (first)
         builder->function.ops[first].aux = mode;
     if (call_layout->num_results && !num_hidden && !tj_failed(builder->module->diag))
@@ -107,18 +107,18 @@ static void build_call(Builder *builder, Value pointers, Value callee, Signature
 }
 
 /* Returns its parameter. */
-static Value begin_caller(Builder *builder)
+static Value begin_caller(IrBuilder *builder)
 {
     Signature packed = {.params = &(AbiValue){.type = TY_I64}, .num_params = 1};
-    tj_build_begin(builder, tj_module_add_signature(builder->module, &packed));
-    return tj_build_param(builder, TY_I64);
+    tj_ir_begin(builder, tj_module_add_signature(builder->module, &packed));
+    return tj_ir_param(builder, TY_I64);
 }
 
-static SymbolId finish_caller(Builder *builder, const char *name)
+static SymbolId finish_caller(IrBuilder *builder, const char *name)
 {
     Module *module = builder->module;
-    tj_build_return(builder, NULL, 0);
-    Function *function = tj_build_finish(builder, module->arena);
+    tj_ir_return(builder, NULL, 0);
+    Function *function = tj_ir_finish(builder, module->arena);
     SymbolId id = tj_module_symbol(module, name, strlen(name), builder->source);
     if (!function || !id)
         return 0;
@@ -133,12 +133,12 @@ static SymbolId finish_caller(Builder *builder, const char *name)
 
 static SymbolId build_caller(Module *module, Arena *scratch, const Export *export)
 {
-    Builder builder;
-    if (!tj_build_init(&builder, module, scratch))
+    IrBuilder builder;
+    if (!tj_ir_init(&builder, module, scratch))
         return 0;
     module->features = export->mode & (MODE_STREAMING | MODE_SHARES_ZA) ? FEATURE_SME : 0;
     Value pointers = begin_caller(&builder);
-    build_call(&builder, pointers, tj_build_const(&builder, TY_I64, (intptr_t)export->address),
+    build_call(&builder, pointers, tj_ir_const(&builder, TY_I64, (intptr_t)export->address),
                tj_module_add_signature(module, &export->signature), &export->call_layout,
                export->mode);
     return finish_caller(&builder, "packed");
@@ -157,7 +157,7 @@ static bool wants_caller(const Module *module, SymbolId id, TypeRef type)
            tj_find_function(module, symbol->name, symbol->name_length) == id;
 }
 
-static void add_caller(Builder *builder, SymbolId id, TypeRef type)
+static void add_caller(IrBuilder *builder, SymbolId id, TypeRef type)
 {
     Symbol callee = builder->module->symbols.at[id];
     char *name = tj_arena_alloc(builder->scratch, sizeof CALLER_PREFIX + callee.name_length);
@@ -168,15 +168,15 @@ static void add_caller(Builder *builder, SymbolId id, TypeRef type)
     memcpy(stpcpy(name, CALLER_PREFIX), callee.name, callee.name_length + 1);
     builder->source = callee.source;
     Value pointers = begin_caller(builder);
-    build_call(builder, pointers, tj_build_symbol(builder, id, 0), callee.function->signature,
+    build_call(builder, pointers, tj_ir_symbol(builder, id, 0), callee.function->signature,
                &call_layout, 0);
     finish_caller(builder, name);
 }
 
 bool tj_add_packed_callers(Module *module, const ReadResult *read, Arena *scratch)
 {
-    Builder builder;
-    if (!tj_build_init(&builder, module, scratch))
+    IrBuilder builder;
+    if (!tj_ir_init(&builder, module, scratch))
         return false;
     for (SymbolId id = 1; id < read->num_symbol_types; id++)
         if (wants_caller(module, id, read->symbol_types[id]))

@@ -3,13 +3,13 @@
 
 #include "api/listing.h"
 #include "api/module.h"
+#include "front/program.h"
 #include "ir/check.h"
 #include "ir/print.h"
 #include "object/catch_tables.h"
 #include "object/relocatable.h"
 #include "opt/opt.h"
 #include "profile/probes.h"
-#include "front/program.h"
 
 #include <string.h>
 #include <time.h>

@@ -60,7 +60,9 @@ typedef struct OpRule {
 // clang-format on
 
 /* X(table): the table is `const OpRule tj_TABLE_rules[]`. */
-#define TJ_RULE_TABLES(X) X(affine) X(arith) X(builtin) X(complex) X(func) X(llvm) X(llvm_symbol) X(math) X(memref) X(scf) X(vector)
+#define TJ_RULE_TABLES(X)                                                                          \
+    X(affine)                                                                                      \
+    X(arith) X(builtin) X(complex) X(func) X(llvm) X(llvm_symbol) X(math) X(memref) X(scf) X(vector)
 
 #define X(dialect, table) extern const OpDef tj_##table##_ops[];
 TJ_OP_TABLES(X)
@@ -71,11 +73,27 @@ TJ_RULE_TABLES(X)
 
 /* Rows for the ops that several dialects spell alike. The dialect's file defines DIALECT, its
  * prefix, and DIALECT_TRAITS. */
-#define INT_ROW(name, code) \
-    {DIALECT name, tj_parse_same_type, tj_lower_int, 2, DIALECT_TRAITS | TRAIT_ELEMENTWISE | FAMILY_INT, code}
-#define FLOAT_ROW(name, count, code) \
-    {DIALECT name, tj_parse_same_type, tj_lower_float, count, DIALECT_TRAITS | TRAIT_ELEMENTWISE | FAMILY_FLOAT, code}
-#define CAST_ROW(name, code) {DIALECT name, tj_parse_cast, tj_lower_cast, 1, DIALECT_TRAITS | TRAIT_ELEMENTWISE | FAMILY_CAST, code}
+#define INT_ROW(name, code)                                                                        \
+    {DIALECT name,                                                                                 \
+     tj_parse_same_type,                                                                           \
+     tj_lower_int,                                                                                 \
+     2,                                                                                            \
+     DIALECT_TRAITS | TRAIT_ELEMENTWISE | FAMILY_INT,                                              \
+     code}
+#define FLOAT_ROW(name, count, code)                                                               \
+    {DIALECT name,                                                                                 \
+     tj_parse_same_type,                                                                           \
+     tj_lower_float,                                                                               \
+     count,                                                                                        \
+     DIALECT_TRAITS | TRAIT_ELEMENTWISE | FAMILY_FLOAT,                                            \
+     code}
+#define CAST_ROW(name, code)                                                                       \
+    {DIALECT name,                                                                                 \
+     tj_parse_cast,                                                                                \
+     tj_lower_cast,                                                                                \
+     1,                                                                                            \
+     DIALECT_TRAITS | TRAIT_ELEMENTWISE | FAMILY_CAST,                                             \
+     code}
 
 /* What one dialect lends another. */
 bool tj_check_module_attrs(Lowerer *l, const Operation *op);

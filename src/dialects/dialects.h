@@ -4,7 +4,8 @@
 
 #include "mlir/lowerer.h"
 
-/* The row of an op, by its whole name or, for func and builtin, its short one. NULL if it has none. */
+/* The row of an op, by its whole name or, for func and builtin, its short one. NULL if it has none.
+ */
 const OpDef *tj_find_row(Text name);
 
 #endif

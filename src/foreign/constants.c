@@ -1,7 +1,7 @@
 /* Some operands of intrinsics and of assembly must be constants, and only LLVM knows which. */
+#include "foreign/foreign.h"
 #include "lower/lower.h"
 #include "syntax/extent.h"
-#include "foreign/foreign.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -15,7 +15,7 @@ static uint64_t define_constants(const Spelling *spelling, TypeRef only, Chars *
     Lowerer *l = spelling->l;
     uint64_t constants = 0;
     for (uint32_t i = 0; i < spelling->operands.count && i < MAX_CONSTANTS; i++) {
-        Val operand = spelling->operands.at[i];
+        TypedValue operand = spelling->operands.at[i];
         uint32_t width = operand.type->bits;
         int64_t bits;
         char text[96];

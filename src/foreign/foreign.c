@@ -1,8 +1,8 @@
 /* Chooses how an op or a type that the reader does not know is taken. */
 #include "foreign/foreign.h"
 
-#include "syntax/extent.h"
 #include "lower/scalable/scalable.h"
+#include "syntax/extent.h"
 
 #include <stdio.h>
 
@@ -18,7 +18,8 @@ static bool is_of_whole_module(Text name)
 
 bool tj_may_stand_alone(const Lowerer *l, Text name)
 {
-    return l->function_type && !is_of_whole_module(name) && !tj_starts_with(name, "llvm.intr.coro.");
+    return l->function_type && !is_of_whole_module(name) &&
+           !tj_starts_with(name, "llvm.intr.coro.");
 }
 
 Question tj_question_of(const Spelling *spelling)
@@ -52,7 +53,7 @@ TypeRef tj_parse_answer_type(Lowerer *l, const char **text)
     return type;
 }
 
-bool tj_retype(Val *value, TypeRef type)
+bool tj_retype(TypedValue *value, TypeRef type)
 {
     TypeRef old = value->type;
     if (!type->is_native || old->num_parts != type->num_parts || old->is_boxed != type->is_boxed ||
@@ -132,7 +133,8 @@ static bool read_op(Spelling *spelling, Operation *op, Text name)
     if (!tj_spell(spelling, "op ", SPELL_OUTLINE))
         return false;
     if (!spelling->regions.count)
- return tj_is_machine_op(name) ? tj_use_machine_op(spelling, op, name) : read_as_spelled(spelling, op);
+        return tj_is_machine_op(name) ? tj_use_machine_op(spelling, op, name)
+                                      : read_as_spelled(spelling, op);
     return tj_spell(spelling, "recipe ", SPELL_OUTLINE) && tj_expand_recipe(spelling, op);
 }
 
@@ -160,10 +162,8 @@ void tj_split_foreign(Lowerer *l, SourceType *type)
     if (!key)
         return;
     snprintf(key, size_bytes, "type %s", type->name);
-    Question question = {.key = key,
-                         .key_bytes = (uint32_t)size_bytes - 1,
-                         .what = key,
-                         .source = l->builder.source};
+    Question question = {
+        .key = key, .key_bytes = (uint32_t)size_bytes - 1, .what = key, .source = l->ir.source};
     const Answer *answer = tj_ask(l, &question);
     if (!answer || answer->kind != ANSWER_TEXT)
         return;

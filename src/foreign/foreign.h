@@ -2,15 +2,15 @@
 #ifndef TJ_FOREIGN_FOREIGN_H
 #define TJ_FOREIGN_FOREIGN_H
 
-#include "syntax/parse.h"
 #include "foreign/spell.h"
+#include "syntax/parse.h"
 
 /* Reads an op that has no row, or was declined. The cursor is at op->start, and `op` is empty but
  * for that, is_generic and num_named_results. Leaves the cursor after the op, before any location,
  * with a tj_result for each result. */
 bool tj_read_foreign(Parser *p, Operation *op);
-/* The same for an op from any other source, which is whole, and whose name is at op->start. Ops with
- * the same `form`, unless it is NULL, have the same name and attributes. */
+/* The same for an op from any other source, which is whole, and whose name is at op->start. Ops
+ * with the same `form`, unless it is NULL, have the same name and attributes. */
 bool tj_lower_foreign(Lowerer *l, Operation *op, const void *form);
 
 /* Whether an op of this name, here, can mean something without the rest of its module. */
@@ -29,7 +29,7 @@ bool tj_rewrite_for(Lowerer *l, const Operation *op);
 /* Parses the type at `*text`, in an answer, and moves past it. */
 TypeRef tj_parse_answer_type(Lowerer *l, const char **text);
 /* The value as another type of the same parts; false, with no error, if they differ. */
-bool tj_retype(Val *value, TypeRef type);
+bool tj_retype(TypedValue *value, TypeRef type);
 
 /* Makes each integer operand that is a constant here one in the key: of the type `only`, or with
  * NULL of any. False if there is none. */

@@ -3,7 +3,8 @@
 
 bool tj_is_machine_op(Text name)
 {
-    return tj_starts_with(name, "llvm.intr.") || tj_word_index(name, "llvm.inline_asm llvm.call_intrinsic") >= 0;
+    return tj_starts_with(name, "llvm.intr.") ||
+           tj_word_index(name, "llvm.inline_asm llvm.call_intrinsic") >= 0;
 }
 
 static bool ends_with(Chars key, const char *end)
@@ -61,4 +62,3 @@ bool tj_use_machine_op(Spelling *spelling, Operation *op, Text name)
     return !tj_failed(l->diag) && tj_use_spelling(spelling, op) &&
            (!is_void || tj_result(l, op, tj_undef(l, l->none)));
 }
-

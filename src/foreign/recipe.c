@@ -1,7 +1,7 @@
 /* Reads a recipe in place of its op, and the op's own regions wherever the recipe has a slot for
  * one. src/gen/serve/recipe.c gives the form of a recipe. */
-#include "syntax/extent.h"
 #include "foreign/foreign.h"
+#include "syntax/extent.h"
 
 #include <stdio.h>
 
@@ -43,9 +43,10 @@ static Text copy_with_fresh_names(Lowerer *l, const char *text)
 }
 
 /* Copies the values as the types of `function`'s members from `first` to `end`. */
-static bool retype_all(Lowerer *l, Vals *values, TypeRef function, uint32_t first, uint32_t end)
+static bool retype_all(Lowerer *l, TypedValues *values, TypeRef function, uint32_t first,
+                       uint32_t end)
 {
-    Val *copies = TJ_NEW(&l->local, Val, values->count);
+    TypedValue *copies = TJ_NEW(&l->local, TypedValue, values->count);
     if (!copies || function->kind != TYPE_FUNCTION || values->count != end - first)
         return false;
     for (uint32_t i = 0; i < values->count; i++) {
@@ -57,7 +58,7 @@ static bool retype_all(Lowerer *l, Vals *values, TypeRef function, uint32_t firs
     return true;
 }
 
-static bool give_results(Lowerer *l, Operation *op, Vals values)
+static bool give_results(Lowerer *l, Operation *op, TypedValues values)
 {
     for (uint32_t i = 0; i < values.count; i++)
         tj_result(l, op, values.at[i]);
@@ -134,12 +135,12 @@ static bool name_arguments(Lowerer *l, const Spelling *spelling, Ints numbers, O
 
 /* The body was not there when the recipe was made, so what it yields is checked now. */
 static bool take_yield(Lowerer *l, const Spelling *spelling, Operation *slot, TypeRef type,
-                       Vals yielded)
+                       TypedValues yielded)
 {
     if (yielded.count != tj_num_results(type) || yielded.count != slot->result_types.count)
         return tj_rewrite_for(l, spelling->op);
     for (uint32_t i = 0; i < yielded.count; i++) {
-        Val value = yielded.at[i];
+        TypedValue value = yielded.at[i];
         if (value.type != tj_function_result(type, i) ||
             !tj_retype(&value, slot->result_types.at[i]))
             return tj_rewrite_for(l, spelling->op);
@@ -182,7 +183,7 @@ static bool read_terminator(Parser *p, Operation *op, const Expansion *expansion
 {
     const char *end = tj_op_end(op->start);
     Ints order = expansion->order;
-    Val *values = TJ_NEW_ZEROED(&p->l->local, Val, order.count);
+    TypedValue *values = TJ_NEW_ZEROED(&p->l->local, TypedValue, order.count);
     uint32_t count = 0;
     for (const char *at = op->start; values && at < end; at = tj_skip_space(tj_token_end(at))) {
         if (*at != '%')
@@ -196,7 +197,7 @@ static bool read_terminator(Parser *p, Operation *op, const Expansion *expansion
         if (!values[i].type)
             return tj_rewrite_for(p->l, op);
     p->at = end;
-    return values && tj_yield(p->l, (Vals){values, count});
+    return values && tj_yield(p->l, (TypedValues){values, count});
 }
 
 static bool is_in_recipe(const Expansion *expansion, const char *at)

@@ -1,7 +1,7 @@
 /* Asks the store for the templates of scalable ops. A key is an op's spelling after the word for
  * its function's mode, since the same op is other code in streaming mode. */
-#include "foreign/foreign.h"
 #include "lower/scalable/scalable.h"
+#include "foreign/foreign.h"
 
 static bool add(Lowerer *l, Chars *key, const char *text)
 {
@@ -92,7 +92,7 @@ bool tj_read_scalable_op(Spelling *spelling, Operation *op)
     return respell(spelling) && tj_use_spelling(spelling, op);
 }
 
-static bool spell_text(Lowerer *l, Chars *key, TypeRef result, Vals args, const char *text)
+static bool spell_text(Lowerer *l, Chars *key, TypeRef result, TypedValues args, const char *text)
 {
     bool ok = begin_key(l, key) && add(l, key, "(");
     for (uint32_t i = 0; ok && i < args.count; i++)
@@ -105,19 +105,18 @@ static bool spell_text(Lowerer *l, Chars *key, TypeRef result, Vals args, const 
     return ok && add(l, key, text) && add(l, key, " }");
 }
 
-Val tj_apply_text(Lowerer *l, TypeRef result, Vals args, const char *text)
+TypedValue tj_apply_text(Lowerer *l, TypeRef result, TypedValues args, const char *text)
 {
-    Val value;
+    TypedValue value;
     Operation applied = {.start = l->op ? l->op->start : "scalable", .results = {&value, 0, 1}};
     Spelling spelling = {
-        .l = l, .op = &applied, .operands = {(Val *)args.at, args.count, args.count}};
+        .l = l, .op = &applied, .operands = {(TypedValue *)args.at, args.count, args.count}};
     bool ok = !tj_failed(l->diag) && tj_require_scalable(l) &&
               spell_text(l, &spelling.key, result, args, text) &&
               tj_use_spelling(&spelling, &applied);
     if (!result)
-        return (Val){0};
+        return (TypedValue){0};
     if (ok && (applied.results.count != 1 || value.type != result))
-        ok = tj_fail(l->diag, TJIT_ERR_STORE, l->builder.source,
-                     "a stored template has the wrong type");
+        ok = tj_fail(l->diag, TJIT_ERR_STORE, l->ir.source, "a stored template has the wrong type");
     return ok ? value : tj_undef(l, result);
 }

@@ -22,12 +22,12 @@ typedef struct Speller {
     uint32_t num_memref_types; /* spelled so far */
 } Speller;
 
-bool tj_find_value(Parser *p, const char *at, Val *value)
+bool tj_find_value(Parser *p, const char *at, TypedValue *value)
 {
     Operation holder = {.operands = {value, 0, 1}};
     Parser there = *p;
- there.at = at;
- return tj_parse_operand(&there, &holder) && value->type;
+    there.at = at;
+    return tj_parse_operand(&there, &holder) && value->type;
 }
 
 static bool give_up(const Speller *s)
@@ -105,7 +105,7 @@ static const SpelledName *find_name(const Spelling *spelling, Text name)
     return NULL;
 }
 
-static const SpelledName *add_name(Speller *s, Text name, const Val *operand)
+static const SpelledName *add_name(Speller *s, Text name, const TypedValue *operand)
 {
     Spelling *spelling = s->spelling;
     Arena *arena = &s->l->local;
@@ -125,7 +125,7 @@ static bool add_value(Speller *s, Text token)
 {
     if (s->is_in_terminator)
         return add(s, "%t");
-    Val value;
+    TypedValue value;
     bool is_operand = tj_find_value(s->p, token.at, &value);
     /* `%v#1` is one result of an op inside, whose name alone is renumbered. */
     const char *hash = is_operand ? NULL : memchr(token.at, '#', token.length);
@@ -287,7 +287,8 @@ static bool add_signature(Speller *s, const char *kind)
 bool tj_spell(Spelling *spelling, const char *kind, SpellMode mode)
 {
     if (mode != SPELL_MARKED)
-        *spelling = (Spelling){.l = spelling->l, .p = spelling->p,
+        *spelling = (Spelling){.l = spelling->l,
+                               .p = spelling->p,
                                .op = spelling->op,
                                .end = tj_op_end(spelling->op->start),
                                .has_plain_memrefs = true};

@@ -27,7 +27,6 @@ typedef struct OutlinedRegion {
     const char *terminator; /* its last op, if that may be one; else NULL */
 } OutlinedRegion;
 
-
 /* Start one with `l`, `p` and `op`. Its arrays are in Lowerer.local. */
 typedef struct Spelling {
     Lowerer *l;
@@ -35,7 +34,7 @@ typedef struct Spelling {
     const Operation *op;
     Chars key;
     const char *end; /* the first token after the op */
-    TJ_ARRAY(Val) operands;
+    TJ_ARRAY(TypedValue) operands;
     TJ_ARRAY(SpelledName) names;
     TJ_ARRAY(OutlinedRegion) regions;
     /* The memref types in its text are its memref operands', in order, and none is in a region. */
@@ -46,8 +45,7 @@ typedef struct Spelling {
 bool tj_spell(Spelling *spelling, const char *kind, SpellMode mode);
 
 /* Whether the `%name` or `%name#k` at `at` is defined so far, and visible. */
-bool tj_find_value(Parser *p, const char *at, Val *value);
-
+bool tj_find_value(Parser *p, const char *at, TypedValue *value);
 
 static inline bool tj_add_to_key(Lowerer *l, Chars *key, const char *bytes, size_t length)
 {

@@ -27,7 +27,7 @@ static Value room_for(Lowerer *l, TypeRef type)
     return tj_frame_memory(l, size_bytes, type->align_bytes < 16 ? 16 : type->align_bytes);
 }
 
-static bool pass(Lowerer *l, Val value, bool by_address, Values *args)
+static bool pass(Lowerer *l, TypedValue value, bool by_address, Values *args)
 {
     value.type = lowered(value.type);
     if (by_address && value.type->is_scalable)
@@ -35,7 +35,7 @@ static bool pass(Lowerer *l, Val value, bool by_address, Values *args)
     if (by_address || goes_through_memory(value.type)) {
         Value address = room_for(l, value.type);
         tj_store(l, value, address, 0, 0);
-        Value arg = by_address ? address : tj_build_load(&l->builder, TY_V128, address, 0, 0);
+        Value arg = by_address ? address : tj_ir_load(&l->ir, TY_V128, address, 0, 0);
         return TJ_PUSH(&l->local, *args, arg);
     }
     for (uint32_t i = 0; i < value.type->num_parts; i++)
@@ -47,7 +47,7 @@ static bool pass(Lowerer *l, Val value, bool by_address, Values *args)
 static bool takes(const Lowerer *l, const Template *t, Values args)
 {
     for (uint32_t i = 0; i < args.count && i < t->num_inputs; i++)
-        if (tj_build_type(&l->builder, args.at[i]) != t->operands[i].type)
+        if (tj_ir_type(&l->ir, args.at[i]) != t->operands[i].type)
             return false;
     return args.count == t->num_inputs;
 }
@@ -67,21 +67,21 @@ static bool gives(const Template *t, TypeRef function)
 }
 
 /* Takes the next results of a template, from `*next` on. */
-static Val receive(Lowerer *l, TypeRef type, Value *next)
+static TypedValue receive(Lowerer *l, TypeRef type, Value *next)
 {
     if (goes_through_memory(type)) {
         Value address = room_for(l, type);
-        tj_build_store(&l->builder, (*next)++, address, 0, 0);
+        tj_ir_store(&l->ir, (*next)++, address, 0, 0);
         return tj_load(l, type, address, 0, 0);
     }
-    Val value;
-    Value *parts = tj_new_val(l, &value, type);
+    TypedValue value;
+    Value *parts = tj_new_typed(l, &value, type);
     for (uint32_t i = 0; parts && i < type->num_parts; i++)
         parts[i] = (*next)++;
     return value;
 }
 
-static Val load_result(Lowerer *l, TypeRef type, Value address)
+static TypedValue load_result(Lowerer *l, TypeRef type, Value address)
 {
     return type->is_scalable ? tj_load_image(l, type, address) : tj_load(l, type, address, 0, 0);
 }
@@ -111,11 +111,11 @@ bool tj_use_template(const Spelling *spelling, Operation *op, const Answer *answ
 
     const char *name = tj_quoted_op_name(l, op);
     uint32_t use = tj_module_use_template(l->module, t, name + 1, strlen(name) - 2);
-    Value next = tj_build_template(&l->builder, use, args.at);
+    Value next = tj_ir_template(&l->ir, use, args.at);
     for (uint32_t i = 0; i < tj_num_results(function) && !tj_failed(l->diag); i++) {
         TypeRef type = tj_function_result(function, i);
-        Val result = by_address ? load_result(l, lowered(type), args.at[first_result + i])
-                                : receive(l, lowered(type), &next);
+        TypedValue result = by_address ? load_result(l, lowered(type), args.at[first_result + i])
+                                       : receive(l, lowered(type), &next);
         result.type = type;
         tj_result(l, op, result);
     }

@@ -76,7 +76,8 @@ static bool ask(const Spelling *spelling, KnownForeign *known)
     const char *text = tj_answer_text(answer);
     if (answer->kind != ANSWER_TEMPLATE) {
         l->result->needs_rewrite = true;
-        return tj_fail(l->diag, answer->kind == ANSWER_INVALID ? TJIT_ERR_INPUT : TJIT_ERR_UNSUPPORTED,
+        return tj_fail(l->diag,
+                       answer->kind == ANSWER_INVALID ? TJIT_ERR_INPUT : TJIT_ERR_UNSUPPORTED,
                        question.source, "cannot compile %s: %s", question.what, text);
     }
     known->answer_type = tj_parse_answer_type(l, &text);
@@ -99,13 +100,16 @@ bool tj_lower_foreign(Lowerer *l, Operation *op, const void *form)
     op->results.count = 0;
     if (!can_be_spelled(l, op, name))
         return tj_rewrite_for(l, op);
-    Spelling spelling = {.l = l, .op = op, .operands = {op->operands.at, op->operands.count, op->operands.count}};
-    TypeRef type = tj_call_type(l, tj_operands_from(op, 0), op->result_types.at, op->result_types.count, false);
+    Spelling spelling = {
+        .l = l, .op = op, .operands = {op->operands.at, op->operands.count, op->operands.count}};
+    TypeRef type = tj_call_type(l, tj_operands_from(op, 0), op->result_types.at,
+                                op->result_types.count, false);
     if (!l->known_foreign)
         l->known_foreign = TJ_NEW_ZEROED(l->scratch, KnownForeign, NUM_KNOWN_FOREIGN);
     if (!type || !l->known_foreign)
         return false;
-    KnownForeign *known = &l->known_foreign[(tj_hash_mix(type->hash, (uintptr_t)form) >> 32) % NUM_KNOWN_FOREIGN];
+    KnownForeign *known =
+        &l->known_foreign[(tj_hash_mix(type->hash, (uintptr_t)form) >> 32) % NUM_KNOWN_FOREIGN];
     if (!form || known->form != form || known->use_type != type) {
         if (!spell(&spelling, name))
             return false;

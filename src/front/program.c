@@ -2,9 +2,9 @@
  * MLIR, which first lowers only what the reader is known to lack, and failing that everything. */
 #include "front/program.h"
 
+#include "dialects/older/older.h"
 #include "front/bytecode/origin.h"
 #include "mlir/limits.h"
-#include "dialects/older/older.h"
 
 #include <stdio.h>
 
@@ -52,8 +52,7 @@ static bool read_rewritten(const Attempt *a, const Answer *answer)
     _Static_assert((int)ANSWER_PADDING >= (int)TEXT_PADDING, "the reader looks this far ahead");
     tj_arena_reset(a->scratch);
     *a->result = (ReadResult){0};
-    if (tj_module_reset(module) &&
-        tj_read(module, a->scratch, &options, a->result)) {
+    if (tj_module_reset(module) && tj_read(module, a->scratch, &options, a->result)) {
         restore_offsets(module, answer);
         return true;
     }
@@ -133,11 +132,15 @@ static void describe_bytecode(Attempt *a, uint32_t source)
     Diag own = {.allocator = a->module->diag->allocator};
     Arena arena = {.diag = &own};
     BytecodeFile file = {.diag = &own, .arena = &arena};
-    Origin origin = source != TJ_NO_SOURCE && tj_open_bytecode(&file, bytes) ? tj_bytecode_origin(&file, source) : (Origin){0};
+    Origin origin = source != TJ_NO_SOURCE && tj_open_bytecode(&file, bytes)
+                        ? tj_bytecode_origin(&file, source)
+                        : (Origin){0};
     if (origin.op_length)
-        snprintf(a->what, sizeof a->what, "the module as rewritten for '%.*s'", (int)(origin.op_length < 64 ? origin.op_length : 64), origin.op);
+        snprintf(a->what, sizeof a->what, "the module as rewritten for '%.*s'",
+                 (int)(origin.op_length < 64 ? origin.op_length : 64), origin.op);
     else
-        snprintf(a->what, sizeof a->what, "the module as rewritten for its bytecode, which MLIR 22 did not write");
+        snprintf(a->what, sizeof a->what,
+                 "the module as rewritten for its bytecode, which MLIR 22 did not write");
     tj_arena_free(&arena);
 }
 
@@ -177,11 +180,12 @@ static bool read_as_written(Attempt *a)
 {
     Store *store = a->module->store;
     PassScope scope = tj_store_passes(store)->scope;
-        if (scope == PASSES_ON_MODULE || (scope == PASSES_ON_OPS && a->options->is_strict))
+    if (scope == PASSES_ON_MODULE || (scope == PASSES_ON_OPS && a->options->is_strict))
         return !lacks_module(a) && demand_rewriting(a, "--pass-pipeline");
     uint32_t questions = tj_store_questions(store);
     if (!tj_read(a->module, a->scratch, a->options, a->result)) {
-        (tj_is_bytecode(a->options) ? describe_bytecode : describe_cause)(a, a->module->diag->source);
+        (tj_is_bytecode(a->options) ? describe_bytecode : describe_cause)(a,
+                                                                          a->module->diag->source);
         return false;
     }
     /* If no op has gone through the passes, they would not run at all. */

@@ -30,10 +30,14 @@ bool tj_read(Module *module, Arena *scratch, const ReadOptions *options, ReadRes
 {
     *result = (ReadResult){0};
     if (options->length > MAX_PROGRAM_BYTES)
-        return tj_fail(module->diag, TJIT_ERR_RANGE, TJ_NO_SOURCE, "the program is larger than 2 GiB");
+        return tj_fail(module->diag, TJIT_ERR_RANGE, TJ_NO_SOURCE,
+                       "the program is larger than 2 GiB");
     const char *text = NULL;
     if (!tj_is_bytecode(options) &&
-        !(text = options->is_padded ? options->text : tj_padded_copy(scratch, (Text){options->length ? options->text : "", options->length})))
+        !(text = options->is_padded
+                     ? options->text
+                     : tj_padded_copy(
+                           scratch, (Text){options->length ? options->text : "", options->length})))
         return false;
     for (Hindsight hindsight = {0};;) {
         Lowerer l = {.module = module,

@@ -4,8 +4,8 @@
 
 #include "mlir/symbol.h"
 
-/* `module` is fresh from tj_store_new_module. The result and its types live in the module's arena, and
- * nothing refers to `scratch` afterwards. An error is in the module's Diag. */
+/* `module` is fresh from tj_store_new_module. The result and its types live in the module's arena,
+ * and nothing refers to `scratch` afterwards. An error is in the module's Diag. */
 bool tj_read(Module *module, Arena *scratch, const ReadOptions *options, ReadResult *result);
 
 bool tj_is_bytecode(const ReadOptions *options);

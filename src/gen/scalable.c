@@ -54,7 +54,7 @@ static unsigned bits_of(LLVMTypeRef element)
     }
 }
 
-/* The runtime's src/read/scalable/values.c must agree. */
+/* The runtime's src/lower/scalable/values.c must agree. */
 static Cut cut_of(LLVMTypeRef vector)
 {
     Cut cut = {.context = LLVMGetTypeContext(vector), .element = LLVMGetElementType(vector)};

@@ -7,17 +7,17 @@
 /* Keeps a symbol's folded offset well within the reach of every target's relocations. */
 enum { MAX_FOLDED_OFFSET = 1 << 24 };
 
-static Value make_int(Builder *builder, Type type, uint64_t bits)
+static Value make_int(IrBuilder *builder, Type type, uint64_t bits)
 {
-    return tj_build_const(builder, type, tj_sign_extend(type, (int64_t)bits));
+    return tj_ir_const(builder, type, tj_sign_extend(type, (int64_t)bits));
 }
 
-static Value make_bool(Builder *builder, bool truth)
+static Value make_bool(IrBuilder *builder, bool truth)
 {
-    return tj_build_const(builder, TY_I1, truth ? -1 : 0);
+    return tj_ir_const(builder, TY_I1, truth ? -1 : 0);
 }
 
-static Value make_float(Builder *builder, Type type, double number)
+static Value make_float(IrBuilder *builder, Type type, double number)
 {
     int64_t bits = 0;
     float narrow = (float)number;
@@ -25,7 +25,7 @@ static Value make_float(Builder *builder, Type type, double number)
         memcpy(&bits, &narrow, sizeof narrow);
     else
         memcpy(&bits, &number, sizeof number);
-    return tj_build_const(builder, type, bits);
+    return tj_ir_const(builder, type, bits);
 }
 
 static double float_value(const Op *op)
@@ -44,7 +44,7 @@ static bool is_power_of_two(uint64_t number)
 }
 
 /* Makes `op` into `a code constant`. Returns 0, which asks the caller to build it. */
-static Value rewrite(Builder *builder, Op *op, Opcode code, Value a, uint64_t constant)
+static Value rewrite(IrBuilder *builder, Op *op, Opcode code, Value a, uint64_t constant)
 {
     op->code = code;
     op->effects = 0;
@@ -53,7 +53,7 @@ static Value rewrite(Builder *builder, Op *op, Opcode code, Value a, uint64_t co
     return 0;
 }
 
-static Value evaluate_division(Builder *builder, const Op *op, int64_t a, int64_t b)
+static Value evaluate_division(IrBuilder *builder, const Op *op, int64_t a, int64_t b)
 {
     Type type = op->type;
     uint64_t ua = tj_zero_extend(type, a);
@@ -67,7 +67,7 @@ static Value evaluate_division(Builder *builder, const Op *op, int64_t a, int64_
     return make_int(builder, type, (uint64_t)(op->code == OP_SDIV ? a / b : a % b));
 }
 
-static Value evaluate_int(Builder *builder, const Op *op, int64_t a, int64_t b)
+static Value evaluate_int(IrBuilder *builder, const Op *op, int64_t a, int64_t b)
 {
     Type type = op->type;
     unsigned width = tj_type_bits(type);
@@ -92,15 +92,15 @@ static Value evaluate_int(Builder *builder, const Op *op, int64_t a, int64_t b)
 }
 
 /* Whether `op` is `something code constant`. */
-static bool has_constant(const Builder *builder, const Op *op, Opcode code, int64_t *constant)
+static bool has_constant(const IrBuilder *builder, const Op *op, Opcode code, int64_t *constant)
 {
-    if (op->code != code || tj_build_op(builder, op->b)->code != OP_CONST)
+    if (op->code != code || tj_ir_op(builder, op->b)->code != OP_CONST)
         return false;
-    *constant = tj_const_bits(tj_build_op(builder, op->b));
+    *constant = tj_const_bits(tj_ir_op(builder, op->b));
     return true;
 }
 
-static Value fold_add_constant(Builder *builder, Op *op, const Op *a, int64_t constant)
+static Value fold_add_constant(IrBuilder *builder, Op *op, const Op *a, int64_t constant)
 {
     int64_t inner;
     if (!constant)
@@ -109,8 +109,8 @@ static Value fold_add_constant(Builder *builder, Op *op, const Op *a, int64_t co
         int64_t offset = (int64_t)((uint64_t)constant + (uint64_t)(int64_t)(int32_t)a->c);
         if (offset < -MAX_FOLDED_OFFSET || offset > MAX_FOLDED_OFFSET)
             return 0;
-        return a->code == OP_SYMBOL ? tj_build_symbol(builder, a->b, (int32_t)offset)
-                                    : tj_build_slot_address(builder, a->b, (int32_t)offset);
+        return a->code == OP_SYMBOL ? tj_ir_symbol(builder, a->b, (int32_t)offset)
+                                    : tj_ir_slot_address(builder, a->b, (int32_t)offset);
     }
     if (!has_constant(builder, a, OP_ADD, &inner))
         return 0;
@@ -123,7 +123,7 @@ static Value fold_add_constant(Builder *builder, Op *op, const Op *a, int64_t co
     return rewrite(builder, op, OP_ADD, a->a, (uint64_t)sum);
 }
 
-static Value fold_multiply_constant(Builder *builder, Op *op, int64_t constant)
+static Value fold_multiply_constant(IrBuilder *builder, Op *op, int64_t constant)
 {
     uint64_t magnitude = tj_zero_extend(op->type, constant);
     if (constant == 0 || constant == 1)
@@ -135,7 +135,7 @@ static Value fold_multiply_constant(Builder *builder, Op *op, int64_t constant)
     return rewrite(builder, op, OP_SHL, op->a, (uint64_t)__builtin_ctzll(magnitude));
 }
 
-static Value fold_divide_constant(Builder *builder, Op *op, int64_t constant)
+static Value fold_divide_constant(IrBuilder *builder, Op *op, int64_t constant)
 {
     uint64_t magnitude = tj_zero_extend(op->type, constant);
     if (constant == 1)
@@ -149,7 +149,7 @@ static Value fold_divide_constant(Builder *builder, Op *op, int64_t constant)
     return 0;
 }
 
-static Value fold_xor_constant(Builder *builder, Op *op, const Op *a, int64_t constant)
+static Value fold_xor_constant(IrBuilder *builder, Op *op, const Op *a, int64_t constant)
 {
     int64_t inner;
     if (!constant)
@@ -164,7 +164,7 @@ static Value fold_xor_constant(Builder *builder, Op *op, const Op *a, int64_t co
     return 0;
 }
 
-static Value fold_int_constant(Builder *builder, Op *op, const Op *a, int64_t constant)
+static Value fold_int_constant(IrBuilder *builder, Op *op, const Op *a, int64_t constant)
 {
     switch (op->code) {
     case OP_SUB: {
@@ -199,7 +199,7 @@ static Value fold_int_constant(Builder *builder, Op *op, const Op *a, int64_t co
     }
 }
 
-static Value fold_int(Builder *builder, Op *op, const Op *a, const Op *b)
+static Value fold_int(IrBuilder *builder, Op *op, const Op *a, const Op *b)
 {
     if (b->code == OP_CONST)
         return a->code == OP_CONST ? evaluate_int(builder, op, tj_const_bits(a), tj_const_bits(b))
@@ -212,7 +212,7 @@ static Value fold_int(Builder *builder, Op *op, const Op *a, const Op *b)
 }
 
 /* A double has more than twice a float's precision, so rounding twice changes nothing. */
-static Value evaluate_float(Builder *builder, const Op *op, double a, double b)
+static Value evaluate_float(IrBuilder *builder, const Op *op, double a, double b)
 {
     switch (op->code) {
     case OP_FADD: return make_float(builder, op->type, a + b);
@@ -231,7 +231,7 @@ static bool has_exact_reciprocal(double number)
     return !(bits << 12) && magnitude >= 0x1p-126 && magnitude <= 0x1p126;
 }
 
-static Value fold_float(Builder *builder, Op *op, const Op *a, const Op *b)
+static Value fold_float(IrBuilder *builder, Op *op, const Op *a, const Op *b)
 {
     if (b->code != OP_CONST || op->type == TY_V128)
         return 0;
@@ -267,7 +267,8 @@ bool tj_compare_ints(IntPredicate predicate, int64_t a, int64_t b)
 }
 
 /* Compares with a constant a value that is 0 or `if_set`, as the I1 `bit` says. */
-static Value fold_bit_compare(Builder *builder, Op *op, Value bit, int64_t if_set, int64_t constant)
+static Value fold_bit_compare(IrBuilder *builder, Op *op, Value bit, int64_t if_set,
+                              int64_t constant)
 {
     bool when_set = tj_compare_ints(op->aux, if_set, constant);
     if (when_set == tj_compare_ints(op->aux, 0, constant))
@@ -276,10 +277,10 @@ static Value fold_bit_compare(Builder *builder, Op *op, Value bit, int64_t if_se
         return bit;
     op->aux = 0;
     rewrite(builder, op, OP_XOR, bit, 1);
-    return fold_xor_constant(builder, op, tj_build_op(builder, bit), -1);
+    return fold_xor_constant(builder, op, tj_ir_op(builder, bit), -1);
 }
 
-static Value fold_int_compare(Builder *builder, Op *op, const Op *a, const Op *b)
+static Value fold_int_compare(IrBuilder *builder, Op *op, const Op *a, const Op *b)
 {
     if (b->code != OP_CONST)
         return op->a == op->b ? make_bool(builder, tj_compare_ints(op->aux, 0, 0)) : 0;
@@ -288,7 +289,7 @@ static Value fold_int_compare(Builder *builder, Op *op, const Op *a, const Op *b
         return make_bool(builder, tj_compare_ints(op->aux, tj_const_bits(a), constant));
     if (a->type == TY_I1)
         return fold_bit_compare(builder, op, op->a, -1, constant);
-    if ((a->code == OP_ZEXT || a->code == OP_SEXT) && tj_build_type(builder, a->a) == TY_I1)
+    if ((a->code == OP_ZEXT || a->code == OP_SEXT) && tj_ir_type(builder, a->a) == TY_I1)
         return fold_bit_compare(builder, op, a->a, a->code == OP_ZEXT ? 1 : -1, constant);
     if (constant || op->aux < ICMP_ULT)
         return 0;
@@ -298,7 +299,7 @@ static Value fold_int_compare(Builder *builder, Op *op, const Op *a, const Op *b
     return 0;
 }
 
-static Value fold_float_compare(Builder *builder, const Op *op, const Op *a, const Op *b)
+static Value fold_float_compare(IrBuilder *builder, const Op *op, const Op *a, const Op *b)
 {
     enum { EQUAL = 1, GREATER = 2, LESS = 4, UNORDERED = 8 };
     static const uint8_t holds_when[NUM_FCMP] = {0, 1,  2,  3,  4,  5,  6, 7,
@@ -313,11 +314,11 @@ static Value fold_float_compare(Builder *builder, const Op *op, const Op *a, con
     return make_bool(builder, holds_when[op->aux] & (relation ? relation : UNORDERED));
 }
 
-static Value fold_select(Builder *builder, Op *op)
+static Value fold_select(IrBuilder *builder, Op *op)
 {
-    const Op *condition = tj_build_op(builder, op->a);
-    const Op *b = tj_build_op(builder, op->b);
-    const Op *c = tj_build_op(builder, op->c);
+    const Op *condition = tj_ir_op(builder, op->a);
+    const Op *b = tj_ir_op(builder, op->b);
+    const Op *c = tj_ir_op(builder, op->c);
     if (condition->code == OP_CONST)
         return condition->b ? op->b : op->c;
     if (op->b == op->c)
@@ -333,21 +334,20 @@ static Value fold_select(Builder *builder, Op *op)
     return 0;
 }
 
-static Value fold_constant_unary(Builder *builder, const Op *op, const Op *a)
+static Value fold_constant_unary(IrBuilder *builder, const Op *op, const Op *a)
 {
     int64_t bits = tj_const_bits(a);
     if (op->code == OP_FNEG)
-        return tj_build_const(
-            builder, op->type,
-            (int64_t)((uint64_t)bits ^ (uint64_t)1 << (tj_type_bits(a->type) - 1)));
+        return tj_ir_const(builder, op->type,
+                           (int64_t)((uint64_t)bits ^ (uint64_t)1 << (tj_type_bits(a->type) - 1)));
     if (op->code == OP_ZEXT || !tj_type_is_int(op->type))
-        return tj_build_const(builder, op->type, (int64_t)tj_zero_extend(a->type, bits));
+        return tj_ir_const(builder, op->type, (int64_t)tj_zero_extend(a->type, bits));
     return make_int(builder, op->type, (uint64_t)bits);
 }
 
-static Value fold_unary(Builder *builder, Op *op)
+static Value fold_unary(IrBuilder *builder, Op *op)
 {
-    const Op *a = tj_build_op(builder, op->a);
+    const Op *a = tj_ir_op(builder, op->a);
     if (op->code != OP_FNEG && op->type == a->type)
         return op->a;
     if (a->code == OP_CONST && a->type != TY_V128)
@@ -356,7 +356,7 @@ static Value fold_unary(Builder *builder, Op *op)
         return a->code == op->code ? a->a : 0;
     bool is_extension = a->code == OP_SEXT || a->code == OP_ZEXT;
     if (op->code == OP_TRUNC && is_extension) {
-        Type source = tj_build_type(builder, a->a);
+        Type source = tj_ir_type(builder, a->a);
         if (source == op->type)
             return a->a;
         op->code = source < op->type ? a->code : OP_TRUNC;
@@ -368,24 +368,24 @@ static Value fold_unary(Builder *builder, Op *op)
     return 0;
 }
 
-static Value fold_freeze(Builder *builder, const Op *op)
+static Value fold_freeze(IrBuilder *builder, const Op *op)
 {
-    const Op *a = tj_build_op(builder, op->a);
+    const Op *a = tj_ir_op(builder, op->a);
     if (a->code == OP_UNDEF)
-        return tj_build_const(builder, op->type, 0);
+        return tj_ir_const(builder, op->type, 0);
     return a->code == OP_CONST || a->code == OP_SYMBOL || a->code == OP_SLOT || a->code == OP_FREEZE
                ? op->a
                : 0;
 }
 
-Value tj_fold(Builder *builder, Op *op)
+Value tj_fold(IrBuilder *builder, Op *op)
 {
     if (op->code == OP_SELECT)
         return fold_select(builder, op);
     if (op->code == OP_FNEG || op->code >= OP_TRUNC)
         return op->code == OP_FREEZE ? fold_freeze(builder, op) : fold_unary(builder, op);
     bool is_compare = op->code == OP_ICMP || op->code == OP_FCMP;
-    if (tj_build_op(builder, op->a)->code == OP_CONST &&
+    if (tj_ir_op(builder, op->a)->code == OP_CONST &&
         (is_compare || tj_op_is(op, IS_COMMUTATIVE))) {
         Value constant = op->a;
         op->a = op->b;
@@ -394,8 +394,8 @@ Value tj_fold(Builder *builder, Op *op)
             op->aux = (uint8_t)tj_predicate_swapped(op->code, op->aux);
     }
     /* If a new constant moves the ops, these still read the same in the arena. */
-    const Op *a = tj_build_op(builder, op->a);
-    const Op *b = tj_build_op(builder, op->b);
+    const Op *a = tj_ir_op(builder, op->a);
+    const Op *b = tj_ir_op(builder, op->b);
     if (op->code < OP_FADD)
         return fold_int(builder, op, a, b);
     if (op->code == OP_ICMP)

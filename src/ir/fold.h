@@ -6,15 +6,15 @@
 
 /* For an op from OP_ADD to OP_BITCAST: a value equal to it, or 0 if it must be built. It may
  * first rewrite `op` into its canonical form, which has a constant operand second. */
-Value tj_fold(Builder *builder, Op *op);
+Value tj_fold(IrBuilder *builder, Op *op);
 
 /* Both are sign-extended from their type. */
 bool tj_compare_ints(IntPredicate predicate, int64_t a, int64_t b);
 
 /* False if no op of these two operands folds, which is so for most. */
-static inline bool tj_may_fold_pair(const Builder *builder, Value a, Value b)
+static inline bool tj_may_fold_pair(const IrBuilder *builder, Value a, Value b)
 {
-    return tj_build_op(builder, b)->code == OP_CONST || tj_build_op(builder, a)->code == OP_CONST ||
+    return tj_ir_op(builder, b)->code == OP_CONST || tj_ir_op(builder, a)->code == OP_CONST ||
            a == b;
 }
 

@@ -16,7 +16,7 @@ typedef struct Run {
 } Run;
 
 typedef struct Switch {
-    Builder *builder;
+    IrBuilder *builder;
     Value selector;
     Type type;
     const SwitchCase *cases;
@@ -72,7 +72,7 @@ static bool same_destination(const Successor *a, const Successor *b)
 
 static void build_table(const Switch *s, Run run, Value index)
 {
-    Builder *builder = s->builder;
+    IrBuilder *builder = s->builder;
     uint32_t num_entries = (uint32_t)distance(s->cases, run.first, run.end - 1) + 1;
     uint32_t *entries = TJ_NEW_ZEROED(builder->scratch, uint32_t, num_entries);
     Successor *edges = TJ_NEW(builder->scratch, Successor, run.end - run.first + 1);
@@ -88,75 +88,74 @@ static void build_table(const Switch *s, Run run, Value index)
         entries[distance(s->cases, run.first, i)] = num_edges - 1;
     }
     if (num_edges == 1) {
-        tj_build_jump(builder, edges[0]);
+        tj_ir_jump(builder, edges[0]);
         return;
     }
-    Op op = {.code = OP_TABLE, .a = tj_build_unary(builder, OP_ZEXT, TY_I64, index)};
-    op.c = tj_build_list(builder, entries, num_entries);
-    tj_build_terminator(builder, op, edges, num_edges);
+    Op op = {.code = OP_TABLE, .a = tj_ir_unary(builder, OP_ZEXT, TY_I64, index)};
+    op.c = tj_ir_list(builder, entries, num_entries);
+    tj_ir_terminator(builder, op, edges, num_edges);
 }
 
 static Value compare_with(const Switch *s, Value value, IntPredicate predicate, int64_t bound)
 {
-    return tj_build_compare(s->builder, OP_ICMP, predicate, value,
-                            tj_build_const(s->builder, s->type, bound));
+    return tj_ir_compare(s->builder, OP_ICMP, predicate, value,
+                         tj_ir_const(s->builder, s->type, bound));
 }
 
 static void build_run(const Switch *s, Run run, Successor otherwise)
 {
-    Builder *builder = s->builder;
+    IrBuilder *builder = s->builder;
     const SwitchCase *first = &s->cases[run.first];
     if (run.end - run.first == 1) {
-        tj_build_branch(builder, compare_with(s, s->selector, ICMP_EQ, first->value),
-                        s->successors[first->successor], otherwise);
+        tj_ir_branch(builder, compare_with(s, s->selector, ICMP_EQ, first->value),
+                     s->successors[first->successor], otherwise);
         return;
     }
-    Value index = tj_build_binary(builder, OP_SUB, s->selector,
-                                  tj_build_const(builder, s->type, first->value));
+    Value index =
+        tj_ir_binary(builder, OP_SUB, s->selector, tj_ir_const(builder, s->type, first->value));
     Value inside =
         compare_with(s, index, ICMP_ULE, (int64_t)distance(s->cases, run.first, run.end - 1));
-    Successor edges[] = {{.block = tj_build_new_block(builder)}, otherwise};
-    tj_build_terminator(builder, (Op){.code = OP_BRANCH, .aux = BRANCH_LIKELY, .a = inside}, edges,
-                        2);
-    tj_build_begin_block(builder, edges[0].block);
+    Successor edges[] = {{.block = tj_ir_new_block(builder)}, otherwise};
+    tj_ir_terminator(builder, (Op){.code = OP_BRANCH, .aux = BRANCH_LIKELY, .a = inside}, edges, 2);
+    tj_ir_begin_block(builder, edges[0].block);
     build_table(s, run, index);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): each level halves the runs
 static void build_search(const Switch *s, const Run *runs, uint32_t count)
 {
-    Builder *builder = s->builder;
+    IrBuilder *builder = s->builder;
     if (count <= MAX_CHAIN) {
         for (uint32_t i = 0; i + 1 < count; i++) {
-            BlockId next = tj_build_new_block(builder);
+            BlockId next = tj_ir_new_block(builder);
             build_run(s, runs[i], (Successor){.block = next});
-            tj_build_begin_block(builder, next);
+            tj_ir_begin_block(builder, next);
         }
         build_run(s, runs[count - 1], s->successors[0]);
         return;
     }
     uint32_t half = count / 2;
-    BlockId low = tj_build_new_block(builder);
-    BlockId high = tj_build_new_block(builder);
+    BlockId low = tj_ir_new_block(builder);
+    BlockId high = tj_ir_new_block(builder);
     Value is_low = compare_with(s, s->selector, ICMP_SLT, s->cases[runs[half].first].value);
-    tj_build_branch(builder, is_low, (Successor){.block = low}, (Successor){.block = high});
-    tj_build_begin_block(builder, low);
+    tj_ir_branch(builder, is_low, (Successor){.block = low}, (Successor){.block = high});
+    tj_ir_begin_block(builder, low);
     build_search(s, runs, half);
-    tj_build_begin_block(builder, high);
+    tj_ir_begin_block(builder, high);
     build_search(s, runs + half, count - half);
 }
 
-void tj_build_switch(Builder *builder, Value selector, SwitchCase *cases, uint32_t num_cases,
-                     const Successor *successors, uint32_t num_successors)
+void tj_ir_switch(IrBuilder *builder, Value selector, SwitchCase *cases, uint32_t num_cases,
+                  const Successor *successors, uint32_t num_successors)
 {
     if (!num_cases || num_successors == 1) {
-        tj_build_jump(builder, successors[0]);
+        tj_ir_jump(builder, successors[0]);
         return;
     }
     num_cases = sort_unique(cases, num_cases);
     Run *runs = TJ_NEW(builder->scratch, Run, num_cases);
     if (!runs)
         return;
-    Switch s = {builder, selector, tj_build_type(builder, selector), cases, successors};
+    Switch s = {builder, selector, tj_ir_type(builder, selector), cases, successors};
     build_search(&s, runs, find_runs(cases, num_cases, runs));
 }

@@ -3,8 +3,8 @@
 #include "base/hash.h"
 #include "lower/coerce.h"
 #include "lower/lower.h"
-#include "mlir/limits.h"
 #include "lower/scalable/scalable.h"
+#include "mlir/limits.h"
 
 typedef struct Calls {
     NameMap signatures; /* by type and convention, and the bytes of a Passing array */
@@ -174,38 +174,38 @@ static bool is_integer_in_vector(Part part)
     return part.abi & PART_HALF_VECTOR && tj_type_is_int(part.type);
 }
 
-static Value *send(Lowerer *l, Value *to, Val value, Passing passing)
+static Value *send(Lowerer *l, Value *to, TypedValue value, Passing passing)
 {
-    Builder *b = &l->builder;
+    IrBuilder *b = &l->ir;
     if (passed_type(l, value.type, passing) != value.type)
         value = tj_int_cast(l, value, passed_type(l, value.type, passing),
                             (passing.flags & PASS_SIGN_EXTEND) != 0);
     for (uint32_t i = 0; i < value.type->num_parts; i++) {
         Value part = tj_parts(&value)[i];
         if (value.type->parts[i].abi & PART_HALF)
-            part = tj_build_unary(b, OP_BITCAST, TY_F32, tj_build_unary(b, OP_ZEXT, TY_I32, part));
+            part = tj_ir_unary(b, OP_BITCAST, TY_F32, tj_ir_unary(b, OP_ZEXT, TY_I32, part));
         else if (is_integer_in_vector(value.type->parts[i]))
-            part = tj_build_unary(b, OP_BITCAST, TY_F64, tj_build_unary(b, OP_ZEXT, TY_I64, part));
+            part = tj_ir_unary(b, OP_BITCAST, TY_F64, tj_ir_unary(b, OP_ZEXT, TY_I64, part));
         *to++ = part;
     }
     return to;
 }
 
 /* The machine values are consecutive, from `*next` on. */
-static Val receive(Lowerer *l, Value *next, TypeRef type)
+static TypedValue receive(Lowerer *l, Value *next, TypeRef type)
 {
-    Builder *b = &l->builder;
-    Val value;
-    Value *parts = tj_new_val(l, &value, type);
+    IrBuilder *b = &l->ir;
+    TypedValue value;
+    Value *parts = tj_new_typed(l, &value, type);
     tj_count_passed(l, type);
     for (uint32_t i = 0; parts && i < type->num_parts && !tj_failed(l->diag); i++) {
         Value part = (*next)++;
         if (type->parts[i].abi & PART_HALF)
-            part = tj_build_unary(b, OP_BITCAST, TY_I32, part);
+            part = tj_ir_unary(b, OP_BITCAST, TY_I32, part);
         else if (is_integer_in_vector(type->parts[i]))
-            part = tj_build_unary(b, OP_BITCAST, TY_I64, part);
+            part = tj_ir_unary(b, OP_BITCAST, TY_I64, part);
         parts[i] = type->parts[i].is_fixed ? tj_i64(l, type->parts[i].fixed)
-                                           : tj_build_unary(b, OP_TRUNC, type->parts[i].type, part);
+                                           : tj_ir_unary(b, OP_TRUNC, type->parts[i].type, part);
     }
     return value;
 }
@@ -225,19 +225,19 @@ static TypeRef as_passed(Lowerer *l, TypeRef function, const Passing *passing)
 
 /* Between the type `own` and how it is passed, one of which is `to`: its members from `first` on.
  */
-static Val *convert(Lowerer *l, TypeRef own, Vals values, TypeRef to, uint32_t first)
+static TypedValue *convert(Lowerer *l, TypeRef own, TypedValues values, TypeRef to, uint32_t first)
 {
     return own->passes_scalable ? tj_scalable_pass(l, values.at, values.count, to, first)
                                 : tj_coerce_all(l, values, to, first);
 }
 
-Val *tj_begin_function(Lowerer *l, SymbolId symbol, TypeRef type, const Passing *passing,
-                       Convention convention)
+TypedValue *tj_begin_function(Lowerer *l, SymbolId symbol, TypeRef type, const Passing *passing,
+                              Convention convention)
 {
     l->function = symbol;
     TypeRef passed = as_passed(l, type, passing);
     SignatureId id = passed ? signature_of(l, passed, unless_plain(passing, type), convention) : 0;
-    Val *args = TJ_NEW(&l->local, Val, type->num_inputs);
+    TypedValue *args = TJ_NEW(&l->local, TypedValue, type->num_inputs);
     if (!id || !args)
         return NULL;
     l->function_type = type;
@@ -245,22 +245,22 @@ Val *tj_begin_function(Lowerer *l, SymbolId symbol, TypeRef type, const Passing 
     l->calls->passing = passing;
     l->calls->result_address = 0;
     l->calls->tail = (TailCall){0};
-    tj_build_begin(&l->builder, id);
+    tj_ir_begin(&l->ir, id);
     const Signature *signature = &l->module->signatures.at[id];
-    Value next = l->builder.function.num_ops + stores_results(l, id, passed, passing);
+    Value next = l->ir.function.num_ops + stores_results(l, id, passed, passing);
     for (uint32_t i = 0; i < signature->num_params; i++) {
-        Value param = tj_build_param(&l->builder, signature->params[i].type);
+        Value param = tj_ir_param(&l->ir, signature->params[i].type);
         if (signature->params[i].flags & ABI_RESULT_ADDRESS)
             l->calls->result_address = param;
     }
     for (uint32_t i = 0; i < passed->num_inputs && !tj_failed(l->diag); i++) {
         if (passing_of(passing, i).flags & PASS_NO_ALIAS &&
             passed->members[i].type->kind == TYPE_POINTER)
-            l->builder.function.ops[next].aux = PARAM_NO_ALIAS;
+            l->ir.function.ops[next].aux = PARAM_NO_ALIAS;
         args[i] = receive(l, &next, passed->members[i].type);
     }
     if (TJ_UNLIKELY(passed != type))
-        return convert(l, type, (Vals){args, passed->num_inputs}, type, 0);
+        return convert(l, type, (TypedValues){args, passed->num_inputs}, type, 0);
     return tj_failed(l->diag) ? NULL : args;
 }
 
@@ -270,11 +270,11 @@ static bool give_up_tail_call(Lowerer *l)
     TailCall tail = l->calls->tail;
     l->calls->tail = (TailCall){0};
     return !tail.is_required ||
-           tj_fail(l->diag, TJIT_ERR_INPUT, l->builder.function.sources[tail.call],
+           tj_fail(l->diag, TJIT_ERR_INPUT, l->ir.function.sources[tail.call],
                    "a 'musttail' call must be followed by the return of its result");
 }
 
-bool tj_return(Lowerer *l, Vals values)
+bool tj_return(Lowerer *l, TypedValues values)
 {
     Calls *calls = l->calls;
     TypeRef type = calls->type;
@@ -285,7 +285,7 @@ bool tj_return(Lowerer *l, Vals values)
     if (TJ_UNLIKELY(type != l->function_type) &&
         !(values.at = convert(l, l->function_type, values, type, type->num_inputs)))
         return false;
-    SignatureId id = l->builder.function.signature;
+    SignatureId id = l->ir.function.signature;
     uint32_t count = l->module->signatures.at[id].num_results;
     Value *machine = TJ_NEW(&l->local, Value, count + 1);
     if (!machine)
@@ -301,7 +301,7 @@ bool tj_return(Lowerer *l, Vals values)
             end = send(l, end, values.at[i], passing_of(calls->passing, type->num_inputs + i));
     }
     if (!tj_failed(l->diag))
-        tj_build_return(&l->builder, machine, count);
+        tj_ir_return(&l->ir, machine, count);
     return !tj_failed(l->diag);
 }
 
@@ -310,7 +310,7 @@ bool tj_end_function(Lowerer *l)
     if (tj_failed(l->diag) || !give_up_tail_call(l) || !tj_llvm_finish_function(l) ||
         !tj_check_dominance(l))
         return false;
-    Function *function = tj_build_finish(&l->builder, l->module->arena);
+    Function *function = tj_ir_finish(&l->ir, l->module->arena);
     if (!function)
         return false;
     Symbol *symbol = &l->module->symbols.at[l->function];
@@ -330,8 +330,8 @@ static bool admit_tail_call(Lowerer *l, TypeRef type, const Manner *manner, bool
     return give_up_tail_call(l) && !obstacle && (manner->tail == TAIL_ALWAYS || !is_stored);
 }
 
-static bool call(Lowerer *l, Value callee, TypeRef type, const Passing *passing, const Val *args,
-                 Val *results, Manner *manner)
+static bool call(Lowerer *l, Value callee, TypeRef type, const Passing *passing,
+                 const TypedValue *args, TypedValue *results, Manner *manner)
 {
     SignatureId id = manner->signature = signature_of(l, type, passing, manner->convention);
     Value *machine = TJ_NEW(&l->local, Value, l->module->signatures.at[id].num_params);
@@ -347,13 +347,13 @@ static bool call(Lowerer *l, Value callee, TypeRef type, const Passing *passing,
         end = send(l, end, args[i], passing_of(passing, i));
     if (tj_failed(l->diag))
         return false;
-    Builder *builder = &l->builder;
+    IrBuilder *builder = &l->ir;
     if (is_tail)
         l->calls->tail = (TailCall){.call = builder->function.num_ops,
                                     .block = builder->block,
                                     .is_required = manner->tail == TAIL_ALWAYS};
-    Value next = manner->unwind ? tj_build_invoke(builder, callee, id, machine, manner->unwind)
-                                : tj_build_call(builder, callee, id, machine, manner->effects);
+    Value next = manner->unwind ? tj_ir_invoke(builder, callee, id, machine, manner->unwind)
+                                : tj_ir_call(builder, callee, id, machine, manner->effects);
     for (uint32_t i = 0; i < tj_num_results(type); i++) {
         TypeRef result = tj_function_result(type, i);
         results[i] =
@@ -364,20 +364,21 @@ static bool call(Lowerer *l, Value callee, TypeRef type, const Passing *passing,
 }
 
 static bool call_converted(Lowerer *l, Value callee, TypeRef type, TypeRef passed,
-                           const Passing *passing, const Val *args, Val *results, Manner *manner)
+                           const Passing *passing, const TypedValue *args, TypedValue *results,
+                           Manner *manner)
 {
-    args = passed ? convert(l, type, (Vals){args, type->num_inputs}, passed, 0) : NULL;
+    args = passed ? convert(l, type, (TypedValues){args, type->num_inputs}, passed, 0) : NULL;
     if (!args || !call(l, callee, passed, passing, args, results, manner))
         return false;
-    const Val *values =
-        convert(l, type, (Vals){results, tj_num_results(type)}, type, type->num_inputs);
+    const TypedValue *values =
+        convert(l, type, (TypedValues){results, tj_num_results(type)}, type, type->num_inputs);
     for (uint32_t i = 0; values && i < tj_num_results(type); i++)
         results[i] = values[i];
     return values != NULL;
 }
 
-bool tj_call(Lowerer *l, Value callee, TypeRef type, const Passing *passing, const Val *args,
-             Val *results, Manner *manner)
+bool tj_call(Lowerer *l, Value callee, TypeRef type, const Passing *passing, const TypedValue *args,
+             TypedValue *results, Manner *manner)
 {
     passing = unless_plain(passing, type);
     TypeRef passed = as_passed(l, type, passing);
@@ -386,13 +387,13 @@ bool tj_call(Lowerer *l, Value callee, TypeRef type, const Passing *passing, con
               : call_converted(l, callee, type, passed, passing, args, results, manner)))
         return false;
     if (TJ_UNLIKELY(manner->tail)) {
-        l->calls->tail.end = l->builder.function.num_ops;
-        l->calls->tail.result = tj_num_results(type) ? results[0] : (Val){0};
+        l->calls->tail.end = l->ir.function.num_ops;
+        l->calls->tail.result = tj_num_results(type) ? results[0] : (TypedValue){0};
     }
     return true;
 }
 
-TypeRef tj_call_type(Lowerer *l, Vals args, const TypeRef *results, uint32_t num_results,
+TypeRef tj_call_type(Lowerer *l, TypedValues args, const TypeRef *results, uint32_t num_results,
                      bool is_variadic)
 {
     uint32_t base = l->types->stack.count;
@@ -409,7 +410,7 @@ Value tj_call_runtime(Lowerer *l, const char *name, Type result, const Value *ar
     if (!values || tj_failed(l->diag))
         return 0;
     for (uint32_t i = 0; i <= count; i++)
-        values[i].type = i < count ? tj_build_type(&l->builder, args[i]) : result;
+        values[i].type = i < count ? tj_ir_type(&l->ir, args[i]) : result;
     Text key = {(const char *)values, (count + 1) * sizeof *values};
     SignatureId id = tj_map_find(&l->calls->runtime, 0, key);
     if (!id) {
@@ -421,5 +422,5 @@ Value tj_call_runtime(Lowerer *l, const char *name, Type result, const Value *ar
         if (!id || !key.at || !tj_map_add(&l->calls->runtime, l->scratch, 0, key, id))
             return 0;
     }
-    return tj_build_call(&l->builder, tj_runtime_symbol(l, name), id, args, EFFECT_ANY);
+    return tj_ir_call(&l->ir, tj_runtime_symbol(l, name), id, args, EFFECT_ANY);
 }

@@ -1,8 +1,6 @@
 /* Turns affine expressions into IR or into a memref's strides. */
 #include "lower/affine.h"
 
-
-
 bool tj_affine_add_leaf(Lowerer *l, Operation *op, AffineCode code, int64_t number)
 {
     if (!TJ_RESERVE(l->scratch, op->numbers, 2))
@@ -36,45 +34,45 @@ static Value divide(Lowerer *l, AffineCode code, Value a, Value divisor)
 
 Value tj_affine_apply(Lowerer *l, AffineCode code, Value a, Value b)
 {
-    Builder *builder = &l->builder;
+    IrBuilder *builder = &l->ir;
     switch (code) {
     case AFFINE_ADD: return tj_index_add(l, a, b);
     case AFFINE_SUB: return tj_index_sub(l, a, b);
     case AFFINE_MUL: return tj_index_mul(l, a, b);
-    case AFFINE_MIN: return tj_build_select(builder, tj_index_compare(l, ICMP_SLT, a, b), a, b);
-    case AFFINE_MAX: return tj_build_select(builder, tj_index_compare(l, ICMP_SGT, a, b), a, b);
+    case AFFINE_MIN: return tj_ir_select(builder, tj_index_compare(l, ICMP_SLT, a, b), a, b);
+    case AFFINE_MAX: return tj_ir_select(builder, tj_index_compare(l, ICMP_SGT, a, b), a, b);
     case AFFINE_EQUAL: return tj_index_compare(l, ICMP_EQ, a, b);
     case AFFINE_AT_LEAST: return tj_index_compare(l, ICMP_SGE, a, b);
     case AFFINE_AT_MOST: return tj_index_compare(l, ICMP_SLE, a, b);
-    case AFFINE_BOTH: return tj_build_binary(builder, OP_AND, a, b);
+    case AFFINE_BOTH: return tj_ir_binary(builder, OP_AND, a, b);
     default: return divide(l, code, a, b);
     }
 }
 
-bool tj_affine_run(Lowerer *l, const Operation *op, Vals *values)
+bool tj_affine_run(Lowerer *l, const Operation *op, TypedValues *values)
 {
-    Val *stack = TJ_NEW(&l->local, Val, op->numbers.count / 2);
+    TypedValue *stack = TJ_NEW(&l->local, TypedValue, op->numbers.count / 2);
     if (!stack)
         return false;
     uint32_t depth = 0;
     for (uint32_t i = 0; i < op->numbers.count; i++) {
         AffineCode code = (AffineCode)op->numbers.at[i];
         if (code == AFFINE_CONSTANT) {
-            stack[depth++] = tj_val(l->index, tj_i64(l, op->numbers.at[++i]));
+            stack[depth++] = tj_typed(l->index, tj_i64(l, op->numbers.at[++i]));
         } else if (code == AFFINE_OPERAND) {
             uint32_t position = (uint32_t)op->numbers.at[++i];
             if (TJ_UNLIKELY(position >= op->operands.count))
                 return tj_require_operands(l, op, position + 1);
             if (TJ_UNLIKELY(op->operands.at[position].type != l->index))
-                return tj_check_indices(l, (Vals){op->operands.at + position, 1});
+                return tj_check_indices(l, (TypedValues){op->operands.at + position, 1});
             stack[depth++] = op->operands.at[position];
         } else {
             depth--;
             Value value = tj_affine_apply(l, code, stack[depth - 1].one, stack[depth].one);
-            stack[depth - 1] = tj_val(code >= AFFINE_EQUAL ? l->i1 : l->index, value);
+            stack[depth - 1] = tj_typed(code >= AFFINE_EQUAL ? l->i1 : l->index, value);
         }
     }
-    *values = (Vals){stack, depth};
+    *values = (TypedValues){stack, depth};
     return true;
 }
 

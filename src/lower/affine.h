@@ -31,14 +31,15 @@ typedef struct AffineShape {
 bool tj_affine_add_leaf(Lowerer *l, Operation *op, AffineCode code, int64_t number);
 
 /* Appends the results of an `affine_map<...>` whose inputs are the operands from `first` on. With a
- * `joiner` such as AFFINE_MIN they become one value. MLIR keeps maps as text, so syntax/ has this. */
+ * `joiner` such as AFFINE_MIN they become one value. MLIR keeps maps as text, so syntax/ has this.
+ */
 bool tj_affine_add_map(Lowerer *l, Operation *op, Attr map, uint32_t first, AffineCode joiner,
                        AffineShape *shape);
 /* Appends one I1 for an `affine_set<...>` whose inputs are all the operands. */
 bool tj_affine_add_set(Lowerer *l, Operation *op, Attr set, AffineShape *shape);
 
 /* The values are of type index, or i1 for a set, and last for the function. */
-bool tj_affine_run(Lowerer *l, const Operation *op, Vals *values);
+bool tj_affine_run(Lowerer *l, const Operation *op, TypedValues *values);
 Value tj_affine_apply(Lowerer *l, AffineCode code, Value a, Value b);
 
 /* For each result of a map that only picks dimensions: its dimension, or -1 for the constant 0. */

@@ -31,8 +31,7 @@ static const AffineInput *find_note(const Verifier *verifier, Value value)
 
 static bool is_cast_to_index(const Lowerer *l, const Op *op)
 {
-    return (op->code == OP_SEXT || op->code == OP_ZEXT) &&
-           tj_build_type(&l->builder, op->a) != TY_I1;
+    return (op->code == OP_SEXT || op->code == OP_ZEXT) && tj_ir_type(&l->ir, op->a) != TY_I1;
 }
 
 /* A computation of more than `*steps` ops has the benefit of the doubt. */
@@ -41,7 +40,7 @@ static bool follows_from_symbols(const Lowerer *l, Value value, unsigned *steps)
     if (value < l->region->first_nested || !*steps)
         return true;
     --*steps;
-    const Op *op = tj_build_op(&l->builder, value);
+    const Op *op = tj_ir_op(&l->ir, value);
     if (op->effects & ~EFFECT_TRAPS) {
         const AffineInput *note = find_note(l->verifier, value);
         return note && note->is_symbol;
@@ -93,7 +92,7 @@ bool tj_verify_affine_input(Lowerer *l, Value value, bool as_symbol)
                           "an 'affine.apply' of those");
 }
 
-bool tj_verify_affine_inputs(Lowerer *l, Vals inputs, uint32_t num_dims)
+bool tj_verify_affine_inputs(Lowerer *l, TypedValues inputs, uint32_t num_dims)
 {
     for (uint32_t i = 0; i < inputs.count; i++)
         if (inputs.at[i].type == l->index &&

@@ -8,28 +8,28 @@
 
 enum { SPENT = UINT32_MAX };
 
-static Op *record_of(Lowerer *l, Val box)
+static Op *record_of(Lowerer *l, TypedValue box)
 {
-    Op *op = &l->builder.function.ops[box.one];
+    Op *op = &l->ir.function.ops[box.one];
     return op->code == OP_ALIAS && op->c ? op : NULL;
 }
 
 /* `b` counts its uses, or is SPENT; `c` is its block. */
-static Val owned_box(Lowerer *l, TypeRef type, Value memory)
+static TypedValue owned_box(Lowerer *l, TypeRef type, Value memory)
 {
-    Val box = tj_val(type, tj_build_forward(&l->builder, TY_I64));
-    tj_build_resolve(&l->builder, box.one, memory);
+    TypedValue box = tj_typed(type, tj_ir_forward(&l->ir, TY_I64));
+    tj_ir_resolve(&l->ir, box.one, memory);
     if (box.one)
-        l->builder.function.ops[box.one].c = l->builder.block;
+        l->ir.function.ops[box.one].c = l->ir.block;
     return box;
 }
 
-Val tj_new_box(Lowerer *l, TypeRef type)
+TypedValue tj_new_box(Lowerer *l, TypeRef type)
 {
     return owned_box(l, type, tj_frame_memory(l, type->size_bytes, 16));
 }
 
-void tj_note_box_use(Lowerer *l, Val box)
+void tj_note_box_use(Lowerer *l, TypedValue box)
 {
     Op *record = l->function_type && !l->region->lower ? record_of(l, box) : NULL;
     if (record && record->b == SPENT)
@@ -38,10 +38,10 @@ void tj_note_box_use(Lowerer *l, Val box)
         record->b++;
 }
 
-Val tj_insert_in_box(Lowerer *l, Val box, uint64_t offset_bytes, Val member)
+TypedValue tj_insert_in_box(Lowerer *l, TypedValue box, uint64_t offset_bytes, TypedValue member)
 {
     const Op *record = record_of(l, box);
-    if (!record || record->b > 1 || record->c != l->builder.block || tj_hindsight(l)->copies_boxes)
+    if (!record || record->b > 1 || record->c != l->ir.block || tj_hindsight(l)->copies_boxes)
         box = tj_load(l, box.type, box.one, 0, 0);
     Op *spent = record_of(l, box);
     if (!spent) /* after an error */

@@ -2,10 +2,10 @@
 #include "lower/lower.h"
 
 /* The generic form has its operands in groups instead. */
-static Vals successor_operands(const Operation *op, uint32_t index)
+static TypedValues successor_operands(const Operation *op, uint32_t index)
 {
     const OpSuccessor *successor = &op->successors.at[index];
-    return (Vals){op->operands.at + successor->first_operand, successor->num_operands};
+    return (TypedValues){op->operands.at + successor->first_operand, successor->num_operands};
 }
 
 static bool check_successors(Lowerer *l, const Operation *op, uint32_t count)
@@ -19,7 +19,7 @@ bool tj_lower_br(Lowerer *l, Operation *op)
 {
     if (!check_successors(l, op, 1))
         return false;
-    tj_build_jump(&l->builder, tj_successor_edge(l, op, 0, tj_operands_from(op, 0)));
+    tj_ir_jump(&l->ir, tj_successor_edge(l, op, 0, tj_operands_from(op, 0)));
     return true;
 }
 
@@ -64,16 +64,17 @@ bool tj_lower_cond_br(Lowerer *l, Operation *op)
         return false;
     Successor edges[2];
     for (uint32_t i = 0; i < 2; i++)
-        edges[i] = tj_successor_edge(l, op, i, op->is_generic ? tj_segment(op, i + 1) : successor_operands(op, i));
+        edges[i] = tj_successor_edge(
+            l, op, i, op->is_generic ? tj_segment(op, i + 1) : successor_operands(op, i));
     Op branch = {.code = OP_BRANCH, .aux = (uint8_t)likelihood(l, op), .a = op->operands.at[0].one};
-    tj_build_terminator(&l->builder, branch, edges, 2);
+    tj_ir_terminator(&l->ir, branch, edges, 2);
     return true;
 }
 
 static bool generic_edges(Lowerer *l, const Operation *op, Successor *edges)
 {
     Ints sizes;
-    Vals rest = tj_segment(op, 2);
+    TypedValues rest = tj_segment(op, 2);
     if (!tj_attr_ints(l, tj_require_attr(l, op, "case_operand_segments"), &sizes))
         return false;
     edges[0] = tj_successor_edge(l, op, 0, tj_segment(op, 1));
@@ -81,8 +82,8 @@ static bool generic_edges(Lowerer *l, const Operation *op, Successor *edges)
         if (i >= sizes.count || (uint64_t)sizes.at[i] > rest.count)
             return tj_op_error(l, "has operands that 'case_operand_segments' does not describe");
         uint32_t size = (uint32_t)sizes.at[i];
-        edges[i + 1] = tj_successor_edge(l, op, i + 1, (Vals){rest.at, size});
-        rest = (Vals){rest.at + size, rest.count - size};
+        edges[i + 1] = tj_successor_edge(l, op, i + 1, (TypedValues){rest.at, size});
+        rest = (TypedValues){rest.at + size, rest.count - size};
     }
     return true;
 }
@@ -109,21 +110,21 @@ static bool read_case_values(Lowerer *l, const Operation *op, TypeRef type, uint
     return true;
 }
 
-static void build_compares(Lowerer *l, Val selector, const uint8_t *bytes, const Successor *edges,
-                           uint32_t num_cases)
+static void build_compares(Lowerer *l, TypedValue selector, const uint8_t *bytes,
+                           const Successor *edges, uint32_t num_cases)
 {
     for (uint32_t i = 0; i < num_cases; i++) {
-        Val value = tj_val_of_bytes(l, selector.type, bytes + i * selector.type->size_bytes);
-        Successor next = {.block = tj_build_new_block(&l->builder)};
-        tj_build_branch(&l->builder, tj_int_compare(l, ICMP_EQ, selector, value), edges[i + 1],
-                        next);
-        tj_build_begin_block(&l->builder, next.block);
+        TypedValue value =
+            tj_typed_of_bytes(l, selector.type, bytes + i * selector.type->size_bytes);
+        Successor next = {.block = tj_ir_new_block(&l->ir)};
+        tj_ir_branch(&l->ir, tj_int_compare(l, ICMP_EQ, selector, value), edges[i + 1], next);
+        tj_ir_begin_block(&l->ir, next.block);
     }
-    tj_build_jump(&l->builder, edges[0]);
+    tj_ir_jump(&l->ir, edges[0]);
 }
 
-static bool build_switch(Lowerer *l, Val selector, const uint8_t *bytes, const Successor *edges,
-                         uint32_t num_cases)
+static bool build_switch(Lowerer *l, TypedValue selector, const uint8_t *bytes,
+                         const Successor *edges, uint32_t num_cases)
 {
     TypeRef type = selector.type;
     SwitchCase *cases = TJ_NEW(&l->local, SwitchCase, num_cases);
@@ -137,7 +138,7 @@ static bool build_switch(Lowerer *l, Val selector, const uint8_t *bytes, const S
     }
     if (type->bits == 1 || type->bits != tj_type_bits(type->machine))
         selector = tj_int_cast(l, selector, l->i64, true);
-    tj_build_switch(&l->builder, selector.one, cases, num_cases, edges, num_cases + 1);
+    tj_ir_switch(&l->ir, selector.one, cases, num_cases, edges, num_cases + 1);
     return true;
 }
 
@@ -146,7 +147,7 @@ bool tj_lower_switch(Lowerer *l, Operation *op)
     uint32_t count = op->successors.count;
     if (!check_groups(l, op) || (!count && !check_successors(l, op, 1)))
         return false;
-    Val selector = op->operands.at[0];
+    TypedValue selector = op->operands.at[0];
     if (selector.type->kind != TYPE_INTEGER)
         return tj_op_error(l, "needs an integer, not %s", tj_type_text(l, selector.type));
     Successor *edges = TJ_NEW(&l->local, Successor, count);

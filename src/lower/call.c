@@ -59,7 +59,7 @@ bool tj_decode_passing(Lowerer *l, AttrWalk *walk, Passing *passing)
 /* The generic form keeps the dictionaries in two arrays. */
 static bool read_passing_attrs(Lowerer *l, Operation *op, TypeRef type)
 {
- uint32_t num_inputs = type->num_inputs, count = type->num_members;
+    uint32_t num_inputs = type->num_inputs, count = type->num_members;
     while (op->passing.count < count)
         if (!TJ_PUSH(l->scratch, op->passing, (Passing){0}))
             return false;
@@ -141,13 +141,16 @@ bool tj_announce_function(Lowerer *l, Operation *op)
     Text name;
     if (!type || type->kind != TYPE_FUNCTION)
         return tj_op_error(l, "needs a function type");
-    if (!tj_attr_name(l, tj_require_attr(l, op, "sym_name"), &name, NULL) || !read_passing_attrs(l, op, type))
+    if (!tj_attr_name(l, tj_require_attr(l, op, "sym_name"), &name, NULL) ||
+        !read_passing_attrs(l, op, type))
         return false;
     if (!type->is_llvm)
         read_func_convention(l, op);
-    const Passing *passing = tj_arena_copy(l->scratch, op->passing.at, type->num_members * sizeof(Passing));
+    const Passing *passing =
+        tj_arena_copy(l->scratch, op->passing.at, type->num_members * sizeof(Passing));
     name.at = tj_arena_string(l->scratch, name.at, name.length);
-    return !tj_failed(l->diag) && remember_passing(l, tj_symbol_scope(l), name, (KnownPassing){passing, type->num_members});
+    return !tj_failed(l->diag) && remember_passing(l, tj_symbol_scope(l), name,
+                                                   (KnownPassing){passing, type->num_members});
 }
 
 SymbolId tj_declare_function(Lowerer *l, Operation *op, unsigned flags)
@@ -158,8 +161,8 @@ SymbolId tj_declare_function(Lowerer *l, Operation *op, unsigned flags)
     if (!type || type->kind != TYPE_FUNCTION)
         return tj_op_error(l, "needs a function type");
     SymbolId symbol = tj_declare_symbol(l, tj_require_attr(l, op, "sym_name"), type);
-    if (!symbol || !read_passing_attrs(l, op, type) ||
-        !check_passing(l, type, op->passing.at) || !tj_read_function_mode(l, op, symbol))
+    if (!symbol || !read_passing_attrs(l, op, type) || !check_passing(l, type, op->passing.at) ||
+        !tj_read_function_mode(l, op, symbol))
         return 0;
     l->module->symbols.at[symbol].flags |= (uint16_t)flags;
     bool has_own_convention = !type->is_llvm && op->attrs.count > 1 && read_func_convention(l, op);
@@ -171,7 +174,8 @@ SymbolId tj_declare_function(Lowerer *l, Operation *op, unsigned flags)
     if (info->is_called_early && (has_own_convention || (hash && hash != info->early_passing))) {
         Hindsight *hindsight = tj_hindsight(l);
         hindsight->is_news |= !tj_map_find(&hindsight->callees, info->scope, name_of(l, symbol));
-        remember_passing(l, info->scope, name_of(l, symbol), (KnownPassing){info->passing, type->num_members});
+        remember_passing(l, info->scope, name_of(l, symbol),
+                         (KnownPassing){info->passing, type->num_members});
     }
     return tj_failed(l->diag) ? 0 : symbol;
 }
@@ -195,7 +199,7 @@ bool tj_define_function(Lowerer *l, Operation *op, SymbolId symbol)
     if (!tj_check_native(l, op, type))
         return false;
     const SymbolInfo *info = tj_symbol_info(l, symbol);
-    Val *args = tj_begin_function(l, symbol, type, info->passing, info->convention);
+    TypedValue *args = tj_begin_function(l, symbol, type, info->passing, info->convention);
     RegionCall body = {.args = {args, type->num_inputs},
                        .terminator = type->is_llvm ? "llvm.return" : "func.return",
                        .may_have_blocks = true,
@@ -285,7 +289,7 @@ bool tj_lower_call(Lowerer *l, Operation *op, Call *call)
         if (!tj_expect_symbol_type(l, call->symbol, declared))
             return false;
         merge_passing(l, op, call->symbol, declared);
-        callee = tj_build_symbol(&l->builder, call->symbol, 0);
+        callee = tj_ir_symbol(&l->ir, call->symbol, 0);
         call->manner.effects |= returns_twice(l, call->symbol) ? EFFECT_RETURNS_TWICE : 0;
     } else if (!check_no_chain(l, type, op->passing.at)) {
         return false;

@@ -8,7 +8,6 @@
 /* From the rest of a walk of a parameter's dictionary. */
 bool tj_decode_passing(Lowerer *l, AttrWalk *walk, Passing *passing);
 
-
 /* Declares the function of an op in either form, and adds `flags` (SYMBOL_PRIVATE...) to it. */
 SymbolId tj_declare_function(Lowerer *l, Operation *op, unsigned flags);
 /* Notes how a generic one passes its arguments, for calls that come before it. */
@@ -17,11 +16,10 @@ bool tj_announce_function(Lowerer *l, Operation *op);
 bool tj_define_function(Lowerer *l, Operation *op, SymbolId symbol);
 bool tj_lower_return(Lowerer *l, Operation *op); /* for a TRAIT_ENDS_BLOCK row */
 
-
 typedef struct Call {
     SymbolId symbol; /* from tj_use_symbol(r, name, NULL); its type is checked here */
     Value address;   /* when `symbol` is 0 */
-    Vals args;
+    TypedValues args;
     TypeRef variadic; /* the callee's type if that is variadic, else NULL */
     Manner manner;    /* its effects are found here */
 } Call;

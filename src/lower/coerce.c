@@ -2,8 +2,8 @@
  * that hold it or else its address. */
 #include "lower/coerce.h"
 
-#include "lower/lower.h"
 #include "lower/descriptor.h"
+#include "lower/lower.h"
 #include "lower/vector/vector.h"
 
 enum { HALF_VECTOR_BITS = 64 };
@@ -15,7 +15,8 @@ static TypeRef bare_pointer(Lowerer *l, TypeRef memref)
         is_static = memref->parts[i].is_fixed;
     if (is_static)
         return l->ptr;
-    tj_refuse(l, "cannot pass %s as a bare pointer, since its sizes, strides and offset are not static",
+    tj_refuse(
+        l, "cannot pass %s as a bare pointer, since its sizes, strides and offset are not static",
         tj_type_text(l, memref));
     return NULL;
 }
@@ -115,10 +116,10 @@ TypeRef tj_coerced_function(Lowerer *l, TypeRef function, const Passing *passing
                               base);
 }
 
-static Val memref_at(Lowerer *l, TypeRef type, Value address)
+static TypedValue memref_at(Lowerer *l, TypeRef type, Value address)
 {
-    Val memref;
-    Value *parts = tj_new_val(l, &memref, type);
+    TypedValue memref;
+    Value *parts = tj_new_typed(l, &memref, type);
     if (parts) {
         parts[MEMREF_ALLOCATED] = parts[MEMREF_ALIGNED] = address;
         tj_fix_parts(l, &memref);
@@ -126,30 +127,30 @@ static Val memref_at(Lowerer *l, TypeRef type, Value address)
     return memref;
 }
 
-static Val resize_lanes(Lowerer *l, Val vector, TypeRef type)
+static TypedValue resize_lanes(Lowerer *l, TypedValue vector, TypeRef type)
 {
-    Val lanes[4];
+    TypedValue lanes[4];
     for (uint32_t i = 0; i < type->count; i++)
         lanes[i] = tj_int_cast(l, tj_get_lane(l, vector, i), type->element, false);
     return tj_vector_of(l, type, lanes);
 }
 
-static Val through_memory(Lowerer *l, Val value, TypeRef type)
+static TypedValue through_memory(Lowerer *l, TypedValue value, TypeRef type)
 {
     uint64_t size_bytes =
         type->size_bytes > value.type->size_bytes ? type->size_bytes : value.type->size_bytes;
     Value address =
         tj_frame_memory(l, size_bytes, value.type->align_bytes > 16 ? value.type->align_bytes : 16);
     tj_store(l, value, address, 0, 0);
-    return type == l->ptr ? tj_val(type, address) : tj_load(l, type, address, 0, 0);
+    return type == l->ptr ? tj_typed(type, address) : tj_load(l, type, address, 0, 0);
 }
 
-static Val coerce(Lowerer *l, Val value, TypeRef type)
+static TypedValue coerce(Lowerer *l, TypedValue value, TypeRef type)
 {
     if (value.type == type)
         return value;
     if (value.type->kind == TYPE_MEMREF)
-        return tj_val(type, value.many[MEMREF_ALIGNED]);
+        return tj_typed(type, value.many[MEMREF_ALIGNED]);
     if (type->kind == TYPE_MEMREF)
         return memref_at(l, type, value.one);
     if (type->kind == TYPE_VECTOR)
@@ -158,9 +159,9 @@ static Val coerce(Lowerer *l, Val value, TypeRef type)
                                 : through_memory(l, value, type);
 }
 
-Val *tj_coerce_all(Lowerer *l, Vals values, TypeRef function, uint32_t first)
+TypedValue *tj_coerce_all(Lowerer *l, TypedValues values, TypeRef function, uint32_t first)
 {
-    Val *coerced = TJ_NEW(&l->local, Val, values.count);
+    TypedValue *coerced = TJ_NEW(&l->local, TypedValue, values.count);
     for (uint32_t i = 0; coerced && i < values.count; i++)
         coerced[i] = coerce(l, values.at[i], function->members[first + i].type);
     return tj_failed(l->diag) ? NULL : coerced;

@@ -19,7 +19,7 @@ TypeRef tj_coerced_function(Lowerer *l, TypeRef function, const Passing *passing
 
 /* Converts values to the members of `function` from `first` on, in either direction. The result is
  * in Lowerer.local; NULL after an error. */
-Val *tj_coerce_all(Lowerer *l, Vals values, TypeRef function, uint32_t first);
+TypedValue *tj_coerce_all(Lowerer *l, TypedValues values, TypeRef function, uint32_t first);
 
 /* Changes the `passing` of a function's structs to how C passes them. */
 bool tj_pass_structs_as_c(Lowerer *l, TypeRef function, Passing *passing);

@@ -36,24 +36,24 @@ bool tj_attr_combiner(Lowerer *l, Attr attr, TypeRef type, Combiner *combiner)
     return tj_check_combiner(l, *combiner, type);
 }
 
-Val tj_combine(Lowerer *l, Combiner combiner, Val a, Val b)
+TypedValue tj_combine(Lowerer *l, Combiner combiner, TypedValue a, TypedValue b)
 {
     CombinerInfo info = tj_combiners[combiner];
     if (combiner == COMBINE_ASSIGN)
         return b;
     if (info.is_float)
-        return tj_float_op(l, (FloatOp)info.code, 0, (Val[]){a, b});
+        return tj_float_op(l, (FloatOp)info.code, 0, (TypedValue[]){a, b});
     return tj_int_binary(l, (IntOp)info.code, a, b);
 }
 
-static Val largest_signed(Lowerer *l, TypeRef type)
+static TypedValue largest_signed(Lowerer *l, TypeRef type)
 {
     if (type->bits == 1)
         return tj_zero(l, type);
     return tj_int_binary(l, INT_LSHR, tj_int_const(l, type, -1), tj_int_const(l, type, 1));
 }
 
-Val tj_combiner_identity(Lowerer *l, Combiner combiner, TypeRef type)
+TypedValue tj_combiner_identity(Lowerer *l, Combiner combiner, TypeRef type)
 {
     switch (combiner) {
     case COMBINE_MULF: return tj_float_const(l, type, 1);

@@ -36,8 +36,8 @@ extern const CombinerInfo tj_combiners[NUM_COMBINERS];
 bool tj_attr_combiner(Lowerer *l, Attr attr, TypeRef type, Combiner *combiner);
 bool tj_check_combiner(Lowerer *l, Combiner combiner, TypeRef type);
 
-Val tj_combine(Lowerer *l, Combiner combiner, Val a, Val b);
+TypedValue tj_combine(Lowerer *l, Combiner combiner, TypedValue a, TypedValue b);
 /* The value that leaves any other unchanged. */
-Val tj_combiner_identity(Lowerer *l, Combiner combiner, TypeRef type);
+TypedValue tj_combiner_identity(Lowerer *l, Combiner combiner, TypeRef type);
 
 #endif

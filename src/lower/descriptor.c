@@ -34,31 +34,30 @@ static Value known_or(Lowerer *l, int64_t known, Value dynamic)
     return known == DYNAMIC ? dynamic : tj_i64(l, known);
 }
 
-Value tj_memref_offset(Lowerer *l, const Val *memref)
+Value tj_memref_offset(Lowerer *l, const TypedValue *memref)
 {
     return known_or(l, memref->type->offset, memref->many[MEMREF_OFFSET]);
 }
 
-Value tj_memref_size(Lowerer *l, const Val *memref, uint32_t dim)
+Value tj_memref_size(Lowerer *l, const TypedValue *memref, uint32_t dim)
 {
     return known_or(l, memref->type->shape[dim], memref->many[MEMREF_SIZES + dim]);
 }
 
-Value tj_memref_stride(Lowerer *l, const Val *memref, uint32_t dim)
+Value tj_memref_stride(Lowerer *l, const TypedValue *memref, uint32_t dim)
 {
     TypeRef type = memref->type;
     return known_or(l, type->strides[dim], memref->many[MEMREF_SIZES + type->rank + dim]);
 }
 
-Value tj_memref_pointer(Lowerer *l, const Val *memref, unsigned which)
+Value tj_memref_pointer(Lowerer *l, const TypedValue *memref, unsigned which)
 {
     if (memref->type->kind == TYPE_MEMREF)
         return memref->many[which];
-    return tj_build_load(&l->builder, TY_I64, memref->many[UNRANKED_DESCRIPTOR], 8 * (int64_t)which,
-                         0);
+    return tj_ir_load(&l->ir, TY_I64, memref->many[UNRANKED_DESCRIPTOR], 8 * (int64_t)which, 0);
 }
 
-void tj_memref_unpack(Lowerer *l, const Val *value, Memref *memref)
+void tj_memref_unpack(Lowerer *l, const TypedValue *value, Memref *memref)
 {
     memref->allocated = value->many[MEMREF_ALLOCATED];
     memref->aligned = value->many[MEMREF_ALIGNED];
@@ -69,7 +68,7 @@ void tj_memref_unpack(Lowerer *l, const Val *value, Memref *memref)
     }
 }
 
-Val tj_memref_pack(Lowerer *l, TypeRef type, const Memref *memref)
+TypedValue tj_memref_pack(Lowerer *l, TypeRef type, const Memref *memref)
 {
     Value parts[MEMREF_SIZES + 2 * MAX_RANK];
     parts[MEMREF_ALLOCATED] = memref->allocated;
@@ -79,10 +78,10 @@ Val tj_memref_pack(Lowerer *l, TypeRef type, const Memref *memref)
         parts[MEMREF_SIZES + i] = known_or(l, type->shape[i], memref->sizes[i]);
         parts[MEMREF_SIZES + type->rank + i] = known_or(l, type->strides[i], memref->strides[i]);
     }
-    return tj_val_of_parts(l, type, parts);
+    return tj_typed_of_parts(l, type, parts);
 }
 
-bool tj_memref_set_sizes(Lowerer *l, Memref *memref, TypeRef type, Vals dynamic)
+bool tj_memref_set_sizes(Lowerer *l, Memref *memref, TypeRef type, TypedValues dynamic)
 {
     uint32_t num_dynamic = 0;
     for (uint32_t i = 0; i < type->rank; i++)
@@ -90,7 +89,7 @@ bool tj_memref_set_sizes(Lowerer *l, Memref *memref, TypeRef type, Vals dynamic)
     if (num_dynamic != dynamic.count)
         return tj_op_error(l, "has %u sizes, but %s needs %u", dynamic.count, tj_type_text(l, type),
                            num_dynamic);
-    const Val *next = dynamic.at;
+    const TypedValue *next = dynamic.at;
     for (uint32_t i = 0; i < type->rank; i++)
         memref->sizes[i] = type->shape[i] == DYNAMIC ? next++->one : tj_i64(l, type->shape[i]);
     return tj_check_indices(l, dynamic);
@@ -121,7 +120,7 @@ static int64_t take_constant(const Lowerer *l, Value *index)
         *index = 0;
         return constant;
     }
-    const Op *op = tj_build_op(&l->builder, *index);
+    const Op *op = tj_ir_op(&l->ir, *index);
     if ((op->code != OP_ADD && op->code != OP_SUB) || !tj_is_const(l, op->b, &constant) ||
         constant != (int16_t)constant)
         return 0;
@@ -134,8 +133,7 @@ static inline Address step_by_bytes(Lowerer *l, Address address, Value index, ui
     uint64_t constant = (uint64_t)take_constant(l, &index);
     address.offset = (int64_t)((uint64_t)address.offset + constant * scale);
     if (index)
-        address.base =
-            tj_index_add(l, address.base, tj_build_scaled(&l->builder, index, (int64_t)scale));
+        address.base = tj_index_add(l, address.base, tj_ir_scaled(&l->ir, index, (int64_t)scale));
     return address;
 }
 
@@ -147,7 +145,7 @@ Address tj_address_step(Lowerer *l, Address address, Value index, Value stride, 
     return step_by_bytes(l, address, tj_index_mul(l, index, stride), element->size_bytes);
 }
 
-Address tj_memref_start(Lowerer *l, const Val *memref)
+Address tj_memref_start(Lowerer *l, const TypedValue *memref)
 {
     Address start = {memref->many[MEMREF_ALIGNED], 0};
     if (memref->type->offset == 0)
@@ -156,7 +154,7 @@ Address tj_memref_start(Lowerer *l, const Val *memref)
                            memref->type->element);
 }
 
-bool tj_element_address(Lowerer *l, const Val *memref, Vals indices, Address *address)
+bool tj_element_address(Lowerer *l, const TypedValue *memref, TypedValues indices, Address *address)
 {
     TypeRef type = memref->type;
     if (!tj_check_ranked(l, type) || !tj_check_indices(l, indices))

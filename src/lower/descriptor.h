@@ -22,16 +22,16 @@ bool tj_check_element(Lowerer *l, TypeRef memref, TypeRef element);
 bool tj_check_same_shape(Lowerer *l, TypeRef a, TypeRef b);
 
 /* Of a ranked memref. */
-Value tj_memref_offset(Lowerer *l, const Val *memref);
-Value tj_memref_size(Lowerer *l, const Val *memref, uint32_t dim);
-Value tj_memref_stride(Lowerer *l, const Val *memref, uint32_t dim);
+Value tj_memref_offset(Lowerer *l, const TypedValue *memref);
+Value tj_memref_size(Lowerer *l, const TypedValue *memref, uint32_t dim);
+Value tj_memref_stride(Lowerer *l, const TypedValue *memref, uint32_t dim);
 /* MEMREF_ALLOCATED or MEMREF_ALIGNED, of any memref. */
-Value tj_memref_pointer(Lowerer *l, const Val *memref, unsigned which);
+Value tj_memref_pointer(Lowerer *l, const TypedValue *memref, unsigned which);
 
-void tj_memref_unpack(Lowerer *l, const Val *value, Memref *memref);
-Val tj_memref_pack(Lowerer *l, TypeRef type, const Memref *memref);
+void tj_memref_unpack(Lowerer *l, const TypedValue *value, Memref *memref);
+TypedValue tj_memref_pack(Lowerer *l, TypeRef type, const Memref *memref);
 /* Sets the sizes from the type, with `dynamic` for each `?`. */
-bool tj_memref_set_sizes(Lowerer *l, Memref *memref, TypeRef type, Vals dynamic);
+bool tj_memref_set_sizes(Lowerer *l, Memref *memref, TypeRef type, TypedValues dynamic);
 /* Sets a zero offset and row-major strides. Returns the number of elements. */
 Value tj_memref_set_row_major(Lowerer *l, Memref *memref, uint32_t rank);
 
@@ -44,9 +44,10 @@ typedef struct Address {
 
 /* Moves by `index * stride` elements. */
 Address tj_address_step(Lowerer *l, Address address, Value index, Value stride, TypeRef element);
-Address tj_memref_start(Lowerer *l, const Val *memref);
+Address tj_memref_start(Lowerer *l, const TypedValue *memref);
 /* Checks that `memref` is ranked and that there is an index for each dimension. */
-bool tj_element_address(Lowerer *l, const Val *memref, Vals indices, Address *address);
+bool tj_element_address(Lowerer *l, const TypedValue *memref, TypedValues indices,
+                        Address *address);
 
 static inline Value tj_address_value(Lowerer *l, Address address)
 {

@@ -63,7 +63,7 @@ Value tj_typed_template(Lowerer *l, const char *name, TypeRef type, TypeRef seco
     Cached *cached = &l->scalars->templates[tj_hash_mix(hash, 0) % NUM_CACHED];
     if (cached->name != name || cached->type != type || cached->second != second)
         *cached = (Cached){name, type, second, find_template(l, name, type, second)};
-    return tj_build_template(&l->builder, cached->use, args);
+    return tj_ir_template(&l->ir, cached->use, args);
 }
 
 static bool is_half(TypeRef type)
@@ -76,7 +76,7 @@ static bool is_machine_float(TypeRef type)
     return type->machine == TY_F32 || type->machine == TY_F64;
 }
 
-static bool is_known(const Lowerer *l, Val a, double *value)
+static bool is_known(const Lowerer *l, TypedValue a, double *value)
 {
     int64_t bits;
     float narrow;
@@ -88,16 +88,16 @@ static bool is_known(const Lowerer *l, Val a, double *value)
     return !isnan(*value);
 }
 
-Val tj_float_const(Lowerer *l, TypeRef type, double value)
+TypedValue tj_float_const(Lowerer *l, TypeRef type, double value)
 {
     uint8_t bytes[16] = {0};
     tj_encode_float(type->format, value, bytes);
-    return tj_val_of_bytes(l, type, bytes);
+    return tj_typed_of_bytes(l, type, bytes);
 }
 
-Val tj_float_cast(Lowerer *l, Val a, TypeRef type)
+TypedValue tj_float_cast(Lowerer *l, TypedValue a, TypeRef type)
 {
-    Builder *b = &l->builder;
+    IrBuilder *b = &l->ir;
     double known;
     if (a.type == type)
         return a;
@@ -106,53 +106,54 @@ Val tj_float_cast(Lowerer *l, Val a, TypeRef type)
     if (is_half(a.type) && type != l->f32)
         return tj_float_cast(l, tj_float_cast(l, a, l->f32), type);
     if (a.type->format == FLOAT_BF16) {
-        Value bits = tj_build_binary(b, OP_SHL, tj_build_unary(b, OP_ZEXT, TY_I32, a.one),
-                                     tj_build_const(b, TY_I32, 16));
-        return tj_val(type, tj_build_unary(b, OP_BITCAST, TY_F32, bits));
+        Value bits = tj_ir_binary(b, OP_SHL, tj_ir_unary(b, OP_ZEXT, TY_I32, a.one),
+                                  tj_ir_const(b, TY_I32, 16));
+        return tj_typed(type, tj_ir_unary(b, OP_BITCAST, TY_F32, bits));
     }
     const char *name = a.type->bits < type->bits ? "arith.extf" : "arith.truncf";
-    return tj_val(type, tj_typed_template(l, name, a.type, type, &a.one));
+    return tj_typed(type, tj_typed_template(l, name, a.type, type, &a.one));
 }
 
 /* Rounds to nearest, and then moves the magnitude's bits by one if that went the wrong way. */
-Val tj_float_truncate(Lowerer *l, Val a, TypeRef type, Rounding rounding)
+TypedValue tj_float_truncate(Lowerer *l, TypedValue a, TypeRef type, Rounding rounding)
 {
-    Builder *b = &l->builder;
-    Val nearest = tj_float_cast(l, a, type);
+    IrBuilder *b = &l->ir;
+    TypedValue nearest = tj_float_cast(l, a, type);
     TypeRef bits_type = rounding ? tj_type_integer(l, type->bits, SIGNLESS) : NULL;
     if (!bits_type)
         return nearest;
-    Val bits = tj_bitcast(l, nearest, bits_type);
-    Val one = tj_int_const(l, bits_type, 1);
-    Val larger = tj_bitcast(l, tj_int_binary(l, INT_ADD, bits, one), type);
-    Val rounded = tj_float_cast(l, nearest, a.type);
+    TypedValue bits = tj_bitcast(l, nearest, bits_type);
+    TypedValue one = tj_int_const(l, bits_type, 1);
+    TypedValue larger = tj_bitcast(l, tj_int_binary(l, INT_ADD, bits, one), type);
+    TypedValue rounded = tj_float_cast(l, nearest, a.type);
     if (rounding == ROUND_AWAY) {
-        Val below = tj_float_op(l, FP_SUB, 0, (Val[]){a, rounded});
-        Val above = tj_float_op(l, FP_SUB, 0, (Val[]){tj_float_cast(l, larger, a.type), a});
+        TypedValue below = tj_float_op(l, FP_SUB, 0, (TypedValue[]){a, rounded});
+        TypedValue above =
+            tj_float_op(l, FP_SUB, 0, (TypedValue[]){tj_float_cast(l, larger, a.type), a});
         return tj_select(l, tj_float_compare(l, FCMP_OEQ, below, above), larger, nearest);
     }
     Value is_negative = tj_float_compare(l, FCMP_OLT, a, tj_float_const(l, a.type, 0));
     Value is_above = tj_float_compare(l, FCMP_OGT, rounded, a);
     Value is_below = tj_float_compare(l, FCMP_OLT, rounded, a);
-    Value has_grown = tj_build_select(b, is_negative, is_below, is_above);
+    Value has_grown = tj_ir_select(b, is_negative, is_below, is_above);
     Value is_wrong = rounding == ROUND_TO_ZERO ? has_grown
                      : rounding == ROUND_UP    ? is_below
                                                : is_above;
-    Val smaller = tj_bitcast(l, tj_int_binary(l, INT_SUB, bits, one), type);
+    TypedValue smaller = tj_bitcast(l, tj_int_binary(l, INT_SUB, bits, one), type);
     return tj_select(l, is_wrong, tj_select(l, has_grown, smaller, larger), nearest);
 }
 
 /* The symbol is the library's even if the program has one of that name. */
-static Val call_libm(Lowerer *l, FloatOp code, const Val *args)
+static TypedValue call_libm(Lowerer *l, FloatOp code, const TypedValue *args)
 {
     static const char suffixes[NUM_LIBM_FORMATS][5] = {"f", "", "l", "f128"};
     static const char renamed[FP_POW + 1][9] = {
         [FP_REM] = "fmod",         [FP_ABS] = "fabs",    [FP_MINIMUM] = "fminimum",
         [FP_MAXIMUM] = "fmaximum", [FP_MINNUM] = "fmin", [FP_MAXNUM] = "fmax",
         [FP_POW] = "pow"};
-    Val result = args[0];
+    TypedValue result = args[0];
     unsigned format = result.type->format - FLOAT_F32;
-    Vals operands = {args, float_ops[code].num_operands};
+    TypedValues operands = {args, float_ops[code].num_operands};
     TypeRef type = tj_call_type(l, operands, &result.type, 1, false);
     if (!type || !scalars(l))
         return result;
@@ -161,26 +162,26 @@ static Val call_libm(Lowerer *l, FloatOp code, const Val *args)
         char name[MAX_KEY_BYTES];
         const char *stem = code <= FP_POW && *renamed[code] ? renamed[code] : float_ops[code].name;
         if (snprintf(name, sizeof name, "%s%s", stem, suffixes[format]) > 0)
-            *symbol = tj_module_add_symbol(l->module, name, strlen(name), l->builder.source);
+            *symbol = tj_module_add_symbol(l->module, name, strlen(name), l->ir.source);
     }
-    tj_call(l, tj_build_symbol(&l->builder, *symbol, 0), type, NULL, args, &result, &(Manner){0});
+    tj_call(l, tj_ir_symbol(&l->ir, *symbol, 0), type, NULL, args, &result, &(Manner){0});
     return result;
 }
 
-static Val half_op(Lowerer *l, FloatOp code, unsigned flags, const Val *args)
+static TypedValue half_op(Lowerer *l, FloatOp code, unsigned flags, const TypedValue *args)
 {
-    Builder *b = &l->builder;
+    IrBuilder *b = &l->ir;
     TypeRef type = args[0].type;
-    Value sign = tj_build_const(b, TY_I16, INT16_MIN);
+    Value sign = tj_ir_const(b, TY_I16, INT16_MIN);
     if (code == FP_NEG)
-        return tj_val(type, tj_build_binary(b, OP_XOR, args[0].one, sign));
+        return tj_typed(type, tj_ir_binary(b, OP_XOR, args[0].one, sign));
     if (code == FP_ABS || code == FP_COPYSIGN) {
-        Value bits = tj_build_binary(b, OP_AND, args[0].one, tj_build_const(b, TY_I16, INT16_MAX));
+        Value bits = tj_ir_binary(b, OP_AND, args[0].one, tj_ir_const(b, TY_I16, INT16_MAX));
         if (code == FP_COPYSIGN)
-            bits = tj_build_binary(b, OP_OR, bits, tj_build_binary(b, OP_AND, args[1].one, sign));
-        return tj_val(type, bits);
+            bits = tj_ir_binary(b, OP_OR, bits, tj_ir_binary(b, OP_AND, args[1].one, sign));
+        return tj_typed(type, bits);
     }
-    Val promoted[3] = {0};
+    TypedValue promoted[3] = {0};
     promoted[0] = tj_float_cast(l, args[0], code == FP_FMA ? l->f64 : l->f32);
     for (unsigned i = 1; i < float_ops[code].num_operands; i++)
         promoted[i] = tj_float_cast(l, args[i], promoted[0].type);
@@ -188,14 +189,16 @@ static Val half_op(Lowerer *l, FloatOp code, unsigned flags, const Val *args)
 }
 
 /* As --convert-math-to-llvm expands them. */
-static Val expanded_op(Lowerer *l, FloatOp code, unsigned flags, Val a)
+static TypedValue expanded_op(Lowerer *l, FloatOp code, unsigned flags, TypedValue a)
 {
-    Val one = tj_float_const(l, a.type, 1);
+    TypedValue one = tj_float_const(l, a.type, 1);
     if (code == FP_RSQRT)
-        return tj_float_op(l, FP_DIV, flags, (Val[]){one, tj_float_op(l, FP_SQRT, flags, &a)});
+        return tj_float_op(l, FP_DIV, flags,
+                           (TypedValue[]){one, tj_float_op(l, FP_SQRT, flags, &a)});
     if (code == FP_EXPM1)
-        return tj_float_op(l, FP_SUB, flags, (Val[]){tj_float_op(l, FP_EXP, flags, &a), one});
-    Val sum = tj_float_op(l, FP_ADD, flags, (Val[]){one, a});
+        return tj_float_op(l, FP_SUB, flags,
+                           (TypedValue[]){tj_float_op(l, FP_EXP, flags, &a), one});
+    TypedValue sum = tj_float_op(l, FP_ADD, flags, (TypedValue[]){one, a});
     return tj_float_op(l, FP_LOG, flags, &sum);
 }
 
@@ -207,14 +210,14 @@ static bool has_template(FloatOp code, TypeRef type)
            ((code >= FP_COPYSIGN && code <= FP_SQRT) || (code >= FP_CEIL && code <= FP_NEARBYINT));
 }
 
-Val tj_float_op(Lowerer *l, FloatOp code, unsigned flags, const Val *args)
+TypedValue tj_float_op(Lowerer *l, FloatOp code, unsigned flags, const TypedValue *args)
 {
     TypeRef type = args[0].type;
     if (is_machine_float(type) && code <= FP_DIV)
-        return tj_val(
-            type, tj_build_flagged(&l->builder, OP_FADD + code, flags, args[0].one, args[1].one));
+        return tj_typed(type,
+                        tj_ir_flagged(&l->ir, OP_FADD + code, flags, args[0].one, args[1].one));
     if (is_machine_float(type) && code == FP_NEG)
-        return tj_val(type, tj_build_unary(&l->builder, OP_FNEG, type->machine, args[0].one));
+        return tj_typed(type, tj_ir_unary(&l->ir, OP_FNEG, type->machine, args[0].one));
     if (type->format == FLOAT_OTHER) {
         tj_unsupported(l, "cannot compute in %s; extend it to f32 first", type->name);
         return args[0];
@@ -228,10 +231,10 @@ Val tj_float_op(Lowerer *l, FloatOp code, unsigned flags, const Val *args)
     Value machine[3];
     for (unsigned i = 0; i < float_ops[code].num_operands; i++)
         machine[i] = args[i].one;
-    return tj_val(type, tj_typed_template(l, float_ops[code].name, type, NULL, machine));
+    return tj_typed(type, tj_typed_template(l, float_ops[code].name, type, NULL, machine));
 }
 
-Val tj_float_powi(Lowerer *l, Val base, Val exponent)
+TypedValue tj_float_powi(Lowerer *l, TypedValue base, TypedValue exponent)
 {
     TypeRef type = base.type;
     Value args[] = {base.one, tj_int_cast(l, exponent, l->i32, true).one};
@@ -240,19 +243,19 @@ Val tj_float_powi(Lowerer *l, Val base, Val exponent)
     if (!is_constant && is_half(type))
         return tj_float_cast(l, tj_float_powi(l, tj_float_cast(l, base, l->f32), exponent), type);
     if (!is_constant)
-        return tj_val(type, tj_typed_template(l, "math.fpowi", type, NULL, args));
-    Val one = tj_float_const(l, type, 1);
-    Val result = one;
+        return tj_typed(type, tj_typed_template(l, "math.fpowi", type, NULL, args));
+    TypedValue one = tj_float_const(l, type, 1);
+    TypedValue result = one;
     for (uint64_t rest = (uint64_t)(known < 0 ? -known : known); rest; rest >>= 1) {
         if (rest & 1)
-            result = tj_float_op(l, FP_MUL, 0, (Val[]){result, base});
+            result = tj_float_op(l, FP_MUL, 0, (TypedValue[]){result, base});
         if (rest > 1)
-            base = tj_float_op(l, FP_MUL, 0, (Val[]){base, base});
+            base = tj_float_op(l, FP_MUL, 0, (TypedValue[]){base, base});
     }
-    return known < 0 ? tj_float_op(l, FP_DIV, 0, (Val[]){one, result}) : result;
+    return known < 0 ? tj_float_op(l, FP_DIV, 0, (TypedValue[]){one, result}) : result;
 }
 
-Value tj_float_compare(Lowerer *l, FloatPredicate predicate, Val a, Val b)
+Value tj_float_compare(Lowerer *l, FloatPredicate predicate, TypedValue a, TypedValue b)
 {
     static const char names[NUM_FCMP][9] = {"",         "cmpf.oeq", "cmpf.ogt", "cmpf.oge",
                                             "cmpf.olt", "cmpf.ole", "cmpf.one", "cmpf.ord",
@@ -263,50 +266,49 @@ Value tj_float_compare(Lowerer *l, FloatPredicate predicate, Val a, Val b)
         b = tj_float_cast(l, b, l->f32);
     }
     if (is_machine_float(a.type) || predicate == FCMP_FALSE || predicate == FCMP_TRUE)
-        return tj_build_compare(&l->builder, OP_FCMP, predicate, a.one, b.one);
+        return tj_ir_compare(&l->ir, OP_FCMP, predicate, a.one, b.one);
     return tj_typed_template(l, names[predicate], a.type, NULL, (Value[]){a.one, b.one});
 }
 
-static Val shifted_const(Lowerer *l, TypeRef type, int64_t value, uint32_t amount)
+static TypedValue shifted_const(Lowerer *l, TypeRef type, int64_t value, uint32_t amount)
 {
     return tj_int_binary(l, INT_SHL, tj_int_const(l, type, value), tj_int_const(l, type, amount));
 }
 
 /* Each class is a range of the magnitude's bits. */
-Value tj_float_is_class(Lowerer *l, Val a, unsigned mask)
+Value tj_float_is_class(Lowerer *l, TypedValue a, unsigned mask)
 {
     enum { ZERO, SUBNORMAL, NORMAL, INFINITE, SIGNALLING, QUIET, NUM_RANGES };
     static const uint8_t fraction_bits[] = {10, 7, 23, 52, 64, 112};
     static const uint16_t positive[] = {64, 128, 256, 512, 1, 2};
     static const uint16_t negative[] = {32, 16, 8, 4, 1, 2};
-    Builder *b = &l->builder;
+    IrBuilder *b = &l->ir;
     TypeRef type = tj_type_integer(l, a.type->bits, SIGNLESS);
     if (!type || a.type->format == FLOAT_OTHER)
         return tj_unsupported(l, "cannot classify %s", tj_type_text(l, a.type));
     uint32_t fraction = fraction_bits[a.type->format];
     uint32_t explicit_one = a.type->format == FLOAT_F80;
-    Val bits = tj_bitcast(l, a, type);
-    Val one = tj_int_const(l, type, 1);
-    Val sign = shifted_const(l, type, 1, type->bits - 1);
-    Val magnitude = tj_int_binary(l, INT_AND, bits, tj_int_binary(l, INT_SUB, sign, one));
-    Val infinity =
+    TypedValue bits = tj_bitcast(l, a, type);
+    TypedValue one = tj_int_const(l, type, 1);
+    TypedValue sign = shifted_const(l, type, 1, type->bits - 1);
+    TypedValue magnitude = tj_int_binary(l, INT_AND, bits, tj_int_binary(l, INT_SUB, sign, one));
+    TypedValue infinity =
         tj_int_binary(l, INT_SUB, sign, shifted_const(l, type, 1, fraction - explicit_one));
-    Val starts[] = {tj_int_const(l, type, 0),
-                    one,
-                    shifted_const(l, type, 1, fraction),
-                    infinity,
-                    tj_int_binary(l, INT_ADD, infinity, one),
-                    tj_int_binary(l, INT_ADD, infinity,
-                                  shifted_const(l, type, 1, fraction - explicit_one - 1))};
+    TypedValue starts[] = {tj_int_const(l, type, 0),
+                           one,
+                           shifted_const(l, type, 1, fraction),
+                           infinity,
+                           tj_int_binary(l, INT_ADD, infinity, one),
+                           tj_int_binary(l, INT_ADD, infinity,
+                                         shifted_const(l, type, 1, fraction - explicit_one - 1))};
     Value is_negative = tj_int_compare(l, ICMP_SLT, bits, starts[ZERO]);
     Value result = 0;
     for (unsigned i = 0; i < NUM_RANGES; i++) {
-        Value holds =
-            tj_build_select(b, is_negative, tj_build_const(b, TY_I1, (mask & negative[i]) != 0),
-                            tj_build_const(b, TY_I1, (mask & positive[i]) != 0));
+        Value holds = tj_ir_select(b, is_negative, tj_ir_const(b, TY_I1, (mask & negative[i]) != 0),
+                                   tj_ir_const(b, TY_I1, (mask & positive[i]) != 0));
         if (i && holds != result)
-            holds = tj_build_select(b, tj_int_compare(l, ICMP_UGE, magnitude, starts[i]), holds,
-                                    result);
+            holds =
+                tj_ir_select(b, tj_int_compare(l, ICMP_UGE, magnitude, starts[i]), holds, result);
         result = holds;
     }
     return result;
@@ -322,7 +324,7 @@ static TypeRef converted_type(Lowerer *l, TypeRef type, bool *is_signed)
     return bits <= 32 ? l->i32 : bits <= 64 ? l->i64 : tj_type_integer(l, 128, SIGNLESS);
 }
 
-Val tj_float_to_int(Lowerer *l, Val a, TypeRef type, bool is_signed)
+TypedValue tj_float_to_int(Lowerer *l, TypedValue a, TypeRef type, bool is_signed)
 {
     double known;
     if (is_known(l, a, &known) && fabs(known) < 0x1p63)
@@ -335,10 +337,10 @@ Val tj_float_to_int(Lowerer *l, Val a, TypeRef type, bool is_signed)
                           : 0;
     if (!low)
         return tj_undef(l, type);
-    return tj_int_cast(l, tj_val_of_parts(l, converted, (Value[]){low, low + 1}), type, false);
+    return tj_int_cast(l, tj_typed_of_parts(l, converted, (Value[]){low, low + 1}), type, false);
 }
 
-Val tj_int_to_float(Lowerer *l, Val a, TypeRef type, bool is_signed)
+TypedValue tj_int_to_float(Lowerer *l, TypedValue a, TypeRef type, bool is_signed)
 {
     if (is_half(type))
         return tj_float_cast(l, tj_int_to_float(l, a, l->f32, is_signed), type);
@@ -352,10 +354,10 @@ Val tj_int_to_float(Lowerer *l, Val a, TypeRef type, bool is_signed)
         known == (int32_t)known)
         return tj_float_const(l, type, (double)known);
     const char *name = converts_signed ? "arith.sitofp" : "arith.uitofp";
-    return tj_val(type, tj_typed_template(l, name, converted, type, tj_parts(&a)));
+    return tj_typed(type, tj_typed_template(l, name, converted, type, tj_parts(&a)));
 }
 
-Val tj_bitcast(Lowerer *l, Val a, TypeRef type)
+TypedValue tj_bitcast(Lowerer *l, TypedValue a, TypeRef type)
 {
     if ((a.type->machine == TY_V128) != (type->machine == TY_V128)) {
         Value memory = tj_frame_memory(l, 16, 16);
@@ -363,7 +365,7 @@ Val tj_bitcast(Lowerer *l, Val a, TypeRef type)
         return tj_load(l, type, memory, 0, 0);
     }
     if (type->num_parts == 1)
-        a.one = tj_build_unary(&l->builder, OP_BITCAST, type->machine, a.one);
+        a.one = tj_ir_unary(&l->ir, OP_BITCAST, type->machine, a.one);
     a.type = type;
     return a;
 }

@@ -2,9 +2,9 @@
 #include "lower/flow.h"
 
 /* `first`, then `rest`. */
-static Val *prepend(Lowerer *l, Val first, Vals rest)
+static TypedValue *prepend(Lowerer *l, TypedValue first, TypedValues rest)
 {
-    Val *all = TJ_NEW(&l->local, Val, rest.count + 1);
+    TypedValue *all = TJ_NEW(&l->local, TypedValue, rest.count + 1);
     if (!all)
         return NULL;
     all[0] = first;
@@ -13,35 +13,35 @@ static Val *prepend(Lowerer *l, Val first, Vals rest)
     return all;
 }
 
-static Value is_below_upper(Lowerer *l, const Loop *loop, Val position)
+static Value is_below_upper(Lowerer *l, const CountedLoop *loop, TypedValue position)
 {
     return tj_int_compare(l, loop->is_unsigned ? ICMP_ULT : ICMP_SLT, position, loop->upper);
 }
 
-bool tj_begin_loop(Lowerer *l, Loop *loop, Vals inits)
+bool tj_begin_loop(Lowerer *l, CountedLoop *loop, TypedValues inits)
 {
-    Builder *b = &l->builder;
+    IrBuilder *b = &l->ir;
     Value runs = is_below_upper(l, loop, loop->lower);
     int64_t known;
     loop->has_guard = !tj_is_const(l, runs, &known) || !known;
     loop->num_carried = inits.count;
-    loop->body = tj_build_new_block(b);
-    loop->exit = tj_build_new_block(b);
+    loop->body = tj_ir_new_block(b);
+    loop->exit = tj_ir_new_block(b);
     loop->params = prepend(l, loop->lower, inits);
     if (!loop->params)
         return false;
     if (loop->has_guard) {
-        BlockId preheader = tj_build_new_block(b);
-        tj_build_branch(b, runs, tj_plain_edge(preheader), tj_edge(l, loop->exit, inits));
-        tj_build_begin_block(b, preheader);
+        BlockId preheader = tj_ir_new_block(b);
+        tj_ir_branch(b, runs, tj_plain_edge(preheader), tj_edge(l, loop->exit, inits));
+        tj_ir_begin_block(b, preheader);
     }
-    tj_build_jump(b, tj_edge(l, loop->body, (Vals){loop->params, inits.count + 1}));
+    tj_ir_jump(b, tj_edge(l, loop->body, (TypedValues){loop->params, inits.count + 1}));
     return tj_begin_block(l, loop->body, loop->params, inits.count + 1);
 }
 
-static Val next_position(Lowerer *l, const Loop *loop)
+static TypedValue next_position(Lowerer *l, const CountedLoop *loop)
 {
-    Val position = loop->params[0];
+    TypedValue position = loop->params[0];
     int64_t step;
     Type machine = position.type->machine;
     if (machine < TY_I8 || tj_type_bits(machine) != position.type->bits)
@@ -50,50 +50,50 @@ static Val next_position(Lowerer *l, const Loop *loop)
     unsigned wrap = 0;
     if (machine == TY_I64 || (tj_is_const(l, loop->step.one, &step) && step == 1))
         wrap = loop->is_unsigned ? WRAP_NO_UNSIGNED : WRAP_NO_SIGNED;
-    position.one = tj_build_flagged(&l->builder, OP_ADD, wrap, position.one, loop->step.one);
+    position.one = tj_ir_flagged(&l->ir, OP_ADD, wrap, position.one, loop->step.one);
     return position;
 }
 
-bool tj_end_loop(Lowerer *l, const Loop *loop, Vals *carried)
+bool tj_end_loop(Lowerer *l, const CountedLoop *loop, TypedValues *carried)
 {
-    Builder *b = &l->builder;
-    Val *next = prepend(l, next_position(l, loop), *carried);
+    IrBuilder *b = &l->ir;
+    TypedValue *next = prepend(l, next_position(l, loop), *carried);
     if (!next)
         return false;
-    Successor again = tj_edge(l, loop->body, (Vals){next, carried->count + 1});
+    Successor again = tj_edge(l, loop->body, (TypedValues){next, carried->count + 1});
     Successor leave = tj_plain_edge(loop->exit);
     if (loop->has_guard)
         leave = tj_edge(l, loop->exit, *carried);
-    tj_build_branch(b, is_below_upper(l, loop, next[0]), again, leave);
+    tj_ir_branch(b, is_below_upper(l, loop, next[0]), again, leave);
     carried->at = next + 1;
     return tj_begin_block(l, loop->exit, next + 1, loop->has_guard ? carried->count : 0);
 }
 
 Guard tj_begin_guard(Lowerer *l, Value condition, Value *values, uint32_t count)
 {
-    Builder *b = &l->builder;
-    BlockId guarded = tj_build_new_block(b);
-    Guard guard = {tj_build_new_block(b), values, count};
-    tj_build_branch(b, condition, tj_plain_edge(guarded), (Successor){guard.join, count, values});
-    tj_build_begin_block(b, guarded);
+    IrBuilder *b = &l->ir;
+    BlockId guarded = tj_ir_new_block(b);
+    Guard guard = {tj_ir_new_block(b), values, count};
+    tj_ir_branch(b, condition, tj_plain_edge(guarded), (Successor){guard.join, count, values});
+    tj_ir_begin_block(b, guarded);
     return guard;
 }
 
 void tj_end_guard(Lowerer *l, Guard guard)
 {
-    Builder *b = &l->builder;
-    tj_build_jump(b, (Successor){guard.join, guard.count, guard.values});
-    tj_build_begin_block(b, guard.join);
+    IrBuilder *b = &l->ir;
+    tj_ir_jump(b, (Successor){guard.join, guard.count, guard.values});
+    tj_ir_begin_block(b, guard.join);
     for (uint32_t i = 0; i < guard.count; i++)
-        guard.values[i] = tj_build_param(b, tj_build_type(b, guard.values[i]));
+        guard.values[i] = tj_ir_param(b, tj_ir_type(b, guard.values[i]));
 }
 
-bool tj_check_against_results(Lowerer *l, const Operation *op, Vals values, const char *what)
+bool tj_check_against_results(Lowerer *l, const Operation *op, TypedValues values, const char *what)
 {
     return tj_check_types(l, values, op->result_types.at, op->result_types.count, what);
 }
 
-bool tj_results(Lowerer *l, Operation *op, Vals values)
+bool tj_results(Lowerer *l, Operation *op, TypedValues values)
 {
     for (uint32_t i = 0; i < values.count; i++)
         if (!tj_result(l, op, values.at[i]))
@@ -101,9 +101,9 @@ bool tj_results(Lowerer *l, Operation *op, Vals values)
     return true;
 }
 
-static bool has_new_memref(Vals values, Value first)
+static bool has_new_memref(TypedValues values, Value first)
 {
-    for (const Val *value = values.at; value < values.at + values.count; value++)
+    for (const TypedValue *value = values.at; value < values.at + values.count; value++)
         if ((value->type->kind == TYPE_MEMREF || value->type->kind == TYPE_UNRANKED) &&
             value->many[1] > first)
             return true;
@@ -112,10 +112,10 @@ static bool has_new_memref(Vals values, Value first)
 
 bool tj_read_allocation_scope(Lowerer *l, Operation *op, RegionCall *body, bool is_loop)
 {
-    Builder *b = &l->builder;
+    IrBuilder *b = &l->ir;
     uint32_t num_scoped = l->num_scoped_allocas;
     uint32_t num_lasting = l->num_lasting_allocas;
-    Value saved = tj_build_raw(b, (Op){.code = OP_NOP});
+    Value saved = tj_ir_raw(b, (Op){.code = OP_NOP});
     if (!saved || !tj_read_region(l, op, 0, body))
         return false;
     bool has_lasting = l->num_lasting_allocas != num_lasting;
@@ -123,13 +123,14 @@ bool tj_read_allocation_scope(Lowerer *l, Operation *op, RegionCall *body, bool 
         (is_loop && (has_lasting || has_new_memref(body->yielded, saved))))
         return true;
     b->function.ops[saved] = (Op){.code = OP_STACK_SAVE, .type = TY_I64, .effects = EFFECT_ORDERED};
-    tj_build_raw(b, (Op){.code = OP_STACK_RESTORE, .effects = EFFECT_ORDERED, .a = saved});
+    tj_ir_raw(b, (Op){.code = OP_STACK_RESTORE, .effects = EFFECT_ORDERED, .a = saved});
     l->num_scoped_allocas = num_scoped;
     l->num_lasting_allocas = num_lasting;
     return true;
 }
 
-bool tj_lower_loop(Lowerer *l, Operation *op, Loop *loop, Vals inits, const char *terminator)
+bool tj_lower_loop(Lowerer *l, Operation *op, CountedLoop *loop, TypedValues inits,
+                   const char *terminator)
 {
     if (!tj_check_against_results(l, op, inits, "initial values") || !tj_begin_loop(l, loop, inits))
         return false;
@@ -148,38 +149,37 @@ bool tj_lower_arm(Lowerer *l, Operation *op, uint32_t region, const char *termin
     if (!tj_read_region(l, op, region, &arm) ||
         !tj_check_against_results(l, op, arm.yielded, "yielded values"))
         return false;
-    tj_build_jump(&l->builder, tj_edge(l, join, arm.yielded));
+    tj_ir_jump(&l->ir, tj_edge(l, join, arm.yielded));
     return true;
 }
 
 bool tj_join_arms(Lowerer *l, Operation *op, BlockId join)
 {
     for (uint32_t i = 0; i < op->result_types.count; i++)
-        if (!tj_result(l, op, (Val){.type = op->result_types.at[i]}))
+        if (!tj_result(l, op, (TypedValue){.type = op->result_types.at[i]}))
             return false;
     return tj_begin_block(l, join, op->results.at, op->results.count);
 }
 
 bool tj_lower_choice(Lowerer *l, Operation *op, Value condition, const char *terminator)
 {
-    Builder *b = &l->builder;
+    IrBuilder *b = &l->ir;
     bool has_else = !tj_region_is_empty(op, 1);
     if (op->is_generic && op->regions.count != 2)
         return tj_op_error(l, "needs 2 regions, of which the second may be empty");
     if (!has_else && op->result_types.count)
         return tj_op_error(l, "has results, so it needs an `else` region");
-    BlockId then = tj_build_new_block(b);
-    BlockId otherwise = tj_build_new_block(b);
-    BlockId join = has_else ? tj_build_new_block(b) : otherwise;
-    tj_build_branch(b, condition, tj_plain_edge(then), tj_plain_edge(otherwise));
-    tj_build_begin_block(b, then);
+    BlockId then = tj_ir_new_block(b);
+    BlockId otherwise = tj_ir_new_block(b);
+    BlockId join = has_else ? tj_ir_new_block(b) : otherwise;
+    tj_ir_branch(b, condition, tj_plain_edge(then), tj_plain_edge(otherwise));
+    tj_ir_begin_block(b, then);
     if (!tj_lower_arm(l, op, 0, terminator, join))
         return false;
     if (has_else) {
-        tj_build_begin_block(b, otherwise);
+        tj_ir_begin_block(b, otherwise);
         if (!tj_lower_arm(l, op, 1, terminator, join))
             return false;
     }
     return tj_join_arms(l, op, join);
 }
-

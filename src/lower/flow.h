@@ -12,36 +12,36 @@
 
 #include "lower/index.h"
 
-typedef struct Loop {
+typedef struct CountedLoop {
     /* Set by the caller. All three have one integer type. */
-    Val lower, upper, step;
+    TypedValue lower, upper, step;
     bool is_unsigned, is_affine;
 
-    Val *params; /* the induction value, then the carried values */
+    TypedValue *params; /* the induction value, then the carried values */
     uint32_t num_carried;
     BlockId body, exit;
     bool has_guard;
-} Loop;
+} CountedLoop;
 
-static inline Loop tj_index_loop(const Lowerer *l, Value lower, Value upper, Value step)
+static inline CountedLoop tj_index_loop(const Lowerer *l, Value lower, Value upper, Value step)
 {
-    return (Loop){.lower = tj_val(l->index, lower),
-                  .upper = tj_val(l->index, upper),
-                  .step = tj_val(l->index, step)};
+    return (CountedLoop){.lower = tj_typed(l->index, lower),
+                         .upper = tj_typed(l->index, upper),
+                         .step = tj_typed(l->index, step)};
 }
 
-static inline Loop tj_counting_loop(Lowerer *l, Value count)
+static inline CountedLoop tj_counting_loop(Lowerer *l, Value count)
 {
     return tj_index_loop(l, tj_i64(l, 0), count, tj_i64(l, 1));
 }
 
-bool tj_begin_loop(Lowerer *l, Loop *loop, Vals inits);
+bool tj_begin_loop(Lowerer *l, CountedLoop *loop, TypedValues inits);
 /* `carried` has the values for the next trip, and receives those after the loop. */
-bool tj_end_loop(Lowerer *l, const Loop *loop, Vals *carried);
+bool tj_end_loop(Lowerer *l, const CountedLoop *loop, TypedValues *carried);
 
-static inline Vals tj_loop_carried(const Loop *loop)
+static inline TypedValues tj_loop_carried(const CountedLoop *loop)
 {
-    return (Vals){loop->params + 1, loop->num_carried};
+    return (TypedValues){loop->params + 1, loop->num_carried};
 }
 
 /* Code that runs only if a condition holds, and may change some machine values. */
@@ -61,7 +61,8 @@ static inline Successor tj_plain_edge(BlockId block)
 }
 
 /* A loop whose body is region 0, and whose carried values are the op's results. */
-bool tj_lower_loop(Lowerer *l, Operation *op, Loop *loop, Vals inits, const char *terminator);
+bool tj_lower_loop(Lowerer *l, Operation *op, CountedLoop *loop, TypedValues inits,
+                   const char *terminator);
 /* Region 0 if the condition holds, else region 1, which may be empty. */
 bool tj_lower_choice(Lowerer *l, Operation *op, Value condition, const char *terminator);
 /* Reads a region that has no arguments and yields the op's result types, then jumps to `join`. */
@@ -69,26 +70,28 @@ bool tj_lower_arm(Lowerer *l, Operation *op, uint32_t region, const char *termin
 /* Begins `join`, whose arguments are the op's results. */
 bool tj_join_arms(Lowerer *l, Operation *op, BlockId join);
 
-bool tj_check_against_results(Lowerer *l, const Operation *op, Vals values, const char *what);
-bool tj_results(Lowerer *l, Operation *op, Vals values);
-
+bool tj_check_against_results(Lowerer *l, const Operation *op, TypedValues values,
+                              const char *what);
+bool tj_results(Lowerer *l, Operation *op, TypedValues values);
 
 /* Reads region 0, and then releases the stack memory that it has allocated. Stock MLIR lets a loop
  * keep that, so one that may carry it on, or that has an `llvm.alloca`, keeps it here too. */
 bool tj_read_allocation_scope(Lowerer *l, Operation *op, RegionCall *body, bool is_loop);
 
-/* nest.c: a parallel loop runs on one thread as a nest, first dimension outermost, which is also the
- * order of MLIR's own sequential lowering. */
+/* nest.c: a parallel loop runs on one thread as a nest, first dimension outermost, which is also
+ * the order of MLIR's own sequential lowering. */
 typedef struct Nest {
-    Loop *loops;
+    CountedLoop *loops;
     uint32_t depth;
     bool is_affine;
-    Vals carried; /* the initial values, then those of the innermost trip, then the results */
+    TypedValues
+        carried; /* the initial values, then those of the innermost trip, then the results */
 } Nest;
 
-bool tj_plan_nest(Lowerer *l, Nest *nest, const Val *bounds, uint32_t depth);
-bool tj_read_nest_body(Lowerer *l, Operation *op, Nest *nest, const char *terminator, Vals *yielded);
-bool tj_end_nest(Lowerer *l, Operation *op, const Nest *nest, Vals next);
+bool tj_plan_nest(Lowerer *l, Nest *nest, const TypedValue *bounds, uint32_t depth);
+bool tj_read_nest_body(Lowerer *l, Operation *op, Nest *nest, const char *terminator,
+                       TypedValues *yielded);
+bool tj_end_nest(Lowerer *l, Operation *op, const Nest *nest, TypedValues next);
 bool tj_unequal_bounds(Lowerer *l);
 
 #endif

@@ -14,7 +14,7 @@ bool tj_verify_selector(Lowerer *l, const Operation *op);
 bool tj_llvm_finish_function(Lowerer *l);
 bool tj_llvm_finish_module(Lowerer *l);
 /* As vector.print does, without the final punctuation. */
-bool tj_print_scalar(Lowerer *l, Val value);
+bool tj_print_scalar(Lowerer *l, TypedValue value);
 
 /* Whether `llvm.intr.fmuladd` is one rounding in the current function. */
 bool tj_fuses_multiply_add(Lowerer *l);

@@ -12,36 +12,36 @@ static int constant_log2(const Lowerer *l, Value value)
 
 Value tj_index_floor_div(Lowerer *l, Value a, Value divisor)
 {
-    Builder *b = &l->builder;
+    IrBuilder *b = &l->ir;
     int shift = constant_log2(l, divisor);
     if (shift >= 0)
-        return tj_build_binary(b, OP_ASHR, a, tj_i64(l, shift));
+        return tj_ir_binary(b, OP_ASHR, a, tj_i64(l, shift));
     /* For a negative dividend, floor(a / d) is ~(~a / d). */
-    Value sign = tj_build_binary(b, OP_ASHR, a, tj_i64(l, 63));
-    Value quotient = tj_build_binary(b, OP_SDIV, tj_build_binary(b, OP_XOR, a, sign), divisor);
-    return tj_build_binary(b, OP_XOR, quotient, sign);
+    Value sign = tj_ir_binary(b, OP_ASHR, a, tj_i64(l, 63));
+    Value quotient = tj_ir_binary(b, OP_SDIV, tj_ir_binary(b, OP_XOR, a, sign), divisor);
+    return tj_ir_binary(b, OP_XOR, quotient, sign);
 }
 
 Value tj_index_ceil_div(Lowerer *l, Value a, Value divisor)
 {
-    Builder *b = &l->builder;
+    IrBuilder *b = &l->ir;
     Value is_positive = tj_index_compare(l, ICMP_SGT, a, tj_i64(l, 0));
-    Value one_if_positive = tj_build_unary(b, OP_ZEXT, TY_I64, is_positive);
-    Value quotient = tj_build_binary(b, OP_SDIV, tj_index_sub(l, a, one_if_positive), divisor);
+    Value one_if_positive = tj_ir_unary(b, OP_ZEXT, TY_I64, is_positive);
+    Value quotient = tj_ir_binary(b, OP_SDIV, tj_index_sub(l, a, one_if_positive), divisor);
     return tj_index_add(l, quotient, one_if_positive);
 }
 
 Value tj_index_mod(Lowerer *l, Value a, Value divisor)
 {
-    Builder *b = &l->builder;
+    IrBuilder *b = &l->ir;
     if (constant_log2(l, divisor) >= 0)
-        return tj_build_binary(b, OP_AND, a, tj_index_sub(l, divisor, tj_i64(l, 1)));
-    Value remainder = tj_build_binary(b, OP_SREM, a, divisor);
-    Value sign = tj_build_binary(b, OP_ASHR, remainder, tj_i64(l, 63));
-    return tj_index_add(l, remainder, tj_build_binary(b, OP_AND, sign, divisor));
+        return tj_ir_binary(b, OP_AND, a, tj_index_sub(l, divisor, tj_i64(l, 1)));
+    Value remainder = tj_ir_binary(b, OP_SREM, a, divisor);
+    Value sign = tj_ir_binary(b, OP_ASHR, remainder, tj_i64(l, 63));
+    return tj_index_add(l, remainder, tj_ir_binary(b, OP_AND, sign, divisor));
 }
 
-bool tj_check_indices(Lowerer *l, Vals values)
+bool tj_check_indices(Lowerer *l, TypedValues values)
 {
     for (uint32_t i = 0; i < values.count; i++)
         if (values.at[i].type != l->index)
@@ -82,8 +82,8 @@ bool tj_take_mixed_list(Lowerer *l, const Operation *op, const char *attr, Mixed
         }
         if (!tj_require_operands(l, op, cursor->operand + 1))
             return false;
-        const Val *operand = &op->operands.at[cursor->operand++];
-        if (!tj_check_indices(l, (Vals){operand, 1}))
+        const TypedValue *operand = &op->operands.at[cursor->operand++];
+        if (!tj_check_indices(l, (TypedValues){operand, 1}))
             return false;
         list->values[i] = operand->one;
     }

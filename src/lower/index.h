@@ -7,22 +7,22 @@
 /* Sizes, subscripts and addresses do not wrap, which lets the passes rearrange them. */
 static inline Value tj_index_add(Lowerer *l, Value a, Value b)
 {
-    return tj_build_flagged(&l->builder, OP_ADD, WRAP_NO_SIGNED, a, b);
+    return tj_ir_flagged(&l->ir, OP_ADD, WRAP_NO_SIGNED, a, b);
 }
 
 static inline Value tj_index_sub(Lowerer *l, Value a, Value b)
 {
-    return tj_build_flagged(&l->builder, OP_SUB, WRAP_NO_SIGNED, a, b);
+    return tj_ir_flagged(&l->ir, OP_SUB, WRAP_NO_SIGNED, a, b);
 }
 
 static inline Value tj_index_mul(Lowerer *l, Value a, Value b)
 {
-    return tj_build_flagged(&l->builder, OP_MUL, WRAP_NO_SIGNED, a, b);
+    return tj_ir_flagged(&l->ir, OP_MUL, WRAP_NO_SIGNED, a, b);
 }
 
 static inline Value tj_index_compare(Lowerer *l, IntPredicate predicate, Value a, Value b)
 {
-    return tj_build_compare(&l->builder, OP_ICMP, predicate, a, b);
+    return tj_ir_compare(&l->ir, OP_ICMP, predicate, a, b);
 }
 
 /* The divisor is positive. */
@@ -30,7 +30,7 @@ Value tj_index_floor_div(Lowerer *l, Value a, Value divisor);
 Value tj_index_ceil_div(Lowerer *l, Value a, Value divisor);
 Value tj_index_mod(Lowerer *l, Value a, Value divisor);
 
-bool tj_check_indices(Lowerer *l, Vals values);
+bool tj_check_indices(Lowerer *l, TypedValues values);
 /* Fails unless the op has at least `count` operands. */
 bool tj_require_operands(Lowerer *l, const Operation *op, uint32_t count);
 

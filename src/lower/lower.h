@@ -14,12 +14,6 @@
 
 #define ROUNDING_MODES "to_nearest_even downward upward toward_zero to_nearest_away"
 
-
-
-
-
-
-
 /* module.c. The first needs the fields of `l` from `module` to `checked_bytes`. */
 bool tj_lowerer_init(Lowerer *l, Hindsight *hindsight);
 bool tj_finish_module(Lowerer *l);
@@ -41,8 +35,9 @@ bool tj_verify_all_vectors(Lowerer *l, const Operation *op);
 
 /* affine_inputs.c. The first `num_dims` of a map's inputs are dimensions, and the rest symbols. */
 bool tj_verify_affine_input(Lowerer *l, Value value, bool as_symbol);
-bool tj_verify_affine_inputs(Lowerer *l, Vals inputs, uint32_t num_dims);
-/* For an op like affine.apply, which takes any indices but gives dimensions only from dimensions. */
+bool tj_verify_affine_inputs(Lowerer *l, TypedValues inputs, uint32_t num_dims);
+/* For an op like affine.apply, which takes any indices but gives dimensions only from dimensions.
+ */
 bool tj_verify_affine_results(Lowerer *l, const Operation *op, uint32_t num_dims);
 bool tj_note_affine_input(Lowerer *l, Value value, bool is_symbol);
 
@@ -54,16 +49,16 @@ bool tj_check_return(Lowerer *l, const Operation *op);
 bool tj_calls_init(Lowerer *l);
 uint64_t tj_passing_hash(const Passing *passing, uint32_t count);
 /* Starts building `symbol`. Returns its arguments, in Lowerer.local. */
-Val *tj_begin_function(Lowerer *l, SymbolId symbol, TypeRef type, const Passing *passing,
-                       Convention convention);
-bool tj_return(Lowerer *l, Vals values);
+TypedValue *tj_begin_function(Lowerer *l, SymbolId symbol, TypeRef type, const Passing *passing,
+                              Convention convention);
+bool tj_return(Lowerer *l, TypedValues values);
 bool tj_end_function(Lowerer *l);
 /* `type` has the types of `args`, and of the `results` to fill in. */
-bool tj_call(Lowerer *l, Value callee, TypeRef type, const Passing *passing, const Val *args,
-             Val *results, Manner *manner);
+bool tj_call(Lowerer *l, Value callee, TypeRef type, const Passing *passing, const TypedValue *args,
+             TypedValue *results, Manner *manner);
 TypeRef tj_results_as_struct(Lowerer *l, TypeRef type);
 /* The function type of these arguments and results. */
-TypeRef tj_call_type(Lowerer *l, Vals args, const TypeRef *results, uint32_t num_results,
+TypeRef tj_call_type(Lowerer *l, TypedValues args, const TypeRef *results, uint32_t num_results,
                      bool is_variadic);
 
 /* tail_call.c: a call that is made in place of the return that follows it. */
@@ -71,32 +66,31 @@ typedef struct TailCall {
     Value call; /* 0 if there is none */
     Value end;  /* of the ops that receive its results */
     BlockId block;
-    Val result;
+    TypedValue result;
     bool is_required;
 } TailCall;
 
 /* Why the function being defined cannot leave by this call, or NULL. */
 const char *tj_tail_call_obstacle(const Lowerer *l, TypeRef callee, SignatureId signature);
 /* Ends the block with `tail` if nothing but the return of its result follows it. */
-bool tj_make_tail_call(Lowerer *l, const TailCall *tail, Vals returned);
+bool tj_make_tail_call(Lowerer *l, const TailCall *tail, TypedValues returned);
 
 /* value.c: a scalar, or an aggregate of them, from its bytes in memory. */
-Val tj_val_of_bytes(Lowerer *l, TypeRef type, const uint8_t *bytes);
+TypedValue tj_typed_of_bytes(Lowerer *l, TypeRef type, const uint8_t *bytes);
 /* Replaces the parts that the type fixes, in a value that is still being made. */
-void tj_fix_parts(Lowerer *l, Val *value);
+void tj_fix_parts(Lowerer *l, TypedValue *value);
 
 /* box.c */
-Val tj_new_box(Lowerer *l, TypeRef type);
-void tj_note_box_use(Lowerer *l, Val box); /* by name */
+TypedValue tj_new_box(Lowerer *l, TypeRef type);
+void tj_note_box_use(Lowerer *l, TypedValue box); /* by name */
 
 /* wide.c: integers of more than 64 bits. `code` is at most INT_ASHR. */
-Val tj_wide_binary(Lowerer *l, IntOp code, Val a, Val b);
-Val tj_wide_unary(Lowerer *l, IntOp code, Val a);
-Value tj_wide_compare(Lowerer *l, IntPredicate predicate, Val a, Val b);
+TypedValue tj_wide_binary(Lowerer *l, IntOp code, TypedValue a, TypedValue b);
+TypedValue tj_wide_unary(Lowerer *l, IntOp code, TypedValue a);
+Value tj_wide_compare(Lowerer *l, IntPredicate predicate, TypedValue a, TypedValue b);
 /* Part `index` of `a` extended without end, as an I64. */
-Value tj_int_word(Lowerer *l, Val a, uint32_t index, bool is_signed);
+Value tj_int_word(Lowerer *l, TypedValue a, uint32_t index, bool is_signed);
 /* tj_int_binary, with WRAP_ flags. */
-Val tj_int_flagged(Lowerer *l, IntOp code, unsigned wrap, Val a, Val b);
-
+TypedValue tj_int_flagged(Lowerer *l, IntOp code, unsigned wrap, TypedValue a, TypedValue b);
 
 #endif

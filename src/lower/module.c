@@ -12,9 +12,9 @@ void tj_have_no_text(Lowerer *l)
 
 bool tj_lowerer_init(Lowerer *l, Hindsight *hindsight)
 {
-    if (!tj_build_init(&l->builder, l->module, l->scratch))
+    if (!tj_ir_init(&l->ir, l->module, l->scratch))
         return false;
-    l->builder.source = TJ_NO_SOURCE;
+    l->ir.source = TJ_NO_SOURCE;
     return tj_types_init(l) && tj_symbols_init(l, hindsight) && tj_calls_init(l) &&
            TJ_PUSH(l->scratch, l->labels, (Label){0});
 }
@@ -29,7 +29,7 @@ static TypeRef exported_type(Lowerer *l, SymbolId id, const SymbolInfo *info)
         tj_fail(l->diag, TJIT_ERR_UNSUPPORTED, info->first_use,
                 "@%s cannot be a value, since its type does not show its convention",
                 l->module->symbols.at[id].name);
-    l->builder.source = l->module->symbols.at[id].source;
+    l->ir.source = l->module->symbols.at[id].source;
     return tj_coerced_function(l, info->type, info->passing);
 }
 

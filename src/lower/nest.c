@@ -1,10 +1,10 @@
 #include "lower/flow.h"
 
 /* From all the lower bounds, then the upper bounds, then the steps. */
-bool tj_plan_nest(Lowerer *l, Nest *nest, const Val *bounds, uint32_t depth)
+bool tj_plan_nest(Lowerer *l, Nest *nest, const TypedValue *bounds, uint32_t depth)
 {
     nest->depth = depth;
-    nest->loops = TJ_NEW(&l->local, Loop, depth);
+    nest->loops = TJ_NEW(&l->local, CountedLoop, depth);
     for (uint32_t i = 0; nest->loops && i < depth; i++)
         nest->loops[i] =
             tj_index_loop(l, bounds[i].one, bounds[depth + i].one, bounds[2 * depth + i].one);
@@ -12,9 +12,10 @@ bool tj_plan_nest(Lowerer *l, Nest *nest, const Val *bounds, uint32_t depth)
 }
 
 /* Begins every loop and reads the body, whose terminator finds the nest as its context. */
-bool tj_read_nest_body(Lowerer *l, Operation *op, Nest *nest, const char *terminator, Vals *yielded)
+bool tj_read_nest_body(Lowerer *l, Operation *op, Nest *nest, const char *terminator,
+                       TypedValues *yielded)
 {
-    Val *positions = TJ_NEW(&l->local, Val, nest->depth);
+    TypedValue *positions = TJ_NEW(&l->local, TypedValue, nest->depth);
     if (!positions)
         return false;
     for (uint32_t i = 0; i < nest->depth; i++) {
@@ -34,7 +35,7 @@ bool tj_read_nest_body(Lowerer *l, Operation *op, Nest *nest, const char *termin
     return tj_check_against_results(l, op, body.yielded, "reduced values");
 }
 
-bool tj_end_nest(Lowerer *l, Operation *op, const Nest *nest, Vals next)
+bool tj_end_nest(Lowerer *l, Operation *op, const Nest *nest, TypedValues next)
 {
     for (uint32_t i = nest->depth; i--;)
         if (!tj_end_loop(l, &nest->loops[i], &next))
@@ -46,4 +47,3 @@ bool tj_unequal_bounds(Lowerer *l)
 {
     return tj_op_error(l, "needs a lower bound, an upper bound and a step for each dimension");
 }
-

@@ -14,7 +14,7 @@ Operation *tj_new_operation(Arena *arena)
 {
     struct Roomy {
         Operation op;
-        Val operands[6], results[2];
+        TypedValue operands[6], results[2];
         TypeRef result_types[2];
         int64_t numbers[16];
         NamedAttr attrs[2];
@@ -69,7 +69,7 @@ static inline unsigned kinds_of(TypeRef type)
 /* Syntax that infers an operand's type cannot take a value that is defined further on. */
 static bool fail_untyped(Lowerer *l, const Operation *op)
 {
-    const Val *operand = op->operands.at;
+    const TypedValue *operand = op->operands.at;
     while (operand->type)
         operand++;
     Text name = tj_sigil_name_at(operand->data);
@@ -112,11 +112,11 @@ bool tj_lower_with_care(Lowerer *l, Operation *op)
                            def->num_operands == 1 ? "" : "s", op->operands.count);
     if (TJ_UNLIKELY(l->region && l->region->lower))
         return l->region->lower(l, op);
-    uint32_t num_ops = l->builder.function.num_ops;
+    uint32_t num_ops = l->ir.function.num_ops;
     if (!lower_by_row(l, op, kinds))
         return false;
     bool is_simple = l->function_type && !op->regions.count; /* a region's ops count themselves */
-    return (!is_simple || tj_count_expansion(l, l->builder.function.num_ops - num_ops)) &&
+    return (!is_simple || tj_count_expansion(l, l->ir.function.num_ops - num_ops)) &&
            (op->def != def || tj_verify_op(l, op));
 }
 
@@ -142,14 +142,16 @@ bool tj_lower_generic(Lowerer *l, Operation *op)
 bool tj_misplace(Lowerer *l)
 {
     return l->region ? tj_unsupported(l, "must be directly in a module")
-                     : tj_unsupported(l, "must be inside a function, such as 'func.func @main() { ... }'");
+                     : tj_unsupported(
+                           l, "must be inside a function, such as 'func.func @main() { ... }'");
 }
 
 bool tj_check_structure(Lowerer *l, const Operation *op)
 {
     if (op->regions.count && !(op->def->traits & TRAIT_REGIONS))
         return tj_op_error(l, "takes no regions");
-    return !op->successors.count || op->def->traits & TRAIT_SUCCESSORS || tj_op_error(l, "takes no successors");
+    return !op->successors.count || op->def->traits & TRAIT_SUCCESSORS ||
+           tj_op_error(l, "takes no successors");
 }
 
 bool tj_check_lowered(Lowerer *l, const void *at, Text name)

@@ -41,7 +41,7 @@ bool tj_check_each_result(Lowerer *l, const Operation *op);
 static inline bool tj_has_ordinary_types(const Operation *op)
 {
     unsigned wanted = tj_is_llvm_op(op->def) ? ORDINARY_IN_LLVM : ORDINARY;
-    for (const Val *value = op->operands.at, *end = value + op->operands.count; value != end;
+    for (const TypedValue *value = op->operands.at, *end = value + op->operands.count; value != end;
          value++)
         if (TJ_UNLIKELY(!value->type || value->type->ordinariness < wanted))
             return false;

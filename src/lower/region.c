@@ -2,7 +2,8 @@
 #include "lower/lower.h"
 #include "mlir/limits.h"
 
-bool tj_check_types(Lowerer *l, Vals values, const TypeRef *types, uint32_t count, const char *what)
+bool tj_check_types(Lowerer *l, TypedValues values, const TypeRef *types, uint32_t count,
+                    const char *what)
 {
     if (values.count != count)
         return tj_op_error(l, "needs %u %s, not %u", count, what, values.count);
@@ -14,7 +15,7 @@ bool tj_check_types(Lowerer *l, Vals values, const TypeRef *types, uint32_t coun
     return true;
 }
 
-Successor tj_edge(Lowerer *l, BlockId block, Vals values)
+Successor tj_edge(Lowerer *l, BlockId block, TypedValues values)
 {
     Successor edge = {.block = block};
     size_t num_parts = 0;
@@ -24,7 +25,7 @@ Successor tj_edge(Lowerer *l, BlockId block, Vals values)
         num_parts += values.at[i].type->num_parts;
     }
     Value *args = num_parts ? TJ_NEW(&l->local, Value, num_parts) : NULL;
-    for (const Val *value = values.at; args && value < values.at + values.count; value++)
+    for (const TypedValue *value = values.at; args && value < values.at + values.count; value++)
         for (uint32_t k = 0; k < value->type->num_parts; k++)
             if (!value->type->parts[k].is_fixed)
                 args[edge.num_args++] = tj_parts(value)[k];
@@ -32,27 +33,27 @@ Successor tj_edge(Lowerer *l, BlockId block, Vals values)
     return edge;
 }
 
-static void copy_boxes(Lowerer *l, Val *params, uint32_t count)
+static void copy_boxes(Lowerer *l, TypedValue *params, uint32_t count)
 {
-    for (Val *param = params; param < params + count; param++)
+    for (TypedValue *param = params; param < params + count; param++)
         if (param->type->is_boxed)
             *param = tj_load(l, param->type, param->one, 0, 0);
 }
 
-bool tj_begin_block(Lowerer *l, BlockId block, Val *params, uint32_t count)
+bool tj_begin_block(Lowerer *l, BlockId block, TypedValue *params, uint32_t count)
 {
     uint32_t num_boxed = 0;
     bool has_fixed = false;
-    tj_build_begin_block(&l->builder, block);
-    for (Val *param = params; param < params + count; param++) {
+    tj_ir_begin_block(&l->ir, block);
+    for (TypedValue *param = params; param < params + count; param++) {
         TypeRef type = param->type;
-        Value *parts = tj_new_val(l, param, type);
+        Value *parts = tj_new_typed(l, param, type);
         if (!parts || !tj_count_passed(l, type))
             return false;
         for (uint32_t k = 0; k < type->num_parts; k++) {
             has_fixed |= type->parts[k].is_fixed;
             if (!type->parts[k].is_fixed)
-                parts[k] = tj_build_param(&l->builder, type->parts[k].type);
+                parts[k] = tj_ir_param(&l->ir, type->parts[k].type);
         }
         num_boxed += type->is_boxed;
     }
@@ -66,7 +67,7 @@ bool tj_begin_block(Lowerer *l, BlockId block, Val *params, uint32_t count)
     return true;
 }
 
-Successor tj_successor_edge(Lowerer *l, const Operation *op, uint32_t index, Vals values)
+Successor tj_successor_edge(Lowerer *l, const Operation *op, uint32_t index, TypedValues values)
 {
     if (index >= op->successors.count) {
         tj_op_error(l, "needs at least %u successor%s", index + 1, index ? "s" : "");
@@ -80,7 +81,7 @@ Successor tj_successor_edge(Lowerer *l, const Operation *op, uint32_t index, Val
     return tj_edge(l, block, values);
 }
 
-static bool same_types(Vals a, Vals b)
+static bool same_types(TypedValues a, TypedValues b)
 {
     for (uint32_t i = 0; i < a.count && i < b.count; i++)
         if (a.at[i].type != b.at[i].type)
@@ -88,12 +89,12 @@ static bool same_types(Vals a, Vals b)
     return a.count == b.count;
 }
 
-static void jump_to_exit(Lowerer *l, Vals values)
+static void jump_to_exit(Lowerer *l, TypedValues values)
 {
     RegionCall *call = l->region;
     if (!call->exit)
-        call->exit = tj_build_new_block(&l->builder);
-    tj_build_jump(&l->builder, tj_edge(l, call->exit, values));
+        call->exit = tj_ir_new_block(&l->ir);
+    tj_ir_jump(&l->ir, tj_edge(l, call->exit, values));
 }
 
 void tj_next_block(Lowerer *l)
@@ -105,7 +106,7 @@ void tj_next_block(Lowerer *l)
     call->is_block_ended = false;
 }
 
-bool tj_yield(Lowerer *l, Vals values)
+bool tj_yield(Lowerer *l, TypedValues values)
 {
     RegionCall *call = l->region;
     if (!call ||
@@ -114,12 +115,12 @@ bool tj_yield(Lowerer *l, Vals values)
     if (call->has_yielded && !same_types(call->yielded, values))
         return tj_op_error(l, "yields other types than an earlier yield of its region");
     if (!call->has_yielded)
-        call->yielded =
-            (Vals){tj_arena_copy(&l->local, values.at, values.count * sizeof(Val)), values.count};
+        call->yielded = (TypedValues){
+            tj_arena_copy(&l->local, values.at, values.count * sizeof(TypedValue)), values.count};
     call->has_yielded = call->is_block_ended = true;
     if (call->may_have_blocks && call->has_labels)
- jump_to_exit(l, values);
- return call->yielded.at != NULL;
+        jump_to_exit(l, values);
+    return call->yielded.at != NULL;
 }
 
 bool tj_lower_yield(Lowerer *l, Operation *op)
@@ -127,23 +128,22 @@ bool tj_lower_yield(Lowerer *l, Operation *op)
     return tj_yield(l, tj_operands_from(op, 0));
 }
 
-
 /* Where the yields meet. If there are none, nothing gets there, and the results are undefined. */
 static bool begin_exit(Lowerer *l, RegionCall *call)
 {
     const Operation *op = call->owner;
     if (call->exit)
-        return tj_begin_block(l, call->exit, (Val *)call->yielded.at, call->yielded.count);
-    if (l->builder.block || !call->parent)
+        return tj_begin_block(l, call->exit, (TypedValue *)call->yielded.at, call->yielded.count);
+    if (l->ir.block || !call->parent)
         return true;
     if (!call->may_have_blocks)
         return tj_op_error(l, "needs its region to end with '%s'",
                            call->terminator ? call->terminator : "yield");
-    Val *values = TJ_NEW(&l->local, Val, op->result_types.count);
-    tj_build_begin_block(&l->builder, tj_build_new_block(&l->builder));
+    TypedValue *values = TJ_NEW(&l->local, TypedValue, op->result_types.count);
+    tj_ir_begin_block(&l->ir, tj_ir_new_block(&l->ir));
     for (uint32_t i = 0; values && i < op->result_types.count; i++)
         values[i] = tj_undef(l, op->result_types.at[i]);
-    call->yielded = (Vals){values, op->result_types.count};
+    call->yielded = (TypedValues){values, op->result_types.count};
     return values != NULL;
 }
 
@@ -169,18 +169,18 @@ bool tj_read_region(Lowerer *l, Operation *op, uint32_t index, RegionCall *call)
     if (index >= op->regions.count)
         return tj_op_error(l, "needs %u region%s", index + 1, index ? "s" : "");
     const Region *region = &op->regions.at[index];
-    uint32_t source = l->builder.source;
+    uint32_t source = l->ir.source;
     if (tj_failed(l->diag) || !tj_descend(l, region->at))
         return false;
     call->owner = op;
     call->parent = l->region;
-    call->yielded = (Vals){op->operands.at, 0};
+    call->yielded = (TypedValues){op->operands.at, 0};
     call->exit = 0;
     call->has_yielded = call->has_labels = call->is_block_ended = false;
     l->region = call;
     bool is_read = note_nesting(l, call, region) && region->read(l, op, region, call);
     l->region = call->parent;
-    l->builder.source = source;
+    l->ir.source = source;
     l->depth--;
     return is_read && (!l->function_type || call->lower || begin_exit(l, call));
 }
@@ -188,10 +188,10 @@ bool tj_read_region(Lowerer *l, Operation *op, uint32_t index, RegionCall *call)
 bool tj_read_module_region(Lowerer *l, const Operation *op)
 {
     const Region *region = op->regions.at;
-    uint32_t source = l->builder.source;
+    uint32_t source = l->ir.source;
     if (!tj_descend(l, region->at) || !region->read(l, op, region, NULL))
         return false;
-    l->builder.source = source;
+    l->ir.source = source;
     l->depth--;
     return true;
 }
@@ -199,17 +199,20 @@ bool tj_read_module_region(Lowerer *l, const Operation *op)
 bool tj_lack_terminator(Lowerer *l, const void *at)
 {
     const char *terminator = l->region->terminator;
-    return tj_error_at(l, at, "the block before this needs a terminator, such as '%s'", terminator ? terminator : "cf.br");
+    return tj_error_at(l, at, "the block before this needs a terminator, such as '%s'",
+                       terminator ? terminator : "cf.br");
 }
 
 bool tj_check_region_args(Lowerer *l, uint32_t count)
 {
     uint32_t wanted = l->region->args.count;
-    return count == wanted || tj_op_error(l, "needs %u argument%s on its region, not %u", wanted, wanted == 1 ? "" : "s", count);
+    return count == wanted || tj_op_error(l, "needs %u argument%s on its region, not %u", wanted,
+                                          wanted == 1 ? "" : "s", count);
 }
 
 bool tj_check_region_arg(Lowerer *l, const void *at, uint32_t index, TypeRef type)
 {
     TypeRef wanted = l->region->args.at[index].type;
-    return type == wanted || tj_error_at(l, at, "this argument must be %s, not %s", tj_type_text(l, wanted), tj_type_text(l, type));
+    return type == wanted || tj_error_at(l, at, "this argument must be %s, not %s",
+                                         tj_type_text(l, wanted), tj_type_text(l, type));
 }

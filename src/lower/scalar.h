@@ -1,6 +1,6 @@
 /* What scalar ops mean, for integers of any width and every float format, as LLVM defines it.
  * arith, index, math and llvm all lower through this. Pointers count as 64-bit integers.
- * The functions on Vals trust their types; the tj_lower_ rows check them. */
+ * The functions on TypedValues trust their types; the tj_lower_ rows check them. */
 #ifndef TJ_LOWER_SCALAR_H
 #define TJ_LOWER_SCALAR_H
 
@@ -49,15 +49,17 @@ typedef enum IntOp {
     INT_FSHR,
 } IntOp;
 
-Val tj_int_const(Lowerer *l, TypeRef type, int64_t value); /* sign-extended or cut to the type */
-Val tj_int_binary(Lowerer *l, IntOp code, Val a, Val b);
-Val tj_int_unary(Lowerer *l, IntOp code, Val a);
-Val tj_int_funnel(Lowerer *l, IntOp code, Val high, Val low, Val count);
-Value tj_int_compare(Lowerer *l, IntPredicate predicate, Val a, Val b);
+TypedValue tj_int_const(Lowerer *l, TypeRef type,
+                        int64_t value); /* sign-extended or cut to the type */
+TypedValue tj_int_binary(Lowerer *l, IntOp code, TypedValue a, TypedValue b);
+TypedValue tj_int_unary(Lowerer *l, IntOp code, TypedValue a);
+TypedValue tj_int_funnel(Lowerer *l, IntOp code, TypedValue high, TypedValue low, TypedValue count);
+Value tj_int_compare(Lowerer *l, IntPredicate predicate, TypedValue a, TypedValue b);
 /* Extends or truncates. */
-Val tj_int_cast(Lowerer *l, Val a, TypeRef type, bool is_signed);
+TypedValue tj_int_cast(Lowerer *l, TypedValue a, TypeRef type, bool is_signed);
 /* INT_ADD, INT_SUB or INT_MUL, and an I1 that says whether it wrapped. */
-Val tj_int_overflow(Lowerer *l, IntOp code, bool is_signed, Val a, Val b, Value *wrapped);
+TypedValue tj_int_overflow(Lowerer *l, IntOp code, bool is_signed, TypedValue a, TypedValue b,
+                           Value *wrapped);
 
 /* X(code, name in template keys, operands) */
 // clang-format off
@@ -85,22 +87,22 @@ typedef enum FloatOp {
         NUM_FLOAT_OPS
 } FloatOp;
 
-Val tj_float_const(Lowerer *l, TypeRef type, double value);
+TypedValue tj_float_const(Lowerer *l, TypeRef type, double value);
 /* `args` all have one type. `flags` is FLOAT_REASSOCIATE and FLOAT_CONTRACT. */
-Val tj_float_op(Lowerer *l, FloatOp code, unsigned flags, const Val *args);
-Val tj_float_powi(Lowerer *l, Val base, Val exponent);
-Value tj_float_compare(Lowerer *l, FloatPredicate predicate, Val a, Val b);
+TypedValue tj_float_op(Lowerer *l, FloatOp code, unsigned flags, const TypedValue *args);
+TypedValue tj_float_powi(Lowerer *l, TypedValue base, TypedValue exponent);
+Value tj_float_compare(Lowerer *l, FloatPredicate predicate, TypedValue a, TypedValue b);
 /* `mask` is that of llvm.is.fpclass. */
-Value tj_float_is_class(Lowerer *l, Val a, unsigned mask);
-Val tj_float_cast(Lowerer *l, Val a, TypeRef type);
+Value tj_float_is_class(Lowerer *l, TypedValue a, unsigned mask);
+TypedValue tj_float_cast(Lowerer *l, TypedValue a, TypeRef type);
 
 /* In the order of arith's rounding modes. */
 typedef enum Rounding { ROUND_TO_EVEN, ROUND_DOWN, ROUND_UP, ROUND_TO_ZERO, ROUND_AWAY } Rounding;
-Val tj_float_truncate(Lowerer *l, Val a, TypeRef type, Rounding rounding);
-Val tj_float_to_int(Lowerer *l, Val a, TypeRef type, bool is_signed);
-Val tj_int_to_float(Lowerer *l, Val a, TypeRef type, bool is_signed);
+TypedValue tj_float_truncate(Lowerer *l, TypedValue a, TypeRef type, Rounding rounding);
+TypedValue tj_float_to_int(Lowerer *l, TypedValue a, TypeRef type, bool is_signed);
+TypedValue tj_int_to_float(Lowerer *l, TypedValue a, TypeRef type, bool is_signed);
 /* Between scalars of one width. */
-Val tj_bitcast(Lowerer *l, Val a, TypeRef type);
+TypedValue tj_bitcast(Lowerer *l, TypedValue a, TypeRef type);
 
 /* The op's fastmath or fastmathFlags attribute, as `flags` above. */
 unsigned tj_fast_math(Lowerer *l, const Operation *op);
@@ -139,7 +141,5 @@ bool tj_lower_select(Lowerer *l, Operation *op);
 bool tj_lower_fmuladd(Lowerer *l, Operation *op);
 bool tj_lower_constant(Lowerer *l, Operation *op); /* the attribute `value`, as the result type */
 bool tj_lower_undef(Lowerer *l, Operation *op);
-
-
 
 #endif

@@ -37,7 +37,7 @@ bool tj_lower_int(Lowerer *l, Operation *op)
     if (!tj_check_operands(l, op, TYPE_INTEGER))
         return false;
     IntOp code = op->def->code;
-    const Val *in = op->operands.at;
+    const TypedValue *in = op->operands.at;
     if (code >= INT_FSHL)
         return tj_result(l, op, tj_int_funnel(l, code, in[0], in[1], in[2]));
     if (code == INT_BSWAP && in->type->bits % 16)
@@ -49,11 +49,13 @@ bool tj_lower_int(Lowerer *l, Operation *op)
     if (code == INT_SDIV && tj_find_attr(op, "isExact") &&
         in->type->bits == tj_type_bits(in->type->machine) && tj_is_const(l, in[1].one, &divisor) &&
         divisor > 0 && !(divisor & (divisor - 1)))
-        return tj_result(l, op,
+        return tj_result(
+            l, op,
             tj_int_binary(l, INT_ASHR, in[0],
                           tj_int_const(l, in->type, __builtin_ctzll((uint64_t)divisor))));
     unsigned wrap = tj_attr_flags(l, tj_find_attr(op, "overflowFlags"), "nsw nuw");
-    return tj_result(l, op, tj_int_flagged(l, code, wrap & (WRAP_NO_SIGNED | WRAP_NO_UNSIGNED), in[0], in[1]));
+    return tj_result(
+        l, op, tj_int_flagged(l, code, wrap & (WRAP_NO_SIGNED | WRAP_NO_UNSIGNED), in[0], in[1]));
 }
 
 unsigned tj_fast_math(Lowerer *l, const Operation *op)
@@ -101,7 +103,7 @@ static bool is_unusual(TypeRef type)
 bool tj_lower_cast(Lowerer *l, Operation *op)
 {
     CastOp code = op->def->code;
-    Val a = op->operands.at[0];
+    TypedValue a = op->operands.at[0];
     TypeRef type = tj_result_type(l, op);
     if (a.type->kind == TYPE_MEMREF && type->kind == TYPE_MEMREF)
         return tj_decline(l);
@@ -112,7 +114,8 @@ bool tj_lower_cast(Lowerer *l, Operation *op)
                            tj_type_text(l, type));
     /* A pointer made from an integer may lead to any object whose address went into that. */
     if (code == CAST_UNSIGNED && type->kind == TYPE_POINTER && a.type->kind != TYPE_POINTER)
-        return tj_result(l, op, tj_val(type, tj_build_freeze(&l->builder, tj_int_cast(l, a, type, false).one)));
+        return tj_result(l, op,
+                         tj_typed(type, tj_ir_freeze(&l->ir, tj_int_cast(l, a, type, false).one)));
     if (code <= CAST_UNSIGNED)
         return tj_result(l, op, tj_int_cast(l, a, type, code == CAST_SEXT || code == CAST_SIGNED));
     if (code == CAST_BITS)
@@ -134,28 +137,30 @@ bool tj_lower_cast(Lowerer *l, Operation *op)
 bool tj_lower_int_compare(Lowerer *l, Operation *op)
 {
     int predicate = tj_attr_enum(l, tj_require_attr(l, op, "predicate"), INT_PREDICATES);
-    const Val *in = op->operands.at;
+    const TypedValue *in = op->operands.at;
     bool takes_pointers = tj_is_llvm_op(op->def) || !tj_checks_types(l);
     return predicate >= 0 &&
            tj_check_operands(l, op, takes_pointers ? TYPE_POINTER : TYPE_INTEGER) &&
            tj_result(l, op,
-                     tj_val(l->i1, tj_int_compare(l, (IntPredicate)predicate, in[0], in[1])));
+                     tj_typed(l->i1, tj_int_compare(l, (IntPredicate)predicate, in[0], in[1])));
 }
 
 bool tj_lower_float_compare(Lowerer *l, Operation *op)
 {
     Attr attr = tj_require_attr(l, op, "predicate");
     bool is_llvm = attr && strncmp(tj_attr_text(attr), "\"_", 2) == 0;
-    int predicate = tj_attr_enum(l, attr, is_llvm ? "_false " FLOAT_PREDICATES " _true" : "false " FLOAT_PREDICATES " true");
-    const Val *in = op->operands.at;
+    int predicate = tj_attr_enum(
+        l, attr, is_llvm ? "_false " FLOAT_PREDICATES " _true" : "false " FLOAT_PREDICATES " true");
+    const TypedValue *in = op->operands.at;
     return predicate >= 0 && tj_check_operands(l, op, TYPE_FLOAT) &&
            tj_result(l, op,
-                     tj_val(l->i1, tj_float_compare(l, (FloatPredicate)predicate, in[0], in[1])));
+                     tj_typed(l->i1, tj_float_compare(l, (FloatPredicate)predicate, in[0], in[1])));
 }
 
 bool tj_lower_select(Lowerer *l, Operation *op)
 {
-    return tj_check_operand(l, op, 0, l->i1) && tj_check_operand(l, op, 2, op->operands.at[1].type) &&
+    return tj_check_operand(l, op, 0, l->i1) &&
+           tj_check_operand(l, op, 2, op->operands.at[1].type) &&
            tj_result(l, op,
                      tj_select(l, op->operands.at[0].one, op->operands.at[1], op->operands.at[2]));
 }
@@ -174,11 +179,11 @@ bool tj_lower_fmuladd(Lowerer *l, Operation *op)
 {
     if (!tj_check_operands(l, op, TYPE_FLOAT))
         return false;
-    const Val *args = op->operands.at;
+    const TypedValue *args = op->operands.at;
     unsigned flags = tj_fast_math(l, op);
     FloatFormat format = args[0].type->format;
     if ((format == FLOAT_F32 || format == FLOAT_F64) && tj_fuses_multiply_add(l))
         return tj_result(l, op, tj_float_op(l, FP_FMA, flags, args));
-    Val sum[] = {tj_float_op(l, FP_MUL, flags, args), args[2]};
+    TypedValue sum[] = {tj_float_op(l, FP_MUL, flags, args), args[2]};
     return tj_result(l, op, tj_float_op(l, FP_ADD, flags, sum));
 }

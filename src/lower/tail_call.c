@@ -18,7 +18,7 @@ static bool passes_own_memory(TypeRef function)
 
 const char *tj_tail_call_obstacle(const Lowerer *l, TypeRef callee, SignatureId signature)
 {
-    const Signature *own = &l->module->signatures.at[l->builder.function.signature];
+    const Signature *own = &l->module->signatures.at[l->ir.function.signature];
     const Signature *other = &l->module->signatures.at[signature];
     if (!l->function_type || l->region->parent)
         return "it is not directly in a function";
@@ -39,24 +39,24 @@ const char *tj_tail_call_obstacle(const Lowerer *l, TypeRef callee, SignatureId 
     return NULL;
 }
 
-static bool is_same_value(Val a, Val b)
+static bool is_same_value(TypedValue a, TypedValue b)
 {
     return a.type == b.type &&
            memcmp(tj_parts(&a), tj_parts(&b), a.type->num_parts * sizeof(Value)) == 0;
 }
 
-static bool is_last_step(const Builder *builder, const TailCall *tail, Vals returned)
+static bool is_last_step(const IrBuilder *builder, const TailCall *tail, TypedValues returned)
 {
     for (Value value = tail->end; value < builder->function.num_ops; value++)
-        if (!tj_op_is(tj_build_op(builder, value), IS_FLOATING))
+        if (!tj_op_is(tj_ir_op(builder, value), IS_FLOATING))
             return false;
     return builder->block == tail->block && returned.count == (tail->result.type != NULL) &&
            (!returned.count || is_same_value(returned.at[0], tail->result));
 }
 
-bool tj_make_tail_call(Lowerer *l, const TailCall *tail, Vals returned)
+bool tj_make_tail_call(Lowerer *l, const TailCall *tail, TypedValues returned)
 {
-    Builder *builder = &l->builder;
+    IrBuilder *builder = &l->ir;
     Op *ops = builder->function.ops;
     Op call = ops[tail->call];
     if (!is_last_step(builder, tail, returned) || call.effects & EFFECT_RETURNS_TWICE)
@@ -65,7 +65,7 @@ bool tj_make_tail_call(Lowerer *l, const TailCall *tail, Vals returned)
         if (!tj_op_is(&ops[value], IS_FLOATING))
             ops[value] = (Op){.code = OP_NOP};
     builder->source = builder->function.sources[tail->call];
-    tj_build_terminator(builder, (Op){.code = OP_TAIL_CALL, .a = call.a, .b = call.b, .c = call.c},
-                        NULL, 0);
+    tj_ir_terminator(builder, (Op){.code = OP_TAIL_CALL, .a = call.a, .b = call.b, .c = call.c},
+                     NULL, 0);
     return true;
 }

@@ -5,20 +5,20 @@ enum { MAX_WORDS = MAX_INTEGER_BITS / 64 };
 
 static Value binary(Lowerer *l, Opcode code, Value a, Value b)
 {
-    return tj_build_binary(&l->builder, code, a, b);
+    return tj_ir_binary(&l->ir, code, a, b);
 }
 
 static Value compare(Lowerer *l, IntPredicate predicate, Value a, Value b)
 {
-    return tj_build_compare(&l->builder, OP_ICMP, predicate, a, b);
+    return tj_ir_compare(&l->ir, OP_ICMP, predicate, a, b);
 }
 
 static Value is_below(Lowerer *l, Value a, Value b)
 {
-    return tj_build_unary(&l->builder, OP_ZEXT, TY_I64, compare(l, ICMP_ULT, a, b));
+    return tj_ir_unary(&l->ir, OP_ZEXT, TY_I64, compare(l, ICMP_ULT, a, b));
 }
 
-Value tj_wide_compare(Lowerer *l, IntPredicate predicate, Val a, Val b)
+Value tj_wide_compare(Lowerer *l, IntPredicate predicate, TypedValue a, TypedValue b)
 {
     bool is_signed = predicate >= ICMP_SLT && predicate <= ICMP_SGE;
     uint32_t count = a.type->num_parts;
@@ -33,8 +33,7 @@ Value tj_wide_compare(Lowerer *l, IntPredicate predicate, Val a, Val b)
         Value here =
             compare(l, is_signed && i + 1 < count ? predicate + ICMP_ULT - ICMP_SLT : predicate,
                     left, right);
-        result =
-            i ? tj_build_select(&l->builder, compare(l, ICMP_EQ, left, right), result, here) : here;
+        result = i ? tj_ir_select(&l->ir, compare(l, ICMP_EQ, left, right), result, here) : here;
     }
     return predicate <= ICMP_NE ? compare(l, predicate, result, tj_i64(l, 0)) : result;
 }
@@ -73,7 +72,7 @@ static void multiply(Lowerer *l, const Value *a, const Value *b, Value *product,
 }
 
 /* Whole words move by each bit of the amount in turn, and then the rest moves within words. */
-static void shift(Lowerer *l, IntOp code, Val a, Value amount, Value *result)
+static void shift(Lowerer *l, IntOp code, TypedValue a, Value amount, Value *result)
 {
     uint32_t count = a.type->num_parts;
     bool is_left = code == INT_SHL;
@@ -85,16 +84,16 @@ static void shift(Lowerer *l, IntOp code, Val a, Value amount, Value *result)
         Value moves = compare(l, ICMP_NE, binary(l, OP_AND, amount, tj_i64(l, (int64_t)step * 64)),
                               tj_i64(l, 0));
         for (uint32_t i = 0; i < count; i++)
-            words[i] = tj_build_select(&l->builder, moves,
-                                       words[i + step < count ? i + step : count], words[i]);
+            words[i] =
+                tj_ir_select(&l->ir, moves, words[i + step < count ? i + step : count], words[i]);
     }
     for (uint32_t i = 0; i < count; i++) {
-        Val word = tj_val(l->i64, words[i]);
-        Val next = tj_val(l->i64, words[i + 1]);
-        Val bits = tj_val(l->i64, amount);
+        TypedValue word = tj_typed(l->i64, words[i]);
+        TypedValue next = tj_typed(l->i64, words[i + 1]);
+        TypedValue bits = tj_typed(l->i64, amount);
         if (i + 1 == count)
             word = tj_int_binary(l, code, word,
-                                 tj_val(l->i64, binary(l, OP_AND, amount, tj_i64(l, 63))));
+                                 tj_typed(l->i64, binary(l, OP_AND, amount, tj_i64(l, 63))));
         else
             word = is_left ? tj_int_funnel(l, INT_FSHL, word, next, bits)
                            : tj_int_funnel(l, INT_FSHR, next, word, bits);
@@ -103,34 +102,35 @@ static void shift(Lowerer *l, IntOp code, Val a, Value amount, Value *result)
 }
 
 /* One bit a round. Only integers of more than 128 bits come here. */
-static Val divide_bit_by_bit(Lowerer *l, bool wants_remainder, Val a, Val b)
+static TypedValue divide_bit_by_bit(Lowerer *l, bool wants_remainder, TypedValue a, TypedValue b)
 {
     enum { QUOTIENT, REMAINDER, ROUNDS, NUM_CARRIED };
-    Builder *builder = &l->builder;
-    Val one = tj_int_const(l, a.type, 1);
-    Val zero = tj_int_const(l, a.type, 0);
-    Val carried[] = {a, zero, tj_int_const(l, l->i64, a.type->bits)};
-    BlockId loop = tj_build_new_block(builder);
-    Successor done = {.block = tj_build_new_block(builder)};
-    tj_build_jump(builder, tj_edge(l, loop, (Vals){carried, NUM_CARRIED}));
+    IrBuilder *builder = &l->ir;
+    TypedValue one = tj_int_const(l, a.type, 1);
+    TypedValue zero = tj_int_const(l, a.type, 0);
+    TypedValue carried[] = {a, zero, tj_int_const(l, l->i64, a.type->bits)};
+    BlockId loop = tj_ir_new_block(builder);
+    Successor done = {.block = tj_ir_new_block(builder)};
+    tj_ir_jump(builder, tj_edge(l, loop, (TypedValues){carried, NUM_CARRIED}));
     if (!tj_begin_block(l, loop, carried, NUM_CARRIED))
         return a;
-    Val top = tj_val(l->i1, tj_int_compare(l, ICMP_SLT, carried[QUOTIENT], zero));
+    TypedValue top = tj_typed(l->i1, tj_int_compare(l, ICMP_SLT, carried[QUOTIENT], zero));
     Value spills = tj_int_compare(l, ICMP_SLT, carried[REMAINDER], zero);
-    Val rest = tj_int_binary(l, INT_OR, tj_int_binary(l, INT_SHL, carried[REMAINDER], one),
-                             tj_int_cast(l, top, a.type, false));
-    Val fits = tj_val(l->i1, binary(l, OP_OR, spills, tj_int_compare(l, ICMP_UGE, rest, b)));
+    TypedValue rest = tj_int_binary(l, INT_OR, tj_int_binary(l, INT_SHL, carried[REMAINDER], one),
+                                    tj_int_cast(l, top, a.type, false));
+    TypedValue fits =
+        tj_typed(l->i1, binary(l, OP_OR, spills, tj_int_compare(l, ICMP_UGE, rest, b)));
     carried[REMAINDER] = tj_select(l, fits.one, tj_int_binary(l, INT_SUB, rest, b), rest);
     carried[QUOTIENT] = tj_int_binary(l, INT_OR, tj_int_binary(l, INT_SHL, carried[QUOTIENT], one),
                                       tj_int_cast(l, fits, a.type, false));
     carried[ROUNDS].one = binary(l, OP_SUB, carried[ROUNDS].one, tj_i64(l, 1));
     Value goes_on = compare(l, ICMP_NE, carried[ROUNDS].one, tj_i64(l, 0));
-    tj_build_branch(builder, goes_on, tj_edge(l, loop, (Vals){carried, NUM_CARRIED}), done);
-    tj_build_begin_block(builder, done.block);
+    tj_ir_branch(builder, goes_on, tj_edge(l, loop, (TypedValues){carried, NUM_CARRIED}), done);
+    tj_ir_begin_block(builder, done.block);
     return carried[wants_remainder ? REMAINDER : QUOTIENT];
 }
 
-static Val divide(Lowerer *l, IntOp code, Val a, Val b)
+static TypedValue divide(Lowerer *l, IntOp code, TypedValue a, TypedValue b)
 {
     static const char *const names[] = {"arith.divsi", "arith.divui", "arith.remsi", "arith.remui"};
     bool is_signed = code == INT_SDIV || code == INT_SREM;
@@ -141,26 +141,27 @@ static Val divide(Lowerer *l, IntOp code, Val a, Val b)
             args[i] = tj_int_word(l, i < 2 ? a : b, i % 2, is_signed);
         Value low = tj_typed_template(l, names[code - INT_SDIV], tj_type_integer(l, 128, SIGNLESS),
                                       NULL, args);
-        return tj_val_of_parts(l, a.type, (Value[]){low, low ? low + 1 : 0});
+        return tj_typed_of_parts(l, a.type, (Value[]){low, low ? low + 1 : 0});
     }
     if (!is_signed)
         return divide_bit_by_bit(l, wants_remainder, a, b);
-    Val zero = tj_int_const(l, a.type, 0);
+    TypedValue zero = tj_int_const(l, a.type, 0);
     Value is_negative =
         tj_int_compare(l, ICMP_SLT, wants_remainder ? a : tj_int_binary(l, INT_XOR, a, b), zero);
-    Val dividend = tj_int_unary(l, INT_ABS, a);
-    Val result = divide_bit_by_bit(l, wants_remainder, dividend, tj_int_unary(l, INT_ABS, b));
+    TypedValue dividend = tj_int_unary(l, INT_ABS, a);
+    TypedValue result =
+        divide_bit_by_bit(l, wants_remainder, dividend, tj_int_unary(l, INT_ABS, b));
     return tj_select(l, is_negative, tj_int_binary(l, INT_SUB, zero, result), result);
 }
 
-Val tj_wide_binary(Lowerer *l, IntOp code, Val a, Val b)
+TypedValue tj_wide_binary(Lowerer *l, IntOp code, TypedValue a, TypedValue b)
 {
     if (tj_failed(l->diag))
         return a;
     if (code >= INT_SDIV && code <= INT_UREM)
         return divide(l, code, a, b);
-    Val result;
-    Value *words = tj_new_val(l, &result, a.type);
+    TypedValue result;
+    Value *words = tj_new_typed(l, &result, a.type);
     uint32_t count = a.type->num_parts;
     if (!words)
         return a;
@@ -178,10 +179,10 @@ Val tj_wide_binary(Lowerer *l, IntOp code, Val a, Val b)
 
 static Value unary_word(Lowerer *l, IntOp code, Value word)
 {
-    return tj_int_unary(l, code, tj_val(l->i64, word)).one;
+    return tj_int_unary(l, code, tj_typed(l->i64, word)).one;
 }
 
-static Value count_bits(Lowerer *l, IntOp code, Val a)
+static Value count_bits(Lowerer *l, IntOp code, TypedValue a)
 {
     uint32_t count = a.type->num_parts;
     Value total = tj_i64(l, code == INT_CTPOP ? 0 : a.type->bits);
@@ -195,20 +196,20 @@ static Value count_bits(Lowerer *l, IntOp code, Val a)
         }
         int64_t passed =
             code == INT_CTTZ ? (int64_t)index * 64 : a.type->bits - (int64_t)(index + 1) * 64;
-        total = tj_build_select(&l->builder, compare(l, ICMP_EQ, word, tj_i64(l, 0)), total,
-                                binary(l, OP_ADD, here, tj_i64(l, passed)));
+        total = tj_ir_select(&l->ir, compare(l, ICMP_EQ, word, tj_i64(l, 0)), total,
+                             binary(l, OP_ADD, here, tj_i64(l, passed)));
     }
     return total;
 }
 
-Val tj_wide_unary(Lowerer *l, IntOp code, Val a)
+TypedValue tj_wide_unary(Lowerer *l, IntOp code, TypedValue a)
 {
     if (code != INT_BSWAP && code != INT_BITREVERSE)
-        return tj_int_cast(l, tj_val(l->i64, count_bits(l, code, a)), a.type, false);
+        return tj_int_cast(l, tj_typed(l->i64, count_bits(l, code, a)), a.type, false);
     uint32_t count = a.type->num_parts;
     TypeRef whole = tj_type_integer(l, count * 64, SIGNLESS);
-    Val reversed;
-    Value *words = whole ? tj_new_val(l, &reversed, whole) : NULL;
+    TypedValue reversed;
+    Value *words = whole ? tj_new_typed(l, &reversed, whole) : NULL;
     if (!words)
         return a;
     for (uint32_t i = 0; i < count; i++)

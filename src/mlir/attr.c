@@ -15,11 +15,12 @@ Attr tj_new_attr(Lowerer *l, AttrRecord record)
         record.depth = item && item->depth >= record.depth ? item->depth + 1 : record.depth;
     }
     if (record.depth > MAX_DEPTH)
-        tj_too_deep(l->diag, l->builder.source);
+        tj_too_deep(l->diag, l->ir.source);
     else if (weight > MAX_WEIGHT)
         tj_past_limit(l, "an attribute has more than 32 million parts");
     record.weight = (uint32_t)weight;
-    return tj_failed(l->diag) ? NULL : tj_record_attr(tj_arena_copy(l->scratch, &record, sizeof record));
+    return tj_failed(l->diag) ? NULL
+                              : tj_record_attr(tj_arena_copy(l->scratch, &record, sizeof record));
 }
 
 Attr tj_integer_attr(Lowerer *l, TypeRef type, int64_t value)
@@ -31,14 +32,20 @@ Attr tj_integer_attr(Lowerer *l, TypeRef type, int64_t value)
     if (!made)
         return NULL;
     made->bits = (uint64_t)value << (64 - type->bits) >> (64 - type->bits);
-    made->record = (AttrRecord){.kind = ATTR_NUMBER, .type = type, .bytes = {(const char *)&made->bits, (type->bits + 7) / 8}, .element = type, .num_elements = 1, .is_splat = true};
+    made->record = (AttrRecord){.kind = ATTR_NUMBER,
+                                .type = type,
+                                .bytes = {(const char *)&made->bits, (type->bits + 7) / 8},
+                                .element = type,
+                                .num_elements = 1,
+                                .is_splat = true};
     return tj_record_attr(&made->record);
 }
 
 static AttrKind kind_of_keyword(const char *at)
 {
-    static const AttrKind kinds[] = {ATTR_DENSE, ATTR_ARRAY, ATTR_NUMBER, ATTR_NUMBER, ATTR_UNIT, ATTR_AFFINE_MAP,
-        ATTR_AFFINE_SET, ATTR_RESOURCE, ATTR_SPARSE, ATTR_OTHER, ATTR_OTHER, ATTR_OTHER};
+    static const AttrKind kinds[] = {ATTR_DENSE,  ATTR_ARRAY,      ATTR_NUMBER,     ATTR_NUMBER,
+                                     ATTR_UNIT,   ATTR_AFFINE_MAP, ATTR_AFFINE_SET, ATTR_RESOURCE,
+                                     ATTR_SPARSE, ATTR_OTHER,      ATTR_OTHER,      ATTR_OTHER};
     int index = tj_word_index(tj_word_at(at), "dense array true false unit affine_map affine_set "
                                               "dense_resource sparse loc strided distinct");
     return index < 0 ? ATTR_TYPE : kinds[index];
@@ -94,7 +101,8 @@ bool tj_attr_int(Lowerer *l, Attr attr, int64_t *value)
 {
     const AttrRecord *record = tj_attr_record(attr);
     *value = 0;
-    return record ? record_int(l, record, value) : tj_attr_is_present(l, attr) && tj_text_int(l, tj_attr_text(attr), value);
+    return record ? record_int(l, record, value)
+                  : tj_attr_is_present(l, attr) && tj_text_int(l, tj_attr_text(attr), value);
 }
 
 bool tj_attr_is_true(Lowerer *l, Attr attr)
@@ -114,7 +122,8 @@ bool tj_attr_string(Lowerer *l, Attr attr, Text *string)
 bool tj_attr_is_string(Lowerer *l, Attr attr, const char *string)
 {
     Text own;
-    return attr && tj_attr_kind(attr) == ATTR_STRING && tj_attr_string(l, attr, &own) && tj_text_is(own, string);
+    return attr && tj_attr_kind(attr) == ATTR_STRING && tj_attr_string(l, attr, &own) &&
+           tj_text_is(own, string);
 }
 
 bool tj_attr_name(Lowerer *l, Attr attr, Text *name, Text *nested)
@@ -142,7 +151,9 @@ TypeRef tj_attr_type(Lowerer *l, Attr attr)
 {
     const AttrRecord *record = tj_attr_record(attr);
     if (record)
-        return record->type && record->kind != ATTR_TYPE && record->kind != ATTR_ARRAY ? record->type : l->none;
+        return record->type && record->kind != ATTR_TYPE && record->kind != ATTR_ARRAY
+                   ? record->type
+                   : l->none;
     return tj_attr_is_present(l, attr) ? tj_text_type(l, tj_attr_text(attr)) : NULL;
 }
 
@@ -173,8 +184,10 @@ int tj_attr_enum(Lowerer *l, Attr attr, const char *words)
     const AttrRecord *record = tj_attr_record(attr);
     const char *at = tj_text_inside(tj_attr_text(attr));
     bool is_number = record ? record->kind == ATTR_NUMBER : tj_char_is(*at, CHAR_DIGIT);
-    int index = is_number ? index_of_number(l, record ? attr : tj_text_attr(at), words)
-                          : tj_word_index(record ? tj_attr_keyword(attr) : tj_word_at(at + (*at == '"')), words);
+    int index =
+        is_number
+            ? index_of_number(l, record ? attr : tj_text_attr(at), words)
+            : tj_word_index(record ? tj_attr_keyword(attr) : tj_word_at(at + (*at == '"')), words);
     if (index < 0)
         tj_error_at(l, at, "expected one of: %s", words);
     return index;
@@ -196,9 +209,11 @@ AttrWalk tj_attr_walk(Lowerer *l, Attr attr)
     const AttrRecord *record = tj_attr_record(attr);
     if (!record)
         return attr ? tj_text_walk(l, tj_attr_text(attr)) : (AttrWalk){0};
-    if (record->kind != ATTR_LIST && !is_of_kind(l, record, ATTR_DICTIONARY, "a list or a dictionary"))
+    if (record->kind != ATTR_LIST &&
+        !is_of_kind(l, record, ATTR_DICTIONARY, "a list or a dictionary"))
         return (AttrWalk){0};
-    return (AttrWalk){.item = record->items, .end = record->count ? record->items + record->count : record->items};
+    return (AttrWalk){.item = record->items,
+                      .end = record->count ? record->items + record->count : record->items};
 }
 
 bool tj_attr_next(Lowerer *l, AttrWalk *walk)
@@ -238,4 +253,3 @@ Attr tj_attr_member(Lowerer *l, Attr attr, const char *name)
             return walk.value;
     return NULL;
 }
-

@@ -38,7 +38,7 @@ typedef enum AttrKind {
 
 typedef struct AttrRecord {
     AttrKind kind;
-    uint32_t count; /* of `items` */
+    uint32_t count;         /* of `items` */
     uint32_t depth, weight; /* of the tree that it spells, though its parts may be shared */
     /* Of a number, or a string that has one; the elements of an array; the tensor or vector of
      * dense elements or a resource; or the type itself. */
@@ -67,7 +67,9 @@ static inline Attr tj_record_attr(const AttrRecord *record)
 /* NULL for text. */
 static inline const AttrRecord *tj_attr_record(Attr attr)
 {
-    return (uintptr_t)attr & ATTR_RECORD_BIT ? (const AttrRecord *)((uintptr_t)attr ^ ATTR_RECORD_BIT) : NULL;
+    return (uintptr_t)attr & ATTR_RECORD_BIT
+               ? (const AttrRecord *)((uintptr_t)attr ^ ATTR_RECORD_BIT)
+               : NULL;
 }
 
 /* A record has no text. */
@@ -90,7 +92,7 @@ AttrKind tj_attr_kind(Attr attr);               /* which must not be NULL */
 bool tj_is_dialect_attr(Attr attr, Text name);
 
 bool tj_attr_int(Lowerer *l, Attr attr, int64_t *value); /* also `true` and `false` */
-bool tj_attr_is_true(Lowerer *l, Attr attr);            /* a number other than 0; NULL is not */
+bool tj_attr_is_true(Lowerer *l, Attr attr);             /* a number other than 0; NULL is not */
 bool tj_attr_string(Lowerer *l, Attr attr, Text *string);
 bool tj_attr_is_string(Lowerer *l, Attr attr, const char *string); /* NULL is not */
 /* Of `@name`, `@"name"` or `"name"`. `nested`, unless NULL, gets what follows `::`, or nothing. */
@@ -148,7 +150,8 @@ const uint8_t *tj_attr_bytes_in_place(Lowerer *l, Attr attr, TypeRef element, ui
 bool tj_attr_is_splat(Attr attr);
 /* The same as tj_attr_bytes, from the bytes of AttrRecord. They may be one element, or be `bytes`
  * itself if no element has padding. False, with no error, if their length is wrong. */
-bool tj_unpack_elements(Text stored, bool packs_bits, TypeRef element, uint64_t count, uint8_t *bytes);
+bool tj_unpack_elements(Text stored, bool packs_bits, TypeRef element, uint64_t count,
+                        uint8_t *bytes);
 /* The element type of a vector, memref or tensor, whose shape must be static. */
 TypeRef tj_static_shape(Lowerer *l, TypeRef shaped, Shape *shape);
 /* A number, an array, dense elements or a resource, whose `stored` bytes must suit its type, and

@@ -44,7 +44,8 @@ static bool add_bits(Lowerer *l, Chars *chars, Text bytes)
 /* With six decimals if those give it back, and otherwise by its bits. */
 static bool add_float(Lowerer *l, Chars *chars, TypeRef type, Text bytes)
 {
-    double value = type->format <= FLOAT_F64 ? tj_decode_float(type->format, (const uint8_t *)bytes.at) : NAN;
+    double value =
+        type->format <= FLOAT_F64 ? tj_decode_float(type->format, (const uint8_t *)bytes.at) : NAN;
     char printed[32], text[sizeof printed + TEXT_PADDING] = {0};
     uint8_t again[sizeof value];
     if (!isfinite(value) || snprintf(printed, sizeof printed, "%e", value) < 0)
@@ -53,7 +54,8 @@ static bool add_float(Lowerer *l, Chars *chars, TypeRef type, Text bytes)
     size_t whole = strspn(printed, "-0123456789");
     snprintf(text, sizeof text, "%.*s.%s", (int)whole, printed, strchr(printed, 'e') - 6);
     return tj_text_bytes(l, text, type, 1, again) &&
-           (memcmp(again, bytes.at, bytes.length) == 0 ? add(l, chars, text) : add_bits(l, chars, bytes));
+           (memcmp(again, bytes.at, bytes.length) == 0 ? add(l, chars, text)
+                                                       : add_bits(l, chars, bytes));
 }
 
 static bool add_number(Lowerer *l, Chars *chars, TypeRef type, Text bytes)
@@ -75,14 +77,16 @@ static bool add_array(Lowerer *l, Chars *chars, const AttrRecord *array)
     size_t each = (array->type->bits + 7) / 8;
     bool ok = add(l, chars, "array<") && tj_append_type(&l->local, chars, array->type);
     for (size_t i = 0; ok && i < array->num_elements; i++)
-        ok = add(l, chars, i ? ", " : ": ") && add_number(l, chars, array->type, (Text){array->bytes.at + i * each, each});
+        ok = add(l, chars, i ? ", " : ": ") &&
+             add_number(l, chars, array->type, (Text){array->bytes.at + i * each, each});
     return ok && add(l, chars, ">");
 }
 
 static bool add_dense(Lowerer *l, Chars *chars, const AttrRecord *dense)
 {
     if (dense->is_splat && dense->element->bits)
-        return add(l, chars, "dense<") && add_number(l, chars, dense->element, dense->bytes) && add(l, chars, ">");
+        return add(l, chars, "dense<") && add_number(l, chars, dense->element, dense->bytes) &&
+               add(l, chars, ">");
     bool ok = add(l, chars, "dense<\"0x");
     for (size_t i = 0; ok && i < dense->bytes.length; i++)
         ok = add_hex(l, chars, (uint8_t)dense->bytes.at[i]);
@@ -96,7 +100,8 @@ static bool add_list(Lowerer *l, Chars *chars, const AttrRecord *list)
         const AttrRecord *item = tj_attr_record(list->items[i].value);
         bool implies_type = item && item->kind == ATTR_NUMBER && item->type == l->i64;
         ok = add(l, chars, i ? ", " : "") &&
-             (implies_type ? add_number(l, chars, item->type, item->bytes) : tj_append_attr(l, chars, list->items[i].value));
+             (implies_type ? add_number(l, chars, item->type, item->bytes)
+                           : tj_append_attr(l, chars, list->items[i].value));
     }
     return ok && add(l, chars, "]");
 }
@@ -116,14 +121,16 @@ bool tj_append_entries(Lowerer *l, Chars *chars, const NamedAttr *entries, uint3
         Text name = {entries[i].name, entries[i].length};
         ok = add(l, chars, i ? ", " : "") &&
              (is_word(name) ? tj_append(&l->local, chars, name) : add_string(l, chars, name)) &&
-             (tj_attr_kind(entries[i].value) == ATTR_UNIT || (add(l, chars, " = ") && tj_append_attr(l, chars, entries[i].value)));
+             (tj_attr_kind(entries[i].value) == ATTR_UNIT ||
+              (add(l, chars, " = ") && tj_append_attr(l, chars, entries[i].value)));
     }
     return ok && add(l, chars, "}");
 }
 
 static bool add_own_type(Lowerer *l, Chars *chars, const AttrRecord *record)
 {
-    return !record->type || record->type == l->i1 || (add(l, chars, " : ") && tj_append_type(&l->local, chars, record->type));
+    return !record->type || record->type == l->i1 ||
+           (add(l, chars, " : ") && tj_append_type(&l->local, chars, record->type));
 }
 
 bool tj_append_attr(Lowerer *l, Chars *chars, Attr attr)
@@ -134,9 +141,11 @@ bool tj_append_attr(Lowerer *l, Chars *chars, Attr attr)
         chars->count + (record ? record->bytes.length : 0) > MAX_SPELLING_BYTES)
         return false;
     if (!record)
-        return tj_append(&l->local, chars, tj_text_extent(l, tj_attr_text(attr))) && !tj_failed(l->diag);
+        return tj_append(&l->local, chars, tj_text_extent(l, tj_attr_text(attr))) &&
+               !tj_failed(l->diag);
     switch (kind) {
-    case ATTR_NUMBER: return add_number(l, chars, record->type, record->bytes) && add_own_type(l, chars, record);
+    case ATTR_NUMBER:
+        return add_number(l, chars, record->type, record->bytes) && add_own_type(l, chars, record);
     case ATTR_STRING: return add_string(l, chars, record->bytes) && add_own_type(l, chars, record);
     case ATTR_TYPE: return tj_append_type(&l->local, chars, record->type);
     case ATTR_LIST: return add_list(l, chars, record);

@@ -43,7 +43,8 @@ static bool has_length(Text stored, bool packs_bits, TypeRef element, uint64_t c
              stored.length == length));
 }
 
-bool tj_unpack_elements(Text stored, bool packs_bits, TypeRef element, uint64_t count, uint8_t *bytes)
+bool tj_unpack_elements(Text stored, bool packs_bits, TypeRef element, uint64_t count,
+                        uint8_t *bytes)
 {
     if (!has_length(stored, packs_bits, element, count))
         return false;
@@ -89,7 +90,8 @@ static uint64_t count_of(const Shape *shape)
 
 Attr tj_numbers_attr(Lowerer *l, AttrKind kind, TypeRef type, Text stored)
 {
-    AttrRecord record = {.kind = kind, .type = type, .bytes = stored, .element = type, .num_elements = 1};
+    AttrRecord record = {
+        .kind = kind, .type = type, .bytes = stored, .element = type, .num_elements = 1};
     if (kind == ATTR_ARRAY && stored_bytes_of(type)) {
         record.num_elements = stored.length / stored_bytes_of(type);
     } else if (kind == ATTR_DENSE || kind == ATTR_RESOURCE) {
@@ -98,21 +100,25 @@ Attr tj_numbers_attr(Lowerer *l, AttrKind kind, TypeRef type, Text stored)
             return NULL;
         record.num_elements = count_of(&shape);
     }
-    record.is_splat = (kind == ATTR_NUMBER || kind == ATTR_DENSE) && is_stored_once(stored, kind == ATTR_DENSE, record.element);
+    record.is_splat = (kind == ATTR_NUMBER || kind == ATTR_DENSE) &&
+                      is_stored_once(stored, kind == ATTR_DENSE, record.element);
     if (has_length(stored, kind == ATTR_DENSE, record.element, record.num_elements))
         return tj_new_attr(l, record);
-    tj_error_at(l, NULL, "%zu bytes are not the elements of %s", stored.length, tj_type_text(l, type));
+    tj_error_at(l, NULL, "%zu bytes are not the elements of %s", stored.length,
+                tj_type_text(l, type));
     return NULL;
 }
 
 static bool wrong_elements(Lowerer *l, TypeRef element, uint64_t count)
 {
-    return tj_error_at(l, NULL, "expected %" PRIu64 " elements of %s", count, tj_type_text(l, element));
+    return tj_error_at(l, NULL, "expected %" PRIu64 " elements of %s", count,
+                       tj_type_text(l, element));
 }
 
 static bool is_negative(TypeRef type, const uint8_t *bytes)
 {
-    return type->bits > 1 && type->signedness != UNSIGNED && bytes[(type->bits - 1) / 8] >> (type->bits - 1) % 8 & 1;
+    return type->bits > 1 && type->signedness != UNSIGNED &&
+           bytes[(type->bits - 1) / 8] >> (type->bits - 1) % 8 & 1;
 }
 
 /* As if the number had been written with the other type, which it must fit. */
@@ -133,7 +139,8 @@ static bool convert(TypeRef from, const uint8_t *in, TypeRef to, uint8_t *out)
 {
     if (tj_is_integer(from) && tj_is_integer(to))
         return convert_integer(from, in, to, out);
-    if (from->kind != TYPE_FLOAT || to->kind != TYPE_FLOAT || from->format > FLOAT_F64 || to->format == FLOAT_OTHER)
+    if (from->kind != TYPE_FLOAT || to->kind != TYPE_FLOAT || from->format > FLOAT_F64 ||
+        to->format == FLOAT_OTHER)
         return false;
     tj_encode_float(to->format, tj_decode_float(from->format, in), out);
     return true;
@@ -144,19 +151,22 @@ static bool holds_alike(TypeRef a, TypeRef b)
     return a == b || (tj_is_integer(a) && tj_is_integer(b) && a->bits == b->bits);
 }
 
-static bool numbers_as_bytes(Lowerer *l, const AttrRecord *record, TypeRef element, uint64_t count, uint8_t *bytes)
+static bool numbers_as_bytes(Lowerer *l, const AttrRecord *record, TypeRef element, uint64_t count,
+                             uint8_t *bytes)
 {
     TypeRef stored = record->element;
     bool packs_bits = record->kind == ATTR_DENSE;
     if (!stored->is_native || (!record->is_splat && record->num_elements != count))
         return wrong_elements(l, element, count);
     if (holds_alike(stored, element))
-        return tj_unpack_elements(record->bytes, packs_bits, element, count, bytes) || wrong_elements(l, element, count);
+        return tj_unpack_elements(record->bytes, packs_bits, element, count, bytes) ||
+               wrong_elements(l, element, count);
     uint64_t distinct = count && is_stored_once(record->bytes, packs_bits, stored) ? 1 : count;
     uint8_t *own = TJ_NEW(&l->local, uint8_t, distinct * stored->size_bytes);
     bool fits = own && tj_unpack_elements(record->bytes, packs_bits, stored, distinct, own);
     for (uint64_t i = 0; fits && i < distinct; i++)
-        fits = convert(stored, own + i * stored->size_bytes, element, bytes + i * element->size_bytes);
+        fits =
+            convert(stored, own + i * stored->size_bytes, element, bytes + i * element->size_bytes);
     if (!fits)
         return wrong_elements(l, element, count);
     repeat_first(bytes, element->size_bytes, count);
@@ -164,7 +174,8 @@ static bool numbers_as_bytes(Lowerer *l, const AttrRecord *record, TypeRef eleme
 }
 
 /* Each item is as many elements as any other. A complex may be a list of its two parts. */
-static bool list_as_bytes(Lowerer *l, const AttrRecord *list, TypeRef element, uint64_t count, uint8_t *bytes)
+static bool list_as_bytes(Lowerer *l, const AttrRecord *list, TypeRef element, uint64_t count,
+                          uint8_t *bytes)
 {
     if (element->kind == TYPE_COMPLEX && count == 1 && list->count == 2)
         return list_as_bytes(l, list, element->element, 2, bytes);
@@ -174,13 +185,15 @@ static bool list_as_bytes(Lowerer *l, const AttrRecord *list, TypeRef element, u
     for (uint32_t i = 0; i < list->count; i++) {
         if (each != 1 && tj_attr_kind(list->items[i].value) == ATTR_NUMBER)
             return wrong_elements(l, element, count);
-        if (!tj_attr_bytes(l, list->items[i].value, element, each, bytes + i * each * element->size_bytes))
+        if (!tj_attr_bytes(l, list->items[i].value, element, each,
+                           bytes + i * each * element->size_bytes))
             return false;
     }
     return true;
 }
 
-static bool record_as_bytes(Lowerer *l, const AttrRecord *record, TypeRef element, uint64_t count, uint8_t *bytes)
+static bool record_as_bytes(Lowerer *l, const AttrRecord *record, TypeRef element, uint64_t count,
+                            uint8_t *bytes)
 {
     switch (record->kind) {
     case ATTR_NUMBER:
@@ -236,8 +249,10 @@ static TypeRef stated_elements(Lowerer *l, Attr attr, TypeRef memref, Shape *sha
     if (!record)
         return tj_text_elements_type(l, tj_attr_text(attr), memref, shape);
     TypeRef element = tj_static_shape(l, record->type, shape);
-    if (!element || !memref || (shape->rank == memref->rank &&
-         (!shape->rank || memcmp(shape->sizes, memref->shape, shape->rank * sizeof *shape->sizes) == 0)))
+    if (!element || !memref ||
+        (shape->rank == memref->rank &&
+         (!shape->rank ||
+          memcmp(shape->sizes, memref->shape, shape->rank * sizeof *shape->sizes) == 0)))
         return element;
     tj_error_at(l, attr, "these elements do not have the shape of their type");
     return NULL;
@@ -247,7 +262,8 @@ bool tj_verify_element_count(Lowerer *l, Attr attr, uint64_t wanted)
 {
     Shape shape;
     return !tj_needs_verifying(l, attr) ||
-           (((has_elements(attr) && stated_elements(l, attr, NULL, &shape)) && count_of(&shape) == wanted) ||
+           (((has_elements(attr) && stated_elements(l, attr, NULL, &shape)) &&
+             count_of(&shape) == wanted) ||
             tj_error_at(l, attr, "expected %" PRIu64 " elements", wanted));
 }
 
@@ -257,8 +273,10 @@ bool tj_verify_elements(Lowerer *l, Attr attr, TypeRef element)
         return true;
     TypeRef whole = l->op->type;
     Shape shape;
-    TypeRef stated = stated_elements(l, attr, whole && whole->kind == TYPE_MEMREF ? whole : NULL, &shape);
-    bool may_convert = tj_is_llvm_op(l->op->def) && !l->op->successors.count && stated && tj_is_integer(stated);
+    TypeRef stated =
+        stated_elements(l, attr, whole && whole->kind == TYPE_MEMREF ? whole : NULL, &shape);
+    bool may_convert =
+        tj_is_llvm_op(l->op->def) && !l->op->successors.count && stated && tj_is_integer(stated);
     return stated && (stated == element || (may_convert && tj_is_integer(element)) ||
                       tj_error_at(l, attr, "expected elements of %s, not %s",
                                   tj_type_text(l, element), tj_type_text(l, stated)));
@@ -280,9 +298,10 @@ bool tj_attr_bytes(Lowerer *l, Attr attr, TypeRef element, uint64_t count, uint8
 const uint8_t *tj_attr_bytes_in_place(Lowerer *l, Attr attr, TypeRef element, uint64_t count)
 {
     const AttrRecord *record = tj_attr_record(attr);
-    if (!record || !has_elements(attr) || element->bits == 1 || record->bytes.length > INT32_MAX || stored_bytes_of(element) != element->size_bytes ||
-        record->element != element ||
-        record->bytes.length != count * element->size_bytes || !tj_verify_elements(l, attr, element))
+    if (!record || !has_elements(attr) || element->bits == 1 || record->bytes.length > INT32_MAX ||
+        stored_bytes_of(element) != element->size_bytes || record->element != element ||
+        record->bytes.length != count * element->size_bytes ||
+        !tj_verify_elements(l, attr, element))
         return NULL;
     return (const uint8_t *)record->bytes.at;
 }
@@ -312,7 +331,7 @@ static bool stored_ints(Lowerer *l, Attr attr, Ints *ints)
 {
     const AttrRecord *record = tj_attr_record(attr);
     Shape shape;
- TypeRef element = record ? record->element : stated_elements(l, attr, NULL, &shape);
+    TypeRef element = record ? record->element : stated_elements(l, attr, NULL, &shape);
     if (!element || !tj_is_integer(element) || element->num_parts != 1)
         return tj_error_at(l, attr, "expected integers of at most 64 bits");
     uint64_t count = record ? record->num_elements : count_of(&shape);
@@ -340,7 +359,9 @@ static bool flatten(Lowerer *l, Attr attr, IntArray *ints)
     if (tj_attr_kind(attr) != ATTR_LIST)
         return tj_attr_int(l, attr, &number) && TJ_PUSH(&l->local, *ints, number);
     for (AttrWalk walk = tj_attr_walk(l, attr); tj_attr_next(l, &walk);)
-        if (ints->count > MAX_LIST_LENGTH ? !tj_past_limit(l, "a list has more than 16 million integers") : !flatten(l, walk.value, ints))
+        if (ints->count > MAX_LIST_LENGTH
+                ? !tj_past_limit(l, "a list has more than 16 million integers")
+                : !flatten(l, walk.value, ints))
             return false;
     return true;
 }
@@ -351,7 +372,8 @@ bool tj_attr_ints(Lowerer *l, Attr attr, Ints *ints)
     *ints = (Ints){0};
     if (!tj_attr_is_present(l, attr))
         return false;
-    if (record ? record->kind == ATTR_ARRAY || record->kind == ATTR_DENSE : tj_is_word(tj_attr_text(attr), "dense"))
+    if (record ? record->kind == ATTR_ARRAY || record->kind == ATTR_DENSE
+               : tj_is_word(tj_attr_text(attr), "dense"))
         return stored_ints(l, attr, ints);
     if (!record)
         return tj_text_ints(l, tj_attr_text(attr), ints);

@@ -1,11 +1,11 @@
 /* Messages about the program. */
-#include "mlir/symbol.h"
 #include "mlir/limits.h"
+#include "mlir/symbol.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
-enum {  MAX_TYPE_TEXT = 200 };
+enum { MAX_TYPE_TEXT = 200 };
 
 __attribute__((format(printf, 5, 0))) static bool
 report(Lowerer *l, tjit_status status, const void *at, Text op, const char *format, va_list args)

@@ -52,7 +52,8 @@ typedef struct KnownPassing {
     uint32_t count;
 } KnownPassing;
 
-/* What one pass over the program learned too late. It is read again with this known; that is rare. */
+/* What one pass over the program learned too late. It is read again with this known; that is rare.
+ */
 typedef struct Hindsight {
     bool is_wrapped;       /* the first `module` has siblings, so it is not the outermost */
     bool copies_boxes;     /* see box.c */
@@ -82,7 +83,7 @@ struct Lowerer {
     bool is_declined;
     bool has_older_syntax;
     bool is_outermost;     /* a `module` here would be the whole program; its source says so */
-bool has_outer_module; /* the first op was a `module`, which is taken to be the whole program */
+    bool has_outer_module; /* the first op was a `module`, which is taken to be the whole program */
     Attr renumbered_kind;  /* a kind of reduction whose number meant another before MLIR 22 */
     TypeRef none, i1, i8, i16, i32, i64, index, f32, f64, ptr;
 
@@ -105,11 +106,11 @@ bool has_outer_module; /* the first op was a `module`, which is taken to be the 
     struct Symbols *symbols;
     Operation *spare_ops; /* a list; each has served an op that has ended */
     struct KnownForeign *known_foreign;
-struct Scalars *scalars;
+    struct Scalars *scalars;
     struct Calls *calls;
     struct Verifier *verifier;
     uint32_t depth; /* of regions, types and attributes together */
-    Builder builder;
+    IrBuilder ir;
 };
 
 /* A level of regions takes about 600 bytes of stack. */
@@ -121,7 +122,8 @@ __attribute__((format(printf, 3, 4), cold)) bool tj_error_at(Lowerer *l, const v
                                                              const char *format, ...);
 __attribute__((format(printf, 2, 3), cold)) bool tj_op_error(Lowerer *l, const char *format, ...);
 /* A valid program that cannot be compiled, at the current op. */
-__attribute__((format(printf, 2, 3), cold)) bool tj_unsupported(Lowerer *l, const char *format, ...);
+__attribute__((format(printf, 2, 3), cold)) bool tj_unsupported(Lowerer *l, const char *format,
+                                                                ...);
 /* The same where no rewriting by stock MLIR would help, or where that would drop the cause. */
 __attribute__((format(printf, 2, 3), cold)) bool tj_refuse(Lowerer *l, const char *format, ...);
 /* A function or block has a value of a type that is not native. */
@@ -132,7 +134,6 @@ __attribute__((format(printf, 2, 3), cold)) bool tj_past_limit(Lowerer *l, const
 const char *tj_type_text(Lowerer *l, TypeRef type);
 /* A noun phrase such as "'demo.add'", in Lowerer.local. Never NULL. */
 const char *tj_quoted_op_name(Lowerer *l, const Operation *op);
-
 
 /* Makes the current op a foreign one. Call it before building any IR, and return its result, which
  * is false. */
@@ -146,10 +147,10 @@ bool tj_descend(Lowerer *l, const void *at);
 static inline uint32_t tj_source(const Lowerer *l, const void *at)
 {
     uintptr_t offset = (uintptr_t)at - (uintptr_t)l->text;
-    return offset <= (uintptr_t)(l->end - l->text) ? (uint32_t)offset : l->builder.source;
+    return offset <= (uintptr_t)(l->end - l->text) ? (uint32_t)offset : l->ir.source;
 }
 
-static inline bool tj_result(Lowerer *l, Operation *op, Val value)
+static inline bool tj_result(Lowerer *l, Operation *op, TypedValue value)
 {
     return TJ_PUSH(l->scratch, op->results, value);
 }

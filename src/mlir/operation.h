@@ -6,7 +6,8 @@
  *
  * A parser builds no IR and a lowering reads no syntax. Functions that return bool return false,
  * and those that return a pointer NULL, once an error is recorded or the op is declined. Those that
- * return a Val always return one of the right type, so a lowering need not check each step. */
+ * return a TypedValue always return one of the right type, so a lowering need not check each step.
+ */
 #ifndef TJ_MLIR_OPERATION_H
 #define TJ_MLIR_OPERATION_H
 
@@ -18,25 +19,24 @@ typedef struct Operation Operation;
 typedef struct RegionCall RegionCall;
 
 /* An MLIR value. Read its machine values with tj_parts(), or `one` if the type has one part. */
-typedef struct Val {
+typedef struct TypedValue {
     TypeRef type; /* NULL for an operand defined further on, until tj_resolve gives it one */
     union {
         Value one;
         const Value *many; /* never changed once the value is made; lasts for the function */
         void *data;        /* under RegionCall.lower: whatever that keeps */
     };
-} Val;
+} TypedValue;
 
-static inline const Value *tj_parts(const Val *value)
+static inline const Value *tj_parts(const TypedValue *value)
 {
     return value->type->num_parts == 1 ? &value->one : value->many;
 }
 
-static inline Val tj_val(TypeRef type, Value one)
+static inline TypedValue tj_typed(TypeRef type, Value one)
 {
-    return (Val){.type = type, .one = one};
+    return (TypedValue){.type = type, .one = one};
 }
-
 
 /* A `%name` that the op's own syntax declares for its region. */
 typedef struct RegionArg {
@@ -90,7 +90,7 @@ typedef struct Manner {
     uint8_t effects;
     uint8_t convention;    /* Convention */
     uint8_t tail;          /* TailKind */
-    BlockId unwind;        /* for tj_build_invoke; 0 for a plain call */
+    BlockId unwind;        /* for tj_ir_invoke; 0 for a plain call */
     SignatureId signature; /* set by the call */
 } Manner;
 
@@ -98,11 +98,11 @@ typedef struct OpDef OpDef;
 
 /* Its arrays serve one op after another, and stay put while the op's regions are read. */
 struct Operation {
-    const OpDef *def;  /* NULL for a foreign op */
-    const char *start; /* of its name, which is quoted in generic text */
-    bool is_generic; /* it has no custom syntax, so all is in its attributes */
+    const OpDef *def;           /* NULL for a foreign op */
+    const char *start;          /* of its name, which is quoted in generic text */
+    bool is_generic;            /* it has no custom syntax, so all is in its attributes */
     uint32_t num_named_results; /* how many values the text before `=` asks for */
-    TJ_ARRAY(Val) operands;
+    TJ_ARRAY(TypedValue) operands;
     TJ_ARRAY(uint32_t) segments; /* where each group of operands ends; see tj_segment */
     /* As the text gives them. Custom syntax that infers them may leave this empty. */
     TJ_ARRAY(TypeRef) result_types;
@@ -113,8 +113,8 @@ struct Operation {
     /* What custom syntax has decoded already, for its own lowering. Cleared for each op. */
     TypeRef type;
     TJ_ARRAY(int64_t) numbers;
-    TJ_ARRAY(Passing) passing; /* of a function or call: each parameter's, then each result's */
-    TJ_ARRAY(Val) results;     /* from the lowering; the core checks and names them */
+    TJ_ARRAY(Passing) passing;    /* of a function or call: each parameter's, then each result's */
+    TJ_ARRAY(TypedValue) results; /* from the lowering; the core checks and names them */
     Operation *next_spare;
 };
 
@@ -128,15 +128,16 @@ enum {
     TRAIT_SUCCESSORS = 32,
     TRAIT_RULES = 64, /* its dialect's rules apply to ordinary types too */
     TRAIT_LLVM = 128, /* of that dialect */
-    TRAIT_NO_FAST_MATH = 1 << 11, /* takes no such flags, though its syntax is that of one that does */
-    TRAIT_OLDER = 1 << 12,        /* as an earlier MLIR had it, so today's schema does not apply */
+    TRAIT_NO_FAST_MATH =
+        1 << 11,           /* takes no such flags, though its syntax is that of one that does */
+    TRAIT_OLDER = 1 << 12, /* as an earlier MLIR had it, so today's schema does not apply */
 };
 
 /* Also among the traits: ops that mean the same in several dialects, and share a lowering. */
 typedef enum Family {
-    FAMILY_INT = 1 << 8, /* OpDef.code is an IntOp */
+    FAMILY_INT = 1 << 8,   /* OpDef.code is an IntOp */
     FAMILY_FLOAT = 2 << 8, /* a FloatOp */
-    FAMILY_CAST = 3 << 8, /* a CastOp */
+    FAMILY_CAST = 3 << 8,  /* a CastOp */
     FAMILY_INT_COMPARE = 4 << 8,
     FAMILY_FLOAT_COMPARE = 5 << 8,
     FAMILY_SELECT = 6 << 8,
@@ -157,9 +158,6 @@ struct OpDef {
     uint16_t traits;
     uint16_t code; /* for a `parse` or `lower` that serves several rows */
 };
-
-
-
 
 static inline Family tj_family(const OpDef *def)
 {
@@ -193,26 +191,26 @@ static inline void tj_clear_operation(Operation *op)
     op->type = NULL;
 }
 
-typedef struct Vals {
-    const Val *at;
+typedef struct TypedValues {
+    const TypedValue *at;
     uint32_t count;
-} Vals;
+} TypedValues;
 
 /* Group `index` of the operands, from tj_end_segment or `operandSegmentSizes`; else empty. */
-static inline Vals tj_segment(const Operation *op, uint32_t index)
+static inline TypedValues tj_segment(const Operation *op, uint32_t index)
 {
     if (index >= op->segments.count)
-        return (Vals){op->operands.at, 0};
+        return (TypedValues){op->operands.at, 0};
     uint32_t first = index ? op->segments.at[index - 1] : 0;
-    return (Vals){op->operands.at + first, op->segments.at[index] - first};
+    return (TypedValues){op->operands.at + first, op->segments.at[index] - first};
 }
 
 /* The operands from `first` on. */
-static inline Vals tj_operands_from(const Operation *op, uint32_t first)
+static inline TypedValues tj_operands_from(const Operation *op, uint32_t first)
 {
     if (first >= op->operands.count)
-        return (Vals){op->operands.at, 0};
-    return (Vals){op->operands.at + first, op->operands.count - first};
+        return (TypedValues){op->operands.at, 0};
+    return (TypedValues){op->operands.at + first, op->operands.count - first};
 }
 
 #endif

@@ -7,7 +7,7 @@ static uint32_t declare_in(Lowerer *l, NameMap *map, uint32_t scope, Attr attr)
 {
     Text name;
     if (!tj_attr_name(l, attr, &name, NULL) ||
- !(name.at = tj_arena_string(l->scratch, name.at, name.length)))
+        !(name.at = tj_arena_string(l->scratch, name.at, name.length)))
         return 0;
     if (tj_map_find(map, scope, name))
         return tj_error_at(l, attr, "@%.*s is already declared", (int)name.length, name.at);
@@ -52,8 +52,8 @@ bool tj_refer(Lowerer *l, Reference reference)
 {
     if (!tj_needs_verifying(l, reference.at))
         return true;
-    reference.source = l->builder.source;
-Verifier *verifier = tj_verifier(l);
+    reference.source = l->ir.source;
+    Verifier *verifier = tj_verifier(l);
     return verifier && TJ_PUSH(l->scratch, verifier->references, reference);
 }
 
@@ -80,7 +80,8 @@ static const char *unmet(Lowerer *l, const Reference *reference)
     case TO_SELECTOR: return names_selector(l, reference) ? NULL : "the selector of a comdat";
     case TO_DEFINITION: return symbol->kind == SYMBOL_FUNCTION ? NULL : "a function with a body";
     case TO_ADDRESS_SPACE:
-        return !info->type || info->type->kind == TYPE_FUNCTION || info->address_space == reference->number
+        return !info->type || info->type->kind == TYPE_FUNCTION ||
+                       info->address_space == reference->number
                    ? NULL
                    : "a global in the address space of the result";
     default:
@@ -98,8 +99,8 @@ bool tj_verify_symbol(Lowerer *l, SymbolId id)
     unsigned wrong = (info->is_llvm ? USED_OUTSIDE_LLVM : USED_IN_LLVM) |
                      (info->address_space ? USED_IN_FIRST_SPACE : 0);
     if (info->is_hosts)
- return true;
-if (info->uses & wrong & USED_IN_FIRST_SPACE)
+        return true;
+    if (info->uses & wrong & USED_IN_FIRST_SPACE)
         return tj_fail(l->diag, TJIT_ERR_INPUT, info->first_use, "@%s is in address space %u",
                        symbol->name, info->address_space);
     if (info->uses & wrong)
@@ -116,8 +117,8 @@ bool tj_verify_references(Lowerer *l)
     for (uint32_t i = 0; l->verifier && i < l->verifier->references.count; i++) {
         const Reference *reference = &l->verifier->references.at[i];
         const char *wanted = unmet(l, reference);
-        l->builder.source = reference->source;
-if (wanted)
+        l->ir.source = reference->source;
+        if (wanted)
             return tj_error_at(l, reference->at, "expected %s", wanted);
     }
     return true;

@@ -82,7 +82,8 @@ static bool is_allowed_number(Lowerer *l, Attr attr, const AttrRule *rule)
 static bool is_allowed_string(Lowerer *l, Attr attr, const AttrRule *rule)
 {
     Text string;
-    return !rule->words || (tj_attr_string(l, attr, &string) && tj_word_index(string, texts + rule->words) >= 0);
+    return !rule->words ||
+           (tj_attr_string(l, attr, &string) && tj_word_index(string, texts + rule->words) >= 0);
 }
 
 static bool has_allowed_items(Lowerer *l, Attr list, const AttrRule *rule)
@@ -104,8 +105,11 @@ bool tj_follows_rule(Lowerer *l, Attr attr, const AttrRule *rule)
     case ATTR_STRING: return is_allowed_string(l, attr, rule);
     case ATTR_LIST: return has_allowed_items(l, attr, rule);
     case ATTR_ARRAY:
-        return !rule->bits || has_bits(record ? record->type : tj_text_array_type(l, tj_attr_text(attr)), rule->bits);
-    case ATTR_DIALECT: return !rule->name || tj_is_dialect_attr(attr, tj_text_of(texts + rule->name));
+        return !rule->bits ||
+               has_bits(record ? record->type : tj_text_array_type(l, tj_attr_text(attr)),
+                        rule->bits);
+    case ATTR_DIALECT:
+        return !rule->name || tj_is_dialect_attr(attr, tj_text_of(texts + rule->name));
     default: return true;
     }
 }

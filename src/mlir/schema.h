@@ -1,5 +1,6 @@
 /* The attributes of each op of the built-in dialects. The build makes the tables from MLIR's .td
- * files, with cmake/op-schemas. They hold offsets and no addresses, so loading them costs nothing. */
+ * files, with cmake/op-schemas. They hold offsets and no addresses, so loading them costs nothing.
+ */
 #ifndef TJ_MLIR_SCHEMA_H
 #define TJ_MLIR_SCHEMA_H
 
@@ -7,13 +8,13 @@
 
 /* What an attribute's value must be. Names are offsets for tj_schema_text, or 0. */
 typedef struct AttrRule {
-    uint16_t kinds; /* a bit for each AttrKind that it may be */
-    uint16_t what;  /* a phrase for messages */
-    uint16_t name;  /* of a dialect attribute */
-    uint16_t words; /* of an enum, by value; `-` is a value that it lacks */
-    uint8_t item;   /* the rule of a list's items; the first rule allows anything */
-    uint8_t bits;   /* of an integer or an array's elements; INDEX_BITS; or 0 for any number */
-    uint8_t bounds; /* BOUND_ bits */
+    uint16_t kinds;  /* a bit for each AttrKind that it may be */
+    uint16_t what;   /* a phrase for messages */
+    uint16_t name;   /* of a dialect attribute */
+    uint16_t words;  /* of an enum, by value; `-` is a value that it lacks */
+    uint8_t item;    /* the rule of a list's items; the first rule allows anything */
+    uint8_t bits;    /* of an integer or an array's elements; INDEX_BITS; or 0 for any number */
+    uint8_t bounds;  /* BOUND_ bits */
     uint8_t maximum; /* with BOUND_MAXIMUM */
 } AttrRule;
 
@@ -44,8 +45,8 @@ const AttrSchema *tj_schema_attrs(const OpSchema *schema);
 const AttrRule *tj_schema_rule(unsigned index);
 const char *tj_schema_text(unsigned offset);
 
-/* The rule for an op's attribute, or a parameter's or a module's. `schema` may be NULL, and so is the
- * result for a name that may hold anything. */
+/* The rule for an op's attribute, or a parameter's or a module's. `schema` may be NULL, and so is
+ * the result for a name that may hold anything. */
 const AttrRule *tj_find_attr_rule(const OpSchema *schema, Text name);
 bool tj_follows_rule(Lowerer *l, Attr attr, const AttrRule *rule);
 

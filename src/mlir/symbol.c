@@ -89,10 +89,10 @@ bool tj_expect_symbol_type(Lowerer *l, SymbolId symbol, TypeRef type)
     SymbolInfo *info = tj_symbol_info(l, symbol);
     if (!info->type && !info->is_declared) {
         info->type = type;
-        info->first_use = l->builder.source;
+        info->first_use = l->ir.source;
     }
     return (info->type && tj_same_signature(info->type, type)) ||
-           wrong_type(l, l->builder.source, symbol, type,
+           wrong_type(l, l->ir.source, symbol, type,
                       info->is_declared ? "declared as" : "earlier as", info->type);
 }
 
@@ -123,14 +123,14 @@ SymbolId tj_declare_symbol(Lowerer *l, Attr name, TypeRef type)
     info->type = type;
     info->is_declared = true;
     info->is_llvm = l->op && l->op->def && tj_is_llvm_op(l->op->def);
-    l->module->symbols.at[symbol].source = l->builder.source;
+    l->module->symbols.at[symbol].source = l->ir.source;
     return tj_failed(l->diag) ? 0 : symbol;
 }
 
 Value tj_runtime_symbol(Lowerer *l, const char *name)
 {
-    SymbolId symbol = tj_module_symbol(l->module, name, strlen(name), l->builder.source);
-    return tj_build_symbol(&l->builder, symbol, 0);
+    SymbolId symbol = tj_module_symbol(l->module, name, strlen(name), l->ir.source);
+    return tj_ir_symbol(&l->ir, symbol, 0);
 }
 
 SymbolId tj_find_function(const Module *module, const char *name, size_t length)

@@ -20,7 +20,7 @@ typedef struct SymbolInfo {
     uint8_t convention; /* of a function */
     bool is_declared, is_used;
     bool is_llvm;         /* that dialect declares it */
-    bool is_hosts; /* a call of the builder declares it, for any dialect */
+    bool is_hosts;        /* a call of the builder declares it, for any dialect */
     bool is_called_early; /* before its declaration */
     bool returns_twice;
 } SymbolInfo;
@@ -40,8 +40,8 @@ SymbolInfo *tj_symbol_info(Lowerer *l, SymbolId symbol);
  * one of that name, else the C library's or the runner's. */
 Value tj_runtime_symbol(Lowerer *l, const char *name);
 
-/* The defined function of this name: the outermost module's, or else the first in a nested one. 0 if there
- * is none. */
+/* The defined function of this name: the outermost module's, or else the first in a nested one. 0
+ * if there is none. */
 SymbolId tj_find_function(const Module *module, const char *name, size_t length);
 
 bool tj_symbols_init(Lowerer *l, Hindsight *hindsight);

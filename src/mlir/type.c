@@ -3,8 +3,8 @@
 #include "base/hash.h"
 #include "mlir/floats.h"
 #include "mlir/hooks.h"
-#include "mlir/type_table.h"
 #include "mlir/limits.h"
+#include "mlir/type_table.h"
 
 #define MAX_TYPE_BYTES ((uint64_t)1 << 46)
 
@@ -432,7 +432,8 @@ TypeRef tj_type_integer(Lowerer *l, uint32_t bits, Signedness signedness)
     for (unsigned i = I1; i <= I64 && signedness == SIGNLESS; i++)
         if (common[i].bits == bits)
             return &common[i];
-    return tj_type_intern(l, &(SourceType){.kind = TYPE_INTEGER, .bits = bits, .signedness = signedness});
+    return tj_type_intern(
+        l, &(SourceType){.kind = TYPE_INTEGER, .bits = bits, .signedness = signedness});
 }
 
 TypeRef tj_type_float(Lowerer *l, FloatFormat format)

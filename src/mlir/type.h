@@ -13,9 +13,9 @@ typedef const struct SourceType *TypeRef;
 #define DYNAMIC INT64_MIN /* `?` as a size, stride or offset */
 
 enum {
-    MAX_PARTS = 64, /* a struct or array with more is boxed */
+    MAX_PARTS = 64,            /* a struct or array with more is boxed */
     MAX_SCALABLE_PARTS = 1024, /* the same for one that is scalable */
-MAX_RANK = 64,
+    MAX_RANK = 64,
     MAX_INTEGER_BITS = 4096, /* wider integers are not native */
 };
 

@@ -61,7 +61,8 @@ const OpSchema *tj_schema_of(Lowerer *l, const OpDef *def)
 
 bool tj_verify_attr(Lowerer *l, Attr attr)
 {
-    return !tj_needs_verifying(l, attr) || tj_attr_record(attr) || tj_text_verify(l, tj_attr_text(attr));
+    return !tj_needs_verifying(l, attr) || tj_attr_record(attr) ||
+           tj_text_verify(l, tj_attr_text(attr));
 }
 
 bool tj_verify_entry(Lowerer *l, Text name, Attr value)
@@ -69,8 +70,8 @@ bool tj_verify_entry(Lowerer *l, Text name, Attr value)
     const OpDef *def = l->op->def;
     const AttrRule *rule = tj_find_attr_rule(tj_schema_of(l, def), name);
     return !rule || tj_follows_rule(l, value, rule) ||
-           tj_error_at(l, name.at, "'%s' needs '%.*s' to be %s", def->name, (int)name.length, name.at,
-                       tj_schema_text(rule->what));
+           tj_error_at(l, name.at, "'%s' needs '%.*s' to be %s", def->name, (int)name.length,
+                       name.at, tj_schema_text(rule->what));
 }
 
 bool tj_verify_entries(Lowerer *l, Attr dictionary)
@@ -83,7 +84,8 @@ bool tj_verify_entries(Lowerer *l, Attr dictionary)
 
 bool tj_verify_named(Lowerer *l, const char *name, Attr value)
 {
-    return !tj_needs_verifying(l, value) || (tj_verify_attr(l, value) && tj_verify_entry(l, tj_text_of(name), value));
+    return !tj_needs_verifying(l, value) ||
+           (tj_verify_attr(l, value) && tj_verify_entry(l, tj_text_of(name), value));
 }
 
 bool tj_verify_required(Lowerer *l, const Operation *op)

@@ -101,7 +101,7 @@ bool tj_graph_append(Graph *graph, const Function *function, Placement *placemen
     for (Value value = shift.ops + 1, end = own->num_ops; value < end; value++) {
         if (ops[value].code < OP_CONST || ops[value].code > OP_SLOT)
             continue;
-        Value shared = tj_build_share(&graph->builder, value);
+        Value shared = tj_ir_share(&graph->builder, value);
         if (shared != value)
             make_alias(graph, value, shared);
     }

@@ -16,7 +16,7 @@ enum { MAX_CONSTANTS_OF_A_FOLD = 4, MAX_KEY_BYTES = 64 };
 
 static bool grow_ops(Graph *graph, size_t wanted)
 {
-    Builder *builder = &graph->builder;
+    IrBuilder *builder = &graph->builder;
     Function *function = &builder->function;
     uint32_t capacities[] = {graph->node_capacity, graph->node_capacity, graph->node_capacity};
     uint32_t count = function->num_ops;
@@ -50,7 +50,7 @@ bool tj_graph_reserve(Graph *graph, const Function *more)
 bool tj_graph_init(Graph *graph, Module *module, Arena *arena)
 {
     graph->scratch = graph->flow_memory = (Arena){.diag = module->diag};
-    if (!tj_build_init(&graph->builder, module, arena))
+    if (!tj_ir_init(&graph->builder, module, arena))
         return false;
     graph->node_capacity = graph->builder.op_capacity;
     graph->nodes = TJ_NEW(arena, Node, graph->node_capacity);
@@ -100,7 +100,7 @@ Value tj_graph_add(Graph *graph, Op op, uint32_t source)
     if (!reserve_ops(graph, 1))
         return 0;
     graph->builder.source = source;
-    Value value = tj_build_raw(&graph->builder, op);
+    Value value = tj_ir_raw(&graph->builder, op);
     graph->nodes[value] = (Node){0};
     return value;
 }
@@ -110,7 +110,7 @@ Value tj_graph_floating(Graph *graph, Op op)
     Value value = tj_graph_add(graph, op, TJ_NO_SOURCE);
     if (!value)
         return 0;
-    Value shared = tj_build_share(&graph->builder, value);
+    Value shared = tj_ir_share(&graph->builder, value);
     graph->builder.function.num_ops -= shared != value;
     return shared;
 }
@@ -237,7 +237,7 @@ bool tj_graph_set_terminator(Graph *graph, BlockId id, Op terminator, uint32_t n
 BlockId tj_graph_add_block(Graph *graph, Op terminator, uint32_t num_edges, uint32_t source)
 {
     Value last = tj_graph_add(graph, terminator, source);
-    BlockId id = last ? tj_build_new_block(&graph->builder) : 0;
+    BlockId id = last ? tj_ir_new_block(&graph->builder) : 0;
     if (!id)
         return 0;
     graph->nodes[last] = (Node){.prev = last, .next = last, .block = id};

@@ -46,7 +46,7 @@ typedef enum FlowState {
 } FlowState;
 
 typedef struct Graph {
-    Builder builder; /* owns the arrays and the floating ops */
+    IrBuilder builder; /* owns the arrays and the floating ops */
     Node *nodes;
     uint32_t node_capacity;
     Value cursor;  /* new ops go before this one */

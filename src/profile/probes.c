@@ -27,7 +27,7 @@ typedef struct LoopProbe {
 typedef struct Prober {
     Module *module;
     Sites sites;
-    Builder builder;
+    IrBuilder builder;
     SymbolId profile, enter, leave, unwind;
     SignatureId enter_signature, leave_signature;
     bool *is_heavy; /* by SymbolId */
@@ -39,25 +39,24 @@ typedef struct Prober {
     Value depth;      /* of the thread's stack of sites on entry, if the function catches */
 } Prober;
 
-static Value read_ticks(Builder *b)
+static Value read_ticks(IrBuilder *b)
 {
-    return tj_build_named(b, "profile.ticks", NULL);
+    return tj_ir_named(b, "profile.ticks", NULL);
 }
 
 static Value probe(Prober *p, bool enters, uint32_t site)
 {
-    Builder *b = &p->builder;
-    Value args[] = {tj_build_symbol(b, p->profile, 0), tj_build_const(b, TY_I64, site),
-                    read_ticks(b)};
-    return tj_build_call(b, tj_build_symbol(b, enters ? p->enter : p->leave, 0),
-                         enters ? p->enter_signature : p->leave_signature, args, EFFECT_ANY);
+    IrBuilder *b = &p->builder;
+    Value args[] = {tj_ir_symbol(b, p->profile, 0), tj_ir_const(b, TY_I64, site), read_ticks(b)};
+    return tj_ir_call(b, tj_ir_symbol(b, enters ? p->enter : p->leave, 0),
+                      enters ? p->enter_signature : p->leave_signature, args, EFFECT_ANY);
 }
 
 static Value unwind_to(Prober *p, Value depth)
 {
-    Builder *b = &p->builder;
-    Value args[] = {tj_build_symbol(b, p->profile, 0), depth, read_ticks(b)};
-    return tj_build_call(b, tj_build_symbol(b, p->unwind, 0), p->enter_signature, args, EFFECT_ANY);
+    IrBuilder *b = &p->builder;
+    Value args[] = {tj_ir_symbol(b, p->profile, 0), depth, read_ticks(b)};
+    return tj_ir_call(b, tj_ir_symbol(b, p->unwind, 0), p->enter_signature, args, EFFECT_ANY);
 }
 
 static bool is_landing(const Op *op)
@@ -73,14 +72,14 @@ static bool catches(const Function *f)
     return false;
 }
 
-static Value load(Builder *b, Value address)
+static Value load(IrBuilder *b, Value address)
 {
-    return tj_build_load(b, TY_I64, address, 0, 0);
+    return tj_ir_load(b, TY_I64, address, 0, 0);
 }
 
-static void add_to(Builder *b, Value address, Value amount)
+static void add_to(IrBuilder *b, Value address, Value amount)
 {
-    tj_build_store(b, tj_build_binary(b, OP_ADD, load(b, address), amount), address, 0, 0);
+    tj_ir_store(b, tj_ir_binary(b, OP_ADD, load(b, address), amount), address, 0, 0);
 }
 
 static bool contains(const Prober *p, uint32_t loop, BlockId block)
@@ -131,7 +130,7 @@ static void find_calls(Prober *p)
 
 static void plan_loops(Prober *p)
 {
-    Builder *b = &p->builder;
+    IrBuilder *b = &p->builder;
     for (uint32_t loop = 1; loop < p->cfg.num_loops; loop++) {
         LoopProbe *own = &p->loops[loop];
         uint32_t parent = p->cfg.loops[loop].parent;
@@ -141,22 +140,22 @@ static void plan_loops(Prober *p)
         outer->has_inner_part |= is_part;
         own->owner = is_part ? outer->owner : loop;
         own->depth = outer->depth + !is_part;
-        own->counter = is_part ? outer->counter : tj_build_slot(b, 8, 8);
+        own->counter = is_part ? outer->counter : tj_ir_slot(b, 8, 8);
         if (p->cfg.loops[loop].is_innermost && !own->has_calls)
-            own->tally = tj_build_slot(b, 8, 8);
+            own->tally = tj_ir_slot(b, 8, 8);
     }
 }
 
 /* Leaves and enters loops, in a block of the edge's own. */
 static void probe_edge(Prober *p, BlockId from, uint32_t edge)
 {
-    Builder *b = &p->builder;
+    IrBuilder *b = &p->builder;
     BlockId to = p->old->edges[edge].target;
     uint32_t common = p->cfg.blocks[from].loop;
     if (common == p->cfg.blocks[to].loop)
         return;
-    BlockId between = tj_build_new_block(b);
-    tj_build_begin_block(b, between);
+    BlockId between = tj_ir_new_block(b);
+    tj_ir_begin_block(b, between);
     uint32_t left = 0;
     for (; !contains(p, common, to); common = p->cfg.loops[common].parent) {
         const LoopProbe *loop = &p->loops[common];
@@ -173,19 +172,19 @@ static void probe_edge(Prober *p, BlockId from, uint32_t edge)
             next = p->cfg.loops[next].parent;
         const LoopProbe *loop = &p->loops[common = next];
         if (loop->owner == next)
-            tj_build_store(b, probe(p, true, loop->site), loop->counter, 0, 0);
+            tj_ir_store(b, probe(p, true, loop->site), loop->counter, 0, 0);
         if (loop->tally)
-            tj_build_store(b, tj_build_const(b, TY_I64, 0), loop->tally, 0, 0);
+            tj_ir_store(b, tj_ir_const(b, TY_I64, 0), loop->tally, 0, 0);
     }
     List args = tj_list(p->old, p->old->edges[edge].args);
-    tj_build_jump(b, (Successor){to, args.count, args.at});
+    tj_ir_jump(b, (Successor){to, args.count, args.at});
     b->function.edges[edge] = (Edge){between, 0};
 }
 
 /* A trip is complete in a block that can go back to the header. */
 static void count_trips(Prober *p, BlockId id)
 {
-    Builder *b = &p->builder;
+    IrBuilder *b = &p->builder;
     const Block *block = &p->old->blocks[id];
     uint32_t counted = 0;
     for (uint32_t i = 0; i < block->num_edges; i++) {
@@ -196,17 +195,17 @@ static void count_trips(Prober *p, BlockId id)
             own->has_inner_part)
             continue;
         counted = loop;
-        add_to(b, own->tally ? own->tally : load(b, own->counter), tj_build_const(b, TY_I64, 1));
+        add_to(b, own->tally ? own->tally : load(b, own->counter), tj_ir_const(b, TY_I64, 1));
     }
 }
 
 static void copy_op(Prober *p, Value value)
 {
-    Builder *b = &p->builder;
+    IrBuilder *b = &p->builder;
     b->source = p->old->sources[value];
-    Value copy = tj_build_copy(b, &p->old->ops[value]);
+    Value copy = tj_ir_copy(b, &p->old->ops[value]);
     b->function.ops[value] = (Op){.code = OP_ALIAS, .type = p->old->ops[value].type};
-    tj_build_resolve(b, value, copy);
+    tj_ir_resolve(b, value, copy);
 }
 
 /* Returns the op after the last that it copied. */
@@ -230,23 +229,23 @@ static Value copy_with_results(Prober *p, Value value, const LoopProbe *loop)
 
 static void copy_block(Prober *p, BlockId id)
 {
-    Builder *b = &p->builder;
+    IrBuilder *b = &p->builder;
     const Block *block = &p->old->blocks[id];
     const Op *ops = p->old->ops;
     uint32_t loop = p->cfg.blocks[id].loop;
     LoopProbe *own = &p->loops[loop];
     if (loop && own->owner == loop && id == header_of(p, loop))
         own->site = tj_sites_add(&p->sites, TJIT_SITE_LOOP, own->source, own->is_op, own->depth);
-    tj_build_begin_block(b, id);
+    tj_ir_begin_block(b, id);
     Value value = block->first;
     for (; ops[value].code == OP_PARAM; value++)
         copy_op(p, value);
     if (id == ENTRY_BLOCK) {
         probe(p, true, p->loops[0].site);
-        p->depth = catches(p->old) ? unwind_to(p, tj_build_const(b, TY_I64, INT64_MAX)) : 0;
+        p->depth = catches(p->old) ? unwind_to(p, tj_ir_const(b, TY_I64, INT64_MAX)) : 0;
     } else if (is_landing(&ops[value])) {
         value = copy_with_results(p, value, own);
-        unwind_to(p, tj_build_binary(b, OP_ADD, p->depth, tj_build_const(b, TY_I64, own->depth)));
+        unwind_to(p, tj_ir_binary(b, OP_ADD, p->depth, tj_ir_const(b, TY_I64, own->depth)));
     }
     while (value + 1 < block->end)
         value = tj_op_is(&ops[value], IS_FLOATING) ? value + 1 : copy_with_results(p, value, own);
@@ -270,13 +269,13 @@ static void keep_receives_in_loops(Prober *p)
 
 static bool probe_function(Prober *p, SymbolId id, Arena *scratch)
 {
-    Builder *b = &p->builder;
+    IrBuilder *b = &p->builder;
     p->old = p->module->symbols.at[id].function;
     tj_arena_reset(scratch);
-    if (!tj_build_init(b, p->module, scratch) || !tj_cfg_compute(&p->cfg, p->old, scratch) ||
+    if (!tj_ir_init(b, p->module, scratch) || !tj_cfg_compute(&p->cfg, p->old, scratch) ||
         !(p->loops = TJ_NEW_ZEROED(scratch, LoopProbe, p->cfg.num_loops)))
         return false;
-    tj_build_reopen(b, p->old);
+    tj_ir_reopen(b, p->old);
     b->has_aliases = true;
     b->source = p->module->symbols.at[id].source;
     p->loops[0].site = tj_sites_add_function(&p->sites, &p->module->symbols.at[id]);
@@ -291,7 +290,7 @@ static bool probe_function(Prober *p, SymbolId id, Arena *scratch)
         for (uint32_t k = 0; k < block->num_edges; k++)
             probe_edge(p, p->cfg.order[i], block->first_edge + k);
     }
-    Function *probed = tj_build_finish(b, p->module->arena);
+    Function *probed = tj_ir_finish(b, p->module->arena);
     if (probed)
         p->module->symbols.at[id].function = probed;
     return probed != NULL;
@@ -327,14 +326,14 @@ static SignatureId add_signature(Module *module, uint32_t num_params, uint32_t n
 
 static SymbolId define_tick_reader(Prober *p, Arena *scratch)
 {
-    Builder *b = &p->builder;
-    if (!tj_build_init(b, p->module, scratch))
+    IrBuilder *b = &p->builder;
+    if (!tj_ir_init(b, p->module, scratch))
         return 0;
     b->source = TJ_NO_SOURCE;
-    tj_build_begin(b, add_signature(p->module, 0, 1));
+    tj_ir_begin(b, add_signature(p->module, 0, 1));
     Value ticks = read_ticks(b);
-    tj_build_return(b, &ticks, 1);
-    Function *function = tj_build_finish(b, p->module->arena);
+    tj_ir_return(b, &ticks, 1);
+    Function *function = tj_ir_finish(b, p->module->arena);
     SymbolId id = function ? add_symbol(p->module, "__tjit_profile_ticks") : 0;
     if (id) {
         p->module->symbols.at[id].kind = SYMBOL_FUNCTION;

@@ -1,7 +1,6 @@
 /* Finds where attributes end, keeps aliases, and decodes the simple kinds. */
 #include "syntax/check.h"
 
-
 typedef struct Alias {
     Text text;
     TypeRef type;
@@ -123,8 +122,8 @@ static const char *parse_hash_attr(Parser *p)
         return name.at;
     const char *attr = tj_find_alias(p->l, name);
     if (!attr)
-        tj_error_at(p->l, name.at, "the alias %.*s is not defined before this use", (int)name.length,
-                    name.at);
+        tj_error_at(p->l, name.at, "the alias %.*s is not defined before this use",
+                    (int)name.length, name.at);
     return attr;
 }
 
@@ -156,7 +155,8 @@ Attr tj_parse_attr(Parser *p)
 {
     const char *start = p->at;
     Attr attr = tj_parse_untyped_attr(p);
-    if (attr == tj_text_attr(start) && *p->at == ':' && may_have_type(start) && !tj_parse_colon_type(p))
+    if (attr == tj_text_attr(start) && *p->at == ':' && may_have_type(start) &&
+        !tj_parse_colon_type(p))
         return NULL;
     return attr;
 }
@@ -220,8 +220,8 @@ Attr tj_parse_typed_attr(Parser *p, TypeRef *type)
     else if (attr != tj_text_attr(start))
         *type = tj_attr_type(p->l, attr);
     else
-        *type =
-            *p->at == ':' && may_have_type(start) ? tj_parse_colon_type(p) : implied_type(p->l, start);
+        *type = *p->at == ':' && may_have_type(start) ? tj_parse_colon_type(p)
+                                                      : implied_type(p->l, start);
     return *type ? attr : NULL;
 }
 
@@ -311,8 +311,8 @@ static Attr parse_free_item(Parser *p)
         } else if (!tj_eat_text(p, "->")) {
             tj_advance(p, 1);
         }
-}
-return tj_text_attr(value);
+    }
+    return tj_text_attr(value);
 }
 
 static Attr parse_item(Parser *p, AttrWalk *walk)

@@ -1,4 +1,5 @@
-/* The syntax of attributes. Reading one only finds its end; mlir/attr.h decodes the few that matter. */
+/* The syntax of attributes. Reading one only finds its end; mlir/attr.h decodes the few that
+ * matter. */
 #ifndef TJ_SYNTAX_ATTR_H
 #define TJ_SYNTAX_ATTR_H
 

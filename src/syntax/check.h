@@ -25,7 +25,8 @@ bool tj_verify_dialect_attr(Parser *p);
 /* `<a, b>`, as the body of the attribute `name`, such as "arith.fastmath". */
 bool tj_verify_body(Parser *p, const char *name);
 
-/* check_field.c: whether the value at the cursor, which stays, is of the kind for the field `name`. */
+/* check_field.c: whether the value at the cursor, which stays, is of the kind for the field `name`.
+ */
 bool tj_verify_field(Parser *p, Text name);
 
 #endif

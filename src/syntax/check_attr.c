@@ -40,7 +40,8 @@ static bool verify_literal(Parser *p, TypeRef type)
 {
     uint8_t bytes[MAX_INTEGER_BITS / 8];
     if (!tj_is_integer(type) && type->kind != TYPE_FLOAT)
-        return tj_error_at(p->l, p->at, "a number cannot have the type %s", tj_type_text(p->l, type));
+        return tj_error_at(p->l, p->at, "a number cannot have the type %s",
+                           tj_type_text(p->l, type));
     if (!type->is_native)
         return tj_parse_untyped_attr(p);
     return tj_parse_literal(p, type, bytes);
@@ -91,8 +92,8 @@ static bool verify_position(Parser *p)
 {
     int64_t number;
     const char *start = p->at;
-    return tj_parse_int(p, &number) &&
-           ((uint64_t)number <= UINT32_MAX || tj_error_at(p->l, start, "expected a line or a column"));
+    return tj_parse_int(p, &number) && ((uint64_t)number <= UINT32_MAX ||
+                                        tj_error_at(p->l, start, "expected a line or a column"));
 }
 
 /* `"file":1:2 to 3:4` or a part of it, `"name"` or `"name"(location)`. */
@@ -161,7 +162,8 @@ static bool verify_affine(Parser *p, const char *attr, bool is_set)
 {
     AffineShape shape;
     Operation program = {0};
-    return tj_affine_add_map(p->l, &program, tj_text_attr(attr), 0, is_set ? AFFINE_BOTH : AFFINE_NONE, &shape) &&
+    return tj_affine_add_map(p->l, &program, tj_text_attr(attr), 0,
+                             is_set ? AFFINE_BOTH : AFFINE_NONE, &shape) &&
            tj_skip_brackets(p);
 }
 

@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 
-
 /* `[[1, 2], [3, 4]]` gives 2x2. False, with no error, if its lists are ragged. */
 static bool measure(const char *at, Shape *shape)
 {
@@ -69,7 +68,8 @@ static bool verify_numbers(Parser *p, const char *list, TypeRef element)
     enum { SHORT_BYTES = 256 };
     TypeRef type = element->kind == TYPE_COMPLEX ? element->element : element;
     if (!type->bits && type->kind != TYPE_FOREIGN && type->kind != TYPE_INTEGER && *list != '"')
-        return tj_error_at(p->l, list, "elements cannot have the type %s", tj_type_text(p->l, type));
+        return tj_error_at(p->l, list, "elements cannot have the type %s",
+                           tj_type_text(p->l, type));
     if (p->at - list > SHORT_BYTES || *list == '"' || !type->is_native || !type->bits)
         return true;
     uint8_t bytes[MAX_INTEGER_BITS / 8];
@@ -83,7 +83,7 @@ static bool verify_numbers(Parser *p, const char *list, TypeRef element)
                  (!strchr(",])>", *p->at) && !tj_expect(p, ',')))
             return false;
     }
-    
+
     return true;
 }
 

@@ -56,7 +56,8 @@ static bool verify_anew(Parser *p, Text name, char kind)
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
         if (tj_word_index(name, rows[i].names) >= 0)
             return (kind && strchr(rows[i].kinds, kind)) || tj_expected(p, rows[i].what);
-    return tj_error_at(p->l, name.at, "no metadata has the field '%.*s'", (int)name.length, name.at);
+    return tj_error_at(p->l, name.at, "no metadata has the field '%.*s'", (int)name.length,
+                       name.at);
 }
 
 bool tj_verify_field(Parser *p, Text name)

@@ -70,7 +70,8 @@ static uint8_t hex_byte(const char *digits, size_t index)
 }
 
 /* Straight into place, where no element has padding. */
-static bool decode_hex(Lowerer *l, Elements *out, const char *digits, size_t length, bool packs_bits)
+static bool decode_hex(Lowerer *l, Elements *out, const char *digits, size_t length,
+                       bool packs_bits)
 {
     bool is_exact = out->type->bits != 1 && length == out->count * out->type->size_bytes;
     uint8_t *stored = is_exact ? out->bytes : TJ_NEW(&l->local, uint8_t, length);
@@ -79,7 +80,8 @@ static bool decode_hex(Lowerer *l, Elements *out, const char *digits, size_t len
     for (size_t i = 0; i < length; i++)
         stored[i] = hex_byte(digits, i);
     out->filled = out->count;
-    return tj_unpack_elements((Text){(const char *)stored, length}, packs_bits, out->type, out->count, out->bytes) ||
+    return tj_unpack_elements((Text){(const char *)stored, length}, packs_bits, out->type,
+                              out->count, out->bytes) ||
            wrong_count(l, out);
 }
 
@@ -136,8 +138,9 @@ static bool index_resources(Parser *p)
             if (!parse_key(p, &key) || !tj_eat(p, ':'))
                 break;
             key.at = tj_arena_copy(p->l->scratch, key.at, key.length);
-            if (!key.at || (*p->at == '"' && !tj_map_find(p->l->resources, 0, key) &&
-                            !tj_map_add(p->l->resources, p->l->scratch, 0, key, tj_source(p->l, p->at))))
+            if (!key.at ||
+                (*p->at == '"' && !tj_map_find(p->l->resources, 0, key) &&
+                 !tj_map_add(p->l->resources, p->l->scratch, 0, key, tj_source(p->l, p->at))))
                 return false;
             if (!tj_eat(p, '{') && !tj_parse_untyped_attr(p))
                 return false;
@@ -258,7 +261,8 @@ bool tj_text_bytes(Lowerer *l, const char *at, TypeRef element, uint64_t count, 
 {
     Elements out = {.type = element, .count = count, .attr = at};
     out.bytes = bytes;
-    return parse_elements(TJ_PARSER_AT(l, at), &out) && (out.filled == count || wrong_count(l, &out));
+    return parse_elements(TJ_PARSER_AT(l, at), &out) &&
+           (out.filled == count || wrong_count(l, &out));
 }
 
 bool tj_text_is_splat(const char *at)

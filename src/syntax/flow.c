@@ -70,7 +70,8 @@ bool tj_parse_assignments(Parser *p, Operation *op)
 bool tj_resolve_to_results(Parser *p, Operation *op, uint32_t first)
 {
     if (op->operands.count - first != op->result_types.count)
-        return tj_op_error(p->l, "has %u initial values but %u results", op->operands.count - first, op->result_types.count);
+        return tj_op_error(p->l, "has %u initial values but %u results", op->operands.count - first,
+                           op->result_types.count);
     for (uint32_t i = 0; i < op->result_types.count; i++)
         if (!tj_resolve(p, op, first + i, op->result_types.at[i]))
             return false;

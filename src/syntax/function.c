@@ -8,7 +8,8 @@ static bool parse_passing(Parser *p, Operation *op, TypeRef type, bool is_result
     Passing passing = {0};
     if (*p->at == '{' && !tj_eat_text(p, "{llvm.noundef}")) {
         AttrWalk walk = tj_text_walk(p->l, p->at);
-        if (!tj_decode_passing(p->l, &walk, &passing) || !tj_verify_dictionary(p->l, p->at, walk.at + 1))
+        if (!tj_decode_passing(p->l, &walk, &passing) ||
+            !tj_verify_dictionary(p->l, p->at, walk.at + 1))
             return false;
         Text dictionary = {p->at, (size_t)(walk.at + 1 - p->at)};
         if (type && !tj_verify_parameter(p->l, dictionary, type, is_result))
@@ -84,4 +85,3 @@ bool tj_parse_call_type(Parser *p, Operation *op, uint32_t first)
     }
     return tj_expect(p, ')') && tj_expect_arrow(p) && parse_results(p, op);
 }
-

@@ -8,7 +8,6 @@
 
 enum { MAX_QUOTED = 60 };
 
-
 /* The first of the four characters, or of a zero byte, sixteen bytes at a time. */
 static inline const char *find_any(const char *at, uint8_t a, uint8_t b, uint8_t c, uint8_t d)
 {

@@ -20,7 +20,6 @@ struct Parser {
 /* "expected WHAT, found ..." at the cursor. */
 __attribute__((cold)) bool tj_expected(Parser *p, const char *what);
 
-
 typedef uint8_t SixteenChars __attribute__((vector_size(16)));
 typedef uint64_t TwoWords __attribute__((vector_size(16)));
 
@@ -74,7 +73,6 @@ static inline bool tj_eat_text(Parser *p, const char *literal)
     return true;
 }
 
-
 static inline bool tj_eat_word(Parser *p, const char *word)
 {
     if (!tj_is_word(p->at, word))
@@ -97,7 +95,6 @@ static inline bool tj_expect_arrow(Parser *p)
 
 /* Takes one of the words and gives its index; or -1. */
 int tj_eat_one_of(Parser *p, const char *words);
-
 
 /* Decimal or hexadecimal, with an optional minus; up to 2^64 - 1, which wraps. */
 bool tj_parse_int(Parser *p, int64_t *value);

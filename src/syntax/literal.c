@@ -61,7 +61,8 @@ static bool parse_integer(Parser *p, TypeRef type, bool is_negative, uint8_t *by
     else if (type->signedness == SIGNED || type->kind == TYPE_INDEX)
         fits &= !sign;
     if (!fits)
-        return tj_error_at(p->l, start, "this integer does not fit in %s", tj_type_text(p->l, type));
+        return tj_error_at(p->l, start, "this integer does not fit in %s",
+                           tj_type_text(p->l, type));
     write_words(type, words, bytes);
     p->at = tj_skip_space(p->at);
     return true;
@@ -131,7 +132,8 @@ static bool parse_float(Parser *p, TypeRef type, bool is_negative, uint8_t *byte
     if (is_hex_at(start)) {
         uint64_t words[3];
         if (is_negative || !parse_magnitude(p, type->bits, words))
-            return tj_error_at(p->l, start, "this is not a bit pattern of %s", tj_type_text(p->l, type));
+            return tj_error_at(p->l, start, "this is not a bit pattern of %s",
+                               tj_type_text(p->l, type));
         write_words(type, words, bytes);
         p->at = tj_skip_space(p->at);
         return true;
@@ -154,7 +156,8 @@ static bool parse_float(Parser *p, TypeRef type, bool is_negative, uint8_t *byte
 bool tj_parse_literal(Parser *p, TypeRef type, uint8_t *bytes)
 {
     if (!type->bits || !type->is_native)
-        return tj_error_at(p->l, p->at, "a number cannot have the type %s", tj_type_text(p->l, type));
+        return tj_error_at(p->l, p->at, "a number cannot have the type %s",
+                           tj_type_text(p->l, type));
     if (*p->at > '9' && type->kind == TYPE_INTEGER) {
         int truth = tj_eat_one_of(p, "false true");
         memset(bytes, 0, type->size_bytes);

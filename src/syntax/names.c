@@ -3,15 +3,15 @@
 #include "syntax/check.h"
 
 typedef struct Binding {
-    Val value;      /* of a single result; for several, `data` points to them */
-    uint32_t count; /* 0 while the name is not in scope */
+    TypedValue value; /* of a single result; for several, `data` points to them */
+    uint32_t count;   /* 0 while the name is not in scope */
     BlockId block;
     BlockId noted_block; /* the last block whose use is in Names.uses */
     uint32_t forward;    /* the latest use that awaits the definition, plus 1; or a label */
 } Binding;
 
 typedef struct Forward {
-    Val placeholder;
+    TypedValue placeholder;
     const char *at; /* NULL once resolved */
     uint32_t result, next;
     BlockId block;
@@ -95,16 +95,17 @@ TJ_APART static bool parse_any_operand(Parser *p, Operation *op)
         return false;
     Binding *binding = &p->names->bindings.at[id];
     if (TJ_UNLIKELY(result >= binding->count))
-        return binding->count ? no_such_result(p->l, at, binding->count)
-                              : TJ_PUSH(p->l->scratch, op->operands, (Val){.data = (void *)at});
-    BlockId block = p->l->builder.block;
+        return binding->count
+                   ? no_such_result(p->l, at, binding->count)
+                   : TJ_PUSH(p->l->scratch, op->operands, (TypedValue){.data = (void *)at});
+    BlockId block = p->l->ir.block;
     if (tj_needs_note(p->l, binding->block, binding->noted_block)) {
         binding->noted_block = block;
         if (!TJ_PUSH(p->l->scratch, p->l->uses, (BlockUse){binding->block, block, at}))
             return false;
     }
-    const Val *value =
-        binding->count == 1 ? &binding->value : (const Val *)binding->value.data + result;
+    const TypedValue *value =
+        binding->count == 1 ? &binding->value : (const TypedValue *)binding->value.data + result;
     if (TJ_UNLIKELY(value->type->is_boxed))
         tj_note_box_use(p->l, *value);
     return TJ_PUSH(p->l->scratch, op->operands, *value);
@@ -120,7 +121,7 @@ bool tj_parse_operand(Parser *p, Operation *op)
     if (TJ_UNLIKELY(binding->count != 1 || binding->value.type->is_boxed || *end == '#' ||
                     !tj_starts_token(*end) || op->operands.count == op->operands.capacity))
         return parse_any_operand(p, op);
-    BlockId block = p->l->builder.block;
+    BlockId block = p->l->ir.block;
     if (tj_needs_note(p->l, binding->block, binding->noted_block)) {
         if (TJ_UNLIKELY(p->l->uses.count == p->l->uses.capacity))
             return parse_any_operand(p, op);
@@ -132,17 +133,18 @@ bool tj_parse_operand(Parser *p, Operation *op)
     return true;
 }
 
-static bool add_forward(Parser *p, Val *operand, TypeRef type)
+static bool add_forward(Parser *p, TypedValue *operand, TypeRef type)
 {
     Lowerer *l = p->l;
     Names *names = p->names;
-    Forward forward = {.at = operand->data, .block = l->builder.block};
+    Forward forward = {.at = operand->data, .block = l->ir.block};
     if (!l->function_type)
         return name_error(l, forward.at, "is not defined");
     Parser at_use = *p;
     at_use.at = forward.at;
     NameId id = tj_parse_name(&at_use);
-    if (!id || !parse_result_number(&at_use, &forward.result) || !tj_make_placeholder(l, operand, type))
+    if (!id || !parse_result_number(&at_use, &forward.result) ||
+        !tj_make_placeholder(l, operand, type))
         return false;
     forward.placeholder = *operand;
     forward.next = names->bindings.at[id].forward;
@@ -159,7 +161,7 @@ bool tj_resolve_slowly(Parser *p, Operation *op, uint32_t index, TypeRef type)
     return tj_check_operand(p->l, op, index, type);
 }
 
-static bool resolve_forwards(Parser *p, Binding *binding, const Val *values)
+static bool resolve_forwards(Parser *p, Binding *binding, const TypedValue *values)
 {
     Lowerer *l = p->l;
     Names *names = p->names;
@@ -167,21 +169,22 @@ static bool resolve_forwards(Parser *p, Binding *binding, const Val *values)
         Forward *forward = &names->forwards.at[binding->forward - 1];
         if (forward->result >= binding->count)
             return no_such_result(l, forward->at, binding->count);
-        const Val *value = &values[forward->result];
+        const TypedValue *value = &values[forward->result];
         TypeRef type = forward->placeholder.type;
         if (value->type != type)
             return tj_error_at(l, forward->at, "%.*s is used as %s, but defined as %s",
                                (int)tj_name_at(forward->at).length, forward->at,
                                tj_type_text(l, type), tj_type_text(l, value->type));
-        if (!tj_fill_placeholder(l, &forward->placeholder, value, (BlockUse){binding->block, forward->block, forward->at}))
+        if (!tj_fill_placeholder(l, &forward->placeholder, value,
+                                 (BlockUse){binding->block, forward->block, forward->at}))
             return false;
         forward->at = NULL;
     }
     return true;
 }
 
-TJ_APART static bool define_any_name(Parser *p, NameId name, const char *at, const Val *values,
-                                     uint32_t count)
+TJ_APART static bool define_any_name(Parser *p, NameId name, const char *at,
+                                     const TypedValue *values, uint32_t count)
 {
     Binding *binding = &p->names->bindings.at[name];
     if (TJ_UNLIKELY(binding->count))
@@ -195,20 +198,20 @@ TJ_APART static bool define_any_name(Parser *p, NameId name, const char *at, con
             return false;
     }
     binding->count = count;
-    binding->block = binding->noted_block =
-        tj_defining_block(p->l);
+    binding->block = binding->noted_block = tj_defining_block(p->l);
     return TJ_LIKELY(!binding->forward) || resolve_forwards(p, binding, values);
 }
 
-bool tj_define_name(Parser *p, NameId name, const char *at, const Val *values, uint32_t count)
+bool tj_define_name(Parser *p, NameId name, const char *at, const TypedValue *values,
+                    uint32_t count)
 {
     Names *names = p->names;
     Binding *binding = &names->bindings.at[name];
-    if (TJ_UNLIKELY(count != 1 || binding->count || binding->forward || !p->l->builder.block ||
+    if (TJ_UNLIKELY(count != 1 || binding->count || binding->forward || !p->l->ir.block ||
                     names->in_scope.count == names->in_scope.capacity))
         return define_any_name(p, name, at, values, count);
     names->in_scope.at[names->in_scope.count++] = name;
-    *binding = (Binding){*values, 1, p->l->builder.block, p->l->builder.block, 0};
+    *binding = (Binding){*values, 1, p->l->ir.block, p->l->ir.block, 0};
     return true;
 }
 

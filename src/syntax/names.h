@@ -7,7 +7,8 @@
 
 bool tj_names_init(Parser *p, size_t text_bytes);
 NameId tj_parse_name(Parser *p); /* at `%` or `^`; 0 after an error */
-bool tj_define_name(Parser *p, NameId name, const char *at, const Val *values, uint32_t count);
+bool tj_define_name(Parser *p, NameId name, const char *at, const TypedValue *values,
+                    uint32_t count);
 uint32_t tj_parse_label(Parser *p, bool is_entry); /* 0 after an error */
 /* Returns the scope to close. */
 uint32_t tj_open_scope(Parser *p, RegionCall *call);

@@ -121,7 +121,7 @@ bool tj_parse_last_region(Parser *p, Operation *op)
     Region region = tj_text_region(p, p->at);
     region.first_arg = first_arg;
     region.num_args = op->region_args.count - first_arg;
-    region.first_value = p->l->builder.function.num_ops;
+    region.first_value = p->l->ir.function.num_ops;
     return TJ_PUSH(p->l->scratch, op->regions, region);
 }
 
@@ -142,8 +142,9 @@ bool tj_parse_symbol_attr(Parser *p, Operation *op, const char *name)
 /* Whether the op is one of these integer ops or casts. */
 static bool is_among(const OpDef *def, unsigned int_ops, unsigned casts)
 {
-    unsigned wanted = tj_family(def) == FAMILY_INT ? int_ops : tj_family(def) == FAMILY_CAST ? casts
-                                                    : 0;
+    unsigned wanted = tj_family(def) == FAMILY_INT    ? int_ops
+                      : tj_family(def) == FAMILY_CAST ? casts
+                                                      : 0;
     return def->code < 32 && wanted >> def->code & 1;
 }
 
@@ -151,7 +152,8 @@ static bool takes_fast_math(const OpDef *def)
 {
     if (tj_family(def) == FAMILY_CAST)
         return def->code == CAST_FPTRUNC || def->code == CAST_FPEXT;
-    return tj_family(def) != FAMILY_INT && tj_family(def) != FAMILY_INT_COMPARE && !(def->traits & TRAIT_NO_FAST_MATH);
+    return tj_family(def) != FAMILY_INT && tj_family(def) != FAMILY_INT_COMPARE &&
+           !(def->traits & TRAIT_NO_FAST_MATH);
 }
 
 static bool parse_overflow(Parser *p, Operation *op)

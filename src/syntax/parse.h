@@ -12,12 +12,10 @@ TypeRef tj_parse_llvm_type(Parser *p);
 /* `4x?x`, and with `scalable` also `[4]x`. `shape` has room for MAX_RANK. */
 bool tj_parse_shape(Parser *p, int64_t *shape, uint32_t *rank, uint64_t *scalable);
 
-
 static inline TypeRef tj_parse_colon_type(Parser *p)
 {
     return tj_expect(p, ':') ? tj_parse_type(p) : NULL;
 }
-
 
 /* `T`, or `(T, U)` with any number. */
 bool tj_parse_result_types(Parser *p, Operation *op);
@@ -60,7 +58,8 @@ bool tj_parse_region_arg(Parser *p, Operation *op, bool is_typed);
 /* The region whose `{` is at `at`, with no arguments named before it. */
 static inline Region tj_text_region(Parser *p, const char *at)
 {
-    return (Region){.read = p->read_region, .source = p, .at = at, .is_empty = *tj_skip_space(at + 1) == '}'};
+    return (Region){
+        .read = p->read_region, .source = p, .at = at, .is_empty = *tj_skip_space(at + 1) == '}'};
 }
 
 /* Notes `{...}` and the arguments declared since the last region, and skips it. */

@@ -146,7 +146,8 @@ static TypeRef parse_vector(Parser *p, const char *start)
     uint64_t scalable = 0;
     TypeRef element = tj_parse_shape(p, shape, &rank, &scalable) ? tj_parse_type(p) : NULL;
     if (element && !element->bits && element->kind != TYPE_FOREIGN && element->kind != TYPE_INTEGER)
-        return fail(tj_error_at(p->l, start, "a vector cannot hold %s", tj_type_text(p->l, element)));
+        return fail(
+            tj_error_at(p->l, start, "a vector cannot hold %s", tj_type_text(p->l, element)));
     return element ? tj_type_scalable_vector(p->l, element, rank, shape, scalable) : NULL;
 }
 
@@ -170,7 +171,8 @@ static bool parse_strides(Parser *p, const char *place, uint32_t rank, int64_t *
            tj_error_at(p->l, place, "a memref of rank %u needs %u strides", rank, rank);
 }
 
-static bool parse_strided(Lowerer *l, const char *layout, uint32_t rank, int64_t *strides, int64_t *offset)
+static bool parse_strided(Lowerer *l, const char *layout, uint32_t rank, int64_t *strides,
+                          int64_t *offset)
 {
     Parser *p = TJ_PARSER_AT(l, layout);
     if (!tj_expect_word(p, "strided") || !tj_expect(p, '<') ||
@@ -212,7 +214,7 @@ static TypeRef with_memory_space(Parser *p, TypeRef plain, Attr space)
         return fail(tj_error_at(p->l, space, "expected a memory space"));
     } else {
         Text whole = tj_text_extent(p->l, tj_attr_text(space));
- key.name = spelling_of(p->l, whole.at, whole.at + whole.length);
+        key.name = spelling_of(p->l, whole.at, whole.at + whole.length);
     }
     return tj_failed(p->l->diag) ? NULL : tj_type_intern(p->l, &key);
 }
@@ -236,7 +238,8 @@ static TypeRef parse_memref(Parser *p, const char *start)
     TypeRef element = tj_parse_type(p);
     bool has_more = element && tj_eat(p, ',');
     if (element && p->l->checked_bytes && !is_memref_element(element))
-        return fail(tj_error_at(p->l, start, "a memref cannot hold %s", tj_type_text(p->l, element)));
+        return fail(
+            tj_error_at(p->l, start, "a memref cannot hold %s", tj_type_text(p->l, element)));
     bool is_plain = !(has_more && !is_unranked && tj_eat_word(p, "offset"));
     if (!is_plain) { /* `offset: 4, strides: [2, 1]`, as MLIR 15 wrote it */
         if (!tj_expect(p, ':') || !parse_stride(p, &offset) || !tj_expect(p, ',') ||
@@ -249,27 +252,34 @@ static TypeRef parse_memref(Parser *p, const char *start)
     if (tj_failed(p->l->diag))
         return NULL;
     if (is_unranked)
-        return with_memory_space(p, tj_type_intern(p->l, &(SourceType){.kind = TYPE_UNRANKED, .element = element}), space);
-    if (is_plain && space && (tj_is_word(tj_attr_text(space), "strided") || tj_is_word(tj_attr_text(space), "affine_map"))) {
+        return with_memory_space(
+            p, tj_type_intern(p->l, &(SourceType){.kind = TYPE_UNRANKED, .element = element}),
+            space);
+    if (is_plain && space &&
+        (tj_is_word(tj_attr_text(space), "strided") ||
+         tj_is_word(tj_attr_text(space), "affine_map"))) {
         Attr layout = space;
         space = tj_eat(p, ',') ? tj_parse_attr(p) : NULL;
         is_plain = false;
         bool is_strided =
-            *tj_attr_text(layout) == 's' ? parse_strided(p->l, tj_attr_text(layout), rank, strides, &offset)
-                           : tj_layout_strides(p->l, layout, rank, shape, strides, &offset, &is_plain);
+            *tj_attr_text(layout) == 's'
+                ? parse_strided(p->l, tj_attr_text(layout), rank, strides, &offset)
+                : tj_layout_strides(p->l, layout, rank, shape, strides, &offset, &is_plain);
         if (tj_failed(p->l->diag))
             return NULL;
         if (!is_strided)
             return named_by_spelling(p->l, TYPE_FOREIGN, start, p->at + (*p->at == '>'));
     }
-    return with_memory_space(p, tj_type_memref(p->l, element, rank, shape, is_plain ? NULL : strides, offset, 0), space);
+    return with_memory_space(
+        p, tj_type_memref(p->l, element, rank, shape, is_plain ? NULL : strides, offset, 0), space);
 }
 
 static TypeRef parse_complex(Parser *p, const char *start)
 {
     TypeRef element = tj_parse_type(p);
     if (element && element->kind != TYPE_FLOAT && element->kind != TYPE_INTEGER)
-        return fail(tj_error_at(p->l, start, "a complex cannot hold %s", tj_type_text(p->l, element)));
+        return fail(
+            tj_error_at(p->l, start, "a complex cannot hold %s", tj_type_text(p->l, element)));
     return tj_type_complex(p->l, element);
 }
 
@@ -304,7 +314,8 @@ static TypeRef parse_tuple(Parser *p, const char *start)
 static TypeRef parse_function(Parser *p)
 {
     uint32_t base = p->l->types->stack.count;
-    if (!tj_descend(p->l, p->at) || !parse_members_in_parentheses(p, tj_parse_type) || !tj_expect_arrow(p))
+    if (!tj_descend(p->l, p->at) || !parse_members_in_parentheses(p, tj_parse_type) ||
+        !tj_expect_arrow(p))
         return NULL;
     SourceType key = {.kind = TYPE_FUNCTION, .num_inputs = p->l->types->stack.count - base};
     if (!(*p->at == '(' ? parse_members_in_parentheses(p, tj_parse_type)
@@ -320,7 +331,8 @@ static TypeRef parse_llvm_part(Parser *p)
     const char *start = p->at;
     TypeRef type = tj_parse_llvm_type(p);
     if (type && type->is_llvm && tj_needs_verifying(p->l, start))
-        return fail(tj_error_at(p->l, start, "%s cannot be part of a type", tj_type_text(p->l, type)));
+        return fail(
+            tj_error_at(p->l, start, "%s cannot be part of a type", tj_type_text(p->l, type)));
     return type;
 }
 
@@ -365,7 +377,8 @@ static TypeRef parse_struct(Parser *p, const char *start)
         key.name =
             tj_parse_string(p, &name) ? tj_arena_string(&p->l->local, name.at, name.length) : NULL;
         named = key.name ? tj_type_intern(p->l, &key) : NULL;
-        if (named && *p->at != ',' && !p->l->types->num_open_structs && tj_needs_verifying(p->l, start))
+        if (named && *p->at != ',' && !p->l->types->num_open_structs &&
+            tj_needs_verifying(p->l, start))
             return fail(tj_expected(p, "',' and the struct's body"));
         if (!named || !tj_eat(p, ','))
             return named;
@@ -397,7 +410,8 @@ static TypeRef parse_pointer(Parser *p, const char *start)
         return p->l->ptr;
     if (!check_address_space(p->l, space))
         return NULL;
-    return tj_type_intern(p->l, &(SourceType){.kind = TYPE_POINTER, .bits = 64, .memory_space = (uint32_t)space});
+    return tj_type_intern(
+        p->l, &(SourceType){.kind = TYPE_POINTER, .bits = 64, .memory_space = (uint32_t)space});
 }
 
 /* `!llvm.vec<4 x ptr>`, of MLIR 20 and older. */
@@ -410,7 +424,8 @@ static TypeRef parse_llvm_vector(Parser *p, const char *start)
     uint32_t rank;
     TypeRef element = tj_parse_shape(p, shape, &rank, NULL) ? tj_parse_llvm_type(p) : NULL;
     if (element && !element->bits)
-        return fail(tj_error_at(p->l, start, "a vector cannot hold %s", tj_type_text(p->l, element)));
+        return fail(
+            tj_error_at(p->l, start, "a vector cannot hold %s", tj_type_text(p->l, element)));
     return element ? tj_type_vector(p->l, element, rank, shape) : NULL;
 }
 
@@ -451,8 +466,8 @@ static TypeRef parse_dialect_type(Parser *p)
     Text name = tj_sigil_name_at(p->at);
     if (memcmp(name.at, "!llvm.", 6) == 0 &&
         tj_word_index(tj_word_at(name.at + 6), opaque_llvm_types) < 0)
-        return fail(
-            tj_error_at(p->l, p->at, "the llvm dialect has no type %.*s", (int)name.length, name.at));
+        return fail(tj_error_at(p->l, p->at, "the llvm dialect has no type %.*s", (int)name.length,
+                                name.at));
     if (memchr(name.at, '.', name.length) || name.at[name.length] == '<')
         return parse_opaque(p, TYPE_FOREIGN, name.length);
     type = tj_find_type_alias(p->l, name);

@@ -11,7 +11,7 @@ static bool check_num_inputs(Lowerer *l, AffineShape shape, uint32_t count)
                        shape.num_inputs);
 }
 
-static bool check_inputs(Lowerer *l, AffineShape shape, Vals inputs)
+static bool check_inputs(Lowerer *l, AffineShape shape, TypedValues inputs)
 {
     return check_num_inputs(l, shape, inputs.count) &&
            tj_verify_affine_inputs(l, inputs, shape.num_dims);
@@ -57,7 +57,7 @@ static bool parse_apply(Parser *p, Operation *op)
 static bool lower_apply(Lowerer *l, Operation *op)
 {
     AffineShape shape;
-    Vals values;
+    TypedValues values;
     if (!tj_affine_add_map(l, op, tj_require_attr(l, op, "map"), 0, op->def->code, &shape) ||
         !check_all_inputs(l, op, shape) || !tj_affine_run(l, op, &values))
         return false;
@@ -83,11 +83,13 @@ static bool parse_bound(Parser *p, Operation *op, const char *keyword, AffineCod
     if (!bound)
         return false;
     if (tj_attr_kind(bound) == ATTR_NUMBER)
-        return tj_attr_int(p->l, bound, &number) && tj_affine_add_leaf(p->l, op, AFFINE_CONSTANT, number);
+        return tj_attr_int(p->l, bound, &number) &&
+               tj_affine_add_leaf(p->l, op, AFFINE_CONSTANT, number);
     AffineShape shape;
     uint32_t num_dims;
     if (!tj_affine_add_map(p->l, op, bound, first, joiner, &shape) ||
-        !parse_inputs(p, op, &num_dims) || !check_inputs(p->l, shape, tj_operands_from(op, first)) ||
+        !parse_inputs(p, op, &num_dims) ||
+        !check_inputs(p->l, shape, tj_operands_from(op, first)) ||
         !check_num_dims(p->l, shape, num_dims))
         return false;
     return has_keyword || shape.num_results == 1 ||
@@ -123,26 +125,26 @@ static bool add_generic_bounds(Lowerer *l, Operation *op)
 
 static bool lower_for(Lowerer *l, Operation *op)
 {
-    Vals bounds;
+    TypedValues bounds;
     if ((op->is_generic && !add_generic_bounds(l, op)) || !tj_affine_run(l, op, &bounds))
         return false;
     if (op->numbers.at[op->numbers.count - 1] <= 0)
         return tj_op_error(l, "needs a positive step");
-    Loop loop = tj_index_loop(l, bounds.at[0].one, bounds.at[1].one, bounds.at[2].one);
+    CountedLoop loop = tj_index_loop(l, bounds.at[0].one, bounds.at[1].one, bounds.at[2].one);
     loop.is_affine = true;
     return tj_lower_loop(l, op, &loop, tj_segment(op, 2), yield);
 }
 
 static bool parse_if(Parser *p, Operation *op)
 {
-    return tj_add_attr(p->l, op, "condition", tj_parse_untyped_attr(p)) && parse_all_inputs(p, op) &&
-           tj_parse_choice(p, op);
+    return tj_add_attr(p->l, op, "condition", tj_parse_untyped_attr(p)) &&
+           parse_all_inputs(p, op) && tj_parse_choice(p, op);
 }
 
 static bool lower_if(Lowerer *l, Operation *op)
 {
     AffineShape shape;
-    Vals holds;
+    TypedValues holds;
     return tj_affine_add_set(l, op, tj_require_attr(l, op, "condition"), &shape) &&
            check_all_inputs(l, op, shape) && check_inputs(l, shape, tj_operands_from(op, 0)) &&
            tj_affine_run(l, op, &holds) && tj_lower_choice(l, op, holds.at[0].one, yield);
@@ -175,7 +177,7 @@ static bool parse_access(Parser *p, Operation *op)
 static bool find_element(Lowerer *l, Operation *op, uint32_t memref, Address *address)
 {
     AffineShape shape;
-    Vals subscripts;
+    TypedValues subscripts;
     if (!tj_require_operands(l, op, memref + 1))
         return false;
     if (op->is_generic && (!tj_affine_add_map(l, op, tj_require_attr(l, op, "map"), memref + 1,
@@ -220,9 +222,9 @@ static bool lower_prefetch(Lowerer *l, Operation *op)
 
 static bool parse_delinearize(Parser *p, Operation *op)
 {
-    return tj_parse_operand(p, op) && tj_resolve(p, op, 0, p->l->index) && tj_expect_word(p, "into") &&
-           tj_parse_mixed_list(p, op, '(') && tj_parse_attr_dict(p, op) && tj_expect(p, ':') &&
-           tj_parse_result_type_list(p, op);
+    return tj_parse_operand(p, op) && tj_resolve(p, op, 0, p->l->index) &&
+           tj_expect_word(p, "into") && tj_parse_mixed_list(p, op, '(') &&
+           tj_parse_attr_dict(p, op) && tj_expect(p, ':') && tj_parse_result_type_list(p, op);
 }
 
 /* The sizes of all but the outermost of `count` indices, whose own size is optional. */
@@ -250,10 +252,10 @@ static bool lower_delinearize(Lowerer *l, Operation *op)
     for (uint32_t i = count - 1; i > 0; i--) {
         Value outer = tj_index_floor_div(l, rest, sizes[i - 1]);
         Value inner = tj_index_sub(l, rest, tj_index_mul(l, outer, sizes[i - 1]));
-        op->results.at[i] = tj_val(l->index, inner);
+        op->results.at[i] = tj_typed(l->index, inner);
         rest = outer;
     }
-    op->results.at[0] = tj_val(l->index, rest);
+    op->results.at[0] = tj_typed(l->index, rest);
     return true;
 }
 
@@ -267,14 +269,14 @@ static bool parse_linearize(Parser *p, Operation *op)
 
 static bool lower_linearize(Lowerer *l, Operation *op)
 {
-    Vals indices = tj_segment(op, 0);
+    TypedValues indices = tj_segment(op, 0);
     const Value *sizes = inner_sizes(l, op, indices.count, indices.count);
     if (!sizes || !tj_check_indices(l, indices))
         return false;
     Value linear = indices.at[0].one;
     for (uint32_t i = 1; i < indices.count; i++)
         linear = tj_index_add(l, tj_index_mul(l, linear, sizes[i - 1]), indices.at[i].one);
-    return tj_result(l, op, tj_val(l->index, linear));
+    return tj_result(l, op, tj_typed(l->index, linear));
 }
 
 const OpDef tj_affine_ops[] = {

@@ -53,20 +53,20 @@ static bool parse_affine_parallel(Parser *p, Operation *op)
 
 /* Evaluates a map and joins each group of its results. `first` moves past the map's operands. */
 static bool grouped_bounds(Lowerer *l, Operation *op, AffineCode joiner, uint32_t *first,
-                           Val *bounds, uint32_t depth)
+                           TypedValue *bounds, uint32_t depth)
 {
     bool is_lower = joiner == AFFINE_MAX;
     Attr map = tj_require_attr(l, op, is_lower ? "lowerBoundsMap" : "upperBoundsMap");
     Attr sizes = tj_require_attr(l, op, is_lower ? "lowerBoundsGroups" : "upperBoundsGroups");
     AffineShape shape;
     Ints groups;
-    Vals values;
+    TypedValues values;
     op->numbers.count = 0;
     if (!tj_affine_add_map(l, op, map, *first, AFFINE_NONE, &shape) ||
         !tj_attr_ints(l, sizes, &groups) || !tj_verify_elements(l, sizes, l->i32) ||
         !tj_affine_run(l, op, &values))
         return false;
-    Vals inputs = tj_operands_from(op, *first);
+    TypedValues inputs = tj_operands_from(op, *first);
     inputs.count = inputs.count < shape.num_inputs ? inputs.count : shape.num_inputs;
     if (!tj_verify_affine_inputs(l, inputs, shape.num_dims))
         return false;
@@ -83,20 +83,20 @@ static bool grouped_bounds(Lowerer *l, Operation *op, AffineCode joiner, uint32_
 }
 
 /* Gives what the custom form would: the bounds and steps, and an attribute for each reduction. */
-static bool decode_affine_parallel(Lowerer *l, Operation *op, Vals *all)
+static bool decode_affine_parallel(Lowerer *l, Operation *op, TypedValues *all)
 {
     Ints steps;
     if (!tj_attr_ints(l, tj_require_attr(l, op, "steps"), &steps))
         return false;
     uint32_t depth = steps.count;
     uint32_t first = 0;
-    Val *bounds = TJ_NEW(&l->local, Val, 3 * depth);
+    TypedValue *bounds = TJ_NEW(&l->local, TypedValue, 3 * depth);
     if (!bounds || !grouped_bounds(l, op, AFFINE_MAX, &first, bounds, depth) ||
         !grouped_bounds(l, op, AFFINE_MIN, &first, bounds + depth, depth))
         return false;
     for (uint32_t i = 0; i < depth; i++)
-        bounds[2 * depth + i] = tj_val(l->index, tj_i64(l, steps.at[i]));
-    *all = (Vals){bounds, 3 * depth};
+        bounds[2 * depth + i] = tj_typed(l->index, tj_i64(l, steps.at[i]));
+    *all = (TypedValues){bounds, 3 * depth};
     AttrWalk walk = tj_attr_walk(l, tj_find_attr(op, "reductions"));
     op->attrs.count = 0;
     while (tj_attr_next(l, &walk))
@@ -117,7 +117,7 @@ static bool suits_reduction(Combiner combiner, TypeRef type)
 static bool lower_affine_parallel(Lowerer *l, Operation *op)
 {
     uint32_t count = op->result_types.count;
-    Vals bounds;
+    TypedValues bounds;
     if (!(op->is_generic ? decode_affine_parallel(l, op, &bounds) : tj_affine_run(l, op, &bounds)))
         return false;
     if (!op->is_generic && bounds.count != 3 * op->region_args.count)
@@ -125,7 +125,7 @@ static bool lower_affine_parallel(Lowerer *l, Operation *op)
     if (op->attrs.count < count)
         return tj_op_error(l, "needs a reduction for each result");
     Combiner *combiners = TJ_NEW(&l->local, Combiner, count);
-    Val *values = TJ_NEW(&l->local, Val, count);
+    TypedValue *values = TJ_NEW(&l->local, TypedValue, count);
     if (!combiners || !values)
         return false;
     for (uint32_t i = 0; i < count; i++) {
@@ -138,13 +138,13 @@ static bool lower_affine_parallel(Lowerer *l, Operation *op)
         values[i] = tj_combiner_identity(l, combiners[i], op->result_types.at[i]);
     }
     Nest nest = {.is_affine = true, .carried = {values, count}};
-    Vals yielded;
+    TypedValues yielded;
     if (!tj_plan_nest(l, &nest, bounds.at, bounds.count / 3) ||
         !tj_read_nest_body(l, op, &nest, "affine.yield", &yielded))
         return false;
     for (uint32_t i = 0; i < count; i++)
         values[i] = tj_combine(l, combiners[i], nest.carried.at[i], yielded.at[i]);
-    return tj_end_nest(l, op, &nest, (Vals){values, count});
+    return tj_end_nest(l, op, &nest, (TypedValues){values, count});
 }
 
 const OpDef tj_affine_parallel_ops[] = {

@@ -44,10 +44,10 @@ static bool parse_add_extended(Parser *p, Operation *op)
 static bool lower_add_extended(Lowerer *l, Operation *op)
 {
     Value carry = 0;
-    const Val *in = op->operands.at;
+    const TypedValue *in = op->operands.at;
     return tj_check_operands(l, op, TYPE_INTEGER) &&
            tj_result(l, op, tj_int_overflow(l, INT_ADD, false, in[0], in[1], &carry)) &&
-           tj_result(l, op, tj_val(l->i1, carry));
+           tj_result(l, op, tj_typed(l->i1, carry));
 }
 
 static bool parse_mul_extended(Parser *p, Operation *op)
@@ -57,7 +57,7 @@ static bool parse_mul_extended(Parser *p, Operation *op)
 
 static bool lower_mul_extended(Lowerer *l, Operation *op)
 {
-    const Val *in = op->operands.at;
+    const TypedValue *in = op->operands.at;
     return tj_check_operands(l, op, TYPE_INTEGER) &&
            tj_result(l, op, tj_int_binary(l, INT_MUL, in[0], in[1])) &&
            tj_result(l, op, tj_int_binary(l, op->def->code, in[0], in[1]));
@@ -86,8 +86,10 @@ const OpDef tj_arith_ops[] = {
     FLOAT_ROW("subf", 2, FP_SUB),
     FLOAT_ROW("mulf", 2, FP_MUL),
     FLOAT_ROW("divf", 2, FP_DIV),
-    {"arith.cmpi", tj_parse_compare, tj_lower_int_compare, 2, TRAIT_ELEMENTWISE | FAMILY_INT_COMPARE, 0},
-    {"arith.cmpf", tj_parse_compare, tj_lower_float_compare, 2, TRAIT_ELEMENTWISE | FAMILY_FLOAT_COMPARE, 0},
+    {"arith.cmpi", tj_parse_compare, tj_lower_int_compare, 2,
+     TRAIT_ELEMENTWISE | FAMILY_INT_COMPARE, 0},
+    {"arith.cmpf", tj_parse_compare, tj_lower_float_compare, 2,
+     TRAIT_ELEMENTWISE | FAMILY_FLOAT_COMPARE, 0},
     {"arith.select", parse_select, tj_lower_select, 3, TRAIT_ELEMENTWISE | FAMILY_SELECT, 0},
     {"arith.index_cast", tj_parse_cast, tj_lower_index_cast, 1, TRAIT_ELEMENTWISE, CAST_SIGNED},
     {"arith.index_castui", tj_parse_cast, tj_lower_index_cast, 1, TRAIT_ELEMENTWISE, CAST_UNSIGNED},
@@ -109,8 +111,10 @@ const OpDef tj_arith_ops[] = {
     INT_ROW("ceildivui", INT_CEIL_UDIV),
     INT_ROW("floordivsi", INT_FLOOR_SDIV),
     {"arith.addui_extended", parse_add_extended, lower_add_extended, 2, TRAIT_ELEMENTWISE, 0},
-    {"arith.mulsi_extended", parse_mul_extended, lower_mul_extended, 2, TRAIT_ELEMENTWISE, INT_SMULH},
-    {"arith.mului_extended", parse_mul_extended, lower_mul_extended, 2, TRAIT_ELEMENTWISE, INT_UMULH},
+    {"arith.mulsi_extended", parse_mul_extended, lower_mul_extended, 2, TRAIT_ELEMENTWISE,
+     INT_SMULH},
+    {"arith.mului_extended", parse_mul_extended, lower_mul_extended, 2, TRAIT_ELEMENTWISE,
+     INT_UMULH},
     FLOAT_ROW("remf", 2, FP_REM),
     FLOAT_ROW("negf", 1, FP_NEG),
     FLOAT_ROW("minimumf", 2, FP_MINIMUM),

@@ -8,7 +8,8 @@ enum { WORD_BITS = 64, STACK_ALIGN_BITS = 128 };
 
 static bool refuse(Lowerer *l, const char *what, Text text)
 {
-    return tj_refuse(l, "has %s '%.*s', which is not that of %s Linux; make the module for that target", what,
+    return tj_refuse(
+        l, "has %s '%.*s', which is not that of %s Linux; make the module for that target", what,
         (int)text.length, text.at, l->module->target->name);
 }
 

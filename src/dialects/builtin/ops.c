@@ -14,7 +14,7 @@ static bool lower_module(Lowerer *l, Operation *op)
     if (op->attrs.count && !tj_check_module_attrs(l, op))
         return false;
     if (l->is_outermost) {
- l->is_outermost = false;
+        l->is_outermost = false;
         l->has_outer_module = true;
         return tj_read_module_region(l, op);
     }
@@ -33,10 +33,10 @@ static bool parse_cast(Parser *p, Operation *op)
            tj_parse_result_type_list(p, op) && tj_parse_attr_dict(p, op);
 }
 
-static bool has_parts_of(TypeRef type, const Value *parts, const Builder *builder)
+static bool has_parts_of(TypeRef type, const Value *parts, const IrBuilder *builder)
 {
     for (uint32_t i = 0; i < type->num_parts; i++)
-        if (type->parts[i].type != tj_build_type(builder, parts[i]))
+        if (type->parts[i].type != tj_ir_type(builder, parts[i]))
             return false;
     return true;
 }
@@ -44,7 +44,7 @@ static bool has_parts_of(TypeRef type, const Value *parts, const Builder *builde
 /* A value and its lowered form have the same parts: index and i64, a memref and its descriptor. */
 static bool lower_cast(Lowerer *l, Operation *op)
 {
-    const Val *in = op->operands.at;
+    const TypedValue *in = op->operands.at;
     TypeRef first = tj_result_type(l, op);
     if (op->operands.count == 1 && op->result_types.count == 1 &&
         (in->type->is_boxed || first->is_boxed) && in->type->kind != TYPE_POINTER &&
@@ -62,8 +62,8 @@ static bool lower_cast(Lowerer *l, Operation *op)
     for (uint32_t i = 0; fits && i < op->result_types.count; i++) {
         TypeRef type = op->result_types.at[i];
         fits = type->num_parts && !type->is_boxed && type->num_parts <= parts.count - used &&
-               has_parts_of(type, parts.at + used, &l->builder) &&
-               tj_result(l, op, tj_val_of_parts(l, type, parts.at + used));
+               has_parts_of(type, parts.at + used, &l->ir) &&
+               tj_result(l, op, tj_typed_of_parts(l, type, parts.at + used));
         used += type->num_parts;
     }
     return (fits && used == parts.count) ||

@@ -10,19 +10,19 @@ static bool parse_assert(Parser *p, Operation *op)
 /* As stock MLIR does, with puts and abort; but the message is not left in a buffer. */
 static bool lower_assert(Lowerer *l, Operation *op)
 {
-    Builder *b = &l->builder;
+    IrBuilder *b = &l->ir;
     if (!tj_check_operand(l, op, 0, l->i1))
         return false;
     Value message = tj_string_address(l, tj_require_attr(l, op, "msg"));
-    Successor edges[] = {{.block = tj_build_new_block(b)}, {.block = tj_build_new_block(b)}};
-    tj_build_terminator(
-        b, (Op){.code = OP_BRANCH, .aux = BRANCH_LIKELY, .a = op->operands.at[0].one}, edges, 2);
-    tj_build_begin_block(b, edges[1].block);
+    Successor edges[] = {{.block = tj_ir_new_block(b)}, {.block = tj_ir_new_block(b)}};
+    tj_ir_terminator(b, (Op){.code = OP_BRANCH, .aux = BRANCH_LIKELY, .a = op->operands.at[0].one},
+                     edges, 2);
+    tj_ir_begin_block(b, edges[1].block);
     tj_call_runtime(l, "puts", TY_VOID, &message, 1);
     tj_call_runtime(l, "fflush", TY_VOID, (Value[]){tj_i64(l, 0)}, 1);
     tj_call_runtime(l, "abort", TY_VOID, NULL, 0);
-    tj_build_trap(b);
-    tj_build_begin_block(b, edges[0].block);
+    tj_ir_trap(b);
+    tj_ir_begin_block(b, edges[0].block);
     return true;
 }
 
@@ -35,4 +35,3 @@ const OpDef tj_cf_ops[] = {
     {"cf.assert", parse_assert, lower_assert, 1, 0, 0},
     {0},
 };
-

@@ -4,7 +4,7 @@
 
 enum { REAL, IMAGINARY };
 
-static Val pair(Lowerer *l, TypeRef type, Val real, Val imaginary)
+static TypedValue pair(Lowerer *l, TypeRef type, TypedValue real, TypedValue imaginary)
 {
     return tj_insert(l, tj_insert(l, tj_undef(l, type), REAL, real), IMAGINARY, imaginary);
 }
@@ -46,7 +46,8 @@ static bool check_result(Lowerer *l, TypeRef type)
 static bool lower_create(Lowerer *l, Operation *op)
 {
     TypeRef type = tj_result_type(l, op);
-    return check_result(l, type) && tj_check_operand(l, op, 0, type->element) && tj_check_operand(l, op, 1, type->element) &&
+    return check_result(l, type) && tj_check_operand(l, op, 0, type->element) &&
+           tj_check_operand(l, op, 1, type->element) &&
            tj_result(l, op, pair(l, type, op->operands.at[0], op->operands.at[1]));
 }
 
@@ -78,10 +79,10 @@ static bool lower_each_part(Lowerer *l, Operation *op)
 {
     if (!check_operands(l, op))
         return false;
-    Val parts[2];
+    TypedValue parts[2];
     for (unsigned i = REAL; i <= IMAGINARY; i++) {
-        Val args[] = {tj_extract(l, op->operands.at[0], i),
-                      tj_extract(l, op->operands.at[op->operands.count - 1], i)};
+        TypedValue args[] = {tj_extract(l, op->operands.at[0], i),
+                             tj_extract(l, op->operands.at[op->operands.count - 1], i)};
         parts[i] = tj_float_op(l, op->def->code, tj_fast_math(l, op), args);
     }
     return tj_result(l, op, pair(l, op->operands.at[0].type, parts[REAL], parts[IMAGINARY]));
@@ -91,25 +92,26 @@ static bool lower_conjugate(Lowerer *l, Operation *op)
 {
     if (!check_operands(l, op))
         return false;
-    Val imaginary = tj_extract(l, op->operands.at[0], IMAGINARY);
-    return tj_result(l, op, tj_insert(l, op->operands.at[0], IMAGINARY, tj_float_op(l, FP_NEG, 0, &imaginary)));
+    TypedValue imaginary = tj_extract(l, op->operands.at[0], IMAGINARY);
+    return tj_result(
+        l, op, tj_insert(l, op->operands.at[0], IMAGINARY, tj_float_op(l, FP_NEG, 0, &imaginary)));
 }
 
 static bool lower_multiply(Lowerer *l, Operation *op)
 {
     if (!check_operands(l, op))
         return false;
-    const Val *in = op->operands.at;
+    const TypedValue *in = op->operands.at;
     unsigned flags = tj_fast_math(l, op);
-    Val products[2][2];
+    TypedValue products[2][2];
     for (unsigned i = REAL; i <= IMAGINARY; i++)
         for (unsigned k = REAL; k <= IMAGINARY; k++)
-            products[i][k] = tj_float_op(l, FP_MUL, flags,
-                                         (Val[]){tj_extract(l, in[0], i), tj_extract(l, in[1], k)});
-    Val real = tj_float_op(l, FP_SUB, flags,
-                           (Val[]){products[REAL][REAL], products[IMAGINARY][IMAGINARY]});
-    Val imaginary = tj_float_op(l, FP_ADD, flags,
-                                (Val[]){products[IMAGINARY][REAL], products[REAL][IMAGINARY]});
+            products[i][k] = tj_float_op(
+                l, FP_MUL, flags, (TypedValue[]){tj_extract(l, in[0], i), tj_extract(l, in[1], k)});
+    TypedValue real = tj_float_op(
+        l, FP_SUB, flags, (TypedValue[]){products[REAL][REAL], products[IMAGINARY][IMAGINARY]});
+    TypedValue imaginary = tj_float_op(
+        l, FP_ADD, flags, (TypedValue[]){products[IMAGINARY][REAL], products[REAL][IMAGINARY]});
     return tj_result(l, op, pair(l, in->type, real, imaginary));
 }
 
@@ -123,12 +125,12 @@ static bool lower_compare(Lowerer *l, Operation *op)
         holds[i] = tj_float_compare(l, op->def->code, tj_extract(l, op->operands.at[0], i),
                                     tj_extract(l, op->operands.at[1], i));
     Opcode both = op->def->code == FCMP_OEQ ? OP_AND : OP_OR;
-    return tj_result(l, op, tj_val(l->i1, tj_build_binary(&l->builder, both, holds[0], holds[1])));
+    return tj_result(l, op, tj_typed(l->i1, tj_ir_binary(&l->ir, both, holds[0], holds[1])));
 }
 
 static bool lower_bitcast(Lowerer *l, Operation *op)
 {
-    Val a = op->operands.at[0];
+    TypedValue a = op->operands.at[0];
     TypeRef type = tj_result_type(l, op);
     TypeRef complex = a.type->kind == TYPE_COMPLEX ? a.type : type;
     TypeRef scalar = complex == type ? a.type : type;
@@ -144,7 +146,7 @@ static bool lower_bitcast(Lowerer *l, Operation *op)
     return tj_result(l, op, tj_load(l, type, memory, 0, 0));
 }
 
-static bool build_template(Lowerer *l, Operation *op, const char *name, const Val *in,
+static bool build_template(Lowerer *l, Operation *op, const char *name, const TypedValue *in,
                            uint32_t count, bool is_real)
 {
     TypeRef element = in->type->element;
@@ -154,9 +156,9 @@ static bool build_template(Lowerer *l, Operation *op, const char *name, const Va
     for (uint32_t i = 0; i < 2 * count; i++)
         args[i] = tj_extract(l, in[i / 2], i % 2).one;
     Value first = tj_typed_template(l, name, element, NULL, args);
-    return first &&
-           tj_result(l, op,
-                     tj_val_of_parts(l, is_real ? element : in->type, (Value[]){first, first + 1}));
+    return first && tj_result(l, op,
+                              tj_typed_of_parts(l, is_real ? element : in->type,
+                                                (Value[]){first, first + 1}));
 }
 
 /* OpDef.code is 1 if the result is real. */
@@ -168,15 +170,15 @@ static bool lower_by_template(Lowerer *l, Operation *op)
 
 static bool lower_powi(Lowerer *l, Operation *op)
 {
-    const Val *in = op->operands.at;
+    const TypedValue *in = op->operands.at;
     TypeRef element = in[0].type->element;
     if (in[0].type->kind != TYPE_COMPLEX || in[1].type->kind != TYPE_INTEGER)
         return tj_op_error(l, "takes a complex number and an integer");
     if (element != l->f32 && element != l->f64)
         return tj_decline(l);
-    Val exponent =
+    TypedValue exponent =
         pair(l, in[0].type, tj_int_to_float(l, in[1], element, true), tj_zero(l, element));
-    return build_template(l, op, "complex.pow", (Val[]){in[0], exponent}, 2, false);
+    return build_template(l, op, "complex.pow", (TypedValue[]){in[0], exponent}, 2, false);
 }
 
 #define TEMPLATE(name, count) {"complex." name, tj_parse_same_type, lower_by_template, count, 0, 0}

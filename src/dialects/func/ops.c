@@ -7,7 +7,8 @@
 static bool parse_func(Parser *p, Operation *op)
 {
     const char *visibility = p->at;
-    if (tj_eat_one_of(p, VISIBILITIES) >= 0 && !tj_add_attr(p->l, op, "sym_visibility", tj_text_attr(visibility)))
+    if (tj_eat_one_of(p, VISIBILITIES) >= 0 &&
+        !tj_add_attr(p->l, op, "sym_visibility", tj_text_attr(visibility)))
         return false;
     return tj_parse_signature(p, op, false) && tj_parse_attr_dict_with_keyword(p, op) &&
            (*p->at != '{' || p->at[1] == '-' || tj_parse_last_region(p, op));
@@ -47,7 +48,7 @@ static bool describe_interface(Lowerer *l, SymbolId function, TypeRef type, Inte
     if (!c->type || !name)
         return false;
     memcpy(stpcpy(name, C_PREFIX), symbol->name, symbol->name_length);
-    c->symbol = tj_symbol_named(l, (Text){name, length}, l->builder.source);
+    c->symbol = tj_symbol_named(l, (Text){name, length}, l->ir.source);
     return c->symbol && tj_expect_symbol_type(l, c->symbol, c->type);
 }
 
@@ -58,50 +59,49 @@ static bool define_interface(Lowerer *l, SymbolId function, TypeRef type, const 
     l->module->symbols.at[c->symbol].flags |=
         l->module->symbols.at[function].flags & (SYMBOL_WEAK | SYMBOL_EQUIVALENT);
     tj_symbol_info(l, c->symbol)->is_declared = tj_symbol_info(l, c->symbol)->is_llvm = true;
-    Val *params = tj_begin_function(l, c->symbol, c->type, NULL, CONVENTION_C);
-    Val *results = TJ_NEW(&l->local, Val, tj_num_results(type));
+    TypedValue *params = tj_begin_function(l, c->symbol, c->type, NULL, CONVENTION_C);
+    TypedValue *results = TJ_NEW(&l->local, TypedValue, tj_num_results(type));
     if (!params || !results)
         return false;
-    Val *args = params + (c->results != NULL);
+    TypedValue *args = params + (c->results != NULL);
     for (uint32_t i = 0; i < type->num_inputs; i++)
         if (is_memref(type->members[i].type))
             args[i] = tj_load(l, type->members[i].type, args[i].one, 0, 0);
-    if (!tj_call(l, tj_build_symbol(&l->builder, function, 0), type,
-                 tj_symbol_info(l, function)->passing, args, results,
-                 &(Manner){.effects = EFFECT_ANY}))
+    if (!tj_call(l, tj_ir_symbol(&l->ir, function, 0), type, tj_symbol_info(l, function)->passing,
+                 args, results, &(Manner){.effects = EFFECT_ANY}))
         return false;
     for (uint32_t i = 0; c->results && i < tj_num_results(type); i++)
         tj_store(l, results[i], params[0].one, (int64_t)c->results->members[i].offset_bytes, 0);
-    return tj_return(l, (Vals){results, tj_num_results(c->type)}) && tj_end_function(l);
+    return tj_return(l, (TypedValues){results, tj_num_results(c->type)}) && tj_end_function(l);
 }
 
 static bool define_by_interface(Lowerer *l, SymbolId function, TypeRef type, const Interface *c)
 {
     l->module->symbols.at[function].flags |= SYMBOL_PRIVATE;
-    Val *params =
+    TypedValue *params =
         tj_begin_function(l, function, type, tj_symbol_info(l, function)->passing, CONVENTION_C);
-    Val *args = TJ_NEW(&l->local, Val, c->type->num_inputs);
-    Val *results = TJ_NEW(&l->local, Val, tj_num_results(type));
+    TypedValue *args = TJ_NEW(&l->local, TypedValue, c->type->num_inputs);
+    TypedValue *results = TJ_NEW(&l->local, TypedValue, tj_num_results(type));
     if (!params || !args || !results)
         return false;
-    Val *arg = args;
+    TypedValue *arg = args;
     if (c->results)
         *arg++ =
-            tj_val(l->ptr, tj_frame_memory(l, c->results->size_bytes, c->results->align_bytes));
-    for (const Val *param = params; param < params + type->num_inputs; param++, arg++) {
+            tj_typed(l->ptr, tj_frame_memory(l, c->results->size_bytes, c->results->align_bytes));
+    for (const TypedValue *param = params; param < params + type->num_inputs; param++, arg++) {
         *arg = *param;
         if (is_memref(param->type)) {
-            *arg = tj_val(l->ptr, tj_frame_memory(l, param->type->size_bytes, 8));
+            *arg = tj_typed(l->ptr, tj_frame_memory(l, param->type->size_bytes, 8));
             tj_store(l, *param, arg->one, 0, 0);
         }
     }
-    if (!tj_call(l, tj_build_symbol(&l->builder, c->symbol, 0), c->type, NULL, args, results,
+    if (!tj_call(l, tj_ir_symbol(&l->ir, c->symbol, 0), c->type, NULL, args, results,
                  &(Manner){.effects = EFFECT_ANY}))
         return false;
     for (uint32_t i = 0; c->results && i < tj_num_results(type); i++)
         results[i] = tj_load(l, tj_function_result(type, i), args[0].one,
                              (int64_t)c->results->members[i].offset_bytes, 0);
-    return tj_return(l, (Vals){results, tj_num_results(type)}) && tj_end_function(l);
+    return tj_return(l, (TypedValues){results, tj_num_results(type)}) && tj_end_function(l);
 }
 
 static bool read_llvm_attrs(Lowerer *l, const Operation *op, SymbolId symbol)
@@ -137,24 +137,24 @@ static bool lower_func(Lowerer *l, Operation *op)
 
 /* An unranked memref's descriptor is in its maker's frame. So it is returned on the heap, and the
  * caller moves it to its own frame. */
-static Val move_descriptor(Lowerer *l, Val memref, bool to_heap)
+static TypedValue move_descriptor(Lowerer *l, TypedValue memref, bool to_heap)
 {
-    Builder *b = &l->builder;
+    IrBuilder *b = &l->ir;
     Value rank = memref.many[0];
-    Value size = tj_offset_address(l, tj_build_binary(b, OP_SHL, rank, tj_i64(l, 4)), 24);
+    Value size = tj_offset_address(l, tj_ir_binary(b, OP_SHL, rank, tj_i64(l, 4)), 24);
     l->num_scoped_allocas += !to_heap;
     Value copy = to_heap ? tj_call_runtime(l, "malloc", TY_I64, &size, 1)
-                         : tj_build_raw(b, (Op){.code = OP_ALLOCA,
-                                                .type = TY_I64,
-                                                .effects = EFFECT_ORDERED,
-                                                .a = tj_offset_address(l, size, 8)});
+                         : tj_ir_raw(b, (Op){.code = OP_ALLOCA,
+                                             .type = TY_I64,
+                                             .effects = EFFECT_ORDERED,
+                                             .a = tj_offset_address(l, size, 8)});
     tj_call_runtime(l, "memcpy", TY_VOID, (Value[]){copy, memref.many[1], size}, 3);
     if (!to_heap)
         tj_call_runtime(l, "free", TY_VOID, &memref.many[1], 1);
-    return tj_val_of_parts(l, memref.type, (Value[]){rank, copy});
+    return tj_typed_of_parts(l, memref.type, (Value[]){rank, copy});
 }
 
-static bool move_descriptors(Lowerer *l, Val *values, uint32_t count, bool to_heap)
+static bool move_descriptors(Lowerer *l, TypedValue *values, uint32_t count, bool to_heap)
 {
     for (uint32_t i = 0; i < count; i++)
         if (values[i].type->kind == TYPE_UNRANKED)
@@ -214,7 +214,7 @@ static bool parse_call_indirect(Parser *p, Operation *op)
 static bool lower_call_indirect(Lowerer *l, Operation *op)
 {
     bool is_address = l->is_lenient && op->operands.count && op->operands.at->type == l->ptr;
- if (!is_address && !tj_check_operand(l, op, 0, callee_type(l, op)))
+    if (!is_address && !tj_check_operand(l, op, 0, callee_type(l, op)))
         return false;
     Call call = {.address = op->operands.at[0].one, .args = tj_operands_from(op, 1)};
     return tj_lower_call(l, op, &call) &&
@@ -235,7 +235,7 @@ static bool lower_constant(Lowerer *l, Operation *op)
         return tj_op_error(l, "needs a function type, not %s", tj_type_text(l, type));
     SymbolId symbol = tj_use_symbol(l, tj_require_attr(l, op, "value"), is_address ? NULL : type);
     tj_symbol_info(l, symbol)->uses |= USED_AS_VALUE;
-    return symbol && tj_result(l, op, tj_val(type, tj_build_symbol(&l->builder, symbol, 0)));
+    return symbol && tj_result(l, op, tj_typed(type, tj_ir_symbol(&l->ir, symbol, 0)));
 }
 
 const OpDef tj_func_ops[] = {

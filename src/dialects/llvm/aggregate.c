@@ -57,7 +57,8 @@ static bool parse_indices(Parser *p, Operation *op, bool may_be_dynamic)
         } else if (!tj_parse_int(p, &index)) {
             return false;
         } else if (may_be_dynamic && (index <= DYNAMIC_INDEX || index > INT32_MAX)) {
-            return tj_error_at(p->l, start, "this index does not fit in 32 bits; pass it as a value");
+            return tj_error_at(p->l, start,
+                               "this index does not fit in 32 bits; pass it as a value");
         }
         if (!TJ_PUSH(p->l->scratch, op->numbers, index))
             return false;
@@ -72,8 +73,9 @@ static TypeRef parse_position(Parser *p, Operation *op)
         return NULL;
     TypeRef whole = tj_parse_colon_type(p);
     uint64_t offset_bytes;
-    return tj_resolve(p, op, op->operands.count - 1, whole) ? member_at(p->l, op, whole, &offset_bytes)
-                                                            : NULL;
+    return tj_resolve(p, op, op->operands.count - 1, whole)
+               ? member_at(p->l, op, whole, &offset_bytes)
+               : NULL;
 }
 
 static bool parse_extract(Parser *p, Operation *op)
@@ -92,7 +94,7 @@ static bool parse_insert(Parser *p, Operation *op)
 
 static bool lower_extract(Lowerer *l, Operation *op)
 {
-    Val value = op->operands.at[0];
+    TypedValue value = op->operands.at[0];
     uint64_t offset_bytes;
     if (!tj_llvm_find_numbers(l, op, "position") || !member_at(l, op, value.type, &offset_bytes))
         return false;
@@ -120,13 +122,13 @@ static bool lower_insert(Lowerer *l, Operation *op)
         return tj_result(l, op,
                          tj_insert_in_box(l, op->operands.at[0], offset_bytes, op->operands.at[1]));
     uint32_t depth = op->numbers.count;
-    Val *levels = TJ_NEW(&l->local, Val, depth + 1);
+    TypedValue *levels = TJ_NEW(&l->local, TypedValue, depth + 1);
     if (!levels)
         return false;
     levels[0] = op->operands.at[0];
     for (uint32_t i = 1; i < depth; i++)
         levels[i] = tj_extract(l, levels[i - 1], (uint64_t)op->numbers.at[i - 1]);
-    Val value = op->operands.at[1];
+    TypedValue value = op->operands.at[1];
     while (depth--)
         value = tj_insert(l, levels[depth], (uint64_t)op->numbers.at[depth], value);
     return tj_result(l, op, value);
@@ -161,19 +163,19 @@ static bool add_scaled(Lowerer *l, const Operation *op, Address *address, int64_
     if (index == DYNAMIC_INDEX) {
         if (address->next_operand == op->operands.count)
             return tj_op_error(l, "has fewer operands than dynamic indices");
-        Val operand = op->operands.at[address->next_operand++];
+        TypedValue operand = op->operands.at[address->next_operand++];
         if (operand.type->kind != TYPE_INTEGER)
             return tj_op_error(l, "needs integer indices, not %s", tj_type_text(l, operand.type));
         if (!tj_llvm_is_constant(l, operand, &index))
             wide = tj_llvm_index(l, operand, true);
     }
     if (TJ_UNLIKELY(element->is_scalable)) {
-        Value bytes = tj_build_binary(&l->builder, OP_MUL, wide ? wide : tj_i64(l, index),
-                                      tj_size_of(l, element));
-        address->base = tj_build_binary(&l->builder, OP_ADD, address->base, bytes);
+        Value bytes =
+            tj_ir_binary(&l->ir, OP_MUL, wide ? wide : tj_i64(l, index), tj_size_of(l, element));
+        address->base = tj_ir_binary(&l->ir, OP_ADD, address->base, bytes);
     } else if (wide) {
-        Value bytes = tj_build_scaled(&l->builder, wide, (int64_t)element->size_bytes);
-        address->base = tj_build_binary(&l->builder, OP_ADD, address->base, bytes);
+        Value bytes = tj_ir_scaled(&l->ir, wide, (int64_t)element->size_bytes);
+        address->base = tj_ir_binary(&l->ir, OP_ADD, address->base, bytes);
     } else {
         address->offset_bytes += (uint64_t)index * element->size_bytes;
     }
@@ -202,7 +204,7 @@ static bool lower_element_address(Lowerer *l, Operation *op)
     if (!type || !tj_llvm_find_numbers(l, op, "rawConstantIndices") ||
         !tj_llvm_check_operands(l, op, "p"))
         return false;
-    Val base = op->operands.at[0];
+    TypedValue base = op->operands.at[0];
     Address address = {.base = base.one, .next_operand = 1};
     if (op->numbers.count && !add_scaled(l, op, &address, op->numbers.at[0], type))
         return false;
@@ -219,7 +221,7 @@ static bool lower_element_address(Lowerer *l, Operation *op)
 const OpDef tj_llvm_aggregate_ops[] = {
     {"llvm.extractvalue", parse_extract, lower_extract, 1, TRAIT_LLVM, 0},
     {"llvm.insertvalue", parse_insert, lower_insert, 2, TRAIT_LLVM, 0},
-    {"llvm.getelementptr", parse_element_address, lower_element_address, VARIADIC, TRAIT_ELEMENTWISE | TRAIT_LLVM,
-     0},
+    {"llvm.getelementptr", parse_element_address, lower_element_address, VARIADIC,
+     TRAIT_ELEMENTWISE | TRAIT_LLVM, 0},
     {0},
 };

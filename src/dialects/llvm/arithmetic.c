@@ -50,12 +50,12 @@ static bool parse_select(Parser *p, Operation *op)
     return tj_add_result_type(p->l, op, type) && tj_resolve_from(p, op, 1, type);
 }
 
-Val tj_llvm_freeze(Lowerer *l, Val value)
+TypedValue tj_llvm_freeze(Lowerer *l, TypedValue value)
 {
-    Val frozen;
-    Value *parts = tj_new_val(l, &frozen, value.type);
+    TypedValue frozen;
+    Value *parts = tj_new_typed(l, &frozen, value.type);
     for (uint32_t i = 0; parts && i < value.type->num_parts; i++)
-        parts[i] = tj_build_freeze(&l->builder, tj_parts(&value)[i]);
+        parts[i] = tj_ir_freeze(&l->ir, tj_parts(&value)[i]);
     return frozen;
 }
 
@@ -80,9 +80,12 @@ const OpDef tj_llvm_arithmetic_ops[] = {
     {"llvm.mlir.undef", tj_parse_result_only, tj_lower_undef, 0, TRAIT_LLVM, 0},
     {"llvm.mlir.poison", tj_parse_result_only, tj_lower_undef, 0, TRAIT_LLVM, 0},
     {"llvm.freeze", tj_parse_same_type, lower_freeze, 1, TRAIT_LLVM, 0},
-    {"llvm.select", parse_select, tj_lower_select, 3, TRAIT_ELEMENTWISE | TRAIT_LLVM | FAMILY_SELECT, 0},
-    {"llvm.icmp", tj_parse_compare, tj_lower_int_compare, 2, TRAIT_ELEMENTWISE | TRAIT_LLVM | FAMILY_INT_COMPARE, 0},
-    {"llvm.fcmp", tj_parse_compare, tj_lower_float_compare, 2, TRAIT_ELEMENTWISE | TRAIT_LLVM | FAMILY_FLOAT_COMPARE, 0},
+    {"llvm.select", parse_select, tj_lower_select, 3,
+     TRAIT_ELEMENTWISE | TRAIT_LLVM | FAMILY_SELECT, 0},
+    {"llvm.icmp", tj_parse_compare, tj_lower_int_compare, 2,
+     TRAIT_ELEMENTWISE | TRAIT_LLVM | FAMILY_INT_COMPARE, 0},
+    {"llvm.fcmp", tj_parse_compare, tj_lower_float_compare, 2,
+     TRAIT_ELEMENTWISE | TRAIT_LLVM | FAMILY_FLOAT_COMPARE, 0},
     INT_ROW("add", INT_ADD),
     INT_ROW("sub", INT_SUB),
     INT_ROW("mul", INT_MUL),
@@ -114,6 +117,7 @@ const OpDef tj_llvm_arithmetic_ops[] = {
     CAST_ROW("bitcast", CAST_BITS),
     CAST_ROW("ptrtoint", CAST_UNSIGNED),
     CAST_ROW("addrspacecast", CAST_UNSIGNED),
-    {"llvm.inttoptr", parse_int_to_pointer, tj_lower_cast, 1, TRAIT_ELEMENTWISE | TRAIT_LLVM | FAMILY_CAST, CAST_UNSIGNED},
+    {"llvm.inttoptr", parse_int_to_pointer, tj_lower_cast, 1,
+     TRAIT_ELEMENTWISE | TRAIT_LLVM | FAMILY_CAST, CAST_UNSIGNED},
     {0},
 };

@@ -66,20 +66,21 @@ static TypeRef access_type(Lowerer *l, TypeRef type)
     return NULL;
 }
 
-static Val compare_and_swap(Lowerer *l, Value address, Val expected, Val desired)
+static TypedValue compare_and_swap(Lowerer *l, Value address, TypedValue expected,
+                                   TypedValue desired)
 {
     TypeRef type = expected.type;
     Value args[5] = {address};
     memcpy(args + 1, tj_parts(&expected), type->num_parts * sizeof(Value));
     memcpy(args + 1 + type->num_parts, tj_parts(&desired), type->num_parts * sizeof(Value));
     Value old = tj_typed_template(l, "llvm.cmpxchg", type, NULL, args);
-    return tj_val_of_parts(l, type, (Value[]){old, old ? old + 1 : 0});
+    return tj_typed_of_parts(l, type, (Value[]){old, old ? old + 1 : 0});
 }
 
-static Val updated(Lowerer *l, Update update, Val old, Val operand)
+static TypedValue updated(Lowerer *l, Update update, TypedValue old, TypedValue operand)
 {
     if (plain_updates[update].is_float)
-        return tj_float_op(l, plain_updates[update].code, 0, (Val[]){old, operand});
+        return tj_float_op(l, plain_updates[update].code, 0, (TypedValue[]){old, operand});
     TypeRef type = old.type;
     switch (update) {
     case EXCHANGE: return operand;
@@ -100,25 +101,27 @@ static Val updated(Lowerer *l, Update update, Val old, Val operand)
 }
 
 /* Returns the bits that were replaced. */
-static Val update_in_loop(Lowerer *l, Update update, Value address, Val operand, TypeRef bits)
+static TypedValue update_in_loop(Lowerer *l, Update update, Value address, TypedValue operand,
+                                 TypeRef bits)
 {
-    Builder *builder = &l->builder;
-    BlockId retry = tj_build_new_block(builder);
-    BlockId done = tj_build_new_block(builder);
-    Val guess = tj_load(l, bits, address, 0, EFFECT_ORDERED);
-    tj_build_jump(builder, tj_edge(l, retry, (Vals){&guess, 1}));
+    IrBuilder *builder = &l->ir;
+    BlockId retry = tj_ir_new_block(builder);
+    BlockId done = tj_ir_new_block(builder);
+    TypedValue guess = tj_load(l, bits, address, 0, EFFECT_ORDERED);
+    tj_ir_jump(builder, tj_edge(l, retry, (TypedValues){&guess, 1}));
     if (!tj_begin_block(l, retry, &guess, 1))
         return guess;
-    Val desired = updated(l, update, tj_bitcast(l, guess, operand.type), operand);
-    Val old = compare_and_swap(l, address, guess, tj_bitcast(l, desired, bits));
+    TypedValue desired = updated(l, update, tj_bitcast(l, guess, operand.type), operand);
+    TypedValue old = compare_and_swap(l, address, guess, tj_bitcast(l, desired, bits));
     Value is_swapped = tj_int_compare(l, ICMP_EQ, old, guess);
-    tj_build_branch(builder, is_swapped, (Successor){.block = done},
-                    tj_edge(l, retry, (Vals){&old, 1}));
-    tj_build_begin_block(builder, done);
+    tj_ir_branch(builder, is_swapped, (Successor){.block = done},
+                 tj_edge(l, retry, (TypedValues){&old, 1}));
+    tj_ir_begin_block(builder, done);
     return old;
 }
 
-static Val update_memory(Lowerer *l, Update update, Value address, Val operand, TypeRef bits)
+static TypedValue update_memory(Lowerer *l, Update update, Value address, TypedValue operand,
+                                TypeRef bits)
 {
     if (update > SUB || bits->num_parts > 1)
         return update_in_loop(l, update, address, operand, bits);
@@ -126,7 +129,7 @@ static Val update_memory(Lowerer *l, Update update, Value address, Val operand, 
         operand = tj_int_binary(l, INT_SUB, tj_zero(l, bits), operand);
     const char *name = update == EXCHANGE ? "llvm.atomicrmw.xchg" : "llvm.atomicrmw.add";
     Value args[] = {address, tj_bitcast(l, operand, bits).one};
-    return tj_val(bits, tj_typed_template(l, name, bits, NULL, args));
+    return tj_typed(bits, tj_typed_template(l, name, bits, NULL, args));
 }
 
 bool tj_llvm_lower_atomic_load(Lowerer *l, Operation *op)
@@ -137,13 +140,13 @@ bool tj_llvm_lower_atomic_load(Lowerer *l, Operation *op)
     if (!bits)
         return false;
     Value address = op->operands.at[0].one;
-    Val value;
+    TypedValue value;
     if (bits->num_parts > 1)
         value = compare_and_swap(l, address, tj_zero(l, bits), tj_zero(l, bits));
     else if (ordering <= MONOTONIC)
         value = tj_load(l, bits, address, 0, EFFECT_ORDERED);
     else
-        value = tj_val(bits, tj_typed_template(l, "llvm.load.seq_cst", bits, NULL, &address));
+        value = tj_typed(bits, tj_typed_template(l, "llvm.load.seq_cst", bits, NULL, &address));
     return tj_result(l, op, tj_bitcast(l, value, type));
 }
 
@@ -154,7 +157,7 @@ bool tj_llvm_lower_atomic_store(Lowerer *l, Operation *op)
     if (!bits)
         return false;
     Value address = op->operands.at[1].one;
-    Val value = tj_bitcast(l, op->operands.at[0], bits);
+    TypedValue value = tj_bitcast(l, op->operands.at[0], bits);
     if (bits->num_parts > 1)
         update_in_loop(l, EXCHANGE, address, value, bits);
     else if (ordering <= MONOTONIC)
@@ -187,12 +190,12 @@ static bool lower_update(Lowerer *l, Operation *op)
     int update = attr ? tj_attr_enum(l, attr, updates) : -1;
     if (update < 0 || tj_llvm_ordering(l, tj_require_attr(l, op, "ordering")) < 0)
         return false;
-    Val operand = op->operands.at[1];
+    TypedValue operand = op->operands.at[1];
     TypeRef bits = access_type(l, operand.type);
     const char *kinds = plain_updates[update].is_float ? "pf" : "pi";
     if (!bits || !tj_llvm_check_operands(l, op, update == EXCHANGE ? "p" : kinds))
         return false;
-    Val old = update_memory(l, (Update)update, op->operands.at[0].one, operand, bits);
+    TypedValue old = update_memory(l, (Update)update, op->operands.at[0].one, operand, bits);
     return tj_result(l, op, tj_bitcast(l, old, operand.type));
 }
 
@@ -206,21 +209,22 @@ static bool parse_compare_exchange(Parser *p, Operation *op)
 
 static bool lower_compare_exchange(Lowerer *l, Operation *op)
 {
-    const Val *operands = op->operands.at;
+    const TypedValue *operands = op->operands.at;
     TypeRef type = operands[1].type;
     TypeRef bits = access_type(l, type);
     if (!bits || !tj_llvm_check_operands(l, op, "p") ||
         !tj_check_types(l, tj_operands_from(op, 2), &type, 1, "new values"))
         return false;
-    Val expected = tj_bitcast(l, operands[1], bits);
-    Val old = compare_and_swap(l, operands[0].one, expected, tj_bitcast(l, operands[2], bits));
+    TypedValue expected = tj_bitcast(l, operands[1], bits);
+    TypedValue old =
+        compare_and_swap(l, operands[0].one, expected, tj_bitcast(l, operands[2], bits));
     Value is_swapped = tj_int_compare(l, ICMP_EQ, old, expected);
-    return tj_llvm_pair_result(l, op, tj_bitcast(l, old, type), tj_val(l->i1, is_swapped));
+    return tj_llvm_pair_result(l, op, tj_bitcast(l, old, type), tj_typed(l->i1, is_swapped));
 }
 
 void tj_llvm_compiler_barrier(Lowerer *l)
 {
-    tj_build_named(&l->builder, "llvm.fence.singlethread", NULL);
+    tj_ir_named(&l->ir, "llvm.fence.singlethread", NULL);
 }
 
 static bool parse_fence(Parser *p, Operation *op)
@@ -237,14 +241,15 @@ static bool lower_fence(Lowerer *l, Operation *op)
     if (tj_attr_is_string(l, scope, "singlethread"))
         tj_llvm_compiler_barrier(l);
     else
-        tj_build_named(&l->builder,
-                       ordering == SEQ_CST ? "llvm.fence.seq_cst" : "llvm.fence.acq_rel", NULL);
+        tj_ir_named(&l->ir, ordering == SEQ_CST ? "llvm.fence.seq_cst" : "llvm.fence.acq_rel",
+                    NULL);
     return true;
 }
 
 const OpDef tj_llvm_atomic_ops[] = {
     {"llvm.atomicrmw", parse_update, lower_update, 2, TRAIT_RULES | TRAIT_LLVM, 0},
-    {"llvm.cmpxchg", parse_compare_exchange, lower_compare_exchange, 3, TRAIT_RULES | TRAIT_LLVM, 0},
+    {"llvm.cmpxchg", parse_compare_exchange, lower_compare_exchange, 3, TRAIT_RULES | TRAIT_LLVM,
+     0},
     {"llvm.fence", parse_fence, lower_fence, 0, TRAIT_LLVM, 0},
     {0},
 };

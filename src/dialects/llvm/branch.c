@@ -5,7 +5,7 @@
 static bool lower_unreachable(Lowerer *l, Operation *op)
 {
     (void)op;
-    tj_build_trap(&l->builder);
+    tj_ir_trap(&l->ir);
     return true;
 }
 
@@ -13,8 +13,8 @@ static bool lower_unreachable(Lowerer *l, Operation *op)
 static bool lower_trap(Lowerer *l, Operation *op)
 {
     (void)op;
-    tj_build_trap(&l->builder);
-    tj_build_begin_block(&l->builder, tj_build_new_block(&l->builder));
+    tj_ir_trap(&l->ir);
+    tj_ir_begin_block(&l->ir, tj_ir_new_block(&l->ir));
     return true;
 }
 
@@ -70,7 +70,7 @@ static bool parse_block_tag(Parser *p, Operation *op)
 static bool lower_block_tag(Lowerer *l, Operation *op)
 {
     LlvmState *state = tj_llvm_state(l);
-    BlockTag tag = {.block = l->builder.block};
+    BlockTag tag = {.block = l->ir.block};
     return state && tag_address(l, tj_find_attr(op, "tag"), &tag.address) &&
            tj_declare_tag(l, (uint32_t)tag.address) && TJ_PUSH(l->scratch, state->tags, tag);
 }
@@ -98,26 +98,26 @@ static bool lower_indirect_branch(Lowerer *l, Operation *op)
         return false;
     uint32_t first = 1;
     for (uint32_t i = 0; i < count; i++) {
-        Vals args = tj_operands_from(op, first);
+        TypedValues args = tj_operands_from(op, first);
         if (i >= op->numbers.count || (uint64_t)op->numbers.at[i] > args.count)
             return tj_op_error(l, "has operand segments that do not match its operands");
         args.count = (uint32_t)op->numbers.at[i];
         first += args.count;
         successors[i + 1] = tj_successor_edge(l, op, i, args);
     }
-    IndirectBranch branch = {.block = tj_build_new_block(&l->builder),
+    IndirectBranch branch = {.block = tj_ir_new_block(&l->ir),
                              .address = op->operands.at[0].one,
                              .successors = successors,
                              .num_successors = count + 1,
-                             .source = l->builder.source};
-    tj_build_jump(&l->builder, (Successor){.block = branch.block});
+                             .source = l->ir.source};
+    tj_ir_jump(&l->ir, (Successor){.block = branch.block});
     return TJ_PUSH(l->scratch, state->indirect_branches, branch);
 }
 
 /* `addresses` is by block; 0 for one with no tag, which no address leads to. */
 static bool build_dispatch(Lowerer *l, const IndirectBranch *branch, const int64_t *addresses)
 {
-    Builder *builder = &l->builder;
+    IrBuilder *builder = &l->ir;
     SwitchCase *cases = TJ_NEW(&l->local, SwitchCase, branch->num_successors);
     if (!cases)
         return false;
@@ -126,12 +126,12 @@ static bool build_dispatch(Lowerer *l, const IndirectBranch *branch, const int64
         if (addresses[branch->successors[i].block])
             cases[num_cases++] = (SwitchCase){addresses[branch->successors[i].block], i};
     builder->source = branch->source;
-    branch->successors[0] = (Successor){.block = tj_build_new_block(builder)};
-    tj_build_begin_block(builder, branch->block);
-    tj_build_switch(builder, branch->address, cases, num_cases, branch->successors,
-                    branch->num_successors);
-    tj_build_begin_block(builder, branch->successors[0].block);
-    tj_build_trap(builder);
+    branch->successors[0] = (Successor){.block = tj_ir_new_block(builder)};
+    tj_ir_begin_block(builder, branch->block);
+    tj_ir_switch(builder, branch->address, cases, num_cases, branch->successors,
+                 branch->num_successors);
+    tj_ir_begin_block(builder, branch->successors[0].block);
+    tj_ir_trap(builder);
     return true;
 }
 
@@ -141,7 +141,7 @@ bool tj_llvm_finish_function(Lowerer *l)
     if (!state)
         return true;
     if (state->indirect_branches.count) {
-        int64_t *addresses = TJ_NEW_ZEROED(&l->local, int64_t, l->builder.function.num_blocks);
+        int64_t *addresses = TJ_NEW_ZEROED(&l->local, int64_t, l->ir.function.num_blocks);
         if (!addresses)
             return false;
         for (uint32_t i = 0; i < state->tags.count; i++)
@@ -160,8 +160,10 @@ const OpDef tj_llvm_branch_ops[] = {
     {"llvm.br", tj_parse_br, tj_lower_br, VARIADIC, BRANCHES | TRAIT_LLVM, 0},
     {"llvm.cond_br", tj_parse_cond_br, tj_lower_cond_br, VARIADIC, BRANCHES | TRAIT_LLVM, 0},
     {"llvm.switch", tj_parse_switch, tj_lower_switch, VARIADIC, BRANCHES | TRAIT_LLVM, 0},
-    {"llvm.indirectbr", parse_indirect_branch, lower_indirect_branch, VARIADIC, BRANCHES | TRAIT_LLVM, 0},
-    {"llvm.unreachable", tj_llvm_parse_nothing, lower_unreachable, 0, TRAIT_ENDS_BLOCK | TRAIT_LLVM, 0},
+    {"llvm.indirectbr", parse_indirect_branch, lower_indirect_branch, VARIADIC,
+     BRANCHES | TRAIT_LLVM, 0},
+    {"llvm.unreachable", tj_llvm_parse_nothing, lower_unreachable, 0, TRAIT_ENDS_BLOCK | TRAIT_LLVM,
+     0},
     {"llvm.blockaddress", parse_block_address, lower_block_address, 0, TRAIT_LLVM, 0},
     {"llvm.blocktag", parse_block_tag, lower_block_tag, 0, TRAIT_LLVM, 0},
     {"llvm.intr.trap", tj_llvm_parse_nothing, lower_trap, 0, TRAIT_LLVM, 0},

@@ -115,7 +115,7 @@ static bool make_call(Lowerer *l, Operation *op, Call *call)
     if (intrinsic.length)
         return tj_llvm_lower_named_intrinsic(l, op, intrinsic);
     if (op->successors.count)
-        call->manner.unwind = tj_build_new_block(&l->builder);
+        call->manner.unwind = tj_ir_new_block(&l->ir);
     if (!callee) {
         if (!tj_llvm_check_operands(l, op, "p"))
             return false;
@@ -144,8 +144,8 @@ static bool lower_invoke(Lowerer *l, Operation *op)
         return false;
     if (call.manner.effects & EFFECT_RETURNS_TWICE)
         return tj_refuse(l, "cannot call a function that returns twice; use 'llvm.call'");
-    l->results_block = l->builder.block;
-    tj_build_jump(&l->builder, normal);
+    l->results_block = l->ir.block;
+    tj_ir_jump(&l->ir, normal);
     return !call.manner.unwind || tj_llvm_build_landing(l, &call.manner, thrown);
 }
 
@@ -167,6 +167,7 @@ static bool lower_intrinsic_call(Lowerer *l, Operation *op)
 const OpDef tj_llvm_call_ops[] = {
     {"llvm.call", parse_call, lower_call, VARIADIC, TRAIT_LLVM, 0},
     {"llvm.call_intrinsic", parse_intrinsic_call, lower_intrinsic_call, VARIADIC, TRAIT_LLVM, 0},
-    {"llvm.invoke", parse_invoke, lower_invoke, VARIADIC, TRAIT_ENDS_BLOCK | TRAIT_SUCCESSORS | TRAIT_LLVM, 0},
+    {"llvm.invoke", parse_invoke, lower_invoke, VARIADIC,
+     TRAIT_ENDS_BLOCK | TRAIT_SUCCESSORS | TRAIT_LLVM, 0},
     {0},
 };

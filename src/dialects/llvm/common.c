@@ -50,7 +50,7 @@ bool tj_llvm_parse_keyword(Parser *p, Operation *op, const char *name)
 bool tj_llvm_parse_attr(Parser *p, Operation *op, const char *name)
 {
     Attr value = tj_attr_here(p);
- if (*p->at == '<')
+    if (*p->at == '<')
         return tj_skip_brackets(p) && tj_add_attr(p->l, op, name, value);
     return tj_add_attr(p->l, op, name, tj_parse_untyped_attr(p));
 }
@@ -130,7 +130,7 @@ bool tj_llvm_find_numbers(Lowerer *l, Operation *op, const char *name)
 TypeRef tj_llvm_element_type(Lowerer *l, Operation *op)
 {
     if (!op->type)
- op->type = tj_attr_as_type(l, tj_require_attr(l, op, "elem_type"));
+        op->type = tj_attr_as_type(l, tj_require_attr(l, op, "elem_type"));
     return op->type && tj_llvm_check_sized(l, op->type) ? op->type : NULL;
 }
 
@@ -161,11 +161,11 @@ bool tj_llvm_lower_identity(Lowerer *l, Operation *op)
 
 bool tj_llvm_pointer_result(Lowerer *l, Operation *op, Value address)
 {
-    Val result = tj_val(tj_result_type(l, op), address);
+    TypedValue result = tj_typed(tj_result_type(l, op), address);
     return tj_llvm_check_pointer(l, result) && tj_result(l, op, result);
 }
 
-bool tj_llvm_pair_result(Lowerer *l, Operation *op, Val first, Val second)
+bool tj_llvm_pair_result(Lowerer *l, Operation *op, TypedValue first, TypedValue second)
 {
     TypeRef pair = tj_type_struct(l, (TypeRef[]){first.type, second.type}, 2, false);
     return pair &&

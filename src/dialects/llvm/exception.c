@@ -26,16 +26,16 @@ static PadId pad_of(Lowerer *l, Catching *catching, BlockId block)
 bool tj_llvm_build_landing(Lowerer *l, const Manner *manner, Successor edge)
 {
     LlvmState *state = tj_llvm_state(l);
-    Builder *builder = &l->builder;
+    IrBuilder *builder = &l->ir;
     PadId pad = state ? pad_of(l, &state->catching, edge.block) : 0;
     if (!pad)
         return false;
-    Value exception = tj_build_landing(builder, manner->unwind, manner->signature, pad);
+    Value exception = tj_ir_landing(builder, manner->unwind, manner->signature, pad);
     if (tj_failed(l->diag))
         return false;
-    tj_store(l, tj_val(l->ptr, exception), state->catching.exception, 0, 0);
-    tj_build_store(builder, exception + 1, state->catching.selector, 0, 0);
-    tj_build_jump(builder, edge);
+    tj_store(l, tj_typed(l->ptr, exception), state->catching.exception, 0, 0);
+    tj_ir_store(builder, exception + 1, state->catching.selector, 0, 0);
+    tj_ir_jump(builder, edge);
     return true;
 }
 
@@ -44,7 +44,8 @@ bool tj_llvm_finish_landings(Lowerer *l, Catching *catching)
     for (uint32_t block = 0; block < catching->pads.count; block++) {
         PadId pad = catching->pads.at[block];
         if (pad && !l->module->exceptions.pads.at[pad].personality)
-            return tj_op_error(l, "has an 'llvm.invoke' that unwinds to a block with no 'llvm.landingpad'");
+            return tj_op_error(
+                l, "has an 'llvm.invoke' that unwinds to a block with no 'llvm.landingpad'");
     }
     catching->pads.count = catching->exception = 0;
     return true;
@@ -53,7 +54,7 @@ bool tj_llvm_finish_landings(Lowerer *l, Catching *catching)
 /* The number, from 1, by which clauses and selectors name a type. 0 after an error. */
 static uint32_t type_number(Lowerer *l, Catching *catching, Value address)
 {
-    const Op *op = tj_build_op(&l->builder, address);
+    const Op *op = tj_ir_op(&l->ir, address);
     bool is_null = op->code == OP_CONST && !tj_const_bits(op);
     if (!is_null && (op->code != OP_SYMBOL || op->c))
         return tj_refuse(l, "needs the address of a global, or null, for an exception's type");
@@ -66,7 +67,7 @@ static uint32_t type_number(Lowerer *l, Catching *catching, Value address)
 }
 
 /* A filter is named by where its list starts. 0 after an error. */
-static int32_t filter_number(Lowerer *l, Catching *catching, Val types)
+static int32_t filter_number(Lowerer *l, Catching *catching, TypedValue types)
 {
     if (types.type->is_boxed || types.type->element->kind != TYPE_POINTER)
         return tj_refuse(l, "takes up to %d pointers in a filter", MAX_PARTS);
@@ -120,7 +121,7 @@ static bool read_clauses(Lowerer *l, const Operation *op, Catching *catching, La
 {
     int32_t *clauses = TJ_NEW_ZEROED(l->module->arena, int32_t, op->operands.count + 1);
     for (uint32_t i = 0; clauses && i < op->operands.count; i++) {
-        Val clause = op->operands.at[i];
+        TypedValue clause = op->operands.at[i];
         if (clause.type->kind == TYPE_ARRAY)
             clauses[i] = filter_number(l, catching, clause);
         else if (tj_llvm_check_pointer(l, clause))
@@ -141,14 +142,14 @@ static bool lower_landing_pad(Lowerer *l, Operation *op)
     Catching *catching = &state->catching;
     LandingPad pad = {.personality = personality_slot(l, state)};
     PadId id = pad.personality && read_clauses(l, op, catching, &pad)
-                   ? pad_of(l, catching, l->builder.block)
+                   ? pad_of(l, catching, l->ir.block)
                    : 0;
     if (!id)
         return false;
     l->module->exceptions.pads.at[id] = pad;
     Value parts[] = {tj_load(l, l->ptr, catching->exception, 0, 0).one,
-                     tj_build_load(&l->builder, TY_I32, catching->selector, 0, 0)};
-    return tj_result(l, op, tj_val_of_parts(l, type, parts));
+                     tj_ir_load(&l->ir, TY_I32, catching->selector, 0, 0)};
+    return tj_result(l, op, tj_typed_of_parts(l, type, parts));
 }
 
 static bool lower_resume(Lowerer *l, Operation *op)
@@ -156,7 +157,7 @@ static bool lower_resume(Lowerer *l, Operation *op)
     if (!check_thrown_type(l, op->operands.at[0].type))
         return false;
     tj_call_runtime(l, "_Unwind_Resume", TY_VOID, op->operands.at[0].many, 1);
-    tj_build_trap(&l->builder);
+    tj_ir_trap(&l->ir);
     return true;
 }
 
@@ -166,7 +167,7 @@ static bool lower_type_number(Lowerer *l, Operation *op)
     uint32_t number = state && tj_llvm_check_operands(l, op, "p")
                           ? type_number(l, &state->catching, op->operands.at[0].one)
                           : 0;
-    return number && tj_result(l, op, tj_val(l->i32, tj_build_const(&l->builder, TY_I32, number)));
+    return number && tj_result(l, op, tj_typed(l->i32, tj_ir_const(&l->ir, TY_I32, number)));
 }
 
 const OpDef tj_llvm_exception_ops[] = {

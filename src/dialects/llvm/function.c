@@ -79,7 +79,9 @@ bool tj_fuses_multiply_add(Lowerer *l)
 }
 
 const OpDef tj_llvm_function_ops[] = {
-    {"llvm.func", parse_function, lower_function, 0, TRAIT_IN_MODULE | TRAIT_REGIONS | TRAIT_LLVM, 0},
-    {"llvm.return", tj_parse_typed_operands, tj_lower_return, VARIADIC, TRAIT_ENDS_BLOCK | TRAIT_LLVM, 0},
+    {"llvm.func", parse_function, lower_function, 0, TRAIT_IN_MODULE | TRAIT_REGIONS | TRAIT_LLVM,
+     0},
+    {"llvm.return", tj_parse_typed_operands, tj_lower_return, VARIADIC,
+     TRAIT_ENDS_BLOCK | TRAIT_LLVM, 0},
     {0},
 };

@@ -106,7 +106,8 @@ static bool lower_global(Lowerer *l, Operation *op)
         return false;
     /* The largest kinds are checked as they are decoded. */
     AttrKind kind = value ? tj_attr_kind(value) : ATTR_UNIT;
-    if (kind != ATTR_DENSE && kind != ATTR_RESOURCE && kind != ATTR_STRING && !tj_verify_attr(l, value))
+    if (kind != ATTR_DENSE && kind != ATTR_RESOURCE && kind != ATTR_STRING &&
+        !tj_verify_attr(l, value))
         return false;
     if (value && has_region)
         return tj_op_error(l, "has both a value and an initializer region");
@@ -170,8 +171,9 @@ static bool lower_address(Lowerer *l, Operation *op)
     SymbolId symbol = name ? tj_use_symbol(l, name, NULL) : 0;
     uint32_t space = tj_result_type(l, op)->memory_space;
     tj_symbol_info(l, symbol)->uses |= space ? 0 : USED_IN_FIRST_SPACE;
-    return symbol && (!space || tj_refer(l, (Reference){TO_ADDRESS_SPACE, symbol, space, name, 0})) &&
-           tj_llvm_pointer_result(l, op, tj_build_symbol(&l->builder, symbol, 0));
+    return symbol &&
+           (!space || tj_refer(l, (Reference){TO_ADDRESS_SPACE, symbol, space, name, 0})) &&
+           tj_llvm_pointer_result(l, op, tj_ir_symbol(&l->ir, symbol, 0));
 }
 
 bool tj_llvm_begin_helper(Lowerer *l)
@@ -182,14 +184,14 @@ bool tj_llvm_begin_helper(Lowerer *l)
     if (!state->helper_signature)
         state->helper_signature = tj_module_add_signature(
             l->module, &(Signature){.params = &(AbiValue){0}, .results = &(AbiValue){0}});
-    tj_build_begin(&l->builder, state->helper_signature);
+    tj_ir_begin(&l->ir, state->helper_signature);
     return !tj_failed(l->diag);
 }
 
 SymbolId tj_llvm_finish_helper(Lowerer *l, const char *name)
 {
-    tj_build_return(&l->builder, NULL, 0);
-    Function *function = tj_build_finish(&l->builder, l->module->arena);
+    tj_ir_return(&l->ir, NULL, 0);
+    Function *function = tj_ir_finish(&l->ir, l->module->arena);
     SymbolId id = function ? tj_llvm_private_symbol(l, name) : 0;
     if (id) {
         l->module->symbols.at[id].kind = SYMBOL_FUNCTION;
@@ -200,7 +202,7 @@ SymbolId tj_llvm_finish_helper(Lowerer *l, const char *name)
 
 SymbolId tj_llvm_private_symbol(Lowerer *l, const char *name)
 {
-    SymbolId id = tj_module_add_symbol(l->module, name, strlen(name), l->builder.source);
+    SymbolId id = tj_module_add_symbol(l->module, name, strlen(name), l->ir.source);
     if (id)
         l->module->symbols.at[id].flags = SYMBOL_PRIVATE;
     return id;
@@ -229,8 +231,11 @@ static bool lower_comdat(Lowerer *l, Operation *op)
 static bool lower_selector(Lowerer *l, Operation *op)
 {
     enum { LARGEST = 2 };
-    int kind = tj_attr_enum(l, tj_require_attr(l, op, "comdat"), "any exactmatch largest nodeduplicate samesize");
-    return kind == LARGEST ? tj_refuse(l, "cannot choose the largest of several definitions; use 'any'") : kind >= 0;
+    int kind = tj_attr_enum(l, tj_require_attr(l, op, "comdat"),
+                            "any exactmatch largest nodeduplicate samesize");
+    return kind == LARGEST
+               ? tj_refuse(l, "cannot choose the largest of several definitions; use 'any'")
+               : kind >= 0;
 }
 
 static bool parse_selector(Parser *p, Operation *op)
@@ -264,8 +269,10 @@ const OpDef tj_llvm_global_ops[] = {
     {"llvm.dso_local_equivalent", parse_address, lower_address, 0, TRAIT_LLVM, 1},
     {"llvm.comdat", parse_comdat, lower_comdat, 0, DEFINES | TRAIT_LLVM, 0},
     {"llvm.comdat_selector", parse_selector, lower_selector, 0, TRAIT_IN_MODULE | TRAIT_LLVM, 0},
-    {"llvm.module_flags", parse_ignored_list, tj_llvm_lower_nothing, 0, TRAIT_IN_MODULE | TRAIT_LLVM, 0},
-    {"llvm.linker_options", parse_ignored_list, tj_llvm_lower_nothing, 0, TRAIT_IN_MODULE | TRAIT_LLVM, 0},
+    {"llvm.module_flags", parse_ignored_list, tj_llvm_lower_nothing, 0,
+     TRAIT_IN_MODULE | TRAIT_LLVM, 0},
+    {"llvm.linker_options", parse_ignored_list, tj_llvm_lower_nothing, 0,
+     TRAIT_IN_MODULE | TRAIT_LLVM, 0},
     {"llvm.mlir.ifunc", parse_resolver, refuse_resolver, 0, TRAIT_IN_MODULE | TRAIT_LLVM, 0},
     {0},
 };

@@ -64,7 +64,7 @@ static bool lower_is_constant(Lowerer *l, Operation *op)
     int64_t bits;
     if (!tj_llvm_check_operands(l, op, "a"))
         return false;
-    Val value = op->operands.at[0];
+    TypedValue value = op->operands.at[0];
     bool is_constant = value.type->bits && value.type->machine && tj_is_const(l, value.one, &bits);
     return tj_result(l, op, tj_int_const(l, l->i1, is_constant));
 }
@@ -72,7 +72,7 @@ static bool lower_is_constant(Lowerer *l, Operation *op)
 static bool lower_prefetch(Lowerer *l, Operation *op)
 {
     return tj_llvm_check_operands(l, op, "p") &&
-           tj_build_named(&l->builder, "llvm.intr.prefetch", &op->operands.at[0].one);
+           tj_ir_named(&l->ir, "llvm.intr.prefetch", &op->operands.at[0].one);
 }
 
 static bool skip_setting(Parser *p, Operation *op, const char *name)
@@ -103,7 +103,7 @@ static bool string_attr(Lowerer *l, const Operation *op, const char *name, Text 
 }
 
 /* The operand whose constraint is the number `output`, which shares that output's register. */
-static const Val *tied_input(const Operation *op, Text constraints, uint32_t output)
+static const TypedValue *tied_input(const Operation *op, Text constraints, uint32_t output)
 {
     uint32_t operand = 0;
     const char *end = constraints.at + constraints.length;
@@ -132,16 +132,16 @@ static bool lower_assembly(Lowerer *l, Operation *op)
     if (code.length)
         return tj_decline(l);
     TypeRef type = tj_result_type(l, op);
-    Val result = tj_undef(l, type);
+    TypedValue result = tj_undef(l, type);
     bool is_struct = type->kind == TYPE_STRUCT;
     uint32_t num_outputs = is_struct ? type->num_members : type->kind != TYPE_NONE;
     for (uint32_t i = 0; i < num_outputs; i++) {
-        const Val *input = tied_input(op, constraints, i);
+        const TypedValue *input = tied_input(op, constraints, i);
         if (!input || input->type != (is_struct ? type->members[i].type : type))
             return tj_decline(l);
     }
     for (uint32_t i = 0; i < num_outputs; i++) {
-        Val input = tj_llvm_freeze(l, *tied_input(op, constraints, i));
+        TypedValue input = tj_llvm_freeze(l, *tied_input(op, constraints, i));
         result = is_struct ? tj_insert(l, result, i, input) : input;
     }
     if (memmem(constraints.at, constraints.length, "{memory}", strlen("{memory}")))
@@ -150,7 +150,12 @@ static bool lower_assembly(Lowerer *l, Operation *op)
 }
 
 #define DROPPED(name, parse)                                                                       \
-    {"llvm.intr." name, parse, tj_llvm_lower_nothing, VARIADIC, TRAIT_ANY_TYPE | TRAIT_RULES | TRAIT_LLVM, 0}
+    {"llvm.intr." name,                                                                            \
+     parse,                                                                                        \
+     tj_llvm_lower_nothing,                                                                        \
+     VARIADIC,                                                                                     \
+     TRAIT_ANY_TYPE | TRAIT_RULES | TRAIT_LLVM,                                                    \
+     0}
 #define IDENTITY(name, parse, count)                                                               \
     {"llvm.intr." name, parse, tj_llvm_lower_identity, count, TRAIT_RULES | TRAIT_LLVM, 0}
 
@@ -172,7 +177,8 @@ const OpDef tj_llvm_hint_ops[] = {
     IDENTITY("annotation", NULL, 4),
     IDENTITY("ptr.annotation", NULL, 5),
     IDENTITY("threadlocal.address", NULL, 1), /* see thread_local.c */
-    {"llvm.intr.invariant.start", parse_invariant_range, lower_invariant_start, 1, TRAIT_RULES | TRAIT_LLVM, 0},
+    {"llvm.intr.invariant.start", parse_invariant_range, lower_invariant_start, 1,
+     TRAIT_RULES | TRAIT_LLVM, 0},
     {"llvm.intr.is.constant", NULL, lower_is_constant, 1, TRAIT_LLVM, 0},
     {"llvm.intr.prefetch", NULL, lower_prefetch, 1, TRAIT_LLVM, 0},
     {"llvm.inline_asm", parse_assembly, lower_assembly, VARIADIC, TRAIT_LLVM, 0},

@@ -4,14 +4,14 @@
  * as the distance between two symbols, is stored by that function, which then runs at start-up.
  * Structs and arrays only note how they were made: a table is built one insertion at a time, and
  * copying it at each would take quadratic time. */
-#include "mlir/limits.h"
 #include "dialects/llvm/llvm.h"
+#include "mlir/limits.h"
 
-/* A struct or array, as Val.data; NULL is all zero. */
+/* A struct or array, as TypedValue.data; NULL is all zero. */
 typedef struct Aggregate {
     enum { FROM_ATTR, FROM_VALUE, FROM_INSERT } origin;
     Attr attr;
-    Val value; /* the whole as an ordinary value, or the inserted member */
+    TypedValue value; /* the whole as an ordinary value, or the inserted member */
     uint64_t offset_bytes;
     const struct Aggregate *before;
 } Aggregate;
@@ -40,7 +40,8 @@ static bool is_lazy(TypeRef type)
 static bool is_zero_attr(Attr attr)
 {
     const char *text = tj_attr_text(attr);
-    return tj_attr_is_zero_splat(attr) || tj_is_word(text, "#llvm.zero") || tj_is_word(text, "#llvm.undef") || tj_is_word(text, "#llvm.poison");
+    return tj_attr_is_zero_splat(attr) || tj_is_word(text, "#llvm.zero") ||
+           tj_is_word(text, "#llvm.undef") || tj_is_word(text, "#llvm.poison");
 }
 
 static bool decode_attr(Lowerer *l, Attr attr, TypeRef type, uint8_t *bytes);
@@ -93,21 +94,21 @@ static bool write_attr(Lowerer *l, Image *image, uint64_t offset, Attr attr, Typ
 /* Whether `value` is a symbol's address plus a constant. */
 static bool match_address(const Lowerer *l, Value value, DataAddress *address)
 {
-    const Op *op = tj_build_op(&l->builder, value);
+    const Op *op = tj_ir_op(&l->ir, value);
     uint64_t addend = 0;
     int64_t step;
-    for (; op->code == OP_ADD && tj_is_const(l, op->b, &step); op = tj_build_op(&l->builder, op->a))
+    for (; op->code == OP_ADD && tj_is_const(l, op->b, &step); op = tj_ir_op(&l->ir, op->a))
         addend += (uint64_t)step;
     address->symbol = op->b;
     address->addend = (int64_t)(addend + (uint64_t)(int32_t)op->c);
     return op->code == OP_SYMBOL;
 }
 
-static bool write_leaf(Lowerer *l, Image *image, uint64_t offset, Val value)
+static bool write_leaf(Lowerer *l, Image *image, uint64_t offset, TypedValue value)
 {
     TypeRef type = value.type;
     if (type->bits && type->bits <= 64) {
-        const Op *op = tj_build_op(&l->builder, value.one);
+        const Op *op = tj_ir_op(&l->ir, value.one);
         DataAddress address = {.offset = offset};
         if (op->code == OP_CONST || op->code == OP_UNDEF) {
             uint64_t bits = (uint64_t)tj_const_bits(op) & UINT64_MAX >> (64 - type->bits);
@@ -120,12 +121,12 @@ static bool write_leaf(Lowerer *l, Image *image, uint64_t offset, Val value)
     Evaluation *evaluation = l->region->context;
     evaluation->needs_code = true;
     l->module->symbols.at[image->symbol].flags &= ~SYMBOL_READ_ONLY;
-    tj_store(l, value, tj_build_symbol(&l->builder, image->symbol, 0), (int64_t)offset, 0);
+    tj_store(l, value, tj_ir_symbol(&l->ir, image->symbol, 0), (int64_t)offset, 0);
     return true;
 }
 
 /* An ordinary value, leaf by leaf. Recurses no deeper than the type. */
-static bool write_value(Lowerer *l, Image *image, uint64_t offset, Val value)
+static bool write_value(Lowerer *l, Image *image, uint64_t offset, TypedValue value)
 {
     TypeRef type = value.type;
     if (!type->size_bytes)
@@ -142,7 +143,7 @@ static bool write_value(Lowerer *l, Image *image, uint64_t offset, Val value)
 }
 
 /* Recurses no deeper than the type. */
-static bool write_lazy(Lowerer *l, Image *image, uint64_t offset, Val value)
+static bool write_lazy(Lowerer *l, Image *image, uint64_t offset, TypedValue value)
 {
     if (!is_lazy(value.type))
         return write_value(l, image, offset, value);
@@ -170,7 +171,7 @@ static uint8_t *allocate_bytes(Lowerer *l, SymbolId symbol)
     return bytes;
 }
 
-static bool fill_symbol(Lowerer *l, SymbolId symbol, Val value)
+static bool fill_symbol(Lowerer *l, SymbolId symbol, TypedValue value)
 {
     if (is_lazy(value.type) && !value.data)
         return true;
@@ -186,21 +187,22 @@ static bool fill_symbol(Lowerer *l, SymbolId symbol, Val value)
     return true;
 }
 
-static bool make_lazy(Lowerer *l, Val *value, TypeRef type, Aggregate aggregate)
+static bool make_lazy(Lowerer *l, TypedValue *value, TypeRef type, Aggregate aggregate)
 {
-    *value = (Val){.type = type, .data = tj_arena_copy(&l->local, &aggregate, sizeof aggregate)};
+    *value =
+        (TypedValue){.type = type, .data = tj_arena_copy(&l->local, &aggregate, sizeof aggregate)};
     return value->data != NULL;
 }
 
 /* For an op that takes an aggregate apart: it reads a copy in memory. */
-static bool make_ordinary(Lowerer *l, Val *value)
+static bool make_ordinary(Lowerer *l, TypedValue *value)
 {
     TypeRef type = value->type;
     SymbolId copy = tj_llvm_private_symbol(l, "");
     if (!tj_llvm_define_data(l, copy, type->size_bytes, type->align_bytes) ||
         !fill_symbol(l, copy, *value))
         return false;
-    *value = tj_load(l, type, tj_build_symbol(&l->builder, copy, 0), 0, 0);
+    *value = tj_load(l, type, tj_ir_symbol(&l->ir, copy, 0), 0, 0);
     return true;
 }
 
@@ -222,7 +224,8 @@ static bool lower_ordinary(Lowerer *l, Operation *op)
             return false;
     if (!tj_lower_op(l, op))
         return false;
-    for (Val *result = op->results.at; result != op->results.at + op->results.count; result++)
+    for (TypedValue *result = op->results.at; result != op->results.at + op->results.count;
+         result++)
         if (is_lazy(result->type) &&
             !make_lazy(l, result, result->type,
                        (Aggregate){.origin = FROM_VALUE, .value = *result}))
@@ -233,20 +236,20 @@ static bool lower_ordinary(Lowerer *l, Operation *op)
 static bool lower_return(Lowerer *l, Operation *op)
 {
     Evaluation *evaluation = l->region->context;
-    Vals values = tj_operands_from(op, 0);
+    TypedValues values = tj_operands_from(op, 0);
     if (!tj_check_types(l, values, &evaluation->type, 1, "returned values"))
         return false;
     if (!evaluation->symbol)
         evaluation->result = values.at[0].one;
     else if (!fill_symbol(l, evaluation->symbol, values.at[0]))
         return false;
-    return tj_yield(l, (Vals){values.at, 0});
+    return tj_yield(l, (TypedValues){values.at, 0});
 }
 
 static bool lower_in_region(Lowerer *l, Operation *op)
 {
     Text name = {op->def->name, strlen(op->def->name)};
-    Val result = {.type = tj_result_type(l, op), .data = NULL};
+    TypedValue result = {.type = tj_result_type(l, op), .data = NULL};
     if (tj_text_is(name, "llvm.return"))
         return lower_return(l, op);
     if (!is_lazy(result.type))
@@ -286,7 +289,8 @@ static bool use_in_place(Lowerer *l, SymbolId symbol, TypeRef type, Attr value)
     uint64_t count = 1;
     for (; type->kind == TYPE_ARRAY; type = type->element)
         count *= type->count;
-    return (l->module->symbols.at[symbol].data->bytes = tj_attr_bytes_in_place(l, value, type, count));
+    return (l->module->symbols.at[symbol].data->bytes =
+                tj_attr_bytes_in_place(l, value, type, count));
 }
 
 bool tj_llvm_initialize(Lowerer *l, Operation *op, SymbolId symbol, TypeRef type, Attr value)

@@ -38,9 +38,9 @@ static bool lower_overflow(Lowerer *l, Operation *op)
     if (!check_alike(l, op, "ii"))
         return false;
     Value wrapped;
-    Val value = tj_int_overflow(l, op->def->code & ~IS_SIGNED, op->def->code & IS_SIGNED,
-                                op->operands.at[0], op->operands.at[1], &wrapped);
-    return tj_llvm_pair_result(l, op, value, tj_val(l->i1, wrapped));
+    TypedValue value = tj_int_overflow(l, op->def->code & ~IS_SIGNED, op->def->code & IS_SIGNED,
+                                       op->operands.at[0], op->operands.at[1], &wrapped);
+    return tj_llvm_pair_result(l, op, value, tj_typed(l->i1, wrapped));
 }
 
 static bool lower_three_way(Lowerer *l, Operation *op)
@@ -48,10 +48,10 @@ static bool lower_three_way(Lowerer *l, Operation *op)
     TypeRef type = integer_result(l, op);
     if (!type || !check_alike(l, op, "ii"))
         return false;
-    Val a = op->operands.at[0];
-    Val b = op->operands.at[1];
-    Val is_less = tj_val(l->i1, tj_int_compare(l, op->def->code, a, b));
-    Val is_greater = tj_val(l->i1, tj_int_compare(l, op->def->code, b, a));
+    TypedValue a = op->operands.at[0];
+    TypedValue b = op->operands.at[1];
+    TypedValue is_less = tj_typed(l->i1, tj_int_compare(l, op->def->code, a, b));
+    TypedValue is_greater = tj_typed(l->i1, tj_int_compare(l, op->def->code, b, a));
     return tj_result(l, op,
                      tj_int_binary(l, INT_SUB, tj_int_cast(l, is_greater, type, false),
                                    tj_int_cast(l, is_less, type, false)));
@@ -62,7 +62,8 @@ static bool lower_pointer_mask(Lowerer *l, Operation *op)
     if (!tj_llvm_check_operands(l, op, "pi"))
         return false;
     Value mask = tj_llvm_index(l, op->operands.at[1], false);
-    return tj_llvm_pointer_result(l, op, tj_build_binary(&l->builder, OP_AND, op->operands.at[0].one, mask));
+    return tj_llvm_pointer_result(l, op,
+                                  tj_ir_binary(&l->ir, OP_AND, op->operands.at[0].one, mask));
 }
 
 static bool lower_power(Lowerer *l, Operation *op)
@@ -82,25 +83,26 @@ static bool lower_float_class(Lowerer *l, Operation *op)
             return false;
     }
     return tj_result(l, op,
-                     tj_val(l->i1, tj_float_is_class(l, op->operands.at[0], (unsigned)mask)));
+                     tj_typed(l->i1, tj_float_is_class(l, op->operands.at[0], (unsigned)mask)));
 }
 
 typedef enum Library { LROUND, LRINT, LDEXP, FREXP, MODF } Library;
 
 /* A float in a type that libm has. */
-static Val widened(Lowerer *l, Val value)
+static TypedValue widened(Lowerer *l, TypedValue value)
 {
     return value.type->bits < 32 ? tj_float_cast(l, value, l->f32) : value;
 }
 
 /* Calls the row's function for the type of the first argument, which is `widened`. */
-static Val call_library(Lowerer *l, const Operation *op, Vals args, TypeRef result_type)
+static TypedValue call_library(Lowerer *l, const Operation *op, TypedValues args,
+                               TypeRef result_type)
 {
     static const char stems[][8] = {"lround", "lrint", "ldexp", "frexp", "modf"};
     static const char suffixes[FLOAT_OTHER][5] = {
         [FLOAT_F32] = "f", [FLOAT_F80] = "l", [FLOAT_F128] = "f128"};
     char name[sizeof *stems + sizeof *suffixes];
-    Val result = tj_undef(l, result_type);
+    TypedValue result = tj_undef(l, result_type);
     TypeRef type = tj_call_type(l, args, &result_type, 1, false);
     if (type && snprintf(name, sizeof name, "%s%s", stems[op->def->code],
                          suffixes[args.at[0].type->format]) > 0)
@@ -114,8 +116,8 @@ static bool lower_round_to_integer(Lowerer *l, Operation *op)
     TypeRef type = integer_result(l, op);
     if (!type || !tj_llvm_check_operands(l, op, "f"))
         return false;
-    Val value = widened(l, op->operands.at[0]);
-    Val rounded = call_library(l, op, (Vals){&value, 1}, l->i64);
+    TypedValue value = widened(l, op->operands.at[0]);
+    TypedValue rounded = call_library(l, op, (TypedValues){&value, 1}, l->i64);
     return tj_result(l, op, tj_int_cast(l, rounded, type, true));
 }
 
@@ -123,14 +125,14 @@ static bool lower_scale(Lowerer *l, Operation *op)
 {
     if (!tj_llvm_check_operands(l, op, "fi"))
         return false;
-    Val value = op->operands.at[0];
-    Val exponent = op->operands.at[1];
+    TypedValue value = op->operands.at[0];
+    TypedValue exponent = op->operands.at[1];
     if (exponent.type->bits > 32) {
         exponent = tj_int_binary(l, INT_SMIN, exponent, tj_int_const(l, exponent.type, INT32_MAX));
         exponent = tj_int_binary(l, INT_SMAX, exponent, tj_int_const(l, exponent.type, INT32_MIN));
     }
-    Val args[] = {widened(l, value), tj_int_cast(l, exponent, l->i32, true)};
-    Val scaled = call_library(l, op, (Vals){args, 2}, args[0].type);
+    TypedValue args[] = {widened(l, value), tj_int_cast(l, exponent, l->i32, true)};
+    TypedValue scaled = call_library(l, op, (TypedValues){args, 2}, args[0].type);
     return tj_result(l, op, tj_float_cast(l, scaled, value.type));
 }
 
@@ -144,9 +146,10 @@ static bool lower_split(Lowerer *l, Operation *op)
     bool has_exponent = op->def->code == FREXP;
     if (pair->num_members != 2 || (has_exponent && pair->members[1].type->kind != TYPE_INTEGER))
         return tj_op_error(l, "cannot give %s", tj_type_text(l, pair));
-    Val args[] = {widened(l, op->operands.at[0]), tj_val(l->ptr, tj_frame_memory(l, 16, 16))};
-    Val first = call_library(l, op, (Vals){args, 2}, args[0].type);
-    Val second = tj_load(l, has_exponent ? l->i32 : first.type, args[1].one, 0, 0);
+    TypedValue args[] = {widened(l, op->operands.at[0]),
+                         tj_typed(l->ptr, tj_frame_memory(l, 16, 16))};
+    TypedValue first = call_library(l, op, (TypedValues){args, 2}, args[0].type);
+    TypedValue second = tj_load(l, has_exponent ? l->i32 : first.type, args[1].one, 0, 0);
     second = has_exponent ? tj_int_cast(l, second, pair->members[1].type, true)
                           : tj_float_cast(l, second, type);
     return tj_llvm_pair_result(l, op, tj_float_cast(l, first, type), second);
@@ -164,34 +167,34 @@ static bool lower_saturating_cast(Lowerer *l, Operation *op)
     TypeRef type = integer_result(l, op);
     if (!type || !tj_llvm_check_operands(l, op, "f"))
         return false;
-    Val value = op->operands.at[0];
+    TypedValue value = op->operands.at[0];
     if ((value.type != l->f32 && value.type != l->f64) || type->bits > 64)
         return tj_decline(l);
     bool is_signed = op->def->code == IS_SIGNED;
     uint64_t max = UINT64_MAX >> (64 - type->bits) >> is_signed;
     double limit = max ? 2 * (double)(max - (max >> 1)) : 1; /* max + 1, exactly */
-    Val low = tj_float_const(l, value.type, is_signed ? -limit : 0);
-    Val high = tj_float_const(l, value.type, limit);
-    Val result = tj_float_to_int(l, value, type, is_signed);
+    TypedValue low = tj_float_const(l, value.type, is_signed ? -limit : 0);
+    TypedValue high = tj_float_const(l, value.type, limit);
+    TypedValue result = tj_float_to_int(l, value, type, is_signed);
     result = tj_select(l, tj_float_compare(l, FCMP_OLT, value, low),
                        tj_int_const(l, type, is_signed ? (int64_t)~max : 0), result);
     result = tj_select(l, tj_float_compare(l, FCMP_OGE, value, high),
                        tj_int_const(l, type, (int64_t)max), result);
-    return tj_result(l, op, tj_select(l, tj_float_compare(l, FCMP_UNO, value, value), tj_zero(l, type), result));
+    return tj_result(
+        l, op, tj_select(l, tj_float_compare(l, FCMP_UNO, value, value), tj_zero(l, type), result));
 }
 
 /* An entry of a table that holds distances from its own start. */
 static bool lower_load_relative(Lowerer *l, Operation *op)
 {
-    Builder *builder = &l->builder;
+    IrBuilder *builder = &l->ir;
     if (!tj_llvm_check_operands(l, op, "pi"))
         return false;
     Value table = op->operands.at[0].one;
-    Value entry =
-        tj_build_binary(builder, OP_ADD, table, tj_llvm_index(l, op->operands.at[1], true));
+    Value entry = tj_ir_binary(builder, OP_ADD, table, tj_llvm_index(l, op->operands.at[1], true));
     Value distance =
-        tj_build_unary(builder, OP_SEXT, TY_I64, tj_build_load(builder, TY_I32, entry, 0, 0));
-    return tj_llvm_pointer_result(l, op, tj_build_binary(builder, OP_ADD, table, distance));
+        tj_ir_unary(builder, OP_SEXT, TY_I64, tj_ir_load(builder, TY_I32, entry, 0, 0));
+    return tj_llvm_pointer_result(l, op, tj_ir_binary(builder, OP_ADD, table, distance));
 }
 
 /* Programs use it to measure the stack. LLVM allows null for a frame that cannot be found. */
@@ -204,11 +207,11 @@ static Value frame_of(Lowerer *l, const Operation *op)
         return 0;
     if (!tj_llvm_is_constant(l, op->operands.at[0], &level) || level < 0 || level > MAX_LEVEL)
         return tj_op_error(l, "needs a constant from 0 to %d", MAX_LEVEL);
-    Value frame = tj_build_raw(&l->builder,
-                               (Op){.code = OP_FRAME, .type = TY_I64, .effects = EFFECT_ORDERED});
+    Value frame =
+        tj_ir_raw(&l->ir, (Op){.code = OP_FRAME, .type = TY_I64, .effects = EFFECT_ORDERED});
     while (level--)
-        frame = tj_build_load(&l->builder, TY_I64, frame, l->module->target->outer_frame_at,
-                              EFFECT_ORDERED);
+        frame =
+            tj_ir_load(&l->ir, TY_I64, frame, l->module->target->outer_frame_at, EFFECT_ORDERED);
     return frame;
 }
 
@@ -221,10 +224,10 @@ static bool lower_frame_address(Lowerer *l, Operation *op)
 static bool lower_return_address(Lowerer *l, Operation *op)
 {
     Value frame = frame_of(l, op);
-    return frame && tj_llvm_pointer_result(l, op,
-                                           tj_build_load(&l->builder, TY_I64, frame,
-                                                         l->module->target->return_address_at,
-                                                         EFFECT_ORDERED));
+    return frame &&
+           tj_llvm_pointer_result(l, op,
+                                  tj_ir_load(&l->ir, TY_I64, frame,
+                                             l->module->target->return_address_at, EFFECT_ORDERED));
 }
 
 /* "Unknown", which is 0 when operand 1 asks for a lower bound. */
@@ -237,8 +240,13 @@ static bool lower_object_size(Lowerer *l, Operation *op)
     return tj_result(l, op, tj_select(l, is_lower, tj_zero(l, type), tj_int_const(l, type, -1)));
 }
 
-#define IN_FAMILY(family, name, lower, count, code) \
-    {"llvm.intr." name, tj_parse_functional, lower, count, TRAIT_ELEMENTWISE | TRAIT_LLVM | (family), code}
+#define IN_FAMILY(family, name, lower, count, code)                                                \
+    {"llvm.intr." name,                                                                            \
+     tj_parse_functional,                                                                          \
+     lower,                                                                                        \
+     count,                                                                                        \
+     TRAIT_ELEMENTWISE | TRAIT_LLVM | (family),                                                    \
+     code}
 #define ROW(name, lower, count, code) IN_FAMILY(0, name, lower, count, code)
 #define INT(name, count, code) IN_FAMILY(FAMILY_INT, name, tj_lower_int, count, code)
 #define FLOAT(name, count, code) IN_FAMILY(FAMILY_FLOAT, name, tj_lower_float, count, code)

@@ -58,7 +58,7 @@ typedef struct LlvmState {
 /* NULL when out of memory. */
 LlvmState *tj_llvm_state(Lowerer *l);
 
-static inline bool tj_llvm_check_pointer(Lowerer *l, Val value)
+static inline bool tj_llvm_check_pointer(Lowerer *l, TypedValue value)
 {
     return TJ_LIKELY(value.type->kind == TYPE_POINTER) ||
            tj_op_error(l, "needs a pointer, not %s", tj_type_text(l, value.type));
@@ -69,13 +69,13 @@ static inline bool tj_llvm_check_pointer(Lowerer *l, Val value)
 bool tj_llvm_check_operands(Lowerer *l, const Operation *op, const char *kinds);
 
 /* An integer of any width as an I64. */
-static inline Value tj_llvm_index(Lowerer *l, Val value, bool is_signed)
+static inline Value tj_llvm_index(Lowerer *l, TypedValue value, bool is_signed)
 {
     return value.type->bits == 64 ? value.one : tj_int_cast(l, value, l->i64, is_signed).one;
 }
 
 /* Whether an integer of up to 64 bits is a known number, sign-extended. */
-static inline bool tj_llvm_is_constant(const Lowerer *l, Val value, int64_t *number)
+static inline bool tj_llvm_is_constant(const Lowerer *l, TypedValue value, int64_t *number)
 {
     if (value.type->bits > 64 || !tj_is_const(l, value.one, number))
         return false;
@@ -93,7 +93,7 @@ static inline bool tj_llvm_parse_flag(Parser *p, Operation *op, const char *word
 /* For syntax that has two operands in the opposite order to the generic form. */
 static inline void tj_llvm_swap_operands(Operation *op)
 {
-    Val first = op->operands.at[0];
+    TypedValue first = op->operands.at[0];
     op->operands.at[0] = op->operands.at[1];
     op->operands.at[1] = first;
 }
@@ -115,13 +115,13 @@ bool tj_llvm_find_numbers(Lowerer *l, Operation *op, const char *name);
 TypeRef tj_llvm_element_type(Lowerer *l, Operation *op);
 /* The attribute `alignment`, or else the type's; 0 after an error. */
 uint32_t tj_llvm_alignment(Lowerer *l, const Operation *op, TypeRef type);
-Val tj_llvm_freeze(Lowerer *l, Val value);
+TypedValue tj_llvm_freeze(Lowerer *l, TypedValue value);
 bool tj_llvm_lower_nothing(Lowerer *l, Operation *op);
 bool tj_llvm_lower_identity(Lowerer *l, Operation *op); /* gives operand 0 */
 /* Gives the op this address as its result, which must be a pointer. */
 bool tj_llvm_pointer_result(Lowerer *l, Operation *op, Value address);
 /* Gives the op its result `struct<(first, second)>`. */
-bool tj_llvm_pair_result(Lowerer *l, Operation *op, Val first, Val second);
+bool tj_llvm_pair_result(Lowerer *l, Operation *op, TypedValue first, TypedValue second);
 
 typedef enum Linkage {
     LINKAGE_EXTERNAL,

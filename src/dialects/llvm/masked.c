@@ -14,20 +14,20 @@ static bool parse_masked_load(Parser *p, Operation *op)
 
 static bool parse_masked_store(Parser *p, Operation *op)
 {
-    return tj_parse_operands(p, op) && tj_parse_attr_dict(p, op) && tj_require_operands(p->l, op, 3) &&
-           tj_resolve(p, op, 0, tj_parse_colon_type(p)) && tj_expect(p, ',') &&
-           tj_resolve(p, op, 2, tj_parse_type(p)) && tj_expect_word(p, "into") &&
-           tj_resolve(p, op, 1, tj_parse_type(p));
+    return tj_parse_operands(p, op) && tj_parse_attr_dict(p, op) &&
+           tj_require_operands(p->l, op, 3) && tj_resolve(p, op, 0, tj_parse_colon_type(p)) &&
+           tj_expect(p, ',') && tj_resolve(p, op, 2, tj_parse_type(p)) &&
+           tj_expect_word(p, "into") && tj_resolve(p, op, 1, tj_parse_type(p));
 }
 
 /* The last operand, as a signed I64; 0 after an error. */
 static Value find_length(Lowerer *l, const Operation *op)
 {
-    Val length = op->operands.at[op->operands.count - 1];
+    TypedValue length = op->operands.at[op->operands.count - 1];
     return tj_check_type(l, length.type, l->i32) ? tj_int_cast(l, length, l->i64, false).one : 0;
 }
 
-static bool find_memory(Lowerer *l, const Val *address, unsigned code, TypeRef row,
+static bool find_memory(Lowerer *l, const TypedValue *address, unsigned code, TypeRef row,
                         LaneAccess *access)
 {
     TypeRef type = address->type;
@@ -55,7 +55,7 @@ static bool lower_access(Lowerer *l, Operation *op)
     uint32_t mask = (code & STORES) + (code & STRIDED ? 2 : 1);
     if (!tj_require_operands(l, op, mask + 1))
         return false;
-    const Val *args = op->operands.at;
+    const TypedValue *args = op->operands.at;
     LaneAccess access = {
         .mask = &args[mask], .is_compressed = code & COMPRESSED, .is_store = code & STORES};
     TypeRef type = access.is_store ? args[0].type : tj_result_type(l, op);
@@ -65,14 +65,15 @@ static bool lower_access(Lowerer *l, Operation *op)
     if (access.is_store)
         return tj_lower_lane_access(l, op, &access, args[0]);
     bool has_passthru = !(code & HAS_LENGTH) && op->operands.count > mask + 1;
-    Val passthru = has_passthru ? args[mask + 1] : tj_zero(l, type);
+    TypedValue passthru = has_passthru ? args[mask + 1] : tj_zero(l, type);
     return tj_check_type(l, passthru.type, type) && tj_lower_lane_access(l, op, &access, passthru);
 }
 
 /* Operand `index` is the mask. */
-static bool find_active(Lowerer *l, const Operation *op, uint32_t index, TypeRef type, Val *active)
+static bool find_active(Lowerer *l, const Operation *op, uint32_t index, TypeRef type,
+                        TypedValue *active)
 {
-    Val mask = op->operands.at[index];
+    TypedValue mask = op->operands.at[index];
     Value length = find_length(l, op);
     if (!length || !tj_check_row(l, type) || !tj_check_mask(l, mask.type, type))
         return false;
@@ -84,7 +85,7 @@ static bool find_active(Lowerer *l, const Operation *op, uint32_t index, TypeRef
 static bool lower_unmasked(Lowerer *l, Operation *op, Family family)
 {
     TypeRef type = tj_result_type(l, op);
-    Vals args = {op->operands.at, op->operands.count - 2};
+    TypedValues args = {op->operands.at, op->operands.count - 2};
     return tj_check_mask(l, op->operands.at[args.count].type, type) &&
            tj_result(l, op, tj_apply(l, family, op->def->code, type, args));
 }
@@ -107,36 +108,36 @@ static bool lower_cast(Lowerer *l, Operation *op)
 /* An inactive element must not trap, so it is divided by one. */
 static bool lower_division(Lowerer *l, Operation *op)
 {
-    Val *divisor = &op->operands.at[1];
-    Val active;
+    TypedValue *divisor = &op->operands.at[1];
+    TypedValue active;
     if (!find_active(l, op, 2, divisor->type, &active) ||
         !tj_check_integer(l, divisor->type->element))
         return false;
-    Val ones = tj_splat(l, divisor->type, tj_int_const(l, divisor->type->element, 1));
+    TypedValue ones = tj_splat(l, divisor->type, tj_int_const(l, divisor->type->element, 1));
     *divisor = tj_apply_select(l, active, *divisor, ones);
     return lower_int(l, op);
 }
 
 static bool lower_select(Lowerer *l, Operation *op)
 {
-    const Val *args = op->operands.at;
+    const TypedValue *args = op->operands.at;
     return tj_check_mask(l, args[0].type, args[1].type) &&
            tj_result(l, op, tj_apply_select(l, args[0], args[1], args[2]));
 }
 
 static bool lower_merge(Lowerer *l, Operation *op)
 {
-    const Val *args = op->operands.at;
-    Val active;
+    const TypedValue *args = op->operands.at;
+    TypedValue active;
     return find_active(l, op, 0, args[1].type, &active) &&
            tj_result(l, op, tj_apply_select(l, active, args[1], args[2]));
 }
 
 static bool lower_reduce(Lowerer *l, Operation *op)
 {
-    const Val *start = &op->operands.at[0];
-    Val row = op->operands.at[1];
-    Val active;
+    const TypedValue *start = &op->operands.at[0];
+    TypedValue row = op->operands.at[1];
+    TypedValue active;
     if (!find_active(l, op, 2, row.type, &active) ||
         !tj_check_type(l, start->type, row.type->element) ||
         !tj_check_combiner(l, op->def->code, start->type))
@@ -152,7 +153,8 @@ const OpDef tj_llvm_masked_ops[] = {
     {"llvm.intr.masked.load", parse_masked_load, lower_access, VARIADIC, TRAIT_LLVM, 0},
     {"llvm.intr.masked.store", parse_masked_store, lower_access, 3, TRAIT_LLVM, STORES},
     {"llvm.intr.masked.gather", parse_masked_load, lower_access, VARIADIC, TRAIT_LLVM, GATHERED},
-    {"llvm.intr.masked.scatter", parse_masked_store, lower_access, 3, TRAIT_LLVM, GATHERED | STORES},
+    {"llvm.intr.masked.scatter", parse_masked_store, lower_access, 3, TRAIT_LLVM,
+     GATHERED | STORES},
     {"llvm.intr.masked.expandload", tj_parse_functional, lower_access, 3, TRAIT_LLVM, COMPRESSED},
     {"llvm.intr.masked.compressstore", tj_parse_functional, lower_access, 3, TRAIT_LLVM,
      COMPRESSED | STORES},

@@ -29,7 +29,7 @@ static bool parse_transpose(Parser *p, Operation *op)
 
 static bool lower_transpose(Lowerer *l, Operation *op)
 {
-    Val source = op->operands.at[0];
+    TypedValue source = op->operands.at[0];
     Matrix m;
     if (!find_matrix(l, op, source.type, "rows", "columns", &m))
         return false;
@@ -47,8 +47,8 @@ static bool parse_multiply(Parser *p, Operation *op)
 
 static bool lower_multiply(Lowerer *l, Operation *op)
 {
-    Val left = op->operands.at[0];
-    Val right = op->operands.at[1];
+    TypedValue left = op->operands.at[0];
+    TypedValue right = op->operands.at[1];
     TypeRef type = tj_result_type(l, op);
     Matrix a, b, product;
     if (!find_matrix(l, op, left.type, "lhs_rows", "lhs_columns", &a) ||
@@ -58,13 +58,14 @@ static bool lower_multiply(Lowerer *l, Operation *op)
         !tj_check_type(l, type->element, left.type->element))
         return false;
     bool is_float = type->element->kind == TYPE_FLOAT;
-    Val result = tj_undef(l, type);
+    TypedValue result = tj_undef(l, type);
     for (int64_t j = 0; j < b.columns; j++) {
-        Val sum = {0};
+        TypedValue sum = {0};
         for (int64_t k = 0; k < a.columns; k++) {
-            Val factor = tj_splat(l, a.column, tj_get_lane(l, right, (uint32_t)(j * b.rows + k)));
-            Val term = tj_apply_combiner(l, is_float ? COMBINE_MULF : COMBINE_MULI,
-                                         tj_pick_run(l, a.column, left, k * a.rows), factor);
+            TypedValue factor =
+                tj_splat(l, a.column, tj_get_lane(l, right, (uint32_t)(j * b.rows + k)));
+            TypedValue term = tj_apply_combiner(l, is_float ? COMBINE_MULF : COMBINE_MULI,
+                                                tj_pick_run(l, a.column, left, k * a.rows), factor);
             sum =
                 k ? tj_apply_combiner(l, is_float ? COMBINE_ADDF : COMBINE_ADDI, sum, term) : term;
         }
@@ -92,7 +93,7 @@ static bool parse_access(Parser *p, Operation *op)
 static bool lower_access(Lowerer *l, Operation *op)
 {
     bool is_store = op->def->code;
-    const Val *memory = op->operands.at + is_store;
+    const TypedValue *memory = op->operands.at + is_store;
     TypeRef type = is_store ? op->operands.at[0].type : tj_result_type(l, op);
     Matrix m;
     int64_t is_volatile;
@@ -102,7 +103,7 @@ static bool lower_access(Lowerer *l, Operation *op)
         return false;
     unsigned effects = is_volatile ? EFFECT_ORDERED : 0;
     Value stride = tj_int_cast(l, memory[1], l->i64, false).one;
-    Val matrix = is_store ? op->operands.at[0] : tj_undef(l, type);
+    TypedValue matrix = is_store ? op->operands.at[0] : tj_undef(l, type);
     for (int64_t j = 0; j < m.columns; j++) {
         Address at =
             tj_address_step(l, (Address){memory[0].one, 0}, tj_i64(l, j), stride, type->element);

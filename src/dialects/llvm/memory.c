@@ -45,7 +45,8 @@ static inline bool parse_volatile(Parser *p, Operation *op)
 static bool parse_load(Parser *p, Operation *op)
 {
     return parse_volatile(p, op) && parse_access(p, op) &&
-           tj_add_result_type(p->l, op, tj_eat_text(p, "->") ? tj_parse_type(p) : tj_older_pointee(p, op, "'->'"));
+           tj_add_result_type(
+               p->l, op, tj_eat_text(p, "->") ? tj_parse_type(p) : tj_older_pointee(p, op, "'->'"));
 }
 
 static bool parse_store(Parser *p, Operation *op)
@@ -61,7 +62,7 @@ static inline unsigned access_effects(const Operation *op)
 
 static bool lower_load(Lowerer *l, Operation *op)
 {
-    Val address = op->operands.at[0];
+    TypedValue address = op->operands.at[0];
     if (!tj_llvm_check_pointer(l, address) ||
         (op->attrs.count && !tj_verify_access(l, op, tj_result_type(l, op))))
         return false;
@@ -72,7 +73,7 @@ static bool lower_load(Lowerer *l, Operation *op)
 
 static bool lower_store(Lowerer *l, Operation *op)
 {
-    Val address = op->operands.at[1];
+    TypedValue address = op->operands.at[1];
     if (!tj_llvm_check_pointer(l, address) ||
         (op->attrs.count && !tj_verify_access(l, op, op->operands.at[0].type)))
         return false;
@@ -98,8 +99,8 @@ static bool parse_alloca(Parser *p, Operation *op)
 
 static Value round_up(Lowerer *l, Value value, uint32_t align_bytes)
 {
-    return tj_build_binary(&l->builder, OP_AND, tj_offset_address(l, value, align_bytes - 1),
-                           tj_i64(l, -(int64_t)align_bytes));
+    return tj_ir_binary(&l->ir, OP_AND, tj_offset_address(l, value, align_bytes - 1),
+                        tj_i64(l, -(int64_t)align_bytes));
 }
 
 static Value allocate_dynamically(Lowerer *l, Value size_bytes, uint32_t align_bytes)
@@ -108,7 +109,7 @@ static Value allocate_dynamically(Lowerer *l, Value size_bytes, uint32_t align_b
     size_bytes = round_up(l, tj_offset_address(l, size_bytes, slack), STACK_ALIGN_BYTES);
     l->num_lasting_allocas++;
     Op op = {.code = OP_ALLOCA, .type = TY_I64, .effects = EFFECT_ORDERED, .a = size_bytes};
-    Value address = tj_build_raw(&l->builder, op);
+    Value address = tj_ir_raw(&l->ir, op);
     return slack ? round_up(l, address, align_bytes) : address;
 }
 
@@ -125,19 +126,19 @@ static bool lower_alloca(Lowerer *l, Operation *op)
     uint64_t size_bytes;
     uint64_t most_bytes = element->size_bytes * (element->is_scalable ? MAX_VSCALE : 1);
     /* Anywhere but in the entry block the op may run again, and must then give new memory. */
-    if (l->builder.block == ENTRY_BLOCK && tj_llvm_is_constant(l, op->operands.at[0], &count) &&
+    if (l->ir.block == ENTRY_BLOCK && tj_llvm_is_constant(l, op->operands.at[0], &count) &&
         count >= 0 && !__builtin_mul_overflow(count, most_bytes, &size_bytes) &&
         (!element->is_scalable || size_bytes <= MAX_SCALABLE_SLOT_BYTES))
         return tj_llvm_pointer_result(l, op, tj_frame_memory(l, size_bytes, align_bytes));
-    Value size = tj_build_binary(&l->builder, OP_MUL, tj_llvm_index(l, op->operands.at[0], false),
-                                 tj_size_of(l, element));
+    Value size = tj_ir_binary(&l->ir, OP_MUL, tj_llvm_index(l, op->operands.at[0], false),
+                              tj_size_of(l, element));
     return tj_llvm_pointer_result(l, op, allocate_dynamically(l, size, align_bytes));
 }
 
 static bool lower_stack_save(Lowerer *l, Operation *op)
 {
     Op save = {.code = OP_STACK_SAVE, .type = TY_I64, .effects = EFFECT_ORDERED};
-    return tj_llvm_pointer_result(l, op, tj_build_raw(&l->builder, save));
+    return tj_llvm_pointer_result(l, op, tj_ir_raw(&l->ir, save));
 }
 
 static bool lower_stack_restore(Lowerer *l, Operation *op)
@@ -145,8 +146,7 @@ static bool lower_stack_restore(Lowerer *l, Operation *op)
     if (!tj_llvm_check_operands(l, op, "p"))
         return false;
     Value saved = op->operands.at[0].one;
-    return tj_build_raw(&l->builder,
-                        (Op){.code = OP_STACK_RESTORE, .effects = EFFECT_ORDERED, .a = saved});
+    return tj_ir_raw(&l->ir, (Op){.code = OP_STACK_RESTORE, .effects = EFFECT_ORDERED, .a = saved});
 }
 
 /* OpDef.code of the transfers. The `.inline` ones have their length as an attribute. */
@@ -203,12 +203,12 @@ static void move_inline(Lowerer *l, const Transfer *transfer, Value from)
     unsigned count = 0;
     for (int64_t at = 0; at < transfer->known_bytes;) {
         Type type = widest_piece(transfer->known_bytes - at);
-        pieces[count++] = tj_build_load(&l->builder, type, from, at, 0);
+        pieces[count++] = tj_ir_load(&l->ir, type, from, at, 0);
         at += tj_type_bytes(type);
     }
     int64_t at = 0;
     for (unsigned i = 0; i < count; i++) {
-        tj_build_store(&l->builder, pieces[i], transfer->to, at, 0);
+        tj_ir_store(&l->ir, pieces[i], transfer->to, at, 0);
         at += tj_type_bytes(widest_piece(transfer->known_bytes - at));
     }
 }
@@ -232,7 +232,7 @@ static bool lower_copy(Lowerer *l, Operation *op)
 
 static bool lower_fill(Lowerer *l, Operation *op)
 {
-    Builder *builder = &l->builder;
+    IrBuilder *builder = &l->ir;
     Transfer transfer;
     if (!decode_transfer(l, op, "pi", &transfer))
         return false;
@@ -240,16 +240,15 @@ static bool lower_fill(Lowerer *l, Operation *op)
         return tj_op_error(l, "needs an i8 to fill with");
     Value byte = op->operands.at[1].one;
     if (!is_short(&transfer)) {
-        Value args[] = {transfer.to, tj_build_unary(builder, OP_ZEXT, TY_I32, byte),
-                        transfer.length};
+        Value args[] = {transfer.to, tj_ir_unary(builder, OP_ZEXT, TY_I32, byte), transfer.length};
         tj_call_runtime(l, "memset", TY_VOID, args, 3);
         return true;
     }
-    Value word = tj_build_binary(builder, OP_MUL, tj_build_unary(builder, OP_ZEXT, TY_I64, byte),
-                                 tj_i64(l, 0x0101010101010101));
+    Value word = tj_ir_binary(builder, OP_MUL, tj_ir_unary(builder, OP_ZEXT, TY_I64, byte),
+                              tj_i64(l, 0x0101010101010101));
     for (int64_t at = 0; at < transfer.known_bytes;) {
         Type type = widest_piece(transfer.known_bytes - at);
-        tj_build_store(builder, tj_build_unary(builder, OP_TRUNC, type, word), transfer.to, at, 0);
+        tj_ir_store(builder, tj_ir_unary(builder, OP_TRUNC, type, word), transfer.to, at, 0);
         at += tj_type_bytes(type);
     }
     return true;

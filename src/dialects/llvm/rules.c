@@ -25,14 +25,17 @@ bool tj_verify_access(Lowerer *l, const Operation *op, TypeRef type)
         return tj_op_error(l, "can give only a pointer as 'dereferenceable'");
     if (!tj_llvm_is_atomic(l, op))
         return !tj_find_attr(op, "syncscope") || tj_op_error(l, "has a scope but is not atomic");
-    return verify_ordering(l, op, "ordering", op->operands.count == 1 ? FOR_LOAD : FOR_STORE) && (l->is_lenient || tj_require_attr(l, op, "alignment"));
+    return verify_ordering(l, op, "ordering", op->operands.count == 1 ? FOR_LOAD : FOR_STORE) &&
+           (l->is_lenient || tj_require_attr(l, op, "alignment"));
 }
 
 static bool verify_update(Lowerer *l, const Operation *op)
 {
     TypeRef type = op->results.at->type;
     Attr update = tj_find_attr(op, "bin_op");
-    if (type->kind == TYPE_INTEGER && type->bits > 64 && !tj_text_is(tj_attr_keyword(update), "xchg") && (tj_attr_kind(update) != ATTR_NUMBER || tj_attr_is_true(l, update)))
+    if (type->kind == TYPE_INTEGER && type->bits > 64 &&
+        !tj_text_is(tj_attr_keyword(update), "xchg") &&
+        (tj_attr_kind(update) != ATTR_NUMBER || tj_attr_is_true(l, update)))
         return tj_op_error(l, "takes integers of up to 64 bits");
     return verify_ordering(l, op, "ordering", FOR_UPDATE);
 }
@@ -60,7 +63,7 @@ static bool verify_last_is_pointer(Lowerer *l, const Operation *op)
 static bool verify_condition(Lowerer *l, const Operation *op)
 {
     return tj_require_operands(l, op, 1) &&
-           tj_check_types(l, (Vals){op->operands.at, 1}, &l->i1, 1, "conditions");
+           tj_check_types(l, (TypedValues){op->operands.at, 1}, &l->i1, 1, "conditions");
 }
 
 static bool verify_list_constant(Lowerer *l, Attr list, TypeRef type)
@@ -88,12 +91,12 @@ bool tj_verify_llvm_constant(Lowerer *l, Attr value, TypeRef type)
     for (; type->kind == TYPE_ARRAY || type->kind == TYPE_VECTOR; type = type->element)
         count *= type->count;
     return tj_attr_kind(value) == ATTR_DENSE ? tj_verify_element_count(l, value, count)
-                                      : tj_verify_attr(l, value);
+                                             : tj_verify_attr(l, value);
 }
 
 static bool verify_predicated(Lowerer *l, const Operation *op)
 {
-    const Val *in = op->operands.at;
+    const TypedValue *in = op->operands.at;
     if (in[op->operands.count - 1].type != l->i32)
         return tj_op_error(l, "needs an i32 as its length");
     bool takes_scalar = strstr(op->def->name, "reduce") || strstr(op->def->name, "load");
@@ -106,7 +109,7 @@ static bool verify_aligned(Lowerer *l, const Operation *op)
 }
 
 const OpRule tj_llvm_rules[] = {
-{"llvm.intr.vp.", verify_predicated},
+    {"llvm.intr.vp.", verify_predicated},
     {"llvm.intr.masked.expandload", NULL},
     {"llvm.intr.masked.compressstore", NULL},
     {"llvm.intr.masked.", verify_aligned},

@@ -1,7 +1,7 @@
 /* The sections whose names mean something to a linker: lists of functions to call at the start and
  * the end, and those that a program walks from `__start_NAME` to `__stop_NAME`. */
-#include "object/layout.h"
 #include "dialects/llvm/llvm.h"
+#include "object/layout.h"
 
 #include <stdlib.h>
 

@@ -20,7 +20,7 @@ static bool parse_structors(Parser *p, Operation *op)
 bool tj_llvm_add_structor(Lowerer *l, Structors *list, SymbolId function, SymbolId data,
                           int64_t priority)
 {
-    Structor structor = {function, data, priority, (int64_t)l->builder.source << 28 | list->count};
+    Structor structor = {function, data, priority, (int64_t)l->ir.source << 28 | list->count};
     return function && TJ_PUSH(l->scratch, *list, structor);
 }
 
@@ -41,7 +41,9 @@ static bool lower_structors(Lowerer *l, Operation *op)
         int64_t priority;
         if (!tj_attr_next(l, &priorities) || (data.at && !tj_attr_next(l, &data)))
             return tj_op_error(l, "needs a priority and data for each function");
-        SymbolId key = data.value && tj_attr_kind(data.value) == ATTR_SYMBOL ? tj_use_symbol(l, data.value, NULL) : 0;
+        SymbolId key = data.value && tj_attr_kind(data.value) == ATTR_SYMBOL
+                           ? tj_use_symbol(l, data.value, NULL)
+                           : 0;
         if (!tj_attr_int(l, priorities.value, &priority) ||
             !tj_llvm_add_structor(l, list, tj_use_symbol(l, walk.value, NULL), key,
                                   (uint32_t)priority))
@@ -113,21 +115,21 @@ static const HandlerTaker handler_takers[] = {{"atexit", "__cxa_atexit", 1, true
 
 static bool define_handler_taker(Lowerer *l, SymbolId id, const HandlerTaker *taker)
 {
-    Builder *builder = &l->builder;
+    IrBuilder *builder = &l->ir;
     AbiValue params[] = {{.type = TY_I64}, {.type = TY_I64}, {.type = TY_I64}};
     Signature signature = {params, &(AbiValue){.type = TY_I32}, taker->num_handlers,
                            .num_results = 1};
     builder->source = l->module->symbols.at[id].source;
-    tj_build_begin(builder, tj_module_add_signature(l->module, &signature));
+    tj_ir_begin(builder, tj_module_add_signature(l->module, &signature));
     Value args[4];
     uint32_t count = 0;
     while (count < taker->num_handlers)
-        args[count++] = tj_build_param(builder, TY_I64);
+        args[count++] = tj_ir_param(builder, TY_I64);
     if (taker->takes_argument)
         args[count++] = tj_i64(l, 0);
     args[count++] = tj_runtime_symbol(l, MODULE_HANDLE);
-    tj_build_return(builder, (Value[]){tj_call_runtime(l, taker->inner, TY_I32, args, count)}, 1);
-    Function *function = tj_failed(l->diag) ? NULL : tj_build_finish(builder, l->module->arena);
+    tj_ir_return(builder, (Value[]){tj_call_runtime(l, taker->inner, TY_I32, args, count)}, 1);
+    Function *function = tj_failed(l->diag) ? NULL : tj_ir_finish(builder, l->module->arena);
     Symbol *symbol = &l->module->symbols.at[id];
     symbol->kind = SYMBOL_FUNCTION;
     symbol->flags = SYMBOL_PRIVATE;
@@ -161,7 +163,9 @@ bool tj_llvm_finish_module(Lowerer *l)
 }
 
 const OpDef tj_llvm_startup_ops[] = {
-    {"llvm.mlir.global_ctors", parse_structors, lower_structors, 0, TRAIT_IN_MODULE | TRAIT_LLVM, 0},
-    {"llvm.mlir.global_dtors", parse_structors, lower_structors, 0, TRAIT_IN_MODULE | TRAIT_LLVM, 1},
+    {"llvm.mlir.global_ctors", parse_structors, lower_structors, 0, TRAIT_IN_MODULE | TRAIT_LLVM,
+     0},
+    {"llvm.mlir.global_dtors", parse_structors, lower_structors, 0, TRAIT_IN_MODULE | TRAIT_LLVM,
+     1},
     {0},
 };

@@ -11,7 +11,7 @@ static const char visibilities[] = "default hidden protected";
 static bool parse_one_of(Parser *p, Operation *op, const char *words, const char *name)
 {
     Attr word = tj_attr_here(p);
- return *p->at == '@' || tj_eat_one_of(p, words) < 0 || tj_add_attr(p->l, op, name, word);
+    return *p->at == '@' || tj_eat_one_of(p, words) < 0 || tj_add_attr(p->l, op, name, word);
 }
 
 bool tj_llvm_parse_linkage(Parser *p, Operation *op)
@@ -87,8 +87,8 @@ static bool is_refused(Lowerer *l, Text name, Attr value)
     return tj_text_is(name, "naked") || tj_text_is(name, "interrupt") ||
            tj_text_is(name, "no_caller_saved_registers") ||
            tj_text_is(name, "no_callee_saved_registers") || tj_text_is(name, "fentry-call") ||
-           tj_text_is(name, "implicit-section-name") || tj_starts_with(name, "instrument-function-") ||
-           tj_starts_with(name, "aarch64_");
+           tj_text_is(name, "implicit-section-name") ||
+           tj_starts_with(name, "instrument-function-") || tj_starts_with(name, "aarch64_");
 }
 
 static bool refuse_attr(Lowerer *l, Text name)
@@ -137,7 +137,8 @@ bool tj_llvm_read_function_attrs(Lowerer *l, const Operation *op, SymbolId symbo
             align_function(l, op, symbol);
         else if (tj_text_is(name, "section") && is_defined)
             tj_llvm_put_in_section(l, symbol, attr->value);
-        else if (tj_text_is(name, "garbageCollector") || tj_starts_with(name, "instrument_function_"))
+        else if (tj_text_is(name, "garbageCollector") ||
+                 tj_starts_with(name, "instrument_function_"))
             refuse_attr(l, name);
     }
     return !tj_failed(l->diag);

@@ -65,11 +65,13 @@ static bool verify_alias(Lowerer *l, const Operation *op)
 static bool verify_structors(Lowerer *l, const Operation *op)
 {
     for (AttrWalk walk = tj_attr_walk(l, tj_find_attr(op, "data")); tj_attr_next(l, &walk);)
-        if (tj_attr_kind(walk.value) != ATTR_SYMBOL && !tj_is_word(tj_attr_text(walk.value), "#llvm.zero"))
+        if (tj_attr_kind(walk.value) != ATTR_SYMBOL &&
+            !tj_is_word(tj_attr_text(walk.value), "#llvm.zero"))
             return tj_op_error(l, "needs a symbol or '#llvm.zero' as each function's data");
     Attr functions = tj_find_attr(op, op->def->code ? "dtors" : "ctors");
     for (AttrWalk walk = tj_attr_walk(l, functions); tj_attr_next(l, &walk);)
-        if (!tj_refer(l, (Reference){TO_DEFINITION, tj_use_symbol(l, walk.value, NULL), 0, walk.value, 0}))
+        if (!tj_refer(l, (Reference){TO_DEFINITION, tj_use_symbol(l, walk.value, NULL), 0,
+                                     walk.value, 0}))
             return false;
     return true;
 }
@@ -78,8 +80,7 @@ bool tj_verify_selector(Lowerer *l, const Operation *op)
 {
     if (strcmp(op->def->name, "llvm.comdat_selector") != 0)
         return tj_op_error(l, "cannot be in a comdat, which holds only selectors");
-    return
-           tj_declare_selector(l, tj_require_attr(l, op, "sym_name"));
+    return tj_declare_selector(l, tj_require_attr(l, op, "sym_name"));
 }
 
 const OpRule tj_llvm_symbol_rules[] = {
@@ -87,5 +88,5 @@ const OpRule tj_llvm_symbol_rules[] = {
     {"llvm.mlir.global_", verify_structors},
     {"llvm.mlir.global", verify_global},
     {"llvm.mlir.alias", verify_alias},
-        {0},
+    {0},
 };

@@ -19,34 +19,34 @@ static uint32_t number_of(const Module *module, const Redirection *redirection, 
 }
 
 /* Moves the entry block aside, and begins a new one. Returns the edge from new to old. */
-static Successor begin_prologue(Lowerer *l, Builder *builder)
+static Successor begin_prologue(Lowerer *l, IrBuilder *builder)
 {
     Block old = builder->function.blocks[ENTRY_BLOCK];
     uint32_t count = l->module->signatures.at[builder->function.signature].num_params;
     Value *params = TJ_NEW(&l->local, Value, count);
-    BlockId body = tj_build_new_block(builder);
+    BlockId body = tj_ir_new_block(builder);
     if (!params || !body)
         return (Successor){0};
     builder->function.blocks[body] = old;
-    tj_build_begin_block(builder, ENTRY_BLOCK);
+    tj_ir_begin_block(builder, ENTRY_BLOCK);
     for (uint32_t i = 0; i < count; i++)
-        params[i] = tj_build_param(builder, tj_build_type(builder, old.first + i));
+        params[i] = tj_ir_param(builder, tj_ir_type(builder, old.first + i));
     return (Successor){body, count, params};
 }
 
 static Value call_accessor(Lowerer *l, const Redirection *redirection, uint32_t index)
 {
-    Builder *builder = &l->builder;
-    Value descriptor = tj_build_symbol(builder, l->module->thread_descriptors,
-                                       (int32_t)(index * sizeof(ThreadLocal)));
-    return tj_build_call(builder,
-                         tj_build_symbol(builder, l->module->thread_locals.at[index].accessor, 0),
-                         redirection->signature, &descriptor, EFFECT_ANY);
+    IrBuilder *builder = &l->ir;
+    Value descriptor = tj_ir_symbol(builder, l->module->thread_descriptors,
+                                    (int32_t)(index * sizeof(ThreadLocal)));
+    return tj_ir_call(builder,
+                      tj_ir_symbol(builder, l->module->thread_locals.at[index].accessor, 0),
+                      redirection->signature, &descriptor, EFFECT_ANY);
 }
 
 static Function *redirect(Lowerer *l, Function *function, const Redirection *redirection)
 {
-    Builder *builder = &l->builder;
+    IrBuilder *builder = &l->ir;
     Successor body = {0};
     for (Value value = 1; value < function->num_ops; value++) {
         const Op *op = &function->ops[value];
@@ -56,7 +56,7 @@ static Function *redirect(Lowerer *l, Function *function, const Redirection *red
         if (!number)
             continue;
         if (!body.block) {
-            tj_build_reopen(builder, function);
+            tj_ir_reopen(builder, function);
             body = begin_prologue(l, builder);
         }
         builder->source = function->sources[value];
@@ -68,8 +68,8 @@ static Function *redirect(Lowerer *l, Function *function, const Redirection *red
     }
     if (!body.block)
         return function;
-    tj_build_jump(builder, body);
-    return tj_build_finish(builder, l->module->arena);
+    tj_ir_jump(builder, body);
+    return tj_ir_finish(builder, l->module->arena);
 }
 
 static bool define_descriptors(Lowerer *l)

@@ -8,7 +8,7 @@ static bool lower_va_start(Lowerer *l, Operation *op)
     if (!l->function_type || !l->function_type->is_variadic)
         return tj_op_error(l, "must be in a variadic function");
     Op list = {.code = OP_VA_LIST, .type = TY_I64, .effects = EFFECT_ORDERED};
-    tj_copy_bytes(l, op->operands.at[0].one, tj_build_raw(&l->builder, list),
+    tj_copy_bytes(l, op->operands.at[0].one, tj_ir_raw(&l->ir, list),
                   l->module->target->va_list_bytes);
     return true;
 }
@@ -34,23 +34,21 @@ static bool lower_va_copy(Lowerer *l, Operation *op)
 /* Takes the next register of the class if one is left, and else the next stack word. */
 static Value next_argument(Lowerer *l, Value list, const VaListClass *class)
 {
-    Builder *builder = &l->builder;
+    IrBuilder *builder = &l->ir;
     uint32_t stack_at = l->module->target->va_list_stack_at;
-    Value offset = tj_build_load(builder, TY_I32, list, class->offset_at, 0);
-    Value area = tj_build_load(builder, TY_I64, list, class->area_at, 0);
-    Value stack = tj_build_load(builder, TY_I64, list, stack_at, 0);
-    Value is_saved = tj_build_compare(builder, OP_ICMP, ICMP_SLT, offset,
-                                      tj_build_const(builder, TY_I32, class->offset_limit));
-    Value next = tj_build_binary(builder, OP_ADD, offset,
-                                 tj_build_const(builder, TY_I32, class->register_bytes));
-    tj_build_store(builder, tj_build_select(builder, is_saved, next, offset), list,
-                   class->offset_at, 0);
-    tj_build_store(builder,
-                   tj_build_select(builder, is_saved, stack, tj_offset_address(l, stack, 8)), list,
-                   stack_at, 0);
+    Value offset = tj_ir_load(builder, TY_I32, list, class->offset_at, 0);
+    Value area = tj_ir_load(builder, TY_I64, list, class->area_at, 0);
+    Value stack = tj_ir_load(builder, TY_I64, list, stack_at, 0);
+    Value is_saved = tj_ir_compare(builder, OP_ICMP, ICMP_SLT, offset,
+                                   tj_ir_const(builder, TY_I32, class->offset_limit));
+    Value next =
+        tj_ir_binary(builder, OP_ADD, offset, tj_ir_const(builder, TY_I32, class->register_bytes));
+    tj_ir_store(builder, tj_ir_select(builder, is_saved, next, offset), list, class->offset_at, 0);
+    tj_ir_store(builder, tj_ir_select(builder, is_saved, stack, tj_offset_address(l, stack, 8)),
+                list, stack_at, 0);
     Value saved =
-        tj_build_binary(builder, OP_ADD, area, tj_build_unary(builder, OP_SEXT, TY_I64, offset));
-    return tj_build_select(builder, is_saved, saved, stack);
+        tj_ir_binary(builder, OP_ADD, area, tj_ir_unary(builder, OP_SEXT, TY_I64, offset));
+    return tj_ir_select(builder, is_saved, saved, stack);
 }
 
 static bool lower_va_arg(Lowerer *l, Operation *op)
@@ -70,7 +68,8 @@ static bool lower_va_arg(Lowerer *l, Operation *op)
 const OpDef tj_llvm_variadic_ops[] = {
     {"llvm.intr.vastart", tj_parse_typed_operands, lower_va_start, 1, TRAIT_LLVM, 0},
     {"llvm.intr.vacopy", parse_va_copy, lower_va_copy, 2, TRAIT_LLVM, 0},
-    {"llvm.intr.vaend", tj_parse_typed_operands, tj_llvm_lower_nothing, 1, TRAIT_RULES | TRAIT_LLVM, 0},
+    {"llvm.intr.vaend", tj_parse_typed_operands, tj_llvm_lower_nothing, 1, TRAIT_RULES | TRAIT_LLVM,
+     0},
     {"llvm.va_arg", tj_parse_functional, lower_va_arg, 1, TRAIT_LLVM, 0},
     {0},
 };

@@ -1,6 +1,6 @@
 /* The llvm dialect's ops that move and reduce a vector's elements in registers. */
-#include "dialects/dialect.h"
 #include "lower/vector/vector.h"
+#include "dialects/dialect.h"
 
 /* `[%position : T] attr-dict : vector` for the vector that is operand 0. */
 static TypeRef parse_position(Parser *p, Operation *op)
@@ -19,7 +19,7 @@ static bool parse_reversed_pair(Parser *p, Operation *op)
 {
     if (!tj_parse_operand(p, op) || !tj_expect(p, ',') || !tj_parse_operand(p, op))
         return false;
-    Val inserted = op->operands.at[0];
+    TypedValue inserted = op->operands.at[0];
     op->operands.at[0] = op->operands.at[1];
     op->operands.at[1] = inserted;
     return true;
@@ -40,7 +40,7 @@ static bool parse_insert_element(Parser *p, Operation *op)
 static Value find_position(Lowerer *l, const Operation *op)
 {
     TypeRef type = op->operands.at[0].type;
-    Val position = op->operands.at[op->operands.count - 1];
+    TypedValue position = op->operands.at[op->operands.count - 1];
     if (!tj_check_row(l, type) || !tj_check_integer(l, position.type))
         return 0;
     return tj_clamp_position(l, tj_int_cast(l, position, l->i64, false).one, (int64_t)type->count);
@@ -48,7 +48,7 @@ static Value find_position(Lowerer *l, const Operation *op)
 
 static bool lower_extract_element(Lowerer *l, Operation *op)
 {
-    Val vector = op->operands.at[0];
+    TypedValue vector = op->operands.at[0];
     Value position = find_position(l, op);
     int64_t known;
     if (!position)
@@ -60,8 +60,8 @@ static bool lower_extract_element(Lowerer *l, Operation *op)
 
 static bool lower_insert_element(Lowerer *l, Operation *op)
 {
-    Val vector = op->operands.at[0];
-    Val element = op->operands.at[1];
+    TypedValue vector = op->operands.at[0];
+    TypedValue element = op->operands.at[1];
     Value position = find_position(l, op);
     return position && tj_check_type(l, element.type, vector.type->element) &&
            tj_result(l, op, tj_set_lane_at(l, vector, position, element));
@@ -77,11 +77,12 @@ static bool parse_shuffle(Parser *p, Operation *op)
 static bool parse_place(Parser *p, Operation *op)
 {
     int64_t position;
-    return tj_expect(p, '[') && tj_add_attr(p->l, op, "pos", tj_attr_here(p)) && tj_parse_int(p, &position) &&
-           tj_expect(p, ']') && tj_parse_attr_dict(p, op);
+    return tj_expect(p, '[') && tj_add_attr(p->l, op, "pos", tj_attr_here(p)) &&
+           tj_parse_int(p, &position) && tj_expect(p, ']') && tj_parse_attr_dict(p, op);
 }
 
-static bool find_place(Lowerer *l, const Operation *op, TypeRef piece, TypeRef whole, int64_t *first)
+static bool find_place(Lowerer *l, const Operation *op, TypeRef piece, TypeRef whole,
+                       int64_t *first)
 {
     if (!tj_check_row(l, piece) || !tj_check_row(l, whole) ||
         !tj_check_type(l, piece->element, whole->element) ||
@@ -100,7 +101,7 @@ static bool parse_insert_vector(Parser *p, Operation *op)
 
 static bool lower_insert_vector(Lowerer *l, Operation *op)
 {
-    const Val *args = op->operands.at;
+    const TypedValue *args = op->operands.at;
     int64_t first;
     return find_place(l, op, args[1].type, args[0].type, &first) &&
            tj_result(l, op, tj_place_run(l, args[0], args[1], first));
@@ -123,7 +124,7 @@ static bool lower_extract_vector(Lowerer *l, Operation *op)
 
 static bool lower_deinterleave(Lowerer *l, Operation *op)
 {
-    Val source = op->operands.at[0];
+    TypedValue source = op->operands.at[0];
     TypeRef type = tj_result_type(l, op);
     if (type->kind != TYPE_STRUCT || type->num_members != 2 ||
         type->members[0].type != type->members[1].type)
@@ -131,15 +132,15 @@ static bool lower_deinterleave(Lowerer *l, Operation *op)
     TypeRef half = type->members[0].type;
     if (!tj_check_doubled(l, half, source.type))
         return false;
-    Val pair = tj_insert(l, tj_undef(l, type), 0, tj_deinterleave(l, half, source, 0));
+    TypedValue pair = tj_insert(l, tj_undef(l, type), 0, tj_deinterleave(l, half, source, 0));
     return tj_result(l, op, tj_insert(l, pair, 1, tj_deinterleave(l, half, source, 1)));
 }
 
 /* The row's code is a Combiner. Sums and products of floats have a start before the vector. */
 static bool lower_reduce(Lowerer *l, Operation *op)
 {
-    const Val *start = op->operands.count == 2 ? op->operands.at : NULL;
-    Val row = op->operands.at[op->operands.count - 1];
+    const TypedValue *start = op->operands.count == 2 ? op->operands.at : NULL;
+    TypedValue row = op->operands.at[op->operands.count - 1];
     if (!tj_check_row(l, row.type) || !tj_check_combiner(l, op->def->code, row.type->element) ||
         (start && !tj_check_type(l, start->type, row.type->element)))
         return false;
@@ -158,12 +159,12 @@ static bool parse_lane_mask(Parser *p, Operation *op)
 static bool lower_lane_mask(Lowerer *l, Operation *op)
 {
     TypeRef type = tj_result_type(l, op);
-    Val base = op->operands.at[0];
-    Val limit = op->operands.at[1];
+    TypedValue base = op->operands.at[0];
+    TypedValue limit = op->operands.at[1];
     if (!tj_check_mask(l, type, type) || !tj_check_integer(l, base.type) ||
         !tj_check_type(l, limit.type, base.type))
         return false;
-    Val count = tj_int_binary(l, INT_USUB_SAT, limit, base);
+    TypedValue count = tj_int_binary(l, INT_USUB_SAT, limit, base);
     if (count.type->bits < 64)
         count = tj_int_cast(l, count, l->i64, false);
     count = tj_int_binary(l, INT_UMIN, count, tj_int_const(l, count.type, (int64_t)type->count));
@@ -171,7 +172,12 @@ static bool lower_lane_mask(Lowerer *l, Operation *op)
 }
 
 #define REDUCE(name, num_operands, combiner)                                                       \
-    {"llvm.intr.vector.reduce." name, tj_parse_functional, lower_reduce, num_operands, TRAIT_LLVM, combiner}
+    {"llvm.intr.vector.reduce." name,                                                              \
+     tj_parse_functional,                                                                          \
+     lower_reduce,                                                                                 \
+     num_operands,                                                                                 \
+     TRAIT_LLVM,                                                                                   \
+     combiner}
 
 const OpDef tj_llvm_vector_ops[] = {
     {"llvm.extractelement", parse_extract_element, lower_extract_element, 2, TRAIT_LLVM, 0},

@@ -13,7 +13,7 @@ static bool parse_powi(Parser *p, Operation *op)
 
 static bool lower_powi(Lowerer *l, Operation *op)
 {
-    const Val *in = op->operands.at;
+    const TypedValue *in = op->operands.at;
     if (in[0].type->kind != TYPE_FLOAT || in[1].type->kind != TYPE_INTEGER)
         return tj_op_error(l, "takes a float and an integer");
     return tj_result(l, op, tj_float_powi(l, in[0], in[1]));
@@ -29,12 +29,12 @@ static bool parse_class(Parser *p, Operation *op)
 
 static bool lower_class(Lowerer *l, Operation *op)
 {
-    Val a = op->operands.at[0];
+    TypedValue a = op->operands.at[0];
     return tj_check_operands(l, op, TYPE_FLOAT) &&
            tj_result(l, op,
-                     tj_val(l->i1, op->def->code == CLASS_NAN
-                                       ? tj_float_compare(l, FCMP_UNO, a, a)
-                                       : tj_float_is_class(l, a, op->def->code)));
+                     tj_typed(l->i1, op->def->code == CLASS_NAN
+                                         ? tj_float_compare(l, FCMP_UNO, a, a)
+                                         : tj_float_is_class(l, a, op->def->code)));
 }
 
 /* `%x to [%low, %high] : F` */
@@ -48,9 +48,9 @@ static bool lower_clamp(Lowerer *l, Operation *op)
 {
     if (!tj_check_operands(l, op, TYPE_FLOAT))
         return false;
-    const Val *in = op->operands.at;
-    Val capped = tj_float_op(l, FP_MINIMUM, 0, (Val[]){in[0], in[2]});
-    return tj_result(l, op, tj_float_op(l, FP_MAXIMUM, 0, (Val[]){capped, in[1]}));
+    const TypedValue *in = op->operands.at;
+    TypedValue capped = tj_float_op(l, FP_MINIMUM, 0, (TypedValue[]){in[0], in[2]});
+    return tj_result(l, op, tj_float_op(l, FP_MAXIMUM, 0, (TypedValue[]){capped, in[1]}));
 }
 
 static bool parse_sincos(Parser *p, Operation *op)

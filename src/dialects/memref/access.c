@@ -1,6 +1,6 @@
 /* The memref ops that read or write elements. */
-#include "lower/combine.h"
 #include "dialects/dialect.h"
+#include "lower/combine.h"
 #include "lower/descriptor.h"
 
 /* `%memref[%i, %j]` */
@@ -61,7 +61,7 @@ bool tj_prefetch(Lowerer *l, const Operation *op, Address address)
         return false;
     if (locality < 0 || locality > 3)
         return tj_op_error(l, "needs a locality from 0 to 3");
-    tj_build_named(&l->builder, keys[locality], (Value[]){tj_address_value(l, address)});
+    tj_ir_named(&l->ir, keys[locality], (Value[]){tj_address_value(l, address)});
     return true;
 }
 
@@ -79,7 +79,7 @@ static bool lower_prefetch(Lowerer *l, Operation *op)
 /* Atomic updates repeat a compare-and-swap of the element's bits until nobody intervenes. */
 typedef struct Update {
     Value address;
-    Val bits; /* what the element is believed to hold */
+    TypedValue bits; /* what the element is believed to hold */
     BlockId retry;
 } Update;
 
@@ -90,27 +90,27 @@ static bool is_atomic_type(TypeRef type)
 }
 
 /* Returns the element's value. */
-static Val begin_update(Lowerer *l, Update *update, Address at, TypeRef element)
+static TypedValue begin_update(Lowerer *l, Update *update, Address at, TypeRef element)
 {
     update->address = tj_address_value(l, at);
-    update->retry = tj_build_new_block(&l->builder);
+    update->retry = tj_ir_new_block(&l->ir);
     TypeRef integer = tj_type_integer(l, element->bits, SIGNLESS);
     update->bits = tj_load(l, integer ? integer : l->i64, at.base, at.offset, EFFECT_ORDERED);
-    tj_build_jump(&l->builder, tj_edge(l, update->retry, (Vals){&update->bits, 1}));
+    tj_ir_jump(&l->ir, tj_edge(l, update->retry, (TypedValues){&update->bits, 1}));
     tj_begin_block(l, update->retry, &update->bits, 1);
     return tj_bitcast(l, update->bits, element);
 }
 
-static void end_update(Lowerer *l, const Update *update, Val replacement)
+static void end_update(Lowerer *l, const Update *update, TypedValue replacement)
 {
-    Builder *b = &l->builder;
+    IrBuilder *b = &l->ir;
     TypeRef integer = update->bits.type;
     Value args[] = {update->address, update->bits.one, tj_bitcast(l, replacement, integer).one};
     Value found = tj_typed_template(l, "memref.compare_and_swap", integer, NULL, args);
-    BlockId done = tj_build_new_block(b);
-    tj_build_branch(b, tj_build_compare(b, OP_ICMP, ICMP_EQ, found, update->bits.one),
-                    tj_plain_edge(done), (Successor){update->retry, 1, &found});
-    tj_build_begin_block(b, done);
+    BlockId done = tj_ir_new_block(b);
+    tj_ir_branch(b, tj_ir_compare(b, OP_ICMP, ICMP_EQ, found, update->bits.one),
+                 tj_plain_edge(done), (Successor){update->retry, 1, &found});
+    tj_ir_begin_block(b, done);
 }
 
 static bool parse_atomic_rmw(Parser *p, Operation *op)
@@ -132,7 +132,7 @@ static bool lower_atomic_rmw(Lowerer *l, Operation *op)
 {
     if (!tj_require_operands(l, op, 2))
         return false;
-    Val operand = op->operands.at[0];
+    TypedValue operand = op->operands.at[0];
     if (!is_atomic_type(operand.type))
         return tj_decline(l);
     Address at;
@@ -141,7 +141,7 @@ static bool lower_atomic_rmw(Lowerer *l, Operation *op)
         !find_stored_element(l, op, &at))
         return false;
     Update update;
-    Val old = begin_update(l, &update, at, operand.type);
+    TypedValue old = begin_update(l, &update, at, operand.type);
     end_update(l, &update, tj_combine(l, combiner, old, operand));
     return tj_result(l, op, old);
 }
@@ -151,10 +151,10 @@ static bool parse_generic_atomic_rmw(Parser *p, Operation *op)
     return parse_element(p, op) && tj_parse_memref_type(p, op, 0) && tj_parse_last_region(p, op);
 }
 
-static bool accesses_memory_after(const Builder *b, Value first)
+static bool accesses_memory_after(const IrBuilder *b, Value first)
 {
     for (Value value = first; value < b->function.num_ops; value++) {
-        const Op *op = tj_build_op(b, value);
+        const Op *op = tj_ir_op(b, value);
         if (op->effects & (EFFECT_READS | EFFECT_WRITES))
             return true;
     }
@@ -172,13 +172,13 @@ static bool lower_generic_atomic_rmw(Lowerer *l, Operation *op)
     if (!find_element(l, op, 0, &at))
         return false;
     Update update;
-    Val old = begin_update(l, &update, at, element);
+    TypedValue old = begin_update(l, &update, at, element);
     RegionCall body = {.args = {&old, 1}, .terminator = "memref.atomic_yield"};
-    Value first = l->builder.function.num_ops;
+    Value first = l->ir.function.num_ops;
     if (!tj_read_region(l, op, 0, &body) ||
         !tj_check_types(l, body.yielded, &element, 1, "yielded values"))
         return false;
-    if (l->checked_bytes && accesses_memory_after(&l->builder, first))
+    if (l->checked_bytes && accesses_memory_after(&l->ir, first))
         return tj_op_error(l, "may run its region many times, so that cannot have side effects");
     end_update(l, &update, body.yielded.at[0]);
     return tj_result(l, op, old);
@@ -219,7 +219,7 @@ static void copy_run(Lowerer *l, Address to, Address from, Value size_bytes)
 }
 
 /* Loops over the outer dimensions, and copies what is contiguous in both as one run. */
-static bool copy_ranked(Lowerer *l, const Val *source, const Val *target)
+static bool copy_ranked(Lowerer *l, const TypedValue *source, const TypedValue *target)
 {
     TypeRef element = source->type->element;
     uint32_t rank = source->type->rank;
@@ -230,10 +230,10 @@ static bool copy_ranked(Lowerer *l, const Val *source, const Val *target)
     for (uint32_t i = depth; i < rank; i++)
         run_bytes = tj_index_mul(l, run_bytes, tj_memref_size(l, source, i));
 
-    Loop *loops = TJ_NEW(&l->local, Loop, depth);
+    CountedLoop *loops = TJ_NEW(&l->local, CountedLoop, depth);
     Address from = tj_memref_start(l, source);
     Address to = tj_memref_start(l, target);
-    Vals none = {0};
+    TypedValues none = {0};
     for (uint32_t i = 0; loops && i < depth; i++) {
         loops[i] = tj_counting_loop(l, tj_memref_size(l, source, i));
         if (!tj_begin_loop(l, &loops[i], none))
@@ -250,7 +250,7 @@ static bool copy_ranked(Lowerer *l, const Val *source, const Val *target)
 }
 
 /* The address of a rank and a descriptor's address, as the runner's library takes a memref. */
-static Value spill_as_unranked(Lowerer *l, const Val *memref)
+static Value spill_as_unranked(Lowerer *l, const TypedValue *memref)
 {
     TypeRef type = memref->type;
     Value parts[] = {memref->many[UNRANKED_RANK], memref->many[UNRANKED_DESCRIPTOR]};
@@ -260,15 +260,15 @@ static Value spill_as_unranked(Lowerer *l, const Val *memref)
         tj_store(l, *memref, parts[UNRANKED_DESCRIPTOR], 0, 0);
     }
     Value address = tj_frame_memory(l, 16, 8);
-    tj_build_store(&l->builder, parts[0], address, 0, 0);
-    tj_build_store(&l->builder, parts[1], address, 8, 0);
+    tj_ir_store(&l->ir, parts[0], address, 0, 0);
+    tj_ir_store(&l->ir, parts[1], address, 8, 0);
     return address;
 }
 
 static bool lower_copy(Lowerer *l, Operation *op)
 {
-    const Val *source = &op->operands.at[0];
-    const Val *target = &op->operands.at[1];
+    const TypedValue *source = &op->operands.at[0];
+    const TypedValue *target = &op->operands.at[1];
     if (!tj_check_memref(l, source->type) || !tj_check_memref(l, target->type) ||
         !tj_check_element(l, target->type, source->type->element))
         return false;

@@ -1,7 +1,7 @@
 /* The memref ops that give or release storage: on the heap, on the stack and in the module. */
-#include "mlir/limits.h"
 #include "dialects/dialect.h"
 #include "lower/descriptor.h"
+#include "mlir/limits.h"
 
 enum { NATURAL_ALIGN_BYTES = 16, MAX_ALIGN_BYTES = 1 << 30, MAX_SLOT_BYTES = 1 << 24 };
 
@@ -19,8 +19,8 @@ static bool find_alignment(Lowerer *l, const Operation *op, TypeRef element, uin
 
 static Value round_up(Lowerer *l, Value value, uint32_t multiple)
 {
-    return tj_build_binary(&l->builder, OP_AND, tj_offset_address(l, value, multiple - 1),
-                           tj_i64(l, -(int64_t)multiple));
+    return tj_ir_binary(&l->ir, OP_AND, tj_offset_address(l, value, multiple - 1),
+                        tj_i64(l, -(int64_t)multiple));
 }
 
 static Value size_in_bytes(Lowerer *l, Value count, TypeRef element)
@@ -75,18 +75,19 @@ Value tj_stack_memory(Lowerer *l, Value size_bytes, uint32_t align_bytes)
     l->num_scoped_allocas++;
     bool is_strict = align_bytes > NATURAL_ALIGN_BYTES;
     size_bytes = tj_offset_address(l, size_bytes, is_strict ? align_bytes : 0);
-    Value memory = tj_build_raw(&l->builder, (Op){.code = OP_ALLOCA,
-                                                  .type = TY_I64,
-                                                  .effects = EFFECT_ORDERED,
-                                                  .a = round_up(l, size_bytes, 16)});
+    Value memory = tj_ir_raw(&l->ir, (Op){.code = OP_ALLOCA,
+                                          .type = TY_I64,
+                                          .effects = EFFECT_ORDERED,
+                                          .a = round_up(l, size_bytes, 16)});
     return is_strict ? round_up(l, memory, align_bytes) : memory;
 }
 
 static bool parse_alloc(Parser *p, Operation *op)
 {
     return tj_parse_operands_in(p, op, '(', p->l->index) && tj_end_segment(p, op) &&
-           (*p->at != '[' || tj_parse_operands_in(p, op, '[', p->l->index)) && tj_end_segment(p, op) &&
-           tj_parse_attr_dict(p, op) && tj_add_result_type(p->l, op, tj_parse_colon_type(p));
+           (*p->at != '[' || tj_parse_operands_in(p, op, '[', p->l->index)) &&
+           tj_end_segment(p, op) && tj_parse_attr_dict(p, op) &&
+           tj_add_result_type(p->l, op, tj_parse_colon_type(p));
 }
 
 enum { ON_HEAP, ON_STACK };
@@ -143,7 +144,7 @@ static bool lower_realloc(Lowerer *l, Operation *op)
     TypeRef type = tj_result_type(l, op);
     if (!tj_require_operands(l, op, 1))
         return false;
-    const Val *old = &op->operands.at[0];
+    const TypedValue *old = &op->operands.at[0];
     if (!is_plain_list(old->type) || !is_plain_list(type))
         return tj_op_error(l, "needs memrefs of one dimension with no layout");
     Memref memref;
@@ -184,7 +185,8 @@ static bool lower_alloca_scope(Lowerer *l, Operation *op)
 
 static bool parse_global(Parser *p, Operation *op)
 {
-    if (*p->at == '"' && (!tj_add_attr(p->l, op, "sym_visibility", tj_attr_here(p)) || !tj_skip_string(p)))
+    if (*p->at == '"' &&
+        (!tj_add_attr(p->l, op, "sym_visibility", tj_attr_here(p)) || !tj_skip_string(p)))
         return false;
     if (tj_eat_word(p, "constant") && !tj_add_attr(p->l, op, "constant", UNIT_ATTR))
         return false;
@@ -270,12 +272,12 @@ static bool lower_get_global(Lowerer *l, Operation *op)
 {
     TypeRef type = tj_result_type(l, op);
     Memref memref;
-    if (!tj_check_ranked(l, type) || !tj_memref_set_sizes(l, &memref, type, (Vals){0}))
+    if (!tj_check_ranked(l, type) || !tj_memref_set_sizes(l, &memref, type, (TypedValues){0}))
         return false;
     SymbolId symbol = tj_use_symbol(l, tj_require_attr(l, op, "name"), type);
     tj_memref_set_row_major(l, &memref, type->rank);
     memref.allocated = tj_i64(l, 0xdeadbeef); /* as stock MLIR: freeing a global must fail */
-    memref.aligned = tj_build_symbol(&l->builder, symbol, 0);
+    memref.aligned = tj_ir_symbol(&l->ir, symbol, 0);
     return symbol && tj_result(l, op, tj_memref_pack(l, type, &memref));
 }
 
@@ -285,8 +287,8 @@ const OpDef tj_memref_alloc_ops[] = {
     {"memref.dealloc", tj_parse_typed_operands, lower_dealloc, 1, 0, 0},
     {"memref.realloc", parse_realloc, lower_realloc, VARIADIC, TRAIT_RULES, 0},
     {"memref.alloca_scope", parse_alloca_scope, lower_alloca_scope, 0, TRAIT_REGIONS, 0},
-    {"memref.alloca_scope.return", tj_parse_typed_operands, tj_lower_yield, VARIADIC, TRAIT_ENDS_BLOCK,
-     0},
+    {"memref.alloca_scope.return", tj_parse_typed_operands, tj_lower_yield, VARIADIC,
+     TRAIT_ENDS_BLOCK, 0},
     {"memref.global", parse_global, lower_global, 0, TRAIT_IN_MODULE, 0},
     {"memref.get_global", parse_get_global, lower_get_global, 0, 0, 0},
     {0},

@@ -4,7 +4,7 @@
 
 static bool index_result(Lowerer *l, Operation *op, Value value)
 {
-    return tj_result(l, op, tj_val(l->index, value));
+    return tj_result(l, op, tj_typed(l->index, value));
 }
 
 static bool parse_dim(Parser *p, Operation *op)
@@ -16,7 +16,7 @@ static bool parse_dim(Parser *p, Operation *op)
 
 static bool lower_dim(Lowerer *l, Operation *op)
 {
-    const Val *memref = &op->operands.at[0];
+    const TypedValue *memref = &op->operands.at[0];
     if (!tj_check_memref(l, memref->type) || !tj_check_indices(l, tj_operands_from(op, 1)))
         return false;
     Value dim = op->operands.at[1].one;
@@ -28,14 +28,14 @@ static bool lower_dim(Lowerer *l, Operation *op)
     /* For a constant dimension all of this folds away. */
     Value size = memref->type->rank ? tj_memref_size(l, memref, 0) : tj_i64(l, 0);
     for (uint32_t i = 1; i < memref->type->rank; i++)
-        size = tj_build_select(&l->builder, tj_index_compare(l, ICMP_EQ, dim, tj_i64(l, i)),
-                               tj_memref_size(l, memref, i), size);
+        size = tj_ir_select(&l->ir, tj_index_compare(l, ICMP_EQ, dim, tj_i64(l, i)),
+                            tj_memref_size(l, memref, i), size);
     return index_result(l, op, size);
 }
 
 static bool lower_rank(Lowerer *l, Operation *op)
 {
-    const Val *memref = &op->operands.at[0];
+    const TypedValue *memref = &op->operands.at[0];
     if (!tj_check_memref(l, memref->type))
         return false;
     bool is_ranked = memref->type->kind == TYPE_MEMREF;
@@ -77,9 +77,9 @@ static bool lower_extract_metadata(Lowerer *l, Operation *op)
 static bool parse_assume_alignment(Parser *p, Operation *op)
 {
     int64_t alignment;
-    return tj_parse_operand(p, op) && tj_expect(p, ',') && tj_add_attr(p->l, op, "alignment", tj_attr_here(p)) &&
-           tj_parse_int(p, &alignment) && tj_parse_attr_dict(p, op) &&
-           tj_parse_memref_type(p, op, 0);
+    return tj_parse_operand(p, op) && tj_expect(p, ',') &&
+           tj_add_attr(p->l, op, "alignment", tj_attr_here(p)) && tj_parse_int(p, &alignment) &&
+           tj_parse_attr_dict(p, op) && tj_parse_memref_type(p, op, 0);
 }
 
 /* Promises that this compiler has no use for. */
@@ -91,26 +91,27 @@ static bool lower_promise(Lowerer *l, Operation *op)
     return tj_results(l, op, tj_operands_from(op, 0));
 }
 
-static Val to_unranked(Lowerer *l, const Val *source, TypeRef type)
+static TypedValue to_unranked(Lowerer *l, const TypedValue *source, TypeRef type)
 {
     Value size_bytes = tj_i64(l, (int64_t)source->type->size_bytes);
     Value parts[] = {tj_i64(l, source->type->rank), tj_stack_memory(l, size_bytes, 8)};
     tj_store(l, *source, parts[UNRANKED_DESCRIPTOR], 0, 0);
-    return tj_val_of_parts(l, type, parts);
+    return tj_typed_of_parts(l, type, parts);
 }
 
 /* Every memory space is the one address space, so memref.memory_space_cast is the same. */
 static bool lower_cast(Lowerer *l, Operation *op)
 {
-    Val source = op->operands.at[0];
+    TypedValue source = op->operands.at[0];
     TypeRef type = tj_result_type(l, op);
     if (!tj_check_memref(l, source.type) || !tj_check_memref(l, type) ||
         !tj_check_element(l, type, source.type->element))
         return false;
     if (type->kind == TYPE_UNRANKED)
         return tj_result(l, op,
-                         source.type->kind == TYPE_UNRANKED ? tj_val_of_parts(l, type, source.many)
-                                                            : to_unranked(l, &source, type));
+                         source.type->kind == TYPE_UNRANKED
+                             ? tj_typed_of_parts(l, type, source.many)
+                             : to_unranked(l, &source, type));
     if (source.type->kind == TYPE_UNRANKED)
         source = tj_load(l, type, source.many[UNRANKED_DESCRIPTOR], 0, 0);
     if (tj_failed(l->diag) || !tj_check_same_shape(l, source.type, type))

@@ -292,7 +292,9 @@ static bool verify_global(Lowerer *l, const Operation *op)
 {
     Attr value = tj_find_attr(op, "initial_value");
     return tj_verify_named(l, "sym_visibility", tj_find_attr(op, "sym_visibility")) &&
-           (!value || 1 << tj_attr_kind(value) & (1 << ATTR_UNIT | 1 << ATTR_DENSE | 1 << ATTR_RESOURCE | 1 << ATTR_SPARSE) ||
+           (!value ||
+            1 << tj_attr_kind(value) &
+                (1 << ATTR_UNIT | 1 << ATTR_DENSE | 1 << ATTR_RESOURCE | 1 << ATTR_SPARSE) ||
             tj_op_error(l, "needs elements, such as 'dense<0>', as its value"));
 }
 

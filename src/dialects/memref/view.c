@@ -202,7 +202,8 @@ static bool lower_transpose(Lowerer *l, Operation *op)
 
 static bool parse_reassociation(Parser *p, Operation *op)
 {
-    return tj_parse_operand(p, op) && tj_add_attr(p->l, op, "reassociation", tj_parse_untyped_attr(p));
+    return tj_parse_operand(p, op) &&
+           tj_add_attr(p->l, op, "reassociation", tj_parse_untyped_attr(p));
 }
 
 /* Group k of the longer shape's dimensions is [ends[k - 1], ends[k]). */
@@ -290,7 +291,7 @@ static bool parse_reshape(Parser *p, Operation *op)
            tj_parse_attr_dict(p, op) && tj_expect(p, ':') && tj_parse_function_type(p, op, 0);
 }
 
-static Value load_size(Lowerer *l, const Val *shape, Value dim)
+static Value load_size(Lowerer *l, const TypedValue *shape, Value dim)
 {
     TypeRef element = shape->type->element;
     Address at =
@@ -301,22 +302,22 @@ static Value load_size(Lowerer *l, const Val *shape, Value dim)
 static void store_word(Lowerer *l, Value value, Value descriptor, Value word)
 {
     Address at = tj_address_step(l, (Address){descriptor, 0}, word, tj_i64(l, 1), l->index);
-    tj_build_store(&l->builder, value, at.base, at.offset, 0);
+    tj_ir_store(&l->ir, value, at.base, at.offset, 0);
 }
 
 /* Builds the descriptor in memory, from the innermost dimension out. */
 static bool reshape_unranked(Lowerer *l, Operation *op, const Memref *view)
 {
-    const Val *shape = &op->operands.at[1];
+    const TypedValue *shape = &op->operands.at[1];
     Value rank = tj_memref_size(l, shape, 0);
     Value descriptor = tj_stack_memory(l, tj_descriptor_bytes(l, rank), 8);
     store_word(l, view->allocated, descriptor, tj_i64(l, MEMREF_ALLOCATED));
     store_word(l, view->aligned, descriptor, tj_i64(l, MEMREF_ALIGNED));
     store_word(l, tj_i64(l, 0), descriptor, tj_i64(l, MEMREF_OFFSET));
 
-    Val stride = tj_val(l->index, tj_i64(l, 1));
-    Vals carried = {&stride, 1};
-    Loop loop = tj_index_loop(l, stride.one, tj_index_add(l, rank, stride.one), stride.one);
+    TypedValue stride = tj_typed(l->index, tj_i64(l, 1));
+    TypedValues carried = {&stride, 1};
+    CountedLoop loop = tj_index_loop(l, stride.one, tj_index_add(l, rank, stride.one), stride.one);
     if (!tj_begin_loop(l, &loop, carried))
         return false;
     Value dim = tj_index_sub(l, rank, loop.params[0].one);
@@ -326,12 +327,13 @@ static bool reshape_unranked(Lowerer *l, Operation *op, const Memref *view)
     store_word(l, loop.params[1].one, descriptor, tj_index_add(l, word, rank));
     stride.one = tj_index_mul(l, loop.params[1].one, size);
     return tj_end_loop(l, &loop, &carried) &&
-           tj_result(l, op, tj_val_of_parts(l, tj_result_type(l, op), (Value[]){rank, descriptor}));
+           tj_result(l, op,
+                     tj_typed_of_parts(l, tj_result_type(l, op), (Value[]){rank, descriptor}));
 }
 
 static bool lower_reshape(Lowerer *l, Operation *op)
 {
-    const Val *shape = &op->operands.at[1];
+    const TypedValue *shape = &op->operands.at[1];
     TypeRef type = tj_result_type(l, op);
     if (!check_view_types(l, op) || !tj_check_ranked(l, shape->type))
         return false;

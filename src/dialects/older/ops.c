@@ -23,7 +23,8 @@ TypeRef tj_older_pointee(Parser *p, const Operation *op, const char *missing)
 
 bool tj_add_older_element_type(Parser *p, Operation *op, const OpSchema *schema)
 {
-    bool lacks_it = tj_find_attr_rule(schema, tj_text_of("elem_type")) && !tj_find_attr(op, "elem_type");
+    bool lacks_it =
+        tj_find_attr_rule(schema, tj_text_of("elem_type")) && !tj_find_attr(op, "elem_type");
     Attr pointee = lacks_it ? find_pointee(p, op) : NULL;
     return !pointee || tj_add_attr(p->l, op, "elem_type", pointee);
 }
@@ -137,7 +138,7 @@ static bool lower_element(Lowerer *l, Operation *op)
 {
     bool has_position = op->operands.count == op->def->code + 1U;
     if (has_position) {
-        Val *position = &op->operands.at[op->def->code];
+        TypedValue *position = &op->operands.at[op->def->code];
         if (!tj_check_integer(l, position->type))
             return false;
         *position = tj_int_cast(l, *position, l->index, false);
@@ -156,7 +157,8 @@ static bool parse_extract(Parser *p, Operation *op)
     uint32_t depth = (uint32_t)op->numbers.at[0];
     if (!tj_resolve(p, op, 0, type) || !tj_check_vector(p->l, type))
         return false;
-    return tj_add_result_type(p->l, op,
+    return tj_add_result_type(
+        p->l, op,
         depth >= type->rank
             ? type->element
             : tj_type_vector(p->l, type->element, type->rank - depth, type->shape + depth));
@@ -195,11 +197,9 @@ static bool lower_affine_for(Lowerer *l, Operation *op)
     uint32_t lower = count_map_inputs(tj_find_attr(op, "lower_bound"));
     uint32_t upper = lower + count_map_inputs(tj_find_attr(op, "upper_bound"));
     return tj_require_operands(l, op, upper) && TJ_PUSH(l->scratch, op->segments, lower) &&
-           TJ_PUSH(l->scratch, op->segments, upper) && TJ_PUSH(l->scratch, op->segments, op->operands.count) &&
-           lower_as_today(l, op);
+           TJ_PUSH(l->scratch, op->segments, upper) &&
+           TJ_PUSH(l->scratch, op->segments, op->operands.count) && lower_as_today(l, op);
 }
-
-
 
 /* `%source [[0, 1]] : T into U`, with no `output_shape`. */
 static bool parse_expand_shape(Parser *p, Operation *op)
@@ -225,8 +225,8 @@ static bool add_dynamic_size(Lowerer *l, Operation *op, Ints group, uint32_t sou
         return true;
     if (num_dynamic > 1 || !others || source_dim >= op->operands.at->type->rank)
         return tj_op_error(l, "needs an 'output_shape'");
-    Val whole = tj_val(l->index, tj_memref_size(l, op->operands.at, source_dim));
-    Val size = tj_int_binary(l, INT_UDIV, whole, tj_int_const(l, l->index, (int64_t)others));
+    TypedValue whole = tj_typed(l->index, tj_memref_size(l, op->operands.at, source_dim));
+    TypedValue size = tj_int_binary(l, INT_UDIV, whole, tj_int_const(l, l->index, (int64_t)others));
     return TJ_PUSH(l->scratch, op->operands, size);
 }
 
@@ -266,7 +266,8 @@ static bool lower_parallel_yield(Lowerer *l, Operation *op)
     return lower_as(l, op, "scf.reduce");
 }
 
-#define WITH_FLAGS(name, count) {"llvm.intr." name, NULL, lower_with_flag_operands, count, TRAIT_LLVM | TRAIT_OLDER, 0}
+#define WITH_FLAGS(name, count)                                                                    \
+    {"llvm.intr." name, NULL, lower_with_flag_operands, count, TRAIT_LLVM | TRAIT_OLDER, 0}
 
 static const OpDef older_ops[] = {
     {"llvm.store", parse_store, lower_as_today, 2, TRAIT_LLVM | TRAIT_OLDER, 0},
@@ -276,9 +277,12 @@ static const OpDef older_ops[] = {
     {"llvm.intr.vaend", parse_bare_pointer, lower_as_today, 1, TRAIT_LLVM | TRAIT_OLDER, 0},
     {"llvm.mlir.null", tj_parse_result_only, lower_renamed, 0, TRAIT_LLVM | TRAIT_OLDER, 0},
     {"math.abs", tj_parse_same_type, lower_renamed, 1, TRAIT_OLDER, 1},
-    {"llvm.intr.experimental.stepvector", tj_parse_result_only, lower_renamed, 0, TRAIT_LLVM | TRAIT_OLDER, 2},
-    {"llvm.intr.experimental.vector.interleave2", NULL, lower_renamed, 2, TRAIT_LLVM | TRAIT_OLDER, 3},
-    {"llvm.intr.experimental.vector.deinterleave2", NULL, lower_renamed, 1, TRAIT_LLVM | TRAIT_OLDER, 4},
+    {"llvm.intr.experimental.stepvector", tj_parse_result_only, lower_renamed, 0,
+     TRAIT_LLVM | TRAIT_OLDER, 2},
+    {"llvm.intr.experimental.vector.interleave2", NULL, lower_renamed, 2, TRAIT_LLVM | TRAIT_OLDER,
+     3},
+    {"llvm.intr.experimental.vector.deinterleave2", NULL, lower_renamed, 1,
+     TRAIT_LLVM | TRAIT_OLDER, 4},
     {"vector.splat", parse_splat, lower_renamed, 1, TRAIT_OLDER, 5},
     WITH_FLAGS("memcpy", 4),
     WITH_FLAGS("memcpy.inline", 4),
@@ -289,9 +293,12 @@ static const OpDef older_ops[] = {
     WITH_FLAGS("cttz", 2),
     WITH_FLAGS("is.fpclass", 2),
     WITH_FLAGS("prefetch", 4),
-    {"llvm.metadata", parse_metadata, tj_llvm_lower_nothing, 0, TRAIT_IN_MODULE | TRAIT_REGIONS | TRAIT_LLVM | TRAIT_OLDER, 0},
-    {"llvm.mlir.global_ctors", tj_llvm_parse_nothing, lower_as_today, 0, TRAIT_IN_MODULE | TRAIT_LLVM | TRAIT_OLDER, 0},
-    {"llvm.mlir.global_dtors", tj_llvm_parse_nothing, lower_as_today, 0, TRAIT_IN_MODULE | TRAIT_LLVM | TRAIT_OLDER, 0},
+    {"llvm.metadata", parse_metadata, tj_llvm_lower_nothing, 0,
+     TRAIT_IN_MODULE | TRAIT_REGIONS | TRAIT_LLVM | TRAIT_OLDER, 0},
+    {"llvm.mlir.global_ctors", tj_llvm_parse_nothing, lower_as_today, 0,
+     TRAIT_IN_MODULE | TRAIT_LLVM | TRAIT_OLDER, 0},
+    {"llvm.mlir.global_dtors", tj_llvm_parse_nothing, lower_as_today, 0,
+     TRAIT_IN_MODULE | TRAIT_LLVM | TRAIT_OLDER, 0},
     {"vector.extractelement", parse_element, lower_element, VARIADIC, TRAIT_OLDER, 1},
     {"vector.insertelement", parse_element, lower_element, VARIADIC, TRAIT_OLDER, 2},
     {"vector.extract", parse_extract, lower_at_position, 1, TRAIT_OLDER, 0},
@@ -300,8 +307,10 @@ static const OpDef older_ops[] = {
     {"affine.for", NULL, lower_affine_for, VARIADIC, TRAIT_REGIONS | TRAIT_OLDER, 0},
     {"memref.assume_alignment", NULL, tj_llvm_lower_nothing, 1, TRAIT_OLDER, 0},
     {"memref.expand_shape", parse_expand_shape, lower_expand_shape, 1, TRAIT_OLDER, 0},
-    {"scf.reduce", parse_reductions, lower_as_today, VARIADIC, TRAIT_ENDS_BLOCK | TRAIT_REGIONS | TRAIT_OLDER, 0},
-    {"scf.yield", tj_parse_typed_operands, lower_parallel_yield, 0, TRAIT_ENDS_BLOCK | TRAIT_OLDER, 0},
+    {"scf.reduce", parse_reductions, lower_as_today, VARIADIC,
+     TRAIT_ENDS_BLOCK | TRAIT_REGIONS | TRAIT_OLDER, 0},
+    {"scf.yield", tj_parse_typed_operands, lower_parallel_yield, 0, TRAIT_ENDS_BLOCK | TRAIT_OLDER,
+     0},
 };
 
 const OpDef *tj_find_older_row(Text name)

@@ -20,15 +20,15 @@ static bool lower_for(Lowerer *l, Operation *op)
 {
     if (!tj_require_operands(l, op, 3))
         return false;
-    const Val *bounds = op->operands.at;
+    const TypedValue *bounds = op->operands.at;
     TypeRef type = bounds[0].type;
     if (!tj_is_integer(type) || type->signedness != SIGNLESS || bounds[1].type != type ||
         bounds[2].type != type)
         return tj_op_error(l, "needs bounds and a step of one integer type");
-    Loop loop = {.lower = bounds[0],
-                 .upper = bounds[1],
-                 .step = bounds[2],
-                 .is_unsigned = tj_find_attr(op, "unsignedCmp") != NULL};
+    CountedLoop loop = {.lower = bounds[0],
+                        .upper = bounds[1],
+                        .step = bounds[2],
+                        .is_unsigned = tj_find_attr(op, "unsignedCmp") != NULL};
     return tj_lower_loop(l, op, &loop, tj_operands_from(op, 3), yield);
 }
 
@@ -40,7 +40,7 @@ static bool parse_if(Parser *p, Operation *op)
 static bool check_condition(Lowerer *l, const Operation *op)
 {
     return tj_require_operands(l, op, 1) &&
-           tj_check_types(l, (Vals){op->operands.at, 1}, &l->i1, 1, "conditions");
+           tj_check_types(l, (TypedValues){op->operands.at, 1}, &l->i1, 1, "conditions");
 }
 
 static bool lower_if(Lowerer *l, Operation *op)
@@ -57,33 +57,33 @@ static bool parse_while(Parser *p, Operation *op)
 
 static bool lower_while(Lowerer *l, Operation *op)
 {
-    Builder *b = &l->builder;
+    IrBuilder *b = &l->ir;
     uint32_t count = op->operands.count;
-    Val *params = TJ_NEW(&l->local, Val, count);
+    TypedValue *params = TJ_NEW(&l->local, TypedValue, count);
     TypeRef *types = TJ_NEW(&l->local, TypeRef, count);
     if (!params || !types)
         return false;
     for (uint32_t i = 0; i < count; i++)
         params[i].type = types[i] = op->operands.at[i].type;
 
-    BlockId head = tj_build_new_block(b);
-    tj_build_jump(b, tj_edge(l, head, tj_operands_from(op, 0)));
+    BlockId head = tj_ir_new_block(b);
+    tj_ir_jump(b, tj_edge(l, head, tj_operands_from(op, 0)));
     RegionCall before = {.args = {params, count}, .terminator = "scf.condition"};
     if (!tj_begin_block(l, head, params, count) || !tj_read_region(l, op, 0, &before))
         return false;
 
-    Vals passed = {before.yielded.at + 1, before.yielded.count - 1};
-    BlockId body = tj_build_new_block(b);
-    BlockId exit = tj_build_new_block(b);
-    tj_build_branch(b, before.yielded.at[0].one, tj_plain_edge(body), tj_plain_edge(exit));
-    tj_build_begin_block(b, body);
+    TypedValues passed = {before.yielded.at + 1, before.yielded.count - 1};
+    BlockId body = tj_ir_new_block(b);
+    BlockId exit = tj_ir_new_block(b);
+    tj_ir_branch(b, before.yielded.at[0].one, tj_plain_edge(body), tj_plain_edge(exit));
+    tj_ir_begin_block(b, body);
     RegionCall after = {.args = passed, .terminator = yield};
     if (!tj_check_against_results(l, op, passed, "values passed on by scf.condition") ||
         !tj_read_region(l, op, 1, &after) ||
         !tj_check_types(l, after.yielded, types, count, "yielded values"))
         return false;
-    tj_build_jump(b, tj_edge(l, head, after.yielded));
-    tj_build_begin_block(b, exit);
+    tj_ir_jump(b, tj_edge(l, head, after.yielded));
+    tj_ir_begin_block(b, exit);
     return tj_results(l, op, passed);
 }
 
@@ -102,8 +102,8 @@ static bool lower_condition(Lowerer *l, Operation *op)
 /* The default region comes last here and first in the generic form. */
 static bool parse_index_switch(Parser *p, Operation *op)
 {
-    if (!tj_parse_operand(p, op) || !tj_resolve(p, op, 0, p->l->index) || !tj_parse_attr_dict(p, op) ||
-        (tj_eat_text(p, "->") && !tj_parse_result_type_list(p, op)))
+    if (!tj_parse_operand(p, op) || !tj_resolve(p, op, 0, p->l->index) ||
+        !tj_parse_attr_dict(p, op) || (tj_eat_text(p, "->") && !tj_parse_result_type_list(p, op)))
         return false;
     while (tj_eat_word(p, "case")) {
         int64_t value;
@@ -115,7 +115,7 @@ static bool parse_index_switch(Parser *p, Operation *op)
 
 static bool lower_index_switch(Lowerer *l, Operation *op)
 {
-    Builder *b = &l->builder;
+    IrBuilder *b = &l->ir;
     Ints values = {op->numbers.at, op->numbers.count};
     if (!tj_check_indices(l, tj_operands_from(op, 0)) ||
         (op->is_generic && !tj_attr_ints(l, tj_require_attr(l, op, "cases"), &values)))
@@ -128,14 +128,14 @@ static bool lower_index_switch(Lowerer *l, Operation *op)
     if (!cases || !arms)
         return false;
     for (uint32_t i = 0; i < num_arms; i++)
-        arms[i] = tj_plain_edge(tj_build_new_block(b));
+        arms[i] = tj_plain_edge(tj_ir_new_block(b));
     for (uint32_t i = 0; i < values.count; i++)
         cases[i] = (SwitchCase){values.at[i], i + 1};
-    tj_build_switch(b, op->operands.at[0].one, cases, values.count, arms, num_arms);
+    tj_ir_switch(b, op->operands.at[0].one, cases, values.count, arms, num_arms);
 
-    BlockId join = tj_build_new_block(b);
+    BlockId join = tj_ir_new_block(b);
     for (uint32_t i = 0; i < num_arms; i++) {
-        tj_build_begin_block(b, arms[op->is_generic ? i : (i + 1) % num_arms].block);
+        tj_ir_begin_block(b, arms[op->is_generic ? i : (i + 1) % num_arms].block);
         if (!tj_lower_arm(l, op, i, yield, join))
             return false;
     }
@@ -163,8 +163,7 @@ const OpDef tj_scf_ops[] = {
     {"scf.if", parse_if, lower_if, 1, TRAIT_REGIONS, 0},
     {"scf.while", parse_while, lower_while, VARIADIC, TRAIT_REGIONS, 0},
     {"scf.condition", parse_condition, lower_condition, VARIADIC, TRAIT_ENDS_BLOCK, 0},
-    {"scf.index_switch", parse_index_switch, lower_index_switch, 1, TRAIT_REGIONS | TRAIT_RULES,
-     0},
+    {"scf.index_switch", parse_index_switch, lower_index_switch, 1, TRAIT_REGIONS | TRAIT_RULES, 0},
     {"scf.execute_region", parse_execute_region, lower_execute_region, 0, TRAIT_REGIONS, 0},
     {yield, tj_parse_typed_operands, tj_lower_yield, VARIADIC, TRAIT_ENDS_BLOCK, 0},
     {0},

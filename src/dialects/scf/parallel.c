@@ -2,7 +2,6 @@
 #include "dialects/dialect.h"
 #include "lower/combine.h"
 
-
 static bool parse_bounds(Parser *p, Operation *op)
 {
     return tj_parse_operands_in(p, op, '(', p->l->index) && tj_end_segment(p, op);
@@ -26,8 +25,8 @@ static bool lower_parallel(Lowerer *l, Operation *op)
     if (!depth || tj_segment(op, 1).count != depth || tj_segment(op, 2).count != depth)
         return tj_unequal_bounds(l);
     Nest nest = {.carried = tj_segment(op, 3)};
-    Vals next;
-    return tj_check_indices(l, (Vals){op->operands.at, 3 * depth}) &&
+    TypedValues next;
+    return tj_check_indices(l, (TypedValues){op->operands.at, 3 * depth}) &&
            tj_check_against_results(l, op, nest.carried, "initial values") &&
            tj_plan_nest(l, &nest, op->operands.at, depth) &&
            tj_read_nest_body(l, op, &nest, "scf.reduce", &next) && tj_end_nest(l, op, &nest, next);
@@ -49,20 +48,20 @@ static bool lower_reduce(Lowerer *l, Operation *op)
     const char *expected = l->region->terminator;
     if (!expected || strcmp(expected, "scf.reduce") != 0)
         return tj_op_error(l, "must end the body of an scf.parallel");
-    Vals so_far = ((const Nest *)l->region->context)->carried;
+    TypedValues so_far = ((const Nest *)l->region->context)->carried;
     if (op->operands.count != so_far.count)
         return tj_op_error(l, "needs an operand for each of the loop's %u results", so_far.count);
-    Val *next = TJ_NEW(&l->local, Val, so_far.count);
+    TypedValue *next = TJ_NEW(&l->local, TypedValue, so_far.count);
     for (uint32_t i = 0; next && i < so_far.count; i++) {
-        Val pair[] = {so_far.at[i], op->operands.at[i]};
+        TypedValue pair[] = {so_far.at[i], op->operands.at[i]};
         RegionCall reduction = {.args = {pair, 2}, .terminator = "scf.reduce.return"};
-        if (!tj_check_types(l, (Vals){pair + 1, 1}, &pair[0].type, 1, "reduced values") ||
+        if (!tj_check_types(l, (TypedValues){pair + 1, 1}, &pair[0].type, 1, "reduced values") ||
             !tj_read_region(l, op, i, &reduction) ||
             !tj_check_types(l, reduction.yielded, &pair[0].type, 1, "returned values"))
             return false;
         next[i] = reduction.yielded.at[0];
     }
-    return next && tj_yield(l, (Vals){next, so_far.count});
+    return next && tj_yield(l, (TypedValues){next, so_far.count});
 }
 
 /* A list that repeats `number` for each dimension. */
@@ -102,13 +101,14 @@ static bool lower_forall(Lowerer *l, Operation *op)
     if (upper.count != lower.count || step.count != lower.count ||
         cursor.operand != op->operands.count)
         return tj_unequal_bounds(l);
-    Nest nest = {.loops = TJ_NEW(&l->local, Loop, lower.count), .depth = lower.count};
+    Nest nest = {.loops = TJ_NEW(&l->local, CountedLoop, lower.count), .depth = lower.count};
     if (!nest.loops)
         return false;
     for (uint32_t i = 0; i < nest.depth; i++)
         nest.loops[i] = tj_index_loop(l, lower.values[i], upper.values[i], step.values[i]);
-    Vals next;
-    return tj_read_nest_body(l, op, &nest, "scf.forall.in_parallel", &next) && tj_end_nest(l, op, &nest, next);
+    TypedValues next;
+    return tj_read_nest_body(l, op, &nest, "scf.forall.in_parallel", &next) &&
+           tj_end_nest(l, op, &nest, next);
 }
 
 static bool parse_in_parallel(Parser *p, Operation *op)
@@ -137,4 +137,3 @@ const OpDef tj_scf_parallel_ops[] = {
      TRAIT_ENDS_BLOCK | TRAIT_REGIONS, 0},
     {0},
 };
-

@@ -5,7 +5,7 @@
 
 static bool verify_parallel(Lowerer *l, const Operation *op)
 {
-    Vals steps = tj_segment(op, 2);
+    TypedValues steps = tj_segment(op, 2);
     int64_t step;
     for (uint32_t i = 0; i < steps.count; i++)
         if (tj_is_const(l, steps.at[i].one, &step) && step <= 0)

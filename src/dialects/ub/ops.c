@@ -15,7 +15,7 @@ static bool parse_unreachable(Parser *p, Operation *op)
 static bool lower_unreachable(Lowerer *l, Operation *op)
 {
     (void)op;
-    tj_build_trap(&l->builder);
+    tj_ir_trap(&l->ir);
     return true;
 }
 

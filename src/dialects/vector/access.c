@@ -22,7 +22,8 @@ static bool parse_plain(Parser *p, Operation *op)
 }
 
 /* The vector's dimensions are the memref's last. */
-static Address row_address(Lowerer *l, const Val *memref, Address start, TypeRef type, int64_t row)
+static Address row_address(Lowerer *l, const TypedValue *memref, Address start, TypeRef type,
+                           int64_t row)
 {
     for (uint32_t back = 2; back <= type->rank; back++) {
         int64_t size = type->shape[type->rank - back];
@@ -39,7 +40,7 @@ static bool lower_plain(Lowerer *l, Operation *op)
     bool is_store = op->def->code & STORES;
     if (!tj_require_operands(l, op, is_store + 1))
         return false;
-    const Val *memref = &op->operands.at[is_store];
+    const TypedValue *memref = &op->operands.at[is_store];
     TypeRef type = is_store ? op->operands.at[0].type : tj_result_type(l, op);
     Address start;
     if (!tj_check_vector(l, type) ||
@@ -54,8 +55,8 @@ static bool lower_plain(Lowerer *l, Operation *op)
         if (!piece || !tj_check_element(l, memref->type, type->element))
             return false;
     }
-    Val result;
-    Value *parts = tj_new_val(l, &result, type);
+    TypedValue result;
+    Value *parts = tj_new_typed(l, &result, type);
     for (uint32_t i = 0; parts && i < type->count / piece->count; i++) {
         Address at = piece == type ? start : row_address(l, memref, start, type, i);
         if (is_store)
@@ -90,12 +91,12 @@ static bool begin_masked(Lowerer *l, const Operation *op, uint32_t num_others, L
 {
     if (!tj_require_operands(l, op, 1 + num_others))
         return false;
-    const Val *args = op->operands.at;
-    const Val *values = &args[op->operands.count - 1];
+    const TypedValue *args = op->operands.at;
+    const TypedValue *values = &args[op->operands.count - 1];
     *access = (LaneAccess){.mask = values - 1,
                            .is_compressed = op->def->code & COMPRESSED,
                            .is_store = op->def->code & STORES};
-    Vals indices = {args + 1, op->operands.count - 1 - num_others};
+    TypedValues indices = {args + 1, op->operands.count - 1 - num_others};
     return tj_element_address(l, args, indices, &access->start) &&
            tj_check_mask(l, access->mask->type, values->type) &&
            tj_check_element(l, args[0].type, values->type->element);
@@ -113,7 +114,7 @@ static bool parse_gathered(Parser *p, Operation *op)
            tj_expect(p, ']') && parse_masked_tail(p, op, op->operands.count - 1);
 }
 
-static Val flatten(Lowerer *l, Val vector)
+static TypedValue flatten(Lowerer *l, TypedValue vector)
 {
     TypeRef type = tj_row_type(l, vector.type->element, vector.type->count);
     return type ? tj_pick_run(l, type, vector, 0) : vector;
@@ -124,13 +125,13 @@ static bool lower_gathered(Lowerer *l, Operation *op)
     LaneAccess access;
     if (!begin_masked(l, op, 3, &access))
         return false;
-    const Val *memref = op->operands.at;
-    Val offsets = access.mask[-1];
-    Val values = access.mask[1];
+    const TypedValue *memref = op->operands.at;
+    TypedValue offsets = access.mask[-1];
+    TypedValue values = access.mask[1];
     if (!tj_check_mask(l, access.mask->type, offsets.type) ||
         !tj_check_integer(l, offsets.type->element))
         return false;
-    Val mask = *access.mask;
+    TypedValue mask = *access.mask;
     Masking *masking = access.is_store ? NULL : tj_take_masking(l);
     if (masking) { /* as in MLIR, the enclosing mask replaces the op's own */
         mask = masking->mask;
@@ -145,7 +146,7 @@ static bool lower_gathered(Lowerer *l, Operation *op)
         access.stride_bytes = tj_index_mul(l, tj_memref_stride(l, memref, rank - 1),
                                            tj_i64(l, (int64_t)values.type->element->size_bytes));
     offsets = flatten(l, offsets);
-    Val row = flatten(l, values);
+    TypedValue row = flatten(l, values);
     mask = flatten(l, mask);
     access.mask = &mask;
     access.positions = &offsets;
@@ -185,7 +186,7 @@ static bool lower_type_cast(Lowerer *l, Operation *op)
     if (!hold_the_same(op->operands.at[0].type, type))
         return tj_op_error(l, "cannot change the elements or their shape");
     tj_memref_unpack(l, &op->operands.at[0], &view);
-    if (!tj_memref_set_sizes(l, &view, type, (Vals){0}))
+    if (!tj_memref_set_sizes(l, &view, type, (TypedValues){0}))
         return false;
     tj_memref_set_row_major(l, &view, type->rank);
     return tj_result(l, op, tj_memref_pack(l, type, &view));

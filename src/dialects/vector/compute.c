@@ -18,7 +18,7 @@ Masking *tj_take_masking(Lowerer *l)
     return masking;
 }
 
-bool tj_masked_result(Lowerer *l, Operation *op, Masking *masking, Val result)
+bool tj_masked_result(Lowerer *l, Operation *op, Masking *masking, TypedValue result)
 {
     if (masking)
         masking->result = result;
@@ -37,7 +37,7 @@ static bool lower_mask(Lowerer *l, Operation *op)
 {
     if (!tj_require_operands(l, op, 1))
         return false;
-    const Val *args = op->operands.at;
+    const TypedValue *args = op->operands.at;
     Masking masking = {.mask = args[0], .passthru = op->operands.count > 1 ? &args[1] : NULL};
     RegionCall body = {.terminator = "vector.yield", .may_omit_yield = true, .context = &masking};
     if (!tj_check_mask(l, args[0].type, args[0].type) || !tj_read_region(l, op, 0, &body))
@@ -93,7 +93,7 @@ static bool lower_constant_mask(Lowerer *l, Operation *op)
 
 bool tj_lower_vector_fma(Lowerer *l, Operation *op)
 {
-    const Val *args = op->operands.at;
+    const TypedValue *args = op->operands.at;
     TypeRef type = args[0].type;
     return tj_check_vector(l, type) && tj_check_combiner(l, COMBINE_MULF, type->element) &&
            tj_check_type(l, args[1].type, type) && tj_check_type(l, args[2].type, type) &&
@@ -123,7 +123,7 @@ bool tj_combining_kind(Lowerer *l, const Operation *op, TypeRef element, Combine
 static bool parse_kind_and_operands(Parser *p, Operation *op)
 {
     Attr kind = tj_attr_here(p);
- if (*p->at == '<' ? !tj_verify_body(p, "vector.kind") : !(kind = tj_parse_untyped_attr(p)))
+    if (*p->at == '<' ? !tj_verify_body(p, "vector.kind") : !(kind = tj_parse_untyped_attr(p)))
         return false;
     return tj_add_attr(p->l, op, "kind", kind) && tj_expect(p, ',') && tj_parse_operands(p, op);
 }
@@ -137,8 +137,8 @@ static bool parse_reduced_types(Parser *p, Operation *op, const char *keyword)
 }
 
 /* Operand 0, with whatever a vector.mask leaves out made neutral. */
-static bool find_reduced(Lowerer *l, const Operation *op, const Masking *masking, Combiner *combiner,
-                         Val *source)
+static bool find_reduced(Lowerer *l, const Operation *op, const Masking *masking,
+                         Combiner *combiner, TypedValue *source)
 {
     *source = op->operands.at[0];
     if (!tj_check_vector(l, source->type) ||
@@ -160,13 +160,13 @@ static bool lower_reduction(Lowerer *l, Operation *op)
 {
     Masking *masking = tj_take_masking(l);
     Combiner combiner;
-    Val row;
+    TypedValue row;
     if (!tj_require_operands(l, op, 1) || !find_reduced(l, op, masking, &combiner, &row) ||
         !tj_check_row(l, row.type))
         return false;
     TypeRef element = row.type->element;
-    const Val *start = op->operands.count > 1 ? &op->operands.at[1] : NULL;
-    Val zero = tj_zero(l, element);
+    const TypedValue *start = op->operands.count > 1 ? &op->operands.at[1] : NULL;
+    TypedValue zero = tj_zero(l, element);
     if (!start && combiner == COMBINE_ADDF)
         start = &zero;
     bool may_reassociate = tj_fast_math(l, op) & FLOAT_REASSOCIATE;
@@ -210,7 +210,7 @@ static bool lower_multi_reduction(Lowerer *l, Operation *op)
 {
     Masking *masking = tj_take_masking(l);
     Combiner combiner;
-    Val source;
+    TypedValue source;
     Ints chosen;
     Dims reduced, kept;
     if (!find_reduced(l, op, masking, &combiner, &source) ||
@@ -219,12 +219,12 @@ static bool lower_multi_reduction(Lowerer *l, Operation *op)
         return false;
     TypeRef element = source.type->element;
     TypeRef type = tj_native_vector(l, element, kept.rank, kept.shape);
-    Val sum = op->operands.at[1];
+    TypedValue sum = op->operands.at[1];
     if (!type || !tj_check_type(l, sum.type, kept.rank || sum.type == type ? type : element))
         return false;
     for (uint64_t slice = 0; slice < source.type->count / type->count; slice++) {
         int64_t first = tj_dims_offset(&reduced, (int64_t)slice);
-        Val term = tj_pick_strided(l, type, source, first, kept.strides);
+        TypedValue term = tj_pick_strided(l, type, source, first, kept.strides);
         term.type = sum.type; /* a vector of rank 0 has its element's parts */
         sum = tj_apply_combiner(l, combiner, term, sum);
     }
@@ -241,7 +241,7 @@ static bool parse_scan(Parser *p, Operation *op)
 static bool lower_scan(Lowerer *l, Operation *op)
 {
     Combiner combiner;
-    Val source;
+    TypedValue source;
     int64_t dim, is_inclusive;
     Dims scanned, kept;
     if (!find_reduced(l, op, NULL, &combiner, &source) ||
@@ -249,16 +249,16 @@ static bool lower_scan(Lowerer *l, Operation *op)
         !tj_attr_int(l, tj_require_attr(l, op, "inclusive"), &is_inclusive) ||
         !split_dims(l, source.type, (Ints){&dim, 1}, &scanned, &kept))
         return false;
-    Val total = op->operands.at[1];
+    TypedValue total = op->operands.at[1];
     if (!tj_check_type(l, total.type,
                        tj_native_vector(l, source.type->element, kept.rank, kept.shape)))
         return false;
-    Val totals = source;
+    TypedValue totals = source;
     for (int64_t i = 0; i < scanned.shape[0]; i++) {
         int64_t newest = is_inclusive ? i : i - 1;
         if (newest >= 0) {
-            Val term = tj_pick_strided(l, total.type, source, tj_dims_offset(&scanned, newest),
-                                       kept.strides);
+            TypedValue term = tj_pick_strided(l, total.type, source,
+                                              tj_dims_offset(&scanned, newest), kept.strides);
             total = i ? tj_apply_combiner(l, combiner, total, term) : term;
         }
         totals = tj_place_strided(l, totals, total, tj_dims_offset(&scanned, i), kept.strides);
@@ -279,9 +279,9 @@ static TypeRef outer_product_type(Lowerer *l, TypeRef left, TypeRef right)
 
 static bool parse_outer_product(Parser *p, Operation *op)
 {
-    if (!tj_parse_operands(p, op) || !tj_parse_attr_dict(p, op) || !tj_require_operands(p->l, op, 2) ||
-        !tj_resolve(p, op, 0, tj_parse_colon_type(p)) || !tj_expect(p, ',') ||
-        !tj_resolve(p, op, 1, tj_parse_type(p)))
+    if (!tj_parse_operands(p, op) || !tj_parse_attr_dict(p, op) ||
+        !tj_require_operands(p->l, op, 2) || !tj_resolve(p, op, 0, tj_parse_colon_type(p)) ||
+        !tj_expect(p, ',') || !tj_resolve(p, op, 1, tj_parse_type(p)))
         return false;
     if (!op->operands.at[0].type->is_native || !op->operands.at[1].type->is_native)
         return tj_decline(p->l);
@@ -292,22 +292,22 @@ static bool parse_outer_product(Parser *p, Operation *op)
 static bool lower_outer_product(Lowerer *l, Operation *op)
 {
     Masking *masking = tj_take_masking(l);
-    const Val *args = op->operands.at;
+    const TypedValue *args = op->operands.at;
     TypeRef type =
         tj_require_operands(l, op, 2) ? outer_product_type(l, args[0].type, args[1].type) : NULL;
     Combiner combiner;
     if (!type || !tj_combining_kind(l, op, type->element, &combiner) ||
         (masking && !tj_check_mask(l, masking->mask.type, type)))
         return false;
-    Val left = tj_pick_strided(l, type, args[0], 0, (int64_t[]){1, 0});
-    Val right = type->rank == 2 ? tj_pick_strided(l, type, args[1], 0, (int64_t[]){0, 1})
-                                : tj_splat(l, type, args[1]);
+    TypedValue left = tj_pick_strided(l, type, args[0], 0, (int64_t[]){1, 0});
+    TypedValue right = type->rank == 2 ? tj_pick_strided(l, type, args[1], 0, (int64_t[]){0, 1})
+                                       : tj_splat(l, type, args[1]);
     Combiner multiply = type->element->kind == TYPE_FLOAT ? COMBINE_MULF : COMBINE_MULI;
     if (op->operands.count == 2)
         return tj_masked_result(l, op, masking, tj_apply_combiner(l, multiply, left, right));
     if (!tj_check_type(l, args[2].type, type))
         return false;
-    Val result =
+    TypedValue result =
         combiner == COMBINE_ADDF
             ? tj_multiply_add(l, left, right, args[2])
             : tj_apply_combiner(l, combiner, tj_apply_combiner(l, multiply, left, right), args[2]);

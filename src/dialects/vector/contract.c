@@ -91,8 +91,8 @@ static int64_t num_reduced_points(const Contraction *c)
 }
 
 /* What operand `which` gives each element of the result at one point of the reduced dimensions. */
-static Val spread(Lowerer *l, const Contraction *c, unsigned which, Val source, TypeRef like,
-                  int64_t point)
+static TypedValue spread(Lowerer *l, const Contraction *c, unsigned which, TypedValue source,
+                         TypeRef like, int64_t point)
 {
     Dims reduced = {.rank = 0};
     int64_t strides[MAX_RANK];
@@ -110,13 +110,13 @@ static Val spread(Lowerer *l, const Contraction *c, unsigned which, Val source, 
     return type ? tj_pick_strided(l, type, source, first, strides) : source;
 }
 
-static Val widen(Lowerer *l, Val value, TypeRef element)
+static TypedValue widen(Lowerer *l, TypedValue value, TypeRef element)
 {
     TypeRef type = tj_type_like(l, value.type, element);
     if (!type || type == value.type)
         return value;
     CastOp cast = element->kind == TYPE_FLOAT ? CAST_FPEXT : CAST_SEXT;
-    return tj_apply(l, FAMILY_CAST, cast, type, (Vals){&value, 1});
+    return tj_apply(l, FAMILY_CAST, cast, type, (TypedValues){&value, 1});
 }
 
 static bool check_mask(Lowerer *l, const Contraction *c, const Masking *masking)
@@ -131,17 +131,17 @@ static unsigned num_operands(const Contraction *c)
 }
 
 /* Adds one product to the accumulator. All the values have one shape. */
-static Val accumulate(Lowerer *l, const Contraction *c, const Val *values)
+static TypedValue accumulate(Lowerer *l, const Contraction *c, const TypedValue *values)
 {
     Combiner multiply = tj_combiners[c->combiner].is_float ? COMBINE_MULF : COMBINE_MULI;
-    Val product = tj_apply_combiner(l, multiply, values[LEFT], values[RIGHT]);
-    Val sum = tj_apply_combiner(l, c->combiner, values[ACCUMULATOR], product);
+    TypedValue product = tj_apply_combiner(l, multiply, values[LEFT], values[RIGHT]);
+    TypedValue sum = tj_apply_combiner(l, c->combiner, values[ACCUMULATOR], product);
     return c->is_masked ? tj_apply_select(l, values[MASK], sum, values[ACCUMULATOR]) : sum;
 }
 
-static Val contract_unrolled(Lowerer *l, const Contraction *c, const Val *operands)
+static TypedValue contract_unrolled(Lowerer *l, const Contraction *c, const TypedValue *operands)
 {
-    Val values[] = {[ACCUMULATOR] = operands[ACCUMULATOR], [MASK] = {0}};
+    TypedValue values[] = {[ACCUMULATOR] = operands[ACCUMULATOR], [MASK] = {0}};
     TypeRef type = operands[ACCUMULATOR].type;
     int64_t num_points = num_reduced_points(c);
     for (int64_t point = 0; point < num_points && !tj_failed(l->diag); point++) {
@@ -160,7 +160,8 @@ typedef struct Stream {
     LaneAccess access;
 } Stream;
 
-static bool open_stream(Lowerer *l, Stream *stream, Val operand, int64_t row_length, int64_t stride)
+static bool open_stream(Lowerer *l, Stream *stream, TypedValue operand, int64_t row_length,
+                        int64_t stride)
 {
     TypeRef element = operand.type->kind == TYPE_VECTOR ? operand.type->element : operand.type;
     stream->flat = tj_row_type(l, element, element == operand.type ? 1 : operand.type->count);
@@ -175,18 +176,19 @@ static bool open_stream(Lowerer *l, Stream *stream, Val operand, int64_t row_len
     return true;
 }
 
-static Val read_stream(Lowerer *l, const Stream *stream, int64_t stride)
+static TypedValue read_stream(Lowerer *l, const Stream *stream, int64_t stride)
 {
     Address at = stream->access.start;
     if (!stride)
         return tj_splat(l, stream->row, tj_load(l, stream->row->element, at.base, at.offset, 0));
-    Val row = tj_undef(l, stream->row);
+    TypedValue row = tj_undef(l, stream->row);
     tj_access_lanes(l, &stream->access, &row);
     return row;
 }
 
 /* A loop for each dimension but the result's last, which lies along a row. */
-static bool contract_in_loops(Lowerer *l, const Contraction *c, const Val *operands, Val *result)
+static bool contract_in_loops(Lowerer *l, const Contraction *c, const TypedValue *operands,
+                              TypedValue *result)
 {
     TypeRef type = operands[ACCUMULATOR].type;
     int64_t along = type->rank ? c->result_dims.at[type->rank - 1] : -1;
@@ -198,8 +200,8 @@ static bool contract_in_loops(Lowerer *l, const Contraction *c, const Val *opera
         if (!open_stream(l, &streams[k], operands[k], type->rank ? c->sizes[along] : 1, strides[k]))
             return false;
     }
-    Loop *loops = TJ_NEW(&l->local, Loop, c->rank);
-    Vals none = {0};
+    CountedLoop *loops = TJ_NEW(&l->local, CountedLoop, c->rank);
+    TypedValues none = {0};
     for (uint32_t dim = 0; loops && dim < c->rank; dim++) {
         loops[dim] = tj_counting_loop(l, tj_i64(l, dim == along ? 1 : c->sizes[dim]));
         if (!tj_begin_loop(l, &loops[dim], none))
@@ -209,11 +211,11 @@ static bool contract_in_loops(Lowerer *l, const Contraction *c, const Val *opera
                 tj_address_step(l, streams[k].access.start, loops[dim].params[0].one,
                                 tj_i64(l, c->strides[k][dim]), streams[k].row->element);
     }
-    Val values[MASK + 1] = {0};
+    TypedValue values[MASK + 1] = {0};
     for (unsigned k = 0; k < count; k++)
         values[k] = read_stream(l, &streams[k], strides[k]);
     Stream *sums = &streams[ACCUMULATOR];
-    Val row = accumulate(l, c, values);
+    TypedValue row = accumulate(l, c, values);
     for (uint32_t i = 0; !tj_is_array_like(row.type) && i < row.type->count; i++)
         tj_set_spilled(l, sums->flat, tj_address_value(l, sums->access.start), tj_i64(l, i),
                        tj_get_lane(l, row, i));
@@ -222,14 +224,14 @@ static bool contract_in_loops(Lowerer *l, const Contraction *c, const Val *opera
     for (uint32_t dim = c->rank; loops && dim--;)
         if (!tj_end_loop(l, &loops[dim], &none))
             return false;
-    Val flat = tj_unspill(l, sums->flat, sums->memory);
+    TypedValue flat = tj_unspill(l, sums->flat, sums->memory);
     *result = type->kind == TYPE_VECTOR ? tj_pick_run(l, type, flat, 0) : tj_get_lane(l, flat, 0);
     return loops != NULL;
 }
 
 static bool lower_contract(Lowerer *l, Operation *op)
 {
-    const Val *args = op->operands.at;
+    const TypedValue *args = op->operands.at;
     TypeRef type = args[ACCUMULATOR].type;
     TypeRef element = type->kind == TYPE_VECTOR ? type->element : type;
     Contraction c;
@@ -241,12 +243,12 @@ static bool lower_contract(Lowerer *l, Operation *op)
     /* MLIR sums the products of a matrix product first, and adds the accumulator last. */
     bool adds_last = c.combiner == COMBINE_ADDF && !masking && !c.has_batch && type->rank &&
                      type->rank <= 2 && c.rank == type->rank + 1;
-    Val operands[] = {widen(l, args[LEFT], element), widen(l, args[RIGHT], element),
-                      adds_last ? tj_zero(l, type) : args[ACCUMULATOR],
-                      masking ? masking->mask : (Val){0}};
+    TypedValue operands[] = {widen(l, args[LEFT], element), widen(l, args[RIGHT], element),
+                             adds_last ? tj_zero(l, type) : args[ACCUMULATOR],
+                             masking ? masking->mask : (TypedValue){0}};
     if (tj_failed(l->diag) || !check_mask(l, &c, masking))
         return false;
-    Val sum;
+    TypedValue sum;
     if (num_reduced_points(&c) <= MAX_STEPS / type->num_parts)
         sum = contract_unrolled(l, &c, operands);
     else if (!contract_in_loops(l, &c, operands, &sum))

@@ -10,11 +10,10 @@ Value tj_string_address(Lowerer *l, Attr attr)
         tj_attr_string(l, attr, &text) ? tj_arena_string(&l->local, text.at, text.length) : NULL;
     if (!copy)
         return 0;
-    return tj_build_symbol(&l->builder, tj_module_add_constant(l->module, copy, text.length + 1, 1),
-                           0);
+    return tj_ir_symbol(&l->ir, tj_module_add_constant(l->module, copy, text.length + 1, 1), 0);
 }
 
-bool tj_print_scalar(Lowerer *l, Val value)
+bool tj_print_scalar(Lowerer *l, TypedValue value)
 {
     static const char float_printers[][10] = {"printF16", "printBF16", "printF32", "printF64"};
     TypeRef type = value.type;
@@ -57,7 +56,7 @@ static bool lower_print(Lowerer *l, Operation *op)
     if (punctuation < 0 || op->operands.count > 1)
         return tj_op_error(l, "takes at most one operand");
     if (op->operands.count) {
-        Val value = op->operands.at[0];
+        TypedValue value = op->operands.at[0];
         if (!(value.type->kind == TYPE_VECTOR ? tj_print_vector(l, value)
                                               : tj_print_scalar(l, value)))
             return false;

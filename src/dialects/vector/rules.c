@@ -103,7 +103,7 @@ static bool verify_print(Lowerer *l, const Operation *op)
 }
 
 const OpRule tj_vector_rules[] = {
-        {"vector.step", verify_step},
+    {"vector.step", verify_step},
     {"vector.constant_mask", verify_constant_mask},
     {"vector.extract_strided_slice", verify_strided_slice},
     {"vector.insert_strided_slice", verify_strided_slice},

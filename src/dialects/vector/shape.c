@@ -24,7 +24,7 @@ static bool end_alike(TypeRef a, TypeRef b, uint32_t count)
 
 static bool lower_broadcast(Lowerer *l, Operation *op)
 {
-    Val source = op->operands.at[0];
+    TypedValue source = op->operands.at[0];
     TypeRef from = source.type;
     TypeRef type = tj_result_type(l, op);
     if (from->kind != TYPE_VECTOR)
@@ -107,8 +107,8 @@ static bool lower_extract(Lowerer *l, Operation *op)
     if (!tj_require_operands(l, op, 1) ||
         !find_spot(l, op, 1, type, op->operands.at[0].type, &spot))
         return false;
-    Val whole = op->operands.at[0];
-    Val piece;
+    TypedValue whole = op->operands.at[0];
+    TypedValue piece;
     if (spot.is_known) {
         piece = is_one_element(type) ? tj_get_lane(l, whole, (uint32_t)spot.first)
                                      : tj_pick_run(l, type, whole, spot.first);
@@ -138,8 +138,8 @@ static bool lower_insert(Lowerer *l, Operation *op)
 {
     if (!tj_require_operands(l, op, 2))
         return false;
-    Val piece = op->operands.at[0];
-    Val whole = op->operands.at[1];
+    TypedValue piece = op->operands.at[0];
+    TypedValue whole = op->operands.at[1];
     Spot spot = {0};
     if (!find_spot(l, op, 2, piece.type, whole.type, &spot))
         return false;
@@ -162,8 +162,8 @@ static bool lower_insert(Lowerer *l, Operation *op)
 }
 
 /* Finds the first element of a slice, whose dimensions are the last of `whole`. */
-static bool find_slice(Lowerer *l, const Operation *op, TypeRef slice, TypeRef whole, int64_t *first,
-                       int64_t *strides)
+static bool find_slice(Lowerer *l, const Operation *op, TypeRef slice, TypeRef whole,
+                       int64_t *first, int64_t *strides)
 {
     Ints offsets;
     if (!check_vectors(l, whole, slice) ||
@@ -201,7 +201,7 @@ static bool parse_insert_slice(Parser *p, Operation *op)
 
 static bool lower_insert_slice(Lowerer *l, Operation *op)
 {
-    const Val *args = op->operands.at;
+    const TypedValue *args = op->operands.at;
     int64_t first = 0;
     int64_t strides[MAX_RANK];
     return find_slice(l, op, args[0].type, args[1].type, &first, strides) &&
@@ -217,8 +217,8 @@ static bool parse_shuffle(Parser *p, Operation *op)
 /* The mask picks along the first dimension. */
 bool tj_lower_shuffle(Lowerer *l, Operation *op)
 {
-    Val a = op->operands.at[0];
-    Val b = op->operands.at[1];
+    TypedValue a = op->operands.at[0];
+    TypedValue b = op->operands.at[1];
     Ints mask;
     if (!check_vectors(l, a.type, b.type) ||
         !tj_attr_ints(l, tj_require_attr(l, op, "mask"), &mask))
@@ -249,7 +249,7 @@ bool tj_lower_shuffle(Lowerer *l, Operation *op)
 
 static bool lower_shape_cast(Lowerer *l, Operation *op)
 {
-    Val source = op->operands.at[0];
+    TypedValue source = op->operands.at[0];
     TypeRef type = tj_result_type(l, op);
     return check_vectors(l, source.type, type) &&
            (source.type->count == type->count || misfit(l, source.type, type)) &&
@@ -258,7 +258,7 @@ static bool lower_shape_cast(Lowerer *l, Operation *op)
 
 static bool lower_bitcast(Lowerer *l, Operation *op)
 {
-    Val source = op->operands.at[0];
+    TypedValue source = op->operands.at[0];
     TypeRef type = tj_result_type(l, op);
     if (!tj_check_vector(l, source.type) || !tj_check_vector(l, type))
         return false;
@@ -277,7 +277,7 @@ static bool parse_transpose(Parser *p, Operation *op)
 
 static bool lower_transpose(Lowerer *l, Operation *op)
 {
-    Val source = op->operands.at[0];
+    TypedValue source = op->operands.at[0];
     TypeRef type = tj_result_type(l, op);
     Ints dims;
     if (!check_vectors(l, source.type, type) ||
@@ -314,7 +314,7 @@ static bool parse_interleave(Parser *p, Operation *op)
 
 bool tj_lower_interleave(Lowerer *l, Operation *op)
 {
-    const Val *args = op->operands.at;
+    const TypedValue *args = op->operands.at;
     TypeRef type = tj_result_type(l, op);
     return tj_check_type(l, args[1].type, args[0].type) &&
            tj_check_doubled(l, args[0].type, type) &&
@@ -323,12 +323,13 @@ bool tj_lower_interleave(Lowerer *l, Operation *op)
 
 static bool parse_deinterleave(Parser *p, Operation *op)
 {
-    return tj_parse_conversion(p, op, "->") && tj_add_result_type(p->l, op, tj_result_type(p->l, op));
+    return tj_parse_conversion(p, op, "->") &&
+           tj_add_result_type(p->l, op, tj_result_type(p->l, op));
 }
 
 static bool lower_deinterleave(Lowerer *l, Operation *op)
 {
-    Val source = op->operands.at[0];
+    TypedValue source = op->operands.at[0];
     TypeRef type = tj_result_type(l, op);
     return tj_check_doubled(l, type, source.type) &&
            tj_result(l, op, tj_deinterleave(l, type, source, 0)) &&
@@ -337,7 +338,7 @@ static bool lower_deinterleave(Lowerer *l, Operation *op)
 
 static bool lower_to_elements(Lowerer *l, Operation *op)
 {
-    Val source = op->operands.at[0];
+    TypedValue source = op->operands.at[0];
     bool ok = tj_check_vector(l, source.type);
     for (uint32_t i = 0; ok && i < source.type->count; i++)
         ok = tj_result(l, op, tj_get_lane(l, source, i));

@@ -33,7 +33,8 @@ static bool find_dims(Lowerer *l, const Operation *op, TypeRef memref, TypeRef t
                        tj_type_text(l, type));
 }
 
-static bool plan_transfer(Lowerer *l, const Operation *op, TypeRef memref, TypeRef type, Transfer *t)
+static bool plan_transfer(Lowerer *l, const Operation *op, TypeRef memref, TypeRef type,
+                          Transfer *t)
 {
     Ints dims = {0};
     if (!tj_check_ranked(l, memref) || !tj_check_vector(l, type))
@@ -93,15 +94,17 @@ static bool parse_transfer(Parser *p, Operation *op)
     if (!plan_transfer(p->l, op, memref, type, &t) || !tj_resolve(p, op, is_write, memref))
         return false;
     uint32_t mask = op->segments.at[2];
-    if (is_write ? !tj_resolve(p, op, 0, type)
-                 : !tj_resolve(p, op, mask - 1, type->element) || !tj_add_result_type(p->l, op, type))
+    if (is_write
+            ? !tj_resolve(p, op, 0, type)
+            : !tj_resolve(p, op, mask - 1, type->element) || !tj_add_result_type(p->l, op, type))
         return false;
     return mask == op->operands.count || op->operands.at[mask].type ||
            tj_resolve(p, op, mask, tj_type_like(p->l, t.tile, p->l->i1));
 }
 
 /* How many elements of the tile's dimension `k` lie inside the memref; 0 if all are said to. */
-static Value room(Lowerer *l, const Transfer *t, const Val *memref, Vals indices, uint32_t k)
+static Value room(Lowerer *l, const Transfer *t, const TypedValue *memref, TypedValues indices,
+                  uint32_t k)
 {
     uint32_t dim = t->memref_dims[k];
     if (t->in_bounds[t->vector_dims[k]])
@@ -110,7 +113,7 @@ static Value room(Lowerer *l, const Transfer *t, const Val *memref, Vals indices
 }
 
 /* Moves `access` from the tile's first row to `row`. A row outside the memref has a limit of 0. */
-static void seek_row(Lowerer *l, const Transfer *t, const Val *memref, const Value *rooms,
+static void seek_row(Lowerer *l, const Transfer *t, const TypedValue *memref, const Value *rooms,
                      int64_t row, LaneAccess *access)
 {
     for (uint32_t k = t->tile->rank - 1; k--; row /= t->tile->shape[k]) {
@@ -120,13 +123,13 @@ static void seek_row(Lowerer *l, const Transfer *t, const Val *memref, const Val
         if (!rooms[k])
             continue;
         Value limit = access->limit ? access->limit : tj_i64(l, tj_lanes(t->tile).row_length);
-        access->limit = tj_build_select(
-            &l->builder, tj_index_compare(l, ICMP_SGT, rooms[k], position), limit, tj_i64(l, 0));
+        access->limit = tj_ir_select(&l->ir, tj_index_compare(l, ICMP_SGT, rooms[k], position),
+                                     limit, tj_i64(l, 0));
     }
 }
 
 /* Stock MLIR moves an unmasked row as a whole, so that one of odd integers is packed. */
-static bool move_row(Lowerer *l, const LaneAccess *access, Val *row)
+static bool move_row(Lowerer *l, const LaneAccess *access, TypedValue *row)
 {
     if (access->mask || access->limit || access->stride_bytes)
         return tj_access_lanes(l, access, row);
@@ -138,17 +141,18 @@ static bool move_row(Lowerer *l, const LaneAccess *access, Val *row)
 }
 
 /* For a read, `tile` starts as the padding. */
-static bool move_tile(Lowerer *l, const Operation *op, const Transfer *t, const Val *mask, Val *tile)
+static bool move_tile(Lowerer *l, const Operation *op, const Transfer *t, const TypedValue *mask,
+                      TypedValue *tile)
 {
-    const Val *memref = &op->operands.at[t->is_write];
-    Vals indices = tj_segment(op, t->is_write + 1);
+    const TypedValue *memref = &op->operands.at[t->is_write];
+    TypedValues indices = tj_segment(op, t->is_write + 1);
     Lanes lanes = tj_lanes(t->tile);
     TypeRef element = t->tile->element;
     TypeRef row_type = tj_row_type(l, element, lanes.row_length);
     TypeRef row_mask_type = tj_row_type(l, l->i1, lanes.row_length);
     LaneAccess first = {.is_store = t->is_write};
-    Val moved;
-    Value *parts = tj_new_val(l, &moved, t->tile);
+    TypedValue moved;
+    Value *parts = tj_new_typed(l, &moved, t->tile);
     if (!row_type || !row_mask_type || !parts ||
         !tj_element_address(l, memref, indices, &first.start))
         return false;
@@ -162,10 +166,10 @@ static bool move_tile(Lowerer *l, const Operation *op, const Transfer *t, const 
                          tj_i64(l, (int64_t)element->size_bytes));
     for (uint32_t i = 0; i < lanes.num_rows; i++) {
         LaneAccess access = first;
-        Val row_mask = mask ? tj_get_row(l, *mask, row_mask_type, i) : (Val){0};
+        TypedValue row_mask = mask ? tj_get_row(l, *mask, row_mask_type, i) : (TypedValue){0};
         access.mask = mask ? &row_mask : NULL;
         seek_row(l, t, memref, rooms, i, &access);
-        Val row = tj_get_row(l, *tile, row_type, i);
+        TypedValue row = tj_get_row(l, *tile, row_type, i);
         if (!move_row(l, &access, &row))
             return false;
         tj_put_row(parts, i, row);
@@ -174,7 +178,7 @@ static bool move_tile(Lowerer *l, const Operation *op, const Transfer *t, const 
     return true;
 }
 
-static Val tile_of_vector(Lowerer *l, const Transfer *t, Val vector)
+static TypedValue tile_of_vector(Lowerer *l, const Transfer *t, TypedValue vector)
 {
     int64_t vector_strides[MAX_RANK];
     int64_t strides[MAX_RANK] = {0};
@@ -184,7 +188,7 @@ static Val tile_of_vector(Lowerer *l, const Transfer *t, Val vector)
     return tj_pick_strided(l, t->tile, vector, 0, strides);
 }
 
-static Val vector_of_tile(Lowerer *l, const Transfer *t, Val tile)
+static TypedValue vector_of_tile(Lowerer *l, const Transfer *t, TypedValue tile)
 {
     int64_t tile_strides[MAX_RANK];
     int64_t strides[MAX_RANK] = {0};
@@ -205,25 +209,25 @@ static bool lower_transfer(Lowerer *l, Operation *op)
     if (op->segments.count != 4 || tj_segment(op, 0).count != 1 ||
         tj_segment(op, is_write ? 1 : 2).count != 1)
         return tj_op_error(l, "has the wrong groups of operands");
-    const Val *args = op->operands.at;
+    const TypedValue *args = op->operands.at;
     Transfer t;
     if (!plan_transfer(l, op, args[is_write].type, is_write ? args[0].type : tj_result_type(l, op),
                        &t))
         return false;
     Masking *masking = tj_take_masking(l);
-    const Val *mask = tj_segment(op, 3).count ? tj_segment(op, 3).at : NULL;
+    const TypedValue *mask = tj_segment(op, 3).count ? tj_segment(op, 3).at : NULL;
     if (masking)
         mask = &masking->mask;
     if (mask && !check_tile_mask(l, &t, mask->type))
         return false;
     if (is_write) {
-        Val tile = tile_of_vector(l, &t, args[0]);
+        TypedValue tile = tile_of_vector(l, &t, args[0]);
         return move_tile(l, op, &t, mask, &tile);
     }
-    Val padding = tj_segment(op, 2).at[0];
+    TypedValue padding = tj_segment(op, 2).at[0];
     if (!tj_check_type(l, padding.type, t.type->element))
         return false;
-    Val tile = tj_splat(l, t.tile, padding);
+    TypedValue tile = tj_splat(l, t.tile, padding);
     return move_tile(l, op, &t, mask, &tile) &&
            tj_masked_result(l, op, masking, vector_of_tile(l, &t, tile));
 }

@@ -6,13 +6,15 @@
 static tjit_type name_type(tjit_builder *b, TypeRef type)
 {
     if (b->own_types.count == MAX_OWN_TYPES)
-        tj_fail(&b->diag, TJIT_ERR_RANGE, TJ_NO_SOURCE, "a module has more than %d types", MAX_OWN_TYPES);
+        tj_fail(&b->diag, TJIT_ERR_RANGE, TJ_NO_SOURCE, "a module has more than %d types",
+                MAX_OWN_TYPES);
     if (tj_failed(&b->diag) || !TJ_PUSH(&b->scratch, b->own_types, type))
         return TJIT_TYPE_OTHER;
     return (tjit_type)(tj_first_own_type(b) + b->own_types.count - 1);
 }
 
-static bool push_members(tjit_builder *b, TypeRef (*find)(tjit_builder *, tjit_type), const tjit_type *members, size_t count)
+static bool push_members(tjit_builder *b, TypeRef (*find)(tjit_builder *, tjit_type),
+                         const tjit_type *members, size_t count)
 {
     if (!tj_builder_has_array(b, members, count))
         return false;
@@ -29,17 +31,20 @@ static tjit_type add_type(tjit_builder *b, TypeKind kind, const tjit_type *membe
     Lowerer *l = tj_lowerer_of(b);
     uint32_t base = l->types->stack.count;
     bool has_members = push_members(b, tj_builder_type, members, count);
-    return name_type(b, has_members ? tj_type_of_members(l, (SourceType){.kind = kind}, base) : NULL);
+    return name_type(b,
+                     has_members ? tj_type_of_members(l, (SourceType){.kind = kind}, base) : NULL);
 }
 
-tjit_type tjit_build_function_type(tjit_builder *builder, const tjit_type *params, size_t num_params, const tjit_type *results, size_t num_results)
+tjit_type tjit_build_function_type(tjit_builder *builder, const tjit_type *params,
+                                   size_t num_params, const tjit_type *results, size_t num_results)
 {
     if (!tj_in_module(builder))
         return TJIT_TYPE_OTHER;
     Lowerer *l = tj_lowerer_of(builder);
     uint32_t base = l->types->stack.count;
     SourceType key = {.kind = TYPE_FUNCTION, .num_inputs = (uint32_t)num_params};
-    bool has_members = push_members(builder, tj_builder_any_type, params, num_params) && push_members(builder, tj_builder_any_type, results, num_results);
+    bool has_members = push_members(builder, tj_builder_any_type, params, num_params) &&
+                       push_members(builder, tj_builder_any_type, results, num_results);
     return name_type(builder, has_members ? tj_type_of_members(l, key, base) : NULL);
 }
 
@@ -119,14 +124,14 @@ size_t tjit_builder_offset_of(tjit_builder *builder, tjit_type type, size_t inde
 
 tjit_value tjit_build_member(tjit_builder *builder, tjit_value whole, size_t index)
 {
-    Val value;
+    TypedValue value;
     if (!tj_in_block(builder) || !tj_builder_use(builder, whole, &value) ||
         !has_member(builder, value.type, index))
         return NULL;
     Lowerer *l = tj_lowerer_of(builder);
     return tj_builder_define(builder,
                              is_made_of_words(value.type)
-                                 ? tj_val(member_of(l, value.type, index).type, value.many[index])
+                                 ? tj_typed(member_of(l, value.type, index).type, value.many[index])
                                  : tj_extract(l, value, index));
 }
 
@@ -146,13 +151,13 @@ tjit_value tjit_build_aggregate(tjit_builder *builder, tjit_type type, const tji
         !has_members(builder, found, count))
         return NULL;
     Lowerer *l = tj_lowerer_of(builder);
-    Val whole;
-    Value *parts = tj_new_val(l, &whole, found);
+    TypedValue whole;
+    Value *parts = tj_new_typed(l, &whole, found);
     if (found->is_boxed)
         whole = tj_undef(l, found);
     for (size_t i = 0; parts && i < count; i++) {
         Member member = member_of(l, found, i);
-        Val value;
+        TypedValue value;
         if (!tj_builder_use_as(builder, members[i], member.type, "a member", &value))
             return NULL;
         if (found->is_boxed)

@@ -32,7 +32,8 @@ static Text keep(tjit_builder *b, const void *bytes, size_t size_bytes)
 
 tjit_attr tjit_build_attr(tjit_builder *builder, const char *spelling)
 {
-    if (!tj_in_module(builder) || !(spelling || TJ_MISUSE(builder, "an attribute needs a spelling")))
+    if (!tj_in_module(builder) ||
+        !(spelling || TJ_MISUSE(builder, "an attribute needs a spelling")))
         return NULL;
     return name_attr(builder, tj_spelled_attr(tj_lowerer_of(builder), tj_text_of(spelling)));
 }
@@ -41,30 +42,39 @@ tjit_attr tjit_build_int_attr(tjit_builder *builder, tjit_type type, int64_t val
 {
     TypeRef found = tj_in_module(builder) ? tj_builder_type(builder, type) : NULL;
     if (found && (!tj_is_integer(found) || found->bits - 1 >= 64))
-        TJ_INVALID(builder, "tjit_build_int_attr() takes integers of up to 64 bits, not %s", tj_type_text(tj_lowerer_of(builder), found));
+        TJ_INVALID(builder, "tjit_build_int_attr() takes integers of up to 64 bits, not %s",
+                   tj_type_text(tj_lowerer_of(builder), found));
     else if (found)
         return name_attr(builder, tj_integer_attr(tj_lowerer_of(builder), found, value));
     return NULL;
 }
 
-tjit_attr tjit_build_data_attr(tjit_builder *builder, tjit_data_kind kind, tjit_type type, const void *bytes, size_t size_bytes)
+tjit_attr tjit_build_data_attr(tjit_builder *builder, tjit_data_kind kind, tjit_type type,
+                               const void *bytes, size_t size_bytes)
 {
-    static const AttrKind kinds[] = {[TJIT_DATA_NUMBER] = ATTR_NUMBER, [TJIT_DATA_ARRAY] = ATTR_ARRAY,
-        [TJIT_DATA_DENSE] = ATTR_DENSE, [TJIT_DATA_RESOURCE] = ATTR_RESOURCE};
+    static const AttrKind kinds[] = {[TJIT_DATA_NUMBER] = ATTR_NUMBER,
+                                     [TJIT_DATA_ARRAY] = ATTR_ARRAY,
+                                     [TJIT_DATA_DENSE] = ATTR_DENSE,
+                                     [TJIT_DATA_RESOURCE] = ATTR_RESOURCE};
     TypeRef found = tj_in_module(builder) ? tj_builder_any_type(builder, type) : NULL;
-    if (!found || !((unsigned)kind <= TJIT_DATA_RESOURCE || TJ_MISUSE(builder, "unknown kind of data")))
+    if (!found ||
+        !((unsigned)kind <= TJIT_DATA_RESOURCE || TJ_MISUSE(builder, "unknown kind of data")))
         return NULL;
     Lowerer *l = tj_lowerer_of(builder);
     if (kind <= TJIT_DATA_ARRAY && !tj_is_integer(found) && found->kind != TYPE_FLOAT)
         TJ_INVALID(builder, "a number cannot have the type %s", tj_type_text(l, found));
     Text kept = keep(builder, bytes, size_bytes);
-    return kept.at && !tj_failed(l->diag) ? name_attr(builder, tj_numbers_attr(l, kinds[kind], found, kept)) : NULL;
+    return kept.at && !tj_failed(l->diag)
+               ? name_attr(builder, tj_numbers_attr(l, kinds[kind], found, kept))
+               : NULL;
 }
 
 static tjit_attr build_text(tjit_builder *b, AttrKind kind, const char *text, size_t length)
 {
     Text kept = tj_in_module(b) ? keep(b, text, length) : (Text){0};
-    return kept.at ? name_attr(b, tj_new_attr(tj_lowerer_of(b), (AttrRecord){.kind = kind, .bytes = kept})) : NULL;
+    return kept.at ? name_attr(b, tj_new_attr(tj_lowerer_of(b),
+                                              (AttrRecord){.kind = kind, .bytes = kept}))
+                   : NULL;
 }
 
 tjit_attr tjit_build_string_attr(tjit_builder *builder, const char *string, size_t length)
@@ -80,7 +90,9 @@ tjit_attr tjit_build_symbol_attr(tjit_builder *builder, const char *name, size_t
 tjit_attr tjit_build_type_attr(tjit_builder *builder, tjit_type type)
 {
     TypeRef found = tj_in_module(builder) ? tj_builder_any_type(builder, type) : NULL;
-    return found ? name_attr(builder, tj_new_attr(tj_lowerer_of(builder), (AttrRecord){.kind = ATTR_TYPE, .type = found})) : NULL;
+    return found ? name_attr(builder, tj_new_attr(tj_lowerer_of(builder),
+                                                  (AttrRecord){.kind = ATTR_TYPE, .type = found}))
+                 : NULL;
 }
 
 static bool name_item(tjit_builder *b, NameMap *seen, const char *name, NamedAttr *item)
@@ -94,9 +106,11 @@ static bool name_item(tjit_builder *b, NameMap *seen, const char *name, NamedAtt
 }
 
 /* `names` is NULL for a list. */
-static tjit_attr build_items(tjit_builder *b, AttrKind kind, const char *const *names, const tjit_attr *values, size_t count)
+static tjit_attr build_items(tjit_builder *b, AttrKind kind, const char *const *names,
+                             const tjit_attr *values, size_t count)
 {
-    if (!tj_in_module(b) || !tj_builder_has_array(b, values, count) || (kind == ATTR_DICTIONARY && !tj_builder_has_array(b, names, count)))
+    if (!tj_in_module(b) || !tj_builder_has_array(b, values, count) ||
+        (kind == ATTR_DICTIONARY && !tj_builder_has_array(b, names, count)))
         return NULL;
     NamedAttr *items = TJ_NEW(&b->scratch, NamedAttr, count);
     NameMap seen = {0};
@@ -115,7 +129,8 @@ tjit_attr tjit_build_list_attr(tjit_builder *builder, const tjit_attr *items, si
     return build_items(builder, ATTR_LIST, NULL, items, count);
 }
 
-tjit_attr tjit_build_dictionary(tjit_builder *builder, const char *const *names, const tjit_attr *values, size_t count)
+tjit_attr tjit_build_dictionary(tjit_builder *builder, const char *const *names,
+                                const tjit_attr *values, size_t count)
 {
     return build_items(builder, ATTR_DICTIONARY, names, values, count);
 }

@@ -17,7 +17,7 @@ static tjit_block add_block(tjit_builder *b, BuiltBlock block)
     return tj_handle(b->function_serial, b->blocks.count - 1);
 }
 
-static void define_arguments(tjit_builder *b, BuiltBlock *block, const Val *args)
+static void define_arguments(tjit_builder *b, BuiltBlock *block, const TypedValue *args)
 {
     block->is_entered = true;
     block->first_arg = b->values.count;
@@ -25,7 +25,7 @@ static void define_arguments(tjit_builder *b, BuiltBlock *block, const Val *args
         tj_builder_define(b, args[i]);
 }
 
-tjit_block tj_builder_name_block(tjit_builder *b, Vals args)
+tjit_block tj_builder_name_block(tjit_builder *b, TypedValues args)
 {
     BuiltBlock block = {.num_args = args.count};
     define_arguments(b, &block, args.at);
@@ -40,10 +40,10 @@ tjit_block tjit_build_block(tjit_builder *builder, uint32_t flags, const tjit_ty
     Lowerer *l = tj_lowerer_of(builder);
     if (flags & ~(uint32_t)TJIT_BLOCK_COLD)
         TJ_MISUSE(builder, "unknown block flag");
-    BuiltBlock block = {.id = tj_build_new_block(&l->builder),
+    BuiltBlock block = {.id = tj_ir_new_block(&l->ir),
                         .num_args = (uint32_t)count,
                         .region = builder->open_region,
-.args = TJ_NEW(&l->local, Val, count),
+                        .args = TJ_NEW(&l->local, TypedValue, count),
                         .is_cold = flags & TJIT_BLOCK_COLD};
     for (size_t i = 0; block.args && i < count; i++)
         block.args[i].type = tj_builder_type(builder, types[i]);
@@ -57,9 +57,9 @@ void tjit_build_enter(tjit_builder *builder, tjit_block block)
         return;
     Lowerer *l = tj_lowerer_of(builder);
     if (l->region->is_block_ended)
- tj_next_block(l);
- l->region->has_labels = true;
-if (l->builder.block)
+        tj_next_block(l);
+    l->region->has_labels = true;
+    if (l->ir.block)
         TJ_INVALID(builder, "the block before needs a terminator, such as tjit_build_jump()");
     else if (found->is_entered)
         TJ_INVALID(builder, "a block is entered twice");
@@ -96,9 +96,10 @@ static const BuiltBlock *follow(tjit_builder *b, const tjit_edge *edge, Successo
     *out = (Successor){.block = target->id};
     if (!edge->num_arguments && !target->num_args)
         return target;
-    Vals args;
+    TypedValues args;
     if (!tj_builder_use_all(b, edge->arguments, edge->num_arguments, &args) ||
-        !tj_builder_check_types(b, args, (Vals){target->args, target->num_args}, "block arguments"))
+        !tj_builder_check_types(b, args, (TypedValues){target->args, target->num_args},
+                                "block arguments"))
         return NULL;
     *out = tj_edge(tj_lowerer_of(b), target->id, args);
     return target;
@@ -111,12 +112,14 @@ uint32_t tj_builder_label(tjit_builder *b, tjit_block block)
     if (!target)
         return 0;
     if (!target->id || target->region != b->open_region || !l->region->may_have_blocks)
-        return tj_op_error(l, "must branch to a later block of its own region, which may have several");
+        return tj_op_error(
+            l, "must branch to a later block of its own region, which may have several");
     if (target->label)
         return target->label;
     Label label = {.block = target->id};
     if (!TJ_PUSH(&b->scratch, l->labels, label) ||
-        !tj_check_label_types(l, l->labels.count - 1, (Vals){target->args, target->num_args}, NULL))
+        !tj_check_label_types(l, l->labels.count - 1, (TypedValues){target->args, target->num_args},
+                              NULL))
         return 0;
     target->first_use = target->first_use ? target->first_use : b->op_number;
     return target->label = l->labels.count - 1;
@@ -126,13 +129,13 @@ void tjit_build_jump(tjit_builder *builder, tjit_edge edge)
 {
     Successor successor;
     if (tj_in_block(builder) && follow(builder, &edge, &successor))
-        tj_build_jump(&tj_lowerer_of(builder)->builder, successor);
+        tj_ir_jump(&tj_lowerer_of(builder)->ir, successor);
 }
 
 void tjit_build_branch(tjit_builder *builder, tjit_value condition, tjit_edge if_true,
                        tjit_edge if_false)
 {
-    Val test;
+    TypedValue test;
     if (!tj_in_block(builder) ||
         !tj_builder_use_as(builder, condition, tj_lowerer_of(builder)->i1, "a condition", &test))
         return;
@@ -144,10 +147,10 @@ void tjit_build_branch(tjit_builder *builder, tjit_value condition, tjit_edge if
     Op branch = {.code = OP_BRANCH, .a = test.one};
     if (taken->is_cold != other->is_cold)
         branch.aux = taken->is_cold ? BRANCH_UNLIKELY : BRANCH_LIKELY;
-    tj_build_terminator(&tj_lowerer_of(builder)->builder, branch, successors, 2);
+    tj_ir_terminator(&tj_lowerer_of(builder)->ir, branch, successors, 2);
 }
 
-static bool use_selector(tjit_builder *b, tjit_value selector, Val *out)
+static bool use_selector(tjit_builder *b, tjit_value selector, TypedValue *out)
 {
     return tj_builder_use(b, selector, out) &&
            ((tj_is_integer(out->type) && out->type->bits && out->type->bits <= 64) ||
@@ -158,7 +161,7 @@ static bool use_selector(tjit_builder *b, tjit_value selector, Val *out)
 void tjit_build_switch(tjit_builder *builder, tjit_value selector, tjit_edge otherwise,
                        const tjit_case *cases, size_t count)
 {
-    Val value;
+    TypedValue value;
     if (!tj_in_block(builder) || !tj_builder_has_array(builder, cases, count) ||
         !use_selector(builder, selector, &value))
         return;
@@ -176,8 +179,7 @@ void tjit_build_switch(tjit_builder *builder, tjit_value selector, tjit_edge oth
     if (value.type->bits == 1 || value.type->bits != tj_type_bits(value.type->machine))
         value = tj_int_cast(l, value, l->i64, true);
     if (!tj_failed(&builder->diag))
-        tj_build_switch(&l->builder, value.one, table, (uint32_t)count, successors,
-                        (uint32_t)count + 1);
+        tj_ir_switch(&l->ir, value.one, table, (uint32_t)count, successors, (uint32_t)count + 1);
 }
 
 void tjit_build_return(tjit_builder *builder, tjit_value value)
@@ -186,16 +188,16 @@ void tjit_build_return(tjit_builder *builder, tjit_value value)
         return;
     Lowerer *l = tj_lowerer_of(builder);
     uint32_t count = tj_num_results(l->function_type);
-    Val result = {0};
+    TypedValue result = {0};
     if (count != (value != NULL))
         TJ_INVALID(builder, "this function must return %s", count ? "a value" : "nothing");
     else if (!count || tj_builder_use_as(builder, value, tj_function_result(l->function_type, 0),
                                          "the returned value", &result))
-        tj_return(l, (Vals){&result, count});
+        tj_return(l, (TypedValues){&result, count});
 }
 
 void tjit_build_unreachable(tjit_builder *builder)
 {
     if (tj_in_block(builder))
-        tj_build_trap(&tj_lowerer_of(builder)->builder);
+        tj_ir_trap(&tj_lowerer_of(builder)->ir);
 }

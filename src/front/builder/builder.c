@@ -10,7 +10,7 @@ enum { GUESSED_VALUES = 256, GUESSED_BLOCKS = 32 }; /* room that is not touched 
 bool tj_lowering_init(Lowering *lowering, const tjit_context *context, Arena *module_arena,
                       Arena *scratch)
 {
-    
+
     Lowerer *l = &lowering->lowerer;
     Arena local = l->local;
     local.diag = scratch->diag;
@@ -48,8 +48,8 @@ bool tj_builder_out_of_place(tjit_builder *b)
     if (!tj_lowerer_of(b)->function_type)
         return TJ_MISUSE(b, "no function is being built; call tjit_build_function() first");
     if (tj_lowerer_of(b)->region->lower)
- return TJ_MISUSE(b, "a global's initializer takes only tjit_build_operation()");
-return TJ_INVALID(b, "the block already has its terminator; call tjit_build_enter() first");
+        return TJ_MISUSE(b, "a global's initializer takes only tjit_build_operation()");
+    return TJ_INVALID(b, "the block already has its terminator; call tjit_build_enter() first");
 }
 
 static void free_arenas(tjit_builder *b)
@@ -64,7 +64,7 @@ static void blame_use(Lowerer *l, const void *place)
     tjit_builder *b = (tjit_builder *)l;
     _Static_assert(offsetof(tjit_builder, lowering.lowerer) == 0, "a builder starts with it");
     b->op_number = (uint32_t)(uintptr_t)place;
-    l->builder.source = (uint32_t)((uintptr_t)place >> 32);
+    l->ir.source = (uint32_t)((uintptr_t)place >> 32);
     TJ_INVALID(b, "a value does not dominate this use: some path gets here first");
 }
 
@@ -80,7 +80,7 @@ void tjit_builder_reset(tjit_builder *builder)
     builder->diag.status = TJIT_OK;
     builder->diag.message[0] = '\0';
     builder->module_serial = builder->function_serial = tj_builder_serial(builder);
-    
+
     builder->op = (Operation){0};
     if (tj_lowering_init(&builder->lowering, context, &builder->module_arena, &builder->scratch) &&
         TJ_RESERVE(&builder->scratch, builder->op.operands, 4) &&
@@ -154,7 +154,7 @@ void tjit_builder_fail(tjit_builder *builder, tjit_status status, const char *me
     if (status == TJIT_OK || (unsigned)status > TJIT_ERR_INTERNAL || !message)
         TJ_MISUSE(builder, "tjit_builder_fail() needs an error's status and a message");
     else
-        tj_fail(&builder->diag, status, tj_lowerer_of(builder)->builder.source, "%s", message);
+        tj_fail(&builder->diag, status, tj_lowerer_of(builder)->ir.source, "%s", message);
 }
 
 static bool finish_module(tjit_builder *b)

@@ -13,7 +13,7 @@ enum { FIRST_CONTEXT_TYPE = 64, NO_PREDICATE = -1, MAX_OWN_TYPES = 1 << 22 };
 
 struct tjit_op_handle {
     const tjit_context *context;
-    const OpDef *def;  /* NULL for a foreign op */
+    const OpDef *def; /* NULL for a foreign op */
     const OpSchema *schema;
     const char *name;  /* padded */
     const char *attrs; /* a padded dictionary, or NULL */
@@ -33,7 +33,7 @@ typedef struct Handles {
 } Handles;
 
 typedef struct BuiltValue {
-    Val val;
+    TypedValue val;
     BlockId block;       /* that defines it; ENTRY_BLOCK if it is usable everywhere */
     BlockId noted_block; /* of its latest entry in `uses` */
     SymbolId symbol;     /* whose address it is, or 0 */
@@ -47,10 +47,9 @@ typedef struct BuiltBlock {
     uint32_t first_use; /* the number of the first op with an edge to it, or 0 */
     uint32_t region;    /* the serial number of the one that it was made in */
     uint32_t label;     /* once it is an operation's successor */
-    Val *args;
+    TypedValue *args;
     bool is_entered, is_cold;
 } BuiltBlock;
-
 
 typedef struct BuiltAttr {
     Attr attr;
@@ -78,7 +77,7 @@ struct tjit_builder {
     bool is_compiled, is_error_placed;
     TJ_ARRAY(TypeRef) types;     /* the context's, each parsed on its first use in the module */
     TJ_ARRAY(TypeRef) own_types; /* made by the builder, and numbered from tj_first_own_type() */
-        TJ_ARRAY(BuiltValue) values;
+    TJ_ARRAY(BuiltValue) values;
     TJ_ARRAY(BuiltBlock) blocks;
     TJ_ARRAY(BuiltAttr) attrs;
     TJ_ARRAY(Origin) origins; /* by the `source` of the IR */
@@ -86,8 +85,8 @@ struct tjit_builder {
     uint32_t location;        /* 1 + the index of the latest from tjit_build_location(), or 0 */
     uint32_t first_result, num_results; /* in `values`, of the latest operation */
     uint32_t num_early;                 /* values that await their definitions */
-    uint32_t num_open, open_region;     /* operations that are being built, and the innermost region */
-    struct Nesting *nesting; /* the innermost open loop or choice */
+    uint32_t num_open, open_region; /* operations that are being built, and the innermost region */
+    struct Nesting *nesting;        /* the innermost open loop or choice */
     tjit_diagnostic error;
     Diag diag;
 };
@@ -100,8 +99,10 @@ bool tj_lowering_init(Lowering *lowering, const tjit_context *context, Arena *mo
                       Arena *scratch);
 uint32_t tj_builder_serial(tjit_builder *b);
 /* TJIT_ERR_ARGUMENT, and TJIT_ERR_INPUT. */
-#define TJ_MISUSE(b, ...) tj_fail(&(b)->diag, TJIT_ERR_ARGUMENT, tj_lowerer_of(b)->builder.source, __VA_ARGS__)
-#define TJ_INVALID(b, ...) tj_fail(&(b)->diag, TJIT_ERR_INPUT, tj_lowerer_of(b)->builder.source, __VA_ARGS__)
+#define TJ_MISUSE(b, ...)                                                                          \
+    tj_fail(&(b)->diag, TJIT_ERR_ARGUMENT, tj_lowerer_of(b)->ir.source, __VA_ARGS__)
+#define TJ_INVALID(b, ...)                                                                         \
+    tj_fail(&(b)->diag, TJIT_ERR_INPUT, tj_lowerer_of(b)->ir.source, __VA_ARGS__)
 __attribute__((cold)) bool tj_builder_out_of_place(tjit_builder *b);
 
 /* function.c: checks the function being built, if there is one, and adds it to the module. */
@@ -115,14 +116,15 @@ Passing tj_builder_passing(TypeRef type);
 SymbolId tj_builder_symbol(tjit_builder *b, tjit_symbol symbol);
 
 /* blocks.c: a handle for the block just begun, which has these arguments and takes no edges. */
-tjit_block tj_builder_name_block(tjit_builder *b, Vals args);
+tjit_block tj_builder_name_block(tjit_builder *b, TypedValues args);
 
 /* The label of a successor of the current op. 0 after an error. */
 uint32_t tj_builder_label(tjit_builder *b, tjit_block block);
 
 /* ops.c */
 bool tj_builder_check_op(tjit_builder *b, tjit_op op);
-bool tj_builder_add_operands(tjit_builder *b, Operation *op, const tjit_value *values, size_t count);
+bool tj_builder_add_operands(tjit_builder *b, Operation *op, const tjit_value *values,
+                             size_t count);
 /* Those of its spelling. */
 bool tj_builder_add_own_attrs(Lowerer *l, Operation *op, tjit_op handle);
 /* For an op that its row has not lowered. `form` is as for tj_lower_foreign. */
@@ -137,7 +139,6 @@ BuiltAttr *tj_builder_attr(tjit_builder *b, tjit_attr attr);
 /* locations.c: a source of its own for an op of this name, at the latest location. */
 uint32_t tj_builder_source(tjit_builder *b, Text op);
 
-
 /* values.c. Types are NULL after an error. Only the second may be `none`, a tuple or a tensor. */
 TypeRef tj_builder_type(tjit_builder *b, tjit_type type);
 TypeRef tj_builder_any_type(tjit_builder *b, tjit_type type);
@@ -146,9 +147,10 @@ __attribute__((cold)) bool tj_builder_wrong_type(tjit_builder *b, const char *wh
                                                  TypeRef given);
 bool tj_builder_has_array(tjit_builder *b, const void *array, size_t count);
 /* `out` lasts for the function. */
-bool tj_builder_use_all(tjit_builder *b, const tjit_value *values, size_t count, Vals *out);
+bool tj_builder_use_all(tjit_builder *b, const tjit_value *values, size_t count, TypedValues *out);
 /* `what` is a plural, such as "yielded values". */
-bool tj_builder_check_types(tjit_builder *b, Vals given, Vals wanted, const char *what);
+bool tj_builder_check_types(tjit_builder *b, TypedValues given, TypedValues wanted,
+                            const char *what);
 
 static inline Lowerer *tj_lowerer_of(tjit_builder *b)
 {
@@ -170,7 +172,8 @@ static inline bool tj_in_module(tjit_builder *b)
 static inline bool tj_in_function(tjit_builder *b)
 {
     return b && !tj_failed(&b->diag) &&
-           ((tj_lowerer_of(b)->function_type && !tj_lowerer_of(b)->region->lower) || tj_builder_out_of_place(b));
+           ((tj_lowerer_of(b)->function_type && !tj_lowerer_of(b)->region->lower) ||
+            tj_builder_out_of_place(b));
 }
 
 /* Also counts an op. */
@@ -180,7 +183,8 @@ static inline bool tj_in_block(tjit_builder *b)
         return false;
     b->op_number++;
     const Lowerer *l = tj_lowerer_of(b);
-    return TJ_LIKELY(l->builder.block && !l->region->is_block_ended && !l->region->lower) || tj_builder_out_of_place(b);
+    return TJ_LIKELY(l->ir.block && !l->region->is_block_ended && !l->region->lower) ||
+           tj_builder_out_of_place(b);
 }
 
 static inline const void *tj_handle(uint32_t serial, uint32_t index)
@@ -194,7 +198,7 @@ static inline uintptr_t tj_handle_index(const void *handle, uint32_t serial)
     return (uintptr_t)handle ^ (uintptr_t)serial << 32;
 }
 
-static inline tjit_value tj_builder_define_in(tjit_builder *b, Val value, BlockId block)
+static inline tjit_value tj_builder_define_in(tjit_builder *b, TypedValue value, BlockId block)
 {
     if (TJ_UNLIKELY(tj_failed(&b->diag)) ||
         !TJ_PUSH(&b->scratch, b->values, (BuiltValue){value, block, block, 0, 0}))
@@ -202,15 +206,15 @@ static inline tjit_value tj_builder_define_in(tjit_builder *b, Val value, BlockI
     return tj_handle(b->function_serial, b->values.count - 1);
 }
 
-static inline tjit_value tj_builder_define(tjit_builder *b, Val value)
+static inline tjit_value tj_builder_define(tjit_builder *b, TypedValue value)
 {
-    return tj_builder_define_in(b, value, tj_lowerer_of(b)->builder.block);
+    return tj_builder_define_in(b, value, tj_lowerer_of(b)->ir.block);
 }
 
 /* Of a BlockUse. */
 static inline const void *tj_builder_place(const tjit_builder *b)
 {
-    return (const void *)((uintptr_t)b->lowering.lowerer.builder.source << 32 | b->op_number);
+    return (const void *)((uintptr_t)b->lowering.lowerer.ir.source << 32 | b->op_number);
 }
 
 /* Notes a use of the value in the current block. NULL after an error. */
@@ -222,15 +226,15 @@ static inline const BuiltValue *tj_builder_find(tjit_builder *b, tjit_value valu
         return NULL;
     }
     BuiltValue *built = &b->values.at[index];
-    BlockId block = tj_lowerer_of(b)->builder.block;
+    BlockId block = tj_lowerer_of(b)->ir.block;
     if (built->block == ENTRY_BLOCK || built->noted_block == block)
         return built;
     built->noted_block = block;
     BlockUse use = {built->block, block, tj_builder_place(b)};
- return TJ_PUSH(&b->scratch, tj_lowerer_of(b)->uses, use) ? built : NULL;
+    return TJ_PUSH(&b->scratch, tj_lowerer_of(b)->uses, use) ? built : NULL;
 }
 
-static inline bool tj_builder_use(tjit_builder *b, tjit_value value, Val *out)
+static inline bool tj_builder_use(tjit_builder *b, tjit_value value, TypedValue *out)
 {
     const BuiltValue *built = tj_builder_find(b, value);
     if (built)
@@ -240,7 +244,7 @@ static inline bool tj_builder_use(tjit_builder *b, tjit_value value, Val *out)
 
 /* `what` is a noun phrase, such as "a condition". */
 static inline bool tj_builder_use_as(tjit_builder *b, tjit_value value, TypeRef type,
-                                     const char *what, Val *out)
+                                     const char *what, TypedValue *out)
 {
     return tj_builder_use(b, value, out) &&
            (TJ_LIKELY(out->type == type) || tj_builder_wrong_type(b, what, type, out->type));

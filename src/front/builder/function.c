@@ -25,7 +25,7 @@ static SymbolId add_symbol(tjit_builder *b, const char *name, uint32_t flags, ui
         return TJ_MISUSE(b, "a symbol needs a name");
     if (flags & ~known_flags)
         return TJ_MISUSE(b, "@%s has a flag that is unknown, or for another kind of symbol", name);
-    SymbolId id = tj_symbol_named(l, tj_text_of(name), l->builder.source);
+    SymbolId id = tj_symbol_named(l, tj_text_of(name), l->ir.source);
     SymbolInfo *info = tj_symbol_info(l, id);
     if (tj_failed(&b->diag))
         return 0;
@@ -146,7 +146,7 @@ bool tj_builder_end_function(tjit_builder *b)
         return true;
     if (b->nesting)
         return TJ_INVALID(b, "a loop or a choice is still open; call tjit_build_end()");
-    if (l->builder.block)
+    if (l->ir.block)
         return TJ_INVALID(b, "the last block needs a terminator, such as tjit_build_return()");
     if (!tj_builder_check_blocks(b) || !tj_end_function(l))
         return false;
@@ -170,9 +170,12 @@ tjit_block tjit_build_function(tjit_builder *builder, tjit_symbol function)
     }
     tj_builder_begin_values(builder);
     /* Without labels, a lowering may assume that it runs once. */
-    builder->region = (RegionCall){.terminator = "func.return", .may_have_blocks = true, .has_labels = true, .first_nested = UINT32_MAX};
+    builder->region = (RegionCall){.terminator = "func.return",
+                                   .may_have_blocks = true,
+                                   .has_labels = true,
+                                   .first_nested = UINT32_MAX};
     l->region = &builder->region;
-    l->module->symbols.at[id].source = l->builder.source;
-    Val *args = tj_begin_function(l, id, info.type, info.passing, CONVENTION_C);
-    return args ? tj_builder_name_block(builder, (Vals){args, info.type->num_inputs}) : NULL;
+    l->module->symbols.at[id].source = l->ir.source;
+    TypedValue *args = tj_begin_function(l, id, info.type, info.passing, CONVENTION_C);
+    return args ? tj_builder_name_block(builder, (TypedValues){args, info.type->num_inputs}) : NULL;
 }

@@ -30,7 +30,8 @@ static const AttrSchema *next_enum(const OpSchema *schema, int *position)
     for (uint32_t i = 0; schema && i < schema->num_attrs; i++) {
         const AttrSchema *attr = &tj_schema_attrs(schema)[i];
         const AttrRule *rule = tj_schema_rule(attr->rule);
-        if (rule->words && rule->bits && attr->position > *position && (!found || attr->position < found->position))
+        if (rule->words && rule->bits && attr->position > *position &&
+            (!found || attr->position < found->position))
             found = attr;
     }
     *position = found ? found->position : *position;
@@ -44,7 +45,8 @@ static int parse_case(Parser *p, const char *words)
     const char *rest = words;
     for (int index = 0; *rest; index++) {
         Text known = tj_next_word(&rest);
-        if (tj_same_text(known, word) || (*known.at == '_' && tj_same_text((Text){known.at + 1, known.length - 1}, word))) {
+        if (tj_same_text(known, word) ||
+            (*known.at == '_' && tj_same_text((Text){known.at + 1, known.length - 1}, word))) {
             tj_advance(p, word.length);
             return index;
         }
@@ -64,8 +66,9 @@ static bool parse_cases(Parser *p, struct tjit_op_handle *op, Chars *attrs)
         const AttrRule *rule = tj_schema_rule(attr->rule);
         const char *name = tj_schema_text(attr->name);
         int index = parse_case(p, tj_schema_text(rule->words));
-        if (index < 0 || !tj_append_string(arena, attrs, attrs->count ? ", " : "{") || !tj_append_string(arena, attrs, name) ||
-            !tj_append_string(arena, attrs, " = ") || !tj_append_integer(arena, attrs, index) ||
+        if (index < 0 || !tj_append_string(arena, attrs, attrs->count ? ", " : "{") ||
+            !tj_append_string(arena, attrs, name) || !tj_append_string(arena, attrs, " = ") ||
+            !tj_append_integer(arena, attrs, index) ||
             !tj_append_string(arena, attrs, rule->bits == 32 ? " : i32" : ""))
             return false;
         op->predicate = strcmp(name, "predicate") == 0 ? index : op->predicate;
@@ -86,7 +89,8 @@ static bool parse_attrs(Parser *p, struct tjit_op_handle *op, Chars *attrs)
     if (!holder.attrs.count)
         return expect_end(p) && (!attrs->count || tj_append_string(arena, attrs, "}"));
     op->predicate = NO_PREDICATE;
-    return expect_end(p) && tj_append_string(arena, attrs, attrs->count ? ", " : "{") && tj_append_string(arena, attrs, dictionary + 1);
+    return expect_end(p) && tj_append_string(arena, attrs, attrs->count ? ", " : "{") &&
+           tj_append_string(arena, attrs, dictionary + 1);
 }
 
 static void find_opcode(struct tjit_op_handle *op)
@@ -115,8 +119,11 @@ static bool add_op(tjit_context *context, Parser *p, Text spelling)
     if (!name.length || !memchr(name.at, '.', name.length))
         return tj_expected(p, "an op's whole name, such as arith.addi");
     tj_advance(p, name.length);
-    struct tjit_op_handle op = {.context = context, .def = tj_find_row(name), .schema = tj_find_schema(name),
-                                .name_length = (int)name.length, .predicate = NO_PREDICATE};
+    struct tjit_op_handle op = {.context = context,
+                                .def = tj_find_row(name),
+                                .schema = tj_find_schema(name),
+                                .name_length = (int)name.length,
+                                .predicate = NO_PREDICATE};
     op.def = op.def || op.schema ? op.def : tj_find_older_row(name);
     Chars attrs = {0};
     if (!parse_attrs(p, &op, &attrs) || !(op.name = tj_padded_copy(arena, spelling)))
@@ -126,7 +133,8 @@ static bool add_op(tjit_context *context, Parser *p, Text spelling)
     Handles *handles = context->handles;
     tjit_op handle = tj_arena_copy(arena, &op, sizeof op);
     return !tj_failed(p->l->diag) && TJ_PUSH(arena, handles->ops, handle) &&
-           tj_map_add(&handles->by_spelling, arena, OP_SCOPE, (Text){op.name, spelling.length}, handles->ops.count);
+           tj_map_add(&handles->by_spelling, arena, OP_SCOPE, (Text){op.name, spelling.length},
+                      handles->ops.count);
 }
 
 static bool add_type(tjit_context *context, Parser *p, Text spelling)
@@ -158,7 +166,7 @@ static uint32_t look_up(tjit_context *context, uint32_t scope, const char *spell
             ? tj_padded_copy(&context->scratch, spelling)
             : NULL;
     if (text)
- (scope == OP_SCOPE ? add_op : add_type)(context, TJ_PARSER_AT(l, text), spelling);
+        (scope == OP_SCOPE ? add_op : add_type)(context, TJ_PARSER_AT(l, text), spelling);
     tj_arena_free(&l->local);
     tj_store_end_module(context->store);
     return tj_failed(&context->diag) ? 0 : tj_map_find(&handles->by_spelling, scope, spelling);
@@ -185,7 +193,8 @@ const char *tjit_op_attr_name(tjit_op op, size_t index)
     const OpSchema *schema = op ? op->schema : NULL;
     if (!schema || index >= (size_t)schema->num_attrs + (schema->num_segments != 0))
         return NULL;
-    return index < schema->num_attrs ? tj_schema_text(tj_schema_attrs(schema)[index].name) : "operandSegmentSizes";
+    return index < schema->num_attrs ? tj_schema_text(tj_schema_attrs(schema)[index].name)
+                                     : "operandSegmentSizes";
 }
 
 int tjit_op_is_built_in(tjit_op op)

@@ -20,7 +20,8 @@ static Text keep_file(tjit_builder *b, const char *file)
     if (last)
         return (Text){last->file, last->file_length};
     Text kept = {tj_arena_string(&b->scratch, file, strlen(file)), strlen(file)};
-    return kept.at && tj_map_add(&b->files, &b->scratch, 0, kept, b->origins.count + 1) ? kept : (Text){0};
+    return kept.at && tj_map_add(&b->files, &b->scratch, 0, kept, b->origins.count + 1) ? kept
+                                                                                        : (Text){0};
 }
 
 void tjit_build_location(tjit_builder *builder, const char *file, uint32_t line, uint32_t column)
@@ -29,7 +30,9 @@ void tjit_build_location(tjit_builder *builder, const char *file, uint32_t line,
         return;
     Text kept = file ? keep_file(builder, file) : (Text){0};
     Origin origin = {"", 0, kept.at, kept.length, line, column};
-    builder->location = kept.at && TJ_PUSH(&builder->scratch, builder->origins, origin) ? builder->origins.count : 0;
-    tj_lowerer_of(builder)->builder.source = builder->location - 1;
+    builder->location = kept.at && TJ_PUSH(&builder->scratch, builder->origins, origin)
+                            ? builder->origins.count
+                            : 0;
+    tj_lowerer_of(builder)->ir.source = builder->location - 1;
     _Static_assert(TJ_NO_SOURCE == UINT32_MAX, "no location is no source");
 }

@@ -1,7 +1,6 @@
 /* Any op, whole: with its attributes, successors and regions, by the same rules as text. */
 #include "front/builder/builder.h"
 
-
 /* A copy of the caller's tjit_region. */
 typedef struct HostRegion {
     tjit_builder *b;
@@ -27,7 +26,7 @@ static bool check_end(tjit_builder *b, const RegionCall *call)
     Lowerer *l = tj_lowerer_of(b);
     if (b->nesting)
         return TJ_INVALID(b, "a loop or a choice is still open; call tjit_build_end()");
-    if (!call->is_block_ended && l->builder.block && !(call->may_omit_yield && !call->terminator))
+    if (!call->is_block_ended && l->ir.block && !(call->may_omit_yield && !call->terminator))
         return tj_lack_terminator(l, NULL);
     return call->parent || tj_builder_check_blocks(b);
 }
@@ -38,7 +37,8 @@ static bool read_region(Lowerer *l, const Operation *op, const Region *region, R
     /* A module's ops reset the arena that it is in. */
     const HostRegion host = *(const HostRegion *)region->source;
     tjit_builder *b = host.b;
-    if (call ? !check_arguments(l, &host) : host.num_types && !tj_op_error(l, "takes no arguments on its region"))
+    if (call ? !check_arguments(l, &host)
+             : host.num_types && !tj_op_error(l, "takes no arguments on its region"))
         return false;
     struct Nesting *nesting = b->nesting;
     uint32_t outer = b->open_region;
@@ -46,7 +46,7 @@ static bool read_region(Lowerer *l, const Operation *op, const Region *region, R
     b->nesting = NULL;
     b->open_region = tj_builder_serial(b);
     l->is_lenient = true;
-    l->builder.source = b->location - 1;
+    l->ir.source = b->location - 1;
     tjit_block entry = call ? tj_builder_name_block(b, call->args) : NULL;
     if (host.build && !tj_failed(l->diag))
         host.build(host.user, b, host.index, entry);
@@ -63,20 +63,25 @@ static bool add_region(tjit_builder *b, Operation *op, const tjit_region *given)
     HostRegion *host = TJ_NEW(&l->local, HostRegion, 1);
     if (!host || !tj_builder_has_array(b, given->argument_types, given->num_arguments))
         return false;
-    *host = (HostRegion){b, given->build, given->user, op->regions.count, NULL, (uint32_t)given->num_arguments};
+    *host = (HostRegion){
+        b, given->build, given->user, op->regions.count, NULL, (uint32_t)given->num_arguments};
     if (given->argument_types && !(host->types = TJ_NEW(&l->local, TypeRef, host->num_types)))
         return false;
     for (uint32_t i = 0; i < host->num_types; i++)
         if (!(host->types[i] = tj_builder_any_type(b, given->argument_types[i])))
             return false;
-    Region region = {.read = read_region, .source = host, .first_value = l->builder.function.num_ops, .is_empty = !given->build};
+    Region region = {.read = read_region,
+                     .source = host,
+                     .first_value = l->ir.function.num_ops,
+                     .is_empty = !given->build};
     return TJ_PUSH(l->scratch, op->regions, region);
 }
 
 TJ_APART static bool add_structure(tjit_builder *b, Operation *op, const tjit_operation *given)
 {
     Lowerer *l = tj_lowerer_of(b);
-    if (!tj_builder_has_array(b, given->successors, given->num_successors) || !tj_builder_has_array(b, given->regions, given->num_regions))
+    if (!tj_builder_has_array(b, given->successors, given->num_successors) ||
+        !tj_builder_has_array(b, given->regions, given->num_regions))
         return false;
     for (size_t i = 0; i < given->num_successors; i++) {
         OpSuccessor successor = {.label = tj_builder_label(b, given->successors[i])};
@@ -96,7 +101,8 @@ static bool add_attrs(tjit_builder *b, Operation *op, const tjit_operation *give
     if (TJ_UNLIKELY(handle->attrs) && !tj_builder_add_own_attrs(l, op, handle))
         return false;
     if (!given->attrs)
-        return !op->def || !handle->schema || !handle->schema->num_attrs || tj_verify_required(l, op);
+        return !op->def || !handle->schema || !handle->schema->num_attrs ||
+               tj_verify_required(l, op);
     BuiltAttr *built = tj_builder_attr(b, given->attrs);
     const AttrRecord *record = built ? tj_attr_record(built->attr) : NULL;
     if (!record || record->kind != ATTR_DICTIONARY)
@@ -105,7 +111,8 @@ static bool add_attrs(tjit_builder *b, Operation *op, const tjit_operation *give
         return false;
     for (uint32_t i = 0; i < record->count; i++)
         op->attrs.at[op->attrs.count++] = record->items[i];
-    if (built->checked_for != handle && op->def && !(tj_verify_entries(l, built->attr) && tj_verify_required(l, op)))
+    if (built->checked_for != handle && op->def &&
+        !(tj_verify_entries(l, built->attr) && tj_verify_required(l, op)))
         return false;
     built->checked_for = handle;
     return true;
@@ -116,12 +123,14 @@ static bool describe(tjit_builder *b, Operation *op, const tjit_operation *given
     Lowerer *l = tj_lowerer_of(b);
     const OpSchema *schema = given->op->schema;
     if (!tj_builder_add_operands(b, op, given->operands, given->num_operands) ||
-        (TJ_UNLIKELY(!given->result_types || given->num_results > 1) && !tj_builder_has_array(b, given->result_types, given->num_results)))
+        (TJ_UNLIKELY(!given->result_types || given->num_results > 1) &&
+         !tj_builder_has_array(b, given->result_types, given->num_results)))
         return false;
     for (size_t i = 0; i < given->num_results; i++)
         if (!tj_add_result_type(l, op, tj_builder_any_type(b, given->result_types[i])))
             return false;
-    return add_attrs(b, op, given) && (!schema || !schema->num_segments || tj_find_segments(l, op)) &&
+    return add_attrs(b, op, given) &&
+           (!schema || !schema->num_segments || tj_find_segments(l, op)) &&
            (!(given->num_successors | given->num_regions) || add_structure(b, op, given));
 }
 
@@ -131,14 +140,16 @@ tjit_value tj_builder_name_results(tjit_builder *b, const Operation *op)
     b->num_results = op->results.count;
     for (uint32_t i = 0; i < op->results.count; i++)
         tj_builder_define_in(b, op->results.at[i], tj_defining_block(tj_lowerer_of(b)));
-    return b->num_results && !tj_failed(&b->diag) ? tj_handle(b->function_serial, b->first_result) : NULL;
+    return b->num_results && !tj_failed(&b->diag) ? tj_handle(b->function_serial, b->first_result)
+                                                  : NULL;
 }
 
 static bool check_operation(tjit_builder *b, const tjit_operation *given)
 {
     if (!tj_in_module(b))
         return false;
-    if (!given || given->size != sizeof *given || given->flags & ~(uint64_t)TJIT_OPERATION_HOST_TYPES)
+    if (!given || given->size != sizeof *given ||
+        given->flags & ~(uint64_t)TJIT_OPERATION_HOST_TYPES)
         return TJ_MISUSE(b, "an operation needs its size, and only known flags");
     return tj_builder_check_op(b, given->op);
 }
@@ -151,7 +162,7 @@ static bool make_way(tjit_builder *b, const OpDef *def)
         return false;
     if (l->region) {
         b->op_number++;
-        return TJ_LIKELY(l->builder.block && !l->region->is_block_ended) ||
+        return TJ_LIKELY(l->ir.block && !l->region->is_block_ended) ||
                TJ_INVALID(b, "the block already has its terminator; call tjit_build_enter() first");
     }
     tj_builder_begin_values(b);
@@ -176,7 +187,8 @@ static Operation *begin_operation(Lowerer *l, tjit_op handle)
 static bool check_hindsight(tjit_builder *b)
 {
     return !b->lowering.hindsight.is_news ||
-           tj_unsupported(tj_lowerer_of(b), "has attributes that an earlier call needed; give it to tjit_build_announce() first");
+           tj_unsupported(tj_lowerer_of(b), "has attributes that an earlier call needed; give it "
+                                            "to tjit_build_announce() first");
 }
 
 static bool lower(tjit_builder *b, Operation *op, const tjit_operation *given)
@@ -185,11 +197,12 @@ static bool lower(tjit_builder *b, Operation *op, const tjit_operation *given)
     tjit_op handle = given->op;
     const void *form = !given->attrs ? (const void *)handle : NULL;
     if (TJ_UNLIKELY(!op->def || op->def->traits & (TRAIT_REGIONS | TRAIT_IN_MODULE)))
-        l->builder.source = tj_builder_source(b, (Text){handle->name, (size_t)handle->name_length});
+        l->ir.source = tj_builder_source(b, (Text){handle->name, (size_t)handle->name_length});
     l->is_lenient = given->flags & TJIT_OPERATION_HOST_TYPES;
     b->num_open++;
-    bool is_lowered = describe(b, op, given) && ((op->def && tj_lower_whole(l, op)) ||
-        (tj_builder_lower_otherwise(b, op, form) && tj_check_each_result(l, op)));
+    bool is_lowered = describe(b, op, given) &&
+                      ((op->def && tj_lower_whole(l, op)) ||
+                       (tj_builder_lower_otherwise(b, op, form) && tj_check_each_result(l, op)));
     b->num_open--;
     l->is_lenient = true;
     return is_lowered && (l->region || check_hindsight(b));
@@ -205,7 +218,7 @@ tjit_value tjit_build_operation(tjit_builder *builder, const tjit_operation *ope
     if (!op || !lower(builder, op, operation))
         return NULL;
     l->op = outer;
-    l->builder.source = builder->location - 1;
+    l->ir.source = builder->location - 1;
     tj_give_back(l, op);
     if (l->region)
         return tj_builder_name_results(builder, op);
@@ -221,7 +234,8 @@ tjit_value tjit_build_result(tjit_builder *builder, size_t index)
         return NULL;
     if (index < builder->num_results)
         return tj_handle(builder->function_serial, builder->first_result + (uint32_t)index);
-    TJ_MISUSE(builder, "the latest operation has no result %zu, only %u", index, builder->num_results);
+    TJ_MISUSE(builder, "the latest operation has no result %zu, only %u", index,
+              builder->num_results);
     return NULL;
 }
 
@@ -237,4 +251,3 @@ void tjit_build_announce(tjit_builder *builder, const tjit_operation *function)
     l->op = outer;
     tj_give_back(l, op);
 }
-

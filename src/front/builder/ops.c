@@ -1,14 +1,14 @@
 /* Ops by handle, memory accesses and calls. */
-#include "front/builder/builder.h"
 #include "dialects/llvm/llvm.h"
 #include "dialects/older/older.h"
 #include "foreign/foreign.h"
+#include "front/builder/builder.h"
 #include "lower/coerce.h"
 
 static Operation *start_op(tjit_builder *b)
 {
     tj_clear_operation(&b->op);
- return &b->op;
+    return &b->op;
 }
 
 bool tj_builder_add_operands(tjit_builder *b, Operation *op, const tjit_value *values, size_t count)
@@ -53,19 +53,20 @@ bool tj_builder_add_own_attrs(Lowerer *l, Operation *op, tjit_op handle)
 /* As the row would, but with the predicate already decoded. */
 static bool lower_compare(Lowerer *l, Operation *op, unsigned predicate)
 {
-    const Val *in = op->operands.at;
+    const TypedValue *in = op->operands.at;
     bool is_int = tj_family(op->def) == FAMILY_INT_COMPARE;
     return tj_check_operands(l, op, is_int ? TYPE_POINTER : TYPE_FLOAT) &&
            tj_result(l, op,
-                     tj_val(l->i1, is_int ? tj_int_compare(l, predicate, in[0], in[1])
-                                          : tj_float_compare(l, predicate, in[0], in[1])));
+                     tj_typed(l->i1, is_int ? tj_int_compare(l, predicate, in[0], in[1])
+                                            : tj_float_compare(l, predicate, in[0], in[1])));
 }
 
 static bool lower_by_row(Lowerer *l, Operation *op, tjit_op handle)
 {
     if (!op->result_types.count && op->operands.count) {
         bool is_vector = op->operands.at[op->operands.count - 1].type->kind == TYPE_VECTOR;
-        if (!is_vector && handle->predicate != NO_PREDICATE && op->operands.count == 2 && op->operands.at->type->format != FLOAT_OTHER)
+        if (!is_vector && handle->predicate != NO_PREDICATE && op->operands.count == 2 &&
+            op->operands.at->type->format != FLOAT_OTHER)
             return lower_compare(l, op, (unsigned)handle->predicate);
         if (is_vector && op->def->traits & TRAIT_ELEMENTWISE && !infer_vector_result(l, op))
             return false;
@@ -112,8 +113,10 @@ static bool lower(tjit_builder *b, Operation *op, tjit_op handle)
     op->is_generic = true;
     l->op = op;
     if (TJ_UNLIKELY(op->def && op->def->traits & STRUCTURAL))
-        tj_unsupported(l, "has regions, ends a block or belongs in a module; use tjit_build_operation()");
-    else if (TJ_UNLIKELY(op->def ? !lower_by_row(l, op, handle) : tj_builder_add_own_attrs(l, op, handle)))
+        tj_unsupported(
+            l, "has regions, ends a block or belongs in a module; use tjit_build_operation()");
+    else if (TJ_UNLIKELY(op->def ? !lower_by_row(l, op, handle)
+                                 : tj_builder_add_own_attrs(l, op, handle)))
         tj_builder_lower_otherwise(b, op, handle);
     l->op = outer;
     return !tj_failed(&b->diag);
@@ -128,7 +131,7 @@ static tjit_value define_several(tjit_builder *b, const Operation *op)
     TypeRef type = members ? tj_type_struct(l, members, op->results.count, false) : NULL;
     if (!type)
         return NULL;
-    Val whole = tj_undef(l, type);
+    TypedValue whole = tj_undef(l, type);
     for (uint32_t i = 0; i < op->results.count; i++)
         whole = tj_insert(l, whole, i, op->results.at[i]);
     return tj_builder_define(b, whole);
@@ -143,7 +146,8 @@ static tjit_value define_results(tjit_builder *b, const Operation *op)
 
 bool tj_builder_check_op(tjit_builder *b, tjit_op op)
 {
-    return TJ_LIKELY(op && op->context == b->context) || TJ_MISUSE(b, op ? "an op belongs to another context" : "an op is NULL");
+    return TJ_LIKELY(op && op->context == b->context) ||
+           TJ_MISUSE(b, op ? "an op belongs to another context" : "an op is NULL");
 }
 
 static inline bool start_by_handle(tjit_builder *b, tjit_op op)
@@ -195,22 +199,22 @@ tjit_value tjit_build_binary(tjit_builder *builder, tjit_op op, tjit_value left,
         return build_op(builder, op, TJIT_TYPE_NONE, (tjit_value[]){left, right}, 2);
     if (op->predicate == NO_PREDICATE)
         return tj_builder_define(
-            builder, tj_val(type, tj_build_binary(&l->builder, op->code, a->val.one, b->val.one)));
-    Value holds =
-        tj_build_compare(&l->builder, op->code, (unsigned)op->predicate, a->val.one, b->val.one);
-    return tj_builder_define(builder, tj_val(l->i1, holds));
+            builder, tj_typed(type, tj_ir_binary(&l->ir, op->code, a->val.one, b->val.one)));
+    Value holds = tj_ir_compare(&l->ir, op->code, (unsigned)op->predicate, a->val.one, b->val.one);
+    return tj_builder_define(builder, tj_typed(l->i1, holds));
 }
 
 /* Opens a call whose first operand is an address. */
-static inline bool start_at(tjit_builder *b, tjit_value address, Val *out)
+static inline bool start_at(tjit_builder *b, tjit_value address, TypedValue *out)
 {
-    return tj_in_block(b) && tj_builder_use_as(b, address, tj_lowerer_of(b)->ptr, "an address", out);
+    return tj_in_block(b) &&
+           tj_builder_use_as(b, address, tj_lowerer_of(b)->ptr, "an address", out);
 }
 
 tjit_value tjit_build_load(tjit_builder *builder, tjit_type type, tjit_value address,
                            int64_t offset)
 {
-    Val from;
+    TypedValue from;
     TypeRef found = start_at(builder, address, &from) ? tj_builder_type(builder, type) : NULL;
     if (!found)
         return NULL;
@@ -219,8 +223,8 @@ tjit_value tjit_build_load(tjit_builder *builder, tjit_type type, tjit_value add
 
 void tjit_build_store(tjit_builder *builder, tjit_value value, tjit_value address, int64_t offset)
 {
-    Val to;
-    Val stored;
+    TypedValue to;
+    TypedValue stored;
     if (start_at(builder, address, &to) && tj_builder_use(builder, value, &stored))
         tj_store(tj_lowerer_of(builder), stored, to.one, offset, 0);
 }
@@ -228,8 +232,8 @@ void tjit_build_store(tjit_builder *builder, tjit_value value, tjit_value addres
 tjit_value tjit_build_element(tjit_builder *builder, tjit_value address, tjit_value index,
                               int64_t stride)
 {
-    Val base;
-    Val position;
+    TypedValue base;
+    TypedValue position;
     if (!start_at(builder, address, &base) || !tj_builder_use(builder, index, &position))
         return NULL;
     Lowerer *l = tj_lowerer_of(builder);
@@ -241,8 +245,7 @@ tjit_value tjit_build_element(tjit_builder *builder, tjit_value address, tjit_va
     int64_t known;
     base.one = tj_is_const(l, wide, &known)
                    ? tj_offset_address(l, base.one, (int64_t)((uint64_t)known * (uint64_t)stride))
-                   : tj_build_binary(&l->builder, OP_ADD, base.one,
-                                     tj_build_scaled(&l->builder, wide, stride));
+                   : tj_ir_binary(&l->ir, OP_ADD, base.one, tj_ir_scaled(&l->ir, wide, stride));
     return tj_builder_define(builder, base);
 }
 
@@ -280,12 +283,13 @@ static tjit_value build_call(tjit_builder *builder, tjit_value callee, tjit_type
                              const tjit_value *arguments, size_t count, bool has_c_structs)
 {
     static const OpDef row = {.name = "func.call"};
-    Val address;
+    TypedValue address;
     if (!start_at(builder, callee, &address))
         return NULL;
     Lowerer *l = tj_lowerer_of(builder);
     Operation *op = start_op(builder);
-    if (!tj_builder_add_operands(builder, op, arguments, count) || !describe_call(builder, op, result))
+    if (!tj_builder_add_operands(builder, op, arguments, count) ||
+        !describe_call(builder, op, result))
         return NULL;
     SymbolId symbol = builder->values.at[tj_handle_index(callee, builder->function_serial)].symbol;
     TypeRef declared = tj_symbol_info(l, symbol)->type;
@@ -299,8 +303,8 @@ static tjit_value build_call(tjit_builder *builder, tjit_value callee, tjit_type
                  .variadic = symbol && declared->is_variadic ? declared : NULL};
     op->def = &row;
     op->start = row.name;
- Operation *outer = l->op;
- l->op = op;
+    Operation *outer = l->op;
+    l->op = op;
     bool is_called =
         (!has_c_structs || describe_c_call(builder, op, symbol)) && tj_lower_call(l, op, &call);
     l->op = outer;

@@ -7,9 +7,9 @@ typedef enum NestingKind { IN_LOOP, IN_THEN, IN_ELSE } NestingKind;
 typedef struct Nesting {
     struct Nesting *outer;
     NestingKind kind;
-    Loop loop;
+    CountedLoop loop;
     BlockId otherwise, join;
-    Vals yielded; /* by the first arm that reaches the join; `at` is NULL until then */
+    TypedValues yielded; /* by the first arm that reaches the join; `at` is NULL until then */
 } Nesting;
 
 static Nesting *open_nesting(tjit_builder *b, NestingKind kind)
@@ -22,7 +22,7 @@ static Nesting *open_nesting(tjit_builder *b, NestingKind kind)
     return nesting;
 }
 
-static bool use_bounds(tjit_builder *b, Loop *loop, tjit_value lower, tjit_value upper,
+static bool use_bounds(tjit_builder *b, CountedLoop *loop, tjit_value lower, tjit_value upper,
                        tjit_value step)
 {
     Lowerer *l = tj_lowerer_of(b);
@@ -43,41 +43,41 @@ tjit_block tjit_build_for(tjit_builder *builder, tjit_value lower, tjit_value up
                           tjit_value step, const tjit_value *carried, size_t count)
 {
     Nesting *nesting = tj_in_block(builder) ? open_nesting(builder, IN_LOOP) : NULL;
-    Vals inits;
+    TypedValues inits;
     if (!nesting || !use_bounds(builder, &nesting->loop, lower, upper, step) ||
         !tj_builder_use_all(builder, carried, count, &inits) ||
         !tj_begin_loop(tj_lowerer_of(builder), &nesting->loop, inits))
         return NULL;
-    return tj_builder_name_block(builder, (Vals){nesting->loop.params, inits.count + 1});
+    return tj_builder_name_block(builder, (TypedValues){nesting->loop.params, inits.count + 1});
 }
 
 void tjit_build_if(tjit_builder *builder, tjit_value condition)
 {
     Nesting *nesting = tj_in_block(builder) ? open_nesting(builder, IN_THEN) : NULL;
-    Val test;
+    TypedValue test;
     if (!nesting ||
         !tj_builder_use_as(builder, condition, tj_lowerer_of(builder)->i1, "a condition", &test))
         return;
-    Builder *ir = &tj_lowerer_of(builder)->builder;
-    BlockId then = tj_build_new_block(ir);
-    nesting->otherwise = tj_build_new_block(ir);
-    tj_build_branch(ir, test.one, tj_plain_edge(then), tj_plain_edge(nesting->otherwise));
-    tj_build_begin_block(ir, then);
+    IrBuilder *ir = &tj_lowerer_of(builder)->ir;
+    BlockId then = tj_ir_new_block(ir);
+    nesting->otherwise = tj_ir_new_block(ir);
+    tj_ir_branch(ir, test.one, tj_plain_edge(then), tj_plain_edge(nesting->otherwise));
+    tj_ir_begin_block(ir, then);
 }
 
 /* `out->at` is NULL if the region has ended with a terminator instead. */
-static bool take_yield(tjit_builder *b, const tjit_value *values, size_t count, Vals *out)
+static bool take_yield(tjit_builder *b, const tjit_value *values, size_t count, TypedValues *out)
 {
-    *out = (Vals){0};
+    *out = (TypedValues){0};
     b->op_number++;
     if (tj_lowerer_of(b)->region->is_block_ended)
- tj_next_block(tj_lowerer_of(b));
-if (tj_lowerer_of(b)->builder.block)
+        tj_next_block(tj_lowerer_of(b));
+    if (tj_lowerer_of(b)->ir.block)
         return tj_builder_use_all(b, values, count, out);
     return !count || TJ_INVALID(b, "a region cannot yield values after its terminator");
 }
 
-static bool leave_arm(tjit_builder *b, Nesting *nesting, Vals yielded)
+static bool leave_arm(tjit_builder *b, Nesting *nesting, TypedValues yielded)
 {
     Lowerer *l = tj_lowerer_of(b);
     if (!yielded.at)
@@ -86,29 +86,29 @@ static bool leave_arm(tjit_builder *b, Nesting *nesting, Vals yielded)
         nesting->yielded = yielded;
     if (!tj_builder_check_types(b, yielded, nesting->yielded, "yielded values"))
         return false;
-    tj_build_jump(&l->builder, tj_edge(l, nesting->join, yielded));
+    tj_ir_jump(&l->ir, tj_edge(l, nesting->join, yielded));
     return true;
 }
 
 void tjit_build_else(tjit_builder *builder, const tjit_value *values, size_t count)
 {
-    Vals yielded;
+    TypedValues yielded;
     if (!tj_in_function(builder) || !take_yield(builder, values, count, &yielded))
         return;
-    Builder *ir = &tj_lowerer_of(builder)->builder;
+    IrBuilder *ir = &tj_lowerer_of(builder)->ir;
     Nesting *nesting = builder->nesting;
     if (!nesting || nesting->kind != IN_THEN) {
         TJ_MISUSE(builder, "tjit_build_else() needs a tjit_build_if() of its own");
         return;
     }
     nesting->kind = IN_ELSE;
-    nesting->join = tj_build_new_block(ir);
+    nesting->join = tj_ir_new_block(ir);
     if (leave_arm(builder, nesting, yielded))
-        tj_build_begin_block(ir, nesting->otherwise);
+        tj_ir_begin_block(ir, nesting->otherwise);
 }
 
 /* `*values` are those yielded, and become the results. */
-static bool end_choice(tjit_builder *b, Nesting *nesting, Vals *values)
+static bool end_choice(tjit_builder *b, Nesting *nesting, TypedValues *values)
 {
     if (nesting->kind == IN_THEN) {
         if (values->count)
@@ -118,27 +118,27 @@ static bool end_choice(tjit_builder *b, Nesting *nesting, Vals *values)
     if (!leave_arm(b, nesting, *values))
         return false;
     *values = nesting->yielded;
-    return tj_begin_block(tj_lowerer_of(b), nesting->join, (Val *)values->at, values->count);
+    return tj_begin_block(tj_lowerer_of(b), nesting->join, (TypedValue *)values->at, values->count);
 }
 
-static bool end_loop(tjit_builder *b, const Loop *loop, Vals *values)
+static bool end_loop(tjit_builder *b, const CountedLoop *loop, TypedValues *values)
 {
     Lowerer *l = tj_lowerer_of(b);
     if (!values->at) {
         /* The step and the test are unreachable, but the exit may not be. */
-        tj_build_begin_block(&l->builder, tj_build_new_block(&l->builder));
+        tj_ir_begin_block(&l->ir, tj_ir_new_block(&l->ir));
         *values = tj_loop_carried(loop);
     }
     /* The step uses the counter, which a jump into the body from outside would bypass. */
-    BlockUse counter = {loop->body, l->builder.block, tj_builder_place(b)};
- return TJ_PUSH(&b->scratch, l->uses, counter) &&
+    BlockUse counter = {loop->body, l->ir.block, tj_builder_place(b)};
+    return TJ_PUSH(&b->scratch, l->uses, counter) &&
            tj_builder_check_types(b, *values, tj_loop_carried(loop), "yielded values") &&
            tj_end_loop(l, loop, values);
 }
 
 tjit_block tjit_build_end(tjit_builder *builder, const tjit_value *values, size_t count)
 {
-    Vals results;
+    TypedValues results;
     if (!tj_in_function(builder) || !take_yield(builder, values, count, &results))
         return NULL;
     Nesting *nesting = builder->nesting;

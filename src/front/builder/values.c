@@ -19,8 +19,9 @@ static TypeRef context_type(tjit_builder *b, tjit_type type)
         if (!TJ_PUSH(&b->scratch, b->types, NULL))
             return NULL;
     if (!b->types.at[index])
- b->types.at[index] = tj_parse_type(TJ_PARSER_AT(tj_lowerer_of(b), handles->types.at[index]));
- return b->types.at[index];
+        b->types.at[index] =
+            tj_parse_type(TJ_PARSER_AT(tj_lowerer_of(b), handles->types.at[index]));
+    return b->types.at[index];
 }
 
 TypeRef tj_builder_any_type(tjit_builder *b, tjit_type type)
@@ -70,18 +71,20 @@ bool tj_builder_has_array(tjit_builder *b, const void *array, size_t count)
     return array || !count || TJ_MISUSE(b, "an array of %zu items is NULL", count);
 }
 
-bool tj_builder_use_all(tjit_builder *b, const tjit_value *values, size_t count, Vals *out)
+bool tj_builder_use_all(tjit_builder *b, const tjit_value *values, size_t count, TypedValues *out)
 {
-    Val *all =
-        tj_builder_has_array(b, values, count) ? TJ_NEW(&tj_lowerer_of(b)->local, Val, count) : NULL;
-    *out = (Vals){all, (uint32_t)count};
+    TypedValue *all = tj_builder_has_array(b, values, count)
+                          ? TJ_NEW(&tj_lowerer_of(b)->local, TypedValue, count)
+                          : NULL;
+    *out = (TypedValues){all, (uint32_t)count};
     for (size_t i = 0; all && i < count; i++)
         if (!tj_builder_use(b, values[i], &all[i]))
             return false;
     return all != NULL;
 }
 
-bool tj_builder_check_types(tjit_builder *b, Vals given, Vals wanted, const char *what)
+bool tj_builder_check_types(tjit_builder *b, TypedValues given, TypedValues wanted,
+                            const char *what)
 {
     Lowerer *l = tj_lowerer_of(b);
     if (given.count != wanted.count)
@@ -105,9 +108,9 @@ tjit_value tjit_build_int(tjit_builder *builder, tjit_type type, int64_t value)
         TJ_INVALID(builder, "an integer constant cannot be %s", tj_type_text(l, found));
         return NULL;
     }
-    Val constant = found->machine
-                       ? tj_val(found, tj_build_const(&l->builder, found->machine, value))
-                       : tj_int_const(l, found, value);
+    TypedValue constant = found->machine
+                              ? tj_typed(found, tj_ir_const(&l->ir, found->machine, value))
+                              : tj_int_const(l, found, value);
     return tj_builder_define_in(builder, constant, ENTRY_BLOCK);
 }
 
@@ -128,7 +131,7 @@ tjit_value tjit_build_float(tjit_builder *builder, tjit_type type, double value)
 
 static tjit_value define_address(tjit_builder *b, Value address)
 {
-    return tj_builder_define_in(b, tj_val(tj_lowerer_of(b)->ptr, address), ENTRY_BLOCK);
+    return tj_builder_define_in(b, tj_typed(tj_lowerer_of(b)->ptr, address), ENTRY_BLOCK);
 }
 
 tjit_value tjit_build_pointer(tjit_builder *builder, const void *address)
@@ -143,8 +146,7 @@ tjit_value tjit_build_address(tjit_builder *builder, tjit_symbol symbol)
     SymbolId id = tj_in_function(builder) ? tj_builder_symbol(builder, symbol) : 0;
     if (!id)
         return NULL;
-    tjit_value value =
-        define_address(builder, tj_build_symbol(&tj_lowerer_of(builder)->builder, id, 0));
+    tjit_value value = define_address(builder, tj_ir_symbol(&tj_lowerer_of(builder)->ir, id, 0));
     if (value)
         builder->values.at[builder->values.count - 1].symbol = id;
     return value;
@@ -166,10 +168,11 @@ tjit_value tjit_build_forward(tjit_builder *builder, tjit_type type)
 {
     TypeRef found = tj_in_function(builder) ? tj_builder_type(builder, type) : NULL;
     if (!found)
- return NULL;
- Lowerer *l = tj_lowerer_of(builder);
- Val placeholder;
- if ( !(l->builder.block || tj_builder_out_of_place(builder)) || !tj_make_placeholder(l, &placeholder, found))
+        return NULL;
+    Lowerer *l = tj_lowerer_of(builder);
+    TypedValue placeholder;
+    if (!(l->ir.block || tj_builder_out_of_place(builder)) ||
+        !tj_make_placeholder(l, &placeholder, found))
         return NULL;
     tjit_value value = tj_builder_define(builder, placeholder);
     if (value) {
@@ -192,12 +195,16 @@ void tjit_build_resolve(tjit_builder *builder, tjit_value forward, tjit_value va
     BuiltValue *early = &builder->values.at[index];
     const BuiltValue *built = &builder->values.at[other];
     if (!early->early_use || built->early_use || other < index) {
-        TJ_MISUSE(builder, "a value from tjit_build_forward() is resolved once, by one that is built after it");
+        TJ_MISUSE(
+            builder,
+            "a value from tjit_build_forward() is resolved once, by one that is built after it");
     } else if (early->val.type != built->val.type) {
-        tj_builder_wrong_type(builder, "a forward value's definition", early->val.type, built->val.type);
+        tj_builder_wrong_type(builder, "a forward value's definition", early->val.type,
+                              built->val.type);
     } else {
         const void *place = (const void *)((uintptr_t)TJ_NO_SOURCE << 32 | early->early_use);
-        tj_fill_placeholder(tj_lowerer_of(builder), &early->val, &built->val, (BlockUse){built->block, early->block, place});
+        tj_fill_placeholder(tj_lowerer_of(builder), &early->val, &built->val,
+                            (BlockUse){built->block, early->block, place});
         early->early_use = 0;
         builder->num_early--;
     }

@@ -5,7 +5,8 @@
 static bool take_name(Decoder *d, Stream *s, Text *name)
 {
     Attr attr = tj_take_attr(d, s);
-    return attr && (tj_attr_kind(attr) == ATTR_STRING || tj_decoder_damaged(d, s, "a name")) && tj_attr_string(d->l, attr, name);
+    return attr && (tj_attr_kind(attr) == ATTR_STRING || tj_decoder_damaged(d, s, "a name")) &&
+           tj_attr_string(d->l, attr, name);
 }
 
 /* A symbol has its name before the rest of its path, and each item of a dictionary has one. */
@@ -47,7 +48,8 @@ static Attr decode_number(Decoder *d, Stream *s, bool is_float)
     for (uint32_t i = 0; i < count; i++)
         words[i] = type->bits <= 8 ? tj_take_byte(s) : (uint64_t)tj_take_signed(s);
     words[num_words - 1] &= UINT64_MAX >> (64 * num_words - type->bits);
-    return tj_numbers_attr(d->l, ATTR_NUMBER, type, (Text){(const char *)words, (type->bits + 7) / 8});
+    return tj_numbers_attr(d->l, ATTR_NUMBER, type,
+                           (Text){(const char *)words, (type->bits + 7) / 8});
 }
 
 static Attr decode_elements(Decoder *d, Stream *s, AttrKind kind)
@@ -57,7 +59,8 @@ static Attr decode_elements(Decoder *d, Stream *s, AttrKind kind)
     Text stored = {0};
     if (kind != ATTR_RESOURCE)
         stored = tj_take_bytes(s, kind == ATTR_ARRAY ? tj_take_number(s) : number);
-    else if (!(s->is_cut |= number >= d->file.resources.count) && !(stored = d->file.resources.at[number]).at)
+    else if (!(s->is_cut |= number >= d->file.resources.count) &&
+             !(stored = d->file.resources.at[number]).at)
         tj_error_at(d->l, NULL, "the file has no data for a resource");
     return type && stored.at && !s->is_cut ? tj_numbers_attr(d->l, kind, type, stored) : NULL;
 }
@@ -73,7 +76,8 @@ static Attr decode_sparse(Decoder *d, Stream *s)
     Chars dense = {0}, text = {0};
     if (!values || !tj_attr_ints(l, positions, &indices))
         return NULL;
-    if (!tj_attr_record(values) || tj_attr_kind(values) != ATTR_DENSE || !tj_append_attr(l, &dense, values)) {
+    if (!tj_attr_record(values) || tj_attr_kind(values) != ATTR_DENSE ||
+        !tj_append_attr(l, &dense, values)) {
         tj_needs_rewrite(l, NULL, "such sparse elements");
         return NULL;
     }
@@ -88,7 +92,8 @@ static Attr decode_sparse(Decoder *d, Stream *s)
         tj_append(&l->local, &text, (Text){body, strcspn(body, ">")});
     }
     tj_append_string(&l->local, &text, "> : ");
-    return tj_append_type(&l->local, &text, type) ? tj_spelled_attr(l, (Text){text.at, text.count}) : NULL;
+    return tj_append_type(&l->local, &text, type) ? tj_spelled_attr(l, (Text){text.at, text.count})
+                                                  : NULL;
 }
 
 static Attr decode_builtin(Decoder *d, Stream *s)
@@ -124,9 +129,11 @@ static Attr decode_builtin(Decoder *d, Stream *s)
 /* Those of LLVMDialectBytecode.td are all for debuggers or optimisers, so only the kind is kept. */
 static Attr decode_llvm(Decoder *d, Stream *s)
 {
-    const char *names = "llvm.di_basic_type llvm.di_compile_unit llvm.di_composite_type llvm.di_derived_type "
+    const char *names =
+        "llvm.di_basic_type llvm.di_compile_unit llvm.di_composite_type llvm.di_derived_type "
         "llvm.di_expression_elem llvm.di_expression llvm.di_file llvm.di_global_variable "
-        "llvm.di_global_variable_expression llvm.di_imported_entity llvm.di_label llvm.di_lexical_block "
+        "llvm.di_global_variable_expression llvm.di_imported_entity llvm.di_label "
+        "llvm.di_lexical_block "
         "llvm.di_lexical_block_file llvm.di_local_variable llvm.di_namespace llvm.di_subprogram "
         "llvm.di_subrange llvm.di_subroutine_type llvm.loop_annotation";
     Text name = tj_next_word(&names);
@@ -139,10 +146,14 @@ static Attr decode_llvm(Decoder *d, Stream *s)
 static Attr decode(Decoder *d, Stream *s, Encoding encoding)
 {
     switch (encoding) {
-    case ENCODED_TEXT: return tj_spelled_attr(d->l, (Text){(const char *)s->at, strnlen((const char *)s->at, tj_bytes_left(s))});
+    case ENCODED_TEXT:
+        return tj_spelled_attr(
+            d->l, (Text){(const char *)s->at, strnlen((const char *)s->at, tj_bytes_left(s))});
     case ENCODED_BUILTIN: return decode_builtin(d, s);
     case ENCODED_LLVM: return decode_llvm(d, s);
-    default: tj_needs_rewrite(d->l, NULL, "an attribute in its dialect's own encoding"); return NULL;
+    default:
+        tj_needs_rewrite(d->l, NULL, "an attribute in its dialect's own encoding");
+        return NULL;
     }
 }
 

@@ -1,4 +1,5 @@
-/* Ops from bytecode. Each attribute, type and set of properties is decoded once, when it is first used. */
+/* Ops from bytecode. Each attribute, type and set of properties is decoded once, when it is first
+ * used. */
 #ifndef TJ_FRONT_BYTECODE_DECODER_H
 #define TJ_FRONT_BYTECODE_DECODER_H
 
@@ -23,14 +24,14 @@ typedef struct Form {
 
 /* What a value's number stands for. */
 typedef struct Numbered {
-    Val value; /* its type is NULL until it is defined */
+    TypedValue value; /* its type is NULL until it is defined */
     BlockId block, noted_block;
     uint32_t forward; /* the latest use that awaits it, plus 1 */
     uint32_t type;    /* its index plus 1, once its region has been searched for types */
 } Numbered;
 
 typedef struct EarlyUse {
-    Val placeholder;
+    TypedValue placeholder;
     BlockUse use;
     uint32_t next;
 } EarlyUse;
@@ -57,7 +58,8 @@ Attr tj_attr_at(Decoder *d, const Stream *s, uint64_t index);
 
 static inline TypeRef tj_type_at(Decoder *d, const Stream *s, uint64_t index)
 {
-    return TJ_LIKELY(index < d->file.num_types && d->types[index]) ? d->types[index] : tj_decode_type(d, s, index);
+    return TJ_LIKELY(index < d->file.num_types && d->types[index]) ? d->types[index]
+                                                                   : tj_decode_type(d, s, index);
 }
 
 static inline TypeRef tj_take_type(Decoder *d, Stream *s)

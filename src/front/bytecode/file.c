@@ -3,8 +3,15 @@
 enum { FORMAT_VERSION = 6, MAGIC_BYTES = 4, PADDING_BYTE = 0xCB, MAX_ALIGN_BYTES = 1 << 30 };
 
 enum {
-    SECTION_STRINGS, SECTION_DIALECTS, SECTION_ENTRIES, SECTION_ENTRY_SIZES, SECTION_RESOURCES = SECTION_IR + 1,
-    SECTION_RESOURCE_SIZES, SECTION_DIALECT_VERSION, SECTION_PROPERTIES, NUM_SECTIONS,
+    SECTION_STRINGS,
+    SECTION_DIALECTS,
+    SECTION_ENTRIES,
+    SECTION_ENTRY_SIZES,
+    SECTION_RESOURCES = SECTION_IR + 1,
+    SECTION_RESOURCE_SIZES,
+    SECTION_DIALECT_VERSION,
+    SECTION_PROPERTIES,
+    NUM_SECTIONS,
     SECTION_IS_ALIGNED = 0x80
 };
 
@@ -41,7 +48,8 @@ static Stream stream_of(Text bytes)
 bool tj_damaged(const BytecodeFile *file, const Stream *s, const char *what)
 {
     return tj_fail(file->diag, TJIT_ERR_INPUT, TJ_NO_SOURCE,
-                   "the bytecode is damaged or cut short: %s, near byte %td", what, s->at - file->start);
+                   "the bytecode is damaged or cut short: %s, near byte %td", what,
+                   s->at - file->start);
 }
 
 /* The producer's name, after the magic number and the version. */
@@ -143,7 +151,9 @@ static bool read_entries(BytecodeFile *file, Stream s, Stream data)
     uint64_t offset = (uint64_t)(data.at - file->start);
     while (entry < total && !s.is_cut) {
         Text dialect = take_dialect(file, &s);
-        Encoding own = tj_text_is(dialect, "builtin") ? ENCODED_BUILTIN : tj_text_is(dialect, "llvm") ? ENCODED_LLVM : ENCODED_OTHER;
+        Encoding own = tj_text_is(dialect, "builtin") ? ENCODED_BUILTIN
+                       : tj_text_is(dialect, "llvm")  ? ENCODED_LLVM
+                                                      : ENCODED_OTHER;
         uint32_t count = tj_take_count(&s);
         s.is_cut |= count > total - entry;
         for (uint32_t end = s.is_cut ? entry : entry + count; entry < end; entry++) {
@@ -154,7 +164,8 @@ static bool read_entries(BytecodeFile *file, Stream s, Stream data)
         }
     }
     offsets[total] = (uint32_t)offset;
-    return (!s.is_cut && offset <= (uint64_t)(data.end - file->start)) || tj_damaged(file, &s, "its attributes and types");
+    return (!s.is_cut && offset <= (uint64_t)(data.end - file->start)) ||
+           tj_damaged(file, &s, "its attributes and types");
 }
 
 static bool read_properties(BytecodeFile *file, Stream s)
@@ -216,7 +227,8 @@ bool tj_open_bytecode(BytecodeFile *file, Text bytes)
     if (s.is_cut || (seen & REQUIRED) != REQUIRED)
         return tj_damaged(file, &s, "its sections");
     file->ir = sections[SECTION_IR];
-    return read_strings(file, sections[SECTION_STRINGS]) && read_dialects(file, sections[SECTION_DIALECTS]) &&
+    return read_strings(file, sections[SECTION_STRINGS]) &&
+           read_dialects(file, sections[SECTION_DIALECTS]) &&
            read_entries(file, sections[SECTION_ENTRY_SIZES], sections[SECTION_ENTRIES]) &&
            read_properties(file, sections[SECTION_PROPERTIES]) &&
            read_resources(file, sections[SECTION_RESOURCE_SIZES], sections[SECTION_RESOURCES]);

@@ -65,7 +65,8 @@ typedef struct BytecodeFile {
     const uint8_t *start;
     Diag *diag;
     Arena *arena;
-    TJ_ARRAY(Text) strings, dialects, properties, resources; /* `at` is NULL for a resource left out */
+    TJ_ARRAY(Text)
+    strings, dialects, properties, resources; /* `at` is NULL for a resource left out */
     TJ_ARRAY(OpName) op_names;
     /* Entries are the attributes and then the types. Each ends where the next starts. */
     uint32_t num_attrs, num_types;
@@ -88,7 +89,8 @@ Stream tj_take_section(const BytecodeFile *file, Stream *s, unsigned id);
 
 static inline Stream tj_entry_stream(const BytecodeFile *file, uint32_t entry)
 {
-    return (Stream){file->start + file->entry_offsets[entry], file->start + file->entry_offsets[entry + 1], false};
+    return (Stream){file->start + file->entry_offsets[entry],
+                    file->start + file->entry_offsets[entry + 1], false};
 }
 
 /* The string whose index is next; empty, and `s` is cut, if there is none such. */
@@ -96,10 +98,29 @@ Text tj_take_string(const BytecodeFile *file, Stream *s);
 
 /* The codes of BuiltinDialectBytecode.td. */
 typedef enum AttrCode {
-    CODE_LIST, CODE_DICTIONARY, CODE_STRING, CODE_TYPED_STRING, CODE_FLAT_SYMBOL, CODE_SYMBOL, CODE_TYPE,
-    CODE_UNIT, CODE_INTEGER, CODE_FLOAT, CODE_CALL_SITE, CODE_FILE_POSITION, CODE_FUSED, CODE_FUSED_WITH_METADATA,
-    CODE_NAMED_LOCATION, CODE_UNKNOWN_LOCATION, CODE_RESOURCE, CODE_ARRAY, CODE_DENSE, CODE_DENSE_STRINGS,
-    CODE_SPARSE, CODE_DISTINCT, CODE_FILE_RANGE,
+    CODE_LIST,
+    CODE_DICTIONARY,
+    CODE_STRING,
+    CODE_TYPED_STRING,
+    CODE_FLAT_SYMBOL,
+    CODE_SYMBOL,
+    CODE_TYPE,
+    CODE_UNIT,
+    CODE_INTEGER,
+    CODE_FLOAT,
+    CODE_CALL_SITE,
+    CODE_FILE_POSITION,
+    CODE_FUSED,
+    CODE_FUSED_WITH_METADATA,
+    CODE_NAMED_LOCATION,
+    CODE_UNKNOWN_LOCATION,
+    CODE_RESOURCE,
+    CODE_ARRAY,
+    CODE_DENSE,
+    CODE_DENSE_STRINGS,
+    CODE_SPARSE,
+    CODE_DISTINCT,
+    CODE_FILE_RANGE,
 } AttrCode;
 
 #endif

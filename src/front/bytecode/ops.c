@@ -14,7 +14,8 @@ typedef struct Frame {
     uint32_t *labels; /* by block; 0 until it is mentioned */
 } Frame;
 
-/* The regions of one op. Unless they are isolated, only reading the last shows where the op ends. */
+/* The regions of one op. Unless they are isolated, only reading the last shows where the op ends.
+ */
 typedef struct Regions {
     Decoder *d;
     Stream last;
@@ -32,7 +33,7 @@ bool tj_decoder_damaged(Decoder *d, const Stream *s, const char *what)
 
 static const void *place_of_use(const Lowerer *l)
 {
-    return (const void *)(uintptr_t)l->builder.source;
+    return (const void *)(uintptr_t)l->ir.source;
 }
 
 static void blame_use(Lowerer *l, const void *place)
@@ -42,7 +43,7 @@ static void blame_use(Lowerer *l, const void *place)
 }
 
 /* An operand has no type in bytecode, so its region is searched for that of its definition. */
-TJ_APART static bool use_early(Decoder *d, Stream *s, uint32_t index, Val *operand)
+TJ_APART static bool use_early(Decoder *d, Stream *s, uint32_t index, TypedValue *operand)
 {
     Lowerer *l = d->l;
     const Frame *frame = d->frame;
@@ -50,19 +51,22 @@ TJ_APART static bool use_early(Decoder *d, Stream *s, uint32_t index, Val *opera
         frame = frame->outer;
     Numbered *slot = &d->slots.at[index];
     Stream region = frame->start;
-    if (!slot->type && !tj_skip_encoded_region(d, &region, d->slots.at + frame->first_slot, frame->end_slot - frame->first_slot))
+    if (!slot->type && !tj_skip_encoded_region(d, &region, d->slots.at + frame->first_slot,
+                                               frame->end_slot - frame->first_slot))
         return false;
     TypeRef type = tj_type_at(d, s, slot->type - 1);
     if (!type || !l->function_type || l->region->lower)
         return tj_error_at(l, NULL, "a value is used before it is defined");
-    if (!(type->is_native || tj_refuse_type(l, NULL, type)) || !tj_make_placeholder(l, operand, type) ||
-        !TJ_PUSH(l->scratch, d->early_uses, (EarlyUse){*operand, {0, l->builder.block, place_of_use(l)}, slot->forward}))
+    if (!(type->is_native || tj_refuse_type(l, NULL, type)) ||
+        !tj_make_placeholder(l, operand, type) ||
+        !TJ_PUSH(l->scratch, d->early_uses,
+                 (EarlyUse){*operand, {0, l->ir.block, place_of_use(l)}, slot->forward}))
         return false;
     slot->forward = d->early_uses.count;
     return true;
 }
 
-static inline bool take_operand(Decoder *d, Stream *s, Val *operand)
+static inline bool take_operand(Decoder *d, Stream *s, TypedValue *operand)
 {
     Lowerer *l = d->l;
     uint64_t number = tj_take_number(s);
@@ -76,8 +80,8 @@ static inline bool take_operand(Decoder *d, Stream *s, Val *operand)
         tj_note_box_use(l, *operand);
     if (!tj_needs_note(l, slot->block, slot->noted_block))
         return true;
-    slot->noted_block = l->builder.block;
-    return TJ_PUSH(l->scratch, l->uses, (BlockUse){slot->block, l->builder.block, place_of_use(l)});
+    slot->noted_block = l->ir.block;
+    return TJ_PUSH(l->scratch, l->uses, (BlockUse){slot->block, l->ir.block, place_of_use(l)});
 }
 
 TJ_APART static bool fill_early_uses(Decoder *d, Numbered *slot)
@@ -91,7 +95,7 @@ TJ_APART static bool fill_early_uses(Decoder *d, Numbered *slot)
     return true;
 }
 
-static inline bool define(Decoder *d, const Stream *s, const Val *values, uint32_t count)
+static inline bool define(Decoder *d, const Stream *s, const TypedValue *values, uint32_t count)
 {
     Frame *frame = d->frame;
     if (TJ_UNLIKELY(count > frame->end_slot - frame->next_slot))
@@ -115,8 +119,8 @@ TJ_APART static const KnownName *learn_name(Decoder *d, const Stream *s, uint64_
     }
     const OpName *name = &d->file.op_names.at[index];
     Chars whole = {0};
-    if (!tj_append(l->scratch, &whole, name->dialect) || !tj_append_string(l->scratch, &whole, ".") ||
-        !tj_append(l->scratch, &whole, name->name))
+    if (!tj_append(l->scratch, &whole, name->dialect) ||
+        !tj_append_string(l->scratch, &whole, ".") || !tj_append(l->scratch, &whole, name->name))
         return NULL;
     Text text = {whole.at, whole.count};
     const OpSchema *schema = name->is_registered ? tj_find_schema(text) : NULL;
@@ -145,7 +149,8 @@ TJ_APART static bool add_dictionary(Decoder *d, Stream *s, Operation *op)
     const AttrRecord *record = tj_attr_record(dictionary);
     if (!record || record->kind != ATTR_DICTIONARY)
         return tj_decoder_damaged(d, s, "an op's attributes");
-    return (!op->def || tj_verify_entries(d->l, dictionary)) && add_attrs(d->l, op, record->items, record->count);
+    return (!op->def || tj_verify_entries(d->l, dictionary)) &&
+           add_attrs(d->l, op, record->items, record->count);
 }
 
 static bool add_form(Lowerer *l, Operation *op, const Form *form)
@@ -201,8 +206,11 @@ static bool take_regions(Decoder *d, Stream *s, Operation *op, Regions *regions)
         if (i && !tj_skip_encoded_region(d, &regions->last, NULL, 0))
             return false;
         Stream own = regions->last;
-        Region region = {.read = read_region, .source = regions, .at = own.at,
-                         .first_value = d->l->builder.function.num_ops, .is_empty = !tj_take_number(&own)};
+        Region region = {.read = read_region,
+                         .source = regions,
+                         .at = own.at,
+                         .first_value = d->l->ir.function.num_ops,
+                         .is_empty = !tj_take_number(&own)};
         if (!TJ_PUSH(d->l->scratch, op->regions, region))
             return false;
     }
@@ -237,7 +245,9 @@ static bool read_op_into(Decoder *d, Stream *s, Operation *op)
 {
     Lowerer *l = d->l;
     uint64_t index = tj_take_number(s);
-    const KnownName *name = TJ_LIKELY(index < d->file.op_names.count && d->names[index].whole) ? &d->names[index] : learn_name(d, s, index);
+    const KnownName *name = TJ_LIKELY(index < d->file.op_names.count && d->names[index].whole)
+                                ? &d->names[index]
+                                : learn_name(d, s, index);
     if (!name)
         return false;
     op->def = name->def;
@@ -249,15 +259,19 @@ static bool read_op_into(Decoder *d, Stream *s, Operation *op)
     const Form *form = NULL;
     if (TJ_UNLIKELY(has & HAS_ATTRS) && !add_dictionary(d, s, op))
         return false;
-    if (has & HAS_PROPERTIES ? !(form = tj_decode_form(d, s, name, tj_take_number(s))) || !add_form(l, op, form)
-                             : name->schema->num_attrs && op->def && !tj_verify_required(l, op))
+    if (has & HAS_PROPERTIES
+            ? !(form = tj_decode_form(d, s, name, tj_take_number(s))) || !add_form(l, op, form)
+            : name->schema->num_attrs && op->def && !tj_verify_required(l, op))
         return false;
     if (!take_values(d, s, op, has) || (has & HAS_SUCCESSORS && !take_successors(d, s, op)))
         return false;
     if (TJ_UNLIKELY(has & HAS_USE_ORDERS))
         tj_skip_use_orders(s, op->result_types.count);
     return has & HAS_REGIONS ? lower_with_regions(d, s, op)
-                             : lower(d, s, op, has & HAS_ATTRS ? NULL : form ? (const void *)form : name);
+                             : lower(d, s, op,
+                                     has & HAS_ATTRS ? NULL
+                                     : form          ? (const void *)form
+                                                     : name);
 }
 
 static bool read_op(Decoder *d, Stream *s)
@@ -268,7 +282,7 @@ static bool read_op(Decoder *d, Stream *s)
     if (!op)
         return false;
     tj_clear_operation(op);
-    l->builder.source = (uint32_t)(s->at - d->file.start);
+    l->ir.source = (uint32_t)(s->at - d->file.start);
     l->result->num_ops++;
     if (!read_op_into(d, s, op))
         return false;
@@ -278,10 +292,10 @@ static bool read_op(Decoder *d, Stream *s)
 }
 
 /* Their types, in Lowerer.local. NULL after an error. */
-static Val *take_arguments(Decoder *d, Stream *s, bool has_any, uint32_t *count)
+static TypedValue *take_arguments(Decoder *d, Stream *s, bool has_any, uint32_t *count)
 {
     *count = has_any ? tj_take_count(s) : 0;
-    Val *args = TJ_NEW(&d->l->local, Val, *count);
+    TypedValue *args = TJ_NEW(&d->l->local, TypedValue, *count);
     for (uint32_t i = 0; args && i < *count; i++) {
         uint64_t number = tj_take_number(s);
         TypeRef type = args[i].type = tj_type_at(d, s, number >> 1);
@@ -299,7 +313,7 @@ static bool begin_block(Decoder *d, Stream *s, uint32_t block, bool has_args)
 {
     Lowerer *l = d->l;
     uint32_t count;
-    Val *args = take_arguments(d, s, has_args, &count);
+    TypedValue *args = take_arguments(d, s, has_args, &count);
     if (!args)
         return false;
     if (block) {
@@ -320,7 +334,8 @@ static bool read_blocks(Decoder *d, Stream *s, RegionCall *call)
     Lowerer *l = d->l;
     Frame *frame = d->frame;
     if (!frame->num_blocks)
-        return tj_check_region_args(l, 0) && ((call->may_omit_yield && !call->terminator) || tj_lack_terminator(l, NULL));
+        return tj_check_region_args(l, 0) &&
+               ((call->may_omit_yield && !call->terminator) || tj_lack_terminator(l, NULL));
     if (!(frame->labels = TJ_NEW_ZEROED(&l->local, uint32_t, frame->num_blocks)))
         return false;
     for (uint32_t block = 0; block < frame->num_blocks; block++) {
@@ -328,7 +343,9 @@ static bool read_blocks(Decoder *d, Stream *s, RegionCall *call)
         if (!begin_block(d, s, block, header & 1))
             return false;
         for (uint64_t count = header >> 1; count--;)
-            if (TJ_UNLIKELY(call->is_block_ended) ? !tj_error_at(l, NULL, "an op follows the terminator of its block") : !read_op(d, s))
+            if (TJ_UNLIKELY(call->is_block_ended)
+                    ? !tj_error_at(l, NULL, "an op follows the terminator of its block")
+                    : !read_op(d, s))
                 return false;
         if (!call->is_block_ended && !(call->may_omit_yield && !call->terminator && !block))
             return tj_lack_terminator(l, NULL);
@@ -358,7 +375,8 @@ static bool read_region(Lowerer *l, const Operation *op, const Region *region, R
     Regions *regions = region->source;
     Decoder *d = regions->d;
     Stream s = {region->at, regions->last.end, false};
-    Frame frame = {.outer = d->frame, .start = s, .first_slot = d->slots.count, .next_slot = d->slots.count};
+    Frame frame = {
+        .outer = d->frame, .start = s, .first_slot = d->slots.count, .next_slot = d->slots.count};
     frame.num_blocks = tj_take_count(&s);
     uint32_t num_values = frame.num_blocks ? tj_take_count(&s) : 0;
     uint32_t outer_first = d->first_slot, num_labels = l->labels.count;
@@ -378,7 +396,8 @@ static bool read_region(Lowerer *l, const Operation *op, const Region *region, R
     l->labels.count = num_labels;
     if (region->at == regions->last.at)
         regions->after_last = s.at;
-    return is_read && ((!s.is_cut && frame.next_slot == frame.end_slot) || tj_decoder_damaged(d, &s, "a region"));
+    return is_read && ((!s.is_cut && frame.next_slot == frame.end_slot) ||
+                       tj_decoder_damaged(d, &s, "a region"));
 }
 
 bool tj_read_bytecode(Lowerer *l)

@@ -27,7 +27,8 @@ static bool take_position(const BytecodeFile *file, Stream *s, bool is_range, Or
 }
 
 /* The first position in a file: the callee's of a call site, or the first part's of a fusion. */
-static bool find_position(const BytecodeFile *file, uint64_t index, unsigned *visits, Origin *origin)
+static bool find_position(const BytecodeFile *file, uint64_t index, unsigned *visits,
+                          Origin *origin)
 {
     uint64_t code = CODE_UNKNOWN_LOCATION;
     Stream s = open_attr(file, index, &code);
@@ -57,8 +58,10 @@ Origin tj_bytecode_origin(const BytecodeFile *file, uint32_t source)
     Stream s = {file->start + source, file->ir.end, false};
     uint64_t index = tj_take_number(&s);
     Chars whole = {0};
-    if (index < file->op_names.count && tj_append(file->arena, &whole, file->op_names.at[index].dialect) &&
-        tj_append_string(file->arena, &whole, ".") && tj_append(file->arena, &whole, file->op_names.at[index].name)) {
+    if (index < file->op_names.count &&
+        tj_append(file->arena, &whole, file->op_names.at[index].dialect) &&
+        tj_append_string(file->arena, &whole, ".") &&
+        tj_append(file->arena, &whole, file->op_names.at[index].name)) {
         origin.op = whole.at;
         origin.op_length = whole.count;
     }

@@ -40,8 +40,10 @@ static bool decode_segments(Decoder *d, Stream *s, Form *form)
     form->segment_ends = sizes + count;
     for (uint32_t i = 0, end = 0; i < count; i++)
         form->segment_ends[i] = end += sizes[i];
-    Attr attr = tj_numbers_attr(l, ATTR_ARRAY, l->i32, (Text){(const char *)sizes, count * sizeof *sizes});
-    form->attrs[form->num_attrs++] = (NamedAttr){"operandSegmentSizes", strlen("operandSegmentSizes"), attr};
+    Attr attr =
+        tj_numbers_attr(l, ATTR_ARRAY, l->i32, (Text){(const char *)sizes, count * sizeof *sizes});
+    form->attrs[form->num_attrs++] =
+        (NamedAttr){"operandSegmentSizes", strlen("operandSegmentSizes"), attr};
     return attr != NULL;
 }
 
@@ -49,7 +51,8 @@ static bool decode_attrs(Decoder *d, Stream *s, const OpSchema *schema, Form *fo
 {
     Lowerer *l = d->l;
     const AttrSchema *attrs = tj_schema_attrs(schema);
-    for (const AttrSchema *attr = attrs; attr < attrs + schema->num_attrs && !tj_failed(l->diag); attr++) {
+    for (const AttrSchema *attr = attrs; attr < attrs + schema->num_attrs && !tj_failed(l->diag);
+         attr++) {
         Text name = {tj_schema_text(attr->name), attr->name_length};
         Attr value = take_property(d, s, attr->storage);
         if (value && (!l->op->def || tj_verify_entry(l, name, value)))
@@ -70,11 +73,13 @@ const Form *tj_decode_form(Decoder *d, const Stream *s, const KnownName *name, u
             return form;
     Text bytes = d->file.properties.at[index];
     Stream own = {(const uint8_t *)bytes.at, (const uint8_t *)bytes.at + bytes.length, false};
-    Form *form = tj_arena_alloc(d->l->scratch, sizeof *form + (schema->num_attrs + 1U) * sizeof *form->attrs);
+    Form *form = tj_arena_alloc(d->l->scratch,
+                                sizeof *form + (schema->num_attrs + 1U) * sizeof *form->attrs);
     if (!form)
         return NULL;
     *form = (Form){.name = name, .next = d->forms[index], .num_segments = schema->num_segments};
-    if (!decode_attrs(d, &own, schema, form) || (form->num_segments && !decode_segments(d, &own, form)))
+    if (!decode_attrs(d, &own, schema, form) ||
+        (form->num_segments && !decode_segments(d, &own, form)))
         return NULL;
     if (own.is_cut || own.at != own.end) {
         tj_decoder_damaged(d, &own, "an op's properties");

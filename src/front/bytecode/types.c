@@ -4,8 +4,27 @@
 
 /* The codes of BuiltinDialectBytecode.td. */
 typedef enum TypeCode {
-    INTEGER, INDEX, FUNCTION, BF16, F16, F32, F64, F80, F128, COMPLEX, MEMREF, MEMREF_IN_SPACE, NONE, TENSOR,
-    ENCODED_TENSOR, TUPLE, UNRANKED_MEMREF, UNRANKED_MEMREF_IN_SPACE, UNRANKED_TENSOR, VECTOR, SCALABLE_VECTOR,
+    INTEGER,
+    INDEX,
+    FUNCTION,
+    BF16,
+    F16,
+    F32,
+    F64,
+    F80,
+    F128,
+    COMPLEX,
+    MEMREF,
+    MEMREF_IN_SPACE,
+    NONE,
+    TENSOR,
+    ENCODED_TENSOR,
+    TUPLE,
+    UNRANKED_MEMREF,
+    UNRANKED_MEMREF_IN_SPACE,
+    UNRANKED_TENSOR,
+    VECTOR,
+    SCALABLE_VECTOR,
 } TypeCode;
 
 typedef struct Speller {
@@ -29,13 +48,15 @@ static bool add_type(Speller *t)
     enum { MAX_SPELLING_BYTES = 1 << 20 };
     TypeRef type = tj_take_type(t->d, t->s);
     return type && tj_append_type(&t->d->l->local, &t->text, type) &&
-           (t->text.count <= MAX_SPELLING_BYTES || tj_past_limit(t->d->l, "a type's spelling is longer than a million characters"));
+           (t->text.count <= MAX_SPELLING_BYTES ||
+            tj_past_limit(t->d->l, "a type's spelling is longer than a million characters"));
 }
 
 static bool add_attr(Speller *t, Attr attr)
 {
     return attr && add(t, ", ") &&
-           (tj_append_attr(t->d->l, &t->text, attr) || tj_needs_rewrite(t->d->l, NULL, "a type with such an attribute"));
+           (tj_append_attr(t->d->l, &t->text, attr) ||
+            tj_needs_rewrite(t->d->l, NULL, "a type with such an attribute"));
 }
 
 /* The sizes, and then the element type. `scalable` has a byte for each of the first sizes. */
@@ -45,7 +66,9 @@ static bool add_shape(Speller *t, const char *keyword, Text scalable)
     for (uint32_t i = 0, rank = tj_take_count(t->s); ok && i < rank; i++) {
         int64_t size = tj_take_signed(t->s);
         bool is_scalable = i < scalable.length && scalable.at[i];
-        ok = add(t, is_scalable ? "[" : "") && (size == DYNAMIC ? add(t, "?") : add_number(t, size)) && add(t, is_scalable ? "]x" : "x");
+        ok = add(t, is_scalable ? "[" : "") &&
+             (size == DYNAMIC ? add(t, "?") : add_number(t, size)) &&
+             add(t, is_scalable ? "]x" : "x");
     }
     return ok && add_type(t);
 }
@@ -62,7 +85,8 @@ static bool add_members(Speller *t)
 static bool spell_compound(Speller *t, uint64_t code)
 {
     const Text fixed = {"", 0};
-    bool has_last = code == MEMREF_IN_SPACE || code == ENCODED_TENSOR || code == UNRANKED_MEMREF_IN_SPACE;
+    bool has_last =
+        code == MEMREF_IN_SPACE || code == ENCODED_TENSOR || code == UNRANKED_MEMREF_IN_SPACE;
     Attr last = has_last ? tj_take_attr(t->d, t->s) : NULL;
     bool ok = !has_last || last;
     switch (code) {
@@ -72,7 +96,9 @@ static bool spell_compound(Speller *t, uint64_t code)
     case SCALABLE_VECTOR: return add_shape(t, "vector<", tj_take_bytes(t->s, tj_take_number(t->s)));
     case UNRANKED_TENSOR: return add(t, "tensor<*x") && add_type(t);
     case MEMREF:
-    case MEMREF_IN_SPACE: ok = ok && add_shape(t, "memref<", fixed) && add_attr(t, tj_take_attr(t->d, t->s)); break;
+    case MEMREF_IN_SPACE:
+        ok = ok && add_shape(t, "memref<", fixed) && add_attr(t, tj_take_attr(t->d, t->s));
+        break;
     case TENSOR:
     case ENCODED_TENSOR: ok = ok && add_shape(t, "tensor<", fixed); break;
     case UNRANKED_MEMREF:
@@ -105,7 +131,8 @@ static TypeRef decode_function(Decoder *d, Stream *s)
 
 static TypeRef decode_builtin(Decoder *d, Stream *s)
 {
-    static const FloatFormat formats[] = {FLOAT_BF16, FLOAT_F16, FLOAT_F32, FLOAT_F64, FLOAT_F80, FLOAT_F128};
+    static const FloatFormat formats[] = {FLOAT_BF16, FLOAT_F16, FLOAT_F32,
+                                          FLOAT_F64,  FLOAT_F80, FLOAT_F128};
     uint64_t code = tj_take_number(s);
     if (code >= BF16 && code <= F128)
         return tj_type_float(d->l, formats[code - BF16]);
@@ -114,7 +141,8 @@ static TypeRef decode_builtin(Decoder *d, Stream *s)
     if (code == FUNCTION)
         return decode_function(d, s);
     Speller t = {d, s, {0}};
-    bool is_spelled = code == INTEGER ? spell_integer(&t) : spell_compound(&t, code) && add(&t, ">");
+    bool is_spelled =
+        code == INTEGER ? spell_integer(&t) : spell_compound(&t, code) && add(&t, ">");
     return is_spelled && !s->is_cut ? tj_spelled_type(d->l, (Text){t.text.at, t.text.count}) : NULL;
 }
 
@@ -131,7 +159,8 @@ TypeRef tj_decode_type(Decoder *d, const Stream *s, uint64_t index)
     if (tj_failed(l->diag) || !tj_descend(l, NULL))
         return NULL;
     if (d->file.encodings[entry] == ENCODED_TEXT)
-        type = tj_spelled_type(l, (Text){(const char *)own.at, strnlen((const char *)own.at, tj_bytes_left(&own))});
+        type = tj_spelled_type(
+            l, (Text){(const char *)own.at, strnlen((const char *)own.at, tj_bytes_left(&own))});
     else if (d->file.encodings[entry] == ENCODED_BUILTIN)
         type = decode_builtin(d, &own);
     else

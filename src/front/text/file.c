@@ -2,7 +2,6 @@
 #include "front/read.h"
 #include "front/text/text.h"
 
-
 static bool starts_with(const char *at, const char *prefix)
 {
     return strncmp(at, prefix, strlen(prefix)) == 0;
@@ -17,13 +16,15 @@ static bool is_llvm_ir(const char *at)
 static bool check_format(Parser *p)
 {
     const char *text = p->l->text;
-    
+
     if (starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF") ||
         (p->l->end - text >= 2 && (!text[0] || !text[1])))
         return tj_error_at(p->l, text, "this file is UTF-16 or UTF-32; save it as UTF-8");
     p->at = tj_skip_space(text + (starts_with(text, "\xEF\xBB\xBF") ? 3 : 0));
     if (starts_with(text, "BC\xC0\xDE") || is_llvm_ir(p->at))
-        return tj_error_at(p->l, p->at, "this is LLVM IR, not MLIR; convert it with 'mlir-translate --import-llvm'");
+        return tj_error_at(
+            p->l, p->at,
+            "this is LLVM IR, not MLIR; convert it with 'mlir-translate --import-llvm'");
     return true;
 }
 
@@ -34,7 +35,7 @@ static bool read_file(Parser *p)
     bool has_ops = false;
     while (p->at < p->l->end) {
         if (*p->at == '#' || *p->at == '!') {
- p->l->builder.source = tj_source(p->l, p->at);
+            p->l->ir.source = tj_source(p->l, p->at);
             if (!tj_parse_alias_definition(p))
                 return false;
         } else if (starts_with(p->at, "{-#")) {

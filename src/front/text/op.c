@@ -1,10 +1,10 @@
 /* Reads one op: its result names, its row, its syntax in either form, and its lowering. */
+#include "lower/op.h"
 #include "base/hash.h"
 #include "dialects/dialects.h"
 #include "dialects/older/older.h"
 #include "foreign/foreign.h"
 #include "front/text/text.h"
-#include "lower/op.h"
 
 enum { MAX_PROBES = 8, PREFETCH_BYTES = 1024 };
 
@@ -87,7 +87,8 @@ static bool verify_generic(Parser *p, Operation *op, bool has_properties)
     const OpSchema *schema = tj_schema_of(l, op->def);
     if (has_properties && schema && !schema->num_attrs && !schema->num_segments)
         return tj_op_error(l, "has no properties; other attributes go in '{...}' with no '<'");
-    return (!l->has_older_syntax || tj_add_older_element_type(p, op, schema)) && tj_verify_required(l, op);
+    return (!l->has_older_syntax || tj_add_older_element_type(p, op, schema)) &&
+           tj_verify_required(l, op);
 }
 
 /* `(operands) [successors] <{properties}> (regions) {attributes} : (types) -> types` */
@@ -105,7 +106,6 @@ TJ_APART static bool parse_generic(Parser *p, Operation *op)
            (!tj_needs_verifying(p->l, op->start) || verify_generic(p, op, has_properties));
 }
 
-
 /* The lowering may not have read it, and attributes that change nothing may follow it. */
 static bool finish_last_region(Parser *p, Operation *op)
 {
@@ -121,8 +121,8 @@ static bool read_native(Parser *p, Operation *op)
         return false;
     if (TJ_UNLIKELY(!op->is_generic && !def->parse))
         return tj_op_error(p->l, "has only the generic form, with its name in quotes");
-    if (!(op->is_generic ? parse_generic(p, op) : def->parse(p, op)) || !tj_lower_checked(p->l, op) ||
-        TJ_UNLIKELY(tj_failed(p->l->diag)))
+    if (!(op->is_generic ? parse_generic(p, op) : def->parse(p, op)) ||
+        !tj_lower_checked(p->l, op) || TJ_UNLIKELY(tj_failed(p->l->diag)))
         return false;
     if (op->regions.count && !finish_last_region(p, op))
         return false;
@@ -139,7 +139,7 @@ TJ_APART static bool read_foreign(Parser *p, Operation *op)
     tj_clear_operation(op);
     if (!tj_read_foreign(p, op) || tj_failed(p->l->diag))
         return false;
-    if (p->l->region && p->l->function_type && !p->l->builder.block)
+    if (p->l->region && p->l->function_type && !p->l->ir.block)
         p->l->region->is_block_ended = true;
     return true;
 }
@@ -159,7 +159,7 @@ TJ_APART static bool name_several_results(Parser *p, const Operation *op, const 
 {
     const char *saved = p->at;
     p->at = names;
-    const Val *values = op->results.at;
+    const TypedValue *values = op->results.at;
     do {
         const char *at = p->at;
         uint32_t count = 0;
@@ -185,7 +185,8 @@ TJ_APART static bool read_older(Parser *p, Operation *op, const OpDef *older)
     if (read_native(p, op))
         return p->l->has_older_syntax = true;
     p->l->is_declined = false;
-    if (tj_failed(&first) && p->l->result->num_ops == num_ops && p->l->diag->status != TJIT_ERR_MEMORY)
+    if (tj_failed(&first) && p->l->result->num_ops == num_ops &&
+        p->l->diag->status != TJIT_ERR_MEMORY)
         *p->l->diag = first;
     return tj_op_error(p->l, "is not well formed");
 }
@@ -197,7 +198,8 @@ TJ_APART static bool read_otherwise(Parser *p, Operation *op, uint32_t num_ops)
     if (!is_foreign)
         tj_op_error(p->l, "is not well formed");
     bool may_be_older = tj_needs_verifying(p->l, op->start) && p->l->result->num_ops == num_ops &&
-                        !p->l->options->is_strict && (!op->def || p->l->diag->status == TJIT_ERR_INPUT);
+                        !p->l->options->is_strict &&
+                        (!op->def || p->l->diag->status == TJIT_ERR_INPUT);
     Text name = tj_word_at(op->start + (*op->start == '"'));
     const OpDef *older = may_be_older ? tj_find_older_row(name) : NULL;
     if (older && (*op->start != '"' || name.at[name.length] == '"'))
@@ -213,13 +215,14 @@ static bool read_named_op(Parser *p, Operation *op)
     op->def = find_row(p, name.at, &name.length);
     if (TJ_UNLIKELY(!name.length && !op->is_generic))
         return tj_expected(p, "an op");
-    if (TJ_UNLIKELY(p->l->options->is_strict) && !tj_check_lowered(p->l, op->start, tj_word_at(name.at)))
+    if (TJ_UNLIKELY(p->l->options->is_strict) &&
+        !tj_check_lowered(p->l, op->start, tj_word_at(name.at)))
         return false;
     if (op->is_generic && name.at[name.length] != '"')
         op->def = NULL;
     tj_clear_operation(op);
     p->l->op = op;
-    p->l->builder.source = tj_source(p->l, op->start);
+    p->l->ir.source = tj_source(p->l, op->start);
     uint32_t num_ops = ++p->l->result->num_ops;
     if (op->def) {
         tj_advance(p, name.length + (op->is_generic ? 2 : 0));
@@ -228,7 +231,6 @@ static bool read_named_op(Parser *p, Operation *op)
     }
     return read_otherwise(p, op, num_ops);
 }
-
 
 /* The whole list, with its `=`. Returns the last name. */
 TJ_APART static NameId count_result_names(Parser *p, Operation *op)

@@ -3,7 +3,7 @@
 
 typedef struct BlockArgs {
     TJ_ARRAY(RegionArg) names;
-    TJ_ARRAY(Val) values;
+    TJ_ARRAY(TypedValue) values;
 } BlockArgs;
 
 /* `(%a: T, %b: U):`, after a label. */
@@ -17,7 +17,7 @@ static bool parse_block_args(Parser *p, BlockArgs *args)
             arg.id = tj_parse_name(p);
             arg.type = arg.id ? tj_parse_colon_type(p) : NULL;
             if (!arg.type || !tj_skip_location(p) || !TJ_PUSH(&p->l->local, args->names, arg) ||
-                !TJ_PUSH(&p->l->local, args->values, (Val){.type = arg.type}))
+                !TJ_PUSH(&p->l->local, args->values, (TypedValue){.type = arg.type}))
                 return false;
             if (!arg.type->is_native)
                 return tj_refuse_type(p->l, arg.name, arg.type);
@@ -28,7 +28,7 @@ static bool parse_block_args(Parser *p, BlockArgs *args)
     return tj_expect(p, ':');
 }
 
-static bool bind_args(Parser *p, const RegionArg *names, uint32_t count, const Val *values)
+static bool bind_args(Parser *p, const RegionArg *names, uint32_t count, const TypedValue *values)
 {
     Parser at_name = *p;
     for (uint32_t i = 0; i < count; i++) {
@@ -59,7 +59,7 @@ static bool read_label(Parser *p)
     uint32_t id = tj_parse_label(p, false);
     if (!id || !parse_block_args(p, &args))
         return false;
-    l->builder.source = tj_source(l, at);
+    l->ir.source = tj_source(l, at);
     return tj_begin_label(l, id, args.values.at, args.values.count, at) &&
            (!args.names.count || bind_args(p, args.names.at, args.names.count, args.values.at));
 }
@@ -119,7 +119,8 @@ static bool read_module_body(Parser *p)
 static bool read_body(Parser *p, const Operation *op, const Region *region, RegionCall *call)
 {
     uint32_t scope = tj_open_scope(p, call);
-    return read_entry_label(p, op, region) && read_blocks(p, call) && tj_close_scope(p, call, scope);
+    return read_entry_label(p, op, region) && read_blocks(p, call) &&
+           tj_close_scope(p, call, scope);
 }
 
 bool tj_read_text_region(Lowerer *l, const Operation *op, const Region *region, RegionCall *call)

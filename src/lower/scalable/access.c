@@ -5,10 +5,10 @@
 #include "lower/vector/vector.h"
 
 typedef struct Row {
-    const Val *memref;
-    Vals indices;
-    Val values; /* to store; for a load, those of the inactive lanes */
-    Val mask;   /* has no type if every lane is active */
+    const TypedValue *memref;
+    TypedValues indices;
+    TypedValue values; /* to store; for a load, those of the inactive lanes */
+    TypedValue mask;   /* has no type if every lane is active */
     bool is_store;
 } Row;
 
@@ -21,7 +21,7 @@ static bool is_plain(const Lowerer *l, TypeRef memref, TypeRef vector)
            vector->element->bits == 8 * vector->element->size_bytes;
 }
 
-static bool is_zero(const Lowerer *l, Val vector)
+static bool is_zero(const Lowerer *l, TypedValue vector)
 {
     int64_t bits = 0;
     for (uint32_t i = 0; i < vector.type->num_parts; i++)
@@ -30,9 +30,9 @@ static bool is_zero(const Lowerer *l, Val vector)
     return true;
 }
 
-static Val move_masked(Lowerer *l, const Row *row, Val address)
+static TypedValue move_masked(Lowerer *l, const Row *row, TypedValue address)
 {
-    Val values = row->values;
+    TypedValue values = row->values;
     if (values.type->element == l->index)
         values.type = tj_type_like(l, values.type, l->i64);
     if (!values.type)
@@ -65,7 +65,7 @@ static bool move_row(Lowerer *l, Row *row)
         return false;
     Value address = tj_address_value(l, start);
     if (row->mask.type)
-        row->values = move_masked(l, row, tj_val(l->ptr, address));
+        row->values = move_masked(l, row, tj_typed(l->ptr, address));
     else if (row->is_store)
         tj_store_scalable(l, row->values, address, 0);
     else
@@ -83,12 +83,14 @@ bool tj_lower_scalable_access(Lowerer *l, Operation *op)
     uint32_t after = is_masked ? 2 : 0;
     if (!tj_require_operands(l, op, before + 1 + after))
         return false;
-    const Val *args = op->operands.at;
-    const Val *end = args + op->operands.count;
+    const TypedValue *args = op->operands.at;
+    const TypedValue *end = args + op->operands.count;
     row.memref = args + before;
-    row.indices = (Vals){row.memref + 1, op->operands.count - before - 1 - after};
-    row.values = is_masked ? end[-1] : before ? args[0] : (Val){.type = tj_result_type(l, op)};
-    row.mask = is_masked ? end[-2] : (Val){0};
+    row.indices = (TypedValues){row.memref + 1, op->operands.count - before - 1 - after};
+    row.values = is_masked ? end[-1]
+                 : before  ? args[0]
+                           : (TypedValue){.type = tj_result_type(l, op)};
+    row.mask = is_masked ? end[-2] : (TypedValue){0};
     if (!is_plain(l, row.memref->type, row.values.type))
         return tj_decline(l);
     return move_row(l, &row) && (row.is_store || tj_result(l, op, row.values));
@@ -110,7 +112,7 @@ static bool keep_in_bounds(Lowerer *l, Row *row)
     if (!type || (row->mask.type && !tj_check_type(l, row->mask.type, type)))
         return false;
     Value room = tj_index_sub(l, tj_memref_size(l, row->memref, last), row->indices.at[last].one);
-    Val inside = tj_scalable_prefix_mask(l, type, room);
+    TypedValue inside = tj_scalable_prefix_mask(l, type, room);
     row->mask = row->mask.type
                     ? TJ_APPLY(l, type, "%r:1 = arith.andi %a0, %a1 : $R", inside, row->mask)
                     : inside;
@@ -126,7 +128,8 @@ bool tj_lower_scalable_transfer(Lowerer *l, Operation *op)
         return tj_decline(l);
     Row row = {.memref = &op->operands.at[is_write],
                .indices = tj_segment(op, is_write + 1),
-               .values = is_write ? op->operands.at[0] : (Val){.type = tj_result_type(l, op)},
+               .values =
+                   is_write ? op->operands.at[0] : (TypedValue){.type = tj_result_type(l, op)},
                .is_store = is_write};
     TypeRef type = row.values.type;
     if (!is_plain(l, row.memref->type, type) || row.indices.count != row.memref->type->rank ||
@@ -142,7 +145,7 @@ bool tj_lower_scalable_transfer(Lowerer *l, Operation *op)
         return false;
     if (is_write)
         return move_row(l, &row);
-    Val padding = tj_segment(op, 2).at[0];
+    TypedValue padding = tj_segment(op, 2).at[0];
     if (!tj_check_type(l, padding.type, type->element))
         return false;
     row.values = tj_scalable_splat(l, type, padding);

@@ -25,7 +25,7 @@ bool tj_require_features(Lowerer *l, unsigned features)
     return tj_unsupported(l,
                           "needs the CPU feature '%s', which this CPU lacks: to compile for one "
                           "that has it, use --cpu=%s+%s",
-                          name, r->module->cpu->name, name);
+                          name, l->module->cpu->name, name);
 }
 
 unsigned tj_function_mode(const Lowerer *l)

@@ -20,7 +20,8 @@ static bool lower_constant(Lowerer *l, Operation *op)
         return tj_op_error(l, "needs one value for all the elements of a scalable vector");
     uint8_t bytes[8] = {0};
     return tj_attr_bytes(l, attr, vector->element, 1, bytes) &&
-           tj_result(l, op, tj_scalable_splat(l, type, tj_val_of_bytes(l, vector->element, bytes)));
+           tj_result(l, op,
+                     tj_scalable_splat(l, type, tj_typed_of_bytes(l, vector->element, bytes)));
 }
 
 static bool lower_broadcast(Lowerer *l, Operation *op)
@@ -34,12 +35,12 @@ static bool lower_broadcast(Lowerer *l, Operation *op)
 /* The first half of LLVM's splat. The other lanes are poison, so they may have the element too. */
 static bool lower_insert_element(Lowerer *l, Operation *op)
 {
-    const Val *args = op->operands.at;
+    const TypedValue *args = op->operands.at;
     if (args[0].type->kind != TYPE_VECTOR || args[1].type != args[0].type->element ||
         !tj_is_integer(args[2].type))
         return tj_decline(l);
     for (uint32_t i = 0; i < args[0].type->num_parts; i++)
-        if (tj_build_op(&l->builder, tj_parts(&args[0])[i])->code != OP_UNDEF)
+        if (tj_ir_op(&l->ir, tj_parts(&args[0])[i])->code != OP_UNDEF)
             return tj_decline(l);
     return tj_result(l, op, tj_scalable_splat(l, args[0].type, args[1]));
 }
@@ -47,15 +48,15 @@ static bool lower_insert_element(Lowerer *l, Operation *op)
 static Value at_least_zero(Lowerer *l, Value number)
 {
     Value zero = tj_i64(l, 0);
-    return tj_build_select(&l->builder, tj_index_compare(l, ICMP_SGT, number, zero), number, zero);
+    return tj_ir_select(&l->ir, tj_index_compare(l, ICMP_SGT, number, zero), number, zero);
 }
 
-Val tj_scalable_prefix_mask(Lowerer *l, TypeRef type, Value count)
+TypedValue tj_scalable_prefix_mask(Lowerer *l, TypeRef type, Value count)
 {
     return TJ_APPLY(l, type,
                     "%k = llvm.mlir.constant(0) : i64 "
                     "%r:1 = llvm.intr.get.active.lane.mask %k, %a0 : i64, i64 to $R",
-                    tj_val(l->i64, at_least_zero(l, count)));
+                    tj_typed(l->i64, at_least_zero(l, count)));
 }
 
 static bool lower_create_mask(Lowerer *l, Operation *op)
@@ -67,7 +68,7 @@ static bool lower_create_mask(Lowerer *l, Operation *op)
 }
 
 /* LLVM selects no aggregate of scalable vectors. */
-static Val select_members(Lowerer *l, Val condition, Val a, Val b)
+static TypedValue select_members(Lowerer *l, TypedValue condition, TypedValue a, TypedValue b)
 {
     if (!a.type->is_scalable)
         return tj_select(l, condition.one, a, b);
@@ -82,7 +83,7 @@ static Val select_members(Lowerer *l, Val condition, Val a, Val b)
 
 static bool lower_select(Lowerer *l, Operation *op)
 {
-    const Val *args = op->operands.at;
+    const TypedValue *args = op->operands.at;
     if (args[0].type != l->i1 || args[1].type != args[2].type || args[1].type->kind == TYPE_VECTOR)
         return tj_decline(l);
     return tj_result(l, op, select_members(l, args[0], args[1], args[2]));
@@ -128,7 +129,7 @@ static const struct {
 static bool calls_library(const OpDef *def)
 {
     return tj_family(def) == FAMILY_FLOAT && (def->code == FP_REM || def->code == FP_CBRT ||
-                                            def->code == FP_POW || def->code >= FP_EXP);
+                                              def->code == FP_POW || def->code >= FP_EXP);
 }
 
 static bool has_only_native_types(const Operation *op)

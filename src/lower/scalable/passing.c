@@ -79,15 +79,15 @@ TypeRef tj_scalable_passed_type(Lowerer *l, TypeRef function)
                : NULL;
 }
 
-Val *tj_scalable_pass(Lowerer *l, const Val *values, uint32_t count, TypeRef function,
-                      uint32_t first)
+TypedValue *tj_scalable_pass(Lowerer *l, const TypedValue *values, uint32_t count, TypeRef function,
+                             uint32_t first)
 {
-    Val *passed = TJ_NEW(&l->local, Val, count);
+    TypedValue *passed = TJ_NEW(&l->local, TypedValue, count);
     for (uint32_t i = 0; passed && i < count; i++) {
         TypeRef type = function->members[first + i].type;
         passed[i] = values[i].type == type ? values[i]
                     : type->is_scalable    ? tj_load_image(l, type, values[i].one)
-                                           : tj_val(type, tj_store_image(l, values[i]));
+                                           : tj_typed(type, tj_store_image(l, values[i]));
     }
     return tj_failed(l->diag) ? NULL : passed;
 }

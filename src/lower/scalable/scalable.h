@@ -28,10 +28,12 @@ bool tj_may_be_streaming(const Lowerer *l);
 
 /* Applies the op that `text` spells, whose operands are %a0, %a1... Constants may come before it.
  * In the text, $0 to $9 are the operands' types, and $R is `result`, which may be NULL. */
-Val tj_apply_text(Lowerer *l, TypeRef result, Vals args, const char *text);
+TypedValue tj_apply_text(Lowerer *l, TypeRef result, TypedValues args, const char *text);
 #define TJ_APPLY(l, result, text, ...)                                                             \
     tj_apply_text(l, result,                                                                       \
-                  (Vals){(Val[]){__VA_ARGS__}, sizeof(Val[]){__VA_ARGS__} / sizeof(Val)}, text)
+                  (TypedValues){(TypedValue[]){__VA_ARGS__},                                       \
+                                sizeof(TypedValue[]){__VA_ARGS__} / sizeof(TypedValue)},           \
+                  text)
 
 /* values.c */
 
@@ -40,15 +42,15 @@ Value tj_times_vscale(Lowerer *l, uint64_t number);
 /* The size in memory of any type, in bytes. */
 Value tj_size_of(Lowerer *l, TypeRef type);
 /* `type` is a vector, or arrays of one. */
-Val tj_scalable_splat(Lowerer *l, TypeRef type, Val element);
+TypedValue tj_scalable_splat(Lowerer *l, TypeRef type, TypedValue element);
 /* As tj_load and tj_store. */
-Val tj_load_scalable(Lowerer *l, TypeRef type, Value address, unsigned effects);
-void tj_store_scalable(Lowerer *l, Val value, Value address, unsigned effects);
+TypedValue tj_load_scalable(Lowerer *l, TypeRef type, Value address, unsigned effects);
+void tj_store_scalable(Lowerer *l, TypedValue value, Value address, unsigned effects);
 /* An image, in the frame, has each part's whole register in turn. Kernels and calls take one where
  * they take a scalable value by address. */
 Value tj_image_memory(Lowerer *l, TypeRef type);
-Value tj_store_image(Lowerer *l, Val value);
-Val tj_load_image(Lowerer *l, TypeRef type, Value address);
+Value tj_store_image(Lowerer *l, TypedValue value);
+TypedValue tj_load_image(Lowerer *l, TypeRef type, Value address);
 
 /* passing.c */
 
@@ -57,15 +59,15 @@ Val tj_load_image(Lowerer *l, TypeRef type, Value address);
 TypeRef tj_scalable_passed_type(Lowerer *l, TypeRef function);
 /* Turns values into the types of `function`'s members from `first` on, where an image's address
  * stands for a value or a value for an address. Returns a copy. */
-Val *tj_scalable_pass(Lowerer *l, const Val *values, uint32_t count, TypeRef function,
-                      uint32_t first);
+TypedValue *tj_scalable_pass(Lowerer *l, const TypedValue *values, uint32_t count, TypeRef function,
+                             uint32_t first);
 
 /* ops.c, access.c and lanes.c */
 
 /* Lowers an op that has a row, and a scalable type among its operands or declared results. */
 bool tj_lower_scalable(Lowerer *l, Operation *op);
 /* The first `count` lanes are true. It is a signed I64. */
-Val tj_scalable_prefix_mask(Lowerer *l, TypeRef type, Value count);
+TypedValue tj_scalable_prefix_mask(Lowerer *l, TypeRef type, Value count);
 bool tj_lower_scalable_access(Lowerer *l, Operation *op);
 bool tj_lower_scalable_transfer(Lowerer *l, Operation *op);
 bool tj_lower_scalable_gather(Lowerer *l, Operation *op);
@@ -73,6 +75,6 @@ bool tj_lower_scalable_reduction(Lowerer *l, Operation *op);
 bool tj_lower_llvm_scalable_reduction(Lowerer *l, Operation *op);
 /* A TRAIT_ELEMENTWISE op with one result, by its scalar lowering. */
 bool tj_lower_lane_by_lane(Lowerer *l, Operation *op);
-bool tj_print_scalable(Lowerer *l, Val vector);
+bool tj_print_scalable(Lowerer *l, TypedValue vector);
 
 #endif

@@ -37,8 +37,8 @@ Value tj_times_vscale(Lowerer *l, uint64_t number)
 {
     if (!number)
         return tj_i64(l, 0);
-    Val vscale = tj_apply_text(l, l->index, (Vals){0}, "%r:1 = vector.vscale");
-    return tj_build_binary(&l->builder, OP_MUL, vscale.one, tj_i64(l, (int64_t)number));
+    TypedValue vscale = tj_apply_text(l, l->index, (TypedValues){0}, "%r:1 = vector.vscale");
+    return tj_ir_binary(&l->ir, OP_MUL, vscale.one, tj_i64(l, (int64_t)number));
 }
 
 Value tj_size_of(Lowerer *l, TypeRef type)
@@ -50,14 +50,14 @@ Value tj_size_of(Lowerer *l, TypeRef type)
 static Value constant_part(Lowerer *l, TypeRef vector, int64_t bits)
 {
     if (vector->element->bits == 1)
-        return tj_build_const(&l->builder, TY_MASK, -(bits & 1));
+        return tj_ir_const(&l->ir, TY_MASK, -(bits & 1));
     uint64_t pattern = (uint64_t)bits & UINT64_MAX >> (64 - vector->element->bits);
     for (unsigned width = GRANULE_BITS / lanes_per_part(vector); width < 64; width *= 2)
         pattern |= pattern << width;
-    return tj_build_const(&l->builder, TY_SCALABLE, (int64_t)pattern);
+    return tj_ir_const(&l->ir, TY_SCALABLE, (int64_t)pattern);
 }
 
-Val tj_scalable_splat(Lowerer *l, TypeRef type, Val element)
+TypedValue tj_scalable_splat(Lowerer *l, TypeRef type, TypedValue element)
 {
     TypeRef vector = type;
     while (vector->kind == TYPE_ARRAY)
@@ -71,8 +71,8 @@ Val tj_scalable_splat(Lowerer *l, TypeRef type, Val element)
         TypeRef one = tj_type_scalable_vector(l, element.type, 1, &lanes, 1);
         part = one ? TJ_APPLY(l, one, "%r:1 = vector.broadcast %a0 : $0 to $R", element).one : 0;
     }
-    Val value;
-    Value *parts = tj_new_val(l, &value, type);
+    TypedValue value;
+    Value *parts = tj_new_typed(l, &value, type);
     for (uint32_t i = 0; parts && i < type->num_parts; i++)
         parts[i] = part;
     return value;
@@ -80,7 +80,7 @@ Val tj_scalable_splat(Lowerer *l, TypeRef type, Val element)
 
 static Value scaled_address(Lowerer *l, Value address, uint64_t offset_bytes)
 {
-    return tj_build_binary(&l->builder, OP_ADD, address, tj_times_vscale(l, offset_bytes));
+    return tj_ir_binary(&l->ir, OP_ADD, address, tj_times_vscale(l, offset_bytes));
 }
 
 static bool check_sized(Lowerer *l, TypeRef type)
@@ -106,17 +106,18 @@ static TypeRef in_llvm(Lowerer *l, TypeRef vector)
     return type ? type : vector;
 }
 
-Val tj_load_scalable(Lowerer *l, TypeRef type, Value address, unsigned effects)
+TypedValue tj_load_scalable(Lowerer *l, TypeRef type, Value address, unsigned effects)
 {
     if (type->kind == TYPE_VECTOR) {
-        Val value = TJ_APPLY(l, in_llvm(l, type),
-                             effects ? "%r:1 = llvm.load volatile %a0 {alignment = 1} : $0 -> $R"
-                                     : "%r:1 = llvm.load %a0 {alignment = 1} : $0 -> $R",
-                             tj_val(l->ptr, address));
+        TypedValue value =
+            TJ_APPLY(l, in_llvm(l, type),
+                     effects ? "%r:1 = llvm.load volatile %a0 {alignment = 1} : $0 -> $R"
+                             : "%r:1 = llvm.load %a0 {alignment = 1} : $0 -> $R",
+                     tj_typed(l->ptr, address));
         value.type = type;
         return value;
     }
-    Val whole = tj_undef(l, type);
+    TypedValue whole = tj_undef(l, type);
     for (uint64_t i = 0; i < num_members(type) && (i || check_sized(l, type)); i++) {
         TypeRef member = type->kind == TYPE_ARRAY ? type->element : type->members[0].type;
         Value at = scaled_address(l, address, i * member->size_bytes);
@@ -125,18 +126,18 @@ Val tj_load_scalable(Lowerer *l, TypeRef type, Value address, unsigned effects)
     return whole;
 }
 
-void tj_store_scalable(Lowerer *l, Val value, Value address, unsigned effects)
+void tj_store_scalable(Lowerer *l, TypedValue value, Value address, unsigned effects)
 {
     if (value.type->kind == TYPE_VECTOR) {
         value.type = in_llvm(l, value.type);
         TJ_APPLY(l, NULL,
                  effects ? "llvm.store volatile %a0, %a1 {alignment = 1} : $0, $1"
                          : "llvm.store %a0, %a1 {alignment = 1} : $0, $1",
-                 value, tj_val(l->ptr, address));
+                 value, tj_typed(l->ptr, address));
         return;
     }
     for (uint64_t i = 0; i < num_members(value.type) && (i || check_sized(l, value.type)); i++) {
-        Val member = tj_extract(l, value, i);
+        TypedValue member = tj_extract(l, value, i);
         tj_store_scalable(l, member, scaled_address(l, address, i * member.type->size_bytes),
                           effects);
     }
@@ -167,23 +168,23 @@ Value tj_image_memory(Lowerer *l, TypeRef type)
     return tj_frame_memory(l, (uint64_t)type->num_parts * tj_type_bytes(TY_SCALABLE), 16);
 }
 
-Value tj_store_image(Lowerer *l, Val value)
+Value tj_store_image(Lowerer *l, TypedValue value)
 {
     Value address = tj_image_memory(l, value.type);
     uint64_t offset_bytes = 0;
     for (uint32_t i = 0; i < value.type->num_parts; i++) {
         Type part = value.type->parts[i].type;
-        tj_store(l, tj_val(register_type(l, part), tj_parts(&value)[i]),
+        tj_store(l, tj_typed(register_type(l, part), tj_parts(&value)[i]),
                  scaled_address(l, address, offset_bytes), 0, 0);
         offset_bytes += granule_bytes(part);
     }
     return address;
 }
 
-Val tj_load_image(Lowerer *l, TypeRef type, Value address)
+TypedValue tj_load_image(Lowerer *l, TypeRef type, Value address)
 {
-    Val value;
-    Value *parts = tj_new_val(l, &value, type);
+    TypedValue value;
+    Value *parts = tj_new_typed(l, &value, type);
     uint64_t offset_bytes = 0;
     for (uint32_t i = 0; parts && i < type->num_parts; i++) {
         Type part = type->parts[i].type;

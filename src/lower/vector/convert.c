@@ -60,19 +60,19 @@ static Rows resize(Lowerer *l, Rows rows, uint32_t bytes, bool is_signed)
     return rows;
 }
 
-static Val finish(Lowerer *l, TypeRef type, Rows rows)
+static TypedValue finish(Lowerer *l, TypeRef type, Rows rows)
 {
-    return rows.parts ? tj_val_of_parts(l, type, rows.parts) : tj_undef(l, type);
+    return rows.parts ? tj_typed_of_parts(l, type, rows.parts) : tj_undef(l, type);
 }
 
-const Value *tj_widen_mask(Lowerer *l, Val mask, TypeRef vector)
+const Value *tj_widen_mask(Lowerer *l, TypedValue mask, TypeRef vector)
 {
     const Value *parts =
         tj_arena_copy(&l->local, tj_parts(&mask), mask.type->num_parts * sizeof(Value));
     return resize(l, rows_of(mask.type, parts), tj_lanes(vector).bytes, true).parts;
 }
 
-Val tj_narrow_mask(Lowerer *l, TypeRef mask, const Value *parts, TypeRef vector)
+TypedValue tj_narrow_mask(Lowerer *l, TypeRef mask, const Value *parts, TypeRef vector)
 {
     Rows rows = rows_of(vector, parts);
     while (rows.bytes > 1)
@@ -81,7 +81,7 @@ Val tj_narrow_mask(Lowerer *l, TypeRef mask, const Value *parts, TypeRef vector)
 }
 
 /* The source, which may be a mask, as integers of another width. */
-static Rows integers(Lowerer *l, const Val *source, uint32_t bytes, bool is_signed)
+static Rows integers(Lowerer *l, const TypedValue *source, uint32_t bytes, bool is_signed)
 {
     bool is_mask = source->type->element->bits == 1;
     Rows rows = resize(l, rows_of(source->type, tj_parts(source)), bytes, is_signed || is_mask);
@@ -89,7 +89,7 @@ static Rows integers(Lowerer *l, const Val *source, uint32_t bytes, bool is_sign
         return rows;
     size_t count = (size_t)parts_per_row(rows) * rows.count;
     Type lane = tj_int_lane(bytes);
-    Value ones = tj_simd_splat(l, lane, tj_build_const(&l->builder, lane, 1));
+    Value ones = tj_simd_splat(l, lane, tj_ir_const(&l->ir, lane, 1));
     Value *bits = TJ_NEW(&l->local, Value, count);
     for (size_t i = 0; bits && i < count; i++)
         bits[i] = tj_simd_bitwise(l, INT_AND, rows.parts[i], ones);
@@ -97,7 +97,7 @@ static Rows integers(Lowerer *l, const Val *source, uint32_t bytes, bool is_sign
     return rows;
 }
 
-static bool int_to_float(Lowerer *l, const Val *source, Type to, bool is_signed, Rows *rows)
+static bool int_to_float(Lowerer *l, const TypedValue *source, Type to, bool is_signed, Rows *rows)
 {
     uint32_t bits = source->type->element->bits;
     if (bits < 32 || (bits == 32 && is_signed)) {
@@ -137,7 +137,7 @@ static bool suits_int_cast(CastOp code, uint32_t from_bits, uint32_t to_bits)
     return code == CAST_SIGNED || code == CAST_UNSIGNED;
 }
 
-bool tj_simd_cast(Lowerer *l, CastOp code, Val source, TypeRef type, Val *result)
+bool tj_simd_cast(Lowerer *l, CastOp code, TypedValue source, TypeRef type, TypedValue *result)
 {
     TypeRef element = source.type->element;
     Type from = element->machine == TY_I1 ? TY_I1 : tj_exact_lane(source.type);

@@ -10,7 +10,7 @@ static bool is_vector(TypeRef type)
     return type->kind == TYPE_VECTOR;
 }
 
-static bool have_one_type(Vals args, uint32_t count)
+static bool have_one_type(TypedValues args, uint32_t count)
 {
     for (uint32_t i = 0; i < args.count; i++)
         if (args.at[i].type != args.at[0].type)
@@ -47,7 +47,7 @@ static unsigned specialize(Lowerer *l, unsigned code, Type lane, const Value *ar
 }
 
 /* Fills `parts` if the library has a template for each. */
-static bool map_parts(Lowerer *l, unsigned code, Type lane, Vals args, Value *parts)
+static bool map_parts(Lowerer *l, unsigned code, Type lane, TypedValues args, Value *parts)
 {
     for (uint32_t i = 0; i < args.at[0].type->num_parts; i++) {
         Value inputs[3] = {0};
@@ -61,13 +61,14 @@ static bool map_parts(Lowerer *l, unsigned code, Type lane, Vals args, Value *pa
     return true;
 }
 
-static bool simd_arithmetic(Lowerer *l, unsigned code, Type lane, Vals args, Val *result)
+static bool simd_arithmetic(Lowerer *l, unsigned code, Type lane, TypedValues args,
+                            TypedValue *result)
 {
-    Value *parts = lane ? tj_new_val(l, result, args.at[0].type) : NULL;
+    Value *parts = lane ? tj_new_typed(l, result, args.at[0].type) : NULL;
     return parts && map_parts(l, code, lane, args, parts);
 }
 
-static bool simd_int(Lowerer *l, IntOp code, Vals args, Val *result)
+static bool simd_int(Lowerer *l, IntOp code, TypedValues args, TypedValue *result)
 {
     uint32_t count = code >= INT_FSHL ? 3 : code >= INT_ABS ? 1 : 2;
     if (!have_one_type(args, count) || !tj_is_integer(args.at[0].type->element))
@@ -78,7 +79,7 @@ static bool simd_int(Lowerer *l, IntOp code, Vals args, Val *result)
     return simd_arithmetic(l, SIMD_INT + code, lane, args, result);
 }
 
-static bool simd_float(Lowerer *l, FloatOp code, Vals args, Val *result)
+static bool simd_float(Lowerer *l, FloatOp code, TypedValues args, TypedValue *result)
 {
     static const uint8_t counts[] = {
 #define X(code, name, num_operands) num_operands,
@@ -89,21 +90,21 @@ static bool simd_float(Lowerer *l, FloatOp code, Vals args, Val *result)
            simd_arithmetic(l, SIMD_FLOAT + code, tj_exact_lane(args.at[0].type), args, result);
 }
 
-static bool simd_multiply_add(Lowerer *l, Vals args, Val *result)
+static bool simd_multiply_add(Lowerer *l, TypedValues args, TypedValue *result)
 {
     if (tj_fuses_multiply_add(l))
         return simd_float(l, FP_FMA, args, result);
-    Val sum[2];
-    if (!have_one_type(args, 3) || !simd_float(l, FP_MUL, (Vals){args.at, 2}, &sum[0]))
+    TypedValue sum[2];
+    if (!have_one_type(args, 3) || !simd_float(l, FP_MUL, (TypedValues){args.at, 2}, &sum[0]))
         return false;
     sum[1] = args.at[2];
-    return simd_float(l, FP_ADD, (Vals){sum, 2}, result);
+    return simd_float(l, FP_ADD, (TypedValues){sum, 2}, result);
 }
 
 /* The library has "greater" but not "less". */
-static bool simd_compare(Lowerer *l, const Operation *op, Opcode kind, Val *result)
+static bool simd_compare(Lowerer *l, const Operation *op, Opcode kind, TypedValue *result)
 {
-    Vals args = tj_operands_from(op, 0);
+    TypedValues args = tj_operands_from(op, 0);
     if (!have_one_type(args, 2))
         return false;
     TypeRef type = args.at[0].type;
@@ -118,7 +119,7 @@ static bool simd_compare(Lowerer *l, const Operation *op, Opcode kind, Val *resu
         return false;
     unsigned family = kind == OP_ICMP ? SIMD_ICMP : SIMD_FCMP;
     unsigned code = family + (unsigned)predicate;
-    Val swapped[] = {args.at[1], args.at[0]};
+    TypedValue swapped[] = {args.at[1], args.at[0]};
     if (!tj_simd_has(l, code, lane)) {
         code = family + tj_predicate_swapped(kind, (unsigned)predicate);
         args.at = swapped;
@@ -131,11 +132,11 @@ static bool simd_compare(Lowerer *l, const Operation *op, Opcode kind, Val *resu
     return true;
 }
 
-static bool simd_select(Lowerer *l, Vals args, Val *result)
+static bool simd_select(Lowerer *l, TypedValues args, TypedValue *result)
 {
-    if (args.count != 3 || !have_one_type((Vals){args.at + 1, 2}, 2))
+    if (args.count != 3 || !have_one_type((TypedValues){args.at + 1, 2}, 2))
         return false;
-    Val condition = args.at[0];
+    TypedValue condition = args.at[0];
     TypeRef type = args.at[1].type;
     if (condition.type == l->i1) {
         *result = tj_select(l, condition.one, args.at[1], args.at[2]);
@@ -144,17 +145,17 @@ static bool simd_select(Lowerer *l, Vals args, Val *result)
     if (!is_vector(condition.type) || condition.type->element != l->i1 || !tj_lanes(type).type)
         return false;
     const Value *masks = tj_widen_mask(l, condition, type);
-    Value *parts = masks ? tj_new_val(l, result, type) : NULL;
+    Value *parts = masks ? tj_new_typed(l, result, type) : NULL;
     for (uint32_t i = 0; parts && i < type->num_parts; i++)
         parts[i] = tj_simd(l, SIMD_SELECT, TY_I64,
                            (Value[]){masks[i], tj_parts(&args.at[1])[i], tj_parts(&args.at[2])[i]});
     return parts != NULL;
 }
 
-static bool try_simd(Lowerer *l, const Operation *op, Val *result)
+static bool try_simd(Lowerer *l, const Operation *op, TypedValue *result)
 {
     unsigned code = op->def->code;
-    Vals args = tj_operands_from(op, 0);
+    TypedValues args = tj_operands_from(op, 0);
     switch (tj_family(op->def)) {
     case FAMILY_INT: return simd_int(l, code, args, result);
     case FAMILY_FLOAT: return simd_float(l, code, args, result);
@@ -173,7 +174,7 @@ static bool try_simd(Lowerer *l, const Operation *op, Val *result)
 /* The op on scalars, which is lowered once for each element. */
 typedef struct ScalarOp {
     Operation op;
-    Val operands[MAX_OPERANDS];
+    TypedValue operands[MAX_OPERANDS];
     TypeRef result_types[MAX_RESULTS];
     bool gives_pair; /* its one result is a struct, as from llvm.intr.sadd.with.overflow */
 } ScalarOp;
@@ -206,13 +207,13 @@ static bool begin_scalar_op(Lowerer *l, const Operation *op, ScalarOp *scalar)
 }
 
 /* Returns how many results it gave, or 0 after an error. */
-static uint32_t lower_scalar_op(Lowerer *l, ScalarOp *scalar, Val *results)
+static uint32_t lower_scalar_op(Lowerer *l, ScalarOp *scalar, TypedValue *results)
 {
     Operation *op = &scalar->op;
     op->results.count = 0;
     if (!op->def->lower(l, op) || tj_failed(l->diag))
         return 0;
-    if (scalar->gives_pair && !tj_check_types(l, (Vals){op->results.at, op->results.count},
+    if (scalar->gives_pair && !tj_check_types(l, (TypedValues){op->results.at, op->results.count},
                                               scalar->result_types, 1, "results"))
         return 0;
     uint32_t count = scalar->gives_pair ? 2 : op->results.count;
@@ -229,10 +230,10 @@ static uint32_t lower_scalar_op(Lowerer *l, ScalarOp *scalar, Val *results)
 }
 
 static uint32_t map_unrolled(Lowerer *l, const Operation *op, ScalarOp *scalar, TypeRef shape,
-                             Val *results)
+                             TypedValue *results)
 {
     size_t length = shape->count;
-    Val *elements = TJ_NEW(&l->local, Val, MAX_RESULTS * length);
+    TypedValue *elements = TJ_NEW(&l->local, TypedValue, MAX_RESULTS * length);
     uint32_t count = 0;
     for (uint32_t i = 0; elements && i < length; i++) {
         for (uint32_t k = 0; k < op->operands.count; k++)
@@ -254,16 +255,16 @@ static uint32_t map_unrolled(Lowerer *l, const Operation *op, ScalarOp *scalar, 
 
 /* The same as a loop over copies in the frame, so that the code stays small. */
 static uint32_t map_in_loop(Lowerer *l, const Operation *op, ScalarOp *scalar, TypeRef shape,
-                            Val *results)
+                            TypedValue *results)
 {
     Value inputs[MAX_OPERANDS] = {0};
     for (uint32_t k = 0; k < op->operands.count; k++)
         if (is_vector(op->operands.at[k].type))
             inputs[k] = tj_spill(l, op->operands.at[k]);
     Lanes lanes = tj_lanes(shape);
-    Loop rows = tj_counting_loop(l, tj_i64(l, lanes.num_rows));
-    Loop columns = tj_counting_loop(l, tj_i64(l, lanes.row_length));
-    Vals none = {0};
+    CountedLoop rows = tj_counting_loop(l, tj_i64(l, lanes.num_rows));
+    CountedLoop columns = tj_counting_loop(l, tj_i64(l, lanes.row_length));
+    TypedValues none = {0};
     if (!tj_begin_loop(l, &rows, none) || !tj_begin_loop(l, &columns, none))
         return 0;
     Value row = rows.params[0].one;
@@ -294,14 +295,14 @@ static uint32_t map_in_loop(Lowerer *l, const Operation *op, ScalarOp *scalar, T
 static bool map_elements(Lowerer *l, Operation *op, TypeRef shape, bool unrolls)
 {
     ScalarOp scalar;
-    Val results[MAX_RESULTS];
+    TypedValue results[MAX_RESULTS];
     if (op->operands.count > MAX_OPERANDS || op->result_types.count > MAX_RESULTS)
         return tj_decline(l);
     if (!begin_scalar_op(l, op, &scalar))
         return false;
     uint32_t count = (unrolls ? map_unrolled : map_in_loop)(l, op, &scalar, shape, results);
     if (!count || !scalar.gives_pair)
-        return count && tj_results(l, op, (Vals){results, count});
+        return count && tj_results(l, op, (TypedValues){results, count});
     TypeRef pair = tj_result_type(l, op);
     return tj_check_type(l, results[0].type, pair->members[0].type) &&
            tj_check_type(l, results[1].type, pair->members[1].type) &&
@@ -356,17 +357,17 @@ bool tj_lower_elementwise(Lowerer *l, Operation *op)
     for (uint32_t i = 0; is_constant && i < op->operands.count; i++)
         is_constant = tj_is_constant_vector(l, op->operands.at[i]);
     bool unrolls = shape->count <= MAX_UNROLLED;
-    Val result;
+    TypedValue result;
     if (!(is_constant && unrolls) && try_simd(l, op, &result))
         return tj_result(l, op, result);
     return !tj_failed(l->diag) && map_elements(l, op, shape, unrolls);
 }
 
-Val tj_apply_row(Lowerer *l, const OpDef *row, TypeRef type, Vals args)
+TypedValue tj_apply_row(Lowerer *l, const OpDef *row, TypeRef type, TypedValues args)
 {
     OpDef def = {.name = "", .lower = row->lower, .traits = tj_family(row), .code = row->code};
-    Val operands[MAX_OPERANDS];
-    Val result;
+    TypedValue operands[MAX_OPERANDS];
+    TypedValue result;
     memcpy(operands, args.at, args.count * sizeof *operands);
     Operation op = {.def = &def,
                     .start = l->op->start,
@@ -377,33 +378,37 @@ Val tj_apply_row(Lowerer *l, const OpDef *row, TypeRef type, Vals args)
     return ok && tj_check_type(l, result.type, type) ? result : tj_undef(l, type);
 }
 
-Val tj_apply(Lowerer *l, Family family, unsigned code, TypeRef type, Vals args)
+TypedValue tj_apply(Lowerer *l, Family family, unsigned code, TypeRef type, TypedValues args)
 {
     OpDef row = {.traits = family, .code = (uint16_t)code};
-    row.lower = family == FAMILY_INT ? tj_lower_int : family == FAMILY_FLOAT ? tj_lower_float
-        : family == FAMILY_CAST ? tj_lower_cast : family == FAMILY_SELECT ? tj_lower_select : tj_lower_fmuladd;
+    row.lower = family == FAMILY_INT      ? tj_lower_int
+                : family == FAMILY_FLOAT  ? tj_lower_float
+                : family == FAMILY_CAST   ? tj_lower_cast
+                : family == FAMILY_SELECT ? tj_lower_select
+                                          : tj_lower_fmuladd;
     return tj_apply_row(l, &row, type, args);
 }
 
-Val tj_apply_int(Lowerer *l, IntOp code, Val a, Val b)
+TypedValue tj_apply_int(Lowerer *l, IntOp code, TypedValue a, TypedValue b)
 {
-    return tj_apply(l, FAMILY_INT, code, a.type, (Vals){(Val[]){a, b}, 2});
+    return tj_apply(l, FAMILY_INT, code, a.type, (TypedValues){(TypedValue[]){a, b}, 2});
 }
 
-Val tj_apply_select(Lowerer *l, Val mask, Val if_true, Val if_false)
+TypedValue tj_apply_select(Lowerer *l, TypedValue mask, TypedValue if_true, TypedValue if_false)
 {
     return tj_apply(l, FAMILY_SELECT, 0, if_true.type,
-                    (Vals){(Val[]){mask, if_true, if_false}, 3});
+                    (TypedValues){(TypedValue[]){mask, if_true, if_false}, 3});
 }
 
-Val tj_apply_combiner(Lowerer *l, Combiner combiner, Val a, Val b)
+TypedValue tj_apply_combiner(Lowerer *l, Combiner combiner, TypedValue a, TypedValue b)
 {
     CombinerInfo info = tj_combiners[combiner];
     return tj_apply(l, info.is_float ? FAMILY_FLOAT : FAMILY_INT, info.code, a.type,
-                    (Vals){(Val[]){a, b}, 2});
+                    (TypedValues){(TypedValue[]){a, b}, 2});
 }
 
-Val tj_multiply_add(Lowerer *l, Val a, Val b, Val addend)
+TypedValue tj_multiply_add(Lowerer *l, TypedValue a, TypedValue b, TypedValue addend)
 {
-    return tj_apply(l, FAMILY_MULTIPLY_ADD, 0, a.type, (Vals){(Val[]){a, b, addend}, 3});
+    return tj_apply(l, FAMILY_MULTIPLY_ADD, 0, a.type,
+                    (TypedValues){(TypedValue[]){a, b, addend}, 3});
 }

@@ -111,18 +111,18 @@ bool tj_check_mask(Lowerer *l, TypeRef mask, TypeRef vector)
     return tj_check_vector(l, vector) && tj_check_type(l, mask, tj_type_like(l, vector, l->i1));
 }
 
-static Value to_lane(Lowerer *l, Val element)
+static Value to_lane(Lowerer *l, TypedValue element)
 {
-    if (element.type->machine != TY_I1 || tj_build_op(&l->builder, element.one)->code == OP_UNDEF)
+    if (element.type->machine != TY_I1 || tj_ir_op(&l->ir, element.one)->code == OP_UNDEF)
         return element.one;
-    return tj_build_unary(&l->builder, OP_SEXT, TY_I8, element.one);
+    return tj_ir_unary(&l->ir, OP_SEXT, TY_I8, element.one);
 }
 
-static Val from_lane(Lowerer *l, TypeRef element, Value lane)
+static TypedValue from_lane(Lowerer *l, TypeRef element, Value lane)
 {
     if (element->machine == TY_I1)
-        lane = tj_build_unary(&l->builder, OP_TRUNC, TY_I1, lane);
-    return tj_val(element, lane);
+        lane = tj_ir_unary(&l->ir, OP_TRUNC, TY_I1, lane);
+    return tj_typed(element, lane);
 }
 
 static uint32_t part_index(Lanes lanes, uint32_t index)
@@ -131,23 +131,23 @@ static uint32_t part_index(Lanes lanes, uint32_t index)
            index % lanes.row_length / lanes.per_part;
 }
 
-Val tj_get_lane(Lowerer *l, Val vector, uint32_t index)
+TypedValue tj_get_lane(Lowerer *l, TypedValue vector, uint32_t index)
 {
     TypeRef element = vector.type->element;
     Lanes lanes = tj_lanes(vector.type);
     const Value *parts = tj_parts(&vector);
     if (!lanes.type)
-        return tj_val_of_parts(l, element, parts + (size_t)index * element->num_parts);
+        return tj_typed_of_parts(l, element, parts + (size_t)index * element->num_parts);
     return from_lane(l, element,
                      tj_simd_extract(l, lanes.type, parts[part_index(lanes, index)],
                                      index % lanes.row_length % lanes.per_part));
 }
 
-Val tj_set_lane(Lowerer *l, Val vector, uint32_t index, Val element)
+TypedValue tj_set_lane(Lowerer *l, TypedValue vector, uint32_t index, TypedValue element)
 {
     Lanes lanes = tj_lanes(vector.type);
-    Val result;
-    Value *parts = tj_new_val(l, &result, vector.type);
+    TypedValue result;
+    Value *parts = tj_new_typed(l, &result, vector.type);
     if (!parts)
         return vector;
     memcpy(parts, tj_parts(&vector), vector.type->num_parts * sizeof *parts);
@@ -161,11 +161,11 @@ Val tj_set_lane(Lowerer *l, Val vector, uint32_t index, Val element)
     return result;
 }
 
-Val tj_vector_of(Lowerer *l, TypeRef type, const Val *elements)
+TypedValue tj_vector_of(Lowerer *l, TypeRef type, const TypedValue *elements)
 {
     Lanes lanes = tj_lanes(type);
-    Val result;
-    Value *parts = tj_new_val(l, &result, type);
+    TypedValue result;
+    Value *parts = tj_new_typed(l, &result, type);
     if (!parts)
         return tj_undef(l, type);
     Value scalars[PART_BYTES];
@@ -184,11 +184,11 @@ Val tj_vector_of(Lowerer *l, TypeRef type, const Val *elements)
     return result;
 }
 
-Val tj_splat(Lowerer *l, TypeRef type, Val element)
+TypedValue tj_splat(Lowerer *l, TypeRef type, TypedValue element)
 {
     Lanes lanes = tj_lanes(type);
-    Val result;
-    Value *parts = tj_new_val(l, &result, type);
+    TypedValue result;
+    Value *parts = tj_new_typed(l, &result, type);
     if (!parts)
         return tj_undef(l, type);
     Value part = lanes.type ? tj_simd_splat(l, lanes.type, to_lane(l, element)) : 0;
@@ -197,9 +197,9 @@ Val tj_splat(Lowerer *l, TypeRef type, Val element)
     return result;
 }
 
-Val tj_step_vector(Lowerer *l, TypeRef type)
+TypedValue tj_step_vector(Lowerer *l, TypeRef type)
 {
-    Val *elements = TJ_NEW(&l->local, Val, type->count);
+    TypedValue *elements = TJ_NEW(&l->local, TypedValue, type->count);
     if (!elements)
         return tj_undef(l, type);
     for (uint32_t i = 0; i < type->count; i++)
@@ -207,7 +207,7 @@ Val tj_step_vector(Lowerer *l, TypeRef type)
     return tj_vector_of(l, type, elements);
 }
 
-bool tj_is_constant_vector(const Lowerer *l, Val vector)
+bool tj_is_constant_vector(const Lowerer *l, TypedValue vector)
 {
     uint8_t bytes[PART_BYTES];
     for (uint32_t i = 0; i < vector.type->num_parts; i++)
@@ -216,22 +216,22 @@ bool tj_is_constant_vector(const Lowerer *l, Val vector)
     return true;
 }
 
-Val tj_get_row(Lowerer *l, Val vector, TypeRef type, uint32_t row)
+TypedValue tj_get_row(Lowerer *l, TypedValue vector, TypeRef type, uint32_t row)
 {
-    return tj_val_of_parts(l, type, tj_parts(&vector) + (size_t)row * type->num_parts);
+    return tj_typed_of_parts(l, type, tj_parts(&vector) + (size_t)row * type->num_parts);
 }
 
-void tj_put_row(Value *parts, uint32_t row, Val value)
+void tj_put_row(Value *parts, uint32_t row, TypedValue value)
 {
     size_t count = value.type->num_parts;
     memcpy(parts + row * count, tj_parts(&value), count * sizeof *parts);
 }
 
 /* An element from its bytes, of which there are as many as it has in memory. */
-static Val constant_element(Lowerer *l, TypeRef type, const uint8_t *bytes)
+static TypedValue constant_element(Lowerer *l, TypeRef type, const uint8_t *bytes)
 {
-    Val element;
-    Value *parts = tj_new_val(l, &element, type);
+    TypedValue element;
+    Value *parts = tj_new_typed(l, &element, type);
     if (!parts)
         return tj_undef(l, type);
     if (type->machine == TY_V128) {
@@ -241,18 +241,18 @@ static Val constant_element(Lowerer *l, TypeRef type, const uint8_t *bytes)
     for (size_t i = 0; i < type->num_parts; i++) {
         int64_t bits = 0;
         memcpy(&bits, bytes + 8 * i, type->size_bytes < 8 ? type->size_bytes : 8);
-        parts[i] = tj_build_const(&l->builder, (Type)type->parts[i].type, bits);
+        parts[i] = tj_ir_const(&l->ir, (Type)type->parts[i].type, bits);
     }
     return element;
 }
 
-static Val packed_constant(Lowerer *l, TypeRef type, const uint8_t *elements)
+static TypedValue packed_constant(Lowerer *l, TypeRef type, const uint8_t *elements)
 {
     Lanes lanes = tj_lanes(type);
     size_t row_bytes = (size_t)lanes.row_length * lanes.bytes;
     uint8_t *image = tj_arena_zeroed(&l->local, (size_t)type->num_parts * PART_BYTES);
-    Val result;
-    Value *parts = image ? tj_new_val(l, &result, type) : NULL;
+    TypedValue result;
+    Value *parts = image ? tj_new_typed(l, &result, type) : NULL;
     if (!parts)
         return tj_undef(l, type);
     for (size_t row = 0; row < lanes.num_rows; row++) {
@@ -265,7 +265,7 @@ static Val packed_constant(Lowerer *l, TypeRef type, const uint8_t *elements)
     return result;
 }
 
-Val tj_vector_constant(Lowerer *l, Attr attr, TypeRef type)
+TypedValue tj_vector_constant(Lowerer *l, Attr attr, TypeRef type)
 {
     TypeRef element = type->element;
     uint64_t count = tj_attr_is_splat(attr) ? 1 : type->count;
@@ -276,7 +276,7 @@ Val tj_vector_constant(Lowerer *l, Attr attr, TypeRef type)
         return tj_splat(l, type, constant_element(l, element, bytes));
     if (tj_lanes(type).type)
         return packed_constant(l, type, bytes);
-    Val *elements = TJ_NEW(&l->local, Val, count);
+    TypedValue *elements = TJ_NEW(&l->local, TypedValue, count);
     for (size_t i = 0; elements && i < count; i++)
         elements[i] = constant_element(l, element, bytes + i * element->size_bytes);
     return elements ? tj_vector_of(l, type, elements) : tj_undef(l, type);
@@ -294,31 +294,31 @@ Value tj_spill_memory(Lowerer *l, TypeRef type)
     return tj_frame_memory(l, (uint64_t)spilled_row_bytes(type) * tj_lanes(type).num_rows, 16);
 }
 
-void tj_spill_at(Lowerer *l, Val vector, Value address)
+void tj_spill_at(Lowerer *l, TypedValue vector, Value address)
 {
     Lanes lanes = tj_lanes(vector.type);
     for (int64_t i = 0; lanes.type && i < vector.type->num_parts; i++)
-        tj_build_store(&l->builder, tj_parts(&vector)[i], address, i * PART_BYTES, 0);
+        tj_ir_store(&l->ir, tj_parts(&vector)[i], address, i * PART_BYTES, 0);
     for (uint32_t i = 0; !lanes.type && i < vector.type->count; i++)
         tj_store(l, tj_get_lane(l, vector, i), address, (int64_t)i * lanes.bytes, 0);
 }
 
-Value tj_spill(Lowerer *l, Val vector)
+Value tj_spill(Lowerer *l, TypedValue vector)
 {
     Value address = tj_spill_memory(l, vector.type);
     tj_spill_at(l, vector, address);
     return address;
 }
 
-Val tj_unspill(Lowerer *l, TypeRef type, Value address)
+TypedValue tj_unspill(Lowerer *l, TypeRef type, Value address)
 {
     Lanes lanes = tj_lanes(type);
-    Val result;
-    Value *parts = tj_new_val(l, &result, type);
+    TypedValue result;
+    Value *parts = tj_new_typed(l, &result, type);
     if (!parts)
         return tj_undef(l, type);
     for (int64_t i = 0; lanes.type && i < type->num_parts; i++)
-        parts[i] = tj_build_load(&l->builder, TY_V128, address, i * PART_BYTES, 0);
+        parts[i] = tj_ir_load(&l->ir, TY_V128, address, i * PART_BYTES, 0);
     for (uint32_t i = 0; !lanes.type && i < type->count; i++)
         tj_put_row(parts, i, tj_load(l, type->element, address, (int64_t)i * lanes.bytes, 0));
     return result;
@@ -334,38 +334,37 @@ static Value spilled_address(Lowerer *l, Lanes lanes, Value row_address, Value i
     return tj_index_add(l, row_address, tj_index_mul(l, index, tj_i64(l, lanes.bytes)));
 }
 
-Val tj_get_spilled(Lowerer *l, TypeRef type, Value row_address, Value index)
+TypedValue tj_get_spilled(Lowerer *l, TypeRef type, Value row_address, Value index)
 {
     Lanes lanes = tj_lanes(type);
     Value address = spilled_address(l, lanes, row_address, index);
     if (!lanes.type)
         return tj_load(l, type->element, address, 0, 0);
-    return from_lane(l, type->element, tj_build_load(&l->builder, lanes.type, address, 0, 0));
+    return from_lane(l, type->element, tj_ir_load(&l->ir, lanes.type, address, 0, 0));
 }
 
-void tj_set_spilled(Lowerer *l, TypeRef type, Value row_address, Value index, Val element)
+void tj_set_spilled(Lowerer *l, TypeRef type, Value row_address, Value index, TypedValue element)
 {
     Lanes lanes = tj_lanes(type);
     Value address = spilled_address(l, lanes, row_address, index);
     if (!lanes.type)
         tj_store(l, element, address, 0, 0);
     else if (element.type->machine == TY_I1)
-        tj_build_store(&l->builder, tj_build_unary(&l->builder, OP_SEXT, TY_I8, element.one),
-                       address, 0, 0);
+        tj_ir_store(&l->ir, tj_ir_unary(&l->ir, OP_SEXT, TY_I8, element.one), address, 0, 0);
     else
-        tj_build_store(&l->builder, element.one, address, 0, 0);
+        tj_ir_store(&l->ir, element.one, address, 0, 0);
 }
 
 /* Blends the element into each part. Through memory, the load would wait for the narrower store. */
-static Val blend_lane(Lowerer *l, Val row, Value position, Val element)
+static TypedValue blend_lane(Lowerer *l, TypedValue row, Value position, TypedValue element)
 {
-    Builder *b = &l->builder;
+    IrBuilder *b = &l->ir;
     Lanes lanes = tj_lanes(row.type);
-    Val result;
-    Value *parts = tj_new_val(l, &result, row.type);
+    TypedValue result;
+    Value *parts = tj_new_typed(l, &result, row.type);
     if (!parts)
         return row;
-    Value wanted = tj_simd_splat(l, TY_I8, tj_build_unary(b, OP_TRUNC, TY_I8, position));
+    Value wanted = tj_simd_splat(l, TY_I8, tj_ir_unary(b, OP_TRUNC, TY_I8, position));
     Value filled = tj_simd_splat(l, lanes.type, to_lane(l, element));
     for (uint32_t i = 0; i < lanes.parts_per_row; i++) {
         uint8_t positions[PART_BYTES];
@@ -378,7 +377,7 @@ static Val blend_lane(Lowerer *l, Val row, Value position, Val element)
     return result;
 }
 
-Val tj_set_lane_at(Lowerer *l, Val row, Value position, Val element)
+TypedValue tj_set_lane_at(Lowerer *l, TypedValue row, Value position, TypedValue element)
 {
     int64_t known;
     if (tj_is_const(l, position, &known))
@@ -393,7 +392,7 @@ Val tj_set_lane_at(Lowerer *l, Val row, Value position, Val element)
 Value tj_clamp_position(Lowerer *l, Value position, int64_t length)
 {
     if ((length & (length - 1)) == 0)
-        return tj_build_binary(&l->builder, OP_AND, position, tj_i64(l, length - 1));
-    return tj_build_select(&l->builder, tj_index_compare(l, ICMP_ULT, position, tj_i64(l, length)),
-                           position, tj_i64(l, 0));
+        return tj_ir_binary(&l->ir, OP_AND, position, tj_i64(l, length - 1));
+    return tj_ir_select(&l->ir, tj_index_compare(l, ICMP_ULT, position, tj_i64(l, length)),
+                        position, tj_i64(l, 0));
 }

@@ -11,7 +11,8 @@ static Address element_address(Lowerer *l, const LaneAccess *access, TypeRef ele
     return tj_address_step(l, access->start, index, tj_i64(l, 1), element);
 }
 
-static Address gathered_address(Lowerer *l, const LaneAccess *access, TypeRef element, Val position)
+static Address gathered_address(Lowerer *l, const LaneAccess *access, TypeRef element,
+                                TypedValue position)
 {
     if (!access->start.base)
         return (Address){position.one, 0};
@@ -26,15 +27,15 @@ static bool is_contiguous(const Lowerer *l, const LaneAccess *access, TypeRef ty
                                       (uint64_t)stride == type->element->size_bytes));
 }
 
-static bool is_known_active(Lowerer *l, const Val *mask, uint32_t index)
+static bool is_known_active(Lowerer *l, const TypedValue *mask, uint32_t index)
 {
     int64_t bit;
     return !mask || (tj_is_const(l, tj_get_lane(l, *mask, index).one, &bit) && bit);
 }
 
 /* `mask` is NULL or a constant. */
-static bool access_known(Lowerer *l, const LaneAccess *access, const Val *mask, int64_t limit,
-                         Val *row)
+static bool access_known(Lowerer *l, const LaneAccess *access, const TypedValue *mask,
+                         int64_t limit, TypedValue *row)
 {
     TypeRef type = row->type;
     bool is_whole = limit >= (int64_t)type->count && is_contiguous(l, access, type);
@@ -47,11 +48,11 @@ static bool access_known(Lowerer *l, const LaneAccess *access, const Val *mask, 
             *row = tj_load_vector(l, type, access->start.base, access->start.offset, 0);
         return true;
     }
-    Val *elements = TJ_NEW(&l->local, Val, type->count);
+    TypedValue *elements = TJ_NEW(&l->local, TypedValue, type->count);
     int64_t position = 0;
     for (uint32_t i = 0; elements && i < type->count; i++) {
         if (i >= limit || !is_known_active(l, mask, i)) {
-            elements[i] = access->is_store ? (Val){0} : tj_get_lane(l, *row, i);
+            elements[i] = access->is_store ? (TypedValue){0} : tj_get_lane(l, *row, i);
             position += !access->is_compressed;
             continue;
         }
@@ -71,22 +72,22 @@ static bool access_known(Lowerer *l, const LaneAccess *access, const Val *mask, 
 
 static Value num_visited(Lowerer *l, const LaneAccess *access, TypeRef type)
 {
-    Val count = tj_int_const(l, l->i64, (int64_t)type->count);
+    TypedValue count = tj_int_const(l, l->i64, (int64_t)type->count);
     if (access->limit)
-        count = tj_int_binary(l, INT_SMIN, count, tj_val(l->i64, access->limit));
+        count = tj_int_binary(l, INT_SMIN, count, tj_typed(l->i64, access->limit));
     return count.one;
 }
 
-static bool access_in_loop(Lowerer *l, const LaneAccess *access, Val *row)
+static bool access_in_loop(Lowerer *l, const LaneAccess *access, TypedValue *row)
 {
     TypeRef type = row->type;
     Value elements = tj_spill(l, *row);
     Value mask = access->mask ? tj_spill(l, *access->mask) : 0;
     Value positions = access->positions ? tj_spill(l, *access->positions) : 0;
 
-    Val num_moved = tj_zero(l, l->index);
-    Vals carried = {&num_moved, access->is_compressed};
-    Loop loop = tj_counting_loop(l, num_visited(l, access, type));
+    TypedValue num_moved = tj_zero(l, l->index);
+    TypedValues carried = {&num_moved, access->is_compressed};
+    CountedLoop loop = tj_counting_loop(l, num_visited(l, access, type));
     if (!tj_begin_loop(l, &loop, carried))
         return false;
     Value index = loop.params[0].one;
@@ -122,24 +123,24 @@ static bool has_masked_moves(Lowerer *l, const LaneAccess *access, TypeRef type)
            tj_simd_has(l, SIMD_MASKED_LOAD, tj_int_lane(lanes.bytes));
 }
 
-static bool access_by_masked_moves(Lowerer *l, const LaneAccess *access, Val *row)
+static bool access_by_masked_moves(Lowerer *l, const LaneAccess *access, TypedValue *row)
 {
     TypeRef type = row->type;
     TypeRef mask_type = tj_type_like(l, type, l->i1);
     if (!mask_type)
         return false;
     /* The lanes past the row's end must be off too, so the masks are combined part by part. */
-    Val mask;
-    Value *bytes = tj_new_val(l, &mask, mask_type);
-    Val prefix = tj_prefix_mask(l, mask_type, num_visited(l, access, type));
+    TypedValue mask;
+    Value *bytes = tj_new_typed(l, &mask, mask_type);
+    TypedValue prefix = tj_prefix_mask(l, mask_type, num_visited(l, access, type));
     for (uint32_t i = 0; bytes && i < mask_type->num_parts; i++)
         bytes[i] = access->mask ? tj_simd_bitwise(l, INT_AND, tj_parts(&prefix)[i],
                                                   tj_parts(access->mask)[i])
                                 : tj_parts(&prefix)[i];
     const Value *masks = bytes ? tj_widen_mask(l, mask, type) : NULL;
     Type lane = tj_int_lane(tj_lanes(type).bytes);
-    Val loaded;
-    Value *parts = masks ? tj_new_val(l, &loaded, type) : NULL;
+    TypedValue loaded;
+    Value *parts = masks ? tj_new_typed(l, &loaded, type) : NULL;
     for (int64_t i = 0; parts && i < type->num_parts; i++) {
         Value args[] = {
             tj_offset_address(l, access->start.base, access->start.offset + i * PART_BYTES),
@@ -151,36 +152,36 @@ static bool access_by_masked_moves(Lowerer *l, const LaneAccess *access, Val *ro
     return parts != NULL;
 }
 
-static bool access_unknown(Lowerer *l, const LaneAccess *access, Val *row)
+static bool access_unknown(Lowerer *l, const LaneAccess *access, TypedValue *row)
 {
-    Builder *b = &l->builder;
+    IrBuilder *b = &l->ir;
     int64_t count = (int64_t)row->type->count;
-    Value is_full = access->mask ? tj_all_true(l, *access->mask) : tj_build_const(b, TY_I1, 1);
+    Value is_full = access->mask ? tj_all_true(l, *access->mask) : tj_ir_const(b, TY_I1, 1);
     if (access->limit)
-        is_full = tj_build_binary(b, OP_AND, is_full,
-                                  tj_index_compare(l, ICMP_SGE, access->limit, tj_i64(l, count)));
-    BlockId full = tj_build_new_block(b);
-    BlockId partial = tj_build_new_block(b);
-    BlockId join = tj_build_new_block(b);
+        is_full = tj_ir_binary(b, OP_AND, is_full,
+                               tj_index_compare(l, ICMP_SGE, access->limit, tj_i64(l, count)));
+    BlockId full = tj_ir_new_block(b);
+    BlockId partial = tj_ir_new_block(b);
+    BlockId join = tj_ir_new_block(b);
     uint32_t num_results = !access->is_store;
-    tj_build_terminator(b, (Op){.code = OP_BRANCH, .aux = BRANCH_LIKELY, .a = is_full},
-                        (Successor[]){tj_plain_edge(full), tj_plain_edge(partial)}, 2);
+    tj_ir_terminator(b, (Op){.code = OP_BRANCH, .aux = BRANCH_LIKELY, .a = is_full},
+                     (Successor[]){tj_plain_edge(full), tj_plain_edge(partial)}, 2);
 
-    Val whole = *row;
-    tj_build_begin_block(b, full);
+    TypedValue whole = *row;
+    tj_ir_begin_block(b, full);
     if (!access_known(l, access, NULL, count, &whole))
         return false;
-    tj_build_jump(b, tj_edge(l, join, (Vals){&whole, num_results}));
+    tj_ir_jump(b, tj_edge(l, join, (TypedValues){&whole, num_results}));
 
-    tj_build_begin_block(b, partial);
+    tj_ir_begin_block(b, partial);
     if (!(has_masked_moves(l, access, row->type) ? access_by_masked_moves
                                                  : access_in_loop)(l, access, row))
         return false;
-    tj_build_jump(b, tj_edge(l, join, (Vals){row, num_results}));
+    tj_ir_jump(b, tj_edge(l, join, (TypedValues){row, num_results}));
     return tj_begin_block(l, join, row, num_results);
 }
 
-bool tj_access_lanes(Lowerer *l, const LaneAccess *access, Val *row)
+bool tj_access_lanes(Lowerer *l, const LaneAccess *access, TypedValue *row)
 {
     LaneAccess plain = *access;
     Value length = access->mask && !access->limit ? tj_prefix_length(l, *access->mask) : 0;
@@ -195,7 +196,7 @@ bool tj_access_lanes(Lowerer *l, const LaneAccess *access, Val *row)
     return access_unknown(l, &plain, row);
 }
 
-bool tj_lower_lane_access(Lowerer *l, Operation *op, const LaneAccess *access, Val row)
+bool tj_lower_lane_access(Lowerer *l, Operation *op, const LaneAccess *access, TypedValue row)
 {
     return tj_check_row(l, row.type) &&
            (!access->mask || tj_check_mask(l, access->mask->type, row.type)) &&

@@ -23,11 +23,11 @@ static Type piece_lane(uint32_t bytes)
 static Value load_part(Lowerer *l, Address at, uint32_t bytes, unsigned effects)
 {
     if (bytes >= PART_BYTES)
-        return tj_build_load(&l->builder, TY_V128, at.base, at.offset, effects);
-    Value part = tj_build_undef(&l->builder, TY_V128);
+        return tj_ir_load(&l->ir, TY_V128, at.base, at.offset, effects);
+    Value part = tj_ir_undef(&l->ir, TY_V128);
     for (uint32_t done = 0; done < bytes;) {
         Type lane = piece_lane(bytes - done);
-        Value piece = tj_build_load(&l->builder, lane, at.base, past(at, done), effects);
+        Value piece = tj_ir_load(&l->ir, lane, at.base, past(at, done), effects);
         part = tj_simd_insert(l, lane, part, done / tj_type_bytes(lane), piece);
         done += tj_type_bytes(lane);
     }
@@ -37,13 +37,13 @@ static Value load_part(Lowerer *l, Address at, uint32_t bytes, unsigned effects)
 static void store_part(Lowerer *l, Value part, Address at, uint32_t bytes, unsigned effects)
 {
     if (bytes >= PART_BYTES) {
-        tj_build_store(&l->builder, part, at.base, at.offset, effects);
+        tj_ir_store(&l->ir, part, at.base, at.offset, effects);
         return;
     }
     for (uint32_t done = 0; done < bytes;) {
         Type lane = piece_lane(bytes - done);
         Value piece = tj_simd_extract(l, lane, part, done / tj_type_bytes(lane));
-        tj_build_store(&l->builder, piece, at.base, past(at, done), effects);
+        tj_ir_store(&l->ir, piece, at.base, past(at, done), effects);
         done += tj_type_bytes(lane);
     }
 }
@@ -73,10 +73,10 @@ static bool next_group(Lowerer *l, TypeRef type, Group *group)
     return group->first < type->count && group->bits && group->whole;
 }
 
-static Val load_elements(Lowerer *l, TypeRef type, Address at, unsigned effects)
+static TypedValue load_elements(Lowerer *l, TypeRef type, Address at, unsigned effects)
 {
     TypeRef element = type->element;
-    Val *elements = TJ_NEW_ZEROED(&l->local, Val, type->count);
+    TypedValue *elements = TJ_NEW_ZEROED(&l->local, TypedValue, type->count);
     if (!elements)
         return tj_undef(l, type);
     for (Group group = {0}; next_group(l, type, &group);) {
@@ -84,24 +84,25 @@ static Val load_elements(Lowerer *l, TypeRef type, Address at, unsigned effects)
             elements[group.first] = tj_load(l, element, at.base, past(at, group.offset), effects);
             continue;
         }
-        Val whole = tj_load(l, group.whole, at.base, past(at, group.offset), effects);
+        TypedValue whole = tj_load(l, group.whole, at.base, past(at, group.offset), effects);
         for (uint32_t i = 0; i < group.count; i++) {
-            Val shift = tj_int_const(l, group.whole, (int64_t)i * element->bits);
-            Val bits = tj_int_cast(l, tj_int_binary(l, INT_LSHR, whole, shift), group.bits, false);
+            TypedValue shift = tj_int_const(l, group.whole, (int64_t)i * element->bits);
+            TypedValue bits =
+                tj_int_cast(l, tj_int_binary(l, INT_LSHR, whole, shift), group.bits, false);
             elements[group.first + i] = tj_bitcast(l, bits, element);
         }
     }
     return tj_vector_of(l, type, elements);
 }
 
-static void store_elements(Lowerer *l, Val value, Address at, unsigned effects)
+static void store_elements(Lowerer *l, TypedValue value, Address at, unsigned effects)
 {
     uint32_t width = value.type->element->bits;
     for (Group group = {0}; next_group(l, value.type, &group);) {
-        Val whole = width % 8 ? tj_zero(l, group.whole) : tj_get_lane(l, value, group.first);
+        TypedValue whole = width % 8 ? tj_zero(l, group.whole) : tj_get_lane(l, value, group.first);
         for (uint32_t i = 0; width % 8 && i < group.count; i++) {
-            Val bits = tj_bitcast(l, tj_get_lane(l, value, group.first + i), group.bits);
-            Val shift = tj_int_const(l, group.whole, (int64_t)i * width);
+            TypedValue bits = tj_bitcast(l, tj_get_lane(l, value, group.first + i), group.bits);
+            TypedValue shift = tj_int_const(l, group.whole, (int64_t)i * width);
             bits = tj_int_binary(l, INT_SHL, tj_int_cast(l, bits, group.whole, false), shift);
             whole = tj_int_binary(l, INT_OR, whole, bits);
         }
@@ -123,13 +124,13 @@ static uint32_t locate_part(TypeRef type, Lanes lanes, uint32_t index, Address *
     return lanes.row_length * lanes.bytes - done;
 }
 
-Val tj_load_vector(Lowerer *l, TypeRef type, Value address, int64_t offset, unsigned effects)
+TypedValue tj_load_vector(Lowerer *l, TypeRef type, Value address, int64_t offset, unsigned effects)
 {
     if (!has_memory_image(type))
         return load_elements(l, type, (Address){address, offset}, effects);
     Lanes lanes = tj_lanes(type);
-    Val result;
-    Value *parts = tj_new_val(l, &result, type);
+    TypedValue result;
+    Value *parts = tj_new_typed(l, &result, type);
     if (!parts)
         return tj_undef(l, type);
     for (uint32_t i = 0; i < type->num_parts; i++) {
@@ -140,7 +141,7 @@ Val tj_load_vector(Lowerer *l, TypeRef type, Value address, int64_t offset, unsi
     return result;
 }
 
-void tj_store_vector(Lowerer *l, Val value, Value address, int64_t offset, unsigned effects)
+void tj_store_vector(Lowerer *l, TypedValue value, Value address, int64_t offset, unsigned effects)
 {
     if (!has_memory_image(value.type)) {
         store_elements(l, value, (Address){address, offset}, effects);
@@ -166,44 +167,44 @@ static bool fills_lane(TypeRef scalar)
            scalar->bits == tj_type_bits(scalar->machine);
 }
 
-static Val mask_to_integer(Lowerer *l, Val mask, TypeRef type)
+static TypedValue mask_to_integer(Lowerer *l, TypedValue mask, TypeRef type)
 {
-    Builder *b = &l->builder;
+    IrBuilder *b = &l->ir;
     Value bits = tj_i64(l, 0);
     for (uint32_t i = 0; i < mask.type->num_parts; i++) {
         Value signs = tj_simd(l, SIMD_SIGNS, TY_I8, &tj_parts(&mask)[i]);
-        signs = tj_build_unary(b, OP_ZEXT, TY_I64, signs);
-        bits = tj_build_binary(b, OP_OR, bits,
-                               tj_build_binary(b, OP_SHL, signs, tj_i64(l, 16 * (int64_t)i)));
+        signs = tj_ir_unary(b, OP_ZEXT, TY_I64, signs);
+        bits = tj_ir_binary(b, OP_OR, bits,
+                            tj_ir_binary(b, OP_SHL, signs, tj_i64(l, 16 * (int64_t)i)));
     }
-    return tj_int_cast(l, tj_val(l->i64, bits), type, false);
+    return tj_int_cast(l, tj_typed(l->i64, bits), type, false);
 }
 
 /* The casts that need no memory. False if this is not one. */
-static bool cast_in_registers(Lowerer *l, Val source, TypeRef type, Val *result)
+static bool cast_in_registers(Lowerer *l, TypedValue source, TypeRef type, TypedValue *result)
 {
     TypeRef from = lone_element(source.type);
     TypeRef to = lone_element(type);
-    Val scalar;
+    TypedValue scalar;
     if (from && to)
-        scalar = tj_bitcast(l, tj_val_of_parts(l, from, tj_parts(&source)), to);
+        scalar = tj_bitcast(l, tj_typed_of_parts(l, from, tj_parts(&source)), to);
     else if (to && to->kind == TYPE_INTEGER && to->bits <= 64 && source.type->element == l->i1)
         scalar = mask_to_integer(l, source, to);
     else if (to && fills_lane(to) && has_memory_image(source.type))
-        scalar = tj_val(to, tj_simd_extract(l, (Type)to->machine, source.one, 0));
+        scalar = tj_typed(to, tj_simd_extract(l, (Type)to->machine, source.one, 0));
     else if (from && fills_lane(from) && has_memory_image(type))
-        scalar = tj_val(type, tj_simd_of_lanes(l, (Type)from->machine, &source.one, 1));
+        scalar = tj_typed(type, tj_simd_of_lanes(l, (Type)from->machine, &source.one, 1));
     else if (!from && !to && has_memory_image(source.type) && has_memory_image(type))
         scalar = source;
     else
         return false;
-    *result = tj_val_of_parts(l, type, tj_parts(&scalar));
+    *result = tj_typed_of_parts(l, type, tj_parts(&scalar));
     return true;
 }
 
-Val tj_bitcast_vector(Lowerer *l, Val source, TypeRef type)
+TypedValue tj_bitcast_vector(Lowerer *l, TypedValue source, TypeRef type)
 {
-    Val result;
+    TypedValue result;
     if (cast_in_registers(l, source, type, &result))
         return result;
     uint64_t from_bytes = source.type->size_bytes;

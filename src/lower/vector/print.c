@@ -8,19 +8,19 @@ static void print_mark(Lowerer *l, const char *function)
     tj_call_runtime(l, function, TY_VOID, NULL, 0);
 }
 
-bool tj_print_vector(Lowerer *l, Val value)
+bool tj_print_vector(Lowerer *l, TypedValue value)
 {
     TypeRef type = value.type;
     if (type->is_scalable)
         return tj_print_scalable(l, value);
     uint32_t depth = type->rank ? type->rank : 1;
-    Loop *loops = TJ_NEW(&l->local, Loop, depth);
+    CountedLoop *loops = TJ_NEW(&l->local, CountedLoop, depth);
     if (!loops)
         return false;
     Value memory = tj_spill(l, value);
     Value row = tj_i64(l, 0);
     Value position = row;
-    Vals none = {0};
+    TypedValues none = {0};
     for (uint32_t i = 0; i < depth; i++) {
         print_mark(l, "printOpen");
         Value length = tj_i64(l, type->rank ? type->shape[i] : 1);

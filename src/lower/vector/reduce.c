@@ -1,7 +1,8 @@
 /* Reduces a row to one element, and makes and tests masks. */
 #include "lower/vector/vector.h"
 
-Val tj_reduce(Lowerer *l, Combiner combiner, const Val *start, Val row, bool may_reassociate)
+TypedValue tj_reduce(Lowerer *l, Combiner combiner, const TypedValue *start, TypedValue row,
+                     bool may_reassociate)
 {
     /* Halves are combined as LLVM does, so that a reassociated sum rounds as its would. */
     bool is_ordered = !may_reassociate && (combiner == COMBINE_ADDF || combiner == COMBINE_MULF);
@@ -9,27 +10,28 @@ Val tj_reduce(Lowerer *l, Combiner combiner, const Val *start, Val row, bool may
         TypeRef half = tj_row_type(l, row.type->element, row.type->count / 2);
         if (!half)
             break;
-        Val low = tj_pick_run(l, half, row, 0);
+        TypedValue low = tj_pick_run(l, half, row, 0);
         row = tj_apply_combiner(l, combiner, low, tj_pick_run(l, half, row, (int64_t)half->count));
     }
-    Val result = start ? *start : tj_get_lane(l, row, 0);
+    TypedValue result = start ? *start : tj_get_lane(l, row, 0);
     for (uint32_t i = start ? 0 : 1; i < row.type->count; i++)
         result = tj_combine(l, combiner, result, tj_get_lane(l, row, i));
     return result;
 }
 
-Val tj_neutralize(Lowerer *l, Combiner combiner, Val mask, Val vector)
+TypedValue tj_neutralize(Lowerer *l, Combiner combiner, TypedValue mask, TypedValue vector)
 {
     TypeRef element = vector.type->element;
-    Val neutral = combiner == COMBINE_ADDF ? tj_float_const(l, element, -0.0)
-                                           : tj_combiner_identity(l, combiner, element);
+    TypedValue neutral = combiner == COMBINE_ADDF ? tj_float_const(l, element, -0.0)
+                                                  : tj_combiner_identity(l, combiner, element);
     return tj_apply_select(l, mask, vector, tj_splat(l, vector.type, neutral));
 }
 
 /* The first `count` bytes, which may be none or more than all. */
 static Value prefix_part(Lowerer *l, Value count)
 {
-    Val clamped = tj_int_binary(l, INT_SMIN, tj_val(l->i64, count), tj_int_const(l, l->i64, 16));
+    TypedValue clamped =
+        tj_int_binary(l, INT_SMIN, tj_typed(l->i64, count), tj_int_const(l, l->i64, 16));
     clamped = tj_int_binary(l, INT_SMAX, clamped, tj_zero(l, l->i64));
     int64_t known;
     bool is_known = tj_is_const(l, clamped.one, &known);
@@ -43,17 +45,18 @@ static Value prefix_part(Lowerer *l, Value count)
     return tj_simd(l, SIMD_ICMP + ICMP_SGT, TY_I8, (Value[]){limit, constant});
 }
 
-Val tj_prefix_mask(Lowerer *l, TypeRef type, Value count)
+TypedValue tj_prefix_mask(Lowerer *l, TypeRef type, Value count)
 {
     Lanes lanes = tj_lanes(type);
     if (!lanes.type)
-        return tj_splat(l, type, tj_val(l->i1, tj_index_compare(l, ICMP_SGT, count, tj_i64(l, 0))));
-    Val mask;
-    Value *parts = tj_new_val(l, &mask, type);
+        return tj_splat(l, type,
+                        tj_typed(l->i1, tj_index_compare(l, ICMP_SGT, count, tj_i64(l, 0))));
+    TypedValue mask;
+    Value *parts = tj_new_typed(l, &mask, type);
     if (!parts)
         return tj_undef(l, type);
     if (lanes.parts_per_row > 1) /* so that subtracting cannot wrap */
-        count = tj_int_binary(l, INT_SMAX, tj_val(l->i64, count), tj_zero(l, l->i64)).one;
+        count = tj_int_binary(l, INT_SMAX, tj_typed(l->i64, count), tj_zero(l, l->i64)).one;
     for (uint32_t i = 0; i < type->num_parts; i++)
         parts[i] = i >= lanes.parts_per_row
                        ? parts[i - lanes.parts_per_row]
@@ -64,7 +67,7 @@ Val tj_prefix_mask(Lowerer *l, TypeRef type, Value count)
     return mask;
 }
 
-Value tj_prefix_length(Lowerer *l, Val mask)
+Value tj_prefix_length(Lowerer *l, TypedValue mask)
 {
     const VectorState *state = tj_vector_state(l);
     for (unsigned i = 0; state && i < NUM_PREFIXES; i++) {
@@ -76,42 +79,41 @@ Value tj_prefix_length(Lowerer *l, Val mask)
     return 0;
 }
 
-Val tj_box_mask(Lowerer *l, TypeRef type, const Value *counts)
+TypedValue tj_box_mask(Lowerer *l, TypeRef type, const Value *counts)
 {
     Lanes lanes = tj_lanes(type);
     TypeRef row_type = tj_row_type(l, l->i1, lanes.row_length);
-    Val mask;
-    Value *parts = row_type ? tj_new_val(l, &mask, type) : NULL;
+    TypedValue mask;
+    Value *parts = row_type ? tj_new_typed(l, &mask, type) : NULL;
     if (!parts)
         return tj_undef(l, type);
     uint32_t outer_rank = type->rank ? type->rank - 1 : 0;
-    Val inside = tj_prefix_mask(l, row_type, counts[outer_rank]);
+    TypedValue inside = tj_prefix_mask(l, row_type, counts[outer_rank]);
     for (uint32_t row = 0; row < lanes.num_rows; row++) {
-        Value is_inside = tj_build_const(&l->builder, TY_I1, 1);
+        Value is_inside = tj_ir_const(&l->ir, TY_I1, 1);
         int64_t rest = row;
         for (uint32_t dim = outer_rank; dim--; rest /= type->shape[dim]) {
             Value position = tj_i64(l, rest % type->shape[dim]);
-            is_inside = tj_build_binary(&l->builder, OP_AND, is_inside,
-                                        tj_index_compare(l, ICMP_SGT, counts[dim], position));
+            is_inside = tj_ir_binary(&l->ir, OP_AND, is_inside,
+                                     tj_index_compare(l, ICMP_SGT, counts[dim], position));
         }
         tj_put_row(parts, row, tj_select(l, is_inside, inside, tj_zero(l, row_type)));
     }
     return mask;
 }
 
-Value tj_all_true(Lowerer *l, Val mask)
+Value tj_all_true(Lowerer *l, TypedValue mask)
 {
-    Builder *b = &l->builder;
+    IrBuilder *b = &l->ir;
     if (mask.type->count == 1)
         return mask.one;
-    Value unset = tj_build_const(b, TY_I16, 0);
+    Value unset = tj_ir_const(b, TY_I16, 0);
     for (uint32_t i = 0; i < mask.type->num_parts; i++) {
         uint64_t left = mask.type->count - (uint64_t)i * PART_BYTES;
-        Value wanted = tj_build_const(b, TY_I16, left < PART_BYTES ? (1 << left) - 1 : -1);
+        Value wanted = tj_ir_const(b, TY_I16, left < PART_BYTES ? (1 << left) - 1 : -1);
         Value signs = tj_simd(l, SIMD_SIGNS, TY_I8, &tj_parts(&mask)[i]);
-        Value missing =
-            tj_build_binary(b, OP_XOR, tj_build_binary(b, OP_AND, signs, wanted), wanted);
-        unset = tj_build_binary(b, OP_OR, unset, missing);
+        Value missing = tj_ir_binary(b, OP_XOR, tj_ir_binary(b, OP_AND, signs, wanted), wanted);
+        unset = tj_ir_binary(b, OP_OR, unset, missing);
     }
-    return tj_build_compare(b, OP_ICMP, ICMP_EQ, unset, tj_build_const(b, TY_I16, 0));
+    return tj_ir_compare(b, OP_ICMP, ICMP_EQ, unset, tj_ir_const(b, TY_I16, 0));
 }

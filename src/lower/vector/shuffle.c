@@ -193,9 +193,10 @@ static Value carry_out(Lowerer *l, Plan plan)
     return lane_by_lane(l, &plan, base);
 }
 
-static Val pick_elements(Lowerer *l, TypeRef type, Val a, Val b, const int64_t *picks)
+static TypedValue pick_elements(Lowerer *l, TypeRef type, TypedValue a, TypedValue b,
+                                const int64_t *picks)
 {
-    Val *elements = TJ_NEW_ZEROED(&l->local, Val, type->count);
+    TypedValue *elements = TJ_NEW_ZEROED(&l->local, TypedValue, type->count);
     if (!elements)
         return tj_undef(l, type);
     uint32_t first_count = (uint32_t)a.type->count;
@@ -208,16 +209,17 @@ static Val pick_elements(Lowerer *l, TypeRef type, Val a, Val b, const int64_t *
     return tj_vector_of(l, type, elements);
 }
 
-static void plan_lane(const Lowerer *l, Plan *plan, const Val *source, Lanes lanes, uint32_t index)
+static void plan_lane(const Lowerer *l, Plan *plan, const TypedValue *source, Lanes lanes,
+                      uint32_t index)
 {
     uint32_t column = index % lanes.row_length;
     Value part =
         tj_parts(source)[index / lanes.row_length * lanes.parts_per_row + column / lanes.per_part];
-    bool is_undef = tj_build_op(&l->builder, part)->code == OP_UNDEF;
+    bool is_undef = tj_ir_op(&l->ir, part)->code == OP_UNDEF;
     add_to_plan(plan, is_undef ? 0 : part, column % lanes.per_part);
 }
 
-Val tj_pick(Lowerer *l, TypeRef type, Val a, Val b, const int64_t *picks)
+TypedValue tj_pick(Lowerer *l, TypeRef type, TypedValue a, TypedValue b, const int64_t *picks)
 {
     Lanes lanes = tj_lanes(type);
     Lanes a_lanes = tj_lanes(a.type);
@@ -226,8 +228,8 @@ Val tj_pick(Lowerer *l, TypeRef type, Val a, Val b, const int64_t *picks)
         return tj_undef(l, type);
     if (!lanes.type || !a_lanes.type || !b_lanes.type)
         return pick_elements(l, type, a, b, picks);
-    Val result;
-    Value *parts = tj_new_val(l, &result, type);
+    TypedValue result;
+    Value *parts = tj_new_typed(l, &result, type);
     if (!parts)
         return tj_undef(l, type);
     Plan plan = {.lane = lanes.type, .bytes = lanes.bytes, .per_part = lanes.per_part};
@@ -273,7 +275,8 @@ static int64_t *strided_positions(Lowerer *l, TypeRef type, int64_t first, const
     return positions;
 }
 
-Val tj_pick_strided(Lowerer *l, TypeRef type, Val source, int64_t first, const int64_t *strides)
+TypedValue tj_pick_strided(Lowerer *l, TypeRef type, TypedValue source, int64_t first,
+                           const int64_t *strides)
 {
     return tj_pick(l, type, source, source, strided_positions(l, type, first, strides));
 }
@@ -291,16 +294,18 @@ static size_t first_part_of_row(TypeRef type, int64_t element)
     return (size_t)element / lanes.row_length * lanes.parts_per_row;
 }
 
-Val tj_pick_run(Lowerer *l, TypeRef type, Val source, int64_t first)
+TypedValue tj_pick_run(Lowerer *l, TypeRef type, TypedValue source, int64_t first)
 {
     if (is_whole_rows(type, source.type, first))
-        return tj_val_of_parts(l, type, tj_parts(&source) + first_part_of_row(source.type, first));
+        return tj_typed_of_parts(l, type,
+                                 tj_parts(&source) + first_part_of_row(source.type, first));
     int64_t strides[MAX_RANK];
     tj_row_major_strides(type, strides);
     return tj_pick_strided(l, type, source, first, strides);
 }
 
-Val tj_place_strided(Lowerer *l, Val whole, Val piece, int64_t first, const int64_t *strides)
+TypedValue tj_place_strided(Lowerer *l, TypedValue whole, TypedValue piece, int64_t first,
+                            const int64_t *strides)
 {
     int64_t *picks = tj_new_picks(l, whole.type);
     const int64_t *positions = strided_positions(l, piece.type, first, strides);
@@ -314,15 +319,15 @@ Val tj_place_strided(Lowerer *l, Val whole, Val piece, int64_t first, const int6
     return tj_pick(l, whole.type, whole, piece, picks);
 }
 
-Val tj_place_run(Lowerer *l, Val whole, Val piece, int64_t first)
+TypedValue tj_place_run(Lowerer *l, TypedValue whole, TypedValue piece, int64_t first)
 {
     if (!is_whole_rows(piece.type, whole.type, first)) {
         int64_t strides[MAX_RANK];
         tj_row_major_strides(piece.type, strides);
         return tj_place_strided(l, whole, piece, first, strides);
     }
-    Val result;
-    Value *parts = tj_new_val(l, &result, whole.type);
+    TypedValue result;
+    Value *parts = tj_new_typed(l, &result, whole.type);
     if (!parts)
         return whole;
     tj_put_row(parts, 0, whole);
@@ -330,7 +335,7 @@ Val tj_place_run(Lowerer *l, Val whole, Val piece, int64_t first)
     return result;
 }
 
-Val tj_interleave(Lowerer *l, TypeRef type, Val a, Val b)
+TypedValue tj_interleave(Lowerer *l, TypeRef type, TypedValue a, TypedValue b)
 {
     int64_t *picks = tj_new_picks(l, type);
     for (uint32_t i = 0; picks && i < type->count; i++)
@@ -338,7 +343,7 @@ Val tj_interleave(Lowerer *l, TypeRef type, Val a, Val b)
     return tj_pick(l, type, a, b, picks);
 }
 
-Val tj_deinterleave(Lowerer *l, TypeRef type, Val source, unsigned parity)
+TypedValue tj_deinterleave(Lowerer *l, TypeRef type, TypedValue source, unsigned parity)
 {
     int64_t *picks = tj_new_picks(l, type);
     for (uint32_t i = 0; picks && i < type->count; i++)

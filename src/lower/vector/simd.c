@@ -94,20 +94,20 @@ Value tj_simd(Lowerer *l, unsigned code, Type lane, const Value *args)
 {
     uint32_t use = find_use(l, code, lane);
     if (TJ_LIKELY(use != ABSENT))
-        return tj_build_template(&l->builder, use, args);
+        return tj_ir_template(&l->ir, use, args);
     char key[48];
     spell_key(key, sizeof key, code, lane);
-    return tj_build_named(&l->builder, key, args); /* reports it */
+    return tj_ir_named(&l->ir, key, args); /* reports it */
 }
 
 SimdOrigin tj_simd_origin(const Lowerer *l, Value value)
 {
     const VectorState *state = l->vectors;
-    const Op *op = tj_build_op(&l->builder, value);
+    const Op *op = tj_ir_op(&l->ir, value);
     if (op->code != OP_TEMPLATE || !state || op->c >= state->meanings.count)
         return (SimdOrigin){0};
     Meaning meaning = state->meanings.at[op->c];
-    List args = tj_list(&l->builder.function, op->b);
+    List args = tj_list(&l->ir.function, op->b);
     return (SimdOrigin){meaning.code,
                         (Type)meaning.lane,
                         {args.count ? args.at[0] : 0, args.count > 1 ? args.at[1] : 0}};
@@ -120,22 +120,22 @@ static bool has_equal_halves(const uint8_t *bytes)
 
 void tj_simd_constants(Lowerer *l, const uint8_t *bytes, uint32_t count, Value *parts)
 {
-    Builder *b = &l->builder;
+    IrBuilder *b = &l->ir;
     Value data = 0;
     for (size_t i = 0; i < count; i++) {
         const uint8_t *part = bytes + i * PART_BYTES;
         if (has_equal_halves(part)) {
             int64_t half;
             memcpy(&half, part, sizeof half);
-            parts[i] = tj_build_const(b, TY_V128, half);
+            parts[i] = tj_ir_const(b, TY_V128, half);
             continue;
         }
         if (!data) {
             size_t size_bytes = (size_t)count * PART_BYTES;
-            data = tj_build_symbol(b, tj_module_add_constant(l->module, bytes, size_bytes, 16), 0);
+            data = tj_ir_symbol(b, tj_module_add_constant(l->module, bytes, size_bytes, 16), 0);
         }
         /* With no effects, the load can be hoisted, shared or dropped. */
-        parts[i] = tj_build_raw(
+        parts[i] = tj_ir_raw(
             b, (Op){.code = OP_LOAD, .type = TY_V128, .a = data, .c = (uint32_t)i * PART_BYTES});
     }
 }
@@ -149,7 +149,7 @@ Value tj_simd_constant(Lowerer *l, const uint8_t *bytes)
 
 bool tj_simd_is_constant(const Lowerer *l, Value part, uint8_t *bytes)
 {
-    const Op *op = tj_build_op(&l->builder, part);
+    const Op *op = tj_ir_op(&l->ir, part);
     if (op->code == OP_CONST) {
         int64_t halves[] = {tj_const_bits(op), tj_const_bits(op)};
         memcpy(bytes, halves, PART_BYTES);
@@ -157,7 +157,7 @@ bool tj_simd_is_constant(const Lowerer *l, Value part, uint8_t *bytes)
     }
     if (op->code != OP_LOAD || op->effects || op->type != TY_V128)
         return false;
-    const Op *address = tj_build_op(&l->builder, op->a);
+    const Op *address = tj_ir_op(&l->ir, op->a);
     if (address->code != OP_SYMBOL)
         return false;
     const Symbol *symbol = &l->module->symbols.at[address->b];
@@ -169,20 +169,20 @@ bool tj_simd_is_constant(const Lowerer *l, Value part, uint8_t *bytes)
 
 static bool is_undef(const Lowerer *l, Value value)
 {
-    return !value || tj_build_op(&l->builder, value)->code == OP_UNDEF;
+    return !value || tj_ir_op(&l->ir, value)->code == OP_UNDEF;
 }
 
 Value tj_simd_splat(Lowerer *l, Type lane, Value scalar)
 {
     int64_t known;
     if (is_undef(l, scalar))
-        return tj_build_undef(&l->builder, TY_V128);
+        return tj_ir_undef(&l->ir, TY_V128);
     if (!tj_is_const(l, scalar, &known))
         return tj_simd(l, SIMD_SPLAT, lane, &scalar);
     uint64_t bits = tj_zero_extend(lane, known);
     for (unsigned width = tj_type_bits(lane); width < 64; width *= 2)
         bits |= bits << width;
-    return tj_build_const(&l->builder, TY_V128, (int64_t)bits);
+    return tj_ir_const(&l->ir, TY_V128, (int64_t)bits);
 }
 
 bool tj_simd_is_splat(const Lowerer *l, Value part, Type lane)
@@ -211,12 +211,12 @@ Value tj_simd_extract(Lowerer *l, Type lane, Value part, unsigned index)
     }
     uint8_t bytes[PART_BYTES];
     if (is_undef(l, part))
-        return tj_build_undef(&l->builder, lane);
+        return tj_ir_undef(&l->ir, lane);
     if (!tj_simd_is_constant(l, part, bytes))
         return tj_simd(l, SIMD_EXTRACT + index, lane, &part);
     int64_t bits = 0;
     memcpy(&bits, bytes + (size_t)index * tj_type_bytes(lane), tj_type_bytes(lane));
-    return tj_build_const(&l->builder, lane, bits);
+    return tj_ir_const(&l->ir, lane, bits);
 }
 
 /* Copies a known scalar into its lane. */
@@ -264,7 +264,7 @@ Value tj_simd_of_lanes(Lowerer *l, Type lane, const Value *scalars, unsigned cou
         return tj_simd_splat(l, lane, common);
     if (count * tj_type_bytes(lane) <= 8) /* equal halves need no memory */
         memcpy(bytes + 8, bytes, 8);
-    Value part = known ? tj_simd_constant(l, bytes) : tj_build_undef(&l->builder, TY_V128);
+    Value part = known ? tj_simd_constant(l, bytes) : tj_ir_undef(&l->ir, TY_V128);
     for (unsigned i = 0; i < count; i++)
         if ((defined & ~known) >> i & 1)
             part = tj_simd_insert(l, lane, part, i, scalars[i]);

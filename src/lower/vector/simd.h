@@ -41,7 +41,7 @@ typedef enum SimdOp {
 /* A mask whose first `count` elements are true. */
 typedef struct Prefix {
     SymbolId function;
-    Val mask;
+    TypedValue mask;
     Value count;
 } Prefix;
 

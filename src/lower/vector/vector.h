@@ -9,7 +9,7 @@
  * register. When rows have one element, or an element is wider than 64 bits, the parts are simply
  * those of each element in turn. Elements are numbered in row-major order, as drawn.
  *
- * Functions on Vals trust their types. */
+ * Functions on TypedValues trust their types. */
 #ifndef TJ_LOWER_VECTOR_VECTOR_H
 #define TJ_LOWER_VECTOR_VECTOR_H
 
@@ -44,28 +44,28 @@ bool tj_same_shape(TypeRef a, TypeRef b);
 bool tj_check_type(Lowerer *l, TypeRef type, TypeRef wanted);
 bool tj_check_mask(Lowerer *l, TypeRef mask, TypeRef vector);
 
-Val tj_get_lane(Lowerer *l, Val vector, uint32_t index);
-Val tj_set_lane(Lowerer *l, Val vector, uint32_t index, Val element);
+TypedValue tj_get_lane(Lowerer *l, TypedValue vector, uint32_t index);
+TypedValue tj_set_lane(Lowerer *l, TypedValue vector, uint32_t index, TypedValue element);
 /* In a vector of one row, at a position in range that need not be a constant. */
-Val tj_set_lane_at(Lowerer *l, Val row, Value position, Val element);
+TypedValue tj_set_lane_at(Lowerer *l, TypedValue row, Value position, TypedValue element);
 /* An element with no type is unspecified. */
-Val tj_vector_of(Lowerer *l, TypeRef type, const Val *elements);
-Val tj_splat(Lowerer *l, TypeRef type, Val element);
-Val tj_step_vector(Lowerer *l, TypeRef type); /* 0, 1, 2... */
-bool tj_is_constant_vector(const Lowerer *l, Val vector);
+TypedValue tj_vector_of(Lowerer *l, TypeRef type, const TypedValue *elements);
+TypedValue tj_splat(Lowerer *l, TypeRef type, TypedValue element);
+TypedValue tj_step_vector(Lowerer *l, TypeRef type); /* 0, 1, 2... */
+bool tj_is_constant_vector(const Lowerer *l, TypedValue vector);
 /* Row `row`, as a vector of type `type`. */
-Val tj_get_row(Lowerer *l, Val vector, TypeRef type, uint32_t row);
+TypedValue tj_get_row(Lowerer *l, TypedValue vector, TypeRef type, uint32_t row);
 /* Copies a row's parts into those of a vector under construction. */
-void tj_put_row(Value *parts, uint32_t row, Val value);
+void tj_put_row(Value *parts, uint32_t row, TypedValue value);
 
 /* A copy of the parts in the frame, so that a position can be computed at run time. */
 Value tj_spill_memory(Lowerer *l, TypeRef type);
-void tj_spill_at(Lowerer *l, Val vector, Value address);
-Value tj_spill(Lowerer *l, Val vector);
-Val tj_unspill(Lowerer *l, TypeRef type, Value address);
+void tj_spill_at(Lowerer *l, TypedValue vector, Value address);
+Value tj_spill(Lowerer *l, TypedValue vector);
+TypedValue tj_unspill(Lowerer *l, TypeRef type, Value address);
 Value tj_spilled_row(Lowerer *l, TypeRef type, Value address, Value row);
-Val tj_get_spilled(Lowerer *l, TypeRef type, Value row_address, Value index);
-void tj_set_spilled(Lowerer *l, TypeRef type, Value row_address, Value index, Val element);
+TypedValue tj_get_spilled(Lowerer *l, TypeRef type, Value row_address, Value index);
+void tj_set_spilled(Lowerer *l, TypeRef type, Value row_address, Value index, TypedValue element);
 /* A position out of range gives poison, so it may be any position that is safe to use. */
 Value tj_clamp_position(Lowerer *l, Value position, int64_t length);
 
@@ -76,78 +76,81 @@ enum { NO_PICK = -1 };
 /* Room for one pick for each element of `type`; NULL if that is, or after an error. */
 int64_t *tj_new_picks(Lowerer *l, TypeRef type);
 /* Element k of the result is element picks[k] of `a` followed by `b`. */
-Val tj_pick(Lowerer *l, TypeRef type, Val a, Val b, const int64_t *picks);
+TypedValue tj_pick(Lowerer *l, TypeRef type, TypedValue a, TypedValue b, const int64_t *picks);
 /* Element (i, j...) of the result is element `first + i * strides[0] + j * strides[1]...`. */
-Val tj_pick_strided(Lowerer *l, TypeRef type, Val source, int64_t first, const int64_t *strides);
+TypedValue tj_pick_strided(Lowerer *l, TypeRef type, TypedValue source, int64_t first,
+                           const int64_t *strides);
 /* Consecutive elements from `first` on, in any shape. */
-Val tj_pick_run(Lowerer *l, TypeRef type, Val source, int64_t first);
+TypedValue tj_pick_run(Lowerer *l, TypeRef type, TypedValue source, int64_t first);
 /* The opposite of tj_pick_strided: `whole`, with those elements replaced. */
-Val tj_place_strided(Lowerer *l, Val whole, Val piece, int64_t first, const int64_t *strides);
-Val tj_place_run(Lowerer *l, Val whole, Val piece, int64_t first);
-Val tj_interleave(Lowerer *l, TypeRef type, Val a, Val b);
-Val tj_deinterleave(Lowerer *l, TypeRef type, Val source, unsigned parity);
+TypedValue tj_place_strided(Lowerer *l, TypedValue whole, TypedValue piece, int64_t first,
+                            const int64_t *strides);
+TypedValue tj_place_run(Lowerer *l, TypedValue whole, TypedValue piece, int64_t first);
+TypedValue tj_interleave(Lowerer *l, TypeRef type, TypedValue a, TypedValue b);
+TypedValue tj_deinterleave(Lowerer *l, TypeRef type, TypedValue source, unsigned parity);
 void tj_row_major_strides(TypeRef vector, int64_t *strides);
 
 /* convert.c */
 
 /* A mask's parts, with lanes as wide as those of `vector`; NULL after an error. */
-const Value *tj_widen_mask(Lowerer *l, Val mask, TypeRef vector);
+const Value *tj_widen_mask(Lowerer *l, TypedValue mask, TypeRef vector);
 /* The opposite: from comparisons of the parts of a `vector`. */
-Val tj_narrow_mask(Lowerer *l, TypeRef mask, const Value *parts, TypeRef vector);
+TypedValue tj_narrow_mask(Lowerer *l, TypeRef mask, const Value *parts, TypeRef vector);
 /* False, having built nothing, if SIMD instructions cannot do it. */
-bool tj_simd_cast(Lowerer *l, CastOp code, Val source, TypeRef type, Val *result);
+bool tj_simd_cast(Lowerer *l, CastOp code, TypedValue source, TypeRef type, TypedValue *result);
 
 /* memory.c */
 
 /* Whether elements lie in memory one after another as they would in an array. */
 bool tj_is_array_like(TypeRef vector);
 /* Between a vector and a vector or scalar of as many bits. */
-Val tj_bitcast_vector(Lowerer *l, Val source, TypeRef type);
+TypedValue tj_bitcast_vector(Lowerer *l, TypedValue source, TypeRef type);
 
 /* elementwise.c */
 
-
 /* Applies a row's lowering, such as tj_lower_int with INT_ADD, to vectors or scalars. */
-Val tj_apply_row(Lowerer *l, const OpDef *row, TypeRef type, Vals args);
+TypedValue tj_apply_row(Lowerer *l, const OpDef *row, TypeRef type, TypedValues args);
 /* The same for a family that needs no attribute. */
-Val tj_apply(Lowerer *l, Family family, unsigned code, TypeRef type, Vals args);
-Val tj_apply_int(Lowerer *l, IntOp code, Val a, Val b);
-Val tj_apply_select(Lowerer *l, Val mask, Val if_true, Val if_false);
-Val tj_apply_combiner(Lowerer *l, Combiner combiner, Val a, Val b);
+TypedValue tj_apply(Lowerer *l, Family family, unsigned code, TypeRef type, TypedValues args);
+TypedValue tj_apply_int(Lowerer *l, IntOp code, TypedValue a, TypedValue b);
+TypedValue tj_apply_select(Lowerer *l, TypedValue mask, TypedValue if_true, TypedValue if_false);
+TypedValue tj_apply_combiner(Lowerer *l, Combiner combiner, TypedValue a, TypedValue b);
 /* Fused where LLVM's fmuladd would be. */
-Val tj_multiply_add(Lowerer *l, Val a, Val b, Val addend);
+TypedValue tj_multiply_add(Lowerer *l, TypedValue a, TypedValue b, TypedValue addend);
 
 /* reduce.c */
 
 /* Combines `start`, unless it is NULL, and the elements of a row. */
-Val tj_reduce(Lowerer *l, Combiner combiner, const Val *start, Val row, bool may_reassociate);
+TypedValue tj_reduce(Lowerer *l, Combiner combiner, const TypedValue *start, TypedValue row,
+                     bool may_reassociate);
 /* Gives the elements that `mask` leaves out a value that a reduction ignores. */
-Val tj_neutralize(Lowerer *l, Combiner combiner, Val mask, Val vector);
+TypedValue tj_neutralize(Lowerer *l, Combiner combiner, TypedValue mask, TypedValue vector);
 /* In each row, the first `count` elements are true. It is a signed I64. */
-Val tj_prefix_mask(Lowerer *l, TypeRef type, Value count);
+TypedValue tj_prefix_mask(Lowerer *l, TypeRef type, Value count);
 /* The same in every dimension. */
-Val tj_box_mask(Lowerer *l, TypeRef type, const Value *counts);
+TypedValue tj_box_mask(Lowerer *l, TypeRef type, const Value *counts);
 /* The count that a mask was lately made from by tj_prefix_mask; or 0. */
-Value tj_prefix_length(Lowerer *l, Val mask);
-Value tj_all_true(Lowerer *l, Val mask);
+Value tj_prefix_length(Lowerer *l, TypedValue mask);
+Value tj_all_true(Lowerer *l, TypedValue mask);
 
 /* masked.c */
 
 /* Moves the active elements of one row between a vector and memory. */
 typedef struct LaneAccess {
     Address start;
-    Value stride_bytes;   /* 0 if elements are adjacent */
-    const Val *positions; /* if not NULL, each element's index; with no `start`, its address */
-    const Val *mask;      /* if not NULL, only its true elements are active */
-    Value limit;          /* if not 0, only elements below this signed I64 are active */
-    bool is_compressed;   /* inactive elements take no room in memory */
+    Value stride_bytes; /* 0 if elements are adjacent */
+    const TypedValue
+        *positions;         /* if not NULL, each element's index; with no `start`, its address */
+    const TypedValue *mask; /* if not NULL, only its true elements are active */
+    Value limit;            /* if not 0, only elements below this signed I64 are active */
+    bool is_compressed;     /* inactive elements take no room in memory */
     bool is_store;
 } LaneAccess;
 
 /* A load replaces the active elements of `row`. */
-bool tj_access_lanes(Lowerer *l, const LaneAccess *access, Val *row);
+bool tj_access_lanes(Lowerer *l, const LaneAccess *access, TypedValue *row);
 /* The same, as the whole of an op: a load gives its result. */
-bool tj_lower_lane_access(Lowerer *l, Operation *op, const LaneAccess *access, Val row);
+bool tj_lower_lane_access(Lowerer *l, Operation *op, const LaneAccess *access, TypedValue row);
 
 /* shape_ops.c and compute_ops.c: lowerings that serve both dialects. */
 
@@ -172,15 +175,15 @@ int64_t tj_dims_offset(const Dims *dims, int64_t point);
 
 /* What a vector.mask gives the op inside it. */
 typedef struct Masking {
-    Val mask;
-    const Val *passthru; /* or NULL */
-    Val result;
+    TypedValue mask;
+    const TypedValue *passthru; /* or NULL */
+    TypedValue result;
     bool is_used;
 } Masking;
 
 /* NULL unless the current op is inside a vector.mask, which it must then obey. */
 Masking *tj_take_masking(Lowerer *l);
 /* tj_result for such an op. */
-bool tj_masked_result(Lowerer *l, Operation *op, Masking *masking, Val result);
+bool tj_masked_result(Lowerer *l, Operation *op, Masking *masking, TypedValue result);
 
 #endif

@@ -29,7 +29,9 @@ def attributes_in(file):
 
 
 def words_that_lowerings_quote():
-    files = [f for f in root.glob("src/read/**/*.c") if f.parent.name not in ("verify", "older")]
+    files = [f for folder in ("dialects", "lower", "syntax", "foreign")
+             for f in root.glob(f"src/{folder}/**/*.c")
+             if f.parent.name != "older" and not re.search("rules|check_", f.name)]
     quoted = [text for f in files for text in re.findall(r'"([\w ]+)"', f.read_text())]
     lists = [text.split() for text in quoted if all("_" in word for word in text.split())]
     return {*quoted, *(word for words in lists for word in words)}

@@ -30,7 +30,7 @@ typedef struct Shape {
 } Shape;
 
 typedef struct Generator {
-    Builder builder;
+    IrBuilder builder;
     uint64_t state;
     SymbolId functions[NUM_FUNCTIONS];
     SignatureId signatures[NUM_FUNCTIONS];
@@ -63,7 +63,7 @@ static Type random_type(Generator *g)
 
 static Value number(Generator *g, Type type, int64_t bits)
 {
-    return tj_build_const(&g->builder, type, bits);
+    return tj_ir_const(&g->builder, type, bits);
 }
 
 /* Mostly near a power of two, where immediates stop fitting. */
@@ -83,7 +83,7 @@ static Value pick(Generator *g, Type type)
             continue;
         Value value =
             shape->values[below(g, 3) ? below(g, shape->num_values) : shape->num_values - 1];
-        if (tj_build_type(&g->builder, value) == type)
+        if (tj_ir_type(&g->builder, value) == type)
             return value;
     }
     return random_constant(g, type);
@@ -103,7 +103,7 @@ static void keep(Generator *g, Value value)
 
 static Value binary(Generator *g, Opcode code, Value a, Value b)
 {
-    return tj_build_binary(&g->builder, code, a, b);
+    return tj_ir_binary(&g->builder, code, a, b);
 }
 
 static Value random_arithmetic(Generator *g)
@@ -130,21 +130,21 @@ static Value random_condition(Generator *g)
     Type type = is_float ? (Type)(TY_F32 + below(g, 2)) : random_int_type(g);
     Value a = pick(g, type);
     if (!is_float && !below(g, 6))
-        return tj_build_compare(&g->builder, OP_ICMP, below(g, 2),
-                                binary(g, OP_AND, a, random_constant(g, type)), number(g, type, 0));
+        return tj_ir_compare(&g->builder, OP_ICMP, below(g, 2),
+                             binary(g, OP_AND, a, random_constant(g, type)), number(g, type, 0));
     Value b = pick_operand(g, type);
-    return tj_build_compare(&g->builder, is_float ? OP_FCMP : OP_ICMP,
-                            below(g, is_float ? NUM_FCMP : NUM_ICMP), a, b);
+    return tj_ir_compare(&g->builder, is_float ? OP_FCMP : OP_ICMP,
+                         below(g, is_float ? NUM_FCMP : NUM_ICMP), a, b);
 }
 
 /* A NaN's sign and payload are not promised, so none may be seen. */
 static Value without_nan(Generator *g, Value value)
 {
-    Type type = tj_build_type(&g->builder, value);
+    Type type = tj_ir_type(&g->builder, value);
     if (type != TY_F32 && type != TY_F64)
         return value;
-    Value is_number = tj_build_compare(&g->builder, OP_FCMP, FCMP_ORD, value, value);
-    return tj_build_select(&g->builder, is_number, value, number(g, type, 1));
+    Value is_number = tj_ir_compare(&g->builder, OP_FCMP, FCMP_ORD, value, value);
+    return tj_ir_select(&g->builder, is_number, value, number(g, type, 1));
 }
 
 static Value random_cast(Generator *g)
@@ -153,12 +153,12 @@ static Value random_cast(Generator *g)
     Type to = (Type)(TY_I1 + below(g, TY_I64));
     Value value = without_nan(g, pick(g, from));
     if (from >= TY_F32 || (from >= TY_I32 && to == from))
-        return tj_build_unary(&g->builder, OP_BITCAST, from >= TY_F32 ? from - 2 : from + 2, value);
-    return tj_build_unary(&g->builder,
-                          to < from     ? OP_TRUNC
-                          : below(g, 2) ? OP_SEXT
-                                        : OP_ZEXT,
-                          to, value);
+        return tj_ir_unary(&g->builder, OP_BITCAST, from >= TY_F32 ? from - 2 : from + 2, value);
+    return tj_ir_unary(&g->builder,
+                       to < from     ? OP_TRUNC
+                       : below(g, 2) ? OP_SEXT
+                                     : OP_ZEXT,
+                       to, value);
 }
 
 static Value random_address(Generator *g, int64_t *offset)
@@ -175,20 +175,19 @@ static Value random_address(Generator *g, int64_t *offset)
 
 static void observe(Generator *g, Value value)
 {
-    if (tj_build_type(&g->builder, value) == TY_I1)
-        value = tj_build_unary(&g->builder, OP_ZEXT, TY_I8, value);
+    if (tj_ir_type(&g->builder, value) == TY_I1)
+        value = tj_ir_unary(&g->builder, OP_ZEXT, TY_I8, value);
     int64_t offset;
     value = without_nan(g, value);
     Value address = random_address(g, &offset);
-    tj_build_store(&g->builder, value, address, offset, 0);
+    tj_ir_store(&g->builder, value, address, offset, 0);
 }
 
 static Value random_load(Generator *g)
 {
     int64_t offset;
     Value address = random_address(g, &offset);
-    return tj_build_load(&g->builder, (Type)(TY_I8 + below(g, TY_V128 - TY_I1)), address, offset,
-                         0);
+    return tj_ir_load(&g->builder, (Type)(TY_I8 + below(g, TY_V128 - TY_I1)), address, offset, 0);
 }
 
 static void add_call(Generator *g)
@@ -198,8 +197,8 @@ static void add_call(Generator *g)
     Value args[MAX_PARAMS] = {g->memory};
     for (uint32_t i = 1; i < signature.num_params; i++)
         args[i] = pick(g, signature.params[i].type);
-    Value address = tj_build_symbol(&g->builder, g->functions[callee], 0);
-    Value first = tj_build_call(&g->builder, address, g->signatures[callee], args, EFFECT_ANY);
+    Value address = tj_ir_symbol(&g->builder, g->functions[callee], 0);
+    Value first = tj_ir_call(&g->builder, address, g->signatures[callee], args, EFFECT_ANY);
     for (uint32_t i = 0; i < signature.num_results; i++)
         keep(g, first + i);
 }
@@ -221,7 +220,7 @@ static void add_op(Generator *g, bool may_call)
     } else if (kind < 19 || !may_call) {
         Value condition = random_condition(g);
         Value if_true = pick(g, type);
-        keep(g, tj_build_select(&g->builder, condition, if_true, pick(g, type)));
+        keep(g, tj_ir_select(&g->builder, condition, if_true, pick(g, type)));
     } else {
         add_call(g);
     }
@@ -229,15 +228,15 @@ static void add_op(Generator *g, bool may_call)
 
 static Value take_fuel(Generator *g)
 {
-    Value fuel = tj_build_load(&g->builder, TY_I64, g->memory, FUEL_OFFSET, 0);
-    tj_build_store(&g->builder, binary(g, OP_SUB, fuel, number(g, TY_I64, 1)), g->memory,
-                   FUEL_OFFSET, 0);
+    Value fuel = tj_ir_load(&g->builder, TY_I64, g->memory, FUEL_OFFSET, 0);
+    tj_ir_store(&g->builder, binary(g, OP_SUB, fuel, number(g, TY_I64, 1)), g->memory, FUEL_OFFSET,
+                0);
     Value mixed = binary(g, OP_AND, fuel, number(g, TY_I64, 3));
-    Value goes_on = tj_build_compare(&g->builder, OP_ICMP, ICMP_SGT, fuel, number(g, TY_I64, 0));
+    Value goes_on = tj_ir_compare(&g->builder, OP_ICMP, ICMP_SGT, fuel, number(g, TY_I64, 0));
     return binary(
         g, OP_AND, goes_on,
-        tj_build_unary(&g->builder, OP_TRUNC, TY_I1,
-                       binary(g, OP_OR, mixed, binary(g, OP_LSHR, mixed, number(g, TY_I64, 1)))));
+        tj_ir_unary(&g->builder, OP_TRUNC, TY_I1,
+                    binary(g, OP_OR, mixed, binary(g, OP_LSHR, mixed, number(g, TY_I64, 1)))));
 }
 
 static void add_switch(Generator *g, const Successor *successors, unsigned count)
@@ -248,8 +247,8 @@ static void add_switch(Generator *g, const Successor *successors, unsigned count
     for (unsigned i = 0; i < 12; i++)
         cases[i] = (SwitchCase){(int64_t)below(g, 14) * spacing - 2, below(g, count)};
     Value selector = binary(g, OP_AND, pick(g, type), number(g, type, 15));
-    tj_build_switch(&g->builder, binary(g, OP_SUB, selector, number(g, type, 2)), cases, 12,
-                    successors, count);
+    tj_ir_switch(&g->builder, binary(g, OP_SUB, selector, number(g, type, 2)), cases, 12,
+                 successors, count);
 }
 
 static void add_terminator(Generator *g, const Shape *shape, const Signature *signature)
@@ -267,13 +266,13 @@ static void add_terminator(Generator *g, const Shape *shape, const Signature *si
             observe(g, pick(g, random_type(g)));
         for (uint32_t k = 0; k < signature->num_results; k++)
             args[0][k] = pick(g, signature->results[k].type);
-        tj_build_return(&g->builder, args[0], signature->num_results);
+        tj_ir_return(&g->builder, args[0], signature->num_results);
     } else if (shape->num_successors == 1) {
-        tj_build_jump(&g->builder, successors[0]);
+        tj_ir_jump(&g->builder, successors[0]);
     } else if (shape->num_successors == 2) {
-        tj_build_branch(&g->builder,
-                        shape->successors[0] <= g->current ? take_fuel(g) : random_condition(g),
-                        successors[0], successors[1]);
+        tj_ir_branch(&g->builder,
+                     shape->successors[0] <= g->current ? take_fuel(g) : random_condition(g),
+                     successors[0], successors[1]);
     } else {
         add_switch(g, successors, shape->num_successors);
     }
@@ -285,7 +284,7 @@ static void plan_blocks(Generator *g)
     g->num_blocks = 1 + below(g, MAX_BLOCKS);
     for (unsigned b = 0; b < g->num_blocks; b++) {
         Shape *shape = &g->shapes[b];
-        *shape = (Shape){.id = b ? tj_build_new_block(&g->builder) : ENTRY_BLOCK,
+        *shape = (Shape){.id = b ? tj_ir_new_block(&g->builder) : ENTRY_BLOCK,
                          .dominators = b ? ~0U : 1};
         shape->num_params = b && below(g, 3) ? below(g, below(g, 4) ? 5 : MAX_PARAMS) : 0;
         for (unsigned k = 0; k < shape->num_params; k++)
@@ -325,12 +324,12 @@ static Signature add_signature(Generator *g, unsigned index)
 
 static void begin_entry(Generator *g, const Signature *signature)
 {
-    g->memory = tj_build_param(&g->builder, TY_I64);
+    g->memory = tj_ir_param(&g->builder, TY_I64);
     for (uint32_t i = 1; i < signature->num_params; i++)
-        keep(g, tj_build_param(&g->builder, signature->params[i].type));
-    g->slot = tj_build_slot(&g->builder, SLOT_BYTES, 16);
+        keep(g, tj_ir_param(&g->builder, signature->params[i].type));
+    g->slot = tj_ir_slot(&g->builder, SLOT_BYTES, 16);
     for (int offset = 0; offset < SLOT_BYTES; offset += 8)
-        tj_build_store(&g->builder, pick(g, TY_I64), g->slot, offset, 0);
+        tj_ir_store(&g->builder, pick(g, TY_I64), g->slot, offset, 0);
     for (unsigned count = below(g, 30); count; count--)
         keep(g, random_load(g));
 }
@@ -340,16 +339,16 @@ static void add_function(Generator *g, unsigned index)
     Module *module = g->builder.module;
     Signature signature = add_signature(g, index);
     g->num_callees = index;
-    tj_build_begin(&g->builder, g->signatures[index]);
+    tj_ir_begin(&g->builder, g->signatures[index]);
     plan_blocks(g);
     for (g->current = 0; g->current < g->num_blocks; g->current++) {
         const Shape *shape = &g->shapes[g->current];
         if (g->current)
-            tj_build_begin_block(&g->builder, shape->id);
+            tj_ir_begin_block(&g->builder, shape->id);
         else
             begin_entry(g, &signature);
         for (unsigned k = 0; k < shape->num_params; k++)
-            keep(g, tj_build_param(&g->builder, shape->params[k]));
+            keep(g, tj_ir_param(&g->builder, shape->params[k]));
         bool may_call = index && !below(g, 3);
         for (unsigned count = below(g, below(g, 4) ? 12 : 70); count; count--)
             add_op(g, may_call);
@@ -358,14 +357,14 @@ static void add_function(Generator *g, unsigned index)
     g->functions[index] = tj_module_symbol(module, (char[]){'f', (char)('0' + index)}, 2, 0);
     Symbol *symbol = &module->symbols.at[g->functions[index]];
     symbol->kind = SYMBOL_FUNCTION;
-    symbol->function = tj_build_finish(&g->builder, module->arena);
+    symbol->function = tj_ir_finish(&g->builder, module->arena);
 }
 
 /* Returns the entry point. */
 static SymbolId generate(Generator *g, Module *module, Arena *scratch, uint64_t seed)
 {
     g->state = seed;
-    if (!tj_build_init(&g->builder, module, scratch))
+    if (!tj_ir_init(&g->builder, module, scratch))
         return 0;
     for (unsigned index = 0; index < NUM_FUNCTIONS; index++)
         add_function(g, index);

@@ -1,4 +1,4 @@
-// Valid programs at the edges of the rules in src/read/verify.
+// Valid programs at the edges of the rules that src/dialects has.
 func.func @f(%m: memref<8x6xf32>, %a: index) {
   %0 = memref.subview %m[7, 0] [1, 3] [1, 2] : memref<8x6xf32> to memref<3xf32, strided<[2], offset: 42>>
   %1 = memref.subview %m[%a, 2] [%a, 1] [2, 1] : memref<8x6xf32> to memref<?xf32, strided<[12], offset: ?>>
