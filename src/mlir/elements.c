@@ -61,7 +61,8 @@ bool tj_unpack_elements(Text stored, bool packs_bits, TypeRef element, uint64_t 
         for (uint64_t i = 0; i < distinct * (element == scalar ? 1 : 2); i++)
             memcpy(bytes + i * scalar->size_bytes, stored.at + i * length, length);
     }
-    repeat_first(bytes, element->size_bytes, count);
+    if (distinct == 1)
+        repeat_first(bytes, element->size_bytes, count);
     return true;
 }
 
@@ -169,7 +170,8 @@ static bool numbers_as_bytes(Lowerer *l, const AttrRecord *record, TypeRef eleme
             convert(stored, own + i * stored->size_bytes, element, bytes + i * element->size_bytes);
     if (!fits)
         return wrong_elements(l, element, count);
-    repeat_first(bytes, element->size_bytes, count);
+    if (distinct == 1)
+        repeat_first(bytes, element->size_bytes, count);
     return true;
 }
 
