@@ -236,15 +236,15 @@ static void test_order_of_calls(void)
 static void test_spellings(void)
 {
     static const char *const invalid[] = {
-        "",        "addi", "arith.cmpi", "arith.cmpi olt", "arith.addi slt", "llvm.load {a = ",
-        "a.b {} c"};
-    static const char *const structural[] = {"scf.for", "cf.br", "func.call {callee = @f}"};
+        "", "addi", "arith.cmpi olt", "arith.addi slt", "llvm.load {a = ", "a.b {} c"};
+    static const char *const structural[] = {"scf.for", "cf.br", "func.func"};
     tjit_op handle;
     tjit_type found;
     for (size_t i = 0; i < sizeof invalid / sizeof *invalid; i++)
         EXPECT(tjit_context_op(context, invalid[i], &handle) == TJIT_ERR_INPUT && !handle);
     for (size_t i = 0; i < sizeof structural / sizeof *structural; i++)
-        EXPECT(tjit_context_op(context, structural[i], &handle) == TJIT_ERR_UNSUPPORTED);
+        IN_F(tjit_build_unary(b, op(structural[i]), I64, x), UNSUPPORTED, "tjit_build_operation");
+    IN_F(binary("arith.cmpi", x, x), INPUT, "'predicate'");
     EXPECT(tjit_context_op(context, NULL, &handle) == TJIT_ERR_ARGUMENT);
     EXPECT(tjit_context_type(context, "vector<4x", &found) == TJIT_ERR_INPUT);
     EXPECT(tjit_context_type(context, "i8 i8", &found) == TJIT_ERR_INPUT);

@@ -1,0 +1,120 @@
+// Gives one program to the library as text, as bytecode or in MLIR's memory, with no generator.
+//
+//   driver run SOURCE FILE ENTRY LEVEL   runs it; the status is 3 if it does not compile
+//   driver judge                         for each program on standard input, between zero bytes, a
+//                                        line with each source's error or `ok`, between tabs
+#include <tjit_mlir.h>
+
+#include <mlir/Bytecode/BytecodeWriter.h>
+#include <mlir/CAPI/IR.h>
+#include <mlir/IR/BuiltinOps.h>
+#include <mlir/InitAllDialects.h>
+#include <mlir/Parser/Parser.h>
+
+#include <algorithm>
+#include <fstream>
+#include <iostream>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static tjit_context *context;
+
+struct Program {
+    std::string text, bytecode;
+    mlir::OwningOpRef<mlir::ModuleOp> module;
+};
+
+// MLIR does not verify it, so that the library meets its faults.
+static bool load(mlir::MLIRContext &mlir, Program &program)
+{
+    program.module =
+        mlir::parseSourceString<mlir::ModuleOp>(program.text, mlir::ParserConfig(&mlir, false));
+    llvm::raw_string_ostream stream(program.bytecode);
+    return program.module && succeeded(mlir::writeBytecodeToFile(*program.module, stream));
+}
+
+// Gives the error, or nothing.
+static std::string compile(const Program &program, const std::string &source,
+                           const tjit_compile_options &options, tjit_module **out)
+{
+    if (source != "memory") {
+        const std::string &bytes = source == "text" ? program.text : program.bytecode;
+        tjit_compile(context, bytes.data(), bytes.size(), &options, out);
+    } else {
+        tjit_builder *builder;
+        tjit_builder_create(context, &builder);
+        tjit_build_mlir(context, builder, wrap(*program.module), nullptr);
+        tjit_builder_compile(builder, &options, out);
+    }
+    return *out ? "" : tjit_context_error(context)->message;
+}
+
+static int run(mlir::MLIRContext &mlir, char **arguments)
+{
+    std::ifstream file(arguments[1]);
+    Program program{std::string(std::istreambuf_iterator<char>(file), {}), "", nullptr};
+    if (arguments[0] != std::string("text") && !load(mlir, program))
+        return 2;
+    tjit_compile_options options{};
+    options.size = sizeof options;
+    options.entry = arguments[2];
+    options.level = static_cast<tjit_level>(TJIT_O0 + *arguments[3] - '0');
+    tjit_module *module;
+    std::string error = compile(program, arguments[0], options, &module);
+    tjit_packed_function entry;
+    if (!module || tjit_module_lookup_packed(module, context, options.entry, &entry)) {
+        std::cerr << error << '\n';
+        return 3;
+    }
+    uint64_t result[8] = {};
+    void *address = result;
+    tjit_module_initialize(module);
+    entry(&address);
+    std::printf("%llx\n", static_cast<unsigned long long>(*result));
+    tjit_module_free(module);
+    return 0;
+}
+
+// In a process of its own, since MLIR may crash on what it has not verified.
+static void judge_one(mlir::MLIRContext &mlir, Program &program)
+{
+    if (!load(mlir, program))
+        return;
+    tjit_compile_options options{};
+    options.size = sizeof options;
+    options.flags = TJIT_COMPILE_ONLY;
+    for (const char *source : {"text", "bytecode", "memory"}) {
+        tjit_module *module;
+        std::string error = compile(program, source, options, &module);
+        std::replace_if(error.begin(), error.end(), [](char c) { return c < ' '; }, ' ');
+        std::cout << (module ? "ok" : error) << '\t' << std::flush;
+    }
+}
+
+static int judge(mlir::MLIRContext &mlir)
+{
+    mlir.loadAllAvailableDialects();
+    mlir.getDiagEngine().registerHandler([](mlir::Diagnostic &) {});
+    for (Program program; std::getline(std::cin, program.text, '\0');) {
+        if (fork() == 0) {
+            judge_one(mlir, program);
+            _exit(0);
+        }
+        wait(nullptr);
+        std::cout << std::endl;
+    }
+    return 0;
+}
+
+int main(int argc, char **argv) // NOLINT(bugprone-exception-escape)
+{
+    mlir::DialectRegistry registry;
+    mlir::registerAllDialects(registry);
+    mlir::MLIRContext mlir(registry, mlir::MLIRContext::Threading::DISABLED);
+    tjit_context_options options{};
+    options.size = sizeof options;
+    options.store = "/nonexistent";
+    if (tjit_context_create(&options, &context))
+        return 2;
+    return argc == 6 ? run(mlir, argv + 2) : judge(mlir);
+}
