@@ -341,7 +341,8 @@ typedef const struct tjit_attr_handle *tjit_attr;
 TJIT_API tjit_status tjit_context_op(tjit_context *context, const char *spelling, tjit_op *out);
 /* Whether it needs no template from the store. */
 TJIT_API int tjit_op_is_built_in(tjit_op op);
-/* The names of a built-in op's own attributes, one for each index, and then NULL. */
+/* The names of a built-in op's own attributes, one for each index, and then NULL. Hints that have
+ * no effect, such as `tbaa`, are left out. */
 TJIT_API const char *tjit_op_attr_name(tjit_op op, size_t index);
 /* Any type, as MLIR spells it: "index", "i128", "vector<4xf32>", "!llvm.struct<(i64, f64)>". */
 TJIT_API tjit_status tjit_context_type(tjit_context *context, const char *spelling, tjit_type *out);

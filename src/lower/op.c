@@ -37,25 +37,6 @@ Operation *tj_new_operation(Arena *arena)
     return op;
 }
 
-bool tj_find_segments(Lowerer *l, Operation *op)
-{
-    Attr attr = tj_find_attr(op, "operandSegmentSizes");
-    if (!attr && (attr = tj_find_attr(op, "operand_segment_sizes"))) /* MLIR 16 and older */
-        l->has_older_syntax = true;
-    Ints sizes = {0};
-    if (!attr || !tj_attr_ints(l, attr, &sizes))
-        return !attr;
-    uint64_t end = 0;
-    for (uint32_t i = 0; i < sizes.count && end <= op->operands.count; i++) {
-        end += (uint64_t)sizes.at[i] > UINT32_MAX ? UINT32_MAX : (uint64_t)sizes.at[i];
-        if (!TJ_PUSH(l->scratch, op->segments, (uint32_t)end))
-            return false;
-    }
-    return end == op->operands.count ||
-           tj_op_error(l, "has %u operands, which 'operandSegmentSizes' does not add up to",
-                       op->operands.count);
-}
-
 enum { SEES_FOREIGN = 1, SEES_VECTOR = 2, SEES_UNTYPED = 4, SEES_SCALABLE = 8 };
 
 static inline unsigned kinds_of(TypeRef type)

@@ -3,6 +3,7 @@
 #define TJ_LOWER_OP_H
 
 #include "lower/lower.h"
+#include "mlir/form.h"
 
 Operation *tj_new_operation(Arena *arena);
 
@@ -32,8 +33,6 @@ static inline bool tj_check_placement(Lowerer *l, const OpDef *def)
 bool tj_check_structure(Lowerer *l, const Operation *op);
 /* For ReadOptions.is_strict. */
 bool tj_check_lowered(Lowerer *l, const void *at, Text name);
-/* Groups the operands by `operandSegmentSizes`, if the op has that. */
-bool tj_find_segments(Lowerer *l, Operation *op);
 
 bool tj_lower_with_care(Lowerer *l, Operation *op);
 bool tj_check_each_result(Lowerer *l, const Operation *op);

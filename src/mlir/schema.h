@@ -24,13 +24,20 @@ enum { BOUND_NOT_NEGATIVE = 1, BOUND_NOT_ZERO = 2, BOUND_POWER_OF_TWO = 4, BOUND
 /* How bytecode stores it among an op's properties. */
 typedef enum Storage { STORED_ATTR, STORED_OPTIONAL, STORED_NUMBER, STORED_FLAG } Storage;
 
+/* AttrSchema.flags */
+enum {
+    SCHEMA_REQUIRED = 1,      /* by every MLIR whose syntax is read */
+    SCHEMA_INERT = 2,         /* a promise or a hint that nothing here reads */
+    SCHEMA_EMPTY_DEFAULT = 4, /* 0, `none` or `ccc` is the same as leaving it out */
+};
+
 typedef struct AttrSchema {
     uint16_t name;
     uint8_t name_length;
     uint8_t rule;
     uint8_t storage;  /* Storage */
     uint8_t position; /* among the op's attributes, as they are declared */
-    bool is_required; /* by every MLIR whose syntax is read */
+    uint8_t flags;
 } AttrSchema;
 
 typedef struct OpSchema {

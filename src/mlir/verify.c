@@ -93,7 +93,7 @@ bool tj_verify_required(Lowerer *l, const Operation *op)
     const OpSchema *schema = tj_schema_of(l, op->def);
     for (uint32_t i = 0; schema && i < schema->num_attrs; i++) {
         const AttrSchema *attr = &tj_schema_attrs(schema)[i];
-        if (attr->is_required && !tj_require_attr(l, op, tj_schema_text(attr->name)))
+        if (attr->flags & SCHEMA_REQUIRED && !tj_require_attr(l, op, tj_schema_text(attr->name)))
             return false;
     }
     return !tj_failed(l->diag);

@@ -36,10 +36,11 @@ static bool lower_structors(Lowerer *l, Operation *op)
         return false;
     Structors *list = op->def->code ? &state->destructors : &state->constructors;
     AttrWalk priorities = tj_attr_walk(l, numbers);
-    AttrWalk data = tj_attr_walk(l, tj_find_attr(op, "data"));
+    Attr keys = tj_find_attr(op, "data");
+    AttrWalk data = tj_attr_walk(l, keys);
     for (AttrWalk walk = tj_attr_walk(l, names); tj_attr_next(l, &walk);) {
         int64_t priority;
-        if (!tj_attr_next(l, &priorities) || (data.at && !tj_attr_next(l, &data)))
+        if (!tj_attr_next(l, &priorities) || (keys && !tj_attr_next(l, &data)))
             return tj_op_error(l, "needs a priority and data for each function");
         SymbolId key = data.value && tj_attr_kind(data.value) == ATTR_SYMBOL
                            ? tj_use_symbol(l, data.value, NULL)

@@ -13,7 +13,7 @@ BuiltAttr *tj_builder_attr(tjit_builder *b, tjit_attr attr)
 
 static tjit_attr name_attr(tjit_builder *b, Attr attr)
 {
-    if (!attr || tj_failed(&b->diag) || !TJ_PUSH(&b->scratch, b->attrs, (BuiltAttr){attr, NULL}))
+    if (!attr || tj_failed(&b->diag) || !TJ_PUSH(&b->scratch, b->attrs, (BuiltAttr){.attr = attr}))
         return NULL;
     return tj_handle(b->module_serial, b->attrs.count - 1);
 }

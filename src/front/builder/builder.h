@@ -19,6 +19,7 @@ struct tjit_op_handle {
     const char *attrs; /* a padded dictionary, or NULL */
     int name_length;
     int predicate;
+    bool needs_attrs; /* its schema has one that is required */
     /* The opcode that it is on two values of one of these machine types, as a set of bits. */
     uint8_t code;
     uint16_t plain_types;
@@ -53,7 +54,8 @@ typedef struct BuiltBlock {
 
 typedef struct BuiltAttr {
     Attr attr;
-    tjit_op checked_for; /* a dictionary has passed as this op's */
+    tjit_op op; /* whose `form` a dictionary last was */
+    const Form *form;
 } BuiltAttr;
 
 /* A Lowerer and all that it points to. */

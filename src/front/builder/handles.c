@@ -125,6 +125,8 @@ static bool add_op(tjit_context *context, Parser *p, Text spelling)
                                 .name_length = (int)name.length,
                                 .predicate = NO_PREDICATE};
     op.def = op.def || op.schema ? op.def : tj_find_older_row(name);
+    for (uint32_t i = 0; op.schema && i < op.schema->num_attrs; i++)
+        op.needs_attrs |= tj_schema_attrs(op.schema)[i].flags & SCHEMA_REQUIRED;
     Chars attrs = {0};
     if (!parse_attrs(p, &op, &attrs) || !(op.name = tj_padded_copy(arena, spelling)))
         return false;
@@ -188,16 +190,18 @@ tjit_status tjit_context_type(tjit_context *context, const char *spelling, tjit_
     return context ? tj_context_end_call(context, NULL) : TJIT_ERR_ARGUMENT;
 }
 
-const char *tjit_op_attr_name(tjit_op op, size_t index)
-{
-    const OpSchema *schema = op ? op->schema : NULL;
-    if (!schema || index >= (size_t)schema->num_attrs + (schema->num_segments != 0))
-        return NULL;
-    return index < schema->num_attrs ? tj_schema_text(tj_schema_attrs(schema)[index].name)
-                                     : "operandSegmentSizes";
-}
-
 int tjit_op_is_built_in(tjit_op op)
 {
     return op && op->def && op->schema;
+}
+
+const char *tjit_op_attr_name(tjit_op op, size_t index)
+{
+    const OpSchema *schema = op ? op->schema : NULL;
+    for (uint32_t i = 0; schema && i < schema->num_attrs; i++) {
+        const AttrSchema *attr = &tj_schema_attrs(schema)[i];
+        if (!(attr->flags & SCHEMA_INERT) && !index--)
+            return tj_schema_text(attr->name);
+    }
+    return schema && schema->num_segments && !index ? "operandSegmentSizes" : NULL;
 }

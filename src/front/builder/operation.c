@@ -94,34 +94,39 @@ TJ_APART static bool add_structure(tjit_builder *b, Operation *op, const tjit_op
     return true;
 }
 
-static bool add_attrs(tjit_builder *b, Operation *op, const tjit_operation *given)
+TJ_APART static const Form *make_form(tjit_builder *b, Operation *op, tjit_op handle,
+                                      BuiltAttr *built)
 {
     Lowerer *l = tj_lowerer_of(b);
-    tjit_op handle = given->op;
-    if (TJ_UNLIKELY(handle->attrs) && !tj_builder_add_own_attrs(l, op, handle))
-        return false;
-    if (!given->attrs)
-        return !op->def || !handle->schema || !handle->schema->num_attrs ||
-               tj_verify_required(l, op);
-    BuiltAttr *built = tj_builder_attr(b, given->attrs);
-    const AttrRecord *record = built ? tj_attr_record(built->attr) : NULL;
+    const AttrRecord *record =
+        built ? tj_attr_record(built->attr) : &(AttrRecord){.kind = ATTR_DICTIONARY};
     if (!record || record->kind != ATTR_DICTIONARY)
-        return TJ_MISUSE(b, "an operation's attributes must come from tjit_build_dictionary()");
-    if (!TJ_RESERVE(l->scratch, op->attrs, record->count))
-        return false;
-    for (uint32_t i = 0; i < record->count; i++)
-        op->attrs.at[op->attrs.count++] = record->items[i];
-    if (built->checked_for != handle && op->def &&
-        !(tj_verify_entries(l, built->attr) && tj_verify_required(l, op)))
-        return false;
-    built->checked_for = handle;
-    return true;
+        TJ_MISUSE(b, "an operation's attributes must come from tjit_build_dictionary()");
+    if (tj_failed(l->diag) || !tj_builder_add_own_attrs(l, op, handle))
+        return NULL;
+    for (uint32_t i = 0; record && i < record->count; i++)
+        if (!TJ_PUSH(l->scratch, op->attrs, record->items[i]))
+            return NULL;
+    const Form *form = tj_new_form(l, op);
+    if (built)
+        *built = (BuiltAttr){built->attr, handle, form};
+    return form;
 }
 
-static bool describe(tjit_builder *b, Operation *op, const tjit_operation *given)
+/* NULL after an error. */
+static const Form *form_of(tjit_builder *b, Operation *op, const tjit_operation *given)
+{
+    static const Form empty;
+    tjit_op handle = given->op;
+    if (!given->attrs)
+        return handle->attrs || handle->needs_attrs ? make_form(b, op, handle, NULL) : &empty;
+    BuiltAttr *built = tj_builder_attr(b, given->attrs);
+    return !built ? NULL : built->op == handle ? built->form : make_form(b, op, handle, built);
+}
+
+static bool describe(tjit_builder *b, Operation *op, const tjit_operation *given, const Form *form)
 {
     Lowerer *l = tj_lowerer_of(b);
-    const OpSchema *schema = given->op->schema;
     if (!tj_builder_add_operands(b, op, given->operands, given->num_operands) ||
         (TJ_UNLIKELY(!given->result_types || given->num_results > 1) &&
          !tj_builder_has_array(b, given->result_types, given->num_results)))
@@ -129,8 +134,7 @@ static bool describe(tjit_builder *b, Operation *op, const tjit_operation *given
     for (size_t i = 0; i < given->num_results; i++)
         if (!tj_add_result_type(l, op, tj_builder_any_type(b, given->result_types[i])))
             return false;
-    return add_attrs(b, op, given) &&
-           (!schema || !schema->num_segments || tj_find_segments(l, op)) &&
+    return tj_apply_form(l, op, form) &&
            (!(given->num_successors | given->num_regions) || add_structure(b, op, given));
 }
 
@@ -195,14 +199,17 @@ static bool lower(tjit_builder *b, Operation *op, const tjit_operation *given)
 {
     Lowerer *l = tj_lowerer_of(b);
     tjit_op handle = given->op;
-    const void *form = !given->attrs ? (const void *)handle : NULL;
+
     if (TJ_UNLIKELY(!op->def || op->def->traits & (TRAIT_REGIONS | TRAIT_IN_MODULE)))
         l->ir.source = tj_builder_source(b, (Text){handle->name, (size_t)handle->name_length});
     l->is_lenient = given->flags & TJIT_OPERATION_HOST_TYPES;
     b->num_open++;
-    bool is_lowered = describe(b, op, given) &&
-                      ((op->def && tj_lower_whole(l, op)) ||
-                       (tj_builder_lower_otherwise(b, op, form) && tj_check_each_result(l, op)));
+    const Form *form = form_of(b, op, given);
+    bool is_lowered =
+        form && describe(b, op, given, form) &&
+        ((op->def && tj_lower_whole(l, op)) ||
+         (tj_builder_lower_otherwise(b, op, given->attrs ? (const void *)form : handle) &&
+          tj_check_each_result(l, op)));
     b->num_open--;
     l->is_lenient = true;
     return is_lowered && (l->region || check_hindsight(b));
@@ -246,7 +253,8 @@ void tjit_build_announce(tjit_builder *builder, const tjit_operation *function)
     Lowerer *l = tj_lowerer_of(builder);
     Operation *outer = l->op;
     Operation *op = begin_operation(l, function->op);
-    if (!op || !add_attrs(builder, op, function) || !tj_announce_function(l, op))
+    const Form *form = op ? form_of(builder, op, function) : NULL;
+    if (!form || !tj_apply_form(l, op, form) || !tj_announce_function(l, op))
         return;
     l->op = outer;
     tj_give_back(l, op);

@@ -143,12 +143,23 @@ static Attr decode_llvm(Decoder *d, Stream *s)
     return tj_new_attr(d->l, (AttrRecord){.kind = ATTR_DIALECT, .bytes = name});
 }
 
+/* Metadata is spelled without aliases, so it may be most of the file. Only its kind is kept. */
+static Attr decode_text(Decoder *d, const Stream *s)
+{
+    Text text = {(const char *)s->at, strnlen((const char *)s->at, tj_bytes_left(s))};
+    for (const char *names = "#llvm.tbaa_tag< #llvm.alias_scope< #llvm.access_group<"; *names;) {
+        Text name = tj_next_word(&names);
+        if (text.length > name.length && memcmp(text.at, name.at, name.length) == 0)
+            return tj_new_attr(
+                d->l, (AttrRecord){.kind = ATTR_DIALECT, .bytes = {name.at + 1, name.length - 2}});
+    }
+    return tj_spelled_attr(d->l, text);
+}
+
 static Attr decode(Decoder *d, Stream *s, Encoding encoding)
 {
     switch (encoding) {
-    case ENCODED_TEXT:
-        return tj_spelled_attr(
-            d->l, (Text){(const char *)s->at, strnlen((const char *)s->at, tj_bytes_left(s))});
+    case ENCODED_TEXT: return decode_text(d, s);
     case ENCODED_BUILTIN: return decode_builtin(d, s);
     case ENCODED_LLVM: return decode_llvm(d, s);
     default:

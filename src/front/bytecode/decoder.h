@@ -11,16 +11,15 @@ typedef struct KnownName {
     const char *whole; /* padded; NULL until it is met */
     const OpDef *def;
     const OpSchema *schema;
+    const Form *plain; /* of one with no properties, once that has been checked */
 } KnownName;
 
-/* One op's reading of some properties, which have been checked. */
-typedef struct Form {
+/* One op's reading of some properties. */
+typedef struct KnownForm {
     const KnownName *name;
-    struct Form *next; /* another op's of the same bytes */
-    uint32_t num_attrs, num_segments;
-    uint32_t *segment_ends;
-    NamedAttr attrs[];
-} Form;
+    const Form *form;
+    struct KnownForm *next; /* another op's of the same bytes */
+} KnownForm;
 
 /* What a value's number stands for. */
 typedef struct Numbered {
@@ -42,7 +41,7 @@ typedef struct Decoder {
     TypeRef *types;
     Attr *attrs;
     KnownName *names;
-    Form **forms; /* by properties */
+    KnownForm **forms; /* by properties */
     TJ_ARRAY(Numbered) slots;
     TJ_ARRAY(EarlyUse) early_uses;
     uint32_t first_slot; /* value 0 of the innermost op that is isolated from above */
@@ -72,8 +71,9 @@ static inline Attr tj_take_attr(Decoder *d, Stream *s)
     return tj_attr_at(d, s, tj_take_number(s));
 }
 
-/* Of the current op, which has this name. NULL after an error. */
-const Form *tj_decode_form(Decoder *d, const Stream *s, const KnownName *name, uint64_t index);
+/* Of the current op, which has this name, from the attributes and properties that `has` says are
+ * next. NULL after an error. */
+const Form *tj_take_form(Decoder *d, Stream *s, KnownName *name, unsigned has);
 
 /* What an op has after its location, in this order but for its regions, which are last. */
 enum {

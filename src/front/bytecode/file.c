@@ -26,6 +26,8 @@ Text tj_take_bytes(Stream *s, uint64_t length)
 uint64_t tj_take_long_number(Stream *s)
 {
     uint8_t first = tj_take_byte(s);
+    if (first & 1)
+        return first >> 1;
     unsigned more = first ? (unsigned)__builtin_ctz(first) : 8;
     Text rest = tj_take_bytes(s, more);
     uint64_t word = 0;

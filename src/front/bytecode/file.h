@@ -33,6 +33,8 @@ static inline uint64_t tj_take_number(Stream *s)
 {
     if (TJ_UNLIKELY(tj_bytes_left(s) < sizeof(uint64_t) || !*s->at))
         return tj_take_long_number(s);
+    if (*s->at & 1)
+        return *s->at++ >> 1;
     unsigned length = (unsigned)__builtin_ctz(*s->at) + 1;
     uint64_t word = tj_eight_chars((const char *)s->at);
     s->at += length;

@@ -110,7 +110,7 @@ static inline bool define(Decoder *d, const Stream *s, const TypedValue *values,
     return true;
 }
 
-TJ_APART static const KnownName *learn_name(Decoder *d, const Stream *s, uint64_t index)
+TJ_APART static KnownName *learn_name(Decoder *d, const Stream *s, uint64_t index)
 {
     Lowerer *l = d->l;
     if (index >= d->file.op_names.count || s->is_cut) {
@@ -130,35 +130,8 @@ TJ_APART static const KnownName *learn_name(Decoder *d, const Stream *s, uint64_
         tj_rewrite_for(l, &(Operation){.start = text.at});
         return NULL;
     }
-    d->names[index] = (KnownName){text.at, tj_find_row(text), schema};
+    d->names[index] = (KnownName){text.at, tj_find_row(text), schema, NULL};
     return &d->names[index];
-}
-
-static bool add_attrs(Lowerer *l, Operation *op, const NamedAttr *attrs, uint32_t count)
-{
-    if (!TJ_RESERVE(l->scratch, op->attrs, count))
-        return false;
-    for (uint32_t i = 0; i < count; i++)
-        op->attrs.at[op->attrs.count++] = attrs[i];
-    return true;
-}
-
-TJ_APART static bool add_dictionary(Decoder *d, Stream *s, Operation *op)
-{
-    Attr dictionary = tj_take_attr(d, s);
-    const AttrRecord *record = tj_attr_record(dictionary);
-    if (!record || record->kind != ATTR_DICTIONARY)
-        return tj_decoder_damaged(d, s, "an op's attributes");
-    return (!op->def || tj_verify_entries(d->l, dictionary)) &&
-           add_attrs(d->l, op, record->items, record->count);
-}
-
-static bool add_form(Lowerer *l, Operation *op, const Form *form)
-{
-    for (uint32_t i = 0; i < form->num_segments; i++)
-        if (!TJ_PUSH(l->scratch, op->segments, form->segment_ends[i]))
-            return false;
-    return add_attrs(l, op, form->attrs, form->num_attrs);
 }
 
 static bool take_values(Decoder *d, Stream *s, Operation *op, unsigned has)
@@ -174,8 +147,7 @@ static bool take_values(Decoder *d, Stream *s, Operation *op, unsigned has)
         if (!take_operand(d, s, &op->operands.at[i]))
             return false;
     op->operands.count = count;
-    return !op->segments.count || op->segments.at[op->segments.count - 1] == count ||
-           tj_op_error(l, "has %u operands, which 'operandSegmentSizes' does not add up to", count);
+    return true;
 }
 
 static uint32_t label_of(Decoder *d, uint32_t block)
@@ -217,7 +189,6 @@ static bool take_regions(Decoder *d, Stream *s, Operation *op, Regions *regions)
     return true;
 }
 
-/* `form` is the op's, if all its attributes are in one. */
 static inline bool lower(Decoder *d, const Stream *s, Operation *op, const void *form)
 {
     Lowerer *l = d->l;
@@ -245,9 +216,9 @@ static bool read_op_into(Decoder *d, Stream *s, Operation *op)
 {
     Lowerer *l = d->l;
     uint64_t index = tj_take_number(s);
-    const KnownName *name = TJ_LIKELY(index < d->file.op_names.count && d->names[index].whole)
-                                ? &d->names[index]
-                                : learn_name(d, s, index);
+    KnownName *name = TJ_LIKELY(index < d->file.op_names.count && d->names[index].whole)
+                          ? &d->names[index]
+                          : learn_name(d, s, index);
     if (!name)
         return false;
     op->def = name->def;
@@ -256,22 +227,13 @@ static bool read_op_into(Decoder *d, Stream *s, Operation *op)
     l->op = op;
     unsigned has = tj_take_byte(s);
     tj_take_number(s); /* its location, which origin.c finds again */
-    const Form *form = NULL;
-    if (TJ_UNLIKELY(has & HAS_ATTRS) && !add_dictionary(d, s, op))
-        return false;
-    if (has & HAS_PROPERTIES
-            ? !(form = tj_decode_form(d, s, name, tj_take_number(s))) || !add_form(l, op, form)
-            : name->schema->num_attrs && op->def && !tj_verify_required(l, op))
-        return false;
-    if (!take_values(d, s, op, has) || (has & HAS_SUCCESSORS && !take_successors(d, s, op)))
+    const Form *form = tj_take_form(d, s, name, has);
+    if (!form || !take_values(d, s, op, has) || !tj_apply_form(l, op, form) ||
+        (has & HAS_SUCCESSORS && !take_successors(d, s, op)))
         return false;
     if (TJ_UNLIKELY(has & HAS_USE_ORDERS))
         tj_skip_use_orders(s, op->result_types.count);
-    return has & HAS_REGIONS ? lower_with_regions(d, s, op)
-                             : lower(d, s, op,
-                                     has & HAS_ATTRS ? NULL
-                                     : form          ? (const void *)form
-                                                     : name);
+    return has & HAS_REGIONS ? lower_with_regions(d, s, op) : lower(d, s, op, form);
 }
 
 static bool read_op(Decoder *d, Stream *s)
@@ -412,7 +374,7 @@ bool tj_read_bytecode(Lowerer *l)
     d.types = TJ_NEW_ZEROED(l->scratch, TypeRef, d.file.num_types);
     d.attrs = TJ_NEW_ZEROED(l->scratch, Attr, d.file.num_attrs);
     d.names = TJ_NEW_ZEROED(l->scratch, KnownName, d.file.op_names.count);
-    d.forms = TJ_NEW_ZEROED(l->scratch, Form *, d.file.properties.count);
+    d.forms = TJ_NEW_ZEROED(l->scratch, KnownForm *, d.file.properties.count);
     l->blame_use = blame_use;
     l->is_outermost = true;
     Stream *s = &d.file.ir;

@@ -29,61 +29,73 @@ static void take_sizes(Stream *s, uint32_t *sizes, uint32_t count)
     }
 }
 
-static bool decode_segments(Decoder *d, Stream *s, Form *form)
+static Attr take_segments(Lowerer *l, Stream *s, uint32_t count)
 {
-    Lowerer *l = d->l;
-    uint32_t count = form->num_segments;
-    uint32_t *sizes = TJ_NEW_ZEROED(l->scratch, uint32_t, 2 * (size_t)count);
+    uint32_t *sizes = TJ_NEW_ZEROED(l->scratch, uint32_t, count);
     if (!sizes)
-        return false;
+        return NULL;
     take_sizes(s, sizes, count);
-    form->segment_ends = sizes + count;
-    for (uint32_t i = 0, end = 0; i < count; i++)
-        form->segment_ends[i] = end += sizes[i];
-    Attr attr =
-        tj_numbers_attr(l, ATTR_ARRAY, l->i32, (Text){(const char *)sizes, count * sizeof *sizes});
-    form->attrs[form->num_attrs++] =
-        (NamedAttr){"operandSegmentSizes", strlen("operandSegmentSizes"), attr};
-    return attr != NULL;
+    return tj_numbers_attr(l, ATTR_ARRAY, l->i32,
+                           (Text){(const char *)sizes, count * sizeof *sizes});
 }
 
-static bool decode_attrs(Decoder *d, Stream *s, const OpSchema *schema, Form *form)
+static bool add_properties(Decoder *d, const OpSchema *schema, Text bytes)
 {
     Lowerer *l = d->l;
+    Stream s = {(const uint8_t *)bytes.at, (const uint8_t *)bytes.at + bytes.length, false};
     const AttrSchema *attrs = tj_schema_attrs(schema);
-    for (const AttrSchema *attr = attrs; attr < attrs + schema->num_attrs && !tj_failed(l->diag);
-         attr++) {
-        Text name = {tj_schema_text(attr->name), attr->name_length};
-        Attr value = take_property(d, s, attr->storage);
-        if (value && (!l->op->def || tj_verify_entry(l, name, value)))
-            form->attrs[form->num_attrs++] = (NamedAttr){name.at, name.length, value};
+    for (const AttrSchema *attr = attrs; attr < attrs + schema->num_attrs; attr++) {
+        Attr value = take_property(d, &s, attr->storage);
+        if (value && !TJ_PUSH(l->scratch, l->op->attrs,
+                              (NamedAttr){tj_schema_text(attr->name), attr->name_length, value}))
+            return false;
     }
-    return !tj_failed(l->diag);
+    if (schema->num_segments)
+        tj_add_attr(l, l->op, "operandSegmentSizes", take_segments(l, &s, schema->num_segments));
+    return !tj_failed(l->diag) &&
+           ((!s.is_cut && s.at == s.end) || tj_decoder_damaged(d, &s, "an op's properties"));
 }
 
-const Form *tj_decode_form(Decoder *d, const Stream *s, const KnownName *name, uint64_t index)
+static bool add_dictionary(Decoder *d, const Stream *s, uint64_t index)
 {
-    const OpSchema *schema = name->schema;
-    if (index >= d->file.properties.count) {
-        tj_decoder_damaged(d, s, "the number of an op's properties");
+    const AttrRecord *record = tj_attr_record(tj_attr_at(d, s, index));
+    if (!record || record->kind != ATTR_DICTIONARY)
+        return tj_decoder_damaged(d, s, "an op's attributes");
+    for (uint32_t i = 0; i < record->count; i++)
+        if (!TJ_PUSH(d->l->scratch, d->l->op->attrs, record->items[i]))
+            return false;
+    return true;
+}
+
+TJ_APART static const Form *decode_form(Decoder *d, const Stream *s, KnownName *name, unsigned has,
+                                        uint64_t dictionary, uint64_t properties)
+{
+    if (has & HAS_PROPERTIES &&
+        (properties >= d->file.properties.count
+             ? !tj_decoder_damaged(d, s, "the number of an op's properties")
+             : !add_properties(d, name->schema, d->file.properties.at[properties])))
         return NULL;
-    }
-    for (const Form *form = d->forms[index]; form; form = form->next)
-        if (form->name == name)
-            return form;
-    Text bytes = d->file.properties.at[index];
-    Stream own = {(const uint8_t *)bytes.at, (const uint8_t *)bytes.at + bytes.length, false};
-    Form *form = tj_arena_alloc(d->l->scratch,
-                                sizeof *form + (schema->num_attrs + 1U) * sizeof *form->attrs);
-    if (!form)
-        return NULL;
-    *form = (Form){.name = name, .next = d->forms[index], .num_segments = schema->num_segments};
-    if (!decode_attrs(d, &own, schema, form) ||
-        (form->num_segments && !decode_segments(d, &own, form)))
-        return NULL;
-    if (own.is_cut || own.at != own.end) {
-        tj_decoder_damaged(d, &own, "an op's properties");
-        return NULL;
-    }
-    return d->forms[index] = form;
+    const Form *form =
+        !(has & HAS_ATTRS) || add_dictionary(d, s, dictionary) ? tj_new_form(d->l, d->l->op) : NULL;
+    if (!form || has & HAS_ATTRS)
+        return form;
+    if (!(has & HAS_PROPERTIES))
+        return name->plain = form;
+    KnownForm known = {name, form, d->forms[properties]};
+    return (d->forms[properties] = tj_arena_copy(d->l->scratch, &known, sizeof known)) ? form
+                                                                                       : NULL;
+}
+
+const Form *tj_take_form(Decoder *d, Stream *s, KnownName *name, unsigned has)
+{
+    uint64_t dictionary = has & HAS_ATTRS ? tj_take_number(s) : 0;
+    uint64_t properties = has & HAS_PROPERTIES ? tj_take_number(s) : 0;
+    if (!(has & (HAS_ATTRS | HAS_PROPERTIES)) && name->plain)
+        return name->plain;
+    if ((has & (HAS_ATTRS | HAS_PROPERTIES)) == HAS_PROPERTIES &&
+        properties < d->file.properties.count)
+        for (const KnownForm *known = d->forms[properties]; known; known = known->next)
+            if (known->name == name)
+                return known->form;
+    return decode_form(d, s, name, has, dictionary, properties);
 }

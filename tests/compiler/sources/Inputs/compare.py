@@ -5,7 +5,9 @@ compare.py DRIVER mutants COUNT SEED FILE... each mutant that MLIR parses gets o
 """
 
 import json
+import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -17,13 +19,15 @@ import seeds  # noqa: E402
 from mutate import Mutator  # noqa: E402
 
 NOT_COMPILED = 3
+# One program prints memory that it never wrote.
+FILLED_HEAP = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0:glibc.malloc.perturb=85"}
 driver, mode, *arguments = sys.argv[1:]
 
 
 def run(source, file, entry):
     result = subprocess.run([driver, "run", source, file, entry, arguments[0]],
-                            capture_output=True, check=False)
-    return result.returncode, result.stdout, result.stderr
+                            capture_output=True, check=False, env={**os.environ, **FILLED_HEAP})
+    return result.returncode, re.sub(rb"base@ = 0x\w+", b"", result.stdout), result.stderr
 
 
 def compare_program(name, file, entry):

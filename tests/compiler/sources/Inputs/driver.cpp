@@ -1,6 +1,7 @@
 // Gives one program to the library as text, as bytecode or in MLIR's memory, with no generator.
 //
 //   driver run SOURCE FILE ENTRY LEVEL   runs it; the status is 3 if it does not compile
+//   driver time FILE                     prints how long each source takes
 //   driver judge                         for each program on standard input, between zero bytes, a
 //                                        line with each source's error or `ok`, between tabs
 #include <tjit_mlir.h>
@@ -12,12 +13,14 @@
 #include <mlir/Parser/Parser.h>
 
 #include <algorithm>
+#include <chrono>
 #include <fstream>
 #include <iostream>
 #include <sys/wait.h>
 #include <unistd.h>
 
 static tjit_context *context;
+static tjit_builder *builder;
 
 struct Program {
     std::string text, bytecode;
@@ -41,8 +44,7 @@ static std::string compile(const Program &program, const std::string &source,
         const std::string &bytes = source == "text" ? program.text : program.bytecode;
         tjit_compile(context, bytes.data(), bytes.size(), &options, out);
     } else {
-        tjit_builder *builder;
-        tjit_builder_create(context, &builder);
+        tjit_builder_reset(builder);
         tjit_build_mlir(context, builder, wrap(*program.module), nullptr);
         tjit_builder_compile(builder, &options, out);
     }
@@ -72,6 +74,39 @@ static int run(mlir::MLIRContext &mlir, char **arguments)
     entry(&address);
     std::printf("%llx\n", static_cast<unsigned long long>(*result));
     tjit_module_free(module);
+    return 0;
+}
+
+// The best of some rounds from each source to code, in microseconds, and of reading alone.
+static int time_sources(mlir::MLIRContext &mlir, const char *path)
+{
+    std::ifstream file(path);
+    Program program{std::string(std::istreambuf_iterator<char>(file), {}), "", nullptr};
+    if (!load(mlir, program))
+        return 2;
+    for (tjit_level level : {TJIT_O0, TJIT_O1}) {
+        for (const char *source : {"text", "bytecode", "memory"}) {
+            double whole = 1e18, reading = 1e18;
+            for (int round = 0; round < 15; round++) {
+                tjit_compile_options options{};
+                options.size = sizeof options;
+                options.level = level;
+                tjit_module *module;
+                auto start = std::chrono::steady_clock::now();
+                compile(program, source, options, &module);
+                double spent = std::chrono::duration<double, std::micro>(
+                                   std::chrono::steady_clock::now() - start)
+                                   .count();
+                if (!module)
+                    return 3;
+                whole = std::min(whole, spent);
+                reading = std::min(reading, spent - tjit_module_stats(module)->compile_ns / 1e3);
+                tjit_module_free(module);
+            }
+            std::printf("-O%d %-8s to code %8.0f us, of which reading %8.0f us\n", level - TJIT_O0,
+                        source, whole, reading);
+        }
+    }
     return 0;
 }
 
@@ -116,5 +151,6 @@ int main(int argc, char **argv) // NOLINT(bugprone-exception-escape)
     options.store = "/nonexistent";
     if (tjit_context_create(&options, &context))
         return 2;
-    return argc == 6 ? run(mlir, argv + 2) : judge(mlir);
+    tjit_builder_create(context, &builder);
+    return argc == 6 ? run(mlir, argv + 2) : argc == 3 ? time_sources(mlir, argv[2]) : judge(mlir);
 }

@@ -1,0 +1,87 @@
+#include "mlir/form.h"
+
+bool tj_set_segments(Lowerer *l, Operation *op, const uint32_t *ends, uint32_t count)
+{
+    if ((count ? ends[count - 1] : 0) != op->operands.count)
+        return tj_op_error(l, "has %u operands, which 'operandSegmentSizes' does not add up to",
+                           op->operands.count);
+    for (uint32_t i = 0; i < count; i++)
+        if (!TJ_PUSH(l->scratch, op->segments, ends[i]))
+            return false;
+    return true;
+}
+
+/* An end past any number of operands stays so. NULL after an error. */
+static uint32_t *decode_ends(Lowerer *l, Arena *arena, Attr attr, uint32_t *count)
+{
+    Ints sizes;
+    uint32_t *ends = tj_attr_ints(l, attr, &sizes) ? TJ_NEW(arena, uint32_t, sizes.count) : NULL;
+    uint64_t end = 0;
+    for (uint32_t i = 0; ends && i < sizes.count; i++) {
+        end += (uint64_t)sizes.at[i] > UINT32_MAX ? UINT32_MAX : (uint64_t)sizes.at[i];
+        ends[i] = end > UINT32_MAX ? UINT32_MAX : (uint32_t)end;
+    }
+    *count = sizes.count;
+    return ends;
+}
+
+bool tj_find_segments(Lowerer *l, Operation *op)
+{
+    Attr attr = tj_find_attr(op, "operandSegmentSizes");
+    if (!attr && (attr = tj_find_attr(op, "operand_segment_sizes"))) /* MLIR 16 and older */
+        l->has_older_syntax = true;
+    uint32_t count = 0;
+    const uint32_t *ends = attr ? decode_ends(l, &l->local, attr, &count) : NULL;
+    return !attr || (ends && tj_set_segments(l, op, ends, count));
+}
+
+static bool says_nothing(Lowerer *l, const AttrSchema *attr, Attr value)
+{
+    if (!(attr->flags & SCHEMA_EMPTY_DEFAULT))
+        return attr->flags & SCHEMA_INERT;
+    if (tj_attr_kind(value) == ATTR_NUMBER)
+        return !tj_attr_is_true(l, value);
+    Text word = tj_attr_keyword(value);
+    return (tj_text_is(word, "none") || tj_text_is(word, "ccc")) && word.at[word.length] == '>';
+}
+
+/* Sources give attributes in the schema's order, so the search starts after the last found. */
+static const AttrSchema *find_attr(const OpSchema *schema, Text name, uint32_t *next)
+{
+    for (uint32_t tried = 0; schema && tried < schema->num_attrs; tried++) {
+        const AttrSchema *attr = &tj_schema_attrs(schema)[*next];
+        *next = *next + 1 == schema->num_attrs ? 0 : *next + 1;
+        if (attr->name_length == name.length &&
+            memcmp(tj_schema_text(attr->name), name.at, name.length) == 0)
+            return attr;
+    }
+    return NULL;
+}
+
+static bool add_attr(Lowerer *l, Form *form, const AttrSchema *known, NamedAttr attr)
+{
+    Text name = {attr.name, attr.length};
+    if (l->op->def && !(known && tj_follows_rule(l, attr.value, tj_schema_rule(known->rule))) &&
+        !tj_verify_entry(l, name, attr.value))
+        return false;
+    if (!known || !says_nothing(l, known, attr.value))
+        form->attrs[form->num_attrs++] = attr;
+    return true;
+}
+
+const Form *tj_new_form(Lowerer *l, Operation *op)
+{
+    const OpSchema *schema = tj_schema_of(l, op->def);
+    Form *form = tj_arena_alloc(l->scratch, sizeof *form + op->attrs.count * sizeof *form->attrs);
+    if (!form || !tj_verify_required(l, op))
+        return NULL;
+    *form = (Form){0};
+    uint32_t next = 0;
+    for (const NamedAttr *attr = op->attrs.at; attr < op->attrs.at + op->attrs.count; attr++)
+        if (!add_attr(l, form, find_attr(schema, (Text){attr->name, attr->length}, &next), *attr))
+            return NULL;
+    Attr sizes = schema && schema->num_segments ? tj_find_attr(op, "operandSegmentSizes") : NULL;
+    if (sizes)
+        form->segment_ends = decode_ends(l, l->scratch, sizes, &form->num_segments);
+    return tj_failed(l->diag) ? NULL : form;
+}
