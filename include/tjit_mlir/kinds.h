@@ -25,7 +25,7 @@ static inline bool tj_mlir_has_changed(MlirStringRef name)
             tj_mlir_is(name, "llvm.intr.vector.insert"));
 }
 
-static inline void tj_mlir_learn_kind(tj_mlir_walk *w, MlirStringRef name, tj_mlir_kind *kind)
+TJ_MLIR_RARE void tj_mlir_learn_kind(tj_mlir_walk *w, MlirStringRef name, tj_mlir_kind *kind)
 {
     memset(kind, 0, offsetof(tj_mlir_kind, names));
     for (size_t i = 0; i < w->dialect.num_recipes && !kind->recipe; i++)
@@ -66,27 +66,9 @@ static inline const void *tj_mlir_step(tj_mlir_walk *w, const void *key, const v
     return next ? next : tj_mlir_keep(w, &w->known, key, address, tj_mlir_new_key(w));
 }
 
-/* Asking for each of an op's own attributes by name is many times faster than listing them. */
-static inline const void *tj_mlir_key_of_attrs(tj_mlir_walk *w, MlirOperation op,
-                                               const tj_mlir_kind *kind)
-{
-    const void *key = kind->handle;
-    for (size_t i = 0; i < kind->num_names; i++) {
-        MlirAttribute attr = mlirOperationGetInherentAttributeByName(op, kind->names[i]);
-        /* One attribute may have several names, so the index goes in bits that no address has. */
-        if (attr.ptr)
-            key = tj_mlir_step(w, key, (const void *)((uintptr_t)attr.ptr ^ (uintptr_t)i << 56));
-    }
-    for (intptr_t i = 0, count = mlirOperationGetNumDiscardableAttributes(op); i < count; i++) {
-        MlirNamedAttribute entry = mlirOperationGetDiscardableAttribute(op, i);
-        key = tj_mlir_step(w, tj_mlir_step(w, key, entry.name.ptr), entry.attribute.ptr);
-    }
-    return key;
-}
-
 /* Of an op that is not built in, so they are spelled, as they are in its key. NULL if it has none.
  */
-static inline tjit_attr tj_mlir_foreign_attrs(tj_mlir_walk *w, MlirOperation op)
+TJ_MLIR_RARE tjit_attr tj_mlir_foreign_attrs(tj_mlir_walk *w, MlirOperation op)
 {
     size_t count = (size_t)mlirOperationGetNumAttributes(op);
     MlirNamedAttribute *entries =
@@ -98,31 +80,32 @@ static inline tjit_attr tj_mlir_foreign_attrs(tj_mlir_walk *w, MlirOperation op)
         entries[i] = mlirOperationGetAttribute(op, (intptr_t)i);
         key = tj_mlir_step(w, tj_mlir_step(w, key, entries[i].name.ptr), entries[i].attribute.ptr);
     }
-    tjit_attr attrs = (tjit_attr)tj_mlir_find(&w->known, key, NULL);
+    tjit_attr attrs = (tjit_attr)tj_mlir_find(&w->dictionaries, key, NULL);
     if (!attrs)
-        attrs = (tjit_attr)tj_mlir_keep(w, &w->known, key, NULL,
+        attrs = (tjit_attr)tj_mlir_keep(w, &w->dictionaries, key, NULL,
                                         tj_mlir_entries(w, entries, count, tj_mlir_spelled_attr));
     free(entries);
     return attrs;
 }
 
-static inline tjit_attr tj_mlir_named_attrs(tj_mlir_walk *w, MlirOperation op,
-                                            const tj_mlir_kind *kind)
+/* `own` has an attribute, or none, for each of the kind's names. */
+TJ_MLIR_RARE tjit_attr tj_mlir_convert_attrs(tj_mlir_walk *w, MlirOperation op,
+                                             const tj_mlir_kind *kind, const MlirAttribute *own,
+                                             size_t num_others)
 {
-    size_t count = 0, most = kind->num_names + (size_t)mlirOperationGetNumDiscardableAttributes(op);
+    size_t count = 0, most = kind->num_names + num_others;
     const char **names = (const char **)tj_mlir_allocate(w, most, sizeof *names);
     tjit_attr *values = (tjit_attr *)tj_mlir_allocate(w, most, sizeof(tjit_attr));
     for (size_t i = 0; names && values && i < most; i++) {
-        MlirNamedAttribute entry;
-        if (i < kind->num_names)
-            entry.attribute = mlirOperationGetInherentAttributeByName(op, kind->names[i]);
-        else
-            entry = mlirOperationGetDiscardableAttribute(op, (intptr_t)(i - kind->num_names));
-        if (!entry.attribute.ptr)
-            continue;
-        names[count] =
-            i < kind->num_names ? kind->names[i].data : mlirIdentifierStr(entry.name).data;
-        values[count++] = tj_mlir_attr(w, entry.attribute);
+        if (i >= kind->num_names) {
+            MlirNamedAttribute other =
+                mlirOperationGetDiscardableAttribute(op, (intptr_t)(i - kind->num_names));
+            names[count] = mlirIdentifierStr(other.name).data;
+            values[count++] = tj_mlir_attr(w, other.attribute);
+        } else if (own[i].ptr) {
+            names[count] = kind->names[i].data;
+            values[count++] = tj_mlir_attr(w, own[i]);
+        }
     }
     tjit_attr dictionary = tjit_build_dictionary(w->site.builder, names, values, count);
     free((void *)names);
@@ -130,19 +113,35 @@ static inline tjit_attr tj_mlir_named_attrs(tj_mlir_walk *w, MlirOperation op,
     return dictionary;
 }
 
-/* One dictionary serves every op of a kind with the same attributes, and is checked once. */
+/* One dictionary serves every op of a kind with the same attributes, and is checked once. Asking
+ * for each by name is many times faster than listing them. Those that MLIR calls discardable mean
+ * something only on a module's own ops. */
 static inline tjit_attr tj_mlir_attrs_of(tj_mlir_walk *w, MlirOperation op,
                                          const tj_mlir_kind *kind)
 {
     if (!kind->is_built_in)
         return tj_mlir_foreign_attrs(w, op);
-    const void *key = tj_mlir_key_of_attrs(w, op, kind);
-    if (key == kind->handle)
-        return NULL;
-    tjit_attr attrs = (tjit_attr)tj_mlir_find(&w->known, key, NULL);
-    return attrs
-               ? attrs
-               : (tjit_attr)tj_mlir_keep(w, &w->known, key, NULL, tj_mlir_named_attrs(w, op, kind));
+    MlirAttribute own[TJ_MLIR_MAX_NAMES];
+    const void *key = kind->handle, *last = NULL;
+    for (size_t i = 0; i < kind->num_names; i++) {
+        if (!(own[i] = mlirOperationGetInherentAttributeByName(op, kind->names[i])).ptr)
+            continue;
+        key = last ? tj_mlir_step(w, key, last) : key;
+        /* One attribute may have several names, so the index goes in bits that no address has. */
+        last = (const void *)((uintptr_t)own[i].ptr ^ (uintptr_t)i << 56);
+    }
+    size_t num_others =
+        op.ptr == w->function.ptr ? (size_t)mlirOperationGetNumDiscardableAttributes(op) : 0;
+    for (size_t i = 0; i < num_others; i++) {
+        MlirNamedAttribute other = mlirOperationGetDiscardableAttribute(op, (intptr_t)i);
+        key = tj_mlir_step(w, tj_mlir_step(w, key, last), other.name.ptr);
+        last = other.attribute.ptr;
+    }
+    tjit_attr attrs = last ? (tjit_attr)tj_mlir_find(&w->dictionaries, key, last) : NULL;
+    if (attrs || !last)
+        return attrs;
+    return (tjit_attr)tj_mlir_keep(w, &w->dictionaries, key, last,
+                                   tj_mlir_convert_attrs(w, op, kind, own, num_others));
 }
 
 #endif

@@ -4,19 +4,28 @@
 
 #include "ops.h"
 
-static inline void tj_mlir_start_walk(tj_mlir_walk *w, tjit_context *context, tjit_builder *builder)
+static inline tjit_status tj_mlir_build_module(tjit_context *context, tjit_builder *builder,
+                                               MlirModule module, const tjit_mlir_dialect *dialect,
+                                               bool skips_locations)
 {
-    memset(w, 0, sizeof *w);
-    w->context = context;
-    w->site.builder = builder;
-}
-
-static inline void tj_mlir_end_walk(tj_mlir_walk *w)
-{
-    void *held[] = {w->known.entries, w->local.entries, w->kinds.at, w->operands.at,
-                    w->types.at,      w->successors.at, w->text.at};
+    tj_mlir_walk w;
+    memset(&w, 0, sizeof w);
+    w.context = context;
+    w.skips_locations = skips_locations;
+    w.has_dialect = dialect != NULL;
+    if (dialect)
+        w.dialect = *dialect;
+    w.site.builder = builder;
+    w.site.user = w.dialect.user;
+    w.function = mlirModuleGetOperation(module);
+    tj_mlir_op(&w, w.function);
+    void *held[] = {
+        w.known.entries, w.dictionaries.entries, w.local.entries, w.kinds.at, w.operands.at,
+        w.types.at,      w.successors.at,        w.text.at};
     for (size_t i = 0; i < sizeof held / sizeof *held; i++)
         free(held[i]);
+    tjit_build_location(builder, NULL, 0, 0);
+    return tjit_builder_error(builder)->status;
 }
 
 static inline tjit_status tjit_build_mlir(tjit_context *context, tjit_builder *builder,
@@ -32,17 +41,7 @@ static inline tjit_status tjit_build_mlir(tjit_context *context, tjit_builder *b
                           "size and its recipes");
         return tjit_builder_error(builder)->status;
     }
-    tj_mlir_walk w;
-    tj_mlir_start_walk(&w, context, builder);
-    w.has_dialect = dialect != NULL;
-    if (dialect)
-        w.dialect = *dialect;
-    w.site.user = w.dialect.user;
-    w.function = mlirModuleGetOperation(module);
-    tj_mlir_op(&w, w.function);
-    tj_mlir_end_walk(&w);
-    tjit_build_location(builder, NULL, 0, 0);
-    return tjit_builder_error(builder)->status;
+    return tj_mlir_build_module(context, builder, module, dialect, false);
 }
 
 static inline MlirWalkResult tj_mlir_find_changed(MlirOperation op, void *is_found)
@@ -54,17 +53,23 @@ static inline MlirWalkResult tj_mlir_find_changed(MlirOperation op, void *is_fou
 /* A module that MLIR itself must rewrite, such as one with tensors, goes to the generator as
  * bytecode. Version 4 has attributes in place of properties, whose encoding each release changes.
  */
-static inline tjit_status tj_mlir_compile_bytecode(tj_mlir_walk *w, MlirModule module,
+static inline tjit_status tj_mlir_compile_bytecode(tjit_context *context, MlirModule module,
                                                    const tjit_compile_options *options,
                                                    tjit_module **out)
 {
+    tj_mlir_walk w;
+    memset(&w, 0, sizeof w);
     MlirBytecodeWriterConfig config = mlirBytecodeWriterConfigCreate();
     if (LLVM_VERSION_MAJOR < 22)
         mlirBytecodeWriterConfigDesiredEmitVersion(config, 4);
-    mlirOperationWriteBytecodeWithConfig(mlirModuleGetOperation(module), config, tj_mlir_append, w);
+    mlirOperationWriteBytecodeWithConfig(mlirModuleGetOperation(module), config, tj_mlir_append,
+                                         &w);
     mlirBytecodeWriterConfigDestroy(config);
-    return w->is_out_of_memory ? TJIT_ERR_MEMORY
-                               : tjit_compile(w->context, tj_mlir_text(w), w->length, options, out);
+    tjit_status status = w.is_out_of_memory
+                             ? TJIT_ERR_MEMORY
+                             : tjit_compile(context, tj_mlir_text(&w), w.length, options, out);
+    free(w.text.at);
+    return status;
 }
 
 static inline bool tj_mlir_may_be_rewritten(MlirModule module, tjit_status status)
@@ -86,13 +91,15 @@ static inline tjit_status tjit_compile_mlir(tjit_context *context, MlirModule mo
     tjit_status status = module.ptr ? tjit_builder_create(context, &builder) : TJIT_ERR_ARGUMENT;
     if (status != TJIT_OK)
         return status;
-    tj_mlir_walk w;
-    tj_mlir_start_walk(&w, context, builder);
-    status = tj_mlir_may_be_rewritten(module, tjit_build_mlir(context, builder, module, NULL))
-                 ? tj_mlir_compile_bytecode(&w, module, options, out)
+    /* Locations cost a tenth of the walk. An error gets its own from the bytecode. */
+    bool skips_locations =
+        !options ||
+        !(options->flags & (TJIT_COMPILE_PLACES | TJIT_COMPILE_PROFILE | TJIT_COMPILE_GDB));
+    status = tj_mlir_may_be_rewritten(
+                 module, tj_mlir_build_module(context, builder, module, NULL, skips_locations))
+                 ? tj_mlir_compile_bytecode(context, module, options, out)
                  : tjit_builder_compile(builder, options, out);
     tjit_builder_free(builder);
-    tj_mlir_end_walk(&w);
     return status;
 }
 

@@ -50,8 +50,8 @@ static inline void tj_mlir_add_successors(tj_mlir_walk *w, MlirOperation op,
 }
 
 /* The types of their arguments follow those of the results, in the walk's list. */
-static inline tjit_value tj_mlir_build_with_regions(tj_mlir_walk *w, MlirOperation op,
-                                                    tjit_operation *operation)
+TJ_MLIR_RARE tjit_value tj_mlir_build_with_regions(tj_mlir_walk *w, MlirOperation op,
+                                                   tjit_operation *operation)
 {
     tj_mlir_owner owner = {w, op};
     tjit_region *regions =
@@ -103,7 +103,8 @@ static inline bool tj_mlir_op(tj_mlir_walk *w, MlirOperation op)
 {
     tjit_builder *b = w->site.builder;
     w->site.op = op;
-    tj_mlir_locate(w, op);
+    if (!w->skips_locations || op.ptr == w->function.ptr)
+        tj_mlir_locate(w, op);
     const tj_mlir_kind *kind = tj_mlir_kind_of(w, op);
     if (!kind || !tj_mlir_find_operands(w, op))
         return false;
@@ -124,7 +125,7 @@ static inline bool tj_mlir_op(tj_mlir_walk *w, MlirOperation op)
 static inline void tj_mlir_announce(tj_mlir_walk *w, MlirOperation op)
 {
     tjit_operation function;
-    w->site.op = op;
+    w->site.op = w->function = op;
     const tj_mlir_kind *kind = tj_mlir_kind_of(w, op);
     if (!kind || !kind->is_function ||
         (!mlirOperationGetInherentAttributeByName(op, tj_mlir_string("arg_attrs")).ptr &&

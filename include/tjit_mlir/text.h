@@ -63,7 +63,7 @@ static inline void tj_mlir_forget_names(tj_mlir_walk *w)
     w->names.ptr = NULL;
 }
 
-static inline tjit_value tj_mlir_build_text(tj_mlir_walk *w, MlirOperation op)
+TJ_MLIR_RARE tjit_value tj_mlir_build_text(tj_mlir_walk *w, MlirOperation op)
 {
     tj_mlir_captures captures = {w, tj_mlir_new_key(w), 0};
     if (!w->names.ptr)

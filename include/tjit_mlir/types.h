@@ -61,7 +61,7 @@ static inline tjit_type tj_mlir_integer_type(tj_mlir_walk *w, MlirType type)
     }
 }
 
-static inline tjit_type tj_mlir_convert_type(tj_mlir_walk *w, MlirType type)
+TJ_MLIR_RARE tjit_type tj_mlir_convert_type(tj_mlir_walk *w, MlirType type)
 {
     tjit_type own = TJIT_TYPE_OTHER;
     if (mlirTypeIsAInteger(type))

@@ -12,6 +12,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Kept out of the path that every op takes. */
+#define TJ_MLIR_RARE __attribute__((noinline, unused)) static
+
 /* From MLIR's addresses to our handles. A key is one address, or two. */
 typedef struct tj_mlir_entry {
     const void *key, *subkey;
@@ -33,14 +36,16 @@ typedef struct tj_mlir_walk {
     tjit_context *context;
     tjit_mlir_dialect dialect;
     bool has_dialect;
-    tj_mlir_table known; /* types, attributes and the kinds of ops */
-    tj_mlir_table local; /* the function's values and blocks */
+    tj_mlir_table known;        /* types, attributes and the kinds of ops */
+    tj_mlir_table dictionaries; /* of ops' attributes */
+    tj_mlir_table local;        /* the function's values and blocks */
     tj_mlir_buffer kinds, operands, types, successors, text;
     size_t num_kinds, length; /* of `kinds` and `text` */
     uintptr_t num_keys;       /* see tj_mlir_new_key */
     unsigned depth;           /* of types and attributes */
     size_t num_forward;       /* values that are used and not yet defined */
     MlirLocation location;
+    bool skips_locations;   /* those of the ops in functions */
     MlirOperation function; /* the op of a module that the walk is in */
     MlirAsmState names;     /* of its values, once an op has to be printed */
     bool is_out_of_memory;
@@ -65,16 +70,19 @@ static inline void *tj_mlir_out_of_memory(tj_mlir_walk *w)
     return NULL;
 }
 
-/* Keeps what the buffer holds. NULL when out of memory. */
-static inline void *tj_mlir_reserve(tj_mlir_walk *w, tj_mlir_buffer *buffer, size_t size_bytes)
+TJ_MLIR_RARE void *tj_mlir_enlarge(tj_mlir_walk *w, tj_mlir_buffer *buffer, size_t size_bytes)
 {
-    if (size_bytes < buffer->size_bytes)
-        return buffer->at;
     void *grown = realloc(buffer->at, 2 * size_bytes + 512);
     if (!grown)
         return tj_mlir_out_of_memory(w);
     buffer->size_bytes = 2 * size_bytes + 512;
     return buffer->at = grown;
+}
+
+/* Keeps what the buffer holds. NULL when out of memory. */
+static inline void *tj_mlir_reserve(tj_mlir_walk *w, tj_mlir_buffer *buffer, size_t size_bytes)
+{
+    return size_bytes < buffer->size_bytes ? buffer->at : tj_mlir_enlarge(w, buffer, size_bytes);
 }
 
 static inline tj_mlir_entry *tj_mlir_probe(const tj_mlir_table *table, const void *key,
@@ -93,7 +101,7 @@ static inline const void *tj_mlir_find(const tj_mlir_table *table, const void *k
     return table->capacity ? tj_mlir_probe(table, key, subkey)->handle : NULL;
 }
 
-static inline bool tj_mlir_grow(tj_mlir_table *table)
+TJ_MLIR_RARE bool tj_mlir_grow(tj_mlir_table *table)
 {
     tj_mlir_table grown = *table;
     grown.capacity = table->capacity ? 4 * table->capacity : (size_t)TJ_MLIR_FIRST_CAPACITY;
@@ -118,10 +126,11 @@ static inline const void *tj_mlir_keep(tj_mlir_walk *w, tj_mlir_table *table, co
     return handle;
 }
 
-/* It goes back to its first size, or each small function would pay for a large one before it. */
+/* A few old entries do no harm. It goes back to its first size, or each small function would pay
+ * for a large one before it. */
 static inline void tj_mlir_clear(tj_mlir_table *table)
 {
-    if (!table->count)
+    if (table->count < TJ_MLIR_FIRST_CAPACITY / 4)
         return;
     table->count = 0;
     table->capacity = TJ_MLIR_FIRST_CAPACITY;

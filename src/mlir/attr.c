@@ -171,10 +171,9 @@ static int index_of_number(Lowerer *l, Attr attr, const char *words)
     int64_t number;
     if (!tj_attr_int(l, attr, &number) || number < 0)
         return -1;
-    int64_t skipped = 0;
-    for (; skipped < number && *words; words++)
-        skipped += *words == ' ';
-    return skipped == number ? (int)number : -1;
+    for (int64_t skipped = 0; words && skipped < number; skipped++)
+        words = strchr(words + 1, ' ');
+    return words ? (int)number : -1;
 }
 
 int tj_attr_enum(Lowerer *l, Attr attr, const char *words)

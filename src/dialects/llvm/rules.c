@@ -19,7 +19,8 @@ static bool verify_ordering(Lowerer *l, const Operation *op, const char *name, u
 
 bool tj_verify_access(Lowerer *l, const Operation *op, TypeRef type)
 {
-    if (!tj_needs_verifying(l, op->start))
+    if ((op->attrs.count == 1 && tj_find_attr(op, "alignment")) ||
+        !tj_needs_verifying(l, op->start))
         return true;
     if (tj_find_attr(op, "dereferenceable") && type->kind != TYPE_POINTER)
         return tj_op_error(l, "can give only a pointer as 'dereferenceable'");

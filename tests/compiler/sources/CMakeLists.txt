@@ -1,7 +1,7 @@
 enable_language(CXX)
 add_executable(sources-driver EXCLUDE_FROM_ALL Inputs/driver.cpp)
 set_target_properties(sources-driver PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unit)
-target_compile_options(sources-driver PRIVATE -O1 -g0)
+target_compile_options(sources-driver PRIVATE -g0)
 target_include_directories(sources-driver SYSTEM PRIVATE ${TJIT_LLVM_PREFIX}/include)
 target_link_directories(sources-driver PRIVATE ${TJIT_LLVM_PREFIX}/lib)
 target_link_libraries(sources-driver PRIVATE tjit-static MLIRCAPIIR MLIR LLVM)

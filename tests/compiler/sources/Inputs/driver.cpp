@@ -40,7 +40,9 @@ static bool load(mlir::MLIRContext &mlir, Program &program)
 static std::string compile(const Program &program, const std::string &source,
                            const tjit_compile_options &options, tjit_module **out)
 {
-    if (source != "memory") {
+    if (source == "one call") {
+        tjit_compile_mlir(context, wrap(*program.module), &options, out);
+    } else if (source != "memory") {
         const std::string &bytes = source == "text" ? program.text : program.bytecode;
         tjit_compile(context, bytes.data(), bytes.size(), &options, out);
     } else {
@@ -85,7 +87,7 @@ static int time_sources(mlir::MLIRContext &mlir, const char *path)
     if (!load(mlir, program))
         return 2;
     for (tjit_level level : {TJIT_O0, TJIT_O1}) {
-        for (const char *source : {"text", "bytecode", "memory"}) {
+        for (const char *source : {"text", "bytecode", "memory", "one call"}) {
             double whole = 1e18, reading = 1e18;
             for (int round = 0; round < 15; round++) {
                 tjit_compile_options options{};
