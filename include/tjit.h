@@ -71,7 +71,9 @@ enum {
     TJIT_CONTEXT_ALLOW_GENERATOR = 1,
     /* Nothing will be thrown through compiled code. In a process that has libgcc_s, this spares
      * each module its unwind table and a turn at that library's lock. */
-    TJIT_CONTEXT_NO_UNWIND_TABLES = 2
+    TJIT_CONTEXT_NO_UNWIND_TABLES = 2,
+    /* Messages name the flags of the mlir-tjit command, and not this header's options. */
+    TJIT_CONTEXT_NAME_FLAGS = 4
 };
 
 typedef struct tjit_context_options {

@@ -3,6 +3,7 @@
 
 #include "api/listing.h"
 #include "api/module.h"
+#include "base/options.h"
 #include "front/program.h"
 #include "ir/check.h"
 #include "ir/print.h"
@@ -70,6 +71,20 @@ static bool disable(Compilation *c, const char *name, size_t length)
                           (int)length, name);
 }
 
+static bool check_runs_here(tjit_context *context)
+{
+    Diag *diag = &context->diag;
+    if (context->target != tj_host_target())
+        return tj_fail(diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
+                       "code for another target cannot run here; add %s",
+                       tj_option(diag, OPTION_COMPILE_ONLY));
+    return !context->is_too_new ||
+           tj_fail(diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
+                   "this machine lacks instructions of %s; use %s%s, or add %s",
+                   tjit_context_cpu(context), tj_option(diag, OPTION_CPU_IS),
+                   tj_cpu(context->target->cpus, NULL)->name, tj_option(diag, OPTION_COMPILE_ONLY));
+}
+
 static bool take_options(Compilation *c, const tjit_compile_options *given)
 {
     const tjit_compile_options *options = &c->options;
@@ -82,12 +97,8 @@ static bool take_options(Compilation *c, const tjit_compile_options *given)
         return refuse(c, "unknown compile flag, dump or level");
     if (options->dumps && !options->dump)
         return refuse(c, "`dumps` needs a `dump` callback");
-    if (c->context->target != tj_host_target() && !(options->flags & TJIT_COMPILE_ONLY))
-        return refuse(c, "code for another target cannot run here; add --compile-only");
-    if (c->context->is_too_new && !(options->flags & TJIT_COMPILE_ONLY))
-        return tj_fail(&c->context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
-                       "this machine lacks instructions of %s; use --cpu=%s, or add --compile-only",
-                       tjit_context_cpu(c->context), tj_cpu(c->context->target->cpus, NULL)->name);
+    if (!(options->flags & TJIT_COMPILE_ONLY) && !check_runs_here(c->context))
+        return false;
     c->opt.level = (options->level ? options->level : TJIT_O1) - TJIT_O0;
     c->stitch.with_marks =
         options->dumps & TJIT_DUMP_ASM || options->flags & (TJIT_COMPILE_GDB | TJIT_COMPILE_PLACES);
@@ -146,7 +157,8 @@ static bool keep_entry(Compilation *c)
         return true;
     }
     return tj_fail(c->module.diag, TJIT_ERR_SYMBOL, outer ? c->module.symbols.at[outer].source : 0,
-                   "entry point not found: define a function '@%s', or name another with -e", name);
+                   "entry point not found: define a function '@%s', or name another with %s", name,
+                   tj_option(c->module.diag, OPTION_ENTRY));
 }
 
 static void write_ir(void *user, const char *text, size_t length)

@@ -5,6 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    KNOWN_FLAGS =
+        TJIT_CONTEXT_ALLOW_GENERATOR | TJIT_CONTEXT_NO_UNWIND_TABLES | TJIT_CONTEXT_NAME_FLAGS
+};
+
 const char *tjit_version(void)
 {
     return TJIT_VERSION_TEXT;
@@ -120,8 +125,9 @@ static bool open_context(tjit_context *context, const tjit_context_options *give
     context->user = options.user;
     if (!understood || !choose_target(context, options.target))
         return false;
-    if (options.flags & ~(uint64_t)(TJIT_CONTEXT_ALLOW_GENERATOR | TJIT_CONTEXT_NO_UNWIND_TABLES))
+    if (options.flags & ~(uint64_t)KNOWN_FLAGS)
         return tj_fail(&context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE, "unknown context flag");
+    context->diag.names_flags = options.flags & TJIT_CONTEXT_NAME_FLAGS;
     context->may_generate = options.flags & TJIT_CONTEXT_ALLOW_GENERATOR;
     context->wants_unwind_tables = !(options.flags & TJIT_CONTEXT_NO_UNWIND_TABLES);
     if (context->wants_unwind_tables)

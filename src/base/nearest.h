@@ -2,6 +2,7 @@
 #ifndef TJ_BASE_NEAREST_H
 #define TJ_BASE_NEAREST_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Set `word` and `length`, leave the rest zero, and offer each known name. */
@@ -15,5 +16,12 @@ typedef struct Nearest {
 
 /* `name` is kept, not copied. */
 void tj_nearest_offer(Nearest *nearest, const char *name, size_t length);
+
+/* Whether a slip of the fingers would explain the difference. */
+static inline bool tj_nearest_is_close(const Nearest *nearest)
+{
+    enum { CHARS_FOR_EACH_SLIP = 12 };
+    return nearest->name && nearest->distance <= 1 + nearest->length / CHARS_FOR_EACH_SLIP;
+}
 
 #endif

@@ -39,17 +39,18 @@ static void report_leniently(void *is_loading, const tjit_diagnostic *diagnostic
 static tjit_context *create_context(const Flags *flags)
 {
     static bool is_loading;
-    tjit_context_options options = {.size = sizeof options,
-                                    .flags = flags->no_generate ? 0 : TJIT_CONTEXT_ALLOW_GENERATOR,
-                                    .target = flags->target,
-                                    .cpu = flags->cpu,
-                                    .store = flags->store,
-                                    .packs = flags->packs.at,
-                                    .num_packs = flags->packs.count,
-                                    .extensions = flags->extensions.at,
-                                    .num_extensions = flags->extensions.count,
-                                    .report = report_leniently,
-                                    .user = &is_loading};
+    tjit_context_options options = {
+        .size = sizeof options,
+        .flags = TJIT_CONTEXT_NAME_FLAGS | (flags->no_generate ? 0 : TJIT_CONTEXT_ALLOW_GENERATOR),
+        .target = flags->target,
+        .cpu = flags->cpu,
+        .store = flags->store,
+        .packs = flags->packs.at,
+        .num_packs = flags->packs.count,
+        .extensions = flags->extensions.at,
+        .num_extensions = flags->extensions.count,
+        .report = report_leniently,
+        .user = &is_loading};
     tjit_context *context;
     if (tjit_context_create(&options, &context) != TJIT_OK)
         exit(EXIT_FAILURE);

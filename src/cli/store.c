@@ -38,8 +38,10 @@ static bool describe(tjit_context *context)
 
 int manage_store(const Flags *flags)
 {
-    tjit_context_options options = {
-        .size = sizeof options, .store = flags->store, .report = pass_on};
+    tjit_context_options options = {.size = sizeof options,
+                                    .flags = TJIT_CONTEXT_NAME_FLAGS,
+                                    .store = flags->store,
+                                    .report = pass_on};
     tjit_context *context;
     bool is_done = tjit_context_create(&options, &context) == TJIT_OK &&
                    (!flags->clear_store || tjit_context_clear_store(context) == TJIT_OK) &&

@@ -4,6 +4,8 @@
  * that holds its address. */
 #include "exec/link.h"
 
+#include "base/options.h"
+
 #include <string.h>
 
 /* The shortest reach of a call among the targets. */
@@ -53,8 +55,8 @@ static bool resolve_externals(Linker *linker, const LinkOptions *options)
     }
     return !missing || options->allow_missing ||
            tj_fail(linker->module->diag, TJIT_ERR_SYMBOL, missing->source,
-                   "unresolved symbol '%s'; define it, or name its library in --shared-libs",
-                   missing->name);
+                   "unresolved symbol '%s'; %s", missing->name,
+                   tj_option(linker->module->diag, OPTION_SYMBOLS));
 }
 
 static MemoryRequest plan_memory(Linker *linker)

@@ -35,8 +35,8 @@ const Answer *tj_ask(Lowerer *l, const Question *question)
     const Answer *answer = tj_store_ask(l->module->store, question, l->diag);
     if (!answer || answer->kind != ANSWER_FAILED)
         return answer;
-    tj_fail(l->diag, TJIT_ERR_GENERATOR, question->source, "cannot generate %s: %s", question->what,
-            tj_answer_text(answer));
+    tj_fail(l->diag, TJIT_ERR_GENERATOR, question->source, "cannot generate %s: %s%s",
+            question->what, tj_answer_text(answer), tj_option(l->diag, answer->option));
     return NULL;
 }
 
@@ -95,8 +95,8 @@ bool tj_use_spelling(const Spelling *spelling, Operation *op)
         return false;
     if (answer->kind != ANSWER_TEMPLATE) {
         l->result->needs_rewrite = true;
-        return tj_fail(l->diag, TJIT_ERR_UNSUPPORTED, question.source, "cannot compile %s: %s",
-                       question.what, tj_answer_text(answer));
+        return tj_fail(l->diag, TJIT_ERR_UNSUPPORTED, question.source, "cannot compile %s: %s%s",
+                       question.what, tj_answer_text(answer), tj_option(l->diag, answer->option));
     }
     const char *text = tj_answer_text(answer);
     TypeRef type = tj_parse_answer_type(l, &text);
@@ -142,6 +142,8 @@ bool tj_read_foreign(Parser *p, Operation *op)
 {
     if (tj_is_recipe_op(p->l, op))
         return tj_read_recipe_op(p, op);
+    if (!tj_check_op_name(p->l, op))
+        return false;
     Text name = tj_op_name_at(op->start);
     if (!tj_may_stand_alone(p->l, name))
         return tj_rewrite_for(p->l, op);

@@ -25,6 +25,8 @@ Question tj_question_of(const Spelling *spelling);
 const Answer *tj_ask(Lowerer *l, const Question *question);
 /* Fails so that MLIR rewrites the whole module, because of this op. */
 bool tj_rewrite_for(Lowerer *l, const Operation *op);
+/* unknown.c: fails for a name that is surely misspelt, so that no generator is asked about it. */
+bool tj_check_op_name(Lowerer *l, const Operation *op);
 
 /* Parses the type at `*text`, in an answer, and moves past it. */
 TypeRef tj_parse_answer_type(Lowerer *l, const char **text);

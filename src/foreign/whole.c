@@ -78,7 +78,8 @@ static bool ask(const Spelling *spelling, KnownForeign *known)
         l->result->needs_rewrite = true;
         return tj_fail(l->diag,
                        answer->kind == ANSWER_INVALID ? TJIT_ERR_INPUT : TJIT_ERR_UNSUPPORTED,
-                       question.source, "cannot compile %s: %s", question.what, text);
+                       question.source, "cannot compile %s: %s%s", question.what, text,
+                       tj_option(l->diag, answer->option));
     }
     known->answer_type = tj_parse_answer_type(l, &text);
     return known->answer_type && tj_require_features(l, tj_answer_template(answer)->features);
@@ -99,7 +100,7 @@ bool tj_lower_foreign(Lowerer *l, Operation *op, const void *form)
     op->def = NULL;
     op->results.count = 0;
     if (!can_be_spelled(l, op, name))
-        return tj_rewrite_for(l, op);
+        return tj_check_op_name(l, op) && tj_rewrite_for(l, op);
     Spelling spelling = {
         .l = l, .op = op, .operands = {op->operands.at, op->operands.count, op->operands.count}};
     TypeRef type = tj_call_type(l, tj_operands_from(op, 0), op->result_types.at,
@@ -111,7 +112,7 @@ bool tj_lower_foreign(Lowerer *l, Operation *op, const void *form)
     KnownForeign *known =
         &l->known_foreign[(tj_hash_mix(type->hash, (uintptr_t)form) >> 32) % NUM_KNOWN_FOREIGN];
     if (!form || known->form != form || known->use_type != type) {
-        if (!spell(&spelling, name))
+        if (!tj_check_op_name(l, op) || !spell(&spelling, name))
             return false;
         /* The keys of these depend on more than the form and the types. */
         if (tj_is_machine_op(name))

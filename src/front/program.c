@@ -41,23 +41,34 @@ static void restore_offsets(Module *module, const Answer *answer)
     }
 }
 
+/* The answer goes before the module is compiled. */
+static bool keep_labels(const Attempt *a, const Answer *answer)
+{
+    size_t start = tj_answer_text_length(answer) + ANSWER_PADDING;
+    if (start >= answer->text_bytes)
+        return true;
+    Text labels = {tj_answer_text(answer) + start, answer->text_bytes - start};
+    a->result->labels = (Text){tj_padded_copy(a->module->arena, labels), labels.length};
+    return a->result->labels.at != NULL;
+}
+
 static bool read_rewritten(const Attempt *a, const Answer *answer)
 {
     Module *module = a->module;
     ReadOptions options = *a->options;
     options.text = tj_answer_text(answer);
-    options.length = answer->text_bytes;
+    options.length = tj_answer_text_length(answer);
     options.is_padded = options.is_verified = true;
     options.is_strict = false; /* the generator has seen to that */
     _Static_assert((int)ANSWER_PADDING >= (int)TEXT_PADDING, "the reader looks this far ahead");
     tj_arena_reset(a->scratch);
     *a->result = (ReadResult){0};
-    if (tj_module_reset(module) && tj_read(module, a->scratch, &options, a->result)) {
+    bool is_read = tj_module_reset(module) && tj_read(module, a->scratch, &options, a->result);
+    if (is_read)
         restore_offsets(module, answer);
-        return true;
-    }
-    module->diag->source = original_offset(answer, module->diag->source);
-    return false;
+    else
+        module->diag->source = original_offset(answer, module->diag->source);
+    return keep_labels(a, answer) && is_read;
 }
 
 static const Answer *ask(const Attempt *a, const char *kind, Question question)
@@ -80,6 +91,15 @@ static const Answer *ask(const Attempt *a, const char *kind, Question question)
     question.key_bytes = (uint32_t)length;
     question.is_transient = true;
     return tj_store_ask(a->module->store, &question, a->module->diag);
+}
+
+static void take_error(const Attempt *a, const Answer *answer, uint32_t source)
+{
+    Diag *diag = a->module->diag;
+    if (answer->source != TJ_NO_SOURCE && keep_labels(a, answer))
+        source = answer->source;
+    tj_fail(diag, answer->kind == ANSWER_INVALID ? TJIT_ERR_INPUT : TJIT_ERR_UNSUPPORTED, source,
+            "%s%s", tj_answer_text(answer), tj_option(diag, answer->option));
 }
 
 typedef enum Outcome { READ, NOT_REWRITTEN, NOT_READ } Outcome;
@@ -105,9 +125,7 @@ static Outcome try_rewriting(const Attempt *a, const char *kind)
     if (!a->result->needs_rewrite || (!answer && !tj_failed(diag)))
         *diag = before; /* the reader's own complaint stands */
     else if (answer)
-        tj_fail(diag, answer->kind == ANSWER_INVALID ? TJIT_ERR_INPUT : TJIT_ERR_UNSUPPORTED,
-                answer->source == TJ_NO_SOURCE ? before.source : answer->source, "%s",
-                tj_answer_text(answer));
+        take_error(a, answer, before.source);
     return NOT_REWRITTEN;
 }
 
@@ -159,9 +177,10 @@ static void explain(Diag *diag, const ReadOptions *options)
                  "; '%s' is only a comment here, so give each part a file of its own", marker);
 }
 
-static bool demand_rewriting(Attempt *a, const char *cause)
+static bool demand_rewriting(Attempt *a)
 {
-    snprintf(a->what, sizeof a->what, "the module as rewritten for %s", cause);
+    snprintf(a->what, sizeof a->what, "the module as rewritten for %s",
+             tj_option(a->module->diag, OPTION_PASSES));
     *a->result = (ReadResult){.needs_rewrite = true};
     a->module->diag->status = TJIT_OK;
     return tj_fail(a->module->diag, TJIT_ERR_UNSUPPORTED, TJ_NO_SOURCE, "%s is needed", a->what);
@@ -181,7 +200,7 @@ static bool read_as_written(Attempt *a)
     Store *store = a->module->store;
     PassScope scope = tj_store_passes(store)->scope;
     if (scope == PASSES_ON_MODULE || (scope == PASSES_ON_OPS && a->options->is_strict))
-        return !lacks_module(a) && demand_rewriting(a, "--pass-pipeline");
+        return !lacks_module(a) && demand_rewriting(a);
     uint32_t questions = tj_store_questions(store);
     if (!tj_read(a->module, a->scratch, a->options, a->result)) {
         (tj_is_bytecode(a->options) ? describe_bytecode : describe_cause)(a,
@@ -189,8 +208,7 @@ static bool read_as_written(Attempt *a)
         return false;
     }
     /* If no op has gone through the passes, they would not run at all. */
-    return scope == PASSES_NONE || tj_store_questions(store) != questions ||
-           demand_rewriting(a, "--pass-pipeline");
+    return scope == PASSES_NONE || tj_store_questions(store) != questions || demand_rewriting(a);
 }
 
 bool tj_read_program(Module *module, Arena *scratch, const ReadOptions *options, ReadResult *result,

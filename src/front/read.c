@@ -62,5 +62,6 @@ bool tj_refuse_implicit_module(Lowerer *l, const char *at)
 {
     return tj_fail(l->diag, TJIT_ERR_ARGUMENT, tj_source(l, at),
                    "source must contain a single top-level operation, a module; wrap it in "
-                   "'module { }' or leave out --no-implicit-module");
+                   "'module { }' or leave out %s",
+                   tj_option(l->diag, OPTION_EXPLICIT_MODULE));
 }

@@ -145,7 +145,8 @@ bool tj_check_lowered(Lowerer *l, const void *at, Text name)
             return true;
     }
     l->result->is_final = true;
-    return tj_error_at(l, at, "'%.*s' " NOT_LOWERED, (int)name.length, name.at);
+    return tj_error_at(l, at, "'%.*s' " NOT_LOWERED "%s", (int)name.length, name.at,
+                       tj_option(l->diag, OPTION_STRICT));
 }
 
 bool tj_check_operand(Lowerer *l, const Operation *op, uint32_t index, TypeRef type)

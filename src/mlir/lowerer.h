@@ -44,6 +44,7 @@ typedef struct ReadResult {
     /* From the builder: what each `source` stands for. */
     const Origin *origins;
     uint32_t num_origins;
+    Text labels; /* for bytecode that MLIR rewrote: each `source` is an offset here; see answer.h */
     uint64_t expansion, data_bytes, largest_data_bytes; /* see limits.h */
 } ReadResult;
 

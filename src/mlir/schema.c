@@ -22,6 +22,11 @@ const OpSchema *tj_find_schema(Text op)
     return NULL;
 }
 
+const OpSchema *tj_schema_at(size_t index)
+{
+    return index < sizeof ops / sizeof *ops ? &ops[index] : NULL;
+}
+
 const AttrSchema *tj_schema_attrs(const OpSchema *schema)
 {
     return &attrs[schema->first_attr];

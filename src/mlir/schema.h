@@ -47,7 +47,8 @@ typedef struct OpSchema {
     uint8_t num_segments; /* in `operandSegmentSizes`, which follows them; 0 if it has none */
 } OpSchema;
 
-const OpSchema *tj_find_schema(Text op); /* NULL if there is none */
+const OpSchema *tj_find_schema(Text op);    /* NULL if there is none */
+const OpSchema *tj_schema_at(size_t index); /* in order of name; NULL after the last */
 const AttrSchema *tj_schema_attrs(const OpSchema *schema);
 const AttrRule *tj_schema_rule(unsigned index);
 const char *tj_schema_text(unsigned offset);

@@ -135,8 +135,8 @@ static void fork_call(Location *at, int32_t num_shared, void (*body)(void), ...)
 {
     (void)at;
     if (num_shared > MAX_SHARED) {
-        fputs("error: a parallel region shares more than 256 variables; name libomp.so in "
-              "--shared-libs\n",
+        fputs("error: a parallel region shares more than 256 variables; load libomp.so as a "
+              "library of the program\n",
               stderr);
         __builtin_trap();
     }

@@ -3,11 +3,18 @@
  *
  *   request:  Request | key | detail
  *   answer:   Answer | templates | Place... | text | at least ANSWER_PADDING zeros, to 8
+ *
+ * MLIR does not tell where an op lay in bytecode. So the text of an answer about such a program
+ * ends with ANSWER_PADDING zeros and then *labels*: a line for each of its ops, as in
+ * `linalg.matmul loc("query.sql":42:9)`. Offsets "in the program" are then offsets in the labels.
  */
 #ifndef TJ_STORE_ANSWER_H
 #define TJ_STORE_ANSWER_H
 
+#include "base/options.h"
 #include "template/template.h"
+
+#include <string.h>
 
 enum { ANSWER_PADDING = 64 };
 
@@ -39,7 +46,8 @@ typedef struct Place {
 
 typedef struct Answer {
     uint32_t size_bytes;
-    uint32_t kind; /* AnswerKind */
+    uint16_t kind;   /* AnswerKind */
+    uint16_t option; /* the Option that ends an error's text, for the runtime to put in its words */
     uint32_t template_bytes, num_places, text_bytes;
     uint32_t source; /* of an error: its offset in the program, or TJ_NO_SOURCE */
 } Answer;
@@ -58,6 +66,12 @@ static inline const Place *tj_answer_places(const Answer *answer)
 static inline const char *tj_answer_text(const Answer *answer)
 {
     return (const char *)(tj_answer_places(answer) + answer->num_places);
+}
+
+/* Of the text before any labels. */
+static inline size_t tj_answer_text_length(const Answer *answer)
+{
+    return strlen(tj_answer_text(answer));
 }
 
 static inline uint64_t tj_answer_size(const Answer *answer)

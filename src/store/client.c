@@ -144,8 +144,9 @@ static bool start(Client *client, const Question *question, Diag *diag)
     if (error)
         return tj_fail(diag, TJIT_ERR_GENERATOR, question->source,
                        "%s needs the generator, but '%s' cannot be started (%s): install it beside "
-                       "mlir-tjit, name it in TJIT_GENERATOR, or load a pack with --templates",
-                       question->what, path ? path : generator_name, strerror(error));
+                       "mlir-tjit, name it in %s, or load a pack with %s",
+                       question->what, path ? path : generator_name, strerror(error),
+                       tj_option(diag, OPTION_GENERATOR), tj_option(diag, OPTION_PACKS));
     client->next_report_ms = now_ms() + REPORT_EVERY_MS;
     return true;
 }

@@ -1,6 +1,8 @@
 /* Reads, writes and trims the user's folder of generated records. */
 #include "store/folder.h"
 
+#include "base/options.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -97,8 +99,8 @@ bool tj_folder_open(Folder *folder, bool create, Diag *diag)
     tj_folder_close(folder);
     return tj_fail(diag, TJIT_ERR_STORE, TJ_NO_SOURCE,
                    "another user can write to the template store '%s', so it is not used: own it "
-                   "and run 'chmod go-w' on it, or name another with --store",
-                   folder->path);
+                   "and run 'chmod go-w' on it, or name another with %s",
+                   folder->path, tj_option(diag, OPTION_STORE));
 }
 
 void tj_folder_close(Folder *folder)

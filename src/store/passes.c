@@ -20,6 +20,11 @@ bool tj_is_passes_flag(const char *flag)
     return starts_with(flag, PASSES_FLAG);
 }
 
+bool tj_is_dialect_flag(const char *flag)
+{
+    return starts_with(flag, "--load-dialect-plugin=") || starts_with(flag, "--templates=");
+}
+
 bool tj_passes_collect(Passes *passes, const char *const *extensions, size_t count)
 {
     size_t size_bytes = 0;

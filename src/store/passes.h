@@ -19,6 +19,7 @@ typedef struct Passes {
 } Passes;
 
 bool tj_is_passes_flag(const char *flag);
+bool tj_is_dialect_flag(const char *flag); /* it loads a plug-in's dialect, or definitions of ops */
 /* `extensions` are as in StoreOptions. False if memory runs out. */
 bool tj_passes_collect(Passes *passes, const char *const *extensions, size_t count);
 

@@ -55,7 +55,7 @@ static bool answer_is_sound(const Answer *answer, size_t size_bytes)
     static const char padding[ANSWER_PADDING];
     return size_bytes >= sizeof *answer && answer->size_bytes == size_bytes &&
            tj_answer_size(answer) == size_bytes && answer->template_bytes % 8 == 0 &&
-           answer->kind <= ANSWER_FAILED &&
+           answer->kind <= ANSWER_FAILED && answer->option < NUM_OPTIONS &&
            memcmp(tj_answer_text(answer) + answer->text_bytes, padding, sizeof padding) == 0;
 }
 

@@ -324,8 +324,10 @@ static bool save(Store *store, uint64_t name, const Record *record, Diag *diag)
         warn(store, "cannot write to the template store '%s' (%s), so every run will generate",
              store->folder.path, strerror(errno));
     else
-        warn(store, "there is no home folder for the template store, so every run will generate: "
-                    "name a folder with --store");
+        warn(store,
+             "there is no home folder for the template store, so every run will generate: "
+             "name a folder with %s",
+             tj_option(diag, OPTION_STORE));
     return true;
 }
 
@@ -335,9 +337,8 @@ static const Record *generate(Store *store, Held **list, uint64_t name, const Qu
     store->misses++;
     if (store->options.no_generate) {
         tj_fail(diag, TJIT_ERR_GENERATOR, question->source,
-                "%s is not in the template store, and --no-generate forbids making it: run once "
-                "without that flag, or load a pack with --templates",
-                question->what);
+                "%s is not in the template store, and %s, or load a pack with %s", question->what,
+                tj_option(diag, OPTION_MAY_GENERATE), tj_option(diag, OPTION_PACKS));
         return NULL;
     }
     Record *record = tj_client_ask(&store->client, question, diag);
@@ -386,8 +387,8 @@ const char *tj_store_generator_path(Store *store, Diag *diag)
     const char *path = tj_generator_path(&store->options, store->generator);
     if (!path)
         tj_fail(diag, TJIT_ERR_GENERATOR, TJ_NO_SOURCE,
-                "cannot find mlir-tjit-gen: install it beside mlir-tjit, or name it in "
-                "TJIT_GENERATOR");
+                "cannot find mlir-tjit-gen: install it beside mlir-tjit, or name it in %s",
+                tj_option(diag, OPTION_GENERATOR));
     return path;
 }
 
@@ -418,6 +419,14 @@ unsigned tj_store_features(const Store *store)
 const Passes *tj_store_passes(const Store *store)
 {
     return &store->passes;
+}
+
+bool tj_store_may_define_ops(const Store *store)
+{
+    for (size_t i = 0; i < store->options.num_extensions; i++)
+        if (tj_is_dialect_flag(store->options.extensions[i]))
+            return true;
+    return store->packs != NULL;
 }
 
 uint32_t tj_store_questions(const Store *store)

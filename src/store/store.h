@@ -68,6 +68,8 @@ const char *tj_store_generator_path(Store *store, Diag *diag);
 const Cpu *tj_store_cpu(const Store *store);
 unsigned tj_store_features(const Store *store); /* FEATURE_ bits that code may use */
 const Passes *tj_store_passes(const Store *store);
+/* Whether it was given a pack, definitions or a plug-in, which may hold ops of the user's. */
+bool tj_store_may_define_ops(const Store *store);
 /* How many times the store has been asked since it was opened, and how many the generator has. */
 uint32_t tj_store_questions(const Store *store);
 uint32_t tj_store_misses(const Store *store);

@@ -101,6 +101,7 @@ tjit_status tjit_builder_create(tjit_context *context, tjit_builder **out)
     if (b) {
         b->context = context;
         b->diag.allocator = context->diag.allocator;
+        b->diag.names_flags = context->diag.names_flags;
         b->module_arena.diag = b->scratch.diag = &b->diag;
         b->error = (tjit_diagnostic){.message = b->diag.message, .file = ""};
         tjit_builder_reset(b);

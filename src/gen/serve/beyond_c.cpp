@@ -1,4 +1,4 @@
-/* Parses without verifying, names a module's target, and imports LLVM IR. */
+/* Parses without verifying, lists ops, names a module's target, and imports LLVM IR. */
 #include "gen/serve/beyond_c.h"
 
 #include <llvm/IR/Module.h>
@@ -14,6 +14,12 @@ MlirModule tj_parse_unverified(MlirContext context, MlirStringRef source)
     const mlir::ParserConfig config(unwrap(context), /*verifyAfterParse=*/false);
     return wrap(mlir::parseSourceString<mlir::ModuleOp>(unwrap(source), config, PARSED_FILE_NAME)
                     .release());
+}
+
+void tj_visit_op_names(MlirContext context, MlirStringCallback visit, void *user)
+{
+    for (const mlir::RegisteredOperationName name : unwrap(context)->getRegisteredOperations())
+        visit(wrap(name.getStringRef()), user);
 }
 
 void tj_set_target(MlirModule module, const char *triple)

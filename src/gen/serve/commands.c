@@ -37,7 +37,7 @@ static int compare_names(const void *left, const void *right)
 
 static bool open_folder(Folder *folder, const char *path)
 {
-    Diag diag = {0};
+    Diag diag = {.names_flags = true};
     tj_folder_init(folder, path);
     return tj_folder_open(folder, false, &diag) || !tj_gen_complain("%s", diag.message);
 }
@@ -138,7 +138,7 @@ int tj_command_store_info(const char *folder)
 int tj_command_clear_store(const char *folder)
 {
     Folder store;
-    Diag diag = {0};
+    Diag diag = {.names_flags = true};
     tj_folder_init(&store, folder);
     return tj_folder_clear(&store, &diag) ? EXIT_SUCCESS : tj_gen_complain("%s", diag.message);
 }

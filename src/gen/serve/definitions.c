@@ -177,9 +177,11 @@ bool tj_expand_definitions(Session *session, MlirModule module)
             Expansion expansion = expand(session, op);
             again |= expansion == EXPANDED;
             if (expansion == MISMATCHED)
-                ok = tj_session_fail_at(session, op,
-                                        "has no definition with these types and attributes: add "
-                                        "one to the file given with --templates");
+                ok =
+                    tj_session_fail_naming(session, op,
+                                           "has no definition with these types and attributes: add "
+                                           "one to the file given with ",
+                                           OPTION_PACKS);
         }
         tj_buffer_free(&ops);
     }

@@ -2,6 +2,7 @@
 #include "gen/serve/ops.h"
 
 #include "gen/serve/beyond_c.h"
+#include "gen/serve/program.h"
 #include "gen/serve/wide_floats.h"
 
 #include <string.h>
@@ -153,6 +154,8 @@ void tj_replace_op(MlirOperation op, MlirOperation replacement)
 bool tj_location_place(MlirLocation location, unsigned *line, unsigned *column)
 {
     for (;;) {
+        if (tj_marked_place(location, line, column))
+            return true;
         if (mlirLocationIsAName(location)) {
             location = mlirLocationNameGetChildLoc(location);
         } else if (mlirLocationIsACallSite(location)) {
@@ -167,7 +170,7 @@ bool tj_location_place(MlirLocation location, unsigned *line, unsigned *column)
             break;
         }
     }
-    /* Any other file name is from a `loc(...)` in the program. */
+    /* Any other file name is from a `loc(...)`. */
     if (!mlirLocationIsAFileLineColRange(location) ||
         !mlirStringRefEqual(mlirIdentifierStr(mlirLocationFileLineColRangeGetFilename(location)),
                             tj_ref(PARSED_FILE_NAME)))

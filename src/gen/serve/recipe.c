@@ -185,7 +185,7 @@ static bool detach_body(const Recipe *recipe, MlirOperation function, MlirString
     for (size_t i = 0; ok && i + 1 < BUFFER_COUNT(ops, MlirOperation); i++) {
         MlirOperation op = BUFFER_ITEMS(ops, MlirOperation)[i];
         if (mlirStringRefEqual(tj_op_name(op), original))
-            ok = tj_session_fail_at(recipe->session, op, "is not lowered by --pass-pipeline");
+            ok = tj_session_fail_naming(recipe->session, op, "is not lowered by ", OPTION_PASSES);
         else if (tj_op_is_any(op, "func.return llvm.return"))
             tj_replace_op(op, tj_insert_op(op, "tjit.yield", tj_operands_of(op), (Buffer){0}));
         else if (names_a_symbol(op) && !restore_slot(recipe, op))

@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "gen/serve/bufferize.h"
 #include "gen/serve/linalg.h"
+#include "gen/serve/program.h"
 #include "gen/serve/scalable.h"
 #include "gen/serve/tensors.h"
 #include "gen/serve/translate.h"
@@ -179,7 +180,8 @@ static bool obey_user(Session *session, MlirModule module, const Order *order)
         (order->passes.size && !tj_session_run(session, module, order->passes.at)))
         return false;
     MlirOperation left = order->is_strict ? tj_find_unlowered_op(module) : (MlirOperation){0};
-    return mlirOperationIsNull(left) || tj_session_fail_at(session, left, NOT_LOWERED);
+    return mlirOperationIsNull(left) ||
+           tj_session_fail_naming(session, left, NOT_LOWERED, OPTION_STRICT);
 }
 
 static bool lower(Session *session, MlirModule *module, bool to_llvm_dialect)
@@ -263,8 +265,10 @@ static void find_places(Session *session, MlirModule module, const Buffer *progr
 static AnswerKind rewrite(Session *session, const Order *order, bool to_llvm_dialect)
 {
     MlirStringRef program = mlirStringRefCreate(order->source.at, order->source.size);
-    Buffer lines = index_lines(program);
-    MlirModule module = tj_parse_unverified(session->context, program);
+    Buffer *labels = &session->labels;
+    MlirModule module = tj_parse_program(session->context, program, tj_buffer_add_mlir, labels);
+    Buffer lines =
+        index_lines(labels->size ? mlirStringRefCreate(labels->at, labels->size) : program);
     AnswerKind kind = ANSWER_INVALID;
     if (!mlirModuleIsNull(module) && mlirOperationVerify(mlirModuleGetOperation(module))) {
         bool ok = obey_user(session, module, order) && lower(session, &module, to_llvm_dialect);

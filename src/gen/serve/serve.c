@@ -43,20 +43,22 @@ static bool receive(void *bytes, size_t size_bytes)
     return true;
 }
 
-static void reply(AnswerKind kind, const Buffer *templates, const Buffer *places,
-                  MlirStringRef text, uint32_t source)
+/* `head` has its kind, and for an error its source and option. */
+static void reply(Answer head, const Buffer *templates, const Buffer *places, MlirStringRef text,
+                  const Buffer *labels)
 {
-    Answer head = {.kind = kind,
-                   .template_bytes = (uint32_t)templates->size,
-                   .num_places = (uint32_t)BUFFER_COUNT(*places, Place),
-                   .text_bytes = (uint32_t)text.length,
-                   .source = source};
+    size_t gap_bytes = labels->size ? ANSWER_PADDING : 0;
+    head.template_bytes = (uint32_t)templates->size;
+    head.num_places = (uint32_t)BUFFER_COUNT(*places, Place);
+    head.text_bytes = (uint32_t)(text.length + gap_bytes + labels->size);
     head.size_bytes = (uint32_t)tj_answer_size(&head);
     Buffer out = {0};
     tj_buffer_add(&out, &head, sizeof head);
     tj_buffer_add(&out, templates->at, templates->size);
     tj_buffer_add(&out, places->at, places->size);
     tj_buffer_add(&out, text.data, text.length);
+    tj_buffer_add(&out, NULL, gap_bytes);
+    tj_buffer_add(&out, labels->at, labels->size);
     tj_buffer_add(&out, NULL, tj_answer_size(&head) - out.size);
     for (size_t at = 0; at < out.size;) {
         ssize_t written = TEMP_FAILURE_RETRY(write(STDIN_FILENO, out.at + at, out.size - at));
@@ -67,16 +69,21 @@ static void reply(AnswerKind kind, const Buffer *templates, const Buffer *places
     tj_buffer_free(&out);
 }
 
-static void refuse(AnswerKind kind, const char *reason, uint32_t source)
+static void refuse(Answer head, const char *reason, const Buffer *labels)
 {
     const Buffer none = {0};
     reason = reason ? reason : "MLIR gives no reason";
-    reply(kind, &none, &none, mlirStringRefCreate(reason, strcspn(reason, "\n")), source);
+    reply(head, &none, &none, mlirStringRefCreate(reason, strcspn(reason, "\n")), labels);
+}
+
+static void give_up(const char *reason)
+{
+    refuse((Answer){.kind = ANSWER_FAILED, .source = TJ_NO_SOURCE}, reason, &(Buffer){0});
 }
 
 static void report_fatal_error(const char *reason)
 {
-    refuse(ANSWER_FAILED, reason, TJ_NO_SOURCE);
+    give_up(reason);
     _exit(EXIT_FAILURE);
 }
 
@@ -98,13 +105,17 @@ static void answer(Session *session, MlirStringRef key)
     tj_session_forget_error(session);
     AnswerKind kind = dispatch(session, key);
     if (kind < ANSWER_DECLINED)
-        reply(kind, &session->templates, &session->places,
-              mlirStringRefCreate(session->text.at, session->text.size), TJ_NO_SOURCE);
+        reply((Answer){.kind = kind, .source = TJ_NO_SOURCE}, &session->templates, &session->places,
+              mlirStringRefCreate(session->text.at, session->text.size), &session->labels);
     else
-        refuse(kind, session->error.at, session->error_source);
+        refuse((Answer){.kind = kind,
+                        .option = session->error_option,
+                        .source = session->error_source},
+               session->error.at, &session->labels);
     tj_buffer_free(&session->templates);
     tj_buffer_free(&session->places);
     tj_buffer_free(&session->text);
+    tj_buffer_free(&session->labels);
 }
 
 static bool start(Session *session, int argc, char **argv)
@@ -138,7 +149,7 @@ int tj_serve(int argc, char **argv)
         if (is_ready)
             answer(&session, mlirStringRefCreate(key.at, key.size));
         else
-            refuse(ANSWER_FAILED, session.error.at, TJ_NO_SOURCE);
+            give_up(session.error.at);
         tj_buffer_free(&key);
         tj_buffer_free(&detail);
     }

@@ -3,6 +3,7 @@
 
 #include "base/diag.h"
 #include "gen/expand.h"
+#include "gen/serve/suggest.h"
 #include "mlir/strict.h"
 
 #include <dlfcn.h>
@@ -47,11 +48,19 @@ bool tj_session_fail_at(Session *session, MlirOperation op, const char *reason)
     return tj_session_fail(session, "'%.*s' %s", (int)name.length, name.data, reason);
 }
 
+bool tj_session_fail_naming(Session *session, MlirOperation op, const char *reason, Option option)
+{
+    if (!session->error.size)
+        session->error_option = option;
+    return tj_session_fail_at(session, op, reason);
+}
+
 void tj_session_forget_error(Session *session)
 {
     tj_buffer_free(&session->error);
     session->error_line = session->error_column = 0;
     session->error_source = TJ_NO_SOURCE;
+    session->error_option = OPTION_NONE;
 }
 
 static MlirLogicalResult note_diagnostic(MlirDiagnostic diagnostic, void *user)
@@ -59,6 +68,7 @@ static MlirLogicalResult note_diagnostic(MlirDiagnostic diagnostic, void *user)
     Session *session = user;
     if (mlirDiagnosticGetSeverity(diagnostic) == MlirDiagnosticError && !session->error.size) {
         mlirDiagnosticPrint(diagnostic, tj_buffer_add_mlir, &session->error);
+        tj_suggest_op(session->context, &session->error);
         tj_location_place(mlirDiagnosticGetLocation(diagnostic), &session->error_line,
                           &session->error_column);
     }
@@ -293,7 +303,8 @@ bool tj_session_lower(Session *session, MlirModule module)
         return ok;
     if (!session->error_line)
         tj_session_forget_error(session);
-    return tj_session_fail_at(session, left,
-                              "cannot be lowered by MLIR's own passes: lower it first, or name "
-                              "its passes with --pass-pipeline");
+    return tj_session_fail_naming(session, left,
+                                  "cannot be lowered by MLIR's own passes: lower it first, or name "
+                                  "its passes with ",
+                                  OPTION_PASSES);
 }

@@ -19,10 +19,11 @@ typedef struct Session {
     MlirStringRef detail;
     Scalable scalable;
     const char *scalable_passes; /* run before the stock ones; or NULL */
-    Buffer templates, places, text;
+    Buffer templates, places, text, labels;
     Buffer error;                      /* the first one */
     unsigned error_line, error_column; /* in the text last parsed; 0 when not known */
     uint32_t error_source;
+    Option error_option; /* as in Answer */
 } Session;
 
 /* Takes the flags of StoreOptions.extensions. */
@@ -31,6 +32,8 @@ bool tj_session_open(Session *session, const Cpu *cpu, int argc, char **argv);
 __attribute__((format(printf, 2, 3))) bool tj_session_fail(Session *session, const char *format,
                                                            ...);
 bool tj_session_fail_at(Session *session, MlirOperation op, const char *reason);
+/* The same, for a reason that an option's name completes. */
+bool tj_session_fail_naming(Session *session, MlirOperation op, const char *reason, Option option);
 void tj_session_forget_error(Session *session);
 
 /* Adds the value of a --pass-pipeline to a list for tj_session_run. */

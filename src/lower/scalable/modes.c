@@ -20,12 +20,13 @@ bool tj_require_features(Lowerer *l, unsigned features)
     const char *name = tj_feature_name(owner->cpus, missing);
     l->result->is_final |= !tj_failed(l->diag);
     if (owner != l->module->target)
-        return tj_unsupported(l, "needs the %s CPU feature '%s', which %s lacks: use --target=%s",
-                              owner->title, name, l->module->target->name, owner->name);
+        return tj_unsupported(l, "needs the %s CPU feature '%s', which %s lacks: use %s%s",
+                              owner->title, name, l->module->target->name,
+                              tj_option(l->diag, OPTION_TARGET_IS), owner->name);
     return tj_unsupported(l,
                           "needs the CPU feature '%s', which this CPU lacks: to compile for one "
-                          "that has it, use --cpu=%s+%s",
-                          name, l->module->cpu->name, name);
+                          "that has it, use %s%s+%s",
+                          name, tj_option(l->diag, OPTION_CPU_IS), l->module->cpu->name, name);
 }
 
 unsigned tj_function_mode(const Lowerer *l)
