@@ -53,12 +53,22 @@ typedef struct tjit_place {
     char excerpt[164];       /* the line, or the part of a long one around the column */
 } tjit_place;
 
+/* Where an op came from in its author's own source: the first position in its `loc(...)`, or what
+ * tjit_build_location() gave. */
+typedef struct tjit_location {
+    const char *file; /* NULL for no location */
+    uint32_t line, column;
+} tjit_location;
+
+/* Bytecode and built modules have no text. For them `file` and `place` repeat the location, and
+ * `excerpt_column` is 0. */
 typedef struct tjit_diagnostic {
     tjit_severity severity;
     tjit_status status;
     const char *message;
     const char *file; /* tjit_compile_options.name; never NULL */
     tjit_place place;
+    tjit_location location;
 } tjit_diagnostic;
 
 /* The place of a byte of `text`, or no place if `offset` is past its end. Any thread may ask. */
@@ -240,7 +250,7 @@ enum {
 typedef struct tjit_function {
     const uint8_t *params, *results; /* each a tjit_type */
     uint32_t num_params, num_results;
-    size_t offset; /* of its definition in the text; past its end if that is not known */
+    size_t offset; /* of its definition in the text; past its end if not known, or no text */
     /* The type of each parameter and then each result, as MLIR spells it: "index", or
      * "memref<4x?xf32, strided<[?, 1], offset: ?>>". A tensor is the memref that it became. NULL
      * unless this is the `entry`, or the module has TJIT_COMPILE_INTERFACE. */
@@ -285,9 +295,10 @@ typedef struct tjit_site {
     uint32_t depth;        /* 0 for a function; else 1 more than the site that it is written in */
     const char *name;      /* the function's, or the op's */
     const char *function;  /* that it is written in */
-    uint32_t line, column; /* as in tjit_place */
+    uint32_t line, column; /* as in tjit_diagnostic.place */
     uint64_t calls, trips;
     uint64_t total_ticks, own_ticks; /* with and without the sites that it reached */
+    tjit_location location;
 } tjit_site;
 
 typedef void (*tjit_site_visitor)(void *user, const tjit_site *site);
@@ -304,10 +315,11 @@ TJIT_API void tjit_module_profile(tjit_module *module, tjit_site_visitor visit, 
 TJIT_API const void *tjit_module_code(const tjit_module *module);
 
 typedef struct tjit_code_place {
-    const void *start;    /* of the function or kernel whose code it is */
-    const char *function; /* its name; NULL for a kernel, which functions call for a heavy op */
-    const char *inlined;  /* the function that the op was written in, if that is another */
-    size_t offset;        /* in the text, of the op or else the function; SIZE_MAX if not known */
+    const void *start;      /* of the function or kernel whose code it is */
+    const char *function;   /* its name; NULL for a kernel, which functions call for a heavy op */
+    const char *inlined;    /* the function that the op was written in, if that is another */
+    size_t offset;          /* in the text, of the op or else the function; SIZE_MAX if not known */
+    tjit_location location; /* of the same; all that bytecode or a built module has */
 } tjit_code_place;
 
 /* Where an instruction came from; for a call, pass its return address less one. NULL if the address

@@ -30,7 +30,7 @@ typedef struct Compilation {
     tjit_compile_options options;
     OptOptions opt;
     StitchOptions stitch;
-    Source source;
+    Origins origins;
     Module module;
     ReadResult read;
     Image image;
@@ -91,7 +91,7 @@ static bool take_options(Compilation *c, const tjit_compile_options *given)
     if (!tj_copy_options(&c->options, sizeof c->options, given, &c->context->diag))
         return false;
     if (options->name)
-        c->source.name = options->name;
+        c->origins.map.name = options->name;
     if (options->flags & ~(uint64_t)KNOWN_FLAGS || options->dumps & ~(uint32_t)KNOWN_DUMPS ||
         (unsigned)options->level > TJIT_O3)
         return refuse(c, "unknown compile flag, dump or level");
@@ -127,8 +127,8 @@ static bool read_module(Compilation *c)
     tj_arena_reset(&context->module_arena);
     tj_arena_reset(&context->scratch);
     uint32_t misses_before = tj_store_misses(context->store);
-    ReadOptions options = {.text = c->source.text,
-                           .length = c->source.length,
+    ReadOptions options = {.text = c->origins.program.at,
+                           .length = c->origins.program.length,
                            .is_padded = c->options.flags & TJIT_COMPILE_PADDED,
                            .needs_module = c->options.flags & TJIT_COMPILE_EXPLICIT_MODULE,
                            .is_strict = c->options.flags & TJIT_COMPILE_STRICT,
@@ -156,7 +156,9 @@ static bool keep_entry(Compilation *c)
         c->module.symbols.at[id].flags |= SYMBOL_KEEP;
         return true;
     }
-    return tj_fail(c->module.diag, TJIT_ERR_SYMBOL, outer ? c->module.symbols.at[outer].source : 0,
+    uint32_t start = c->origins.map.has_text ? 0 : TJ_NO_SOURCE;
+    return tj_fail(c->module.diag, TJIT_ERR_SYMBOL,
+                   outer ? c->module.symbols.at[outer].source : start,
                    "entry point not found: define a function '@%s', or name another with %s", name,
                    tj_option(c->module.diag, OPTION_ENTRY));
 }
@@ -209,7 +211,7 @@ static bool make_image(Compilation *c)
 {
     Arena *scratch = &c->context->scratch;
     if (c->options.flags & TJIT_COMPILE_PROFILE &&
-        !(c->profile = tj_add_probes(&c->module, c->source.text, c->source.length, scratch)))
+        !(c->profile = tj_add_probes(&c->module, &c->origins.map, scratch)))
         return false;
     if (c->options.dumps & TJIT_DUMP_IR) {
         dump_functions_as_read(c);
@@ -248,8 +250,7 @@ static void announce_frames(tjit_context *context, tjit_module *loaded, const Lo
 static bool announce(Compilation *c, tjit_module *loaded, const uintptr_t *addresses)
 {
     tjit_context *context = c->context;
-    LoadedCode code = {&c->module,     &c->image,      (uintptr_t)loaded->memory.code,
-                       c->source.name, c->source.text, c->source.length,
+    LoadedCode code = {&c->module, &c->image, (uintptr_t)loaded->memory.code, &c->origins.map,
                        addresses};
     if (c->options.flags & TJIT_COMPILE_PLACES)
         loaded->places = tj_places_create(&code, &context->scratch);
@@ -285,6 +286,8 @@ static tjit_module *load_image(Compilation *c)
         tj_memory_release(&memory);
         return NULL;
     }
+    if (!c->origins.map.has_text)
+        tj_loaded_forget_offsets(loaded);
     loaded->memory = memory;
     loaded->is_runnable = !options.allow_missing;
     loaded->has_exit_handlers = loaded->is_runnable && c->layout.needs_handle;
@@ -301,7 +304,7 @@ static tjit_module *load_image(Compilation *c)
 static bool dump_code(Compilation *c)
 {
     if (c->options.dumps & TJIT_DUMP_ASM &&
-        !tj_write_listing(c->context, &c->source, &c->module, &c->image, write_listing, c))
+        !tj_write_listing(c->context, &c->origins, &c->module, &c->image, write_listing, c))
         return false;
     if (!(c->options.dumps & TJIT_DUMP_OBJECT))
         return true;
@@ -342,16 +345,17 @@ tjit_status tj_compile_built(tjit_context *context, const Module *module, const 
                              tjit_module **out)
 {
     Compilation c = {.context = context,
-                     .source = {.name = "<builder>"},
                      .module = *module,
                      .read = *read,
                      .stats = {.ops = read->num_ops, .misses = num_misses}};
+    c.origins = tj_origins("<builder>", (Text){0}, &c.read, &context->module_arena);
+    tj_arena_reset(&context->module_arena);
     tj_arena_reset(&context->scratch);
     if (!out)
         refuse(&c, "tjit_builder_compile needs a place for the module");
     else if (take_options(&c, options) && !tj_failed(&context->diag))
         *out = compile_module(&c, now_ns());
-    return tj_context_end_call(context, &c.source);
+    return tj_context_end_call(context, &c.origins);
 }
 
 tjit_status tjit_compile(tjit_context *context, const char *text, size_t length,
@@ -362,10 +366,11 @@ tjit_status tjit_compile(tjit_context *context, const char *text, size_t length,
     if (!context)
         return TJIT_ERR_ARGUMENT;
     tj_context_begin_call(context);
-    Compilation c = {.context = context, .source = {"<text>", text, length}};
+    Compilation c = {.context = context};
+    c.origins = tj_origins("<text>", (Text){text, length}, &c.read, &context->module_arena);
     if (!text || !out)
         refuse(&c, "tjit_compile needs a text and a place for the module");
     else if (take_options(&c, options))
         *out = compile(&c);
-    return tj_context_end_call(context, &c.source);
+    return tj_context_end_call(context, &c.origins);
 }

@@ -50,18 +50,47 @@ void tj_context_begin_call(tjit_context *context)
 {
     context->diag.status = context->error.status = TJIT_OK;
     context->diag.message[0] = context->error_file[0] = '\0';
+    context->error.file = context->error_file;
     context->error.place.line = context->error.place.column = 0;
+    context->error.location = (tjit_location){0};
 }
 
-tjit_status tj_context_end_call(tjit_context *context, const Source *source)
+void tj_place_at_location(tjit_diagnostic *diagnostic, tjit_location location)
+{
+    diagnostic->location = location;
+    diagnostic->place = (tjit_place){.line = location.line, .column = location.column};
+    if (location.file)
+        diagnostic->file = location.file;
+}
+
+static tjit_location locate_error(const Diag *diag, SourceMap *map)
+{
+    if (diag->status == TJIT_ERR_MEMORY)
+        return (tjit_location){0};
+    SourcePlace place = tj_find_source(map, diag->source);
+    return (tjit_location){place.file ? map->files.at[place.file - 1] : NULL, place.line,
+                           place.column};
+}
+
+static void place_error(tjit_context *context, Origins *origins)
+{
+    tjit_diagnostic *error = &context->error;
+    snprintf(context->error_file, sizeof context->error_file, "%s", origins->map.name);
+    error->location = locate_error(&context->diag, &origins->map);
+    if (origins->map.has_text)
+        error->place =
+            tjit_locate(origins->program.at, origins->program.length, context->diag.source);
+    else
+        tj_place_at_location(error, error->location);
+}
+
+tjit_status tj_context_end_call(tjit_context *context, Origins *origins)
 {
     if (!tj_failed(&context->diag))
         return TJIT_OK;
     context->error.status = context->diag.status;
-    if (source) {
-        snprintf(context->error_file, sizeof context->error_file, "%s", source->name);
-        context->error.place = tjit_locate(source->text, source->length, context->diag.source);
-    }
+    if (origins)
+        place_error(context, origins);
     if (context->diag.status == TJIT_ERR_MEMORY) { /* or the next call might find none either */
         tj_arena_free(&context->scratch);
         tj_arena_free(&context->module_arena);

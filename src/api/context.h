@@ -4,6 +4,7 @@
 
 #include "debug/announce.h"
 #include "exec/link.h"
+#include "front/origins.h"
 #include "front/read.h"
 #include "stitch/stitch.h"
 #include "target/targets.h"
@@ -30,16 +31,12 @@ struct tjit_context {
     char error_file[256];
 };
 
-/* The text that a Diag's offset refers to. */
-typedef struct Source {
-    const char *name;
-    const char *text;
-    size_t length;
-} Source;
-
-/* Every public call that can fail lies between these. `source` may be NULL. */
+/* Every public call that can fail lies between these. `origins` may be NULL. */
 void tj_context_begin_call(tjit_context *context);
-tjit_status tj_context_end_call(tjit_context *context, const Source *source);
+tjit_status tj_context_end_call(tjit_context *context, Origins *origins);
+
+/* For a program that has no text, where the location is the place. */
+void tj_place_at_location(tjit_diagnostic *diagnostic, tjit_location location);
 
 void tj_context_warn(void *context, const char *message);
 

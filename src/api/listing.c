@@ -26,10 +26,9 @@ typedef TJ_ARRAY(Label) Labels;
 
 typedef struct Draft {
     FILE *file;
-    const Source *source;
+    Origins *origins;
     const Module *module;
     const Image *image;
-    TJ_ARRAY(uint32_t) line_starts;
     Labels functions, references; /* each in order of address */
     uint32_t next_reference;
 } Draft;
@@ -50,10 +49,6 @@ static void sort_labels(const Labels *labels)
 static bool index_module(Draft *draft, Arena *scratch)
 {
     const Module *module = draft->module;
-    const Source *source = draft->source;
-    for (uint32_t at = 0; at < source->length; at++)
-        if (!at || source->text[at - 1] == '\n')
-            (void)TJ_PUSH(scratch, draft->line_starts, at);
     for (SymbolId id = 1; id < module->symbols.count; id++) {
         const Symbol *symbol = &module->symbols.at[id];
         if (symbol->code_bytes)
@@ -75,17 +70,25 @@ static void write_text(FILE *file, const char *text, size_t length)
         fputc((unsigned char)text[i] < ' ' ? ' ' : text[i], file);
 }
 
-static void write_op(const Draft *draft, uint32_t offset)
+static void write_op(const Draft *draft, uint32_t source)
 {
-    if (offset >= draft->source->length)
+    SourceMap *map = &draft->origins->map;
+    Text text = draft->origins->program;
+    SourcePlace place = tj_find_source(map, source);
+    if (!place.text_line && !place.file && !place.op_length)
         return;
-    uint32_t low = 0;
-    for (uint32_t high = draft->line_starts.count; high - low > 1;) {
-        uint32_t middle = low + (high - low) / 2;
-        *(draft->line_starts.at[middle] <= offset ? &low : &high) = middle;
+    fputs("; ", draft->file);
+    if (place.text_line) {
+        fprintf(draft->file, "%u:%u  ", place.text_line, place.text_column);
+        write_text(draft->file, text.at + source, text.length - source);
+    } else {
+        if (place.file) {
+            const char *file = map->files.at[place.file - 1];
+            write_text(draft->file, file, strlen(file));
+            fprintf(draft->file, ":%u:%u  ", place.line, place.column);
+        }
+        write_text(draft->file, place.op, place.op_length);
     }
-    fprintf(draft->file, "; %u:%u  ", low + 1, offset - draft->line_starts.at[low] + 1);
-    write_text(draft->file, draft->source->text + offset, draft->source->length - offset);
     fputc('\n', draft->file);
 }
 
@@ -200,20 +203,20 @@ static bool deliver(tjit_context *context, FILE *draft, FILE *listing, PrintSink
     return true;
 }
 
-bool tj_write_listing(tjit_context *context, const Source *source, const Module *module,
+bool tj_write_listing(tjit_context *context, Origins *origins, const Module *module,
                       const Image *image, PrintSink *sink, void *user)
 {
-    Draft draft = {.source = source, .module = module, .image = image};
+    Draft draft = {.origins = origins, .module = module, .image = image};
     if (!index_module(&draft, &context->scratch))
         return false;
     draft.file = open_temporary();
     FILE *listing = open_temporary();
     if (draft.file && listing)
         write_draft(&draft);
-    bool done =
-        draft.file && listing && fflush(draft.file) == 0 && fseek(draft.file, 0, SEEK_SET) == 0
-            ? deliver(context, draft.file, listing, sink, user)
-            : cannot_write(context);
+    bool done = draft.file && listing && !tj_failed(module->diag) && fflush(draft.file) == 0 &&
+                        fseek(draft.file, 0, SEEK_SET) == 0
+                    ? deliver(context, draft.file, listing, sink, user)
+                    : cannot_write(context);
     if (draft.file)
         fclose(draft.file);
     if (listing)

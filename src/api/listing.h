@@ -6,7 +6,7 @@
 #include "ir/print.h"
 
 /* The image must have marks. Uses the context's scratch arena. */
-bool tj_write_listing(tjit_context *context, const Source *source, const Module *module,
+bool tj_write_listing(tjit_context *context, Origins *origins, const Module *module,
                       const Image *image, PrintSink *sink, void *user);
 
 #endif

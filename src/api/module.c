@@ -228,6 +228,12 @@ tjit_module *tj_loaded_create(const Module *module, const ReadResult *read,
     return loaded;
 }
 
+void tj_loaded_forget_offsets(tjit_module *loaded)
+{
+    for (uint32_t i = 0; i < loaded->num_exports; i++)
+        loaded->exports[i].function.offset = SIZE_MAX;
+}
+
 void tj_loaded_finish_data(const tjit_module *loaded, const Module *module,
                            const uintptr_t *addresses)
 {

@@ -46,6 +46,8 @@ struct tjit_module {
 /* `addresses` is from tj_link. The caller gives the result its memory. NULL after an error. */
 tjit_module *tj_loaded_create(const Module *module, const ReadResult *read,
                               const uintptr_t *addresses, bool spells_all);
+/* For a program that has no text for them to be in. */
+void tj_loaded_forget_offsets(tjit_module *loaded);
 /* Runs the code that some globals need for their initial values. */
 void tj_loaded_finish_data(const tjit_module *loaded, const Module *module,
                            const uintptr_t *addresses);

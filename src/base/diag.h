@@ -17,7 +17,7 @@
 
 typedef struct Diag {
     tjit_status status;
-    uint32_t source; /* as in the IR (see origin.h), or TJ_NO_SOURCE */
+    uint32_t source; /* as in the IR (see source_map.h), or TJ_NO_SOURCE */
     char message[1024];
     const struct Allocator *allocator; /* of every arena that reports here; NULL for malloc */
     bool names_flags;                  /* see options.h */

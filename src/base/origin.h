@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* What a `source` in the IR stands for. The strings do not end with a zero byte. */
+/* As a source of ops gives it. The strings do not end with a zero byte. */
 typedef struct Origin {
     const char *op; /* its name; empty if that is not known */
     size_t op_length;

@@ -65,6 +65,21 @@ static const tjit_code_place *find_place(const tjit_module *twin, const FaultSit
     return place;
 }
 
+static void report_at(const tjit_code_place *place, const char *message)
+{
+    const Input *input = watch.input;
+    const tjit_location *location = &place->location;
+    tjit_diagnostic diagnostic = {.message = message,
+                                  .file = input->name,
+                                  .place = tjit_locate(input->text, input->length, place->offset),
+                                  .location = *location};
+    if (!diagnostic.place.line && location->file) { /* bytecode */
+        diagnostic.file = location->file;
+        diagnostic.place = (tjit_place){.line = location->line, .column = location->column};
+    }
+    report(&diagnostic);
+}
+
 static noreturn void explain(const Fault *fault)
 {
     atexit(give_up); /* before any handler of the program's */
@@ -79,11 +94,8 @@ static noreturn void explain(const Fault *fault)
                  place->inlined, place->function);
     else
         snprintf(message, sizeof message, "%s %s '@%s'", fault->what, how, place->function);
-    const Input *input = watch.input;
     dup2(STDOUT_FILENO, STDERR_FILENO);
-    report(&(tjit_diagnostic){.message = message,
-                              .file = input->name,
-                              .place = tjit_locate(input->text, input->length, place->offset)});
+    report_at(place, message);
     _exit(EXIT_SUCCESS);
 }
 

@@ -18,6 +18,15 @@ static void show_excerpt(const tjit_place *place)
     fprintf(stderr, "%s\n%.*s^\n", place->excerpt, (int)length, indent);
 }
 
+static void show_source(const tjit_diagnostic *diagnostic)
+{
+    const tjit_location *location = &diagnostic->location;
+    show_excerpt(&diagnostic->place);
+    if (location->file)
+        fprintf(stderr, "%s:%u:%u: note: from here\n", location->file, location->line,
+                location->column);
+}
+
 void report(const tjit_diagnostic *diagnostic)
 {
     const char *message = diagnostic->message;
@@ -29,7 +38,8 @@ void report(const tjit_diagnostic *diagnostic)
     } else if (place->line) {
         fprintf(stderr, "%s:%u:%u: %s: %s\n", diagnostic->file, place->line, place->column,
                 severity, message);
-        show_excerpt(place);
+        if (place->excerpt_column)
+            show_source(diagnostic);
     } else {
         fprintf(stderr, "mlir-tjit: %s: %s\n", severity, message);
     }

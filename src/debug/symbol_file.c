@@ -4,8 +4,6 @@
 #include "object/elf_file.h"
 #include "object/unwind.h"
 
-#include <string.h>
-
 enum { TEXT = 1, EH_FRAME, DEBUG_ABBREV, DEBUG_INFO, DEBUG_LINE, SYMTAB, STRTAB, NUM_HEADERS };
 
 enum {
@@ -20,71 +18,74 @@ enum {
     DW_LNS_COPY = 1,
     DW_LNS_ADVANCE_PC = 2,
     DW_LNS_ADVANCE_LINE = 3,
+    DW_LNS_SET_FILE = 4,
     DW_LNE_END_SEQUENCE = 1,
     DW_LNE_SET_ADDRESS = 2,
 };
 
-typedef TJ_ARRAY(uint32_t) LineStarts;
+typedef struct Row {
+    uint32_t at, file, line;
+} Row;
 
-static LineStarts find_line_starts(const LoadedCode *code, Arena *arena)
+/* File 1 is the program, and those of its locations follow. */
+static Row row_of(const LoadedCode *code, const CodeMark *mark)
 {
-    LineStarts starts = {0};
-    const char *end = code->text + code->length;
-    for (const char *at = code->text; at && TJ_PUSH(arena, starts, (uint32_t)(at - code->text));) {
-        at = memchr(at, '\n', (size_t)(end - at));
-        at = at ? at + 1 : NULL;
-    }
-    return starts;
+    SourcePlace place = tj_find_source(code->sources, mark->source);
+    return (Row){mark->at, 1 + place.file, place.file ? place.line : place.text_line};
 }
 
-static uint32_t line_of(const LineStarts *starts, uint32_t source)
+static void add_row(Bytes *to, Row last, Row next, Arena *arena)
 {
-    uint32_t low = 0;
-    for (uint32_t high = starts->count; high - low > 1;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (starts->at[middle] <= source)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low + 1;
-}
-
-static void add_line_rows(const LoadedCode *code, Bytes *to, Arena *arena)
-{
-    LineStarts starts = find_line_starts(code, arena);
-    uint32_t at = 0;
-    uint32_t line = 1;
-    TJ_BYTES(arena, to, 0, 9, DW_LNE_SET_ADDRESS);
-    tj_bytes_number(arena, to, code->address, sizeof(uint64_t));
-    for (uint32_t i = 0; i < code->image->marks.count; i++) {
-        const CodeMark *mark = &code->image->marks.at[i];
-        uint32_t next_line = mark->source < code->length ? line_of(&starts, mark->source) : 0;
-        TJ_BYTES(arena, to, DW_LNS_ADVANCE_PC);
-        tj_bytes_uleb(arena, to, mark->at - at);
-        TJ_BYTES(arena, to, DW_LNS_ADVANCE_LINE);
-        tj_bytes_sleb(arena, to, (int64_t)next_line - line);
-        if (next_line != line || !i)
-            TJ_BYTES(arena, to, DW_LNS_COPY);
-        at = mark->at;
-        line = next_line;
-    }
     TJ_BYTES(arena, to, DW_LNS_ADVANCE_PC);
-    tj_bytes_uleb(arena, to, code->image->code_bytes - at);
-    TJ_BYTES(arena, to, 0, 1, DW_LNE_END_SEQUENCE);
+    tj_bytes_uleb(arena, to, next.at - last.at);
+    TJ_BYTES(arena, to, DW_LNS_ADVANCE_LINE);
+    tj_bytes_sleb(arena, to, (int64_t)next.line - last.line);
+    if (next.file != last.file) {
+        TJ_BYTES(arena, to, DW_LNS_SET_FILE);
+        tj_bytes_uleb(arena, to, next.file);
+    }
+    TJ_BYTES(arena, to, DW_LNS_COPY);
+}
+
+static Bytes line_rows(const LoadedCode *code, Arena *arena)
+{
+    Bytes rows = {0};
+    Row last = {.file = 1, .line = 1};
+    TJ_BYTES(arena, &rows, 0, 9, DW_LNE_SET_ADDRESS);
+    tj_bytes_number(arena, &rows, code->address, sizeof(uint64_t));
+    for (uint32_t i = 0; i < code->image->marks.count; i++) {
+        Row next = row_of(code, &code->image->marks.at[i]);
+        if (i && next.line == last.line && next.file == last.file)
+            continue;
+        add_row(&rows, last, next, arena);
+        last = next;
+    }
+    TJ_BYTES(arena, &rows, DW_LNS_ADVANCE_PC);
+    tj_bytes_uleb(arena, &rows, code->image->code_bytes - last.at);
+    TJ_BYTES(arena, &rows, 0, 1, DW_LNE_END_SEQUENCE);
+    return rows;
+}
+
+static void add_file(Bytes *to, const char *name, Arena *arena)
+{
+    tj_bytes_string(arena, to, *name ? name : "?"); /* an empty name ends the list */
+    TJ_BYTES(arena, to, 0, 0, 0);                   /* its folder, time and size */
 }
 
 static void add_line_program(const LoadedCode *code, Bytes *to, Arena *arena)
 {
+    Bytes rows = line_rows(code, arena);   /* which finds the files */
     TJ_BYTES(arena, to, 0, 0, 0, 0, 2, 0); /* length, version */
     uint32_t header_length = tj_bytes_append(arena, to, NULL, sizeof(uint32_t));
-    /* Steps of one byte, all statements, no special opcodes; the three standard ones that are
+    /* Steps of one byte, all statements, no special opcodes; the four standard ones that are
      * used, with their operand counts; no folders. */
-    TJ_BYTES(arena, to, 1, 1, 0, 1, DW_LNS_ADVANCE_LINE + 1, 0, 1, 1, 0);
-    tj_bytes_string(arena, to, code->file);
-    TJ_BYTES(arena, to, 0, 0, 0, 0); /* its folder, time and size; no more files */
+    TJ_BYTES(arena, to, 1, 1, 0, 1, DW_LNS_SET_FILE + 1, 0, 1, 1, 1, 0);
+    add_file(to, code->sources->name, arena);
+    for (uint32_t i = 0; i < code->sources->files.count; i++)
+        add_file(to, code->sources->files.at[i], arena);
+    TJ_BYTES(arena, to, 0);
     tj_bytes_close_length(to, header_length);
-    add_line_rows(code, to, arena);
+    tj_bytes_append(arena, to, rows.at, rows.count);
     tj_bytes_close_length(to, 0);
 }
 
@@ -96,7 +97,7 @@ static void add_unit(const LoadedCode *code, Bytes *sections, Arena *arena)
     Bytes *info = &sections[DEBUG_INFO];
     /* Length, version, offset of the abbreviations, size of an address; abbreviation 1. */
     TJ_BYTES(arena, info, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0, sizeof(uint64_t), 1);
-    tj_bytes_string(arena, info, code->file);
+    tj_bytes_string(arena, info, code->sources->name);
     tj_bytes_number(arena, info, code->address, sizeof(uint64_t));
     tj_bytes_number(arena, info, code->address + code->image->code_bytes, sizeof(uint64_t));
     tj_bytes_number(arena, info, 0, sizeof(uint32_t));
@@ -144,8 +145,7 @@ Bytes tj_symbol_file(const LoadedCode *code, Arena *arena)
     }
     sections[EH_FRAME] = tj_unwind_table(code->module, code->image, code->address, NULL, arena);
     add_symbols(code, sections, arena);
-    if (code->text)
-        add_unit(code, sections, arena);
+    add_unit(code, sections, arena);
     return tj_elf_join(&(ElfFile){ET_EXEC, code->module->target->elf_machine, NUM_HEADERS, STRTAB,
                                   headers, sections},
                        arena);

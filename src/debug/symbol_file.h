@@ -3,15 +3,14 @@
 #define TJ_DEBUG_SYMBOL_FILE_H
 
 #include "base/bytes.h"
+#include "base/source_map.h"
 #include "object/image.h"
 
 typedef struct LoadedCode {
     const Module *module;
     const Image *image;
     uintptr_t address;
-    const char *file;
-    const char *text; /* what Image.marks point into; NULL for no lines */
-    size_t length;
+    SourceMap *sources;         /* of Image.marks; only unwinders need none */
     const uintptr_t *addresses; /* by SymbolId */
 } LoadedCode;
 

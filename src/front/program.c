@@ -151,7 +151,7 @@ static void describe_bytecode(Attempt *a, uint32_t source)
     Arena arena = {.diag = &own};
     BytecodeFile file = {.diag = &own, .arena = &arena};
     Origin origin = source != TJ_NO_SOURCE && tj_open_bytecode(&file, bytes)
-                        ? tj_bytecode_origin(&file, source)
+                        ? tj_bytecode_origin(&file, source, &(Chars){0})
                         : (Origin){0};
     if (origin.op_length)
         snprintf(a->what, sizeof a->what, "the module as rewritten for '%.*s'",

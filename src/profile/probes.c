@@ -107,7 +107,7 @@ static void find_source(const Prober *p, uint32_t loop, LoopProbe *found)
     Value first = f->blocks[header_of(p, loop)].first;
     while (f->ops[first].code == OP_PARAM || tj_op_is(&f->ops[first], IS_FLOATING))
         first++;
-    found->is_op = sources[0] == sources[1];
+    found->is_op = sources[0] == sources[1] && tj_sites_is_op(&p->sites, sources[0]);
     found->source = found->is_op ? sources[0] : f->sources[first];
 }
 
@@ -136,7 +136,8 @@ static void plan_loops(Prober *p)
         uint32_t parent = p->cfg.loops[loop].parent;
         LoopProbe *outer = &p->loops[parent];
         find_source(p, loop, own);
-        bool is_part = parent && own->source == outer->source && own->source != TJ_NO_SOURCE;
+        bool is_part =
+            parent && own->source == outer->source && tj_sites_is_op(&p->sites, own->source);
         outer->has_inner_part |= is_part;
         own->owner = is_part ? outer->owner : loop;
         own->depth = outer->depth + !is_part;
@@ -343,10 +344,10 @@ static SymbolId define_tick_reader(Prober *p, Arena *scratch)
     return id;
 }
 
-SymbolId tj_add_probes(Module *module, const char *text, size_t length, Arena *scratch)
+SymbolId tj_add_probes(Module *module, SourceMap *sources, Arena *scratch)
 {
-    Prober p = {.module = module};
-    if (!tj_sites_init(&p.sites, text, length, module->arena) || !find_heavy_kernels(&p))
+    Prober p = {.module = module, .sites = {.arena = module->arena, .sources = sources}};
+    if (!find_heavy_kernels(&p))
         return false;
     p.profile = add_symbol(module, TJIT_PROFILE_SYMBOL);
     p.enter = add_symbol(module, PROFILE_ENTER);

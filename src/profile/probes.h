@@ -2,10 +2,10 @@
 #ifndef TJ_PROFILE_PROBES_H
 #define TJ_PROFILE_PROBES_H
 
+#include "base/source_map.h"
 #include "ir/module.h"
 
-/* For a module as it was read from `text`, which may be NULL. Returns the Profile, or 0 after an
- * error. Resets `scratch`. */
-SymbolId tj_add_probes(Module *module, const char *text, size_t length, Arena *scratch);
+/* For a module as it was read. Returns the Profile, or 0 after an error. Resets `scratch`. */
+SymbolId tj_add_probes(Module *module, SourceMap *sources, Arena *scratch);
 
 #endif

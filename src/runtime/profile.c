@@ -155,6 +155,9 @@ void tj_profile_visit(Profile *profile, tjit_site_visitor visit, void *user)
                           .line = known->line,
                           .column = known->column,
                           .depth = known->depth};
+        if (known->file_line)
+            site.location =
+                (tjit_location){names + known->file, known->file_line, known->file_column};
         for (const ThreadProfile *thread = __atomic_load_n(&profile->threads, __ATOMIC_ACQUIRE);
              thread; thread = thread->next) {
             const Counters *counters = &thread->counters[i];

@@ -15,7 +15,8 @@ enum { PROFILE_RESUMED = 1 << 30 };
 typedef struct ProfileSite {
     uint32_t kind; /* tjit_site_kind */
     uint32_t line, column, depth;
-    uint32_t name, function; /* offsets among the names */
+    uint32_t name, function;               /* offsets among the names */
+    uint32_t file, file_line, file_column; /* of its location; the line is 0 if it has none */
 } ProfileSite;
 
 /* The symbol TJIT_PROFILE_SYMBOL. Names follow the sites. */

@@ -108,12 +108,9 @@ static const char *end_of_string(Lowerer *l, const char *quote, bool *has_escape
     }
 }
 
-static bool decode_string(Lowerer *l, const char *at, const char *end, Text *string)
+const char *tj_unescape(const char *at, const char *end, char *out, size_t *length)
 {
-    char *out = tj_arena_alloc(&l->local, (size_t)(end - at));
-    if (!out)
-        return false;
-    string->at = out;
+    const char *start = out;
     while (at < end) {
         if (*at != '\\') {
             *out++ = *at++;
@@ -124,12 +121,22 @@ static bool decode_string(Lowerer *l, const char *at, const char *end, Text *str
             *out++ = (char)(at[1] == 'n' ? '\n' : at[1] == 't' ? '\t' : at[1]);
             at += 2;
         } else {
-            return tj_error_at(l, at,
-                               "unknown escape; write \\n, \\t, \\\", \\\\ or two hex digits");
+            break;
         }
     }
-    string->length = (size_t)(out - string->at);
-    return true;
+    *length = (size_t)(out - start);
+    return at;
+}
+
+static bool decode_string(Lowerer *l, const char *at, const char *end, Text *string)
+{
+    char *out = tj_arena_alloc(&l->local, (size_t)(end - at));
+    if (!out)
+        return false;
+    string->at = out;
+    at = tj_unescape(at, end, out, &string->length);
+    return at >= end ||
+           tj_error_at(l, at, "unknown escape; write \\n, \\t, \\\", \\\\ or two hex digits");
 }
 
 bool tj_parse_string(Parser *p, Text *string)

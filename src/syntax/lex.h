@@ -101,6 +101,8 @@ bool tj_parse_int(Parser *p, int64_t *value);
 /* A quoted string. With escapes it is decoded into Lowerer.local; else it points into the text. */
 bool tj_parse_string(Parser *p, Text *string);
 bool tj_skip_string(Parser *p);
+/* Decodes what lies between a string's quotes. Returns `end`, or the first unknown escape. */
+const char *tj_unescape(const char *at, const char *end, char *out, size_t *length);
 /* From an opening `(`, `[`, `{` or `<` to just past its partner. */
 bool tj_skip_brackets(Parser *p);
 /* The same for the `{` of a region, much faster. */

@@ -36,10 +36,13 @@ static void write_row(FILE *out, const Report *report, const tjit_site *site)
     char trips[24] = "";
     if (site->trips || site->kind == TJIT_SITE_LOOP)
         snprintf(trips, sizeof trips, "%" PRIu64, site->trips);
-    fprintf(out, "%6u %11" PRIu64 " %12s %14" PRIu64 " %5.1f%% %14" PRIu64 " %5.1f%%  %*s%s%s\n",
+    fprintf(out, "%6u %11" PRIu64 " %12s %14" PRIu64 " %5.1f%% %14" PRIu64 " %5.1f%%  %*s%s%s",
             site->line, site->calls, trips, site->total_ticks, (double)site->total_ticks * percent,
             site->own_ticks, (double)site->own_ticks * percent, 2 * (int)site->depth, "",
             site->kind == TJIT_SITE_FUNCTION ? "@" : "", site->name);
+    if (site->location.file)
+        fprintf(out, "  %s:%u:%u", site->location.file, site->location.line, site->location.column);
+    putc('\n', out);
 }
 
 /* Only what ran. */
@@ -59,6 +62,16 @@ static void write_json_string(FILE *out, const char *before, const char *text)
     put_json_string(out, text);
 }
 
+static void write_json_location(FILE *out, const tjit_location *location)
+{
+    if (!location->file) {
+        fputs(", \"location\": null", out);
+        return;
+    }
+    write_json_string(out, ", \"location\": {\"file\": ", location->file);
+    fprintf(out, ", \"line\": %u, \"column\": %u}", location->line, location->column);
+}
+
 static void write_json(FILE *out, const Report *report)
 {
     write_json_string(out, "{\"file\": ", report->program_name);
@@ -70,10 +83,11 @@ static void write_json(FILE *out, const Report *report)
         write_json_string(out, ", \"function\": ", site->function);
         fprintf(out,
                 ", \"line\": %u, \"column\": %u, \"depth\": %u, \"calls\": %" PRIu64
-                ", \"trips\": %" PRIu64 ", \"total_ticks\": %" PRIu64 ", \"own_ticks\": %" PRIu64
-                "}",
+                ", \"trips\": %" PRIu64 ", \"total_ticks\": %" PRIu64 ", \"own_ticks\": %" PRIu64,
                 site->line, site->column, site->depth, site->calls, site->trips, site->total_ticks,
                 site->own_ticks);
+        write_json_location(out, &site->location);
+        putc('}', out);
     }
     fputs("\n]}\n", out);
 }
@@ -86,15 +100,19 @@ static void write_csv_field(FILE *out, const char *text)
 
 static void write_csv(FILE *out, const Report *report)
 {
-    fputs("kind,name,function,line,column,depth,calls,trips,total_ticks,own_ticks\n", out);
+    fputs("kind,name,function,line,column,depth,calls,trips,total_ticks,own_ticks,"
+          "location_file,location_line,location_column\n",
+          out);
     for (size_t i = 0; i < report->count; i++) {
         const tjit_site *site = &report->sites[i];
         write_csv_field(out, kinds[site->kind]);
         write_csv_field(out, site->name);
         write_csv_field(out, site->function);
-        fprintf(out, "%u,%u,%u,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\n", site->line,
+        fprintf(out, "%u,%u,%u,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",", site->line,
                 site->column, site->depth, site->calls, site->trips, site->total_ticks,
                 site->own_ticks);
+        write_csv_field(out, site->location.file ? site->location.file : "");
+        fprintf(out, "%u,%u\n", site->location.line, site->location.column);
     }
 }
 

@@ -138,6 +138,16 @@ static void place_error(tjit_builder *b)
             l->module->symbols.at[l->function].name, b->op_number, bare.message);
 }
 
+static tjit_location locate_error(const tjit_builder *b)
+{
+    const Origin *origin = tj_failed(&b->diag) && b->diag.source < b->origins.count
+                               ? &b->origins.at[b->diag.source]
+                               : NULL;
+    return origin && origin->file_length && origin->line
+               ? (tjit_location){origin->file, origin->line, origin->column}
+               : (tjit_location){0};
+}
+
 const tjit_diagnostic *tjit_builder_error(tjit_builder *builder)
 {
     if (!builder)
@@ -145,6 +155,8 @@ const tjit_diagnostic *tjit_builder_error(tjit_builder *builder)
     if (tj_failed(&builder->diag) && !builder->is_error_placed)
         place_error(builder);
     builder->error.status = builder->diag.status;
+    builder->error.file = "";
+    tj_place_at_location(&builder->error, locate_error(builder));
     return &builder->error;
 }
 
@@ -161,11 +173,9 @@ void tjit_builder_fail(tjit_builder *builder, tjit_status status, const char *me
 static bool finish_module(tjit_builder *b)
 {
     Lowerer *l = tj_lowerer_of(b);
-    if (!tj_in_module(b) || !tj_builder_end_function(b))
-        return false;
     l->result->origins = b->origins.at;
     l->result->num_origins = b->origins.count;
-    return tj_finish_module(l);
+    return tj_in_module(b) && tj_builder_end_function(b) && tj_finish_module(l);
 }
 
 tjit_status tjit_builder_compile(tjit_builder *builder, const tjit_compile_options *options,

@@ -175,7 +175,8 @@ tjit_block tjit_build_function(tjit_builder *builder, tjit_symbol function)
                                    .has_labels = true,
                                    .first_nested = UINT32_MAX};
     l->region = &builder->region;
-    l->module->symbols.at[id].source = l->ir.source;
+    l->module->symbols.at[id].source = tj_builder_source(builder, (Text){0});
+    l->ir.source = builder->location - 1;
     TypedValue *args = tj_begin_function(l, id, info.type, info.passing, CONVENTION_C);
     return args ? tj_builder_name_block(builder, (TypedValues){args, info.type->num_inputs}) : NULL;
 }

@@ -6,7 +6,16 @@ uint32_t tj_builder_source(tjit_builder *b, Text op)
     Origin origin = b->location ? b->origins.at[b->location - 1] : (Origin){.file = ""};
     origin.op = op.at;
     origin.op_length = op.length;
-    return TJ_PUSH(&b->scratch, b->origins, origin) ? b->origins.count - 1 : TJ_NO_SOURCE;
+    if (!TJ_RESERVE(&b->scratch, b->origins, 2))
+        return TJ_NO_SOURCE;
+    uint32_t source = b->origins.count++;
+    b->origins.at[source] = origin;
+    /* As in text, what follows has later sources. That tells which function an op was in. */
+    if (b->location) {
+        b->origins.at[b->origins.count++] = b->origins.at[b->location - 1];
+        b->location = b->origins.count;
+    }
+    return source;
 }
 
 /* One copy of each name. */

@@ -200,7 +200,7 @@ static bool lower(tjit_builder *b, Operation *op, const tjit_operation *given)
     Lowerer *l = tj_lowerer_of(b);
     tjit_op handle = given->op;
 
-    if (TJ_UNLIKELY(!op->def || op->def->traits & (TRAIT_REGIONS | TRAIT_IN_MODULE)))
+    if (TJ_UNLIKELY(op->def && op->def->traits & (TRAIT_REGIONS | TRAIT_IN_MODULE)))
         l->ir.source = tj_builder_source(b, (Text){handle->name, (size_t)handle->name_length});
     l->is_lenient = given->flags & TJIT_OPERATION_HOST_TYPES;
     b->num_open++;

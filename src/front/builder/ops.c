@@ -98,7 +98,9 @@ bool tj_builder_lower_otherwise(tjit_builder *b, Operation *op, const void *form
     if (op->def && !l->is_declined)
         return tj_op_error(l, "is not well formed");
     uint32_t misses_before = tj_store_misses(l->module->store);
+    l->ir.source = tj_builder_source(b, tj_word_at(op->start));
     bool is_lowered = tj_lower_foreign(l, op, form);
+    l->ir.source = b->location - 1;
     b->num_misses += tj_store_misses(l->module->store) - misses_before;
     return is_lowered;
 }

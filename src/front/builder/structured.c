@@ -8,6 +8,7 @@ typedef struct Nesting {
     struct Nesting *outer;
     NestingKind kind;
     CountedLoop loop;
+    uint32_t source; /* of a loop */
     BlockId otherwise, join;
     TypedValues yielded; /* by the first arm that reaches the join; `at` is NULL until then */
 } Nesting;
@@ -39,6 +40,15 @@ static bool use_bounds(tjit_builder *b, CountedLoop *loop, tjit_value lower, tji
            TJ_INVALID(b, "the step must be positive");
 }
 
+static bool begin_loop(tjit_builder *b, Nesting *nesting, TypedValues inits)
+{
+    Lowerer *l = tj_lowerer_of(b);
+    l->ir.source = nesting->source = tj_builder_source(b, tj_text_of("scf.for"));
+    bool is_begun = tj_begin_loop(l, &nesting->loop, inits);
+    l->ir.source = b->location - 1;
+    return is_begun;
+}
+
 tjit_block tjit_build_for(tjit_builder *builder, tjit_value lower, tjit_value upper,
                           tjit_value step, const tjit_value *carried, size_t count)
 {
@@ -46,7 +56,7 @@ tjit_block tjit_build_for(tjit_builder *builder, tjit_value lower, tjit_value up
     TypedValues inits;
     if (!nesting || !use_bounds(builder, &nesting->loop, lower, upper, step) ||
         !tj_builder_use_all(builder, carried, count, &inits) ||
-        !tj_begin_loop(tj_lowerer_of(builder), &nesting->loop, inits))
+        !begin_loop(builder, nesting, inits))
         return NULL;
     return tj_builder_name_block(builder, (TypedValues){nesting->loop.params, inits.count + 1});
 }
@@ -121,9 +131,10 @@ static bool end_choice(tjit_builder *b, Nesting *nesting, TypedValues *values)
     return tj_begin_block(tj_lowerer_of(b), nesting->join, (TypedValue *)values->at, values->count);
 }
 
-static bool end_loop(tjit_builder *b, const CountedLoop *loop, TypedValues *values)
+static bool end_loop(tjit_builder *b, const Nesting *nesting, TypedValues *values)
 {
     Lowerer *l = tj_lowerer_of(b);
+    const CountedLoop *loop = &nesting->loop;
     if (!values->at) {
         /* The step and the test are unreachable, but the exit may not be. */
         tj_ir_begin_block(&l->ir, tj_ir_new_block(&l->ir));
@@ -131,9 +142,13 @@ static bool end_loop(tjit_builder *b, const CountedLoop *loop, TypedValues *valu
     }
     /* The step uses the counter, which a jump into the body from outside would bypass. */
     BlockUse counter = {loop->body, l->ir.block, tj_builder_place(b)};
-    return TJ_PUSH(&b->scratch, l->uses, counter) &&
-           tj_builder_check_types(b, *values, tj_loop_carried(loop), "yielded values") &&
-           tj_end_loop(l, loop, values);
+    if (!TJ_PUSH(&b->scratch, l->uses, counter) ||
+        !tj_builder_check_types(b, *values, tj_loop_carried(loop), "yielded values"))
+        return false;
+    l->ir.source = nesting->source;
+    bool is_ended = tj_end_loop(l, loop, values);
+    l->ir.source = b->location - 1;
+    return is_ended;
 }
 
 tjit_block tjit_build_end(tjit_builder *builder, const tjit_value *values, size_t count)
@@ -147,7 +162,7 @@ tjit_block tjit_build_end(tjit_builder *builder, const tjit_value *values, size_
         return NULL;
     }
     builder->nesting = nesting->outer;
-    bool is_ended = nesting->kind == IN_LOOP ? end_loop(builder, &nesting->loop, &results)
+    bool is_ended = nesting->kind == IN_LOOP ? end_loop(builder, nesting, &results)
                                              : end_choice(builder, nesting, &results);
     return is_ended ? tj_builder_name_block(builder, results) : NULL;
 }

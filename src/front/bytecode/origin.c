@@ -50,20 +50,20 @@ static bool find_position(const BytecodeFile *file, uint64_t index, unsigned *vi
     return false;
 }
 
-Origin tj_bytecode_origin(const BytecodeFile *file, uint32_t source)
+Origin tj_bytecode_origin(const BytecodeFile *file, uint32_t source, Chars *name)
 {
     Origin origin = {.op = "", .file = ""};
     if (source >= (size_t)(file->ir.end - file->start))
         return origin;
     Stream s = {file->start + source, file->ir.end, false};
     uint64_t index = tj_take_number(&s);
-    Chars whole = {0};
+    name->count = 0;
     if (index < file->op_names.count &&
-        tj_append(file->arena, &whole, file->op_names.at[index].dialect) &&
-        tj_append_string(file->arena, &whole, ".") &&
-        tj_append(file->arena, &whole, file->op_names.at[index].name)) {
-        origin.op = whole.at;
-        origin.op_length = whole.count;
+        tj_append(file->arena, name, file->op_names.at[index].dialect) &&
+        tj_append_string(file->arena, name, ".") &&
+        tj_append(file->arena, name, file->op_names.at[index].name)) {
+        origin.op = name->at;
+        origin.op_length = name->count;
     }
     tj_take_byte(&s);
     if (!find_position(file, tj_take_number(&s), &(unsigned){0}, &origin))

@@ -5,7 +5,7 @@
 #include "base/origin.h"
 #include "front/bytecode/file.h"
 
-/* `file` is open. The op's name is put together in its arena. */
-Origin tj_bytecode_origin(const BytecodeFile *file, uint32_t source);
+/* `file` is open. The op's name replaces what `name` holds, in the file's arena. */
+Origin tj_bytecode_origin(const BytecodeFile *file, uint32_t source, Chars *name);
 
 #endif
