@@ -140,6 +140,9 @@ BuiltAttr *tj_builder_attr(tjit_builder *b, tjit_attr attr);
 
 /* locations.c: a source of its own for an op of this name, at the latest location. */
 uint32_t tj_builder_source(tjit_builder *b, Text op);
+/* The same afterwards, for the IR from `first` on. Few ops without regions become loops, which a
+ * profile must name, so the rest are spared the cost. */
+void tj_builder_claim_ops(tjit_builder *b, tjit_op op, Value first);
 
 /* values.c. Types are NULL after an error. Only the second may be `none`, a tuple or a tensor. */
 TypeRef tj_builder_type(tjit_builder *b, tjit_type type);

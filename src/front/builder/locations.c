@@ -18,6 +18,15 @@ uint32_t tj_builder_source(tjit_builder *b, Text op)
     return source;
 }
 
+void tj_builder_claim_ops(tjit_builder *b, tjit_op op, Value first)
+{
+    const Function *function = &tj_lowerer_of(b)->ir.function;
+    uint32_t source = tj_builder_source(b, (Text){op->name, (size_t)op->name_length});
+    for (Value value = first; value < function->num_ops && !tj_failed(&b->diag); value++)
+        function->sources[value] = source;
+    tj_lowerer_of(b)->ir.source = b->location - 1;
+}
+
 /* One copy of each name. */
 static Text keep_file(tjit_builder *b, const char *file)
 {

@@ -199,7 +199,8 @@ static bool lower(tjit_builder *b, Operation *op, const tjit_operation *given)
 {
     Lowerer *l = tj_lowerer_of(b);
     tjit_op handle = given->op;
-
+    BlockId block = l->ir.block;
+    Value first = l->ir.function.num_ops;
     if (TJ_UNLIKELY(op->def && op->def->traits & (TRAIT_REGIONS | TRAIT_IN_MODULE)))
         l->ir.source = tj_builder_source(b, (Text){handle->name, (size_t)handle->name_length});
     l->is_lenient = given->flags & TJIT_OPERATION_HOST_TYPES;
@@ -212,6 +213,8 @@ static bool lower(tjit_builder *b, Operation *op, const tjit_operation *given)
           tj_check_each_result(l, op)));
     b->num_open--;
     l->is_lenient = true;
+    if (TJ_UNLIKELY(l->ir.block != block) && block && l->ir.block && !given->num_regions)
+        tj_builder_claim_ops(b, handle, first);
     return is_lowered && (l->region || check_hindsight(b));
 }
 

@@ -110,6 +110,8 @@ static bool lower(tjit_builder *b, Operation *op, tjit_op handle)
     enum { STRUCTURAL = TRAIT_ENDS_BLOCK | TRAIT_IN_MODULE | TRAIT_REGIONS | TRAIT_SUCCESSORS };
     Lowerer *l = tj_lowerer_of(b);
     Operation *outer = l->op;
+    BlockId block = l->ir.block;
+    Value first = l->ir.function.num_ops;
     op->def = handle->def;
     op->start = handle->name;
     op->is_generic = true;
@@ -120,6 +122,8 @@ static bool lower(tjit_builder *b, Operation *op, tjit_op handle)
     else if (TJ_UNLIKELY(op->def ? !lower_by_row(l, op, handle)
                                  : tj_builder_add_own_attrs(l, op, handle)))
         tj_builder_lower_otherwise(b, op, handle);
+    if (TJ_UNLIKELY(l->ir.block != block))
+        tj_builder_claim_ops(b, handle, first);
     l->op = outer;
     return !tj_failed(&b->diag);
 }

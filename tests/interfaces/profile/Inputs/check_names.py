@@ -23,9 +23,9 @@ def profile(path):
 escaped = ["".join(f"\\{byte:02X}" for byte in name) for name in PLAIN + VALUES + BROKEN]
 symbols = [f'@"{name}"' for name in escaped]
 with open(FILE, "w") as source:
-    source.writelines(f"func.func {symbol}() {{ return }}\n" for symbol in symbols)
+    source.writelines(f'func.func @"{n}"() {{ return }} loc("{n}":1:1)\n' for n in escaped)
     calls = "".join(f"call {symbol}() : () -> ()\n" for symbol in symbols)
-    source.write(f"func.func @main() {{\n{calls}return\n}}\n")
+    source.write(f"func.func @main() {{\n{calls}return\n}} loc(\"main\":1:1)\n")
 
 as_they_are = {text(name) for name in PLAIN + BROKEN} | {"main"}
 report = json.load(profile("p.json"))
@@ -33,8 +33,9 @@ assert report["file"] == text(FILE), report["file"]
 for field in ("name", "function"):
     names = {site[field] for site in report["sites"]}
     assert names == as_they_are | {text(name) for name in VALUES}, names
+assert all(site["location"]["file"] == site["name"] for site in report["sites"])
 rows = list(csv.DictReader(profile("p.csv"), strict=True))
-for field in ("name", "function"):
+for field in ("name", "function", "location_file"):
     cells = {row[field] for row in rows}
     assert cells == as_they_are | {"'" + text(name) for name in VALUES}, cells
 assert all(row["calls"] == "1" for row in rows), rows
