@@ -8,7 +8,7 @@
 // RUN: mlir-tjit %t.printed --profile=%t.csv && FileCheck %s < %t.csv
 // RUN: mlir-tjit %s --profile 2>&1 | FileCheck %s --check-prefix=TABLE
 // RUN: mlir-tjit %s --profile=%t.json && FileCheck %s --check-prefix=JSON < %t.json
-// RUN: mlir-tjit %t.mlirbc --compile-only --dump=asm | FileCheck %s --check-prefix=ASM
+// RUN: mlir-tjit %t.mlirbc --profile --compile-only --dump=asm | FileCheck %s --check-prefix=ASM
 
 // CHECK: own_ticks,location_file,location_line,location_column
 // TABLE: @main  query.sql:1:2
