@@ -2,6 +2,7 @@
 #include "foreign/foreign.h"
 
 #include "lower/scalable/scalable.h"
+#include "mlir/hooks.h"
 #include "syntax/extent.h"
 
 #include <stdio.h>

@@ -1,5 +1,4 @@
-/* A builder's locations in errors, code places and profiles; and those of text that is cut short.
- */
+/* A builder's locations in errors, code places and profiles; and text's, when things go wrong. */
 #include "building.h"
 
 #include <stdbool.h>
@@ -112,6 +111,20 @@ static void expect_profile(const char *file, const char *expected)
     tjit_module_free(module);
 }
 
+static void test_op_that_loops(void)
+{
+    tjit_builder_reset(b);
+    tjit_type view = type("memref<?xf32, strided<[2]>>");
+    tjit_block entry = begin("f", NONE, TYPES(view, view));
+    tjit_build_op(b, op("memref.copy"), NONE, VALUES(argument(entry, 0), argument(entry, 1)));
+    tjit_build_return(b, NULL);
+    tjit_module *module = compile(TJIT_COMPILE_PROFILE);
+    char sites[1024] = "";
+    tjit_module_profile(module, describe_site, sites);
+    EXPECT(strcmp(sites, "f:0:0 memref.copy:0:0 ") == 0);
+    tjit_module_free(module);
+}
+
 /* Each copy has no byte to spare, so a sanitizer sees a read past its end. */
 static void test_cut_text(void)
 {
@@ -130,6 +143,52 @@ static void test_cut_text(void)
     EXPECT(error->place.line == 2 && error->place.excerpt_column);
 }
 
+static void *allocate(void *num_left, size_t size_bytes)
+{
+    return (*(long *)num_left)-- ? malloc(size_bytes) : NULL;
+}
+
+static void release(void *user, void *memory, size_t size_bytes)
+{
+    (void)user, (void)size_bytes;
+    free(memory);
+}
+
+static void expect_own_file(void *user, const tjit_site *site)
+{
+    (void)user;
+    EXPECT(is_at(site->location, site->name, 1));
+}
+
+/* A failed allocation is an error, and never a module that lacks its locations. */
+static void test_no_memory(void)
+{
+    enum { NUM_FUNCTIONS = 2000 };
+    static char text[NUM_FUNCTIONS * 100];
+    size_t length = 0;
+    for (int i = 0; i < NUM_FUNCTIONS; i++)
+        length += (size_t)snprintf(
+            text + length, 100, "#l%d = loc(\"f%d\":1:9) func.func @f%d() { return } loc(#l%d)\n",
+            i, i, i, i);
+    tjit_compile_options options = {.size = sizeof options,
+                                    .flags = TJIT_COMPILE_PROFILE | TJIT_COMPILE_PLACES |
+                                             TJIT_COMPILE_GDB};
+    for (long limit = 0, num_left = -1; num_left < 0; limit++) {
+        tjit_context_options settings = {
+            .size = sizeof settings, .allocate = allocate, .release = release, .user = &num_left};
+        tjit_context *limited;
+        tjit_module *module = NULL;
+        num_left = limit;
+        tjit_status status = tjit_context_create(&settings, &limited);
+        if (status == TJIT_OK)
+            status = tjit_compile(limited, text, length, &options, &module);
+        EXPECT(status == (num_left < 0 ? TJIT_ERR_MEMORY : TJIT_OK));
+        tjit_module_profile(module, expect_own_file, NULL);
+        tjit_module_free(module);
+        tjit_context_free(limited);
+    }
+}
+
 int main(void)
 {
     EXPECT(tjit_context_create(NULL, &context) == TJIT_OK);
@@ -138,7 +197,9 @@ int main(void)
     test_code_places();
     expect_profile("query.sql", "f:1:0 scf.for:2:3 scf.for:2:9 loop:3:3 loop:3:3 ");
     expect_profile(NULL, "f:0:0 scf.for:0:3 scf.for:0:9 loop:0:3 loop:0:3 ");
+    test_op_that_loops();
     test_cut_text();
+    test_no_memory();
     tjit_builder_free(b);
     tjit_context_free(context);
     return 0;

@@ -12,28 +12,21 @@
 #include <mlir/CAPI/Support.h>
 #include <mlir/Parser/Parser.h>
 
-static mlir::TypeID mark_kind()
+namespace
+{
+
+mlir::TypeID mark_kind()
 {
     static mlir::SelfOwningTypeID kind;
     return kind;
 }
 
-static void mark(mlir::Operation *op, uintptr_t line, unsigned column)
+void mark(mlir::Operation *op, uintptr_t line, unsigned column)
 {
     op->setLoc(mlir::OpaqueLoc::get(line << 32 | column, mark_kind(), op->getLoc()));
 }
 
-bool tj_marked_place(MlirLocation location, unsigned *line, unsigned *column)
-{
-    auto opaque = mlir::dyn_cast<mlir::OpaqueLoc>(unwrap(location));
-    if (!opaque || opaque.getUnderlyingTypeID() != mark_kind())
-        return false;
-    *line = opaque.getUnderlyingLocation() >> 32;
-    *column = static_cast<unsigned>(opaque.getUnderlyingLocation());
-    return true;
-}
-
-static std::string label_ops(mlir::ModuleOp module)
+std::string label_ops(mlir::ModuleOp module)
 {
     std::string labels;
     llvm::raw_string_ostream out(labels);
@@ -51,14 +44,14 @@ static std::string label_ops(mlir::ModuleOp module)
     return labels;
 }
 
-static bool has_own_location(mlir::Operation *op)
+bool has_own_location(mlir::Operation *op)
 {
     auto position = mlir::dyn_cast<mlir::FileLineColRange>(op->getLoc());
     return !position || position.getFilename() != PARSED_FILE_NAME;
 }
 
 /* Only the parser's own record has the place of an op with a `loc(...)`. Keeping it is slow. */
-static mlir::ModuleOp parse_and_mark(mlir::MLIRContext *context, llvm::StringRef text)
+mlir::ModuleOp parse_and_mark(mlir::MLIRContext *context, llvm::StringRef text)
 {
     llvm::SourceMgr sources;
     sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, PARSED_FILE_NAME, false), {});
@@ -76,6 +69,18 @@ static mlir::ModuleOp parse_and_mark(mlir::MLIRContext *context, llvm::StringRef
     return mlir::detail::constructContainerOpForParserIfNecessary<mlir::ModuleOp>(&block, context,
                                                                                   start)
         .release();
+}
+
+} // namespace
+
+bool tj_marked_place(MlirLocation location, unsigned *line, unsigned *column)
+{
+    auto opaque = mlir::dyn_cast<mlir::OpaqueLoc>(unwrap(location));
+    if (!opaque || opaque.getUnderlyingTypeID() != mark_kind())
+        return false;
+    *line = opaque.getUnderlyingLocation() >> 32;
+    *column = static_cast<unsigned>(opaque.getUnderlyingLocation());
+    return true;
 }
 
 MlirModule tj_parse_program(MlirContext context, MlirStringRef source, MlirStringCallback add_label,

@@ -9,9 +9,9 @@ static void try(uint64_t context_flags, tjit_compile_options options, const char
 {
     for (int is_command = 0; is_command < 2; is_command++) {
         tjit_module *module;
-        tjit_context_options settings = {
-            .size = sizeof settings,
-            .flags = context_flags | (is_command ? TJIT_CONTEXT_NAME_FLAGS : 0)};
+        tjit_context_options settings = {.size = sizeof settings,
+                                         .flags = context_flags |
+                                                  (is_command ? TJIT_CONTEXT_NAME_FLAGS : 0)};
         options.size = sizeof options;
         EXPECT(tjit_context_create(&settings, &context) == TJIT_OK);
         EXPECT(tjit_compile(context, text, strlen(text), &options, &module) != TJIT_OK);
