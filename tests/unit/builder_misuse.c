@@ -249,7 +249,8 @@ static void test_spellings(void)
     EXPECT(tjit_context_type(context, "vector<4x", &found) == TJIT_ERR_INPUT);
     EXPECT(tjit_context_type(context, "i8 i8", &found) == TJIT_ERR_INPUT);
     EXPECT(tjit_context_type(context, "i8", NULL) == TJIT_ERR_ARGUMENT);
-    IN_F(tjit_build_unary(b, op("arith.misspelt"), I64, x), GENERATOR, "'arith.misspelt'");
+    IN_F(tjit_build_unary(b, op("arith.misspelt"), I64, x), INPUT, "unknown op 'arith.misspelt'");
+    IN_F(tjit_build_unary(b, op("demo.absent"), I64, x), GENERATOR, "'demo.absent'");
 }
 
 int main(void)
