@@ -148,6 +148,9 @@ static TypeRef parse_vector(Parser *p, const char *start)
     if (element && !element->bits && element->kind != TYPE_FOREIGN && element->kind != TYPE_INTEGER)
         return fail(
             tj_error_at(p->l, start, "a vector cannot hold %s", tj_type_text(p->l, element)));
+    for (uint32_t i = 0; element && i < rank; i++)
+        if (shape[i] <= 0)
+            return fail(tj_error_at(p->l, start, "a vector's sizes must be positive constants"));
     return element ? tj_type_scalable_vector(p->l, element, rank, shape, scalable) : NULL;
 }
 

@@ -26,7 +26,7 @@
 //                        ^ expected ':', found 'overflow'
 // -----
    %x = llvm.load %p {alignment = 4 : i32} : !llvm.ptr -> i32
-//                    ^ 'llvm.load' needs 'alignment' to be of the kind i64
+//                    ^ 'llvm.load' needs 'alignment' to be an i64
 // -----
 #t = #llvm.tbaa_type_desc<id = "int">
 //                                  ^ #llvm.tbaa_type_desc needs 'members'

@@ -125,7 +125,7 @@ func.func @f() {
 // -----
 // whole
    module attributes {dlti.dl_spec = 1} {}
-//                    ^ 'builtin.module' needs 'dlti.dl_spec' to be of the kind #dlti.dl_spec
+//                    ^ 'builtin.module' needs 'dlti.dl_spec' to be #dlti.dl_spec
 // -----
 func.func @f(%a: i32) {
    %0 = "arith.andi"(%a, %a) <{foo = 1}> : (i32, i32) -> i32

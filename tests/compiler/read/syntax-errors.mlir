@@ -72,7 +72,7 @@
 //                  ^ a vector cannot hold memref<f32>
 // -----
    %x = ub.poison : vector<0xf32>
-//                              ^ a vector's sizes must be positive constants
+//                  ^ a vector's sizes must be positive constants
 // -----
    %x = ub.poison : complex<index>
 //                  ^ a complex cannot hold index

@@ -146,7 +146,7 @@ llvm.func @f(%p: !llvm.ptr) {
 }
 
 //--- tag
-// CHECK: :3:3: error: 'llvm.blocktag' needs a tag such as '<id = 1>'
+// CHECK: :3:3: error: 'llvm.blocktag' needs the attribute 'tag'
 llvm.func @f() {
   "llvm.blocktag"() : () -> ()
   llvm.return

@@ -118,7 +118,7 @@ func.func @f(%p: !llvm.ptr) {
 // -----
 func.func @f(%p: !llvm.ptr) {
    %0 = "llvm.load"(%p) <{ordering = 3 : i64}> : (!llvm.ptr) -> i32
-//      ^ 'llvm.load' cannot have this 'ordering'
+//                        ^ 'llvm.load' needs 'ordering' to be an i64 that numbers one of:
    return
 }
 // -----
@@ -331,7 +331,7 @@ func.func @f(%p: !llvm.ptr) {
 // -----
 // whole
    func.func private @f(i32 {llvm.noundef = 1})
-//                           ^ 'func.func' needs 'llvm.noundef' to be of the kind unit
+//                           ^ 'func.func' needs 'llvm.noundef' to be a unit
 // -----
 // whole
    llvm.mlir.global @g() : i32 { %p = llvm.mlir.zero : !llvm.ptr %0 = llvm.load %p : !llvm.ptr -> i32 llvm.return %0 : i32 }
@@ -347,7 +347,7 @@ func.func @f(%p: !llvm.ptr) {
 // -----
 // whole
    llvm.mlir.global @g(1 : i32) {addr_space = -1 : i32} : i32
-// ^ 'llvm.mlir.global' cannot have a negative 'addr_space'
+//                               ^ 'llvm.mlir.global' needs 'addr_space' to be an i32 that is not negative
 // -----
 // whole
    llvm.mlir.global @g(1 : i32) {addr_space = 1 : i32} : i32
@@ -424,7 +424,7 @@ func.func @f(%a: i32) {
 // -----
 func.func @f(%p: !llvm.ptr) {
    "llvm.intr.prefetch"(%p) : (!llvm.ptr) -> ()
-// ^ 'llvm.intr.prefetch' needs the attribute 'rw'
+// ^ 'llvm.intr.prefetch' needs the attribute 'cache'
    return
 }
 // -----
@@ -442,7 +442,7 @@ func.func @f(%a: i32) {
 // -----
 func.func @f(%a: i32) {
    %0 = arith.addi %a, %a {llvm.data_layout = 1} : i32
-//                         ^ 'arith.addi' needs 'llvm.data_layout' to be of the kind string
+//                         ^ 'arith.addi' needs 'llvm.data_layout' to be a string
    return
 }
 // -----

@@ -33,7 +33,7 @@ func.func @f(%a: index) {
 // -----
 func.func @f() {
    scf.forall (%i) in (4) {} {mapping = [1, 2]}
-//                            ^ 'scf.forall' needs 'mapping' to be a list of #
+//                            ^ 'scf.forall' needs 'mapping' to be a list of dialects' attributes
    return
 }
 // -----

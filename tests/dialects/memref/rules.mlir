@@ -187,7 +187,7 @@ func.func @f(%m: memref<i32>) {
 // -----
 // whole
    memref.global "foo" @g : memref<2xi32>
-// ^ 'memref.global' needs 'sym_visibility' to be of the kind "public" "private" "nested"
+// ^ 'memref.global' needs 'sym_visibility' to be "public", "private" or "nested"
 // -----
 func.func @f(%a: index) {
    %0 = "memref.alloc"(%a) : (index) -> memref<?xi16>

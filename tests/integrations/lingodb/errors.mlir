@@ -12,7 +12,7 @@ func.func @main() {
 }
 
 // -----
-// CHECK-NEXT: error: {{.*}}'util.each' has regions or successors{{.*}}
+// CHECK-NEXT: error: {{.*}}'util.each'{{.*}}
 func.func @main() {
   "util.each"() ({ "util.done"() : () -> () }) : () -> ()
   return

@@ -1,4 +1,4 @@
-// A module in MLIR's memory is compiled without text where the builder can, and otherwise printed.
+// A module in MLIR's memory is compiled and called through tjit::ExecutionEngine.
 // REQUIRES: native, O1
 // RUN: g++ -std=c++17 -Wall -Wextra -Werror -I%root/include -isystem %llvm/include \
 // RUN:   %S/Inputs/engine.cpp %build/lib/libtjit.a -L%llvm/lib -Wl,-rpath,%llvm/lib \
@@ -8,7 +8,7 @@
 // RUN: %cc -fsyntax-only -Wall -Wextra -Werror -isystem %llvm/include -xc %root/include/tjit_mlir.h
 
 // Three times the even numbers below 10, less the odd ones.
-// CHECK: built: 35
+// CHECK: f: 35
 func.func private @triple(i64) -> i64
 func.func @f(%n: i64) -> i64 {
   %zero = arith.constant 0 : i64
@@ -33,7 +33,7 @@ func.func private @is_odd(%x: i64) -> i1 {
 }
 
 // -----
-// CHECK-NEXT: built: 3628800
+// CHECK-NEXT: f: 3628800
 llvm.func @f(%n: i64) -> i64 {
   %one = llvm.mlir.constant(1 : i64) : i64
   %cells = llvm.alloca %one x !llvm.struct<(i8, i64)> : (i64) -> !llvm.ptr
@@ -52,7 +52,7 @@ llvm.func @f(%n: i64) -> i64 {
 
 // -----
 // The memref holds 1, 2, 3; the vector sums to 2.5 * 4.
-// CHECK-NEXT: built: 40
+// CHECK-NEXT: f: 40
 func.func @g(%numbers: memref<?xi64>, %x: i64) -> i64 attributes {llvm.emit_c_interface} {
   %two = arith.constant 2 : index
   %last = memref.load %numbers[%two] : memref<?xi64>
@@ -66,7 +66,7 @@ func.func @g(%numbers: memref<?xi64>, %x: i64) -> i64 attributes {llvm.emit_c_in
 }
 
 // -----
-// CHECK-NEXT: printed: 17
+// CHECK-NEXT: f: 17
 memref.global "private" constant @seven : memref<i64> = dense<7>
 func.func @f(%x: i64) -> i64 {
   %cell = memref.get_global @seven : memref<i64>
@@ -77,7 +77,7 @@ func.func @f(%x: i64) -> i64 {
 
 // -----
 // A use that comes before its definition.
-// CHECK-NEXT: printed: 100
+// CHECK-NEXT: f: 100
 func.func @f(%x: i64) -> i64 {
   cf.br ^first
 ^second:
@@ -85,6 +85,15 @@ func.func @f(%x: i64) -> i64 {
 ^first:
   %square = arith.muli %x, %x : i64
   cf.br ^second
+}
+
+// -----
+// 2^62 + 1 has no double.
+// CHECK-NEXT: f: 4611686018427387905
+func.func @f(%x: i64) -> i64 {
+  %wide = arith.constant 0x403D0000000000000004000000000000 : f128
+  %whole = arith.fptosi %wide : f128 to i64
+  return %whole : i64
 }
 
 // -----

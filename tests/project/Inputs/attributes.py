@@ -3,6 +3,7 @@ that MLIR lacks: attributes.py LLVM_FOLDER ROOT"""
 
 import json
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -45,5 +46,6 @@ def listed():
 
 defined = {a for d in DEFINITIONS for a in attributes_in(llvm / f"include/mlir/Dialect/{d}.td")}
 print("dropped:", sorted(defined - words_that_lowerings_quote() - listed()))
+print("skipped:", sorted(runpy.run_path(root / "cmake/op-schemas")["INERT"] - listed()))
 print("unknown:", sorted(listed() - defined))
 print("attributes:", len(defined))

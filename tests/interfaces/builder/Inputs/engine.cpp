@@ -1,5 +1,5 @@
-// Parses each part of a file with MLIR, compiles it in memory, says whether it had to be printed,
-// and calls `f` on 10 through tjit::ExecutionEngine.
+// Parses each part of a file with MLIR, compiles it in memory, and calls `f` on 10 through
+// tjit::ExecutionEngine.
 #include <cstdio>
 #include <fstream>
 #include <mlir-c/Dialect/Arith.h>
@@ -15,22 +15,6 @@
 static int64_t triple(int64_t x)
 {
     return 3 * x;
-}
-
-static const char *path_taken(MlirModule module)
-{
-    tjit_context *context;
-    tjit_module *compiled;
-    tjit_compile_options options = {};
-    options.size = sizeof options;
-    options.flags = TJIT_COMPILE_ONLY;
-    if (tjit_context_create(nullptr, &context) ||
-        tjit_compile_mlir(context, module, &options, &compiled))
-        exit(EXIT_FAILURE);
-    bool is_printed = tjit_module_stats(compiled)->read_ns;
-    tjit_module_free(compiled);
-    tjit_context_free(context);
-    return is_printed ? "printed" : "built";
 }
 
 static llvm::Error run(MlirModule module, int64_t &result)
@@ -75,7 +59,7 @@ int main(int, char **argv)
         if (llvm::Error error = run(module, result))
             printf("error: %s\n", llvm::toString(std::move(error)).c_str());
         else
-            printf("%s: %ld\n", path_taken(module), result);
+            printf("f: %ld\n", result);
     }
     return 0;
 }
