@@ -16,7 +16,8 @@ static TypeRef lowered(TypeRef type)
 static bool goes_through_memory(TypeRef type)
 {
     return type->kind == TYPE_VECTOR && !type->is_scalable &&
-           (type->machine != TY_V128 || type->element->bits != 8 * type->element->size_bytes);
+           (!tj_type_is_vector(type->machine) ||
+            type->element->bits != 8 * type->element->size_bytes);
 }
 
 static Value room_for(Lowerer *l, TypeRef type)

@@ -112,17 +112,21 @@ static bool add_branch_hole(const Compiler *c, Draft *draft, Instruction *branch
     return refuse(draft, "no kind of hole fits its branch");
 }
 
-static bool check_instructions(const Compiler *c, Draft *draft, int64_t taken, Body *body)
+static bool check_instructions(const Compiler *c, Trial *trial, int64_t taken, Body *body)
 {
+    Draft *draft = &trial->draft;
     for (unsigned i = 0; i < body->count; i++) {
         Instruction *instruction = &body->instructions[i];
         body->leaves = instruction->leaves;
         if (body->leaves)
             return refuse(draft, "it makes a call");
+        /* The stitcher cleans the upper halves only where it sees wide values. */
+        if (instruction->is_wide && trial->subject->widest == TY_V128)
+            return refuse(draft, "it uses a wide register, and has no wide operand");
         for (unsigned j = 0; j < instruction->num_fields; j++) {
             const Field *field = &instruction->fields[j];
             if (field->is_register && field->value == UNSUPPORTED_REGISTER)
-                return refuse(draft, "it uses a wide register or a register tuple");
+                return refuse(draft, "it uses a register tuple");
             body->uses_stack |= field->is_register && field->value == c->arch->stack_pointer;
         }
         body->written |= tj_gen_registers_of(instruction, true);
@@ -153,7 +157,7 @@ static bool cut_out(const Compiler *c, Trial *trial, Body *body)
         return refuse(draft, "it refers to a symbol");
     draft->names.size = 0;
     return decode_body(c, trial, &next, body, &opcode_bytes) &&
-           check_instructions(c, draft, taken.at ? (int64_t)(taken.at - opcode_bytes) : NOWHERE,
+           check_instructions(c, trial, taken.at ? (int64_t)(taken.at - opcode_bytes) : NOWHERE,
                               body);
 }
 
@@ -215,12 +219,13 @@ static bool describe_operands(const Arch *arch, Trial *trial, Body *body)
         if (count == MAX_INLINE_OPERANDS)
             return refuse(draft, "it needs too many registers");
         body->pins[count] = tj_gen_lowest_register(others);
+        Type type = tj_gen_register_type(arch, body->pins[count]);
         draft->operands[count] =
-            (Operand){.type = (uint8_t)tj_gen_register_type(body->pins[count]), .tied = NOT_TIED};
+            (Operand){.type = type == TY_V128 ? s->widest : (uint8_t)type, .tied = NOT_TIED};
     }
     unsigned num_masks = 0;
     for (unsigned i = 0; i < count; i++)
-        num_masks += draft->operands[i].type == TY_MASK;
+        num_masks += tj_type_is_mask(draft->operands[i].type);
     if (num_masks > MAX_MASK_OPERANDS)
         return refuse(draft, "it needs too many mask registers");
     for (unsigned i = s->num_inputs; i < count; i++)

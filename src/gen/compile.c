@@ -38,6 +38,20 @@ static void run_passes(Compiler *c, LLVMModuleRef module, const char *passes)
     LLVMDisposePassBuilderOptions(options);
 }
 
+static void add_features(Compiler *c, const char *names)
+{
+    for (; *names; names += *names == ' ') {
+        int length = (int)strcspn(names, " ");
+        tj_buffer_print(&c->features, ",+%.*s", length, names);
+        names += length;
+    }
+}
+
+static unsigned all_features(const Compiler *c)
+{
+    return c->own_features | c->scalable.needed | c->scalable.offered;
+}
+
 static bool open_tools(Compiler *c)
 {
     const Arch *arch = c->arch;
@@ -49,19 +63,20 @@ static bool open_tools(Compiler *c)
         return false;
     }
     tj_buffer_print(&c->features, "%s", arch->features);
-    for (const char *name = c->cpu->features; *name; name += *name == ' ') {
-        int length = (int)strcspn(name, " ");
-        tj_buffer_print(&c->features, ",+%.*s", length, name);
-        name += length;
+    add_features(c, c->cpu->features);
+    for (unsigned left = all_features(c); left; left &= left - 1) {
+        const Feature *feature = tj_lowest_feature(arch->target->cpus, left);
+        add_features(c, feature->name);
+        add_features(c, feature->companions ? feature->companions : "");
     }
-    for (unsigned left = c->scalable.needed | c->scalable.offered; left; left &= left - 1)
-        tj_buffer_print(&c->features, ",+%s", tj_feature_name(arch->target->cpus, left));
+    c->is_widest = all_features(c) & arch->widest_features;
     c->machine = LLVMCreateTargetMachine(target, arch->triple, "generic", c->features.at,
                                          LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
-    c->decoder = tj_decoder_create(arch->triple, c->features.at, arch->register_named);
+    c->decoder =
+        tj_decoder_create(arch->triple, c->features.at, arch->register_named, arch->is_wide);
     if (arch->streaming_features && !c->scalable.needed)
-        c->streaming_decoder =
-            tj_decoder_create(arch->triple, arch->streaming_features, arch->register_named);
+        c->streaming_decoder = tj_decoder_create(arch->triple, arch->streaming_features,
+                                                 arch->register_named, arch->is_wide);
     return true;
 }
 
@@ -72,13 +87,15 @@ static void set_streaming_mode(const Compiler *c, LLVMModuleRef module)
             LLVMAddTargetDependentFunctionAttr(f, c->scalable.mode, "");
 }
 
-bool tj_compiler_open(Compiler *c, const GenerateOptions *options, MlirModule module)
+bool tj_compiler_open(Compiler *c, const GenerateOptions *options, MlirModule module,
+                      unsigned features)
 {
     *c =
         (Compiler){.cpu = options->cpu,
                    .arch = tj_gen_arch(options->cpu->target),
                    .kernel_passes = options->kernel_passes ? options->kernel_passes : "default<O3>",
                    .scalable = options->scalable,
+                   .own_features = features,
                    .context = LLVMContextCreate()};
     LLVMContextSetDiagnosticHandler(c->context, on_diagnostic, c);
     if (!open_tools(c))
@@ -186,7 +203,8 @@ static bool uses_feature(const Compiler *c, const Template *t, unsigned feature)
     Buffer others = {0};
     tj_buffer_print(&others, "%s,-%s", c->features.at,
                     tj_feature_name(c->arch->target->cpus, feature));
-    Decoder *decoder = tj_decoder_create(c->arch->triple, others.at, c->arch->register_named);
+    Decoder *decoder =
+        tj_decoder_create(c->arch->triple, others.at, c->arch->register_named, c->arch->is_wide);
     bool is_used = !knows_every_instruction(decoder, t);
     tj_decoder_free(decoder);
     tj_buffer_free(&others);
@@ -201,7 +219,7 @@ void tj_compiler_note_needs(const Compiler *c, Template *first)
         else if (c->streaming_decoder && t->kind == TEMPLATE_INLINE &&
                  knows_every_instruction(c->streaming_decoder, t))
             t->mode = TEMPLATE_ANY_MODE;
-        t->features = (uint16_t)c->scalable.needed;
+        t->features = (uint16_t)(c->own_features | c->scalable.needed);
         for (unsigned left = c->scalable.offered; left; left &= left - 1)
             if (uses_feature(c, t, left & -left))
                 t->features |= (uint16_t)(left & -left);

@@ -40,7 +40,9 @@ typedef struct Compiler {
     LLVMModuleRef subjects;
     const char *kernel_passes;
     Scalable scalable;
-    Buffer features; /* as LLVM spells them */
+    unsigned own_features; /* the FEATURE_ bits that its subjects ask for */
+    bool is_widest;        /* see Arch.widest_features */
+    Buffer features;       /* as LLVM spells them */
     Decoder *decoder;
     Decoder *streaming_decoder; /* knows only what is legal in streaming mode; or NULL */
     size_t capstone;            /* csh */
@@ -48,7 +50,8 @@ typedef struct Compiler {
 } Compiler;
 
 /* `module` is in the llvm dialect. The compiler must be closed even if this fails. */
-bool tj_compiler_open(Compiler *compiler, const GenerateOptions *options, MlirModule module);
+bool tj_compiler_open(Compiler *compiler, const GenerateOptions *options, MlirModule module,
+                      unsigned features);
 void tj_compiler_close(Compiler *compiler);
 
 /* Fills in the draft of each Trial * in `queue`, and empties it. */

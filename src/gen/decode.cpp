@@ -23,10 +23,12 @@ struct Decoder {
     std::unique_ptr<llvm::MCContext> context;
     std::unique_ptr<llvm::MCDisassembler> disassembler;
     std::vector<uint8_t> numbers; // by LLVM's register id
+    std::vector<bool> is_wide;
 };
 
 Decoder *tj_decoder_create(const char *triple_name, const char *features,
-                           uint8_t (*register_named)(const char *name))
+                           uint8_t (*register_named)(const char *name),
+                           bool (*is_wide)(const char *name))
 {
     const llvm::Triple triple(triple_name);
     std::string error;
@@ -41,9 +43,12 @@ Decoder *tj_decoder_create(const char *triple_name, const char *features,
                                                    d->subtarget.get());
     d->disassembler.reset(target->createMCDisassembler(*d->subtarget, *d->context));
     d->numbers.push_back(register_named("none"));
-    for (unsigned id = 1; id < d->registers->getNumRegs(); id++)
-        d->numbers.push_back(
-            register_named(llvm::StringRef(d->registers->getName(id)).lower().c_str()));
+    d->is_wide.push_back(false);
+    for (unsigned id = 1; id < d->registers->getNumRegs(); id++) {
+        const std::string name = llvm::StringRef(d->registers->getName(id)).lower();
+        d->numbers.push_back(register_named(name.c_str()));
+        d->is_wide.push_back(is_wide != nullptr && is_wide(name.c_str()));
+    }
     return d;
 }
 
@@ -99,6 +104,9 @@ bool tj_decode(const Decoder *decoder, const uint8_t *code, size_t code_bytes, u
         name == "MOVPRFX_ZZ" ||
         (name == "ORR_ZZZ" && inst.getOperand(1).getReg() == inst.getOperand(2).getReg());
     out->target = static_cast<int64_t>(target);
+    out->is_wide = llvm::any_of(inst, [&](const llvm::MCOperand &operand) {
+        return operand.isReg() && decoder->is_wide[operand.getReg().id()];
+    });
     add_fields(*decoder, inst, desc, *out);
     return true;
 }

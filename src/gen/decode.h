@@ -24,6 +24,7 @@ typedef struct Instruction {
     unsigned at, size_bytes;
     bool leaves; /* a call, a return or an indirect jump */
     bool is_branch;
+    bool is_wide;          /* it names more of a vector register than a V128 */
     bool is_scalable_move; /* which Capstone cannot tell */
     int64_t target;        /* of a branch */
     unsigned num_fields;
@@ -32,9 +33,10 @@ typedef struct Instruction {
 
 typedef struct Decoder Decoder;
 
-/* LLVM's target must be initialised. `register_named` is given names in lower case. */
+/* LLVM's target must be initialised. The functions are an Arch's. */
 Decoder *tj_decoder_create(const char *triple, const char *features,
-                           uint8_t (*register_named)(const char *name));
+                           uint8_t (*register_named)(const char *name),
+                           bool (*is_wide)(const char *name));
 void tj_decoder_free(Decoder *decoder);
 
 /* Decodes the instruction at offset `at`. */

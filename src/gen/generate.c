@@ -7,9 +7,11 @@
 #include "gen/plan.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct Job {
     Subject *subject;
+    unsigned features;
     PlanSearch plans;
     NumberSearch numbers;
     Trial kernel;
@@ -44,10 +46,13 @@ static void start(Batch *b, Job *job)
 
 static void choose_plans(Batch *b)
 {
+    const Compiler *c = &b->compiler;
+    Boundary boundary = {c->is_widest ? MAX_VECTOR_BYTES : c->cpu->vector_bytes,
+                         c->own_features & c->arch->widest_features};
     for (Job *job = b->jobs; job != b->end; job++) {
         Subject *s = job->subject;
         if (!s->error)
-            tj_gen_inspect_subject(s, LLVMGetNamedFunction(b->compiler.subjects, s->symbol));
+            tj_gen_inspect_subject(s, LLVMGetNamedFunction(c->subjects, s->symbol), boundary);
         if (!s->error)
             start(b, job);
     }
@@ -165,7 +170,50 @@ static void free_job(Job *job)
     tj_draft_free(&job->kernel.draft);
     tj_buffer_free(&job->templates);
     tj_buffer_free(&job->subject->key);
+    tj_buffer_free(&job->subject->feature_names);
     tj_buffer_free(&job->subject->result_types);
+}
+
+static unsigned features_of(const Cpu *cpu, Subject *s)
+{
+    unsigned features = 0;
+    for (const char *name = s->feature_names.at; name && *name; name += *name == ' ') {
+        size_t length = strcspn(name, " ");
+        unsigned feature = tj_feature_named(tj_target_named(cpu->target)->cpus, name, length);
+        if (!feature)
+            s->error = "its target lacks one of its `tjit.features`";
+        features |= feature;
+        name += length;
+    }
+    return features;
+}
+
+static int compare_features(const void *left, const void *right)
+{
+    const Job *a = left;
+    const Job *b = right;
+    return a->features != b->features ? (int)a->features - (int)b->features
+                                      : (a->subject > b->subject) - (a->subject < b->subject);
+}
+
+/* One batch for each set of features that subjects ask for. */
+static bool run_jobs(Job *jobs, Job *end, MlirModule module, const GenerateOptions *options,
+                     PackWriter *out)
+{
+    qsort(jobs, (size_t)(end - jobs), sizeof *jobs, compare_features);
+    Batch b = {.end = jobs};
+    bool ok = true;
+    do {
+        unsigned features = b.end == end ? 0 : b.end->features;
+        for (b.jobs = b.end; b.end != end && b.end->features == features;)
+            b.end++;
+        ok &= tj_compiler_open(&b.compiler, options, module, features)
+                  ? run_batch(&b, options, out)
+                  : fail(options, NULL, b.compiler.error.at);
+        tj_compiler_close(&b.compiler);
+    } while (b.end != end);
+    tj_buffer_free(&b.queue);
+    return ok;
 }
 
 bool tj_gen_templates(MlirModule module, const GenerateOptions *options, PackWriter *out)
@@ -173,24 +221,18 @@ bool tj_gen_templates(MlirModule module, const GenerateOptions *options, PackWri
     Buffer subjects = {0};
     tj_gen_collect_subjects(module, &subjects);
     size_t count = BUFFER_COUNT(subjects, Subject);
-    Batch b = {.jobs = tj_gen_alloc(count, sizeof(Job))};
-    b.end = b.jobs + count;
+    Job *jobs = tj_gen_alloc(count, sizeof(Job));
     for (size_t i = 0; i < count; i++) {
-        b.jobs[i].subject = &BUFFER_ITEMS(subjects, Subject)[i];
+        jobs[i].subject = &BUFFER_ITEMS(subjects, Subject)[i];
+        jobs[i].features = features_of(options->cpu, jobs[i].subject);
         if (options->as_reference)
-            tj_gen_make_reference(b.jobs[i].subject);
+            tj_gen_make_reference(jobs[i].subject);
     }
-    bool ok = tj_gen_lower(module, options) || fail(options, NULL, "MLIR cannot lower it");
-    if (ok) {
-        ok = tj_compiler_open(&b.compiler, options, module)
-                 ? run_batch(&b, options, out)
-                 : fail(options, NULL, b.compiler.error.at);
-        tj_compiler_close(&b.compiler);
-    }
-    for (Job *job = b.jobs; job != b.end; job++)
-        free_job(job);
-    free(b.jobs);
-    tj_buffer_free(&b.queue);
+    bool ok = tj_gen_lower(module, options) ? run_jobs(jobs, jobs + count, module, options, out)
+                                            : fail(options, NULL, "MLIR cannot lower it");
+    for (size_t i = 0; i < count; i++)
+        free_job(&jobs[i]);
+    free(jobs);
     tj_buffer_free(&subjects);
     return ok;
 }

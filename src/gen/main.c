@@ -61,7 +61,7 @@ static int run_command(int argc, char **argv)
     request.target = tj_host_target()->name;
     int command = 0;
     int row = 0;
-    LibraryInputs inputs = {.cpu = tj_cpu(tj_host_target()->cpus, NULL)};
+    LibraryInputs inputs = {.cpu = tj_cpu_of_templates(tj_cpu(tj_host_target()->cpus, NULL))};
     const char *output = NULL;
     const char *pattern = NULL;
     bool lists = false;

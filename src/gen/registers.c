@@ -24,10 +24,17 @@ typedef struct Prover {
     WideSet named[MAX_INLINE_INSTRUCTIONS];
 } Prover;
 
+static unsigned num_registers_like(const Prover *p, Register pin)
+{
+    unsigned class = pin / CLASS_SIZE;
+    return class == CLASS_VECTOR && p->compiler->is_widest ? CLASS_SIZE
+                                                           : p->compiler->cpu->num_registers[class];
+}
+
 /* A mask register answers to every number that is its own modulo the size of its class. */
 static unsigned numbers_to_try(const Prover *p, Register pin)
 {
-    return pin >= FIRST_MASK ? CLASS_SIZE : p->compiler->cpu->num_registers[pin / CLASS_SIZE];
+    return pin >= FIRST_MASK ? CLASS_SIZE : num_registers_like(p, pin);
 }
 
 static bool decode_alike(const Prover *p, const Instruction *original, Instruction *changed)
@@ -189,7 +196,7 @@ static uint32_t prove(Prover *p, unsigned operand)
 {
     Register pin = p->body->pins[operand];
     uint32_t allowed = 0;
-    unsigned period = p->compiler->cpu->num_registers[pin / CLASS_SIZE];
+    unsigned period = num_registers_like(p, pin);
     for (unsigned number = 0; number < numbers_to_try(p, pin); number++) {
         Register reg = (Register)(pin / CLASS_SIZE * CLASS_SIZE + number % period);
         bool is_proved = !(p->draft->clobbers & tj_gen_register_bit(reg));
@@ -215,7 +222,8 @@ bool tj_gen_find_registers(const Compiler *compiler, Trial *trial, const Body *b
             if (draft->operands[j].tied == NOT_TIED &&
                 mentions(&body->instructions[i], body->pins[j]))
                 probe(&p, &body->instructions[i], j);
-        p.is_known[i] = capstone_registers(&p, &body->instructions[i], &p.named[i]);
+        p.is_known[i] =
+            !compiler->is_widest && capstone_registers(&p, &body->instructions[i], &p.named[i]);
     }
     for (unsigned i = 0; i < p.num_operands; i++) {
         Operand *operand = &draft->operands[i];

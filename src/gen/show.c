@@ -25,7 +25,7 @@ static void print_set(const Arch *arch, WideSet set, Buffer *out)
 {
     for (; set; set &= set - 1) {
         Register reg = tj_gen_lowest_register(set);
-        tj_buffer_print(out, " %s", arch->register_name(reg, tj_gen_register_type(reg)).text);
+        tj_buffer_print(out, " %s", arch->register_name(reg, tj_gen_register_type(arch, reg)).text);
     }
 }
 

@@ -88,6 +88,10 @@ static void read_function(Subject *s, MlirOperation op)
     s->is_branch = has_attribute(op, "tjit.branch");
     s->is_optional = has_attribute(op, "tjit.optional");
     s->must_be_kernel = has_attribute(op, "tjit.kernel");
+    if (has_attribute(op, "tjit.features") &&
+        mlirAttributeIsAString(attribute(op, "tjit.features")))
+        tj_buffer_add_mlir(mlirStringAttrGetValue(attribute(op, "tjit.features")),
+                           &s->feature_names);
     s->max_instructions = MAX_INLINE_INSTRUCTIONS;
     if (s->is_optional && mlirAttributeIsAInteger(attribute(op, "tjit.optional")))
         s->max_instructions = (unsigned)mlirIntegerAttrGetValueInt(attribute(op, "tjit.optional"));
@@ -194,11 +198,13 @@ static uint8_t effects_of(LLVMValueRef function)
 
 static void add_operands(Subject *s, LLVMTypeRef type, uint8_t *count)
 {
-    Type part;
-    unsigned num_parts = tj_gen_parts_of(type, &part);
+    Type part = TY_VOID;
+    unsigned num_parts = tj_gen_parts_of(s->boundary, type, &part);
     s->by_address |= !num_parts || s->num_inputs + s->num_results + num_parts > MAX_OPERANDS;
     for (; num_parts && !s->by_address; num_parts--, ++*count)
         s->types[s->num_inputs + s->num_results] = (uint8_t)part;
+    if (!s->by_address && tj_type_is_wide(part) && tj_type_bits(part) > tj_type_bits(s->widest))
+        s->widest = (uint8_t)part;
 }
 
 void tj_gen_make_by_address(Subject *s)
@@ -210,8 +216,10 @@ void tj_gen_make_by_address(Subject *s)
     memset(s->types, TY_I64, s->num_inputs);
 }
 
-void tj_gen_inspect_subject(Subject *s, LLVMValueRef function)
+void tj_gen_inspect_subject(Subject *s, LLVMValueRef function, Boundary boundary)
 {
+    s->boundary = boundary;
+    s->widest = TY_V128;
     unsigned num_params = 0;
     for (unsigned i = 0; i < s->num_arguments; i++)
         num_params += s->descriptor_words[i] ? s->descriptor_words[i] : 1;

@@ -2,6 +2,7 @@
 #ifndef TJ_GEN_SUBJECT_H
 #define TJ_GEN_SUBJECT_H
 
+#include "gen/boundary.h"
 #include "gen/util.h"
 #include "ir/ir.h"
 #include "target/gen/arch.h"
@@ -25,12 +26,15 @@ typedef struct Subject {
     const char *error;   /* why it gets no template */
     bool is_reference, is_branch, is_optional, must_be_inline, must_be_kernel;
     unsigned max_instructions;
+    Buffer feature_names;      /* of `tjit.features` */
     NumberArgument numbers[2]; /* by HoleSource */
     int accumulator;           /* the argument best overwritten by the result, or NO_ARGUMENT */
     unsigned num_arguments, num_returned;
     uint8_t descriptor_words[MAX_OPERANDS]; /* of each argument that is a memref; else 0 */
 
+    Boundary boundary;
     bool by_address;
+    uint8_t widest; /* the widest vector Type among its operands, or else V128 */
     uint8_t effects;
     uint8_t num_inputs, num_results;
     uint8_t accumulator_input;
@@ -42,7 +46,7 @@ typedef struct Subject {
 void tj_gen_collect_subjects(MlirModule module, Buffer *subjects);
 void tj_gen_make_reference(Subject *subject);
 /* Fills in the second half. */
-void tj_gen_inspect_subject(Subject *subject, LLVMValueRef function);
+void tj_gen_inspect_subject(Subject *subject, LLVMValueRef function, Boundary boundary);
 void tj_gen_make_by_address(Subject *subject);
 
 /* The HoleSource of an argument that is a number; else NO_ARGUMENT. */

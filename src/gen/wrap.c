@@ -74,7 +74,7 @@ static LLVMValueRef call_with_operands(Wrapper *w, LLVMValueRef *inputs, LLVMVal
         LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(w->callee, i));
         int source = tj_gen_number_of_argument(w->subject, i);
         if (source == NO_ARGUMENT)
-            args[i] = tj_gen_join(w->builder, type, &inputs);
+            args[i] = tj_gen_join(w->builder, w->subject->boundary, type, &inputs);
         else if (w->subject->is_reference)
             args[i] = LLVMBuildTrunc(w->builder, end[source - 2], type, "");
         else
@@ -82,7 +82,7 @@ static LLVMValueRef call_with_operands(Wrapper *w, LLVMValueRef *inputs, LLVMVal
     }
     LLVMValueRef call = call_subject(w, args);
     for (unsigned i = 0; i < w->subject->num_returned && !w->subject->is_branch; i++)
-        tj_gen_split(w->builder, returned_value(w, call, i), &results);
+        tj_gen_split(w->builder, w->subject->boundary, returned_value(w, call, i), &results);
     return call;
 }
 

@@ -334,6 +334,11 @@ Value tj_ir_compare(IrBuilder *builder, Opcode code, unsigned predicate, Value a
         builder, &(Op){.code = code, .type = TY_I1, .aux = (uint8_t)predicate, .a = a, .b = b});
 }
 
+Value tj_ir_folded(IrBuilder *builder, Op *op)
+{
+    return build_folded(builder, op);
+}
+
 Value tj_ir_select(IrBuilder *builder, Value condition, Value if_true, Value if_false)
 {
     return build_folded(builder, &(Op){.code = OP_SELECT,

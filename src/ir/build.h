@@ -79,6 +79,8 @@ static inline Value tj_ir_raw(IrBuilder *builder, Op op)
     return tj_ir_copy(builder, &op);
 }
 
+/* Arithmetic, a compare, a select or a cast. It may change `op`. */
+Value tj_ir_folded(IrBuilder *builder, Op *op);
 ListId tj_ir_list(IrBuilder *builder, const uint32_t *items, uint32_t count);
 
 /* Blocks. One can be a successor before it is begun. Parameters come first, with no op between. */

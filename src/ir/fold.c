@@ -222,8 +222,7 @@ static Value evaluate_float(IrBuilder *builder, const Op *op, double a, double b
     }
 }
 
-/* A power of two whose reciprocal is a normal number of either type. */
-static bool has_exact_reciprocal(double number)
+bool tj_has_exact_reciprocal(double number)
 {
     uint64_t bits;
     memcpy(&bits, &number, sizeof bits);
@@ -233,7 +232,7 @@ static bool has_exact_reciprocal(double number)
 
 static Value fold_float(IrBuilder *builder, Op *op, const Op *a, const Op *b)
 {
-    if (b->code != OP_CONST || op->type == TY_V128)
+    if (b->code != OP_CONST || tj_type_is_vector(op->type))
         return 0;
     double number = float_value(b);
     if (a->code == OP_CONST)
@@ -242,7 +241,7 @@ static Value fold_float(IrBuilder *builder, Op *op, const Op *a, const Op *b)
         return number == 0 && (tj_const_bits(b) != 0) == (op->code == OP_FADD) ? op->a : 0;
     if (number == 1)
         return op->a;
-    if (op->code == OP_FDIV && has_exact_reciprocal(number)) {
+    if (op->code == OP_FDIV && tj_has_exact_reciprocal(number)) {
         op->code = OP_FMUL;
         op->b = make_float(builder, op->type, 1 / number);
     }
@@ -306,7 +305,7 @@ static Value fold_float_compare(IrBuilder *builder, const Op *op, const Op *a, c
                                                  9, 10, 11, 12, 13, 14, 8, 15};
     if (op->aux == FCMP_FALSE || op->aux == FCMP_TRUE)
         return make_bool(builder, op->aux == FCMP_TRUE);
-    if (a->code != OP_CONST || b->code != OP_CONST || a->type == TY_V128)
+    if (a->code != OP_CONST || b->code != OP_CONST || tj_type_is_vector(a->type))
         return 0;
     double x = float_value(a);
     double y = float_value(b);
@@ -350,7 +349,7 @@ static Value fold_unary(IrBuilder *builder, Op *op)
     const Op *a = tj_ir_op(builder, op->a);
     if (op->code != OP_FNEG && op->type == a->type)
         return op->a;
-    if (a->code == OP_CONST && a->type != TY_V128)
+    if (a->code == OP_CONST && !tj_type_is_vector(a->type))
         return fold_constant_unary(builder, op, a);
     if (op->code == OP_FNEG || op->code == OP_BITCAST)
         return a->code == op->code ? a->a : 0;

@@ -18,4 +18,7 @@ static inline bool tj_may_fold_pair(const IrBuilder *builder, Value a, Value b)
            a == b;
 }
 
+/* A power of two whose reciprocal is a normal number of either float type. */
+bool tj_has_exact_reciprocal(double number);
+
 #endif

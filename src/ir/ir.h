@@ -226,7 +226,7 @@ static inline bool tj_op_is(const Op *op, unsigned trait)
 }
 
 /* An integer is sign-extended from its type, so I1's true is -1. A float is its bits,
- * zero-extended. A V128 or SCALABLE repeats these bits. A MASK is 0 or -1. */
+ * zero-extended. A vector repeats these bits. A MASK is 0 or -1. */
 static inline int64_t tj_const_bits(const Op *op)
 {
     return (int64_t)((uint64_t)op->c << 32 | op->b);

@@ -131,6 +131,8 @@ typedef struct TemplateUse {
     SymbolId kernel;       /* for a kernel */
     SignatureId signature; /* for a kernel */
     SymbolId data;         /* its read-only data, once some code needs that */
+    uint32_t form;         /* the stitcher's name for it, once it has one */
+    uint8_t simd_op, lane; /* what it does, if src/simd asked for it */
 } TemplateUse;
 
 typedef struct IdTable {
@@ -143,7 +145,9 @@ typedef struct Module Module;
 /* All that the IR needs of the machine that it is built for. */
 typedef struct Platform {
     const char *name;
-    const Pack *library; /* the built-in templates */
+    const Pack *library;   /* the built-in templates */
+    unsigned features;     /* the FEATURE_ bits that its templates may need */
+    unsigned vector_bytes; /* of its widest vector */
     /* Gives each value its register or its offset on the stack. False after an error. */
     bool (*place)(Module *module, Signature *signature);
 } Platform;

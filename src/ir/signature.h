@@ -48,6 +48,7 @@ typedef struct Signature {
     bool overhangs;   /* set by placing: storing a stack argument may write 8 bytes past them all */
     uint8_t general_used, vector_used; /* set by placing: argument registers taken */
     uint32_t stack_bytes;              /* set by placing: a multiple of 8 */
+    uint32_t stack_align_bytes;        /* set by placing: the most that a stack argument needs */
 } Signature;
 
 #endif

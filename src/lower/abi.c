@@ -4,6 +4,7 @@
 #include "lower/coerce.h"
 #include "lower/lower.h"
 #include "lower/scalable/scalable.h"
+#include "lower/vector/vector.h"
 #include "mlir/limits.h"
 
 typedef struct Calls {
@@ -235,6 +236,8 @@ TypedValue *tj_begin_function(Lowerer *l, SymbolId symbol, TypeRef type, const P
                               Convention convention)
 {
     l->function = symbol;
+    if (l->vectors)
+        tj_forget_vectors(l);
     TypeRef passed = as_passed(l, type, passing);
     SignatureId id = passed ? signature_of(l, passed, unless_plain(passing, type), convention) : 0;
     TypedValue *args = TJ_NEW(&l->local, TypedValue, type->num_inputs);

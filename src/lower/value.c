@@ -273,7 +273,7 @@ static Value load_part(Lowerer *l, TypeRef type, uint32_t index, Value address, 
         return tj_i64(l, part.fixed);
     if (part.type == TY_I1)
         return tj_ir_unary(b, OP_TRUNC, TY_I1, tj_ir_load(b, TY_I8, address, offset, effects));
-    if (part.type != TY_V128 && stored_bytes(type, index) != tj_type_bytes(part.type))
+    if (!tj_type_is_vector(part.type) && stored_bytes(type, index) != tj_type_bytes(part.type))
         return load_odd(l, part.type, stored_bytes(type, index), address, offset, effects);
     return tj_ir_load(b, part.type, address, offset, effects);
 }

@@ -80,7 +80,7 @@ Value tj_constant_load(Graph *graph, Value load)
 {
     Op op = *op_at(graph, load);
     const Op *address = op_at(graph, op.a);
-    if (address->code != OP_SYMBOL || op.type == TY_V128)
+    if (address->code != OP_SYMBOL || tj_type_is_vector(op.type))
         return 0;
     const Symbol *symbol = &graph->builder.module->symbols.at[address->b];
     if (!(symbol->flags & SYMBOL_READ_ONLY) || !tj_cannot_fault(graph, load) ||

@@ -4,16 +4,16 @@
 
 enum {
     MAX_SLOT_BYTES = 256,
-    MAX_TOTAL_BYTES = 1 << 25,
-    MAX_CELL_BYTES = 16,
+    MAX_TOTAL_BYTES = 1 << 23,
+    MAX_CELL_BYTES = MAX_VECTOR_BYTES,
     MAX_COPY_ROUNDS = 3,
     ESCAPED = UINT32_MAX
 };
 
 /* One entry for each byte of a slot, and one for its end. */
 typedef struct Byte {
-    uint32_t cell : 26; /* plus one, of the cell that starts here */
-    uint32_t size : 5;  /* of that cell */
+    uint32_t cell : 24; /* plus one, of the cell that starts here */
+    uint32_t size : 7;  /* of that cell */
     uint32_t is_cut : 1;
 } Byte;
 
@@ -125,7 +125,7 @@ static bool halve_copies(Finder *finder)
     bool changed = false;
     for (uint32_t i = 0; has_scalars && i < finder->num_accesses; i++)
         has_scalars[slot_of(finder, finder->accesses[i])] |=
-            extent_of(graph, finder->accesses[i]).type != TY_V128;
+            !tj_type_is_vector(extent_of(graph, finder->accesses[i]).type);
     for (unsigned round = 0; has_scalars && round < MAX_COPY_ROUNDS; round++) {
         for (uint32_t i = 0; i < finder->copies.count; i++) {
             Value store = finder->copies.at[i];
@@ -172,7 +172,7 @@ static bool make_cuts(Finder *finder)
             finder->first_byte[extent.slot] = ESCAPED;
         else
             finder->bytes[first + extent.offset].is_cut = finder->bytes[first + end].is_cut = true;
-        has_vectors |= extent.type == TY_V128;
+        has_vectors |= tj_type_is_vector(extent.type);
     }
     return has_vectors;
 }
@@ -192,8 +192,8 @@ static void reject_split_vectors(Finder *finder)
     for (uint32_t i = 0; i < finder->num_accesses; i++) {
         Extent extent = extent_of(finder->graph, finder->accesses[i]);
         uint32_t *first = &finder->first_byte[extent.slot];
-        if (extent.type == TY_V128 && *first != ESCAPED &&
-            cell_bytes(&finder->bytes[*first + extent.offset]) != MAX_CELL_BYTES)
+        if (tj_type_is_vector(extent.type) && *first != ESCAPED &&
+            cell_bytes(&finder->bytes[*first + extent.offset]) != tj_type_bytes(extent.type))
             *first = ESCAPED;
     }
 }

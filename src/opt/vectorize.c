@@ -67,7 +67,7 @@ static uint32_t compare_form(const Graph *graph, const Op *op, bool is_swapped)
 static uint32_t vector_form(const Graph *graph, const Op *op)
 {
     if (op->code == OP_SELECT)
-        return tj_graph_template(graph, (const char *[]){"simd.select.i64"}, 1);
+        return tj_graph_template(graph, (const char *[]){"simd.select.i8"}, 1);
     if (is_compare(op)) {
         uint32_t form = compare_form(graph, op, false);
         return form ? form : compare_form(graph, op, true);

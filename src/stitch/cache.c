@@ -1,13 +1,15 @@
 /* Spills, reloads and the choice of what to evict. */
 #include "stitch/cache.h"
 
+#include "stitch/wide.h"
+
 static unsigned slot_size_class(Type type)
 {
     return type > TY_F64 ? type - TY_F64 : 0;
 }
 
 /* Only values that stay within a block take free slots: a global's may be in use anywhere. */
-int32_t tj_cache_slot(Stitcher *s, Value value)
+static int32_t slot_of(Stitcher *s, Value value)
 {
     ValueState *state = &s->values[value];
     if (state->global)
@@ -17,10 +19,20 @@ int32_t tj_cache_slot(Stitcher *s, Value value)
     unsigned size = slot_size_class(state->type);
     if (!state->global && s->free_slots[size].count)
         state->slot = s->free_slots[size].at[--s->free_slots[size].count];
+    else if (tj_type_is_wide(state->type))
+        state->slot = tj_stitch_aligned_space(s, tj_type_bytes(state->type));
     else
         state->slot = size ? tj_stitch_frame_space(s, tj_type_bytes(state->type), 16)
                            : tj_stitch_frame_space(s, 8, 8);
     return state->slot;
+}
+
+SlotAddress tj_cache_slot_address(Stitcher *s, Value value)
+{
+    int32_t slot = slot_of(s, value);
+    return TJ_UNLIKELY(tj_type_is_wide(s->values[value].type)) && slot >= ALIGNED_SLOTS
+               ? (SlotAddress){s->glue->stack_pointer, slot - ALIGNED_SLOTS}
+               : (SlotAddress){s->glue->frame_pointer, slot};
 }
 
 /* After a longjmp, code runs again that expects its slots as they were. */
@@ -64,22 +76,27 @@ void tj_cache_fetch(Stitcher *s, Register reg, Value value)
 {
     const Op *op = &s->ops[value];
     switch (op->code) {
-    case OP_CONST: s->at = s->glue->constant(s->at, op->type, reg, tj_const_bits(op)); break;
+    case OP_CONST:
+        if (TJ_UNLIKELY(s->wide) && tj_type_is_vector(op->type) && tj_const_bits(op))
+            tj_wide_repeat(s, op, reg);
+        else
+            s->at = s->glue->constant(s->at, op->type, reg, tj_const_bits(op));
+        break;
     case OP_SYMBOL: make_symbol_address(s, reg, op); break;
     case OP_SLOT: make_slot_address(s, reg, op); break;
     case OP_UNDEF: break;
     default: {
-        int32_t slot = tj_cache_slot(s, value);
-        s->at = s->glue->load(s->at, tj_spill_type(op->type), reg, s->glue->frame_pointer, slot);
+        SlotAddress slot = tj_cache_slot_address(s, value);
+        s->at = s->glue->load(s->at, tj_spill_type(op->type), reg, slot.base, slot.offset);
     }
     }
 }
 
 void tj_cache_store(Stitcher *s, Value value, Register reg)
 {
-    int32_t slot = tj_cache_slot(s, value);
-    s->at = s->glue->store(s->at, tj_spill_type(s->values[value].type), reg, s->glue->frame_pointer,
-                           slot);
+    SlotAddress slot = tj_cache_slot_address(s, value);
+    s->at =
+        s->glue->store(s->at, tj_spill_type(s->values[value].type), reg, slot.base, slot.offset);
 }
 
 void tj_cache_evict(Stitcher *s, Register reg)
@@ -126,7 +143,7 @@ void tj_cache_transfer(Stitcher *s, Register to, Register from)
 {
     Value value = s->owner[from];
     bool is_dirty = s->dirty >> from & 1;
-    s->at = s->glue->move(s->at, to, from);
+    s->at = s->glue->move(s->at, s->values[value].type, to, from);
     tj_cache_forget(s, from);
     tj_cache_own(s, to, value, is_dirty);
 }
@@ -146,7 +163,7 @@ Register tj_cache_bring(Stitcher *s, Value value, RegisterSet allowed)
     const ValueState *state = &s->values[value];
     Register reg = tj_cache_take(s, state, allowed);
     if (value == FRAME) {
-        s->at = s->glue->move(s->at, reg, state->reg);
+        s->at = s->glue->move(s->at, TY_I64, reg, state->reg);
         s->touched |= REGISTER_BIT(reg);
     } else if (state->reg != NO_REGISTER) {
         tj_cache_transfer(s, reg, state->reg);

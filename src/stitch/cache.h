@@ -4,7 +4,12 @@
 
 #include "stitch/code.h"
 
-int32_t tj_cache_slot(Stitcher *s, Value value);
+typedef struct SlotAddress {
+    Register base;
+    int32_t offset;
+} SlotAddress;
+
+SlotAddress tj_cache_slot_address(Stitcher *s, Value value);
 void tj_cache_recycle_slot(Stitcher *s, ValueState *state);
 /* Copies a value that is in no register, or whose register does not matter, into `reg`. */
 void tj_cache_fetch(Stitcher *s, Register reg, Value value);

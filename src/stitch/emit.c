@@ -72,11 +72,13 @@ static void emit_stack_op(Stitcher *s, const Insn *insn)
         Register reg = tj_emit_in_register(s, use->value);
         s->at = code == OP_ALLOCA ? glue->lower_stack(s->at, reg)
                                   : glue->address(s->at, glue->stack_pointer, reg, 0);
+        if (code == OP_ALLOCA && s->frame.align_bytes)
+            s->at = glue->align_stack(s->at, s->frame.align_bytes);
         tj_cache_pass(s, use);
     }
     if (code == OP_STACK_RESTORE)
         return;
-    Register result = tj_cache_take(s, &s->values[insn->op], GENERAL_REGISTERS);
+    Register result = tj_cache_take(s, &s->values[insn->op], tj_registers_for(s, TY_I64));
     s->at = glue->address(s->at, result,
                           code == OP_VA_LIST || code == OP_FRAME ? glue->frame_pointer
                                                                  : glue->stack_pointer,

@@ -54,6 +54,8 @@ static inline Register tj_emit_scratch(Stitcher *s, Type type)
         s->touched |= REGISTER_BIT(s->glue->scalable->mask_scratch);
         return s->glue->scalable->mask_scratch;
     }
+    if (TJ_UNLIKELY(type == TY_BITS))
+        return s->wide->mask_scratch;
     return tj_type_is_vector_class(type) ? s->glue->vector_scratch : s->glue->scratch;
 }
 

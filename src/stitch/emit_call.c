@@ -1,9 +1,12 @@
 /* Calls, returns and a function's entry: moves values to and from where a placed signature says. */
 #include "stitch/emit_edge.h"
 
+#include "stitch/wide.h"
+
 static int32_t outgoing_bytes(const Signature *signature)
 {
-    return (int32_t)((signature->stack_bytes + (signature->overhangs ? 8 : 0) + 15) & ~15U);
+    uint32_t mask = (signature->stack_align_bytes > 16 ? signature->stack_align_bytes : 16) - 1;
+    return (int32_t)((signature->stack_bytes + (signature->overhangs ? 8 : 0) + mask) & ~mask);
 }
 
 /* The value's own register, or a scratch register with a copy. Leaves the cache as it is. */
@@ -119,7 +122,7 @@ static void receive_results(Stitcher *s, const Signature *signature, Value first
             tj_cache_define(s, signature->results[i].reg, first + i);
     for (uint32_t i = 0; i < signature->num_results; i++) {
         if (signature->results[i].reg == NO_REGISTER) {
-            Register reg = tj_cache_take(s, &s->values[first + i], VECTOR_REGISTERS);
+            Register reg = tj_cache_take(s, &s->values[first + i], tj_registers_for(s, TY_V128));
             s->at = s->glue->pop_x87(s->at, reg);
             tj_cache_define(s, reg, first + i);
         }
@@ -166,6 +169,8 @@ static inline void make_call(Stitcher *s, const Insn *insn, const Signature *sig
     if (signature->stack_bytes)
         store_stack_args(s, signature, uses);
     tj_moves_flush(s);
+    if (TJ_UNLIKELY(s->wide))
+        tj_wide_leave(s, signature->params, signature->num_params);
     if (signature->is_variadic && glue->vector_count_register != NO_REGISTER)
         s->at = glue->constant(s->at, TY_I32, glue->vector_count_register, signature->vector_used);
     transfer_control(s, &s->ops[s->ops[insn->op].a], insn->num_uses > signature->num_params);
@@ -237,6 +242,8 @@ void tj_emit_tail_call(Stitcher *s, const Insn *insn)
     if (signature->stack_bytes)
         copy_over_incoming(s, signature);
     drop_stack_args(s, signature);
+    if (TJ_UNLIKELY(s->wide))
+        tj_wide_leave(s, signature->params, signature->num_params);
     leave_room_for_epilogue(s, true);
 }
 
@@ -252,6 +259,8 @@ void tj_emit_return(Stitcher *s, const Insn *insn)
     }
     move_to_places(s, signature->results, insn->num_uses, uses);
     tj_moves_flush(s);
+    if (TJ_UNLIKELY(s->wide))
+        tj_wide_leave(s, signature->results, signature->num_results);
     leave_room_for_epilogue(s, false);
 }
 

@@ -23,8 +23,8 @@ static void vacate_clobbers(Stitcher *s, RegisterSet clobbers)
 /* Whether a tied result would save a copy by starting from the second input. */
 static bool should_swap(const Stitcher *s, const Insn *insn, const Use *uses)
 {
-    unsigned tied = insn->template->operands[2].tied;
-    if (tied == NOT_TIED || uses[0].value == uses[1].value)
+    unsigned tied = insn->template->operands[insn->template->num_inputs].tied;
+    if (tied > 1 || uses[0].value == uses[1].value)
         return false;
     const Use *kept = &uses[tied];
     const Use *other = &uses[!tied];
@@ -68,7 +68,7 @@ static Register bind_tied(Stitcher *s, Binding *binding, const Operand *operand,
     if (REGISTER_BIT(*input) & allowed & s->glue->allocatable & ~(s->occupied | read_later))
         return *input;
     Register reg = tj_cache_take(s, state, allowed & ~binding->inputs);
-    s->at = s->glue->move(s->at, reg, *input);
+    s->at = s->glue->move(s->at, binding->template->operands[operand->tied].type, reg, *input);
     binding->inputs |= REGISTER_BIT(reg);
     *input = reg;
     return reg;
@@ -132,8 +132,9 @@ static void mark(Stitcher *s, const Insn *insn)
 {
     char key[MAX_FORM_KEY_BYTES];
     if (insn->form)
-        tj_code_add_mark(s, insn->op,
-                         tj_arena_string(s->module->arena, key, tj_form_key(insn->form, key)));
+        tj_code_add_mark(
+            s, insn->op,
+            tj_arena_string(s->module->arena, key, tj_form_key(s->forms, insn->form, key)));
     else
         tj_code_add_mark(s, insn->op, s->module->templates.at[s->ops[insn->op].c].key);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 enum { PREDICATE_MASK = 31 << FORM_PREDICATE_SHIFT, FIRST_CAPACITY = 128 };
+enum { MAX_NAMED = 1 << (FORM_SCALE_SHIFT - FORM_TYPE_SHIFT), MAX_NAMED_KEY_BYTES = 40 };
 
 FormCache *tj_form_cache_create(const Pack *library, Arena *arena)
 {
@@ -44,24 +45,38 @@ static char *append(char *at, const char *word)
     return stpcpy(at + 1, word);
 }
 
-size_t tj_form_key(Form form, char key[MAX_FORM_KEY_BYTES])
+static char *spell_stem(const FormCache *cache, Form form, char *at)
 {
-    static const char families[NUM_FAMILIES - NUM_OPCODES][10] = {
+    static const char families[FAMILY_NAMED - NUM_OPCODES][10] = {
         "br", "brtest", "neg", "not", "madd", "load.sext", "increase"};
-    static const char scales[][3] = {"x1", "x2", "x4", "x8"};
     unsigned family = form & 255;
-    unsigned scale = form >> FORM_SCALE_SHIFT & 7;
-    char *at = stpcpy(key, family < NUM_OPCODES ? tj_opcodes[family].name
-                                                : families[family - NUM_OPCODES]);
+    if (family == FAMILY_NAMED) {
+        const PackEntry *entry = cache->named.at[form >> FORM_TYPE_SHIFT & (MAX_NAMED - 1)];
+        return mempcpy(at, entry->key, entry->key_bytes);
+    }
+    at =
+        stpcpy(at, family < NUM_OPCODES ? tj_opcodes[family].name : families[family - NUM_OPCODES]);
     if (form & PREDICATE_MASK)
         at = append(at, tj_predicate_name(compare_of(form), predicate_of(form)));
     if (type_at(form, FORM_COMPARED_SHIFT))
         at = append(at, tj_type_name(type_at(form, FORM_COMPARED_SHIFT)));
-    at = append(at, tj_type_name(type_at(form, FORM_TYPE_SHIFT)));
+    return append(at, tj_type_name(type_at(form, FORM_TYPE_SHIFT)));
+}
+
+size_t tj_form_key(const FormCache *cache, Form form, char key[MAX_FORM_KEY_BYTES])
+{
+    static const char scales[][3] = {"x1", "x2", "x4", "x8"};
+    unsigned scale = form >> FORM_SCALE_SHIFT & 7;
+    unsigned shift = form >> FORM_SHIFT_SHIFT & 3;
+    char *at = spell_stem(cache, form, key);
+    if (form & FORM_FIRST)
+        at = append(at, "first");
+    if (form & FORM_MEMORY2)
+        at = append(at, "mem2");
     if (form & FORM_MEMORY)
         at = append(at, "mem");
-    if (form >> FORM_SHIFT_SHIFT)
-        at = append(at, tj_opcodes[OP_SHL + (form >> FORM_SHIFT_SHIFT) - 1].name);
+    if (shift)
+        at = append(at, tj_opcodes[OP_SHL + shift - 1].name);
     if (form & (FORM_IMMEDIATE | FORM_ZERO))
         at = append(at, form & FORM_ZERO ? "zero" : "imm");
     if (form & FORM_SEXT)
@@ -69,6 +84,20 @@ size_t tj_form_key(Form form, char key[MAX_FORM_KEY_BYTES])
     if (scale)
         at = append(at, scales[scale - 1]);
     return (size_t)(at - key);
+}
+
+Form tj_form_named(FormCache *cache, const TemplateUse *use)
+{
+    const PackEntry *entry = tj_pack_entry(cache->library, use->key, strlen(use->key));
+    if (!entry || tj_pack_payload(entry) != use->template || entry->key_bytes > MAX_NAMED_KEY_BYTES)
+        return NO_FORM;
+    uint32_t index = 0;
+    while (index < cache->named.count && cache->named.at[index] != entry)
+        index++;
+    if (index == MAX_NAMED ||
+        (index == cache->named.count && !TJ_PUSH(cache->arena, cache->named, entry)))
+        return NO_FORM;
+    return FAMILY_NAMED | index << FORM_TYPE_SHIFT;
 }
 
 static FormEntry *entry_for(const FormCache *cache, Form form)
@@ -99,7 +128,7 @@ const Stencil *tj_form_look_up(FormCache *cache, Form form)
     if (entry->form)
         return entry->stencil;
     char key[MAX_FORM_KEY_BYTES];
-    size_t length = tj_form_key(form, key);
+    size_t length = tj_form_key(cache, form, key);
     const Template *t = tj_pack_find(cache->library, key, length);
     const Stencil *stencil = t ? tj_stencil_create(t, cache->arena) : NULL;
     if ((t && !stencil) || (cache->count >= cache->mask / 2 && !grow(cache)))

@@ -2,6 +2,10 @@
  *
  *   family [.predicate] [.compared type] .type [.mem | .shift] [.imm | .zero] [.sext] [.xN]
  *
+ * A template that an op names may have forms too, whose keys start with its own:
+ *
+ *   key [.first] [.mem | .mem2] [.imm] [.xN]
+ *
  * A form is a small integer, so that choosing a template does no string work. */
 #ifndef TJ_STITCH_FORMS_H
 #define TJ_STITCH_FORMS_H
@@ -10,6 +14,7 @@
 #include "stitch/stitch.h"
 
 typedef uint32_t Form;
+#define NO_FORM UINT32_MAX
 
 /* Families beyond the opcodes. */
 enum {
@@ -20,6 +25,7 @@ enum {
     FAMILY_MADD,
     FAMILY_LOAD_SEXT,
     FAMILY_INCREASE, /* adds to memory */
+    FAMILY_NAMED,    /* an index into FormCache.named takes the place of the types and predicate */
     NUM_FAMILIES
 };
 
@@ -33,9 +39,11 @@ enum {
     FORM_ZERO = 1 << 26,
     FORM_SEXT = 1 << 27,   /* the index is an I32 */
     FORM_SHIFT_SHIFT = 28, /* of the second operand: OP_SHL, OP_LSHR or OP_ASHR, from 1 */
+    FORM_FIRST = 1 << 30,  /* a multiply-add overwrites its first factor, and not its addend */
 };
+#define FORM_MEMORY2 ((Form)1 << 31) /* the third input is in memory, and not the second */
 
-enum { MAX_FORM_KEY_BYTES = 48 };
+enum { MAX_FORM_KEY_BYTES = 64 };
 
 typedef struct FormEntry {
     Form form;
@@ -47,6 +55,7 @@ struct FormCache {
     Arena *arena;
     FormEntry *entries; /* a hash table, at most half full */
     uint32_t mask, count;
+    TJ_ARRAY(const PackEntry *) named;
 };
 
 static inline Form tj_form(unsigned family, Type type)
@@ -72,7 +81,9 @@ static inline Form tj_form_shift(Opcode shift)
 /* The branch that is taken exactly when `form`'s is not. */
 Form tj_form_negated(Form form);
 /* Returns the key's length. */
-size_t tj_form_key(Form form, char key[MAX_FORM_KEY_BYTES]);
+size_t tj_form_key(const FormCache *cache, Form form, char key[MAX_FORM_KEY_BYTES]);
+/* NO_FORM unless it is a template of the library's. */
+Form tj_form_named(FormCache *cache, const TemplateUse *use);
 const Stencil *tj_form_look_up(FormCache *cache, Form form);
 bool tj_form_holes_accept(const Target *target, const Template *t, HoleSource source,
                           int64_t number);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_FRAME_BYTES = 1 << 30 };
+enum { MAX_FRAME_BYTES = 1 << 30, MAX_ALIGNED_BYTES = 1 << 28 };
 
 int32_t tj_stitch_frame_space(Stitcher *s, uint32_t size_bytes, uint32_t align_bytes)
 {
@@ -24,6 +24,18 @@ int32_t tj_stitch_frame_space(Stitcher *s, uint32_t size_bytes, uint32_t align_b
     uint32_t start = (s->frame.local_bytes + mask) & ~mask;
     s->frame.local_bytes = start + size_bytes;
     return s->glue->locals_offset + (int32_t)start;
+}
+
+/* Where the stack pointer moves, a slot is only as aligned as the frame pointer. */
+int32_t tj_stitch_aligned_space(Stitcher *s, uint32_t size_bytes)
+{
+    Frame *frame = &s->frame;
+    if (frame->moves_stack || s->passes_on_stack || frame->aligned_bytes > MAX_ALIGNED_BYTES)
+        return tj_stitch_frame_space(s, size_bytes, 16);
+    uint32_t start = (frame->aligned_bytes + size_bytes - 1) & ~(size_bytes - 1);
+    frame->aligned_bytes = start + size_bytes;
+    frame->align_bytes = frame->align_bytes < size_bytes ? size_bytes : frame->align_bytes;
+    return ALIGNED_SLOTS + (int32_t)start;
 }
 
 int64_t tj_stitch_slot_offset(Stitcher *s, const Op *op)

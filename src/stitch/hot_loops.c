@@ -82,7 +82,9 @@ static void gather(const Stitcher *s, LoopPlan *plan, Sweep *sweep)
 static void count_registers(const Stitcher *s, LoopPlan *plan)
 {
     for (int class = 0; class < 2; class++) {
-        RegisterSet all = s->allocatable & (class ? VECTOR_REGISTERS : GENERAL_REGISTERS);
+        RegisterSet all = s->allocatable & tj_registers_for(s, !class                    ? TY_I64
+                                                               : s->types >> TY_V512 & 1 ? TY_V512
+                                                                                         : TY_V128);
         int spare = (int)plan->pressure[class];
         spare = spare < MIN_SPARE_REGISTERS ? MIN_SPARE_REGISTERS : spare;
         spare = spare > MAX_SPARE_REGISTERS ? MAX_SPARE_REGISTERS : spare;
@@ -127,7 +129,7 @@ static void take(Stitcher *s, LoopPlan *plan, Candidate *candidate, Register reg
 {
     if (!(plan->used & REGISTER_BIT(reg))) {
         plan->used |= REGISTER_BIT(reg);
-        plan->num_left[reg >= FIRST_VECTOR_REGISTER]--;
+        plan->num_left[reg >= FIRST_VECTOR_REGISTER] -= !(s->classes[TY_BITS] >> reg & 1);
         plan->busy[reg] = plan->wanted[reg] = 0;
     }
     plan->busy[reg] |= candidate->joins;

@@ -18,11 +18,11 @@ static void copy_slot(Stitcher *s, Value to, Value from)
     bool is_vector = tj_type_is_vector_class(type);
     Register through = is_vector ? glue->scratch : glue->vector_scratch;
     Type piece = !is_vector ? TY_F64 : type == TY_F32 ? TY_I32 : TY_I64;
-    int32_t source = tj_cache_slot(s, from);
-    int32_t destination = tj_cache_slot(s, to);
+    SlotAddress source = tj_cache_slot_address(s, from);
+    SlotAddress destination = tj_cache_slot_address(s, to);
     for (int32_t offset = 0; offset < (int32_t)tj_type_bytes(type); offset += 8) {
-        s->at = glue->load(s->at, piece, through, glue->frame_pointer, source + offset);
-        s->at = glue->store(s->at, piece, through, glue->frame_pointer, destination + offset);
+        s->at = glue->load(s->at, piece, through, source.base, source.offset + offset);
+        s->at = glue->store(s->at, piece, through, destination.base, destination.offset + offset);
     }
 }
 
@@ -30,13 +30,13 @@ static void emit_move(Stitcher *s, MoveEnd to, MoveEnd from, bool is_in_cycle)
 {
     tj_code_reserve(s, 0);
     if (to.reg != NO_REGISTER && from.reg != NO_REGISTER) {
-        s->at = s->glue->move(s->at, to.reg, from.reg);
+        s->at = s->glue->move(s->at, s->values[from.value].type, to.reg, from.reg);
     } else if (to.reg != NO_REGISTER) {
         tj_cache_fetch(s, to.reg, from.value);
     } else if (from.reg != NO_REGISTER) {
         tj_cache_store(s, to.value, from.reg);
     } else if (s->values[from.value].flags & VALUE_FLOATING ||
-               (tj_type_is_scalable(s->values[from.value].type) && !is_in_cycle)) {
+               (s->values[from.value].type >= TY_V128 && !is_in_cycle)) {
         Register through = tj_emit_scratch(s, s->values[from.value].type);
         tj_cache_fetch(s, through, from.value);
         tj_cache_store(s, to.value, through);

@@ -82,6 +82,14 @@ static void add_placed_uses(Stitcher *s, Insn *insn, ListId id, const AbiValue *
         s->values[add_use(s, insn, list.at[i])].home = places[i].reg;
 }
 
+static void note_stack_arguments(Stitcher *s, const Signature *signature)
+{
+    s->passes_on_stack = true;
+    if (signature->stack_align_bytes > 16 && signature->stack_align_bytes > s->frame.align_bytes &&
+        s->glue->align_stack)
+        s->frame.align_bytes = signature->stack_align_bytes;
+}
+
 static void select_call(Stitcher *s, Value value)
 {
     const Op *op = &s->ops[value];
@@ -92,6 +100,8 @@ static void select_call(Stitcher *s, Value value)
     if (s->ops[op->a].code != OP_SYMBOL || s->ops[op->a].c || op->code == OP_TAIL_CALL ||
         signature->convention == CONVENTION_PRESERVE_NONE)
         s->values[add_use(s, insn, op->a)].home = s->glue->callee_register;
+    if (TJ_UNLIKELY(signature->stack_bytes))
+        note_stack_arguments(s, signature);
     if (op->code == OP_TAIL_CALL) {
         s->rewrites_incoming |= signature->stack_bytes != 0;
         return;
@@ -133,7 +143,7 @@ static void select_glue(Stitcher *s, Value value)
 static void report_missing(Stitcher *s, Form form, Value value)
 {
     char key[MAX_FORM_KEY_BYTES];
-    tj_form_key(form, key);
+    tj_form_key(s->forms, form, key);
     tj_fail(s->module->diag, TJIT_ERR_INTERNAL, s->function->sources[value],
             "the built-in library has no template '%s' for %s", key, s->target->name);
 }
@@ -182,7 +192,11 @@ static inline void select_op(Stitcher *s, Value value)
         tj_choice_add(&choice, op->a);
         tj_choice_try(s, &choice, choice.form);
         break;
-    case OP_TEMPLATE: select_named(s, value); return;
+    case OP_TEMPLATE:
+        if (tj_select_named_form(s, &choice, value))
+            break;
+        select_named(s, value);
+        return;
     case OP_CALL:
     case OP_INVOKE:
     case OP_TAIL_CALL: select_call(s, value); return;
@@ -316,6 +330,7 @@ static bool allocate(Stitcher *s)
         return false;
     size_t num_insns = 2 + s->cfg.num_ordered;
     size_t num_uses = 0;
+    uint32_t types = 0;
     for (Value value = 0; value < function->num_ops; value++) {
         Op *op = &function->ops[value];
         if (op->code >= OP_SEXT && op->code <= OP_FREEZE)
@@ -326,9 +341,11 @@ static bool allocate(Stitcher *s)
                                         .flags = traits & IS_FLOATING ? VALUE_FLOATING : 0,
                                         .type = op->type};
         num_insns += !(traits & IS_FLOATING);
+        types |= 1U << op->type;
         if (traits & HAS_LIST)
             num_uses += function->lists[op->b];
     }
+    s->types = types;
     s->values[FRAME].reg = s->glue->frame_pointer;
     s->values[FRAME].flags |= VALUE_LIVE_OUT;
     s->insns = TJ_NEW(s->arena, Insn, num_insns);

@@ -108,4 +108,7 @@ void tj_select_store(Stitcher *s, Choice *choice, Value value);
  * On success the address follows the choice's inputs. */
 bool tj_select_memory_operand(Stitcher *s, Choice *choice, Form form, Value operand, Value user);
 
+/* False, leaving `choice` as it was, if the template that the op names is best as it is. */
+bool tj_select_named_form(Stitcher *s, Choice *choice, Value value);
+
 #endif

@@ -101,7 +101,8 @@ typedef struct BlockState {
     RegisterSet planned; /* at a join, the homes; elsewhere those of the joins that come next */
     uint8_t pressure[2]; /* the most short-lived values at once: general, then vector */
     bool is_join, has_calls, passes_args;
-    bool in_hot_loop; /* an innermost loop without calls, whose homes are planned apart */
+    bool in_hot_loop;     /* an innermost loop without calls, whose homes are planned apart */
+    uint8_t upper_halves; /* see wide.h */
 } BlockState;
 
 typedef struct Use {
@@ -153,6 +154,8 @@ typedef struct Fixup {
 
 typedef struct Modes Modes;
 
+enum { NUM_REPEATED = 16 };
+
 typedef struct Stitcher {
     Module *module;
     const Target *target;
@@ -167,12 +170,19 @@ typedef struct Stitcher {
     uint8_t far_reach_log2;         /* branches that reach no further than this go through a jump */
     Location registers[NUM_REGISTERS];
     Value owner[NUM_REGISTERS];
+    Glue wide_glue;
+    struct Repeated {
+        int64_t bits;
+        SymbolId data;
+    } repeated[NUM_REPEATED]; /* the module's recent vector constants */
 
     /* From here on, all starts at zero for each function. */
     Arena *arena;
     const Function *function;
     const Op *ops;
-    Modes *modes; /* see modes.h */
+    Modes *modes;         /* see modes.h */
+    uint32_t types;       /* a bit for each that the function has */
+    const WideGlue *wide; /* NULL unless some of them need it; see wide.h */
     Cfg cfg;
     BlockState *blocks; /* by position in cfg.order */
     ValueState *values;
@@ -188,6 +198,7 @@ typedef struct Stitcher {
     Frame frame;
     bool needs_varargs, returns_twice;
     bool rewrites_incoming; /* a tail call has stack arguments */
+    bool passes_on_stack;
     int32_t varargs_offset;
     int32_t incoming_slot; /* then it holds Glue.incoming_base */
 
@@ -219,6 +230,10 @@ void tj_stitch_emit_blocks(Stitcher *s);
 void tj_stitch_use_glue(Stitcher *s, const Glue *glue, RegisterSet masks);
 /* Returns an offset from the frame pointer, which is never 0. */
 int32_t tj_stitch_frame_space(Stitcher *s, uint32_t size_bytes, uint32_t align_bytes);
+/* Spill slots from here on lie above the stack pointer instead: see Frame.aligned_bytes. */
+enum { ALIGNED_SLOTS = 1 << 30 };
+/* Returns a spill slot for a wide vector. */
+int32_t tj_stitch_aligned_space(Stitcher *s, uint32_t size_bytes);
 /* Where an OP_SLOT points. */
 int64_t tj_stitch_slot_offset(Stitcher *s, const Op *op);
 

@@ -4,6 +4,7 @@
 #include "stitch/code.h"
 #include "stitch/frame.h"
 #include "stitch/modes.h"
+#include "stitch/wide.h"
 
 #include <string.h>
 
@@ -33,6 +34,8 @@ static unsigned apply_fixups(Stitcher *s)
 static bool prepare(Stitcher *s, SymbolId id, Arena *scratch)
 {
     const Function *function = s->module->symbols.at[id].function;
+    if (TJ_UNLIKELY(s->wide))
+        tj_stitch_use_glue(s, s->target->glue, 0);
     memset((void *)&s->arena, 0, sizeof *s - offsetof(Stitcher, arena));
     tj_arena_reset(scratch);
     s->arena = scratch;
@@ -43,6 +46,8 @@ static bool prepare(Stitcher *s, SymbolId id, Arena *scratch)
     if (!tj_stitch_order_blocks(s))
         return false;
     tj_stitch_select(s);
+    if (TJ_UNLIKELY(s->types & (WIDE_TYPES | 1 << TY_BITS)) && !tj_failed(s->module->diag))
+        tj_wide_prepare(s);
     if (!tj_failed(s->module->diag))
         tj_stitch_find_liveness(s);
     if (!tj_failed(s->module->diag))
@@ -164,10 +169,11 @@ void tj_stitch_use_glue(Stitcher *s, const Glue *glue, RegisterSet masks)
     s->allocatable = glue->allocatable;
     if (s->options.few_registers)
         s->allocatable &= few_of(glue, GENERAL_REGISTERS) | few_of(glue, VECTOR_REGISTERS) | masks;
-    for (Type type = TY_VOID; type < TY_MASK; type++)
+    for (Type type = TY_VOID; type < NUM_TYPES; type++)
         s->classes[type] =
             tj_type_is_vector_class(type) ? VECTOR_REGISTERS & ~masks : GENERAL_REGISTERS;
     s->classes[TY_MASK] = masks;
+    s->classes[TY_BITS] = 0;
 }
 
 static bool has_body(const Symbol *symbol)

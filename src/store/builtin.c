@@ -14,7 +14,7 @@ extern const Embedded tj_embedded_packs[];
 const Pack *tj_builtin_pack(const Cpu *cpu)
 {
     const Embedded *embedded = tj_embedded_packs;
-    while (embedded->name && strcmp(embedded->name, cpu->library) != 0)
+    while (embedded->name && strcmp(embedded->name, tj_cpu_of_templates(cpu)->library) != 0)
         embedded++;
     return embedded->pack;
 }

@@ -211,7 +211,8 @@ Store *tj_store_open(const StoreOptions *options, Diag *diag)
     store->builtin = builtin;
     store->flavour.answer_version = ANSWER_VERSION;
     memcpy(store->flavour.target, cpu->target, strlen(cpu->target));
-    memcpy(store->flavour.cpu, cpu->name, strlen(cpu->name));
+    const char *level = tj_cpu_of_templates(cpu)->name;
+    memcpy(store->flavour.cpu, level, strlen(level));
     store->client = (Client){.options = &store->options, .flavour = &store->flavour};
     tj_folder_init(&store->folder, options->folder);
     if (copy_options(store, options, diag))
@@ -241,7 +242,8 @@ void tj_store_close(Store *store)
 bool tj_store_new_module(Store *store, Module *module, Arena *arena)
 {
     module->arena = arena;
-    module->platform = (Platform){store->target->name, store->builtin, tj_place_signature};
+    module->platform = (Platform){store->target->name, store->builtin, store->features,
+                                  store->cpu->vector_bytes, tj_place_signature};
     module->target = store->target;
     module->cpu = store->cpu;
     module->store = store;

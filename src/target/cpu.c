@@ -19,7 +19,7 @@ const Cpu *tj_cpu(const CpuFamily *family, const char *name)
     return NULL;
 }
 
-static const Feature *lowest_feature(const CpuFamily *family, unsigned features)
+const Feature *tj_lowest_feature(const CpuFamily *family, unsigned features)
 {
     return &family->features[__builtin_ctz(features)];
 }
@@ -34,7 +34,7 @@ unsigned tj_feature_named(const CpuFamily *family, const char *name, size_t leng
 
 const char *tj_feature_name(const CpuFamily *family, unsigned features)
 {
-    return lowest_feature(family, features)->name;
+    return tj_lowest_feature(family, features)->name;
 }
 
 void tj_spell_features(const CpuFamily *family, char *text, unsigned features)
@@ -46,11 +46,12 @@ void tj_spell_features(const CpuFamily *family, char *text, unsigned features)
 static unsigned default_features(const CpuFamily *family)
 {
     if (family != &TJ_HOST(cpus))
-        return family->all_features;
+        return family->assumed_features;
     unsigned features = 0;
     for (unsigned left = family->all_features; left; left &= left - 1) {
-        const Feature *feature = lowest_feature(family, left);
-        if (getauxval(feature->entry) >> feature->bit & 1)
+        const Feature *feature = tj_lowest_feature(family, left);
+        if (feature->runs_here ? feature->runs_here()
+                               : getauxval(feature->entry) >> feature->bit & 1)
             features |= left & -left;
     }
     return features;
@@ -63,13 +64,16 @@ unsigned tj_missing_features(const CpuFamily *family, unsigned features)
 
 bool tj_cpu_features(const CpuFamily *family, const char *name, unsigned *features)
 {
-    *features = name ? 0 : default_features(family);
+    const Cpu *cpu = tj_cpu(family, name);
+    if (!cpu)
+        return false;
+    *features = name ? cpu->added_features : default_features(family);
     while (name && (name = strchr(name, '+'))) {
         name++;
         unsigned feature = tj_feature_named(family, name, strcspn(name, "+"));
         if (!feature)
             return false;
-        *features |= feature | lowest_feature(family, feature)->implies;
+        *features |= feature | tj_lowest_feature(family, feature)->implies;
     }
     return true;
 }

@@ -11,11 +11,15 @@ enum { MAX_TILE_ROWS = 6, MAX_TILE_VECTORS = 4 };
 
 typedef struct Cpu {
     const char *target, *name; /* the name is LLVM's */
-    const char *library;       /* the name of its built-in one, and the generator's for the level */
-    uint32_t pack_level;       /* stored in its packs; no two levels of any targets share one */
-    const char *features;      /* beyond its target's baseline: LLVM's names, between spaces */
-    const char *summary;       /* of those, for messages; NULL for a baseline */
-    bool (*runs_here)(void);   /* NULL for a baseline */
+    /* A level may be an earlier one with some FEATURE_ bits. It then has that one's library and
+     * stored templates, and leaves the fields about those empty. */
+    const struct Cpu *base;
+    unsigned added_features;
+    const char *library;     /* the name of its built-in one, and the generator's for the level */
+    uint32_t pack_level;     /* stored in its packs; no two levels of any targets share one */
+    const char *features;    /* beyond its target's baseline: LLVM's names, between spaces */
+    const char *summary;     /* of those, for messages; NULL for a baseline */
+    bool (*runs_here)(void); /* NULL for a baseline */
     bool has_fma;
     uint8_t vector_bytes; /* of its widest vector */
     uint8_t num_registers[NUM_CLASSES];
@@ -30,6 +34,8 @@ typedef struct Feature {
     char name[11];      /* LLVM's */
     uint8_t entry, bit; /* of the auxiliary vector, where Linux tells of it */
     uint16_t implies;
+    bool (*runs_here)(void); /* where it does not */
+    const char *companions;  /* LLVM's names for what must come with it, between spaces; or NULL */
 } Feature;
 
 /* It refers to nothing else of its target, so that an executable's runner can have it alone. */
@@ -37,6 +43,7 @@ typedef struct CpuFamily {
     const Cpu *levels; /* the baseline first, and the best last */
     unsigned num_levels;
     unsigned all_features;       /* FEATURE_ bits; each belongs to one target */
+    unsigned assumed_features;   /* when compiling for it on another target */
     const Feature *features;     /* by the number of the bit */
     const char *feature_example; /* for messages, as "+sve" */
 } CpuFamily;
@@ -49,17 +56,24 @@ static inline bool tj_cpu_runs_here(const Cpu *cpu)
     return !cpu->runs_here || cpu->runs_here();
 }
 
+/* The level that its templates are made for. */
+static inline const Cpu *tj_cpu_of_templates(const Cpu *cpu)
+{
+    return cpu->base ? cpu->base : cpu;
+}
+
 /* The one of this name, or with NULL the best that is safe here. NULL if there is none.
  * Features after the name are passed over. */
 const Cpu *tj_cpu(const CpuFamily *family, const char *name);
 
 /* The FEATURE_ bit with this name, or 0. */
 unsigned tj_feature_named(const CpuFamily *family, const char *name, size_t length);
-/* LLVM's name for the lowest of some FEATURE_ bits. */
+/* The lowest of some FEATURE_ bits, and LLVM's name for it. */
+const Feature *tj_lowest_feature(const CpuFamily *family, unsigned features);
 const char *tj_feature_name(const CpuFamily *family, unsigned features);
 
 /* The FEATURE_ bits that a name such as "generic+sve+sme" gives. For NULL they are this machine's,
- * or all that another target may have. False if the name has one that the target lacks. */
+ * or all that another target may have. False if the target lacks any part of the name. */
 bool tj_cpu_features(const CpuFamily *family, const char *name, unsigned *features);
 
 enum { MAX_FEATURES_TEXT = 80 };

@@ -27,6 +27,9 @@ typedef struct Frame {
     RegisterSet saved;       /* the callee-saved registers that the function writes */
     RegisterSet saved_whole; /* the same, where the convention preserves scalable registers */
     bool loses_scalable;     /* and there, a call or a switch of mode may write any of them */
+    /* If not 0, the body's stack pointer is a multiple of `align_bytes`, with `aligned_bytes` of
+     * spills just above it. */
+    uint32_t align_bytes, aligned_bytes;
     bool has_calls;
     bool moves_stack;    /* the body may leave the stack pointer lower */
     bool reads_incoming; /* the body starts by reading stack arguments */
@@ -71,6 +74,18 @@ typedef struct ScalableGlue {
     uint8_t *(*reclaim_za)(uint8_t *at, int32_t block);
 } ScalableGlue;
 
+/* For functions with vectors wider than a V128, or BITS. */
+typedef struct WideGlue {
+    RegisterSet masks;  /* the general numbers that stand for mask registers instead */
+    RegisterSet widest; /* vector registers that come with those, and suit only a V512 */
+    Register mask_scratch;
+    void (*adapt)(Glue *glue); /* fills in glue that takes those types */
+    /* Repeats the eight bytes at a symbol throughout a vector register. */
+    uint8_t *(*repeat)(uint8_t *at, Type type, Register to, GlueHoles *holes);
+    /* Clears all but the V128 of each register, as code that is not wide expects. */
+    uint8_t *(*clean)(uint8_t *at);
+} WideGlue;
+
 struct Glue {
     RegisterSet allocatable;
     RegisterSet callee_saved;      /* of a vector register, only the low 64 bits */
@@ -88,7 +103,7 @@ struct Glue {
     uint16_t varargs_bytes;
 
     /* Between two registers of one class. */
-    uint8_t *(*move)(uint8_t *at, Register to, Register from);
+    uint8_t *(*move)(uint8_t *at, Type type, Register to, Register from);
     uint8_t *(*load)(uint8_t *at, Type type, Register to, Register base, int32_t offset);
     uint8_t *(*store)(uint8_t *at, Type type, Register from, Register base, int32_t offset);
     uint8_t *(*constant)(uint8_t *at, Type type, Register to, int64_t bits);
@@ -115,6 +130,8 @@ struct Glue {
     void (*describe_frame)(const Frame *frame, FrameRules *rules);
     /* Lowers the stack pointer by a register's value, touching each page on the way. */
     uint8_t *(*lower_stack)(uint8_t *at, Register size);
+    /* NULL where nothing on the stack needs more than 16 bytes of alignment. */
+    uint8_t *(*align_stack)(uint8_t *at, uint32_t align_bytes);
     /* Saves the argument registers in varargs_bytes of the frame, which then start with a va_list.
      */
     uint8_t *(*save_varargs)(uint8_t *at, const Signature *signature, int32_t frame_offset);
@@ -122,6 +139,7 @@ struct Glue {
     uint8_t *(*push_x87)(uint8_t *at, Register from);
     uint8_t *(*pop_x87)(uint8_t *at, Register to);
     const ScalableGlue *scalable; /* NULL where there are no scalable vectors */
+    const WideGlue *wide;         /* likewise */
 };
 
 static inline bool tj_is_vector_register(Register reg)
@@ -146,6 +164,8 @@ static inline void tj_place_on_stack(Signature *signature, AbiValue *value, uint
     value->reg = NO_REGISTER;
     value->offset = (signature->stack_bytes + align_bytes - 1) & ~(align_bytes - 1);
     signature->stack_bytes = value->offset + size_bytes;
+    if (align_bytes > signature->stack_align_bytes)
+        signature->stack_align_bytes = align_bytes;
 }
 
 #endif

@@ -33,6 +33,7 @@ TJ_APART static bool place_preserving_none(Module *module, Signature *signature)
             *param = *rest.params++;
     }
     signature->stack_bytes = rest.stack_bytes;
+    signature->stack_align_bytes = rest.stack_align_bytes;
     return true;
 }
 

@@ -26,9 +26,9 @@ const Cpu *tj_nth_cpu(unsigned number)
 {
     for (const Target *const *target = tj_targets; *target; target++) {
         const CpuFamily *family = (*target)->cpus;
-        if (number < family->num_levels)
-            return &family->levels[number];
-        number -= family->num_levels;
+        for (const Cpu *cpu = family->levels; cpu < family->levels + family->num_levels; cpu++)
+            if (!cpu->base && number-- == 0)
+                return cpu;
     }
     return NULL;
 }

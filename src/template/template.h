@@ -39,7 +39,8 @@ enum {
     FEATURE_SME2 = 128,
     FEATURE_SME_F64F64 = 256,
     FEATURE_SME_I16I64 = 512,
-    NUM_FEATURES = 10,
+    FEATURE_AVX512 = 1024,
+    NUM_FEATURES = 11,
     ALL_FEATURES = (1 << NUM_FEATURES) - 1,
 };
 
@@ -53,7 +54,7 @@ enum { MAX_INLINE_OPERANDS = 16, NOT_TIED = 255 };
 typedef struct Operand {
     uint32_t allowed; /* the proved registers of its class, by number; none is in `clobbers` */
     uint16_t avoids;  /* of a result or scratch: the inputs, by bit, read after it is written */
-    uint8_t type;     /* Type; I64, V128 or MASK for a scratch register */
+    uint8_t type;     /* Type; that of a whole register, for a scratch one */
     uint8_t tied;     /* of a result: the input whose register it must have, or NOT_TIED */
 } Operand;
 

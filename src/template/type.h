@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* A register's bits above its value's type are unspecified, so a truncation costs nothing.
- * Pointers and `index` are I64. f16 and bf16 travel as I16; f80, f128 and vectors as V128. */
+ * Pointers and `index` are I64. f16 and bf16 travel as I16; f80 and f128 as V128. */
 typedef enum Type {
     TY_VOID,
     TY_I1,
@@ -22,6 +22,9 @@ typedef enum Type {
      * templates and calls have them. Their sizes are the largest that a CPU may choose. */
     TY_SCALABLE,
     TY_MASK,
+    TY_V256,
+    TY_V512,
+    TY_BITS, /* a mask register of AVX-512, with a bit for each lane */
     NUM_TYPES
 } Type;
 
@@ -32,12 +35,43 @@ static inline bool tj_type_is_int(Type type)
 
 static inline bool tj_type_is_scalable(Type type)
 {
-    return type >= TY_SCALABLE;
+    return type == TY_SCALABLE || type == TY_MASK;
+}
+
+/* Sets of types. */
+enum {
+    WIDE_TYPES = 1 << TY_V256 | 1 << TY_V512,
+    VECTOR_TYPES = 1 << TY_V128 | WIDE_TYPES, /* of a fixed length */
+    MASK_TYPES = 1 << TY_MASK | 1 << TY_BITS,
+};
+
+enum { MAX_VECTOR_BYTES = 64 };
+
+static inline bool tj_type_is_vector(Type type)
+{
+    return VECTOR_TYPES >> type & 1;
+}
+
+static inline bool tj_type_is_wide(Type type)
+{
+    return WIDE_TYPES >> type & 1;
+}
+
+static inline bool tj_type_is_mask(Type type)
+{
+    return MASK_TYPES >> type & 1;
+}
+
+/* The narrowest that holds so many bytes, or else the widest. */
+static inline Type tj_vector_register(uint64_t size_bytes)
+{
+    return size_bytes <= 16 ? TY_V128 : size_bytes <= 32 ? TY_V256 : TY_V512;
 }
 
 static inline unsigned tj_type_bits(Type type)
 {
-    static const uint16_t bits[NUM_TYPES] = {0, 1, 8, 16, 32, 64, 32, 64, 128, 2048, 256};
+    static const uint16_t bits[NUM_TYPES] = {0,  1,   8,    16,  32,  64,  32,
+                                             64, 128, 2048, 256, 256, 512, 64};
     return bits[type];
 }
 

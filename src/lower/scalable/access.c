@@ -4,13 +4,13 @@
 #include "lower/scalable/scalable.h"
 #include "lower/vector/vector.h"
 
-typedef struct Row {
+typedef struct ScalableRow {
     const TypedValue *memref;
     TypedValues indices;
     TypedValue values; /* to store; for a load, those of the inactive lanes */
     TypedValue mask;   /* has no type if every lane is active */
     bool is_store;
-} Row;
+} ScalableRow;
 
 static bool is_plain(const Lowerer *l, TypeRef memref, TypeRef vector)
 {
@@ -30,7 +30,7 @@ static bool is_zero(const Lowerer *l, TypedValue vector)
     return true;
 }
 
-static TypedValue move_masked(Lowerer *l, const Row *row, TypedValue address)
+static TypedValue move_masked(Lowerer *l, const ScalableRow *row, TypedValue address)
 {
     TypedValue values = row->values;
     if (values.type->element == l->index)
@@ -56,7 +56,7 @@ static TypedValue move_masked(Lowerer *l, const Row *row, TypedValue address)
 }
 
 /* A load replaces the row's values. */
-static bool move_row(Lowerer *l, Row *row)
+static bool move_row(Lowerer *l, ScalableRow *row)
 {
     Address start;
     if (!tj_element_address(l, row->memref, row->indices, &start) ||
@@ -78,7 +78,7 @@ static bool move_row(Lowerer *l, Row *row)
 bool tj_lower_scalable_access(Lowerer *l, Operation *op)
 {
     bool is_masked = strstr(op->def->name, "masked") != NULL;
-    Row row = {.is_store = strstr(op->def->name, "store") != NULL};
+    ScalableRow row = {.is_store = strstr(op->def->name, "store") != NULL};
     uint32_t before = row.is_store && !is_masked;
     uint32_t after = is_masked ? 2 : 0;
     if (!tj_require_operands(l, op, before + 1 + after))
@@ -105,7 +105,7 @@ static bool is_along_last_dimension(Lowerer *l, const Operation *op, TypeRef mem
 }
 
 /* Leaves out the lanes that lie past the memref's end. */
-static bool keep_in_bounds(Lowerer *l, Row *row)
+static bool keep_in_bounds(Lowerer *l, ScalableRow *row)
 {
     uint32_t last = row->memref->type->rank - 1;
     TypeRef type = tj_type_like(l, row->values.type, l->i1);
@@ -126,11 +126,11 @@ bool tj_lower_scalable_transfer(Lowerer *l, Operation *op)
     if (op->segments.count != 4 || tj_segment(op, 0).count != 1 ||
         tj_segment(op, is_write ? 1 : 2).count != 1)
         return tj_decline(l);
-    Row row = {.memref = &op->operands.at[is_write],
-               .indices = tj_segment(op, is_write + 1),
-               .values =
-                   is_write ? op->operands.at[0] : (TypedValue){.type = tj_result_type(l, op)},
-               .is_store = is_write};
+    ScalableRow row = {.memref = &op->operands.at[is_write],
+                       .indices = tj_segment(op, is_write + 1),
+                       .values = is_write ? op->operands.at[0]
+                                          : (TypedValue){.type = tj_result_type(l, op)},
+                       .is_store = is_write};
     TypeRef type = row.values.type;
     if (!is_plain(l, row.memref->type, type) || row.indices.count != row.memref->type->rank ||
         !is_along_last_dimension(l, op, row.memref->type))

@@ -5,7 +5,7 @@
 enum { MAX_ELEMENTS = 1 << 16 };
 enum { MAX_BLENDED_PARTS = 4 };
 
-Lanes tj_lanes(TypeRef vector)
+static Lanes lanes_in(TypeRef vector, Type reg)
 {
     TypeRef element = vector->element;
     Lanes lanes = {.row_length = vector->rank ? (uint32_t)vector->shape[vector->rank - 1] : 1};
@@ -18,21 +18,63 @@ Lanes tj_lanes(TypeRef vector)
     }
     lanes.type = element->machine == TY_I1 ? TY_I8 : (Type)element->machine;
     lanes.bytes = tj_type_bytes(lanes.type);
-    lanes.per_part = PART_BYTES / lanes.bytes;
-    lanes.parts_per_row = (lanes.row_length * lanes.bytes + PART_BYTES - 1) / PART_BYTES;
+    lanes.reg = reg;
+    lanes.per_part = tj_type_bytes(reg) / lanes.bytes;
+    lanes.parts_per_row = (lanes.row_length - 1) / lanes.per_part + 1;
     return lanes;
+}
+
+Lanes tj_lanes(TypeRef vector)
+{
+    bool is_wide = vector->num_parts && tj_type_is_wide(vector->parts[0].type);
+    return lanes_in(vector, is_wide ? vector->parts[0].type : TY_V128);
+}
+
+Row tj_packed_row(const TypedValue *vector, uint32_t index)
+{
+    Lanes lanes = tj_lanes(vector->type);
+    return (Row){tj_parts(vector) + (size_t)index * lanes.parts_per_row, lanes.type,
+                 lanes.row_length};
+}
+
+void tj_put_packed_row(Lowerer *l, Value *parts, uint32_t index, Row row)
+{
+    size_t count = tj_row_num_parts(tj_simd_of(l), row);
+    for (size_t i = 0; i < count; i++)
+        parts[index * count + i] = row.parts ? row.parts[i] : 0;
+}
+
+void tj_forget_vectors(Lowerer *l)
+{
+    VectorState *state = l->vectors;
+    state->simd.scanned = state->simd.last_write = 0;
+    if (state->knows_masks)
+        memset(state->masks, 0, sizeof state->masks);
+    state->knows_masks = false;
+}
+
+/* Made with the first vector type, so that nothing else needs to ask whether it is there. */
+static bool prepare_state(Lowerer *l)
+{
+    VectorState *state = l->vectors ? NULL : TJ_NEW_ZEROED(l->scratch, VectorState, 1);
+    if (state) {
+        state->simd.ir = &l->ir;
+        state->simd.arena = &l->local;
+        l->vectors = state;
+    }
+    return l->vectors != NULL;
 }
 
 static void mark_half_vector(SourceType *type, Part *part, Lanes lanes)
 {
     TypeRef element = type->element;
-    if (lanes.row_length * lanes.bytes > PART_BYTES / 2 || element->bits < 8 ||
+    if (lanes.row_length * lanes.bytes > BLOCK_BYTES / 2 || element->bits < 8 ||
         part->abi & PART_HALF)
         return;
     part->abi |= PART_HALF_VECTOR;
     uint32_t room_bytes = (lanes.row_length == 2 ? 2 : 4) * lanes.bytes;
     type->is_widened_in_calls = type->rank == 1 && lanes.type && tj_is_integer(element) &&
-                                lanes.row_length <= 4 && room_bytes < PART_BYTES / 2;
+                                lanes.row_length <= 4 && room_bytes < BLOCK_BYTES / 2;
 }
 
 void tj_split_vector(Lowerer *l, SourceType *type)
@@ -40,15 +82,17 @@ void tj_split_vector(Lowerer *l, SourceType *type)
     TypeRef element = type->element;
     type->is_native = false;
     if (!element->is_native || element->is_boxed || !element->num_parts || !type->count ||
-        type->count > MAX_ELEMENTS)
+        type->count > MAX_ELEMENTS || !prepare_state(l))
         return;
-    Lanes lanes = tj_lanes(type);
+    Lanes lanes = lanes_in(type, TY_V128);
+    lanes = lanes_in(type, tj_simd_register(l->module, (uint64_t)lanes.row_length * lanes.bytes));
     uint32_t count = lanes.num_rows * lanes.parts_per_row;
     Part *parts = TJ_NEW(l->module->arena, Part, count);
     if (!parts)
         return;
     for (uint32_t i = 0; i < count; i++)
-        parts[i] = lanes.type ? (Part){.type = TY_V128} : element->parts[i % element->num_parts];
+        parts[i] = lanes.type ? (Part){.type = (uint8_t)lanes.reg}
+                              : element->parts[i % element->num_parts];
     if (count == 1 && l->module->target->has_half_vectors && !type->scalable)
         mark_half_vector(type, parts, lanes);
     type->parts = parts;
@@ -139,7 +183,7 @@ TypedValue tj_get_lane(Lowerer *l, TypedValue vector, uint32_t index)
     if (!lanes.type)
         return tj_typed_of_parts(l, element, parts + (size_t)index * element->num_parts);
     return from_lane(l, element,
-                     tj_simd_extract(l, lanes.type, parts[part_index(lanes, index)],
+                     tj_simd_extract(tj_simd_of(l), lanes.type, parts[part_index(lanes, index)],
                                      index % lanes.row_length % lanes.per_part));
 }
 
@@ -156,8 +200,8 @@ TypedValue tj_set_lane(Lowerer *l, TypedValue vector, uint32_t index, TypedValue
         return result;
     }
     Value *part = &parts[part_index(lanes, index)];
-    *part = tj_simd_insert(l, lanes.type, *part, index % lanes.row_length % lanes.per_part,
-                           to_lane(l, element));
+    *part = tj_simd_insert(tj_simd_of(l), lanes.type, *part,
+                           index % lanes.row_length % lanes.per_part, to_lane(l, element));
     return result;
 }
 
@@ -168,7 +212,7 @@ TypedValue tj_vector_of(Lowerer *l, TypeRef type, const TypedValue *elements)
     Value *parts = tj_new_typed(l, &result, type);
     if (!parts)
         return tj_undef(l, type);
-    Value scalars[PART_BYTES];
+    Value scalars[MAX_VECTOR_BYTES];
     uint32_t count = 0;
     for (uint32_t i = 0; i < type->count; i++) {
         if (!lanes.type) {
@@ -177,7 +221,7 @@ TypedValue tj_vector_of(Lowerer *l, TypeRef type, const TypedValue *elements)
         }
         scalars[count++] = elements[i].type ? to_lane(l, elements[i]) : 0;
         if (count == lanes.per_part || (i + 1) % lanes.row_length == 0) {
-            *parts++ = tj_simd_of_lanes(l, lanes.type, scalars, count);
+            *parts++ = tj_simd_of_lanes(tj_simd_of(l), lanes.type, lanes.reg, scalars, count);
             count = 0;
         }
     }
@@ -191,7 +235,8 @@ TypedValue tj_splat(Lowerer *l, TypeRef type, TypedValue element)
     Value *parts = tj_new_typed(l, &result, type);
     if (!parts)
         return tj_undef(l, type);
-    Value part = lanes.type ? tj_simd_splat(l, lanes.type, to_lane(l, element)) : 0;
+    Value part =
+        lanes.type ? tj_simd_splat(tj_simd_of(l), lanes.type, lanes.reg, to_lane(l, element)) : 0;
     for (uint32_t i = 0; i < type->num_parts; i++)
         parts[i] = lanes.type ? part : tj_parts(&element)[i % element.type->num_parts];
     return result;
@@ -207,11 +252,11 @@ TypedValue tj_step_vector(Lowerer *l, TypeRef type)
     return tj_vector_of(l, type, elements);
 }
 
-bool tj_is_constant_vector(const Lowerer *l, TypedValue vector)
+bool tj_is_constant_vector(Lowerer *l, TypedValue vector)
 {
-    uint8_t bytes[PART_BYTES];
+    uint8_t bytes[MAX_VECTOR_BYTES];
     for (uint32_t i = 0; i < vector.type->num_parts; i++)
-        if (!tj_simd_is_constant(l, tj_parts(&vector)[i], bytes))
+        if (!tj_simd_is_constant(tj_simd_of(l), tj_parts(&vector)[i], bytes))
             return false;
     return true;
 }
@@ -235,7 +280,7 @@ static TypedValue constant_element(Lowerer *l, TypeRef type, const uint8_t *byte
     if (!parts)
         return tj_undef(l, type);
     if (type->machine == TY_V128) {
-        parts[0] = tj_simd_constant(l, bytes);
+        parts[0] = tj_simd_constant(tj_simd_of(l), TY_V128, bytes);
         return element;
     }
     for (size_t i = 0; i < type->num_parts; i++) {
@@ -250,18 +295,18 @@ static TypedValue packed_constant(Lowerer *l, TypeRef type, const uint8_t *eleme
 {
     Lanes lanes = tj_lanes(type);
     size_t row_bytes = (size_t)lanes.row_length * lanes.bytes;
-    uint8_t *image = tj_arena_zeroed(&l->local, (size_t)type->num_parts * PART_BYTES);
+    uint8_t *image = tj_arena_zeroed(&l->local, (size_t)type->num_parts * tj_type_bytes(lanes.reg));
     TypedValue result;
     Value *parts = image ? tj_new_typed(l, &result, type) : NULL;
     if (!parts)
         return tj_undef(l, type);
     for (size_t row = 0; row < lanes.num_rows; row++) {
-        uint8_t *at = image + row * lanes.parts_per_row * PART_BYTES;
+        uint8_t *at = image + row * lanes.parts_per_row * tj_type_bytes(lanes.reg);
         memcpy(at, elements + row * row_bytes, row_bytes);
         for (size_t i = 0; type->element->machine == TY_I1 && i < row_bytes; i++)
             at[i] = at[i] ? UINT8_MAX : 0;
     }
-    tj_simd_constants(l, image, type->num_parts, parts);
+    tj_simd_constants(tj_simd_of(l), lanes.reg, image, type->num_parts, parts);
     return result;
 }
 
@@ -285,7 +330,7 @@ TypedValue tj_vector_constant(Lowerer *l, Attr attr, TypeRef type)
 static int64_t spilled_row_bytes(TypeRef type)
 {
     Lanes lanes = tj_lanes(type);
-    return lanes.type ? (int64_t)lanes.parts_per_row * PART_BYTES
+    return lanes.type ? (int64_t)lanes.parts_per_row * tj_type_bytes(lanes.reg)
                       : (int64_t)lanes.row_length * lanes.bytes;
 }
 
@@ -298,7 +343,7 @@ void tj_spill_at(Lowerer *l, TypedValue vector, Value address)
 {
     Lanes lanes = tj_lanes(vector.type);
     for (int64_t i = 0; lanes.type && i < vector.type->num_parts; i++)
-        tj_ir_store(&l->ir, tj_parts(&vector)[i], address, i * PART_BYTES, 0);
+        tj_ir_store(&l->ir, tj_parts(&vector)[i], address, i * tj_type_bytes(lanes.reg), 0);
     for (uint32_t i = 0; !lanes.type && i < vector.type->count; i++)
         tj_store(l, tj_get_lane(l, vector, i), address, (int64_t)i * lanes.bytes, 0);
 }
@@ -318,7 +363,7 @@ TypedValue tj_unspill(Lowerer *l, TypeRef type, Value address)
     if (!parts)
         return tj_undef(l, type);
     for (int64_t i = 0; lanes.type && i < type->num_parts; i++)
-        parts[i] = tj_ir_load(&l->ir, TY_V128, address, i * PART_BYTES, 0);
+        parts[i] = tj_ir_load(&l->ir, lanes.reg, address, i * tj_type_bytes(lanes.reg), 0);
     for (uint32_t i = 0; !lanes.type && i < type->count; i++)
         tj_put_row(parts, i, tj_load(l, type->element, address, (int64_t)i * lanes.bytes, 0));
     return result;
@@ -358,21 +403,24 @@ void tj_set_spilled(Lowerer *l, TypeRef type, Value row_address, Value index, Ty
 /* Blends the element into each part. Through memory, the load would wait for the narrower store. */
 static TypedValue blend_lane(Lowerer *l, TypedValue row, Value position, TypedValue element)
 {
-    IrBuilder *b = &l->ir;
+    Simd *s = tj_simd_of(l);
     Lanes lanes = tj_lanes(row.type);
     TypedValue result;
     Value *parts = tj_new_typed(l, &result, row.type);
     if (!parts)
         return row;
-    Value wanted = tj_simd_splat(l, TY_I8, tj_ir_unary(b, OP_TRUNC, TY_I8, position));
-    Value filled = tj_simd_splat(l, lanes.type, to_lane(l, element));
+    /* The baseline cannot compare lanes of 64 bits, so each half is compared. */
+    Type lane = tj_int_lane(lanes.bytes < 4 ? lanes.bytes : 4);
+    size_t lane_bytes = tj_type_bytes(lane);
+    Value wanted = tj_simd_splat(s, lane, lanes.reg, tj_ir_unary(&l->ir, OP_TRUNC, lane, position));
+    Value filled = tj_simd_splat(s, lanes.type, lanes.reg, to_lane(l, element));
     for (uint32_t i = 0; i < lanes.parts_per_row; i++) {
-        uint8_t positions[PART_BYTES];
-        for (uint32_t at = 0; at < PART_BYTES; at++)
-            positions[at] = (uint8_t)((i * PART_BYTES + at) / lanes.bytes);
-        Value mask = tj_simd(l, SIMD_ICMP + ICMP_EQ, TY_I8,
-                             (Value[]){wanted, tj_simd_constant(l, positions)});
-        parts[i] = tj_simd(l, SIMD_SELECT, TY_I64, (Value[]){mask, filled, tj_parts(&row)[i]});
+        uint8_t positions[MAX_VECTOR_BYTES] = {0};
+        for (size_t at = 0; at < tj_type_bytes(lanes.reg); at += lane_bytes)
+            positions[at] = (uint8_t)((size_t)i * lanes.per_part + at / lanes.bytes);
+        Value mask = tj_simd(s, SIMD_ICMP + ICMP_EQ, lane, lanes.reg,
+                             (Value[]){wanted, tj_simd_constant(s, lanes.reg, positions)});
+        parts[i] = tj_simd_select(s, lane, mask, filled, tj_parts(&row)[i]);
     }
     return result;
 }

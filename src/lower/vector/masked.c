@@ -1,6 +1,6 @@
 /* Masked, strided, gathered and compressed memory accesses. None touches an inactive element.
- * When the active ones are not known, the code tests for all of them, and otherwise uses the
- * CPU's masked moves or loops. */
+ * A mask goes to the CPU's own instructions where it has them. Otherwise, and for a limit, which
+ * mostly leaves the whole row active, the code first tests for that. */
 #include "lower/flow.h"
 #include "lower/vector/vector.h"
 
@@ -116,40 +116,68 @@ static bool access_in_loop(Lowerer *l, const LaneAccess *access, TypedValue *row
     return true;
 }
 
-static bool has_masked_moves(Lowerer *l, const LaneAccess *access, TypeRef type)
+/* Fills in all but the address and the rows' parts. False if the CPU cannot do it. */
+static bool plan_for_cpu(Lowerer *l, const LaneAccess *access, TypeRef type, RowAccess *plan)
 {
     Lanes lanes = tj_lanes(type);
-    return lanes.type && !access->is_compressed && is_contiguous(l, access, type) &&
-           tj_simd_has(l, SIMD_MASKED_LOAD, tj_int_lane(lanes.bytes));
+    if (!lanes.type || !tj_is_array_like(type))
+        return false;
+    *plan = (RowAccess){.mask = {NULL, tj_int_lane(lanes.bytes), lanes.row_length},
+                        .is_compressed = access->is_compressed,
+                        .is_store = access->is_store};
+    if (access->positions) {
+        Type lane = tj_exact_lane(access->positions->type);
+        if (!lane || !access->start.base || access->stride_bytes || lanes.bytes < 4)
+            return false;
+        plan->mask.lane = lane > plan->mask.lane ? lane : plan->mask.lane;
+        plan->indices = plan->mask;
+    }
+    return (access->positions || is_contiguous(l, access, type)) &&
+           tj_row_can_access(tj_simd_of(l), plan, (Row){NULL, lanes.type, lanes.row_length});
 }
 
-static bool access_by_masked_moves(Lowerer *l, const LaneAccess *access, TypedValue *row)
+static Row active_lanes(Lowerer *l, const LaneAccess *access, Row like)
 {
-    TypeRef type = row->type;
-    TypeRef mask_type = tj_type_like(l, type, l->i1);
-    if (!mask_type)
-        return false;
-    /* The lanes past the row's end must be off too, so the masks are combined part by part. */
-    TypedValue mask;
-    Value *bytes = tj_new_typed(l, &mask, mask_type);
-    TypedValue prefix = tj_prefix_mask(l, mask_type, num_visited(l, access, type));
-    for (uint32_t i = 0; bytes && i < mask_type->num_parts; i++)
-        bytes[i] = access->mask ? tj_simd_bitwise(l, INT_AND, tj_parts(&prefix)[i],
-                                                  tj_parts(access->mask)[i])
-                                : tj_parts(&prefix)[i];
-    const Value *masks = bytes ? tj_widen_mask(l, mask, type) : NULL;
-    Type lane = tj_int_lane(tj_lanes(type).bytes);
-    TypedValue loaded;
-    Value *parts = masks ? tj_new_typed(l, &loaded, type) : NULL;
-    for (int64_t i = 0; parts && i < type->num_parts; i++) {
-        Value args[] = {
-            tj_offset_address(l, access->start.base, access->start.offset + i * PART_BYTES),
-            masks[i], tj_parts(row)[i]};
-        parts[i] = tj_simd(l, access->is_store ? SIMD_MASKED_STORE : SIMD_MASKED_LOAD, lane, args);
+    Simd *s = tj_simd_of(l);
+    Value limit = access->limit ? access->limit : tj_i64(l, like.length);
+    if (!access->mask)
+        return tj_mask_prefix(s, like.lane, like.length, limit);
+    Row mask = tj_mask_of_row(l, access->mask, 0, like.lane);
+    if (!access->limit && like.length % tj_row_lanes_per_part(s, like) == 0)
+        return mask;
+    return tj_mask_bitwise(s, SIMD_AND, mask, tj_mask_prefix(s, like.lane, like.length, limit));
+}
+
+/* Whether the inactive lanes of a load may be zeros. */
+static bool is_blank(const Lowerer *l, const TypedValue *row)
+{
+    for (uint32_t i = 0; i < row->type->num_parts; i++) {
+        const Op *op = tj_ir_op(&l->ir, tj_parts(row)[i]);
+        if (op->code != OP_UNDEF && (op->code != OP_CONST || tj_const_bits(op)))
+            return false;
     }
-    if (parts && !access->is_store)
-        *row = loaded;
-    return parts != NULL;
+    return true;
+}
+
+static bool access_by_cpu(Lowerer *l, const LaneAccess *access, RowAccess plan, TypedValue *row)
+{
+    Simd *s = tj_simd_of(l);
+    TypedValue given = *row;
+    Row lanes = tj_packed_row(&given, 0);
+    plan.address = tj_address_value(l, access->start);
+    plan.mask = active_lanes(l, access, plan.mask);
+    if (access->positions)
+        plan.indices = tj_row_repack(s, tj_packed_row(access->positions, 0), plan.indices.lane);
+    Row loaded = tj_row_access(s, &plan, lanes);
+    if (access->is_store)
+        return loaded.parts != NULL;
+    if (access->is_compressed || (!is_blank(l, &given) && (access->mask || access->limit))) {
+        Row mask = tj_mask_resize(s, plan.mask, tj_int_lane(tj_type_bytes(lanes.lane)));
+        loaded = tj_row_select(s, mask, loaded, lanes);
+    }
+    if (loaded.parts)
+        *row = tj_typed_of_parts(l, given.type, loaded.parts);
+    return loaded.parts != NULL;
 }
 
 static bool access_unknown(Lowerer *l, const LaneAccess *access, TypedValue *row)
@@ -174,8 +202,9 @@ static bool access_unknown(Lowerer *l, const LaneAccess *access, TypedValue *row
     tj_ir_jump(b, tj_edge(l, join, (TypedValues){&whole, num_results}));
 
     tj_ir_begin_block(b, partial);
-    if (!(has_masked_moves(l, access, row->type) ? access_by_masked_moves
-                                                 : access_in_loop)(l, access, row))
+    RowAccess plan;
+    if (!(plan_for_cpu(l, access, row->type, &plan) ? access_by_cpu(l, access, plan, row)
+                                                    : access_in_loop(l, access, row)))
         return false;
     tj_ir_jump(b, tj_edge(l, join, (TypedValues){row, num_results}));
     return tj_begin_block(l, join, row, num_results);
@@ -190,10 +219,15 @@ bool tj_access_lanes(Lowerer *l, const LaneAccess *access, TypedValue *row)
         plain.limit = length;
     }
     int64_t limit = (int64_t)row->type->count;
-    if ((!plain.limit || tj_is_const(l, plain.limit, &limit)) &&
-        (!plain.mask || tj_is_constant_vector(l, *plain.mask)))
-        return access_known(l, &plain, plain.mask, limit, row);
-    return access_unknown(l, &plain, row);
+    bool is_known = (!plain.limit || tj_is_const(l, plain.limit, &limit)) &&
+                    (!plain.mask || tj_is_constant_vector(l, *plain.mask));
+    bool is_irregular =
+        plain.positions ? !tj_is_constant_vector(l, *plain.positions) : plain.mask && !is_known;
+    RowAccess plan;
+    if (is_irregular && plan_for_cpu(l, &plain, row->type, &plan))
+        return access_by_cpu(l, &plain, plan, row);
+    return is_known ? access_known(l, &plain, plain.mask, limit, row)
+                    : access_unknown(l, &plain, row);
 }
 
 bool tj_lower_lane_access(Lowerer *l, Operation *op, const LaneAccess *access, TypedValue row)

@@ -13,41 +13,6 @@ bool tj_is_array_like(TypeRef vector)
     return vector->element->bits == 8 * vector->element->size_bytes;
 }
 
-/* The lane through which a piece of a register moves. Floats spare it a general register. */
-static Type piece_lane(uint32_t bytes)
-{
-    return bytes >= 8 ? TY_F64 : bytes >= 4 ? TY_F32 : bytes >= 2 ? TY_I16 : TY_I8;
-}
-
-/* Touches only `bytes` bytes. */
-static Value load_part(Lowerer *l, Address at, uint32_t bytes, unsigned effects)
-{
-    if (bytes >= PART_BYTES)
-        return tj_ir_load(&l->ir, TY_V128, at.base, at.offset, effects);
-    Value part = tj_ir_undef(&l->ir, TY_V128);
-    for (uint32_t done = 0; done < bytes;) {
-        Type lane = piece_lane(bytes - done);
-        Value piece = tj_ir_load(&l->ir, lane, at.base, past(at, done), effects);
-        part = tj_simd_insert(l, lane, part, done / tj_type_bytes(lane), piece);
-        done += tj_type_bytes(lane);
-    }
-    return part;
-}
-
-static void store_part(Lowerer *l, Value part, Address at, uint32_t bytes, unsigned effects)
-{
-    if (bytes >= PART_BYTES) {
-        tj_ir_store(&l->ir, part, at.base, at.offset, effects);
-        return;
-    }
-    for (uint32_t done = 0; done < bytes;) {
-        Type lane = piece_lane(bytes - done);
-        Value piece = tj_simd_extract(l, lane, part, done / tj_type_bytes(lane));
-        tj_ir_store(&l->ir, piece, at.base, past(at, done), effects);
-        done += tj_type_bytes(lane);
-    }
-}
-
 /* Elements whose width is not whole bytes move in groups of eight, as one integer. */
 typedef struct Group {
     TypeRef bits, whole; /* integers as wide as one element, and as the group's bytes */
@@ -116,11 +81,13 @@ static bool has_memory_image(TypeRef type)
 }
 
 /* Where part `index` lies, and how many bytes of its row start there. */
-static uint32_t locate_part(TypeRef type, Lanes lanes, uint32_t index, Address *at)
+static uint32_t locate_part(Lowerer *l, TypeRef type, Lanes lanes, uint32_t index, Address *at)
 {
-    uint32_t done = index % lanes.parts_per_row * PART_BYTES;
+    uint32_t done = index % lanes.parts_per_row * tj_type_bytes(lanes.reg);
     at->offset = past(
         *at, (int64_t)(index / lanes.parts_per_row * (type->size_bytes / lanes.num_rows) + done));
+    if (at->offset < INT32_MIN || at->offset > INT32_MAX - MAX_VECTOR_BYTES)
+        *at = (Address){tj_address_value(l, *at), 0};
     return lanes.row_length * lanes.bytes - done;
 }
 
@@ -135,8 +102,9 @@ TypedValue tj_load_vector(Lowerer *l, TypeRef type, Value address, int64_t offse
         return tj_undef(l, type);
     for (uint32_t i = 0; i < type->num_parts; i++) {
         Address at = {address, offset};
-        uint32_t bytes = locate_part(type, lanes, i, &at);
-        parts[i] = load_part(l, at, bytes, effects);
+        uint32_t bytes = locate_part(l, type, lanes, i, &at);
+        parts[i] =
+            tj_simd_load(tj_simd_of(l), lanes.reg, at.base, (int32_t)at.offset, bytes, effects);
     }
     return result;
 }
@@ -150,8 +118,9 @@ void tj_store_vector(Lowerer *l, TypedValue value, Value address, int64_t offset
     Lanes lanes = tj_lanes(value.type);
     for (uint32_t i = 0; i < value.type->num_parts; i++) {
         Address at = {address, offset};
-        uint32_t bytes = locate_part(value.type, lanes, i, &at);
-        store_part(l, tj_parts(&value)[i], at, bytes, effects);
+        uint32_t bytes = locate_part(l, value.type, lanes, i, &at);
+        tj_simd_store(tj_simd_of(l), tj_parts(&value)[i], at.base, (int32_t)at.offset, bytes,
+                      effects);
     }
 }
 
@@ -167,17 +136,11 @@ static bool fills_lane(TypeRef scalar)
            scalar->bits == tj_type_bits(scalar->machine);
 }
 
-static TypedValue mask_to_integer(Lowerer *l, TypedValue mask, TypeRef type)
+/* Of two vectors with as many bits. */
+static bool have_same_parts(TypeRef a, TypeRef b)
 {
-    IrBuilder *b = &l->ir;
-    Value bits = tj_i64(l, 0);
-    for (uint32_t i = 0; i < mask.type->num_parts; i++) {
-        Value signs = tj_simd(l, SIMD_SIGNS, TY_I8, &tj_parts(&mask)[i]);
-        signs = tj_ir_unary(b, OP_ZEXT, TY_I64, signs);
-        bits = tj_ir_binary(b, OP_OR, bits,
-                            tj_ir_binary(b, OP_SHL, signs, tj_i64(l, 16 * (int64_t)i)));
-    }
-    return tj_int_cast(l, tj_typed(l->i64, bits), type, false);
+    return tj_same_shape(a, b) ? tj_lanes(a).type && tj_lanes(b).type
+                               : has_memory_image(a) && has_memory_image(b);
 }
 
 /* The casts that need no memory. False if this is not one. */
@@ -189,12 +152,13 @@ static bool cast_in_registers(Lowerer *l, TypedValue source, TypeRef type, Typed
     if (from && to)
         scalar = tj_bitcast(l, tj_typed_of_parts(l, from, tj_parts(&source)), to);
     else if (to && to->kind == TYPE_INTEGER && to->bits <= 64 && source.type->element == l->i1)
-        scalar = mask_to_integer(l, source, to);
+        scalar = tj_int_cast(l, tj_typed(l->i64, tj_mask_bits(l, source)), to, false);
     else if (to && fills_lane(to) && has_memory_image(source.type))
-        scalar = tj_typed(to, tj_simd_extract(l, (Type)to->machine, source.one, 0));
+        scalar = tj_typed(to, tj_simd_extract(tj_simd_of(l), (Type)to->machine, source.one, 0));
     else if (from && fills_lane(from) && has_memory_image(type))
-        scalar = tj_typed(type, tj_simd_of_lanes(l, (Type)from->machine, &source.one, 1));
-    else if (!from && !to && has_memory_image(source.type) && has_memory_image(type))
+        scalar = tj_typed(
+            type, tj_simd_of_lanes(tj_simd_of(l), (Type)from->machine, TY_V128, &source.one, 1));
+    else if (!from && !to && have_same_parts(source.type, type))
         scalar = source;
     else
         return false;

@@ -1,7 +1,7 @@
 /* Vectors of any shape and element type, for every dialect that has them.
  *
  * A vector is a list of rows, one for each position in its outer dimensions. A row is *packed* into
- * 128-bit parts; lanes past its end are unspecified. vector<2x6xf32> has four parts:
+ * parts, as simd/simd.h describes. With registers of 16 bytes, vector<2x6xf32> has four:
  *
  *     | 0 1 2 3 | 4 5 - - | 6 7 8 9 | 10 11 - - |
  *
@@ -15,15 +15,45 @@
 
 #include "lower/combine.h"
 #include "lower/descriptor.h"
-#include "lower/vector/simd.h"
+#include "lower/lower.h"
+#include "simd/simd.h"
 
 typedef struct Lanes {
     Type type;      /* of a lane; TY_VOID when rows are not packed */
+    Type reg;       /* of a part */
     uint32_t bytes; /* from one element to the next, in a register or when spilled */
     uint32_t per_part, row_length, parts_per_row, num_rows;
 } Lanes;
 
+/* A row of i1s as it was made, before its lanes became bytes. Those often go unused. */
+typedef struct KnownMask {
+    Row bytes;
+    Row lanes;   /* a mask, as simd.h has them; or no lane type */
+    Value count; /* if not 0, its first so many elements are true; a signed I64 */
+} KnownMask;
+
+enum { NUM_KNOWN_MASKS = 64 };
+
+typedef struct VectorState {
+    Simd simd;
+    bool knows_masks;
+    KnownMask masks[NUM_KNOWN_MASKS]; /* some of this function's, by their first part */
+} VectorState;
+
+/* Once there is a native vector type. */
+static inline Simd *tj_simd_of(const Lowerer *l)
+{
+    return &((VectorState *)l->vectors)->simd;
+}
+
 /* lanes.c */
+
+void tj_forget_vectors(Lowerer *l); /* as a function begins, if there is a state */
+
+/* Of a packed vector, which must outlive it. */
+Row tj_packed_row(const TypedValue *vector, uint32_t index);
+/* Copies a row's parts into those of a vector under construction. */
+void tj_put_packed_row(Lowerer *l, Value *parts, uint32_t index, Row row);
 
 Lanes tj_lanes(TypeRef vector);
 /* The lane type, if lanes hold exactly the element, so that SIMD arithmetic applies; or TY_VOID. */
@@ -52,7 +82,7 @@ TypedValue tj_set_lane_at(Lowerer *l, TypedValue row, Value position, TypedValue
 TypedValue tj_vector_of(Lowerer *l, TypeRef type, const TypedValue *elements);
 TypedValue tj_splat(Lowerer *l, TypeRef type, TypedValue element);
 TypedValue tj_step_vector(Lowerer *l, TypeRef type); /* 0, 1, 2... */
-bool tj_is_constant_vector(const Lowerer *l, TypedValue vector);
+bool tj_is_constant_vector(Lowerer *l, TypedValue vector);
 /* Row `row`, as a vector of type `type`. */
 TypedValue tj_get_row(Lowerer *l, TypedValue vector, TypeRef type, uint32_t row);
 /* Copies a row's parts into those of a vector under construction. */
@@ -90,12 +120,26 @@ TypedValue tj_interleave(Lowerer *l, TypeRef type, TypedValue a, TypedValue b);
 TypedValue tj_deinterleave(Lowerer *l, TypeRef type, TypedValue source, unsigned parity);
 void tj_row_major_strides(TypeRef vector, int64_t *strides);
 
+/* masks.c */
+
+/* One row of a packed vector of i1, as a mask for lanes as wide as `lane`. */
+Row tj_mask_of_row(Lowerer *l, const TypedValue *mask, uint32_t index, Type lane);
+/* The opposite, into the parts of a vector under construction. */
+void tj_put_mask(Lowerer *l, Value *parts, uint32_t index, Row mask);
+/* SIMD_AND, SIMD_OR or SIMD_XOR. False if the bytes will do as well. */
+bool tj_combine_masks(Lowerer *l, unsigned code, const TypedValue *masks, TypedValue *result);
+/* In each row, the first `count` elements are true. It is a signed I64. */
+TypedValue tj_prefix_mask(Lowerer *l, TypeRef type, Value count);
+/* The same in every dimension. */
+TypedValue tj_box_mask(Lowerer *l, TypeRef type, const Value *counts);
+/* The count that a row was lately made from by tj_prefix_mask; or 0. */
+Value tj_prefix_length(Lowerer *l, TypedValue mask);
+Value tj_all_true(Lowerer *l, TypedValue mask);
+/* An I64 with a bit for each of up to 64 elements. The bits past them are unspecified. */
+Value tj_mask_bits(Lowerer *l, TypedValue mask);
+
 /* convert.c */
 
-/* A mask's parts, with lanes as wide as those of `vector`; NULL after an error. */
-const Value *tj_widen_mask(Lowerer *l, TypedValue mask, TypeRef vector);
-/* The opposite: from comparisons of the parts of a `vector`. */
-TypedValue tj_narrow_mask(Lowerer *l, TypeRef mask, const Value *parts, TypeRef vector);
 /* False, having built nothing, if SIMD instructions cannot do it. */
 bool tj_simd_cast(Lowerer *l, CastOp code, TypedValue source, TypeRef type, TypedValue *result);
 
@@ -105,6 +149,11 @@ bool tj_simd_cast(Lowerer *l, CastOp code, TypedValue source, TypeRef type, Type
 bool tj_is_array_like(TypeRef vector);
 /* Between a vector and a vector or scalar of as many bits. */
 TypedValue tj_bitcast_vector(Lowerer *l, TypedValue source, TypeRef type);
+
+/* packed.c */
+
+/* Lowers an elementwise op part by part. False if the CPU has nothing for that. */
+bool tj_lower_packed(Lowerer *l, const Operation *op, TypedValue *result);
 
 /* elementwise.c */
 
@@ -125,13 +174,6 @@ TypedValue tj_reduce(Lowerer *l, Combiner combiner, const TypedValue *start, Typ
                      bool may_reassociate);
 /* Gives the elements that `mask` leaves out a value that a reduction ignores. */
 TypedValue tj_neutralize(Lowerer *l, Combiner combiner, TypedValue mask, TypedValue vector);
-/* In each row, the first `count` elements are true. It is a signed I64. */
-TypedValue tj_prefix_mask(Lowerer *l, TypeRef type, Value count);
-/* The same in every dimension. */
-TypedValue tj_box_mask(Lowerer *l, TypeRef type, const Value *counts);
-/* The count that a mask was lately made from by tj_prefix_mask; or 0. */
-Value tj_prefix_length(Lowerer *l, TypedValue mask);
-Value tj_all_true(Lowerer *l, TypedValue mask);
 
 /* masked.c */
 

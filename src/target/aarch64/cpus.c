@@ -19,24 +19,27 @@ static const Cpu levels[] = {
     },
 };
 
+enum { FEATURES = ALL_FEATURES & ~FEATURE_AVX512 };
+
 /* The capabilities are those of Linux's arch/arm64/include/uapi/asm/hwcap.h. */
 static const Feature features[NUM_FEATURES] = {
-    {"sve", AT_HWCAP, 22, 0},
-    {"sve2", AT_HWCAP2, 1, FEATURE_SVE},
-    {"i8mm", AT_HWCAP2, 13, 0},
-    {"bf16", AT_HWCAP2, 14, 0},
-    {"f32mm", AT_HWCAP2, 10, FEATURE_SVE},
-    {"f64mm", AT_HWCAP2, 11, FEATURE_SVE},
-    {"sme", AT_HWCAP2, 23, 0},
-    {"sme2", AT_HWCAP2, 37, FEATURE_SME},
-    {"sme-f64f64", AT_HWCAP2, 25, FEATURE_SME},
-    {"sme-i16i64", AT_HWCAP2, 24, FEATURE_SME},
+    {.name = "sve", .entry = AT_HWCAP, .bit = 22},
+    {.name = "sve2", .entry = AT_HWCAP2, .bit = 1, .implies = FEATURE_SVE},
+    {.name = "i8mm", .entry = AT_HWCAP2, .bit = 13},
+    {.name = "bf16", .entry = AT_HWCAP2, .bit = 14},
+    {.name = "f32mm", .entry = AT_HWCAP2, .bit = 10, .implies = FEATURE_SVE},
+    {.name = "f64mm", .entry = AT_HWCAP2, .bit = 11, .implies = FEATURE_SVE},
+    {.name = "sme", .entry = AT_HWCAP2, .bit = 23},
+    {.name = "sme2", .entry = AT_HWCAP2, .bit = 37, .implies = FEATURE_SME},
+    {.name = "sme-f64f64", .entry = AT_HWCAP2, .bit = 25, .implies = FEATURE_SME},
+    {.name = "sme-i16i64", .entry = AT_HWCAP2, .bit = 24, .implies = FEATURE_SME},
 };
 
 const CpuFamily tj_aarch64_cpus = {
     .levels = levels,
     .num_levels = sizeof levels / sizeof *levels,
-    .all_features = ALL_FEATURES,
+    .all_features = FEATURES,
+    .assumed_features = FEATURES,
     .features = features,
     .feature_example = "+sve+sme",
 };

@@ -29,10 +29,10 @@
 #define BRANCH 0x14000000U
 #define NOP 0xd503201fU
 
-static uint8_t *move(uint8_t *at, Register to, Register from)
+static uint8_t *move(uint8_t *at, Type type, Register to, Register from)
 {
-    return tj_is_vector_register(to) ? put_with(at, 0x4ea01c00, to, from, from)
-                                     : put_with(at, 0xaa000000, to, ZR, from); /* orr */
+    return !tj_type_is_int(type) ? put_with(at, 0x4ea01c00, to, from, from)
+                                 : put_with(at, 0xaa000000, to, ZR, from); /* orr */
 }
 
 static unsigned count_halves(uint64_t bits)

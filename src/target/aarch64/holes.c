@@ -120,6 +120,24 @@ PATCH(shift_right, (uint64_t)value < register_bits(at) && put(at, 16, 6, (uint64
 PATCH(rotate, (uint64_t)value < register_bits(at) && put(at, 10, 6, (uint64_t)value))
 PATCH(tested_bit, put_tested_bit(at, (uint64_t)value))
 
+/* "Advanced SIMD shift by immediate": the field's highest bit that is set gives the lanes' width.
+ */
+static bool lane_shift(uint8_t *at, int64_t value, uint64_t place)
+{
+    (void)place;
+    uint32_t word;
+    memcpy(&word, at, sizeof word);
+    uint32_t field = word >> 16 & 127;
+    if ((word & 0x9f800400) != 0x0f000400 || field < 8)
+        return false;
+    int64_t lane_bits = INT64_C(1) << (31 - __builtin_clz(field));
+    if (!value || value <= -lane_bits || value >= lane_bits)
+        return false;
+    word ^= ((field ^ (uint32_t)value) & (uint32_t)(lane_bits - 1)) << 16;
+    memcpy(at, &word, sizeof word);
+    return true;
+}
+
 const HoleKind tj_aarch64_hole_kinds[A64_NUM_HOLE_KINDS] = {
     [A64_JUMP26] = {"jump26", branch26, R_AARCH64_JUMP26, 0, 27},
     [A64_CALL26] = {"call26", branch26, R_AARCH64_CALL26, 0, 27},
@@ -145,4 +163,5 @@ const HoleKind tj_aarch64_hole_kinds[A64_NUM_HOLE_KINDS] = {
     [A64_SHIFT_LEFT] = {"shift_left", shift_left, 0, 0, 0},
     [A64_SHIFT_RIGHT] = {"shift_right", shift_right, 0, 0, 0},
     [A64_TESTED_BIT] = {"tested_bit", tested_bit, 0, 0, 0},
+    [A64_LANE_SHIFT] = {"lane_shift", lane_shift, 0, 0, 0},
 };

@@ -28,6 +28,7 @@ enum {
     A64_SHIFT_LEFT,
     A64_SHIFT_RIGHT,
     A64_TESTED_BIT, /* of tbz and tbnz; the value is a mask of that one bit */
+    A64_LANE_SHIFT, /* of shl, ushr and sshr on vectors; negative for a shift to the right */
     A64_NUM_HOLE_KINDS
 };
 

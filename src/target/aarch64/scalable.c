@@ -35,13 +35,13 @@ static bool is_mask(Register reg)
     return reg >= P0 && reg <= P7;
 }
 
-static uint8_t *move(uint8_t *at, Register to, Register from)
+static uint8_t *move(uint8_t *at, Type type, Register to, Register from)
 {
     if (is_mask(to)) /* orr */
         return put_with(at, 0x25804000 | (uint32_t)(from - P0) << 10, to - P0, from - P0,
                         from - P0);
     return tj_is_vector_register(to) ? put_with(at, 0x04603000, to, from, from)
-                                     : plain->move(at, to, from);
+                                     : plain->move(at, type, to, from);
 }
 
 static uint8_t *constant(uint8_t *at, Type type, Register to, int64_t bits)
@@ -60,10 +60,10 @@ static uint8_t *pop_vector(uint8_t *at, Register to)
     return put_with(at, 0x3cc10400, to, SP, 0); /* ldr q, [sp], #16 */
 }
 
-static uint8_t *move_through_stack(uint8_t *at, Register to, Register from)
+static uint8_t *move_through_stack(uint8_t *at, Type type, Register to, Register from)
 {
     if (!tj_is_vector_register(to))
-        return plain->move(at, to, from);
+        return plain->move(at, type, to, from);
     return pop_vector(put_with(at, 0x3c9f0c00, from, SP, 0), to); /* str q, [sp, #-16]! */
 }
 

@@ -46,6 +46,10 @@ typedef struct Arch {
     uint32_t (*plain_relocation)(uint32_t type);
     unsigned instruction_align;
     Register stack_pointer, frame_pointer;
+    Type mask_type;
+    /* With these FEATURE_ bits there are CLASS_SIZE vector registers of MAX_VECTOR_BYTES, in
+     * instructions that Capstone misreads. */
+    unsigned widest_features;
     WideSet reserved; /* the stitcher's own */
     /* Registers whose encoding has room for any other. Operands are pinned in this order. */
     Register pins[NUM_CLASSES][MAX_INLINE_OPERANDS];
@@ -60,6 +64,7 @@ typedef struct Arch {
     unsigned num_bands;
     /* Takes LLVM's or Capstone's name, in lower case. */
     Register (*register_named)(const char *name);
+    bool (*is_wide)(const char *name); /* more of the register than a V128; may be NULL */
     RegisterName (*register_name)(Register reg, Type type);
 } Arch;
 
@@ -86,14 +91,14 @@ static inline Register tj_gen_lowest_register(WideSet set)
 }
 
 /* The type of a register that holds no operand. */
-static inline Type tj_gen_register_type(Register reg)
+static inline Type tj_gen_register_type(const Arch *arch, Register reg)
 {
-    return reg < FIRST_VECTOR_REGISTER ? TY_I64 : reg < FIRST_MASK ? TY_V128 : TY_MASK;
+    return reg < FIRST_VECTOR_REGISTER ? TY_I64 : reg < FIRST_MASK ? TY_V128 : arch->mask_type;
 }
 
 static inline unsigned tj_gen_type_class(Type type)
 {
-    return !tj_type_is_int(type) + (type == TY_MASK);
+    return !tj_type_is_int(type) + tj_type_is_mask(type);
 }
 
 /* The part of `set` in one class, by number within it. */

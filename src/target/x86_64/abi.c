@@ -68,8 +68,10 @@ static unsigned place_param(Signature *signature, AbiValue *param)
         tj_place_on_stack(signature, param, (param->size_bytes + 7) & ~7U,
                           param->align_log2 > 3 ? 1U << param->align_log2 : 8);
     } else if (!tj_type_is_int(param->type)) {
-        uint32_t size_bytes = param->type == TY_V128 ? 16 : 8;
-        if (signature->vector_used < X86_VECTOR_ARGS && !(param->flags & ABI_X87))
+        uint32_t size_bytes = tj_type_is_vector(param->type) ? tj_type_bytes(param->type) : 8;
+        /* A va_list saves only 16 bytes of each register. */
+        if (signature->vector_used < X86_VECTOR_ARGS && !(param->flags & ABI_X87) &&
+            !(signature->is_variadic && tj_type_is_wide(param->type)))
             param->reg = (Register)(XMM0 + signature->vector_used++);
         else
             tj_place_on_stack(signature, param, size_bytes, size_bytes);
@@ -84,7 +86,7 @@ static unsigned place_param(Signature *signature, AbiValue *param)
 static void place(Signature *signature)
 {
     signature->general_used = signature->vector_used = 0;
-    signature->stack_bytes = 0;
+    signature->stack_bytes = signature->stack_align_bytes = 0;
     for (uint32_t i = 0; i < signature->num_params;)
         i += place_param(signature, &signature->params[i]);
     place_results(signature);

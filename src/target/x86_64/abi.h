@@ -11,5 +11,6 @@ enum { X86_GENERAL_ARGS = 6, X86_VECTOR_ARGS = 8 };
 extern const Register tj_x86_64_general_args[X86_GENERAL_ARGS];
 extern const Linking tj_x86_64_linking;
 extern const Glue tj_x86_64_glue;
+extern const struct WideGlue tj_x86_64_wide_glue;
 
 #endif

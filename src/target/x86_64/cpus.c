@@ -25,6 +25,17 @@ static bool runs_v3(void)
 #endif
 }
 
+static bool runs_v4(void)
+{
+#ifdef __x86_64__
+    return x86_cpu_active(x86_cpu_AVX512F) && x86_cpu_active(x86_cpu_AVX512BW) &&
+           x86_cpu_active(x86_cpu_AVX512CD) && x86_cpu_active(x86_cpu_AVX512DQ) &&
+           x86_cpu_active(x86_cpu_AVX512VL) && runs_v3();
+#else
+    return false;
+#endif
+}
+
 static const Cpu levels[] = {
     {
         .target = "x86_64",
@@ -33,7 +44,7 @@ static const Cpu levels[] = {
         .pack_level = 0,
         .features = "",
         .vector_bytes = 16,
-        .num_registers = {16, 16, 0},
+        .num_registers = {16, 16, 8},
         .tile_rows = 4,
         .tile_vectors = 2,
     },
@@ -48,12 +59,36 @@ static const Cpu levels[] = {
         .runs_here = runs_v3,
         .has_fma = true,
         .vector_bytes = 32,
-        .num_registers = {16, 16, 0},
+        .num_registers = {16, 16, 8},
         .tile_rows = 6,
         .tile_vectors = 2,
         .elf_property = GNU_PROPERTY_X86_ISA_1_NEEDED,
         .elf_property_value = GNU_PROPERTY_X86_ISA_1_V3,
     },
+    {
+        .target = "x86_64",
+        .name = "x86-64-v4",
+        .base = &levels[1],
+        .added_features = FEATURE_AVX512,
+        .features = "avx512f avx512bw avx512cd avx512dq avx512vl",
+        .summary = "AVX-512",
+        .runs_here = runs_v4,
+        .has_fma = true,
+        .vector_bytes = 64,
+        .elf_property = GNU_PROPERTY_X86_ISA_1_NEEDED,
+        .elf_property_value = GNU_PROPERTY_X86_ISA_1_V4,
+    },
 };
 
-const CpuFamily tj_x86_64_cpus = {.levels = levels, .num_levels = sizeof levels / sizeof *levels};
+static const Feature features[NUM_FEATURES] = {
+    [__builtin_ctz(FEATURE_AVX512)] = {.name = "avx512f",
+                                       .runs_here = runs_v4,
+                                       .companions = "avx512bw avx512cd avx512dq avx512vl"},
+};
+
+const CpuFamily tj_x86_64_cpus = {
+    .levels = levels,
+    .num_levels = sizeof levels / sizeof *levels,
+    .all_features = FEATURE_AVX512,
+    .features = features,
+};

@@ -4,13 +4,10 @@
  *   rbp        caller's rbp, then the return address
  *              slots and spills
  *              callee-saved registers
- *   rsp        allocas and outgoing arguments, when there are any */
+ *   rsp        aligned spills, or else allocas and outgoing arguments */
 #include "target/glue.h"
 
-#include "target/x86_64/abi.h"
-#include "target/x86_64/holes.h"
-
-#include <string.h>
+#include "target/x86_64/encode.h"
 
 /* An opcode: a mandatory prefix, REX.W, the 0F escape, and its last byte. */
 enum {
@@ -37,19 +34,6 @@ enum {
     MOV_NUMBER = 0xb8,
 };
 
-static uint8_t *put(uint8_t *at, const void *bytes, size_t size_bytes)
-{
-    memcpy(at, bytes, size_bytes);
-    return at + size_bytes;
-}
-
-#define PUT(at, ...) put(at, (const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
-
-static uint8_t *put32(uint8_t *at, int32_t value)
-{
-    return put(at, &value, sizeof value);
-}
-
 static inline uint8_t *put_opcode(uint8_t *at, unsigned opcode, Register reg, Register rm)
 {
     if (opcode >> PREFIX_SHIFT)
@@ -65,20 +49,12 @@ static inline uint8_t *put_opcode(uint8_t *at, unsigned opcode, Register reg, Re
 
 static inline uint8_t *on_registers(uint8_t *at, unsigned opcode, Register reg, Register rm)
 {
-    at = put_opcode(at, opcode, reg, rm);
-    *at++ = (uint8_t)(0xc0 | (reg & 7) << 3 | (rm & 7));
-    return at;
+    return put_registers(put_opcode(at, opcode, reg, rm), reg, rm);
 }
 
 static uint8_t *on_memory(uint8_t *at, unsigned opcode, Register reg, Register base, int32_t offset)
 {
-    bool is_short = offset == (int8_t)offset;
-    at = put_opcode(at, opcode, reg, base);
-    *at++ = (uint8_t)((is_short ? 0x40 : 0x80) | (reg & 7) << 3 | (base & 7));
-    if ((base & 7) == RSP)
-        *at++ = 0x24;
-    put32(at, offset);
-    return at + (is_short ? 1 : 4);
+    return put_address(put_opcode(at, opcode, reg, base), reg, base, offset, true);
 }
 
 /* For opcodes that hold their register in the last byte. */
@@ -87,10 +63,14 @@ static uint8_t *on_register(uint8_t *at, unsigned opcode, Register reg)
     return put_opcode(at, opcode + (reg & 7), RAX, reg);
 }
 
-static uint8_t *move(uint8_t *at, Register to, Register from)
+static uint8_t *copy(uint8_t *at, Register to, Register from)
 {
-    return tj_is_vector_register(to) ? on_registers(at, MOVAPS, to, from)
-                                     : on_registers(at, MOV_LOAD, to, from);
+    return on_registers(at, MOV_LOAD, to, from);
+}
+
+static uint8_t *move(uint8_t *at, Type type, Register to, Register from)
+{
+    return tj_type_is_int(type) ? copy(at, to, from) : on_registers(at, MOVAPS, to, from);
 }
 
 static uint8_t *load(uint8_t *at, Type type, Register to, Register base, int32_t offset)
@@ -136,20 +116,12 @@ static uint8_t *constant(uint8_t *at, Type type, Register to, int64_t bits)
 
 static uint8_t *address(uint8_t *at, Register to, Register base, int32_t offset)
 {
-    return offset ? on_memory(at, LEA, to, base, offset) : move(at, to, base);
-}
-
-static uint8_t *put_relative(uint8_t *at, GlueHoles *holes)
-{
-    *holes = (GlueHoles){1, {{at, X86_REL32, -4}}};
-    return put32(at, 0);
+    return offset ? on_memory(at, LEA, to, base, offset) : copy(at, to, base);
 }
 
 static uint8_t *on_relative(uint8_t *at, unsigned opcode, Register reg, GlueHoles *holes)
 {
-    at = put_opcode(at, opcode, reg, RAX);
-    *at++ = (uint8_t)((reg & 7) << 3 | 5);
-    return put_relative(at, holes);
+    return put_symbol(put_opcode(at, opcode, reg, RAX), reg, holes);
 }
 
 static uint8_t *symbol_address(uint8_t *at, Register to, GlueHoles *holes)
@@ -226,17 +198,37 @@ static uint8_t *probe_down_to_scratch(uint8_t *at)
     at = PUT(on_memory(after_exit, TEST32, RAX, RSP, 0), 0xeb, 0); /* jmp */
     at[-1] = (uint8_t)(loop - at);
     after_exit[-1] = (uint8_t)(at - after_exit);
-    return on_memory(move(at, RSP, R11), TEST32, RAX, RSP, 0);
+    return on_memory(copy(at, RSP, R11), TEST32, RAX, RSP, 0);
 }
 
 static uint8_t *lower_stack(uint8_t *at, Register size)
 {
-    return probe_down_to_scratch(on_registers(move(at, R11, RSP), SUB, R11, size));
+    return probe_down_to_scratch(on_registers(copy(at, R11, RSP), SUB, R11, size));
+}
+
+static uint8_t *align_stack(uint8_t *at, uint32_t align_bytes)
+{
+    return put32(on_registers(at, WIDE | 0x81, 4, RSP), -(int32_t)align_bytes); /* and */
+}
+
+static bool moves_stack(const Frame *frame)
+{
+    return frame->moves_stack || frame->align_bytes;
 }
 
 static bool needs_frame(const Frame *frame)
 {
-    return frame->local_bytes || frame->has_calls || frame->moves_stack || frame->reads_incoming;
+    return frame->local_bytes || frame->has_calls || moves_stack(frame) || frame->reads_incoming;
+}
+
+static uint8_t *make_aligned_room(uint8_t *at, const Frame *frame)
+{
+    int32_t offset = -(int32_t)frame->aligned_bytes;
+    if (frame->local_bytes + frame->aligned_bytes + frame->align_bytes < PROBE_BYTES / 2)
+        return align_stack(address(at, RSP, RSP, offset), frame->align_bytes);
+    at = address(on_memory(at, TEST32, RAX, RSP, 0), R11, RSP, offset);
+    at = put32(on_registers(at, WIDE | 0x81, 4, R11), -(int32_t)frame->align_bytes); /* and */
+    return probe_down_to_scratch(at);
 }
 
 /* An odd number of pushes follows 8 more bytes, so that rsp ends on a multiple of 16. */
@@ -249,7 +241,7 @@ static uint8_t *prologue(uint8_t *at, const Frame *frame)
 {
     if (needs_frame(frame)) {
         int32_t size_bytes = bytes_above_saves(frame);
-        at = move(on_register(at, PUSH, RBP), RBP, RSP);
+        at = copy(on_register(at, PUSH, RBP), RBP, RSP);
         if (size_bytes >= PROBE_BYTES)
             at = probe_down_to_scratch(address(at, R11, RSP, -size_bytes));
         else if (size_bytes)
@@ -257,12 +249,12 @@ static uint8_t *prologue(uint8_t *at, const Frame *frame)
     }
     for (RegisterSet left = frame->saved; left; left &= left - 1)
         at = on_register(at, PUSH, tj_lowest_register(left));
-    return at;
+    return frame->align_bytes ? make_aligned_room(at, frame) : at;
 }
 
 static uint8_t *epilogue(uint8_t *at, const Frame *frame)
 {
-    if (frame->moves_stack && frame->saved)
+    if (moves_stack(frame) && frame->saved)
         at = address(at, RSP, RBP,
                      -bytes_above_saves(frame) - 8 * __builtin_popcountll(frame->saved));
     for (RegisterSet left = frame->saved; left; left ^= REGISTER_BIT(tj_highest_register(left)))
@@ -370,7 +362,9 @@ const Glue tj_x86_64_glue = {
     .leave = leave,
     .describe_frame = describe_frame,
     .lower_stack = lower_stack,
+    .align_stack = align_stack,
     .save_varargs = save_varargs,
     .push_x87 = push_x87,
     .pop_x87 = pop_x87,
+    .wide = &tj_x86_64_wide_glue,
 };

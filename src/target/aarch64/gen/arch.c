@@ -54,7 +54,8 @@ static void initialize_llvm(void)
 
 // clang-format off
 enum {
-    A64_ARITHMETIC = BIT(A64_UNSIGNED12) | BIT(A64_SHIFT_LEFT) | BIT(A64_SHIFT_RIGHT) | BIT(A64_ROTATE),
+    A64_ARITHMETIC = BIT(A64_UNSIGNED12) | BIT(A64_SHIFT_LEFT) | BIT(A64_SHIFT_RIGHT) | BIT(A64_ROTATE) |
+                     BIT(A64_LANE_SHIFT),
     A64_SCALED = BIT(A64_UNSIGNED12) | BIT(A64_UNSIGNED12_X2) | BIT(A64_UNSIGNED12_X4) |
                  BIT(A64_UNSIGNED12_X8) | BIT(A64_UNSIGNED12_X16),
 };
@@ -82,6 +83,7 @@ const Arch tj_aarch64_arch = {
     .capstone_misreads = capstone_misreads,
     .instruction_align = 4,
     .stack_pointer = 31, .frame_pointer = 29,
+    .mask_type = TY_MASK,
     .reserved = BIT(16) | BIT(17) | BIT(18) | BIT(29) | BIT(30) | BIT(31) | BIT(V(31)),
     .pins = {{0, 1, 2, 3, 4, 5, 6, 7, 8},
              {V(0), V(1), V(2), V(3), V(4), V(5), V(6), V(7), V(8), V(9), V(10), V(11), V(12)},

@@ -13,6 +13,7 @@
 
 #define BIT(n) (UINT64_C(1) << (n))
 #define V(n) (FIRST_VECTOR_REGISTER + (n))
+#define K(n) (FIRST_MASK + (n))
 
 static bool is_numbered(const char *name, const char *prefix, unsigned *number)
 {
@@ -38,11 +39,11 @@ static Register register_named(const char *name)
     unsigned number;
     if (is_numbered(name, "r", &number))
         return number < 16 ? (Register)number : UNSUPPORTED_REGISTER;
-    if (is_numbered(name, "xmm", &number))
-        return number < 16 ? (Register)V(number) : UNSUPPORTED_REGISTER;
-    /* Code that uses a whole ymm register must end in vzeroupper, as a kernel does. */
-    if (is_numbered(name, "ymm", &number) || is_numbered(name, "zmm", &number))
-        return UNSUPPORTED_REGISTER;
+    if (is_numbered(name, "xmm", &number) || is_numbered(name, "ymm", &number) ||
+        is_numbered(name, "zmm", &number))
+        return (Register)V(number);
+    if (is_numbered(name, "k", &number))
+        return strchr(name, '_') ? UNSUPPORTED_REGISTER : (Register)K(number);
     if (strcmp(name, "fs") == 0 || strcmp(name, "gs") == 0)
         return name[0] == 'f' ? SEGMENT_FS : SEGMENT_GS;
     for (Register reg = 0; reg < 8; reg++)
@@ -52,16 +53,24 @@ static Register register_named(const char *name)
     return NO_REGISTER;
 }
 
-/* LLVM narrows the register to suit the operand's type. */
+static bool is_wide(const char *name)
+{
+    return strncmp(name, "ymm", 3) == 0 || strncmp(name, "zmm", 3) == 0;
+}
+
+/* LLVM narrows a general register to suit the operand's type. */
 static RegisterName register_name(Register reg, Type type)
 {
-    (void)type;
+    const char *prefix = reg < FIRST_VECTOR_REGISTER ? "r"
+                         : reg >= FIRST_MASK         ? "k"
+                         : type == TY_V512           ? "zmm"
+                         : type == TY_V256           ? "ymm"
+                                                     : "xmm";
     RegisterName name;
     if (reg < 8)
         (void)snprintf(name.text, sizeof name.text, "%s", names[reg][0]);
     else
-        (void)snprintf(name.text, sizeof name.text, reg < FIRST_VECTOR_REGISTER ? "r%u" : "xmm%u",
-                       reg & 31U);
+        (void)snprintf(name.text, sizeof name.text, "%s%u", prefix, reg & 31U);
     return name;
 }
 
@@ -107,14 +116,16 @@ const Arch tj_x86_64_arch = {
     .plain_relocation = plain_relocation,
     .instruction_align = 1,
     .stack_pointer = 4, .frame_pointer = 5,
+    .mask_type = TY_BITS, .widest_features = FEATURE_AVX512,
     .reserved = BIT(4) | BIT(5) | BIT(11) | BIT(V(15)),
     .pins = {{8, 9, 10, 14, 15, 13, 12, 11},
-             {V(8), V(9), V(10), V(11), V(12), V(13), V(14), V(15)}},
-    .num_pins = {8, 8},
+             {V(8), V(9), V(10), V(11), V(12), V(13), V(14), V(15)},
+             {K(1), K(2), K(3), K(4)}},
+    .num_pins = {8, 8, 4},
     .kept = 0xef | UINT64_C(0xff) << V(0),
     .base_pin = 12, .slow_base_pin = 13,
     .jump = "jmp", .far_skip_bytes = 128,
     .bands = bands, .num_bands = sizeof bands / sizeof *bands,
-    .register_named = register_named, .register_name = register_name,
+    .register_named = register_named, .is_wide = is_wide, .register_name = register_name,
 };
 // clang-format on

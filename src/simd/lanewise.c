@@ -1,0 +1,136 @@
+/* Arithmetic on the lanes of registers, with cheaper templates where something is known of the
+ * operands. */
+#include "ir/fold.h"
+#include "simd/simd.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The value of all the lanes, zero-extended, if they have one that is known. */
+static bool is_uniform(const Simd *s, Value part, Type lane, uint64_t *bits)
+{
+    const Op *op = tj_ir_op(s->ir, part);
+    *bits = tj_zero_extend(lane, tj_const_bits(op));
+    return op->code == OP_CONST && tj_simd_is_splat(s, part, lane);
+}
+
+static Value uniform(Simd *s, Type lane, Value like, uint64_t bits)
+{
+    return tj_simd_splat(s, lane, tj_simd_type(s, like), tj_simd_const(s, lane, (int64_t)bits));
+}
+
+/* Whether every lane of 64 bits is known to fit in 32. */
+static bool has_narrow_lanes(const Simd *s, Value part)
+{
+    SimdOrigin origin = tj_simd_origin(s, part);
+    uint64_t bits;
+    if (origin.code == SIMD_ZEXT_LOW || origin.code == SIMD_ZEXT_HIGH || origin.code == SIMD_ZEXT4)
+        return origin.lane == (origin.code == SIMD_ZEXT4 ? TY_I16 : TY_I32);
+    if (origin.code == SIMD_LSHR_ALL)
+        return origin.lane == TY_I64 && is_uniform(s, origin.inputs[1], TY_I64, &bits) &&
+               bits >= 32;
+    return is_uniform(s, origin.code == SIMD_AND ? origin.inputs[1] : part, TY_I64, &bits) &&
+           bits <= UINT32_MAX;
+}
+
+static Value as_it_is(Simd *s, unsigned code, Type lane, const Value *inputs)
+{
+    Type reg = tj_simd_type(s, inputs[0]);
+    return tj_simd_has(s, code, lane, reg) ? tj_simd(s, code, lane, reg, inputs) : 0;
+}
+
+static Value multiply(Simd *s, Type lane, const Value *inputs)
+{
+    uint64_t bits;
+    for (int side = 0; side < 2; side++) {
+        Value other = inputs[!side];
+        if (is_uniform(s, inputs[side], lane, &bits) && bits > 1 && !(bits & (bits - 1)))
+            return tj_simd_lanewise(
+                s, SIMD_SHL, lane,
+                (Value[]){other, uniform(s, lane, other, (unsigned)__builtin_ctzll(bits))});
+    }
+    bool is_narrow =
+        lane == TY_I64 && has_narrow_lanes(s, inputs[0]) && has_narrow_lanes(s, inputs[1]);
+    return as_it_is(s, is_narrow ? SIMD_MUL_HALVES : SIMD_MUL, lane, inputs);
+}
+
+static Value shift(Simd *s, unsigned code, Type lane, const Value *inputs)
+{
+    uint64_t count;
+    if (is_uniform(s, inputs[1], lane, &count) && count <= (code == SIMD_SHL))
+        return count ? as_it_is(s, SIMD_ADD, lane, (Value[]){inputs[0], inputs[0]}) : inputs[0];
+    /* Where lanes can shift by counts of their own, that is no slower unless the count is known. */
+    const Template *each = tj_simd_template(s, code, lane, tj_simd_type(s, inputs[0]));
+    bool is_known = tj_ir_op(s->ir, inputs[1])->code == OP_CONST;
+    Value all =
+        tj_simd_is_splat(s, inputs[1], lane) && (is_known || !each || each->num_instructions > 2)
+            ? as_it_is(s, code - SIMD_SHL + SIMD_SHL_ALL, lane, inputs)
+            : 0;
+    return all ? all : as_it_is(s, code, lane, inputs);
+}
+
+static bool is_number(const Simd *s, Value part, Type lane, double *number)
+{
+    uint64_t bits;
+    float narrow;
+    if (!is_uniform(s, part, lane, &bits))
+        return false;
+    memcpy(&narrow, &bits, sizeof narrow);
+    memcpy(number, &bits, sizeof *number);
+    *number = lane == TY_F32 ? narrow : *number;
+    return !isnan(*number);
+}
+
+/* Against a number, the order of the operands of one compare and select decides whether a NaN
+ * passes. Only a zero can still come out with the wrong sign, and adding +0 mends a maximum's. */
+static Value extreme_with_number(Simd *s, unsigned code, Type lane, Value a, Value bound)
+{
+    bool is_maximum = code == SIMD_MAXIMUMF || code == SIMD_MAXNUMF;
+    unsigned plain = is_maximum ? SIMD_GREATER : SIMD_LESSER;
+    double number;
+    if (!is_number(s, bound, lane, &number) || (number == 0 && (!is_maximum || signbit(number))))
+        return 0;
+    if (code == SIMD_MAXNUMF || code == SIMD_MINNUMF)
+        return as_it_is(s, plain, lane, (Value[]){a, bound});
+    Value result = as_it_is(s, plain, lane, (Value[]){bound, a});
+    return result && number == 0 ? as_it_is(s, SIMD_ADDF, lane, (Value[]){result, bound}) : result;
+}
+
+static Value extreme(Simd *s, unsigned code, Type lane, const Value *inputs)
+{
+    Value result = extreme_with_number(s, code, lane, inputs[0], inputs[1]);
+    if (!result)
+        result = extreme_with_number(s, code, lane, inputs[1], inputs[0]);
+    return result ? result : as_it_is(s, code, lane, inputs);
+}
+
+static Value divide(Simd *s, Type lane, const Value *inputs)
+{
+    double divisor;
+    if (!is_number(s, inputs[1], lane, &divisor) || !tj_has_exact_reciprocal(divisor))
+        return as_it_is(s, SIMD_DIVF, lane, inputs);
+    double wide = 1 / divisor;
+    float narrow = (float)wide;
+    uint64_t bits = 0;
+    memcpy(&bits, lane == TY_F32 ? (const void *)&narrow : &wide, tj_type_bytes(lane));
+    return as_it_is(s, SIMD_MULF, lane, (Value[]){inputs[0], uniform(s, lane, inputs[0], bits)});
+}
+
+Value tj_simd_lanewise(Simd *s, unsigned code, Type lane, const Value *inputs)
+{
+    switch (code) {
+    case SIMD_AND:
+    case SIMD_OR:
+    case SIMD_XOR: return tj_simd_bitwise(s, code, inputs[0], inputs[1]);
+    case SIMD_MUL: return multiply(s, lane, inputs);
+    case SIMD_SHL:
+    case SIMD_LSHR:
+    case SIMD_ASHR: return shift(s, code, lane, inputs);
+    case SIMD_MINIMUMF:
+    case SIMD_MAXIMUMF:
+    case SIMD_MINNUMF:
+    case SIMD_MAXNUMF: return extreme(s, code, lane, inputs);
+    case SIMD_DIVF: return divide(s, lane, inputs);
+    default: return as_it_is(s, code, lane, inputs);
+    }
+}
