@@ -6,14 +6,15 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from . import kernels, scaling, spec, suites
-from .compilers import HOST, STITCHER_FEATURES, Compiler, Job, Llvm, Tjit, Tpde
-from .results import REFERENCE, Results, load_all, summary
+from . import kernels, scaling, spec, suites, vector_programs, vector_suite
+from .compilers import HOST, STITCHER_FEATURES, Compiler, Job, Llvm, Tjit, Tpde, cpus
+from .results import VECTOR_OURS, VECTOR_PEER, Results, load_all, summary
 from .suites import ROOT, WORK, Benchmark, BenchmarkError
 
-SUITES = ("micro", "polyhedral", "programs", "scaling")
+SUITES = ("micro", "polyhedral", "programs", "vector", "scaling")
 
 
 def choose(benchmarks: list[Benchmark], options: argparse.Namespace) -> list[Benchmark]:
@@ -24,7 +25,10 @@ def choose(benchmarks: list[Benchmark], options: argparse.Namespace) -> list[Ben
 
 
 def prepare(suite: str, benchmarks: list[Benchmark], target: str) -> list[Job]:
-    jobs = [Job(each, target, WORK / target / suite / f"{each.name}.mlir") for each in benchmarks]
+    # What vectorised loops gain depends on the CPU, so there both compilers are told the same one.
+    cpu = cpus(target)[-1] if suite == "polyhedral" else ""
+    folder = WORK / target / suite
+    jobs = [Job(each, target, folder / f"{each.name}.mlir", cpu) for each in benchmarks]
     for job in jobs:
         job.benchmark.prepare(job.mlir, target)
     return jobs
@@ -47,27 +51,35 @@ def lineup(job: Job, options: argparse.Namespace) -> list[Compiler]:
 
 
 def measure(job: Job, compilers: list[Compiler], rounds: int, results: Results) -> None:
-    """Each round takes every compiler in turn. One that fails has no times at all."""
-    name, expected = job.benchmark.name, ""
+    """Each round takes every compiler in turn. One that fails has no times at all. The first is the
+    reference, and one that does not run the program has no digest."""
+    name, reference, expected = job.benchmark.name, compilers[0].name, ""
     for number in range(rounds):
         for compiler in list(compilers):
             try:
                 figures, digest = compiler.measure(job, number == 0)
                 expected = expected or digest
-                if digest != expected:
-                    raise BenchmarkError(f"its output differs from {REFERENCE}'s")
+                if digest and not job.benchmark.agrees(digest, expected):
+                    raise BenchmarkError(f"its output differs from {reference}'s")
                 results.add(name, compiler.name, figures)
             except (BenchmarkError, OSError) as error:
                 results.failures.append(f"{compiler.name} on {name}: {error}")
                 print(f"FAIL: {results.failures[-1]}", file=sys.stderr)
                 results.samples.get(name, {}).pop(compiler.name, None)
                 compilers.remove(compiler)
-                if compiler.name == REFERENCE:
+                if compiler.name == reference:
                     return
+
+
+def print_run_times(results: Results, name: str, compilers: list[str]) -> None:
+    times = {each: results.best(each, "run_us").get(name) for each in compilers}
+    print("; ms to run:", ", ".join(f"{n} {us / 1e3:.1f}" for n, us in times.items() if us))
 
 
 def run_suite(suite: str, jobs: list[Job], options: argparse.Namespace) -> Results:
     results = Results(suite, options.target, options.target != HOST)
+    if jobs[0].cpu:
+        results.machine["cpu"] = jobs[0].cpu
     has_ablation = suite == "micro" and options.target == HOST and not options.no_ablation
     ablated = ablations() if has_ablation else []
     for number, job in enumerate(jobs, 1):
@@ -76,8 +88,7 @@ def run_suite(suite: str, jobs: list[Job], options: argparse.Namespace) -> Resul
         compilers = lineup(job, options)
         shown = [compiler.name for compiler in compilers]
         measure(job, compilers + ablated, options.rounds, results)
-        times = {each: results.best(each, "run_us").get(name) for each in shown}
-        print("; ms to run:", ", ".join(f"{n} {us / 1e3:.1f}" for n, us in times.items() if us))
+        print_run_times(results, name, shown)
     return results
 
 
@@ -108,8 +119,31 @@ def run_kernels(options: argparse.Namespace) -> Results:
     return results
 
 
+def run_vector(suite: str, cpu: str, jobs: list[Job], options: argparse.Namespace) -> Results:
+    results = Results(suite, options.target, options.target != HOST)
+    results.machine["cpu"] = cpu
+    for number, job in enumerate(jobs, 1):
+        name = job.benchmark.name
+        print(f"[{number}/{len(jobs)}] {suite}: {name}", end="", flush=True)
+        job = replace(job, cpu=cpu, is_quick=options.quick)
+        measure(job, vector_suite.lineup(job), options.rounds, results)
+        print_run_times(results, name, [VECTOR_PEER, VECTOR_OURS])
+    return results
+
+
+def run_vector_for_each_cpu(options: argparse.Namespace) -> Iterator[Results]:
+    """The first CPU's results are `vector`, and a later one's such as `vector-v4`."""
+    programs = vector_programs.load(options.target != HOST)
+    chosen = [each for each in programs if fnmatch.fnmatch(each.name, options.only)]
+    is_sampled = options.quick and options.only == "*"
+    jobs = prepare("vector", chosen[::8] if is_sampled else chosen, options.target)
+    for number, cpu in enumerate(cpus(options.target) if jobs else []):
+        suite = f"vector-{cpu.rpartition('-')[2]}" if number else "vector"
+        yield run_vector(suite, cpu, jobs, options)
+
+
 def collect(options: argparse.Namespace) -> dict[str, list[Job]]:
-    names = [name for name in options.suite if name not in ("scaling", "kernels")]
+    names = [name for name in options.suite if name not in ("scaling", "kernels", "vector")]
     lists = {name: suites.load(name) for name in names}
     lists |= {path.stem: suites.read_programs(path) for path in options.programs}
     chosen = {name: choose(each, options) for name, each in lists.items()}
@@ -119,6 +153,8 @@ def collect(options: argparse.Namespace) -> dict[str, list[Job]]:
 def run_all(options: argparse.Namespace) -> Iterator[Results]:
     for suite, jobs in collect(options).items():
         yield run_suite(suite, jobs, options)
+    if "vector" in options.suite:
+        yield from run_vector_for_each_cpu(options)
     if "scaling" in options.suite and fnmatch.filter(scaling.SHAPES, options.only):
         yield run_scaling(options)
     if "kernels" in options.suite and choose(kernels.benchmarks(), options):

@@ -9,6 +9,7 @@ import re
 import subprocess
 import time
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Protocol
 
@@ -20,8 +21,22 @@ COUNTER = str(ROOT / "build/lib/libqemu-count.so")
 LOWERING = "lower-affine,convert-scf-to-cf,convert-to-llvm,reconcile-unrealized-casts"
 SMALL_REPEATS = 10
 STITCHER_FEATURES = ("register-cache", "immediates", "fused-forms")
+# What each level adds to the one before, as /proc/cpuinfo names it.
+X86_LEVELS = {
+    "x86-64-v3": {"avx2", "bmi1", "bmi2", "f16c", "fma", "abm", "movbe"},
+    "x86-64-v4": {"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"},
+}
 
 Figures = dict[str, float]
+
+
+def cpus(target: str) -> list[str]:
+    """Those worth measuring that this machine runs, by names that both compilers know. The best
+    comes last."""
+    if target != "x86_64":
+        return ["generic"]
+    flags = set(Path("/proc/cpuinfo").read_text().split())
+    return list(takewhile(lambda name: X86_LEVELS[name] <= flags, X86_LEVELS)) or ["x86-64"]
 
 
 def execute(command: list[str], folder: Path = ROOT) -> tuple[bytes, bytes]:
@@ -49,11 +64,13 @@ class Job:
     benchmark: Benchmark
     target: str
     mlir: Path
+    cpu: str = ""  # for every compiler; by default each makes its own choice
+    is_quick: bool = False
 
     @property
     def repeats(self) -> int:
         """A C program is timed on a process's first compile."""
-        return SMALL_REPEATS if self.benchmark.text else 1
+        return SMALL_REPEATS if self.benchmark.text and not self.is_quick else 1
 
     def launch(self, command: list[str]) -> tuple[bytes, bytes, Figures]:
         """Returns its output, its errors and what it reports; QEMU adds a count of instructions."""
@@ -65,7 +82,7 @@ class Job:
         return output, errors, figures | counted
 
     def run(self, command: list[str]) -> tuple[Figures, str]:
-        """Returns what the run reports, and a digest of its output."""
+        """Returns what the run reports, and its output: a digest, unless there is a tolerance."""
         benchmark = self.benchmark
         files = [benchmark.folder / name for name in benchmark.outputs]
         for file in files:
@@ -83,6 +100,8 @@ class Job:
         kept = [line for line in lines if not any(re.search(each, line) for each in varying)]
         if not any(kept) and not files:
             raise BenchmarkError("the program printed nothing to check")
+        if benchmark.tolerance:
+            return figures, "\n".join(kept)
         parts = ["\n".join(kept).encode("latin-1"), *(file.read_bytes() for file in files)]
         return figures, hashlib.sha256(b"".join(parts)).hexdigest()
 
@@ -109,14 +128,19 @@ class Compiler(Protocol):
 class Tjit:
     level: int
     disabled: str = ""
+    store: Path = WORK / "empty-store"
 
     @property
     def name(self) -> str:
         return f"tjit -O{self.level}" + (f" without {self.disabled}" if self.disabled else "")
 
-    def measure(self, job: Job, is_first: bool) -> tuple[Figures, str]:
+    def flags(self, job: Job) -> list[str]:
         flags = [str(job.mlir), f"-O{self.level}", f"--disable={self.disabled}", "--stats"]
-        flags += ["--no-generate", f"--store={WORK / 'empty-store'}", "--entry-point-result=exit"]
+        flags += [f"--store={self.store}", "--entry-point-result=exit"]
+        return [*flags, f"--cpu={job.cpu}"] if job.cpu else flags
+
+    def measure(self, job: Job, is_first: bool) -> tuple[Figures, str]:
+        flags = [*self.flags(job), "--no-generate"]
         timed = [TJIT, *flags, f"--repeat={job.repeats}"]
         if job.target == HOST:
             figures, digest = job.run([*timed, "--"])
@@ -134,23 +158,30 @@ class Tjit:
 @dataclass
 class Llvm:
     level: int
+    lowering: str = LOWERING
 
     @property
     def name(self) -> str:
         return f"LLVM -O{self.level}"
 
+    def object_file(self, job: Job) -> Path:
+        return job.mlir.with_suffix(f".O{self.level}.o")
+
+    def compile(self, job: Job, is_first: bool) -> Figures:
+        target = f"{job.target}:{job.cpu}" if job.cpu else job.target
+        command = [str(ROOT / "build/bin/mlir-peer"), target, str(self.level)]
+        command += [str(job.repeats), self.lowering if job.benchmark.text else ""]
+        command += [str(job.mlir), str(self.object_file(job))]
+        command += [f"{self.object_file(job)}.bc"] if is_first and not self.level else []
+        figures: Figures = json.loads(execute(command)[0])
+        figures["total_us"] = sum(figures.values())
+        figures["compile_us"] = figures["optimize_us"] + figures["generate_us"]
+        return figures
+
     def measure(self, job: Job, is_first: bool) -> tuple[Figures, str]:
-        object_file = job.mlir.with_suffix(f".O{self.level}.o")
-        figures: Figures = {}
-        # -O2 takes so long that it is compiled in the first round only.
-        if is_first or not self.level:
-            command = [str(ROOT / "build/bin/mlir-peer"), job.target, str(self.level)]
-            command += [str(job.repeats), LOWERING if job.benchmark.text else ""]
-            command += [str(job.mlir), str(object_file)]
-            command += [f"{object_file}.bc"] if is_first and not self.level else []
-            figures = json.loads(execute(command)[0])
-            figures["total_us"] = sum(figures.values())
-            figures["compile_us"] = figures["optimize_us"] + figures["generate_us"]
+        object_file = self.object_file(job)
+        # Optimising takes so long that it is done in the first round only.
+        figures = self.compile(job, is_first) if is_first or not self.level else {}
         if is_first:
             job.link(object_file)
         ran, digest = job.run_linked(object_file)

@@ -1,6 +1,6 @@
 /* The peer: stock MLIR and LLVM in one process, timed by phase.
  *
- *   mlir-peer TARGET LEVEL REPEAT PIPELINE INPUT.mlir OUTPUT.o [OUTPUT.bc]
+ *   mlir-peer TARGET[:CPU] LEVEL REPEAT PIPELINE INPUT.mlir OUTPUT.o [OUTPUT.bc]
  *
  * It prints each phase's fastest time as JSON. Level 0 is LLVM's real fast path, with no passes and
  * the back end at None. What a long-lived host would do once is not timed: loading dialects, and
@@ -24,7 +24,7 @@ typedef struct Peer {
     MlirContext context;
     MlirPassManager lowering; /* null when the input needs none */
     LLVMTargetMachineRef machine;
-    bool optimizes;
+    LLVMCodeGenOptLevel level; /* numbered as -O is */
     double started_us, fastest_us[NUM_PHASES];
 } Peer;
 
@@ -64,8 +64,8 @@ static void set_up_mlir(Peer *peer, const char *pipeline)
     mlirRegisterAllPasses();
     peer->context = mlirContextCreateWithRegistry(registry, false);
     mlirRegisterAllLLVMTranslations(peer->context);
-    static const char *const dialects[] = {"affine", "arith",  "cf",  "dlti",  "func",
-                                           "llvm",   "memref", "scf", "vector"};
+    static const char *const dialects[] = {"affine", "arith", "cf",     "dlti", "func",  "linalg",
+                                           "llvm",   "math",  "memref", "scf",  "vector"};
     for (size_t i = 0; i < sizeof dialects / sizeof dialects[0]; i++)
         mlirContextGetOrLoadDialect(peer->context, mlirStringRefCreateFromCString(dialects[i]));
     if (!*pipeline)
@@ -78,8 +78,8 @@ static void set_up_mlir(Peer *peer, const char *pipeline)
             "parse the pipeline");
 }
 
-/* The host's CPU for its own architecture, as mlir-runner takes. */
-static void set_up_llvm(Peer *peer, const char *architecture)
+/* With no CPU named, it is the host's for its own architecture, as mlir-runner takes. */
+static void set_up_llvm(Peer *peer, const char *architecture, const char *cpu)
 {
     LLVMInitializeAllTargetInfos();
     LLVMInitializeAllTargets();
@@ -91,12 +91,11 @@ static void set_up_llvm(Peer *peer, const char *architecture)
     LLVMTargetRef target;
     snprintf(triple, sizeof triple, "%s-unknown-linux-gnu", architecture);
     require(!LLVMGetTargetFromTriple(triple, &target, &error), "find the target");
-    bool is_host = strncmp(LLVMGetDefaultTargetTriple(), architecture, strlen(architecture)) == 0;
-    peer->machine =
-        LLVMCreateTargetMachine(target, triple, is_host ? LLVMGetHostCPUName() : "",
-                                is_host ? LLVMGetHostCPUFeatures() : "",
-                                peer->optimizes ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone,
-                                LLVMRelocPIC, LLVMCodeModelSmall);
+    bool is_host =
+        !*cpu && strncmp(LLVMGetDefaultTargetTriple(), architecture, strlen(architecture)) == 0;
+    peer->machine = LLVMCreateTargetMachine(target, triple, is_host ? LLVMGetHostCPUName() : cpu,
+                                            is_host ? LLVMGetHostCPUFeatures() : "", peer->level,
+                                            LLVMRelocPIC, LLVMCodeModelSmall);
 }
 
 static LLVMModuleRef translate(Peer *peer, LLVMContextRef context, MlirStringRef text)
@@ -122,11 +121,13 @@ static LLVMModuleRef translate(Peer *peer, LLVMContextRef context, MlirStringRef
 static LLVMMemoryBufferRef generate(Peer *peer, LLVMModuleRef module)
 {
     peer->started_us = now_us();
-    if (peer->optimizes) {
+    if (peer->level != LLVMCodeGenLevelNone) {
+        char passes[32];
+        snprintf(passes, sizeof passes, "default<O%d>", (int)peer->level);
         LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
         LLVMPassBuilderOptionsSetLoopVectorization(options, true);
         LLVMPassBuilderOptionsSetSLPVectorization(options, true);
-        require(!LLVMRunPasses(module, "default<O2>", peer->machine, options), "optimise");
+        require(!LLVMRunPasses(module, passes, peer->machine, options), "optimise");
         LLVMDisposePassBuilderOptions(options);
         end_phase(peer, OPTIMIZE);
     }
@@ -150,10 +151,15 @@ static void save(LLVMMemoryBufferRef buffer, const char *path)
 int main(int argc, char **argv)
 {
     require(argc == 7 || argc == 8,
-            "run without TARGET LEVEL REPEAT PIPELINE INPUT.mlir OUTPUT.o [OUTPUT.bc]");
-    Peer peer = {.optimizes = strcmp(argv[2], "0") != 0};
+            "run without TARGET[:CPU] LEVEL REPEAT PIPELINE INPUT.mlir OUTPUT.o [OUTPUT.bc]");
+    long level = strtol(argv[2], NULL, 10);
+    require(level >= 0 && level <= LLVMCodeGenLevelAggressive, "use a level outside 0 to 3");
+    Peer peer = {.level = (LLVMCodeGenOptLevel)level};
+    char *colon = strchr(argv[1], ':');
+    if (colon)
+        *colon = '\0';
     set_up_mlir(&peer, argv[4]);
-    set_up_llvm(&peer, argv[1]);
+    set_up_llvm(&peer, argv[1], colon ? colon + 1 : "");
     char *error;
     LLVMMemoryBufferRef input;
     require(!LLVMCreateMemoryBufferWithContentsOfFile(argv[5], &input, &error), "read the input");

@@ -13,6 +13,7 @@ from statistics import geometric_mean
 
 from .compilers import Figures
 from .suites import ROOT
+from .vector_programs import BORROWED
 
 REFERENCE, BASELINE, DEFAULT = "LLVM -O2", "LLVM -O0", "tjit -O1"
 COMPILERS = ("tjit -O0", DEFAULT, "tjit -O2", "TPDE", BASELINE, REFERENCE)
@@ -21,6 +22,7 @@ LINGODB_MODES = ("LLVM cheap", "LLVM optimised", "TPDE", "tjit")
 # Of the kernels suite.
 RELAXED, BLAS, COLD = "tjit --fast-math", "OpenBLAS", "tjit, empty store"
 NETWORK, STOCK_TOOLS = "network", ("mlir-opt, mlir-runner -O0", "mlir-opt, mlir-runner -O2")
+VECTOR_OURS, VECTOR_PEER = "tjit -O2", "LLVM -O3"
 
 
 def describe_machine() -> dict[str, str]:
@@ -52,6 +54,10 @@ class Results:
     failures: list[str] = field(default_factory=list)
     # benchmark, compiler, figure: its value in each round
     samples: dict[str, dict[str, dict[str, list[float]]]] = field(default_factory=dict)
+
+    @property
+    def is_vector(self) -> bool:
+        return self.suite.partition("-")[0] == "vector" and "cpu" in self.machine
 
     def add(self, benchmark: str, compiler: str, figures: Figures) -> None:
         series = self.samples.setdefault(benchmark, {}).setdefault(compiler, {})
@@ -165,6 +171,32 @@ def network_rows(results: Results) -> Iterator[list[str]]:
             yield [name, f"{results.best(name, 'answer_us')[NETWORK] / 1e3:.1f}", f"{ratio:.3g}x"]
 
 
+def vector_columns(results: Results) -> dict[str, dict[str, float]]:
+    """Each as a multiple of the peer's. An emulated run's time says little, so its count stands."""
+    is_counted = results.run_times_are_emulated
+    label, figure = ("instructions", "instructions") if is_counted else ("run time", "run_us")
+    return {
+        f"{label} against {VECTOR_PEER}": results.ratios(figure, VECTOR_OURS, VECTOR_PEER),
+        "text to code against stock -O0": results.ratios("total_us", VECTOR_OURS, BASELINE),
+    }
+
+
+def vector_rows(results: Results) -> Iterator[list[str]]:
+    """The conformance programs have their own mean: LLVM gets them as linalg's plain loops."""
+    columns, misses = vector_columns(results), results.best(VECTOR_OURS, "misses")
+    yield [f"{VECTOR_OURS} for {results.machine['cpu']}", *columns, "misses"]
+    for name, count in misses.items():
+        cells = (f"{each[name]:.3g}x" if name in each else "" for each in columns.values())
+        yield [name, *cells, f"{count:.0f}"]
+    borrowed = [name for name in misses if name.startswith(BORROWED)]
+    own = [name for name in misses if name not in borrowed]
+    groups = {"bench/vector": own, "conformance": borrowed} if own and borrowed else {}
+    for label, names in (groups | {"all": list(misses)}).items():
+        cells = (cell({n: each[n] for n in names if n in each}) for each in columns.values())
+        total = sum(misses[name] for name in names)
+        yield [f"{label}: geometric mean (worst case)", *cells, f"{total:.0f}"]
+
+
 def lingodb_rows(results: Results) -> Iterator[list[str]]:
     *peers, ours = LINGODB_MODES
     yield ["geometric mean (worst case)", *peers]
@@ -187,6 +219,8 @@ def summary(results: Results) -> str:
     rows = own_rows.get(results.suite, comparison_rows)
     if results.suite.startswith("lingodb-"):
         rows = lingodb_rows
+    if results.is_vector:
+        rows = vector_rows
     parts = [f"## {results.suite} on {results.target}\n", table(list(rows(results)))]
     if results.best(DEFAULT, "answer_us"):
         parts.append(table(list(network_rows(results))))

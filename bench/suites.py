@@ -2,6 +2,7 @@
 
 import argparse
 import glob
+import math
 import os
 import shlex
 import subprocess
@@ -30,6 +31,15 @@ class Benchmark:
     ignore: list[str] = field(default_factory=list)  # patterns of output lines that may differ
     seconds: str = ""  # a pattern that captures the program's own timing
     outputs: list[str] = field(default_factory=list)  # files that it writes
+    tolerance: float = 0  # if set, it prints only numbers, which may differ by this fraction
+
+    def agrees(self, digest: str, expected: str) -> bool:
+        if not self.tolerance:
+            return digest == expected
+        ours, theirs = ([float(word) for word in each.split()] for each in (digest, expected))
+        return len(ours) == len(theirs) and all(
+            math.isclose(x, y, rel_tol=self.tolerance) for x, y in zip(ours, theirs)
+        )
 
     def prepare(self, path: Path, target: str) -> None:
         """Writes its MLIR, unless the files named have not changed."""

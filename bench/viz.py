@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from .results import BASELINE, COMPILERS, ENGINES, REFERENCE, Results
 from .results import BLAS, COLD, DEFAULT, LINGODB_MODES, RELAXED, STOCK_TOOLS
+from .results import VECTOR_OURS, vector_columns
 
 COLOURS = dict(zip(COMPILERS, ("#56b4e9", "#0072b2", "#003049", "#009e73", "#e69f00", "#d55e00")))
 STYLE = {
@@ -152,6 +153,21 @@ def kernels(results: Results) -> Any:
     return figure
 
 
+def vector(results: Results) -> Any:
+    names = list(results.samples)
+    figure = new_figure(max(6, 0.3 * len(names) + 2), 6.5)
+    top, bottom = figure.subplots(2, sharex=True)
+    for axes, (label, ratios) in zip((top, bottom), vector_columns(results).items()):
+        at, heights = [names.index(each) for each in ratios], [x - 1 for x in ratios.values()]
+        axes.bar(at, heights, bottom=1, color=COLOURS[VECTOR_OURS])
+        axes.axhline(1, color="black", linewidth=0.6)
+        use_ratio_scale(axes.yaxis)
+        axes.set_ylabel(label)
+    top.set_title(f"vector, {results.target}: {VECTOR_OURS} for {results.machine['cpu']}")
+    bottom.set_xticks(range(len(names)), names, rotation=60, ha="right", rotation_mode="anchor")
+    return figure
+
+
 def lingodb(results: Results) -> Any:
     names = list(results.samples)
     figure = new_figure(11, 6)
@@ -173,6 +189,7 @@ def figures(everything: list[Results]) -> dict[str, Any]:
     drawn = {}
     own_plots = {"scaling": scaling, "postgres": postgres, "kernels": kernels}
     own_plots |= {each.suite: lingodb for each in everything if each.suite.startswith("lingodb-")}
+    own_plots |= {each.suite: vector for each in everything if each.is_vector}
     for target in dict.fromkeys(results.target for results in everything):
         measured = [each for each in everything if each.target == target and each.samples]
         if suites := [each for each in measured if each.suite not in own_plots]:
