@@ -1,5 +1,7 @@
 // Blends two rows in bf16, rounding after each op.
+// The tolerance is for LLVM 22 on AArch64, which breaks ties by an operand, not by the result.
 // calls: 3000
+// tolerance: 1e-3
 !row = memref<2048xbf16>
 !v = vector<16xbf16>
 func.func @kernel(%a: !row, %b: !row, %weights: !row, %out: !row) {
