@@ -1,5 +1,5 @@
 /* How scalable vectors, and arrays and structs of them, are carried in a template's operands.
- * A part is one register, whose lanes lie as LLVM lays them: see docs/scalable-vectors.md. */
+ * A part is one register, whose lanes lie as LLVM lays them: see docs/vectors.md. */
 #ifndef TJ_GEN_SCALABLE_H
 #define TJ_GEN_SCALABLE_H
 

@@ -1,4 +1,4 @@
-/* The limits on what a text may ask for. docs/limits.md lists them all. */
+/* The limits on what a text may ask for. docs/promises.md lists them all. */
 #ifndef TJ_MLIR_LIMITS_H
 #define TJ_MLIR_LIMITS_H
 

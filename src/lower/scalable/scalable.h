@@ -1,4 +1,4 @@
-/* Scalable vectors, streaming mode and ZA state; docs/scalable-vectors.md has the whole picture.
+/* Scalable vectors, streaming mode and ZA state; docs/vectors.md says what is supported.
  *
  * A vector with one scalable dimension is held in TY_SCALABLE parts, or in TY_MASK parts if it is
  * of i1. No template for them is built in: each op is asked of the store, for the function's mode.

@@ -1,1 +1,1 @@
-"""Random programs, and their comparison with stock LLVM. docs/random-programs.md describes it."""
+"""Random programs, and their comparison with stock LLVM. docs/building.md describes it."""
