@@ -97,10 +97,10 @@ static bool fits_registers(const Subject *s)
     for (unsigned i = 0; i < (unsigned)s->num_inputs + s->num_results; i++)
         if (tj_type_is_scalable(s->types[i]))
             return false;
-    unsigned count[2] = {0};
+    unsigned count[NUM_CLASSES] = {0};
     for (unsigned i = 0; i < s->num_results; i++)
         count[tj_gen_type_class(s->types[s->num_inputs + i])]++;
-    return count[0] <= 2 && count[1] <= 2;
+    return count[CLASS_GENERAL] + count[CLASS_MASK] <= 2 && count[CLASS_VECTOR] <= 2;
 }
 
 static void finish_kernel(const Compiler *c, Job *job)
@@ -111,7 +111,8 @@ static void finish_kernel(const Compiler *c, Job *job)
     if (s->error)
         return;
     for (unsigned i = 0; i < (unsigned)s->num_inputs + s->num_results; i++)
-        draft->operands[i] = (Operand){.type = s->types[i], .tied = NOT_TIED};
+        draft->operands[i] =
+            (Operand){.type = s->types[i] == TY_BITS ? TY_I64 : s->types[i], .tied = NOT_TIED};
     Instruction instruction;
     for (unsigned at = 0;
          at < draft->code.size && draft->num_instructions < UINT8_MAX &&

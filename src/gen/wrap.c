@@ -218,7 +218,7 @@ static void wrap_kernel(Wrapper *w)
     LLVMTypeRef types[MAX_OPERANDS];
     LLVMValueRef values[MAX_OPERANDS];
     for (unsigned i = 0; i < (unsigned)s->num_inputs + s->num_results; i++)
-        types[i] = i >= s->num_inputs && tj_type_is_int(s->types[i])
+        types[i] = s->types[i] == TY_BITS || (i >= s->num_inputs && tj_type_is_int(s->types[i]))
                        ? LLVMIntTypeInContext(w->context, tj_type_bits(s->types[i]))
                        : tj_gen_carrier(w->context, s->types[i]);
     LLVMTypeRef returned =
@@ -228,7 +228,14 @@ static void wrap_kernel(Wrapper *w)
             LLVMStructTypeInContext(w->context, types + s->num_inputs, s->num_results, false);
     LLVMGetParams(begin_function(w, LLVMFunctionType(returned, types, s->num_inputs, false)),
                   values);
+    /* C has no convention for mask registers, so BITS come and go as integers. */
+    for (unsigned i = 0; i < s->num_inputs; i++)
+        values[i] =
+            LLVMBuildBitCast(w->builder, values[i], tj_gen_carrier(w->context, s->types[i]), "");
     call_with_operands(w, values, values + s->num_inputs);
+    for (unsigned i = s->num_inputs; i < (unsigned)s->num_inputs + s->num_results; i++)
+        if (s->types[i] == TY_BITS)
+            values[i] = LLVMBuildBitCast(w->builder, values[i], types[i], "");
     if (s->num_results > 1)
         LLVMBuildAggregateRet(w->builder, values + s->num_inputs, s->num_results);
     else if (s->num_results)

@@ -111,7 +111,7 @@ const Arch tj_x86_64_arch = {
     .target = &tj_x86_64_target,
     .initialize_llvm = initialize_llvm,
     .triple = "x86_64-unknown-linux-gnu",
-    .features = "-slow-3ops-lea,+slow-incdec,-idivq-to-divl",
+    .features = "-slow-3ops-lea,+slow-incdec,-idivq-to-divl,+fast-variable-perlane-shuffle",
     .capstone_arch = CS_ARCH_X86, .capstone_mode = CS_MODE_64,
     .plain_relocation = plain_relocation,
     .instruction_align = 1,

@@ -1,6 +1,7 @@
 /* Executes every template of a pack, under many choices of registers and numbers, and
  * compares the results, memory and every other register with the same function as a kernel.
- * Usage: execute PACK REFERENCE-PACK [RANDOM-ROUNDS] */
+ * Usage: execute PACK REFERENCE-PACK [RANDOM-ROUNDS [features]]
+ * The last word leaves out the templates that need no feature. */
 #include "machine.h"
 #include "store/check.h"
 #include "values.h"
@@ -29,12 +30,13 @@ typedef struct Case {
     const PackEntry *entry;
     const Template *t, *reference;
     uint8_t *memory;
+    unsigned vector_bytes; /* of the widest register that it may use */
     bool is_branch, uses_memory;
     Role roles[MAX_INLINE_OPERANDS];
     Shape shapes[MAX_INLINE_OPERANDS];
     Register registers[MAX_INLINE_OPERANDS];
     int64_t numbers[2];
-    uint64_t inputs[MAX_INLINE_OPERANDS][2];
+    uint64_t inputs[MAX_INLINE_OPERANDS][WORDS];
     unsigned num_runs;
 } Case;
 
@@ -55,14 +57,15 @@ static uint64_t *value_in(Registers *registers, Register reg)
     return reg < FIRST_VECTOR_REGISTER ? &registers->general[reg] : registers->vector[reg & 31];
 }
 
-static size_t register_bytes(Register reg)
+static size_t register_bytes(const Case *c, Register reg)
 {
-    return reg < FIRST_VECTOR_REGISTER ? 8 : 16;
+    return reg < FIRST_VECTOR_REGISTER ? 8 : c->vector_bytes;
 }
 
 /* Calls the reference, or a tested kernel. `registers` holds what the other ones start with. */
-static bool call(const Case *c, unsigned place, Registers *registers, uint64_t results[][2])
+static bool call(const Case *c, unsigned place, Registers *registers, uint64_t results[][WORDS])
 {
+    registers->vector_bytes = c->vector_bytes;
     unsigned used[2] = {0};
     for (unsigned i = 0; i < c->reference->num_inputs; i++) {
         bool is_general = tj_type_is_int(c->reference->operands[i].type);
@@ -70,7 +73,7 @@ static bool call(const Case *c, unsigned place, Registers *registers, uint64_t r
                                   : FIRST_VECTOR_REGISTER + used[1]++;
         const void *value =
             i < c->t->num_inputs ? (const void *)c->inputs[i] : &c->numbers[i - c->t->num_inputs];
-        memcpy(value_in(registers, reg), value, register_bytes(reg));
+        memcpy(value_in(registers, reg), value, register_bytes(c, reg));
     }
     if (!machine_run(place, registers))
         return false;
@@ -79,12 +82,12 @@ static bool call(const Case *c, unsigned place, Registers *registers, uint64_t r
         bool is_general = tj_type_is_int(c->reference->operands[c->reference->num_inputs + i].type);
         Register reg =
             is_general ? convention.general_results[used[0]++] : FIRST_VECTOR_REGISTER + used[1]++;
-        memcpy(results[i], value_in(registers, reg), register_bytes(reg));
+        memcpy(results[i], value_in(registers, reg), register_bytes(c, reg));
     }
     return true;
 }
 
-static bool run_reference(const Case *c, uint64_t results[][2])
+static bool run_reference(const Case *c, uint64_t results[][WORDS])
 {
     return call(c, REFERENCE, &(Registers){0}, results);
 }
@@ -96,11 +99,11 @@ static uint64_t address_of_memory(const Case *c)
 
 static bool survives(Case *c, unsigned addresses, unsigned large)
 {
-    uint64_t results[4][2];
+    uint64_t results[4][WORDS];
     for (unsigned i = 0; i < c->t->num_inputs; i++) {
+        memset(c->inputs[i], 0, sizeof c->inputs[i]);
         c->inputs[i][0] = large >> i & 1 ? 0x10000000 : 0;
         c->inputs[i][0] = addresses >> i & 1 ? address_of_memory(c) : c->inputs[i][0];
-        c->inputs[i][1] = 0;
     }
     return run_reference(c, results);
 }
@@ -131,8 +134,10 @@ static bool may_share(const Case *c, unsigned earlier, unsigned later)
 
 static Register register_like(const Operand *operand, unsigned number)
 {
+    if (operand->type == TY_BITS)
+        return FIRST_BITS + number % NUM_BITS;
     return (tj_type_is_int(operand->type) ? 0 : FIRST_VECTOR_REGISTER) +
-           number % convention.registers_per_class;
+           number % (operand->type == TY_V512 ? 32 : convention.registers_per_class);
 }
 
 /* Often another operand's register, since that is where a template goes wrong. */
@@ -143,10 +148,15 @@ static Register any_register(const Case *c, unsigned i)
     return register_like(&c->t->operands[i], random_below(32));
 }
 
+static unsigned num_sweeps(const Case *c)
+{
+    return c->vector_bytes == MAX_VECTOR_BYTES ? 32 : convention.registers_per_class;
+}
+
 static Register planned_register(const Case *c, unsigned i, unsigned round)
 {
     const Operand *operand = &c->t->operands[i];
-    if (round >= FIRST_SWEEP + convention.registers_per_class)
+    if (round >= FIRST_SWEEP + num_sweeps(c))
         return any_register(c, i);
     if (round >= FIRST_SWEEP)
         return register_like(operand, round + 5 * i);
@@ -163,7 +173,9 @@ static bool assign(Case *c, unsigned i, Register reg)
     if (operand->tied != NOT_TIED)
         reg = c->registers[operand->tied];
     uint32_t usable = operand->allowed & (is_general ? ~convention.unusable : UINT32_MAX);
-    if (is_general != (reg < FIRST_VECTOR_REGISTER) || !(usable >> (reg & 31) & 1))
+    /* The stitcher keeps k0, which cannot mask, for itself. */
+    if (register_like(operand, reg & 31) != reg || !(usable >> (reg & 31) & 1) ||
+        (operand->type == TY_BITS && reg == FIRST_BITS))
         return false;
     for (unsigned j = 0; j < i; j++)
         if (c->registers[j] == reg && !may_share(c, j, i))
@@ -197,10 +209,11 @@ static bool load_round(Case *c, unsigned round)
 static void choose_values(Case *c, Registers *registers, int edges)
 {
     for (unsigned reg = 0; reg < NUM_REGISTERS; reg++)
-        for (size_t i = 0; i < register_bytes(reg) / 8; i++)
+        for (size_t i = 0; i < register_bytes(c, reg) / 8; i++)
             value_in(registers, reg)[i] = random_bits();
+    registers->vector_bytes = c->vector_bytes;
     uint64_t near = (uint64_t)c->numbers[HOLE_IMMEDIATE];
-    uint64_t value[2];
+    uint64_t value[WORDS];
     for (unsigned at = 0; at < MEMORY_BYTES && c->uses_memory; at += 8) {
         random_value(TY_I8 + random_below(6), near, value);
         memcpy(c->memory + at, value, 8);
@@ -209,15 +222,18 @@ static void choose_values(Case *c, Registers *registers, int edges)
         random_value(c->t->operands[i].type, near, value);
         if (edges != NO_EDGES && i < 2)
             make_edge(c->t->operands[i].type, i ? edges / NUM_EDGES : edges % NUM_EDGES, value);
+        if (c->uses_memory && tj_type_is_vector(c->t->operands[i].type) && random_below(2))
+            small_lanes(value);
         near = random_below(2) ? value[0] : near;
         if (c->roles[i] != ANY_VALUE)
             value[0] =
                 c->roles[i] == ADDRESS ? address_of_memory(c) : (uint64_t)random_below(9) - 4;
-        memcpy(value_in(registers, c->registers[i]), value, register_bytes(c->registers[i]));
+        memcpy(value_in(registers, c->registers[i]), value, register_bytes(c, c->registers[i]));
     }
     /* Inputs that share a register have the last one's value. */
     for (unsigned i = 0; i < c->t->num_inputs; i++)
-        memcpy(c->inputs[i], value_in(registers, c->registers[i]), register_bytes(c->registers[i]));
+        memcpy(c->inputs[i], value_in(registers, c->registers[i]),
+               register_bytes(c, c->registers[i]));
 }
 
 /* A result that comes from no input is a clock's, which the reference has read just before. */
@@ -237,14 +253,14 @@ static bool is_clock(const Template *t)
 }
 
 static bool check_registers(const Case *c, Registers *before, Registers *after,
-                            uint64_t expected[][2])
+                            uint64_t expected[][WORDS])
 {
     RegisterSet written = c->t->clobbers;
     for (unsigned i = c->t->num_inputs; i < tj_template_num_operands(c->t); i++)
         written |= UINT64_C(1) << c->registers[i];
     for (unsigned reg = 0; reg < NUM_REGISTERS; reg++)
         if (!(written >> reg & 1) &&
-            memcmp(value_in(before, reg), value_in(after, reg), register_bytes(reg)) != 0)
+            memcmp(value_in(before, reg), value_in(after, reg), register_bytes(c, reg)) != 0)
             return fail(c, "it changed another register");
     if (is_clock(c->t))
         return *value_in(after, c->registers[0]) - expected[0][0] < MAX_TICKS_APART ||
@@ -255,8 +271,8 @@ static bool check_registers(const Case *c, Registers *before, Registers *after,
     return after->taken == (c->is_branch && expected[0][0] & 1) || fail(c, "it went the wrong way");
 }
 
-static bool check_kernel(const Case *c, Registers *before, Registers *after, uint64_t results[][2],
-                         uint64_t expected[][2])
+static bool check_kernel(const Case *c, Registers *before, Registers *after,
+                         uint64_t results[][WORDS], uint64_t expected[][WORDS])
 {
     for (unsigned reg = 0; reg < NUM_REGISTERS; reg++)
         if (convention.callee_saved >> reg & 1 && *value_in(before, reg) != *value_in(after, reg))
@@ -270,7 +286,7 @@ static bool check_kernel(const Case *c, Registers *before, Registers *after, uin
 static bool run_once(Case *c, int edges)
 {
     Registers before = {0};
-    uint64_t expected[4][2] = {0};
+    uint64_t expected[4][WORDS] = {0};
     uint8_t memory_before[MEMORY_BYTES];
     uint8_t memory_expected[MEMORY_BYTES];
     choose_values(c, &before, edges);
@@ -280,7 +296,7 @@ static bool run_once(Case *c, int edges)
     memcpy(memory_expected, c->memory, MEMORY_BYTES);
     memcpy(c->memory, memory_before, MEMORY_BYTES);
     Registers after = before;
-    uint64_t results[4][2] = {0};
+    uint64_t results[4][WORDS] = {0};
     bool is_kernel = c->t->kind == TEMPLATE_KERNEL;
     if (!(is_kernel ? call(c, TESTED, &after, results) : machine_run(TESTED, &after)))
         return fail(c, "it faulted");
@@ -302,7 +318,7 @@ static bool is_callable(const Template *kernel)
 
 static bool run_rounds(Case *c, unsigned num_random_rounds)
 {
-    unsigned num_rounds = FIRST_SWEEP + convention.registers_per_class + num_random_rounds;
+    unsigned num_rounds = FIRST_SWEEP + num_sweeps(c) + num_random_rounds;
     for (unsigned round = 0; round < num_rounds; round++) {
         if (!load_round(c, round))
             return false;
@@ -329,11 +345,22 @@ static bool run_kernel(Case *c)
     return true;
 }
 
+/* One that leaves the upper halves alone is run beside SSE instructions, as it may be. */
+static unsigned vector_bytes_of(const Template *t)
+{
+    unsigned size_bytes = t->features & FEATURE_AVX512 ? MAX_VECTOR_BYTES : 16;
+    for (unsigned i = 0; i < tj_template_num_operands(t); i++)
+        if (t->operands[i].type == TY_V256 && size_bytes < 32)
+            size_bytes = 32;
+    return size_bytes;
+}
+
 static bool test_template(Case *c, unsigned num_rounds)
 {
     if (!c->reference || !is_callable(c->reference) ||
         !machine_load(REFERENCE, c->reference, NULL, c->numbers))
         return fail(c, "it has no reference that can be called");
+    c->vector_bytes = vector_bytes_of(c->t);
     c->is_branch = c->reference->num_results > c->t->num_results;
     c->uses_memory = c->t->effects & (EFFECT_READS | EFFECT_WRITES);
     result_shapes(c->t, c->shapes);
@@ -370,9 +397,16 @@ int main(int argc, char **argv)
     uint8_t *memory = machine_open();
     unsigned num_templates = 0;
     unsigned num_failures = 0;
+    unsigned num_skipped = 0;
     uint64_t num_runs = 0;
     for (const PackEntry *e = tj_pack_next(pack, NULL); e; e = tj_pack_next(pack, e)) {
         const Template *t = tj_pack_find(pack, e->key, e->key_bytes);
+        if (tj_missing_features(&TJ_HOST(cpus), t->features)) {
+            num_skipped++;
+            continue;
+        }
+        if (argc > 4 && !t->features)
+            continue;
         for (; t; t = tj_template_next(t), num_templates++) {
             Case c = {.entry = e,
                       .t = t,
@@ -382,6 +416,8 @@ int main(int argc, char **argv)
             num_runs += c.num_runs;
         }
     }
+    if (num_skipped)
+        printf("skipped %u that need features which this CPU lacks\n", num_skipped);
     printf("%u templates, %" PRIu64 " runs, %u failures\n", num_templates, num_runs, num_failures);
     return num_failures || !num_templates;
 }

@@ -15,23 +15,59 @@
     mov [rdi + 8 * \n], \reg
 .endm
 
+.macro vectors op, kind, numbers:vararg
+    .irp n, \numbers
+    \op \n, \kind\n
+    .endr
+.endm
+.macro load_sse n, reg
+    movups \reg, [rdi + 256 + 64 * \n]
+.endm
+.macro store_sse n, reg
+    movups [rdi + 256 + 64 * \n], \reg
+.endm
+.macro load_avx n, reg
+    vmovups \reg, [rdi + 256 + 64 * \n]
+.endm
+.macro store_avx n, reg
+    vmovups [rdi + 256 + 64 * \n], \reg
+.endm
+.macro load_mask n, reg
+    kmovq \reg, [rdi + 128 + 8 * \n]
+.endm
+.macro store_mask n, reg
+    kmovq [rdi + 128 + 8 * \n], \reg
+.endm
+#define LOW 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+.macro each_vector op
+    cmp qword ptr [rdi + 2312], 32
+    je 2f
+    ja 3f
+    vectors \op\()_sse, xmm, LOW
+    jmp 4f
+2:  vectors \op\()_avx, ymm, LOW
+    jmp 4f
+3:  vectors \op\()_avx, zmm, LOW, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
+    vectors \op\()_mask, k, 0, 1, 2, 3, 4, 5, 6, 7
+4:
+.endm
+
 machine_call:
     .irp reg, rbx, rbp, r12, r13, r14, r15, rax, rdi, rsi
     push \reg
     .endr
-    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-    movups xmm\n, [rdi + 256 + 16 * \n]
-    .endr
+    each_vector load
     each_general load
     load 7, rdi
     call [rsp]
     xchg rdi, [rsp + 8]
-    setc [rdi + 768]
+    setc [rdi + 2304]
     each_general store
-    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-    movups [rdi + 256 + 16 * \n], xmm\n
-    .endr
-    pop rax
+    each_vector store
+    cmp qword ptr [rdi + 2312], 16
+    je 5f
+    vzeroupper
+5:  pop rax
     pop [rdi + 56]
     .irp reg, rax, r15, r14, r13, r12, rbp, rbx
     pop \reg
@@ -68,16 +104,16 @@ machine_call:
     str d\n, [sp, 8 * \n]
     .endr
     mov x30, x1
-    each_register ldr, q, 256, 16, 0, LOW, SAVED, 30, 31
+    each_register ldr, q, 256, 64, 0, LOW, SAVED, 30, 31
     each_register ldr, x, 0, 8, LOW, SAVED, 0
     blr x30
     mov x30, x0
     ldr x0, [sp]
     str x30, [x0]
     cset x30, cs
-    str x30, [x0, 768]
+    str x30, [x0, 2304]
     each_register str, x, 0, 8, LOW, SAVED
-    each_register str, q, 256, 16, 0, LOW, SAVED, 30, 31
+    each_register str, q, 256, 64, 0, LOW, SAVED, 30, 31
     .irp n, SAVED, 30
     ldr x\n, [sp, 8 * \n]
     .endr

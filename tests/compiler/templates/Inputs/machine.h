@@ -5,11 +5,17 @@
 #include "target/target.h"
 #include "template/template.h"
 
+/* In the widest register. */
+enum { WORDS = MAX_VECTOR_BYTES / 8 };
+/* As in the stitcher, mask registers take numbers that x86-64's general ones leave free. */
+enum { FIRST_BITS = 16, NUM_BITS = 8 };
+
 /* machine.S knows this layout. */
 typedef struct Registers {
     uint64_t general[32];
-    uint64_t vector[32][2];
-    uint64_t taken; /* whether the code left by its branch */
+    uint64_t vector[32][WORDS];
+    uint64_t taken;        /* whether the code left by its branch */
+    uint64_t vector_bytes; /* how much of each is set and read; with 64, the masks are too */
 } Registers;
 
 typedef struct Machine {
@@ -24,7 +30,7 @@ typedef struct Machine {
 extern const Machine convention;
 
 /* Memory that code may use; nothing is mapped for far around it. */
-enum { MEMORY_BYTES = 256 };
+enum { MEMORY_BYTES = 512 };
 uint8_t *machine_open(void);
 
 /* Copies and patches a template into one of two places. False if a number does not fit, or a

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef unsigned __int128 Bits128;
-
 uint64_t random_bits(void)
 {
     static uint64_t state; /* SplitMix64 */
@@ -54,19 +52,21 @@ static uint64_t random_float(unsigned bits)
     return float_bits(random_below(2) ? wide : -wide, bits);
 }
 
-static void set_lane(uint64_t value[2], unsigned at, unsigned bits, uint64_t lane)
+static void set_lane(uint64_t value[WORDS], unsigned at, unsigned bits, uint64_t lane)
 {
     uint64_t mask = UINT64_MAX >> (64 - bits) << at % 64;
     value[at / 64] = (value[at / 64] & ~mask) | (lane << at % 64 & mask);
 }
 
-void random_value(Type type, uint64_t near, uint64_t value[2])
+void random_value(Type type, uint64_t near, uint64_t value[WORDS])
 {
-    value[0] = random_bits();
-    value[1] = random_bits();
-    bool is_float = type == TY_V128 ? random_below(2) : !tj_type_is_int(type);
+    for (unsigned i = 0; i < WORDS; i++)
+        value[i] = random_bits();
+    if (type == TY_BITS)
+        return;
+    bool is_float = tj_type_is_vector(type) ? random_below(2) : !tj_type_is_int(type);
     unsigned bits = tj_type_bits(type);
-    if (type == TY_V128)
+    if (tj_type_is_vector(type))
         bits = is_float ? 32U << random_below(2) : 8U << random_below(4);
     for (unsigned at = 0; at < tj_type_bits(type); at += bits) {
         uint64_t lane = is_float ? random_float(bits) : random_integer(bits, near);
@@ -74,12 +74,19 @@ void random_value(Type type, uint64_t near, uint64_t value[2])
     }
 }
 
-void make_edge(Type type, unsigned index, uint64_t value[2])
+void small_lanes(uint64_t value[WORDS])
+{
+    unsigned bits = 32U << random_below(2);
+    for (unsigned at = 0; at < 64 * WORDS; at += bits)
+        set_lane(value, at, bits, (uint64_t)random_below(17) - 8);
+}
+
+void make_edge(Type type, unsigned index, uint64_t value[WORDS])
 {
     static const double floats[NUM_EDGES] = {0,   -0.0,     1,        -1,        0.5,    -2.5,
                                              NAN, 0x1p-149, INFINITY, -INFINITY, 0x1p31, -0x1p63};
     unsigned bits = tj_type_bits(type);
-    if (bits > 64)
+    if (bits > 64 || type == TY_BITS)
         return;
     uint64_t min = UINT64_C(1) << (bits - 1);
     const uint64_t integers[NUM_EDGES] = {0,       1,       2,        -1,   -2,  min,
@@ -141,20 +148,21 @@ void result_shapes(const Template *t, Shape *shapes)
     }
 }
 
-static bool is_nan(Bits128 lane, unsigned bits)
+static bool is_nan(uint64_t lane, unsigned bits)
 {
     return bits == 32 ? ((uint32_t)lane & INT32_MAX) > 0x7f800000
-                      : ((uint64_t)lane & INT64_MAX) > 0x7ff0000000000000;
+                      : (lane & INT64_MAX) > 0x7ff0000000000000;
 }
 
 bool same_result(Shape shape, const uint64_t *a, const uint64_t *b)
 {
-    Bits128 x = a[0] | (shape.bits > 64 ? (Bits128)a[1] << 64 : 0);
-    Bits128 y = b[0] | (shape.bits > 64 ? (Bits128)b[1] << 64 : 0);
-    unsigned step = shape.float_bits ? shape.float_bits : shape.bits;
-    for (unsigned at = 0; at < shape.bits; at += step)
-        if ((x ^ y) >> at << (128 - step) &&
-            !(shape.float_bits && is_nan(x >> at, step) && is_nan(y >> at, step)))
+    unsigned step = shape.float_bits ? shape.float_bits : 64;
+    for (unsigned at = 0; at < shape.bits; at += step) {
+        uint64_t x = a[at / 64] >> at % 64;
+        uint64_t y = b[at / 64] >> at % 64;
+        unsigned bits = shape.bits - at < step ? shape.bits - at : step;
+        if ((x ^ y) << (64 - bits) && !(shape.float_bits && is_nan(x, step) && is_nan(y, step)))
             return false;
+    }
     return true;
 }
