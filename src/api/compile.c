@@ -133,6 +133,7 @@ static bool read_module(Compilation *c)
                            .needs_module = c->options.flags & TJIT_COMPILE_EXPLICIT_MODULE,
                            .is_strict = c->options.flags & TJIT_COMPILE_STRICT,
                            .has_fma = tj_context_has_fma(context),
+                           .is_fast_math = context->is_fast_math,
                            .known_ops = &context->known_ops};
     bool is_rewritten = false;
     bool is_read =

@@ -184,6 +184,8 @@ static bool open_context(tjit_context *context, const tjit_context_options *give
     context->store = tj_store_open(&store, &context->diag);
     if (!context->store)
         return false;
+    for (size_t i = 0; i < options.num_extensions; i++)
+        context->is_fast_math |= strcmp(options.extensions[i], "--fast-math") == 0;
     context->is_too_new = options.cpu && !tj_cpu_runs_here(tj_store_cpu(context->store));
     context->forms = tj_form_cache_create(tj_store_library(context->store), &context->lasting);
     return context->forms != NULL;

@@ -156,7 +156,7 @@ static const Flag table[] = {
     {"O1", NULL, take_level, FIELD(level), "run the linear-time passes (default)"},
     {"O2", NULL, take_level, FIELD(level), "run every pass"},
     {"O3", NULL, take_level, FIELD(level), "the same as -O2"},
-    {"fast-math", NULL, take_fast_math, FIELD(extensions), "let linalg kernels reorder sums, fuse and approximate"},
+    {"fast-math", NULL, take_fast_math, FIELD(extensions), "approximate math functions; let linalg kernels reorder sums and fuse"},
     {"store", "DIR", take_text, FIELD(store), "where generated templates are kept"},
     {"store-info", NULL, take_switch, FIELD(store_info), "describe the store, and run nothing"},
     {"clear-store", NULL, take_switch, FIELD(clear_store), "empty the store, and run nothing"},

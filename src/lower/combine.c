@@ -1,6 +1,8 @@
 /* Combines scalars for reductions and atomic updates. */
 #include "lower/combine.h"
 
+#include "lower/floats/floats.h"
+
 #include <math.h>
 
 const CombinerInfo tj_combiners[NUM_COMBINERS] = {
@@ -53,14 +55,25 @@ static TypedValue largest_signed(Lowerer *l, TypeRef type)
     return tj_int_binary(l, INT_LSHR, tj_int_const(l, type, -1), tj_int_const(l, type, 1));
 }
 
+static TypedValue extreme(Lowerer *l, TypeRef type, bool is_greatest)
+{
+    return tj_is_narrow_float(type) ? tj_narrow_extreme(l, type, is_greatest)
+                                    : tj_float_const(l, type, is_greatest ? INFINITY : -INFINITY);
+}
+
+static bool has_nan(TypeRef type)
+{
+    return !tj_is_narrow_float(type) || tj_small_float(type)->specials != SPECIALS_NONE;
+}
+
 TypedValue tj_combiner_identity(Lowerer *l, Combiner combiner, TypeRef type)
 {
     switch (combiner) {
     case COMBINE_MULF: return tj_float_const(l, type, 1);
-    case COMBINE_MAXIMUMF: return tj_float_const(l, type, -INFINITY);
-    case COMBINE_MINIMUMF: return tj_float_const(l, type, INFINITY);
+    case COMBINE_MAXIMUMF: return extreme(l, type, false);
+    case COMBINE_MINIMUMF: return extreme(l, type, true);
     case COMBINE_MAXNUMF:
-    case COMBINE_MINNUMF: return tj_float_const(l, type, NAN);
+    case COMBINE_MINNUMF: return has_nan(type) ? tj_float_const(l, type, NAN) : extreme(l, type, combiner == COMBINE_MINNUMF);
     case COMBINE_MULI: return tj_int_const(l, type, 1);
     case COMBINE_AND:
     case COMBINE_MINU: return tj_int_const(l, type, -1);

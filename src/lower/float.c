@@ -1,8 +1,9 @@
-/* Float ops. f32 and f64 use opcodes and templates; f16 and bf16 compute in f32 and round back, as
- * LLVM has them do; whatever LLVM leaves to libm is a direct call of it. */
+/* Float ops. f32 and f64 use opcodes and templates; narrower ones use the formulas in floats/;
+ * whatever LLVM leaves to libm is a direct call of it. */
 #include "base/hash.h"
-#include "lower/lower.h"
+#include "lower/floats/floats.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -66,9 +67,9 @@ Value tj_typed_template(Lowerer *l, const char *name, TypeRef type, TypeRef seco
     return tj_ir_template(&l->ir, cached->use, args);
 }
 
-static bool is_half(TypeRef type)
+unsigned tj_float_arity(FloatOp code)
 {
-    return type->bits == 16;
+    return float_ops[code].num_operands;
 }
 
 static bool is_machine_float(TypeRef type)
@@ -91,25 +92,26 @@ static bool is_known(const Lowerer *l, TypedValue a, double *value)
 TypedValue tj_float_const(Lowerer *l, TypeRef type, double value)
 {
     uint8_t bytes[16] = {0};
-    tj_encode_float(type->format, value, bytes);
+    uint32_t bits;
+    if (type->format != FLOAT_OTHER)
+        tj_encode_float(type->format, value, bytes);
+    else if (tj_encode_small_float(type, value, &bits))
+        memcpy(bytes, &bits, sizeof bits);
+    else
+        tj_refuse(l, "needs the constant %g, which %s does not have", value, type->name);
     return tj_typed_of_bytes(l, type, bytes);
 }
 
 TypedValue tj_float_cast(Lowerer *l, TypedValue a, TypeRef type)
 {
-    IrBuilder *b = &l->ir;
     double known;
     if (a.type == type)
         return a;
-    if (is_known(l, a, &known))
+    if (is_known(l, a, &known) && type->format != FLOAT_OTHER)
         return tj_float_const(l, type, known);
-    if (is_half(a.type) && type != l->f32)
-        return tj_float_cast(l, tj_float_cast(l, a, l->f32), type);
-    if (a.type->format == FLOAT_BF16) {
-        Value bits = tj_ir_binary(b, OP_SHL, tj_ir_unary(b, OP_ZEXT, TY_I32, a.one),
-                                  tj_ir_const(b, TY_I32, 16));
-        return tj_typed(type, tj_ir_unary(b, OP_BITCAST, TY_F32, bits));
-    }
+    /* Any wider type has a template that gives f16, which may be one instruction. */
+    if (tj_is_narrow_float(a.type) || (tj_is_narrow_float(type) && type->format != FLOAT_F16))
+        return tj_narrow_cast(l, a, type, ROUND_TO_EVEN);
     const char *name = a.type->bits < type->bits ? "arith.extf" : "arith.truncf";
     return tj_typed(type, tj_typed_template(l, name, a.type, type, &a.one));
 }
@@ -118,6 +120,8 @@ TypedValue tj_float_cast(Lowerer *l, TypedValue a, TypeRef type)
 TypedValue tj_float_truncate(Lowerer *l, TypedValue a, TypeRef type, Rounding rounding)
 {
     IrBuilder *b = &l->ir;
+    if (tj_is_narrow_float(type))
+        return tj_narrow_cast(l, a, type, rounding);
     TypedValue nearest = tj_float_cast(l, a, type);
     TypeRef bits_type = rounding ? tj_type_integer(l, type->bits, SIGNLESS) : NULL;
     if (!bits_type)
@@ -168,40 +172,6 @@ static TypedValue call_libm(Lowerer *l, FloatOp code, const TypedValue *args)
     return result;
 }
 
-static TypedValue half_op(Lowerer *l, FloatOp code, unsigned flags, const TypedValue *args)
-{
-    IrBuilder *b = &l->ir;
-    TypeRef type = args[0].type;
-    Value sign = tj_ir_const(b, TY_I16, INT16_MIN);
-    if (code == FP_NEG)
-        return tj_typed(type, tj_ir_binary(b, OP_XOR, args[0].one, sign));
-    if (code == FP_ABS || code == FP_COPYSIGN) {
-        Value bits = tj_ir_binary(b, OP_AND, args[0].one, tj_ir_const(b, TY_I16, INT16_MAX));
-        if (code == FP_COPYSIGN)
-            bits = tj_ir_binary(b, OP_OR, bits, tj_ir_binary(b, OP_AND, args[1].one, sign));
-        return tj_typed(type, bits);
-    }
-    TypedValue promoted[3] = {0};
-    promoted[0] = tj_float_cast(l, args[0], code == FP_FMA ? l->f64 : l->f32);
-    for (unsigned i = 1; i < float_ops[code].num_operands; i++)
-        promoted[i] = tj_float_cast(l, args[i], promoted[0].type);
-    return tj_float_cast(l, tj_float_op(l, code, flags, promoted), type);
-}
-
-/* As --convert-math-to-llvm expands them. */
-static TypedValue expanded_op(Lowerer *l, FloatOp code, unsigned flags, TypedValue a)
-{
-    TypedValue one = tj_float_const(l, a.type, 1);
-    if (code == FP_RSQRT)
-        return tj_float_op(l, FP_DIV, flags,
-                           (TypedValue[]){one, tj_float_op(l, FP_SQRT, flags, &a)});
-    if (code == FP_EXPM1)
-        return tj_float_op(l, FP_SUB, flags,
-                           (TypedValue[]){tj_float_op(l, FP_EXP, flags, &a), one});
-    TypedValue sum = tj_float_op(l, FP_ADD, flags, (TypedValue[]){one, a});
-    return tj_float_op(l, FP_LOG, flags, &sum);
-}
-
 static bool has_template(FloatOp code, TypeRef type)
 {
     if (code <= FP_DIV || code == FP_NEG || code == FP_ABS)
@@ -218,14 +188,10 @@ TypedValue tj_float_op(Lowerer *l, FloatOp code, unsigned flags, const TypedValu
                         tj_ir_flagged(&l->ir, OP_FADD + code, flags, args[0].one, args[1].one));
     if (is_machine_float(type) && code == FP_NEG)
         return tj_typed(type, tj_ir_unary(&l->ir, OP_FNEG, type->machine, args[0].one));
-    if (type->format == FLOAT_OTHER) {
-        tj_unsupported(l, "cannot compute in %s; extend it to f32 first", type->name);
-        return args[0];
-    }
-    if (code == FP_RSQRT || code == FP_EXPM1 || code == FP_LOG1P)
-        return expanded_op(l, code, flags, args[0]);
-    if (is_half(type))
-        return half_op(l, code, flags, args);
+    if (tj_is_narrow_float(type))
+        return tj_narrow_op(l, code, 0, args);
+    if (tj_is_expanded(code))
+        return tj_expand_float(l, code, args[0]);
     if (!has_template(code, type))
         return call_libm(l, code, args);
     Value machine[3];
@@ -239,20 +205,12 @@ TypedValue tj_float_powi(Lowerer *l, TypedValue base, TypedValue exponent)
     TypeRef type = base.type;
     Value args[] = {base.one, tj_int_cast(l, exponent, l->i32, true).one};
     int64_t known;
-    bool is_constant = tj_is_const(l, args[1], &known);
-    if (!is_constant && is_half(type))
-        return tj_float_cast(l, tj_float_powi(l, tj_float_cast(l, base, l->f32), exponent), type);
-    if (!is_constant)
+    if (tj_is_const(l, args[1], &known))
+        return tj_constant_power(l, base, known);
+    if (!tj_is_narrow_float(type))
         return tj_typed(type, tj_typed_template(l, "math.fpowi", type, NULL, args));
-    TypedValue one = tj_float_const(l, type, 1);
-    TypedValue result = one;
-    for (uint64_t rest = (uint64_t)(known < 0 ? -known : known); rest; rest >>= 1) {
-        if (rest & 1)
-            result = tj_float_op(l, FP_MUL, 0, (TypedValue[]){result, base});
-        if (rest > 1)
-            base = tj_float_op(l, FP_MUL, 0, (TypedValue[]){base, base});
-    }
-    return known < 0 ? tj_float_op(l, FP_DIV, 0, (TypedValue[]){one, result}) : result;
+    TypedValue wide = tj_float_cast(l, base, type->format == FLOAT_OTHER ? l->f64 : l->f32);
+    return tj_float_cast(l, tj_float_powi(l, wide, exponent), type);
 }
 
 Value tj_float_compare(Lowerer *l, FloatPredicate predicate, TypedValue a, TypedValue b)
@@ -261,7 +219,7 @@ Value tj_float_compare(Lowerer *l, FloatPredicate predicate, TypedValue a, Typed
                                             "cmpf.olt", "cmpf.ole", "cmpf.one", "cmpf.ord",
                                             "cmpf.ueq", "cmpf.ugt", "cmpf.uge", "cmpf.ult",
                                             "cmpf.ule", "cmpf.une", "cmpf.uno"};
-    if (is_half(a.type)) {
+    if (tj_is_narrow_float(a.type)) {
         a = tj_float_cast(l, a, l->f32);
         b = tj_float_cast(l, b, l->f32);
     }
@@ -275,6 +233,16 @@ static TypedValue shifted_const(Lowerer *l, TypeRef type, int64_t value, uint32_
     return tj_int_binary(l, INT_SHL, tj_int_const(l, type, value), tj_int_const(l, type, amount));
 }
 
+/* An f64 of the same class: the format's least normal number becomes that of f64. */
+static TypedValue same_class_in_f64(Lowerer *l, TypedValue a)
+{
+    const SmallFloat *format = tj_small_float(a.type);
+    int least_exponent = (format->fraction_bits != 0) - format->bias;
+    TypedValue factors[] = {tj_float_cast(l, a, l->f64),
+                            tj_float_const(l, l->f64, ldexp(DBL_MIN, -least_exponent))};
+    return tj_float_op(l, FP_MUL, 0, factors);
+}
+
 /* Each class is a range of the magnitude's bits. */
 Value tj_float_is_class(Lowerer *l, TypedValue a, unsigned mask)
 {
@@ -283,9 +251,11 @@ Value tj_float_is_class(Lowerer *l, TypedValue a, unsigned mask)
     static const uint16_t positive[] = {64, 128, 256, 512, 1, 2};
     static const uint16_t negative[] = {32, 16, 8, 4, 1, 2};
     IrBuilder *b = &l->ir;
+    if (a.type->format == FLOAT_OTHER)
+        a = same_class_in_f64(l, a);
     TypeRef type = tj_type_integer(l, a.type->bits, SIGNLESS);
-    if (!type || a.type->format == FLOAT_OTHER)
-        return tj_unsupported(l, "cannot classify %s", tj_type_text(l, a.type));
+    if (!type || tj_failed(l->diag))
+        return 0;
     uint32_t fraction = fraction_bits[a.type->format];
     uint32_t explicit_one = a.type->format == FLOAT_F80;
     TypedValue bits = tj_bitcast(l, a, type);
@@ -329,7 +299,7 @@ TypedValue tj_float_to_int(Lowerer *l, TypedValue a, TypeRef type, bool is_signe
     double known;
     if (is_known(l, a, &known) && fabs(known) < 0x1p63)
         return tj_int_const(l, type, (int64_t)known);
-    if (is_half(a.type))
+    if (tj_is_narrow_float(a.type))
         a = tj_float_cast(l, a, l->f32);
     TypeRef converted = converted_type(l, type, &is_signed);
     Value low = converted ? tj_typed_template(l, is_signed ? "arith.fptosi" : "arith.fptoui",
@@ -342,8 +312,8 @@ TypedValue tj_float_to_int(Lowerer *l, TypedValue a, TypeRef type, bool is_signe
 
 TypedValue tj_int_to_float(Lowerer *l, TypedValue a, TypeRef type, bool is_signed)
 {
-    if (is_half(type))
-        return tj_float_cast(l, tj_int_to_float(l, a, l->f32, is_signed), type);
+    if (tj_is_narrow_float(type))
+        return tj_int_to_narrow(l, a, type, is_signed);
     bool converts_signed = is_signed;
     TypeRef converted = converted_type(l, a.type, &converts_signed);
     if (!converted)

@@ -79,6 +79,17 @@ Guard tj_begin_guard(Lowerer *l, Value condition, Value *values, uint32_t count)
     return guard;
 }
 
+Guard tj_begin_rare_guard(Lowerer *l, Value is_usual, Value *values, uint32_t count)
+{
+    IrBuilder *b = &l->ir;
+    BlockId guarded = tj_ir_new_block(b);
+    Guard guard = {tj_ir_new_block(b), values, count};
+    Successor edges[] = {{guard.join, count, values}, tj_plain_edge(guarded)};
+    tj_ir_terminator(b, (Op){.code = OP_BRANCH, .aux = BRANCH_LIKELY, .a = is_usual}, edges, 2);
+    tj_ir_begin_block(b, guarded);
+    return guard;
+}
+
 void tj_end_guard(Lowerer *l, Guard guard)
 {
     IrBuilder *b = &l->ir;

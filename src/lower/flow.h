@@ -53,6 +53,8 @@ typedef struct Guard {
 
 /* The guarded code updates `values`; after tj_end_guard they hold whichever applies. */
 Guard tj_begin_guard(Lowerer *l, Value condition, Value *values, uint32_t count);
+/* The same for code that runs unless a condition holds, as it nearly always does. */
+Guard tj_begin_rare_guard(Lowerer *l, Value is_usual, Value *values, uint32_t count);
 void tj_end_guard(Lowerer *l, Guard guard);
 
 static inline Successor tj_plain_edge(BlockId block)

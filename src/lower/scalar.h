@@ -87,6 +87,7 @@ typedef enum FloatOp {
         NUM_FLOAT_OPS
 } FloatOp;
 
+unsigned tj_float_arity(FloatOp code);
 TypedValue tj_float_const(Lowerer *l, TypeRef type, double value);
 /* `args` all have one type. `flags` is FLOAT_REASSOCIATE and FLOAT_CONTRACT. */
 TypedValue tj_float_op(Lowerer *l, FloatOp code, unsigned flags, const TypedValue *args);
@@ -106,6 +107,10 @@ TypedValue tj_bitcast(Lowerer *l, TypedValue a, TypeRef type);
 
 /* The op's fastmath or fastmathFlags attribute, as `flags` above. */
 unsigned tj_fast_math(Lowerer *l, const Operation *op);
+Attr tj_fast_math_attr(const Operation *op); /* or NULL */
+/* These give -1 after an error. */
+int tj_float_predicate(Lowerer *l, const Operation *op);
+int tj_rounding(Lowerer *l, const Operation *op);
 
 /* The template "NAME.TYPE", such as "llvm.intr.lround.f64"; or with `second` "NAME.TYPE.SECOND".
  * `name` is a literal: the look-up is cached by its address. */
@@ -126,6 +131,8 @@ typedef enum CastOp {
     CAST_UITOFP,
     CAST_BITS,
 } CastOp;
+
+bool tj_is_valid_cast(CastOp code, TypeRef from, TypeRef to); /* of scalars */
 
 /* Fails unless every operand has the first one's type, of this kind. TYPE_INTEGER takes `index`
  * too, and TYPE_POINTER takes integers too. */

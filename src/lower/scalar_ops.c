@@ -1,5 +1,5 @@
 /* The lowerings that scalar ops of several dialects share: they check types, and call scalar.h. */
-#include "lower/lower.h"
+#include "lower/floats/floats.h"
 
 #define INT_PREDICATES "eq ne slt sle sgt sge ult ule ugt uge"
 #define FLOAT_PREDICATES "oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno"
@@ -29,7 +29,7 @@ bool tj_check_operands(Lowerer *l, const Operation *op, TypeKind kind)
         if (op->operands.at[i].type != type)
             return tj_op_error(l, "takes operands of one type, not %s and %s",
                                tj_type_text(l, type), tj_type_text(l, op->operands.at[i].type));
-    return kind != TYPE_FLOAT || type->format != FLOAT_OTHER || tj_decline(l);
+    return true;
 }
 
 bool tj_lower_int(Lowerer *l, Operation *op)
@@ -58,21 +58,29 @@ bool tj_lower_int(Lowerer *l, Operation *op)
         l, op, tj_int_flagged(l, code, wrap & (WRAP_NO_SIGNED | WRAP_NO_UNSIGNED), in[0], in[1]));
 }
 
-unsigned tj_fast_math(Lowerer *l, const Operation *op)
+Attr tj_fast_math_attr(const Operation *op)
 {
     Attr attr = tj_find_attr(op, "fastmath");
-    attr = attr ? attr : tj_find_attr(op, "fastmathFlags");
-    unsigned flags = tj_attr_flags(l, attr, "reassoc contract fast");
+    return attr ? attr : tj_find_attr(op, "fastmathFlags");
+}
+
+unsigned tj_fast_math(Lowerer *l, const Operation *op)
+{
+    unsigned flags = tj_attr_flags(l, tj_fast_math_attr(op), "reassoc contract fast");
     return flags & 4 ? FLOAT_REASSOCIATE | FLOAT_CONTRACT : flags & 3;
 }
 
 bool tj_lower_float(Lowerer *l, Operation *op)
 {
+    FloatOp code = op->def->code;
+    const TypedValue *in = op->operands.at;
     return tj_check_operands(l, op, TYPE_FLOAT) &&
-           tj_result(l, op, tj_float_op(l, op->def->code, tj_fast_math(l, op), op->operands.at));
+           tj_result(l, op,
+                     tj_has_polynomial(code) ? tj_apply_float(l, code, tj_liberties(l, op), in)
+                                             : tj_float_op(l, code, tj_fast_math(l, op), in));
 }
 
-static bool is_valid_cast(CastOp code, TypeRef from, TypeRef to)
+bool tj_is_valid_cast(CastOp code, TypeRef from, TypeRef to)
 {
     bool from_int = is_of_kind(from, TYPE_INTEGER);
     bool to_int = is_of_kind(to, TYPE_INTEGER);
@@ -95,9 +103,10 @@ static bool is_valid_cast(CastOp code, TypeRef from, TypeRef to)
     }
 }
 
-static bool is_unusual(TypeRef type)
+int tj_rounding(Lowerer *l, const Operation *op)
 {
-    return type->bits > 128 || (type->kind == TYPE_FLOAT && type->format == FLOAT_OTHER);
+    Attr mode = op->def->code == CAST_FPTRUNC ? tj_find_attr(op, "roundingmode") : NULL;
+    return mode ? tj_attr_enum(l, mode, ROUNDING_MODES) : ROUND_TO_EVEN;
 }
 
 bool tj_lower_cast(Lowerer *l, Operation *op)
@@ -107,7 +116,7 @@ bool tj_lower_cast(Lowerer *l, Operation *op)
     TypeRef type = tj_result_type(l, op);
     if (a.type->kind == TYPE_MEMREF && type->kind == TYPE_MEMREF)
         return tj_decline(l);
-    if (!is_valid_cast(code, a.type, type) ||
+    if (!tj_is_valid_cast(code, a.type, type) ||
         (code > CAST_ZEXT && *op->def->name && tj_checks_types_at(l, op->start) &&
          tj_is_cast_forbidden(op->def, a.type, type)))
         return tj_op_error(l, "cannot cast %s to %s", tj_type_text(l, a.type),
@@ -120,10 +129,9 @@ bool tj_lower_cast(Lowerer *l, Operation *op)
         return tj_result(l, op, tj_int_cast(l, a, type, code == CAST_SEXT || code == CAST_SIGNED));
     if (code == CAST_BITS)
         return tj_result(l, op, tj_bitcast(l, a, type));
-    Attr mode = code == CAST_FPTRUNC ? tj_find_attr(op, "roundingmode") : NULL;
-    int rounding = mode ? tj_attr_enum(l, mode, ROUNDING_MODES) : ROUND_TO_EVEN;
+    int rounding = tj_rounding(l, op);
     /* The next f80 is not always the next bit pattern. */
-    if (is_unusual(a.type) || is_unusual(type) || (rounding && type->format == FLOAT_F80))
+    if (a.type->bits > 128 || type->bits > 128 || (rounding && type->format == FLOAT_F80))
         return tj_decline(l);
     if (rounding)
         return rounding > 0 && tj_result(l, op, tj_float_truncate(l, a, type, (Rounding)rounding));
@@ -145,12 +153,17 @@ bool tj_lower_int_compare(Lowerer *l, Operation *op)
                      tj_typed(l->i1, tj_int_compare(l, (IntPredicate)predicate, in[0], in[1])));
 }
 
-bool tj_lower_float_compare(Lowerer *l, Operation *op)
+int tj_float_predicate(Lowerer *l, const Operation *op)
 {
     Attr attr = tj_require_attr(l, op, "predicate");
     bool is_llvm = attr && strncmp(tj_attr_text(attr), "\"_", 2) == 0;
-    int predicate = tj_attr_enum(
+    return tj_attr_enum(
         l, attr, is_llvm ? "_false " FLOAT_PREDICATES " _true" : "false " FLOAT_PREDICATES " true");
+}
+
+bool tj_lower_float_compare(Lowerer *l, Operation *op)
+{
+    int predicate = tj_float_predicate(l, op);
     const TypedValue *in = op->operands.at;
     return predicate >= 0 && tj_check_operands(l, op, TYPE_FLOAT) &&
            tj_result(l, op,

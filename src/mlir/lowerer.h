@@ -27,6 +27,7 @@ typedef struct ReadOptions {
     size_t length;
     bool is_padded;      /* TEXT_PADDING zero bytes follow the text; otherwise it is copied */
     bool has_fma;        /* the CPU that the code is for fuses multiply and add */
+    bool is_fast_math;   /* every op may be approximated, as with the flag afn */
     bool needs_module;   /* the text must be one module op, with none implied around it */
     bool is_strict;      /* the text must be lowered, and in today's syntax */
     bool is_verified;    /* by MLIR, which printed it */

@@ -131,6 +131,7 @@ enum {
     TRAIT_NO_FAST_MATH =
         1 << 11,           /* takes no such flags, though its syntax is that of one that does */
     TRAIT_OLDER = 1 << 12, /* as an earlier MLIR had it, so today's schema does not apply */
+    TRAIT_TAKES_VECTORS = 1 << 13, /* element-wise, and its lowering takes vectors of one shape */
 };
 
 /* Also among the traits: ops that mean the same in several dialects, and share a lowering. */

@@ -503,12 +503,10 @@ static TypeRef parse_rare_type(Parser *p)
     if (format >= 0)
         return tj_type_float(p->l, (FloatFormat)format);
     Text word = tj_word_at(p->at);
-    uint32_t bits = tj_small_float_bits(word);
-    if (bits) {
-        SourceType key = {.kind = TYPE_FLOAT, .format = FLOAT_OTHER, .bits = bits};
+    if (tj_small_float_bits(word)) {
         tj_advance(p, word.length);
-        key.name = tj_arena_string(&p->l->local, word.at, word.length);
-        return key.name ? tj_type_intern(p->l, &key) : NULL;
+        const char *name = tj_arena_string(&p->l->local, word.at, word.length);
+        return name ? tj_type_small_float(p->l, name) : NULL;
     }
     if (tj_text_is(word, "complex"))
         return parse_angled(p, word.length, parse_complex);

@@ -1,5 +1,6 @@
 /* The arith dialect. */
 #include "dialects/dialect.h"
+#include "lower/floats/floats.h"
 
 static bool parse_constant(Parser *p, Operation *op)
 {
@@ -74,8 +75,22 @@ bool tj_lower_index_cast(Lowerer *l, Operation *op)
     return tj_lower_cast(l, op);
 }
 
+/* `%x, %scale : T, S to R`, with a rounding mode after the operands if it truncates. */
+static bool parse_scaling(Parser *p, Operation *op)
+{
+    if (!tj_parse_operands(p, op))
+        return false;
+    const char *mode = p->at;
+    if (op->def->code == CAST_FPTRUNC && tj_eat_one_of(p, ROUNDING_MODES) >= 0 &&
+        !tj_add_attr(p->l, op, "roundingmode", tj_text_attr(mode)))
+        return false;
+    return tj_parse_modifiers(p, op) && tj_expect(p, ':') && tj_parse_operand_types(p, op, 0) &&
+           tj_expect_word(p, "to") && tj_add_result_type(p->l, op, tj_parse_type(p));
+}
+
 #define DIALECT "arith."
 #define DIALECT_TRAITS 0
+#define SCALING(name, code) {DIALECT name, parse_scaling, tj_lower_scaling_cast, 2, TRAIT_ELEMENTWISE | TRAIT_TAKES_VECTORS, code}
 
 const OpDef tj_arith_ops[] = {
     {"arith.constant", parse_constant, lower_constant, 0, 0, 0},
@@ -128,6 +143,8 @@ const OpDef tj_arith_ops[] = {
     CAST_ROW("extui", CAST_ZEXT),
     CAST_ROW("truncf", CAST_FPTRUNC),
     CAST_ROW("extf", CAST_FPEXT),
+    SCALING("scaling_truncf", CAST_FPTRUNC),
+    SCALING("scaling_extf", CAST_FPEXT),
     CAST_ROW("fptosi", CAST_FPTOSI),
     CAST_ROW("fptoui", CAST_FPTOUI),
     CAST_ROW("sitofp", CAST_SITOFP),

@@ -1,6 +1,7 @@
 /* Intrinsics that compute a number, and calls of any intrinsic by its name in LLVM.
  * One that is not here is declined, and so generated on first use. */
 #include "dialects/llvm/llvm.h"
+#include "lower/floats/floats.h"
 
 #include <stdio.h>
 
@@ -157,9 +158,11 @@ static bool lower_split(Lowerer *l, Operation *op)
 
 static bool lower_sine_cosine(Lowerer *l, Operation *op)
 {
-    return tj_llvm_check_operands(l, op, "f") &&
-           tj_llvm_pair_result(l, op, tj_float_op(l, FP_SIN, 0, op->operands.at),
-                               tj_float_op(l, FP_COS, 0, op->operands.at));
+    if (!tj_llvm_check_operands(l, op, "f"))
+        return false;
+    unsigned liberties = tj_liberties(l, op);
+    TypedValue sine = tj_apply_float(l, FP_SIN, liberties, op->operands.at);
+    return tj_llvm_pair_result(l, op, sine, tj_apply_float(l, FP_COS, liberties, op->operands.at));
 }
 
 static bool lower_saturating_cast(Lowerer *l, Operation *op)

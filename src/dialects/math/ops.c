@@ -1,5 +1,6 @@
 /* The math dialect. */
 #include "dialects/dialect.h"
+#include "lower/floats/floats.h"
 
 /* Masks of llvm.is.fpclass. */
 enum { CLASS_NAN = 3, CLASS_INFINITE = 516, CLASS_NORMAL = 264, CLASS_FINITE = 504 };
@@ -9,14 +10,6 @@ static bool parse_powi(Parser *p, Operation *op)
 {
     return tj_parse_typed_operands(p, op) && op->operands.count &&
            tj_add_result_type(p->l, op, op->operands.at[0].type);
-}
-
-static bool lower_powi(Lowerer *l, Operation *op)
-{
-    const TypedValue *in = op->operands.at;
-    if (in[0].type->kind != TYPE_FLOAT || in[1].type->kind != TYPE_INTEGER)
-        return tj_op_error(l, "takes a float and an integer");
-    return tj_result(l, op, tj_float_powi(l, in[0], in[1]));
 }
 
 static bool parse_class(Parser *p, Operation *op)
@@ -44,29 +37,14 @@ static bool parse_clamp(Parser *p, Operation *op)
            tj_parse_operands_in(p, op, '[', NULL) && tj_parse_same_type(p, op);
 }
 
-static bool lower_clamp(Lowerer *l, Operation *op)
-{
-    if (!tj_check_operands(l, op, TYPE_FLOAT))
-        return false;
-    const TypedValue *in = op->operands.at;
-    TypedValue capped = tj_float_op(l, FP_MINIMUM, 0, (TypedValue[]){in[0], in[2]});
-    return tj_result(l, op, tj_float_op(l, FP_MAXIMUM, 0, (TypedValue[]){capped, in[1]}));
-}
-
 static bool parse_sincos(Parser *p, Operation *op)
 {
     return tj_parse_same_type(p, op) && tj_add_result_type(p->l, op, op->result_types.at[0]);
 }
 
-static bool lower_sincos(Lowerer *l, Operation *op)
-{
-    return tj_check_operands(l, op, TYPE_FLOAT) &&
-           tj_result(l, op, tj_float_op(l, FP_SIN, 0, op->operands.at)) &&
-           tj_result(l, op, tj_float_op(l, FP_COS, 0, op->operands.at));
-}
-
 #define DIALECT "math."
 #define DIALECT_TRAITS 0
+#define WHOLE_VECTORS (TRAIT_ELEMENTWISE | TRAIT_TAKES_VECTORS)
 #define INT(name, count, code)                                                                     \
     {DIALECT name, tj_parse_same_type, tj_lower_int, count, TRAIT_ELEMENTWISE | FAMILY_INT, code}
 #define CLASS(name, mask) {DIALECT name, parse_class, lower_class, 1, TRAIT_ELEMENTWISE, mask}
@@ -115,9 +93,9 @@ const OpDef tj_math_ops[] = {
     CLASS("isinf", CLASS_INFINITE),
     CLASS("isfinite", CLASS_FINITE),
     CLASS("isnormal", CLASS_NORMAL),
-    {"math.fpowi", parse_powi, lower_powi, 2, TRAIT_ELEMENTWISE, 0},
-    {"math.clampf", parse_clamp, lower_clamp, 3, TRAIT_ELEMENTWISE, 0},
-    {"math.sincos", parse_sincos, lower_sincos, 1, TRAIT_ELEMENTWISE, 0},
+    {"math.fpowi", parse_powi, tj_lower_powi, 2, WHOLE_VECTORS, 0},
+    {"math.clampf", parse_clamp, tj_lower_clamp, 3, WHOLE_VECTORS, 0},
+    {"math.sincos", parse_sincos, tj_lower_sine_cosine, 1, WHOLE_VECTORS, 0},
     {0},
 };
 

@@ -16,6 +16,8 @@ Value tj_string_address(Lowerer *l, Attr attr)
 bool tj_print_scalar(Lowerer *l, TypedValue value)
 {
     static const char float_printers[][10] = {"printF16", "printBF16", "printF32", "printF64"};
+    if (value.type->kind == TYPE_FLOAT && value.type->format == FLOAT_OTHER)
+        value = tj_float_cast(l, value, l->f32);
     TypeRef type = value.type;
     const char *printer;
     if (type->kind == TYPE_FLOAT && type->format <= FLOAT_F64) {

@@ -65,8 +65,7 @@ static bool lower_by_row(Lowerer *l, Operation *op, tjit_op handle)
 {
     if (!op->result_types.count && op->operands.count) {
         bool is_vector = op->operands.at[op->operands.count - 1].type->kind == TYPE_VECTOR;
-        if (!is_vector && handle->predicate != NO_PREDICATE && op->operands.count == 2 &&
-            op->operands.at->type->format != FLOAT_OTHER)
+        if (!is_vector && handle->predicate != NO_PREDICATE && op->operands.count == 2)
             return lower_compare(l, op, (unsigned)handle->predicate);
         if (is_vector && op->def->traits & TRAIT_ELEMENTWISE && !infer_vector_result(l, op))
             return false;

@@ -3,6 +3,7 @@
  */
 #include "gen/serve/kernel/kernel.h"
 #include "gen/serve/linalg.h"
+#include "gen/serve/small_floats.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -107,6 +108,8 @@ static bool compile(Session *session, const Isolated *isolated, bool is_any_shap
         return false;
     if (has_mutable_global(isolated->module))
         return tj_session_fail(session, "the op's lowering has global state");
+    if (tj_computes_on_small_floats(mlirModuleGetOperation(isolated->module)))
+        return tj_session_fail(session, "stock MLIR cannot compute rightly on its small floats");
     if (is_any_shape && make_tiled_kernel(session, isolated->module))
         return true;
     if (is_linalg)

@@ -5,6 +5,7 @@
 #include "gen/serve/linalg.h"
 #include "gen/serve/program.h"
 #include "gen/serve/scalable.h"
+#include "gen/serve/small_floats.h"
 #include "gen/serve/tensors.h"
 #include "gen/serve/translate.h"
 #include "mlir/strict.h"
@@ -184,6 +185,16 @@ static bool obey_user(Session *session, MlirModule module, const Order *order)
            tj_session_fail_naming(session, left, NOT_LOWERED, OPTION_STRICT);
 }
 
+static bool lower_to_llvm_dialect(Session *session, MlirModule *module)
+{
+    Buffer hidden = tj_hide_small_float_ops(*module);
+    bool ok = tj_needs_translation(*module)
+                  ? tj_session_lower(session, *module) && tj_pass_through_llvm_ir(session, module)
+                  : tj_lower_scalable_ops(session, *module) && tj_session_lower(session, *module);
+    tj_restore_small_float_ops(*module, hidden);
+    return ok;
+}
+
 static bool lower(Session *session, MlirModule *module, bool to_llvm_dialect)
 {
     drop_transform_scripts(*module);
@@ -195,10 +206,8 @@ static bool lower(Session *session, MlirModule *module, bool to_llvm_dialect)
         return false;
     if (has_tensors)
         tj_free_temporaries(*module);
-    if (tj_needs_translation(*module))
-        return tj_session_lower(session, *module) && tj_pass_through_llvm_ir(session, module);
-    return to_llvm_dialect
-               ? tj_lower_scalable_ops(session, *module) && tj_session_lower(session, *module)
+    return to_llvm_dialect || tj_needs_translation(*module)
+               ? lower_to_llvm_dialect(session, module)
                : tj_linalg_expand_small(session, *module);
 }
 

@@ -1,5 +1,6 @@
 /* Ops that treat each element alike, from any dialect. One with a SIMD template is applied part by
  * part; any other has its scalar lowering applied to each element, so all of them work. */
+#include "lower/floats/floats.h"
 #include "lower/flow.h"
 #include "lower/vector/vector.h"
 
@@ -357,6 +358,8 @@ bool tj_lower_elementwise(Lowerer *l, Operation *op)
     for (uint32_t i = 0; is_constant && i < op->operands.count; i++)
         is_constant = tj_is_constant_vector(l, op->operands.at[i]);
     bool unrolls = shape->count <= MAX_UNROLLED;
+    if (!(is_constant && unrolls) && tj_has_formula(l, op))
+        return tj_lower_by_formula(l, op);
     TypedValue result;
     if (!(is_constant && unrolls) && try_simd(l, op, &result))
         return tj_result(l, op, result);
