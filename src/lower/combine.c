@@ -73,7 +73,9 @@ TypedValue tj_combiner_identity(Lowerer *l, Combiner combiner, TypeRef type)
     case COMBINE_MAXIMUMF: return extreme(l, type, false);
     case COMBINE_MINIMUMF: return extreme(l, type, true);
     case COMBINE_MAXNUMF:
-    case COMBINE_MINNUMF: return has_nan(type) ? tj_float_const(l, type, NAN) : extreme(l, type, combiner == COMBINE_MINNUMF);
+    case COMBINE_MINNUMF:
+        return has_nan(type) ? tj_float_const(l, type, NAN)
+                             : extreme(l, type, combiner == COMBINE_MINNUMF);
     case COMBINE_MULI: return tj_int_const(l, type, 1);
     case COMBINE_AND:
     case COMBINE_MINU: return tj_int_const(l, type, -1);

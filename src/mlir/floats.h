@@ -26,7 +26,7 @@ const SmallFloat *tj_small_float(TypeRef type);
 
 /* The formats of FLOAT_OTHER. */
 TypeRef tj_type_small_float(Lowerer *l, const char *name); /* which must name one */
-uint32_t tj_small_float_bits(Text name); /* 0 if it names none */
+uint32_t tj_small_float_bits(Text name);                   /* 0 if it names none */
 /* False if the format has no such number, even roughly. */
 bool tj_encode_small_float(TypeRef type, double value, uint32_t *bits);
 

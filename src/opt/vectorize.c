@@ -16,7 +16,7 @@ enum {
      * to be shorter than this many such trips. */
     SHORT_BODY_OPS = 6,
     FEW_TRIPS = 8,
-    MAX_SPLATS = 10,
+    MAX_SPLATS = 48, /* a polynomial has dozens, which do well enough in the frame */
     MAX_PARAMS = 8,
     MAX_VECTOR_OPS = 60,
     MAX_INPUTS = 3,
@@ -201,7 +201,8 @@ static bool need_inputs(Vectorizer *v, Value value)
     if (op->code == OP_LOAD)
         return v->streams->at[access_of(v, value)->stream].moving.value || need_splat(v, value);
     List inputs = inputs_of(graph, value);
-    if (inputs.count > MAX_INPUTS || op->effects || !vector_form(graph, op))
+    if (inputs.count > MAX_INPUTS || op->effects ||
+        (op->code != OP_BITCAST && !vector_form(graph, op)))
         return false;
     for (uint32_t i = 0; i < inputs.count; i++)
         if (!(op->code == OP_SELECT && i == 0 ? need_mask : need)(v, inputs.at[i]))
@@ -305,6 +306,8 @@ static Value widen_op(const Vectorizer *v, Value value)
 {
     Value inputs[MAX_INPUTS];
     const Op *op = op_at(v->graph, value);
+    if (op->code == OP_BITCAST)
+        return vector_of(v, op->a);
     List scalars = inputs_of(v->graph, value);
     bool is_swapped = is_compare(op) && !compare_form(v->graph, op, false);
     for (uint32_t i = 0; i < scalars.count; i++)

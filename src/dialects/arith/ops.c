@@ -90,7 +90,14 @@ static bool parse_scaling(Parser *p, Operation *op)
 
 #define DIALECT "arith."
 #define DIALECT_TRAITS 0
-#define SCALING(name, code) {DIALECT name, parse_scaling, tj_lower_scaling_cast, 2, TRAIT_ELEMENTWISE | TRAIT_TAKES_VECTORS, code}
+#define SCALING(name, code)                                                                        \
+    {                                                                                              \
+        DIALECT name,                                                                              \
+        parse_scaling,                                                                             \
+        tj_lower_scaling_cast,                                                                     \
+        2,                                                                                         \
+        TRAIT_ELEMENTWISE | TRAIT_TAKES_VECTORS,                                                   \
+        code}
 
 const OpDef tj_arith_ops[] = {
     {"arith.constant", parse_constant, lower_constant, 0, 0, 0},

@@ -151,7 +151,8 @@ static bool may_repeat(MlirOperation op)
 
 static bool deserves_kernel(MlirOperation op, const Maps *maps)
 {
-    if (tj_has_op(op, "func. llvm.call llvm.mlir.addressof memref.get_global") || tj_computes_on_small_floats(op))
+    if (tj_has_op(op, "func. llvm.call llvm.mlir.addressof memref.get_global") ||
+        tj_computes_on_small_floats(op))
         return false;
     double trips[MAX_LOOPS] = {0};
     for (intptr_t i = 0; i < maps->count; i++) {

@@ -138,9 +138,9 @@ static void define(MlirOperation function, MlirOperation op)
                                        mlirLLVMFunctionTypeGetReturnType(type));
         mlirOperationSetOperands(last, 1, &result);
     }
-    tj_op_set_attr(function, "linkage",
-                   mlirAttributeParseGet(mlirOperationGetContext(op),
-                                         tj_ref("#llvm.linkage<internal>")));
+    tj_op_set_attr(
+        function, "linkage",
+        mlirAttributeParseGet(mlirOperationGetContext(op), tj_ref("#llvm.linkage<internal>")));
 }
 
 void tj_restore_small_float_ops(MlirModule module, Buffer hidden)

@@ -6,23 +6,48 @@
 
 #include "lower/floats/coefficients.inc"
 
-enum { MAX_SMALL_POWER = 8 };
+enum { MAX_SMALL_POWER = 8, MAX_ONE_CHAIN = 7 };
 
 const Precision *tj_precision(TypedValue like)
 {
-    static const Precision f32 = {.fraction_bits = 23, .bias = 127, .exp_limit = 105, .tanh_limit = 10, .erf_limit = 4,
-                                  .turn_limit = 0x1p17, .short_turn_limit = 0x1p12, .of = &f32_coefficients};
-    static const Precision f64 = {.fraction_bits = 52, .bias = 1023, .exp_limit = 746, .tanh_limit = 20, .erf_limit = 6,
-                                  .turn_limit = 0x1p30, .short_turn_limit = 0x1p21, .of = &f64_coefficients};
+    static const Precision f32 = {.fraction_bits = 23,
+                                  .bias = 127,
+                                  .exp_limit = 105,
+                                  .tanh_limit = 10,
+                                  .erf_limit = 4,
+                                  .turn_limit = 0x1p17,
+                                  .short_turn_limit = 0x1p12,
+                                  .of = &f32_coefficients};
+    static const Precision f64 = {.fraction_bits = 52,
+                                  .bias = 1023,
+                                  .exp_limit = 746,
+                                  .tanh_limit = 20,
+                                  .erf_limit = 6,
+                                  .turn_limit = 0x1p30,
+                                  .short_turn_limit = 0x1p21,
+                                  .of = &f64_coefficients};
     return tj_element_type(like.type)->bits == 32 ? &f32 : &f64;
 }
 
+/* Horner's rule on every `step`th coefficient from `first` on. */
+static TypedValue horner(Lowerer *l, Numbers coefficients, uint32_t first, uint32_t step,
+                         TypedValue x)
+{
+    TypedValue coefficient = real(l, x, coefficients.at[first]);
+    if (first + step >= coefficients.count)
+        return coefficient;
+    return tj_multiply_add(l, horner(l, coefficients, first + step, step, x), x, coefficient);
+}
+
+/* A long one is two chains, which run side by side. Its largest term is still added last. */
 TypedValue tj_polynomial(Lowerer *l, Numbers coefficients, TypedValue x)
 {
-    TypedValue sum = real(l, x, coefficients.at[coefficients.count - 1]);
-    for (uint32_t i = coefficients.count - 1; i--;)
-        sum = tj_multiply_add(l, sum, x, real(l, x, coefficients.at[i]));
-    return sum;
+    if (coefficients.count <= MAX_ONE_CHAIN)
+        return horner(l, coefficients, 0, 1, x);
+    TypedValue square = multiply(l, x, x);
+    TypedValue odd = horner(l, coefficients, 1, 2, square);
+    TypedValue rest = tj_multiply_add(l, horner(l, coefficients, 2, 2, square), x, odd);
+    return tj_multiply_add(l, rest, x, real(l, x, coefficients.at[0]));
 }
 
 TypedValue tj_subtract_multiple(Lowerer *l, TypedValue x, TypedValue n, Numbers constant)
@@ -43,10 +68,8 @@ Multiple tj_nearest_multiple(Lowerer *l, TypedValue x, double factor, int offset
 /* Whether it is a constant that products or a root can stand for. */
 static bool is_simple_exponent(Lowerer *l, TypedValue y, double *value)
 {
-    int64_t bits;
-    if (!tj_is_uniform(l, y, &bits))
+    if (!tj_is_uniform_float(l, y, value))
         return false;
-    *value = tj_decode_float(tj_element_type(y.type)->format, (const uint8_t *)&bits);
     return fabs(*value) == 0.5 || (fabs(*value) <= MAX_SMALL_POWER && *value == trunc(*value));
 }
 
@@ -63,10 +86,18 @@ static TypedValue simple_power(Lowerer *l, TypedValue x, double exponent)
     return tj_constant_power(l, base, (int64_t)fabs(exponent));
 }
 
+/* A scalar's polynomial pays only once its loop is vectorised. That of pow is too long for this,
+ * and those of sin and cos have a branch. The C library wins too where nothing is fused. */
 bool tj_can_approximate(Lowerer *l, FloatOp code, const TypedValue *args)
 {
     TypeRef element = tj_element_type(args[0].type);
-    return tj_has_polynomial(code) && (element == l->f32 || element == l->f64);
+    bool is_vector = args[0].type != element;
+    double exponent;
+    if (!tj_has_polynomial(code) || (element != l->f32 && element != l->f64))
+        return false;
+    if (code == FP_POW)
+        return is_simple_exponent(l, args[1], &exponent) || (is_vector && tj_fuses_multiply_add(l));
+    return is_vector || (code != FP_SIN && code != FP_COS && tj_fuses_multiply_add(l));
 }
 
 TypedValue tj_approximate(Lowerer *l, FloatOp code, unsigned liberties, const TypedValue *args)

@@ -32,6 +32,12 @@ static inline bool tj_is_expanded(FloatOp code)
     return code == FP_RSQRT || code == FP_EXPM1 || code == FP_LOG1P;
 }
 
+/* Whether the C library does it, and so for scalars only. */
+static inline bool tj_calls_library(FloatOp code)
+{
+    return code == FP_REM || code == FP_CBRT || code == FP_POW || code >= FP_EXP;
+}
+
 TypedValue tj_expand_float(Lowerer *l, FloatOp code, TypedValue a);
 TypedValue tj_constant_power(Lowerer *l, TypedValue base, int64_t exponent);
 /* Whether an element-wise op on vectors is one for tj_lower_by_formula. */

@@ -1,6 +1,8 @@
 /* Applies single ops, and whole formulas, to scalars and vectors alike. */
 #include "lower/floats/formula.h"
 
+#include <math.h>
+
 enum { MAX_OPERANDS = 3 };
 
 /* After an error it is the type of `like`, which is as good as any. */
@@ -66,11 +68,20 @@ bool tj_is_uniform(Lowerer *l, TypedValue a, int64_t *bits)
     return true;
 }
 
+bool tj_is_uniform_float(Lowerer *l, TypedValue a, double *value)
+{
+    int64_t bits;
+    if (!tj_is_uniform(l, a, &bits))
+        return false;
+    *value = tj_decode_float(tj_element_type(a.type)->format, (const uint8_t *)&bits);
+    return !isnan(*value);
+}
+
 typedef struct Pieces {
     const Operation *op;
     Formula *formula;
     TypeRef element;
-    uint32_t length; /* it fills a register with the narrowest of the op's types */
+    uint32_t length; /* whole registers of the narrowest of the op's types */
 } Pieces;
 
 static TypedValue one_piece(Lowerer *l, const Pieces *pieces, TypeRef type, uint32_t first)
@@ -116,6 +127,9 @@ TypedValue tj_in_pieces(Lowerer *l, const Operation *op, Formula *formula, TypeR
         uint32_t length = tj_lanes(op->operands.at[k].type).per_part;
         pieces.length = length > pieces.length ? length : pieces.length;
     }
+    /* Two registers share each constant, and hide each other's latency. */
+    if (pieces.length == lanes.per_part && element->bits >= 32)
+        pieces.length *= 2;
     TypedValue result;
     TypeRef row = tj_row_type(l, element, lanes.row_length);
     Value *parts = row && !tj_failed(l->diag) ? tj_new_typed(l, &result, type) : NULL;

@@ -17,10 +17,12 @@ TypedValue tj_view_as(Lowerer *l, TypedValue a, TypeRef element);
 TypedValue tj_fill(Lowerer *l, TypedValue like, TypedValue element);
 /* Whether every element is one constant, and which. */
 bool tj_is_uniform(Lowerer *l, TypedValue a, int64_t *bits);
+/* The same for f16, bf16, f32 or f64. A NaN does not count, since its bits would be lost. */
+bool tj_is_uniform_float(Lowerer *l, TypedValue a, double *value);
 
 typedef TypedValue Formula(Lowerer *l, const Operation *op, const TypedValue *args);
 
-/* Applies a formula to the op's operands, of which there are at most three, a register's worth at
+/* Applies a formula to the op's operands, of which there are at most three, a register or two at
  * a time. Step by step over a long vector, every value would be spilled. The result has elements
  * of type `element`. */
 TypedValue tj_in_pieces(Lowerer *l, const Operation *op, Formula *formula, TypeRef element);

@@ -58,7 +58,8 @@ TypedValue tj_approximate_log(Lowerer *l, TypedValue x, unsigned liberties)
     return is_finite ? result : log_at_ends(l, x, result);
 }
 
-/* A number of nearly twice the precision, as a sum. */
+/* A number of nearly twice the precision, as a sum. Its products rely on fused multiplies and adds.
+ */
 typedef struct Pair {
     TypedValue high, low;
 } Pair;
@@ -70,29 +71,10 @@ static Pair exact_sum(Lowerer *l, TypedValue large, TypedValue small)
     return (Pair){high, add(l, subtract(l, large, high), small)};
 }
 
-static Pair halves(Lowerer *l, TypedValue a)
-{
-    int64_t unit = INT64_C(1) << (tj_precision(a)->fraction_bits + 2) / 2;
-    TypedValue high = float_of(l, with(l, bits_of(l, a), INT_AND, -unit));
-    return (Pair){high, subtract(l, a, high)};
-}
-
-/* ab + c, where the two nearly cancel, with almost no error. */
-static TypedValue residue(Lowerer *l, TypedValue a, TypedValue b, TypedValue c)
-{
-    if (tj_fuses_multiply_add(l))
-        return tj_multiply_add(l, a, b, c);
-    Pair x = halves(l, a);
-    Pair y = halves(l, b);
-    c = tj_multiply_add(l, x.high, y.high, c);
-    c = tj_multiply_add(l, x.high, y.low, c);
-    return tj_multiply_add(l, x.low, b, c);
-}
-
 static Pair scale_pair(Lowerer *l, Pair a, TypedValue b)
 {
     TypedValue high = multiply(l, a.high, b);
-    TypedValue error = residue(l, a.high, b, unary(l, FP_NEG, high));
+    TypedValue error = tj_multiply_add(l, a.high, b, unary(l, FP_NEG, high));
     return (Pair){high, tj_multiply_add(l, a.low, b, error)};
 }
 
@@ -109,7 +91,8 @@ static Pair long_ratio(Lowerer *l, TypedValue f)
     TypedValue inverse = binary(l, FP_DIV, real(l, f, 1), divisor.high);
     TypedValue high = multiply(l, f, inverse);
     TypedValue minus = unary(l, FP_NEG, high);
-    TypedValue rest = tj_multiply_add(l, minus, divisor.low, residue(l, minus, divisor.high, f));
+    TypedValue rest =
+        tj_multiply_add(l, minus, divisor.low, tj_multiply_add(l, minus, divisor.high, f));
     return (Pair){high, multiply(l, rest, inverse)};
 }
 
@@ -136,14 +119,15 @@ static Pair long_log(Lowerer *l, TypedValue x)
 static TypedValue signed_power(Lowerer *l, TypedValue x, TypedValue y, TypedValue magnitude,
                                unsigned liberties)
 {
-    double whole = ldexp(1, tj_precision(x)->fraction_bits); /* no fractions from here on */
+    double whole = ldexp(1, tj_precision(x)->fraction_bits);   /* no fractions from here on */
     TypedValue a = at_most(l, unary(l, FP_ABS, y), 2 * whole); /* nor odd numbers from here */
     TypedValue shifter = choose(l, test(l, a, FCMP_OLT, whole), real(l, x, whole), real(l, x, 0));
     TypedValue rounded = add(l, a, shifter);
     TypedValue parity = with(l, bits_of(l, rounded), INT_SHL, tj_element_type(x.type)->bits - 1);
     TypedValue result = flip_sign(l, magnitude, tj_apply_int(l, INT_AND, parity, bits_of(l, x)));
     if (!(liberties & MAY_IGNORE_NANS)) {
-        TypedValue negative = choose(l, test(l, x, FCMP_OEQ, -INFINITY), magnitude, real(l, x, NAN));
+        TypedValue negative =
+            choose(l, test(l, x, FCMP_OEQ, -INFINITY), magnitude, real(l, x, NAN));
         magnitude = choose(l, test(l, x, FCMP_OLT, 0), negative, magnitude);
     }
     TypedValue is_fraction = compare(l, subtract(l, rounded, shifter), FCMP_ONE, a);
@@ -158,7 +142,8 @@ TypedValue tj_approximate_pow(Lowerer *l, TypedValue x, TypedValue y, unsigned l
     Pair logarithm = long_log(l, a);
     logarithm.high = log_at_ends(l, a, logarithm.high);
     bool is_finite = liberties & MAY_IGNORE_INFINITIES;
-    Pair product = scale_pair(l, logarithm, is_finite ? y : at_least(l, at_most(l, y, huge), -huge));
+    Pair product =
+        scale_pair(l, logarithm, is_finite ? y : at_least(l, at_most(l, y, huge), -huge));
     TypedValue magnitude = tj_approximate_exp(l, product.high, &product.low);
     TypedValue result = signed_power(l, x, y, magnitude, liberties);
     TypedValue one = real(l, x, 1);

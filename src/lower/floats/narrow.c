@@ -100,7 +100,8 @@ static TypedValue change_sign(Lowerer *l, FloatOp code, const TypedValue *args)
     TypedValue bits = tj_view_as(l, args[0], carrier);
     bits = code == FP_NEG ? with(l, bits, INT_XOR, sign) : with(l, bits, INT_AND, sign - 1);
     if (code == FP_COPYSIGN)
-        bits = tj_apply_int(l, INT_OR, bits, with(l, tj_view_as(l, args[1], carrier), INT_AND, sign));
+        bits =
+            tj_apply_int(l, INT_OR, bits, with(l, tj_view_as(l, args[1], carrier), INT_AND, sign));
     return tj_view_as(l, bits, element);
 }
 

@@ -90,9 +90,9 @@ static TypedValue decode(Lowerer *l, const SmallFloat *format, TypedValue bits)
     TypedValue code = with(l, bits, INT_AND, last_code(format));
     TypedValue value = decode_finite(l, format, code);
     if (largest_finite_code(format) < last_code(format))
-        value = choose(l, test_int(l, code, ICMP_SGT, largest_finite_code(format)),
-                       format->specials == SPECIALS_IEEE ? with(l, value, INT_OR, F32_INFINITY) : nan,
-                       value);
+        value = choose(
+            l, test_int(l, code, ICMP_SGT, largest_finite_code(format)),
+            format->specials == SPECIALS_IEEE ? with(l, value, INT_OR, F32_INFINITY) : nan, value);
     TypedValue sign = sign_bit(l, with(l, bits, INT_SHL, 31 - code_bits(format)));
     value = tj_apply_int(l, INT_OR, value, sign);
     if (format->specials == SPECIALS_NAN_FOR_MINUS_ZERO)
@@ -101,7 +101,8 @@ static TypedValue decode(Lowerer *l, const SmallFloat *format, TypedValue bits)
 }
 
 /* Between f16 and f32, which a CPU may do itself. A scalar has a template in any case. */
-static bool cast_natively(Lowerer *l, CastOp code, TypedValue a, TypeRef element, TypedValue *result)
+static bool cast_natively(Lowerer *l, CastOp code, TypedValue a, TypeRef element,
+                          TypedValue *result)
 {
     TypeRef type = tj_type_like(l, a.type, element);
     if (!type)
@@ -117,8 +118,13 @@ TypedValue tj_decode_narrow(Lowerer *l, TypedValue a)
 {
     TypeRef element = tj_element_type(a.type);
     TypedValue result;
+    double known;
     if (tj_failed(l->diag))
         return tj_view_as(l, a, l->f32);
+    if (element->format != FLOAT_OTHER && tj_is_uniform_float(l, a, &known)) {
+        TypeRef type = tj_type_like(l, a.type, l->f32);
+        return type ? real(l, tj_undef(l, type), known) : a;
+    }
     if (element->format == FLOAT_F16 && cast_natively(l, CAST_FPEXT, a, l->f32, &result))
         return result;
     TypedValue bits = tj_apply_cast(l, CAST_ZEXT, tj_view_as(l, a, carrier_of(l, element)), l->i32);
@@ -195,7 +201,8 @@ static TypedValue round_to_code(Lowerer *l, const SmallFloat *format, TypedValue
     int dropped = dropped_bits(format);
     int64_t least_normal = f32_bits_of_code(format, 1 << format->fraction_bits);
     TypedValue magnitude = limited_magnitude(l, format, bits, rounding);
-    TypedValue exponent = with(l, with(l, magnitude, INT_AND, F32_INFINITY), INT_SMAX, least_normal);
+    TypedValue exponent =
+        with(l, with(l, magnitude, INT_AND, F32_INFINITY), INT_SMAX, least_normal);
     TypedValue shifter = with(l, exponent, INT_ADD, (int64_t)dropped * F32_EXPONENT_ONE);
     TypedValue sum = add(l, float_of(l, magnitude), float_of(l, shifter));
     TypedValue field = with(l, with(l, exponent, INT_SUB, least_normal), INT_LSHR, dropped);

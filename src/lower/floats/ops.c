@@ -89,6 +89,17 @@ static TypedValue conversion(Lowerer *l, const Operation *op, const TypedValue *
     return tj_narrow_cast(l, args[0], element, tj_rounding(l, op));
 }
 
+/* Calls are made from one loop over the whole vector, which keeps the code short. */
+static bool give_function(Lowerer *l, Operation *op, FloatOp code, Formula *formula)
+{
+    const TypedValue *args = op->operands.at;
+    bool is_approximated = tj_has_polynomial(code) && tj_liberties(l, op) & MAY_APPROXIMATE;
+    return tj_result(l, op,
+                     tj_calls_library(code) && !is_approximated
+                         ? formula(l, op, args)
+                         : tj_in_pieces(l, op, formula, tj_element_type(args[0].type)));
+}
+
 static bool has_alike_floats(const Operation *op)
 {
     for (uint32_t i = 1; i < op->operands.count; i++)
@@ -140,7 +151,7 @@ bool tj_lower_by_formula(Lowerer *l, Operation *op)
         return tj_float_predicate(l, op) >= 0 &&
                tj_result(l, op, tj_in_pieces(l, op, comparison, l->i1));
     case FAMILY_MULTIPLY_ADD: return tj_result(l, op, tj_in_pieces(l, op, unfused, element));
-    default: return tj_result(l, op, tj_in_pieces(l, op, arithmetic, element));
+    default: return give_function(l, op, op->def->code, arithmetic);
     }
 }
 
@@ -153,7 +164,9 @@ static TypedValue scaling(Lowerer *l, const Operation *op, const TypedValue *arg
 static bool check_all_vectors_or_none(Lowerer *l, const Operation *op)
 {
     bool is_vector = op->operands.at[0].type->kind == TYPE_VECTOR;
-    return (op->operands.at[1].type->kind == TYPE_VECTOR) == is_vector ||
+    bool result_agrees =
+        !op->result_types.count || (tj_result_type(l, op)->kind == TYPE_VECTOR) == is_vector;
+    return ((op->operands.at[1].type->kind == TYPE_VECTOR) == is_vector && result_agrees) ||
            tj_op_error(l, "cannot mix vectors and scalars");
 }
 
@@ -174,12 +187,9 @@ bool tj_lower_scaling_cast(Lowerer *l, Operation *op)
            tj_result(l, op, tj_in_pieces(l, op, scaling, to));
 }
 
-/* For operands that must all be floats of one type. */
-static bool give_result(Lowerer *l, Operation *op, Formula *formula)
+static bool check_alike_floats(Lowerer *l, const Operation *op)
 {
-    if (!has_alike_floats(op))
-        return tj_check_operands(l, op, TYPE_FLOAT);
-    return tj_result(l, op, tj_in_pieces(l, op, formula, tj_element_type(op->operands.at[0].type)));
+    return has_alike_floats(op) || tj_check_operands(l, op, TYPE_FLOAT);
 }
 
 static TypedValue clamp(Lowerer *l, const Operation *op, const TypedValue *args)
@@ -190,7 +200,8 @@ static TypedValue clamp(Lowerer *l, const Operation *op, const TypedValue *args)
 
 bool tj_lower_clamp(Lowerer *l, Operation *op)
 {
-    return give_result(l, op, clamp);
+    TypeRef element = tj_element_type(op->operands.at[0].type);
+    return check_alike_floats(l, op) && tj_result(l, op, tj_in_pieces(l, op, clamp, element));
 }
 
 static TypedValue sine(Lowerer *l, const Operation *op, const TypedValue *args)
@@ -205,7 +216,8 @@ static TypedValue cosine(Lowerer *l, const Operation *op, const TypedValue *args
 
 bool tj_lower_sine_cosine(Lowerer *l, Operation *op)
 {
-    return give_result(l, op, sine) && give_result(l, op, cosine);
+    return check_alike_floats(l, op) && give_function(l, op, FP_SIN, sine) &&
+           give_function(l, op, FP_COS, cosine);
 }
 
 static TypedValue constant_power(Lowerer *l, const Operation *op, const TypedValue *args)

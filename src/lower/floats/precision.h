@@ -73,10 +73,12 @@ TypedValue tj_approximate_erf(Lowerer *l, TypedValue x);
 /* logarithm.c */
 
 TypedValue tj_approximate_log(Lowerer *l, TypedValue x, unsigned liberties);
+/* Only where tj_fuses_multiply_add. */
 TypedValue tj_approximate_pow(Lowerer *l, TypedValue x, TypedValue y, unsigned liberties);
 
 /* sine.c */
 
-TypedValue tj_approximate_sine(Lowerer *l, FloatOp code, TypedValue x); /* FP_SIN or FP_COS */
+/* FP_SIN or FP_COS, of a vector. */
+TypedValue tj_approximate_sine(Lowerer *l, FloatOp code, TypedValue x);
 
 #endif

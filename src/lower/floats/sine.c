@@ -28,8 +28,6 @@ static TypedValue of_small_angle(Lowerer *l, FloatOp code, TypedValue x, TypedVa
 /* A loop, so that this rare code is short. */
 static TypedValue from_library(Lowerer *l, FloatOp code, TypedValue x)
 {
-    if (x.type->kind != TYPE_VECTOR)
-        return tj_float_op(l, code, 0, &x);
     Value memory = tj_spill(l, x);
     CountedLoop loop = tj_counting_loop(l, tj_i64(l, (int64_t)x.type->count));
     TypedValues none = {0};
@@ -52,7 +50,7 @@ TypedValue tj_approximate_sine(Lowerer *l, FloatOp code, TypedValue x)
     Value *parts = tj_failed(l->diag) ? NULL : tj_new_typed(l, &result, x.type);
     if (!parts)
         return x;
-    Value are_small = x.type->kind == TYPE_VECTOR ? tj_all_true(l, is_small) : is_small.one;
+    Value are_small = tj_all_true(l, is_small);
     tj_put_row(parts, 0, near);
     Guard large = tj_begin_rare_guard(l, are_small, parts, x.type->num_parts);
     /* A lane's result must not depend on its neighbours. */

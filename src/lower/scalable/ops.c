@@ -1,6 +1,6 @@
 /* Sends each op on scalable values its way. Most are declined, and so become a template under
  * their own spelling. Those here only move values, or have numbers that must stay out of a key. */
-#include "lower/lower.h"
+#include "lower/floats/floats.h"
 #include "lower/scalable/scalable.h"
 #include "lower/vector/vector.h"
 
@@ -125,13 +125,6 @@ static const struct {
     {"math.ipowi math.fpowi llvm.intr.powi", tj_lower_lane_by_lane},
 };
 
-/* The C library has these for scalars only. */
-static bool calls_library(const OpDef *def)
-{
-    return tj_family(def) == FAMILY_FLOAT && (def->code == FP_REM || def->code == FP_CBRT ||
-                                              def->code == FP_POW || def->code >= FP_EXP);
-}
-
 static bool has_only_native_types(const Operation *op)
 {
     bool is_native = true;
@@ -155,7 +148,7 @@ bool tj_lower_scalable(Lowerer *l, Operation *op)
         return false;
     if (def->traits & (TRAIT_ENDS_BLOCK | TRAIT_SUCCESSORS))
         return by_row(l, op);
-    if (calls_library(def))
+    if (tj_family(def) == FAMILY_FLOAT && tj_calls_library(def->code))
         return tj_lower_lane_by_lane(l, op);
     for (size_t i = 0; i < sizeof ways / sizeof *ways; i++)
         if (tj_word_index((Text){def->name, strlen(def->name)}, ways[i].names) >= 0)

@@ -6,7 +6,7 @@
 
 // CHECK: 4 424, misses: 1
 // CHECK-NEXT: 4 424, misses: 0
-// CHECK-NEXT: @f, op 3: {{.*}}'arith.scaling_extf' op expected 2 operands
+// CHECK-NEXT: @f, op 3: {{.*}}'memref.dma_wait' op expected 2 or more operands
 #include "../../unit/building.h"
 
 static void try(const char *spelling)
@@ -34,7 +34,7 @@ int main(void)
     EXPECT(tjit_builder_create(context, &b) == TJIT_OK);
     for (int i = 0; i < 2; i++)
         try("complex.abs");
-    try("arith.scaling_extf");
+    try("memref.dma_wait");
     tjit_builder_free(b);
     tjit_context_free(context);
     return 0;

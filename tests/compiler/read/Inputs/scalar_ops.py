@@ -189,8 +189,9 @@ def float_cases(type, case):
     for name in ["arith.negf"] + [f"math.{name}" for name in unary.split()]:
         body = case(name)
         body.sum(body.same(name, "%a"), type)
-    body = case("fma")
-    body.sum(body.same("math.fma", "%a", "%b", "%a"), type)
+    if type != "bf16":  # LLVM rounds that twice; tests/compiler/floats checks it
+        body = case("fma")
+        body.sum(body.same("math.fma", "%a", "%b", "%a"), type)
     body = case("fpowi")
     for exponent in [0, 1, 5, -3]:
         body.sum(
