@@ -6,7 +6,7 @@
 
 // CHECK: 4 424, misses: 1
 // CHECK-NEXT: 4 424, misses: 0
-// CHECK-NEXT: @f, op 3: {{.*}}'memref.dma_wait' op expected 2 or more operands
+// CHECK-NEXT: @f, op 3: {{.*}}'memref.dma_wait' op requires zero results
 #include "../../unit/building.h"
 
 static void try(const char *spelling)

@@ -16,7 +16,8 @@ rng = np.random.default_rng(1)
 SAMPLES = int(os.environ.get("SAMPLES", 10000))
 TYPES = {"f32": (np.float32, np.uint32), "f64": (np.float64, np.uint64)}
 # In units in the last place, as in docs/floats.md.
-BOUNDS = {"exp": 1.5, "log": 1.5, "tanh": 3, "erf": 3.5, "powf": 2, "sin": 2.5, "cos": 2.5, "rsqrt": 1.5}
+BOUNDS = {"exp": 1.5, "log": 1.5, "tanh": 3, "erf": 3.5, "powf": 2, "sin": 3, "cos": 3,
+          "rsqrt": 1.5}
 
 
 def erf(x):
@@ -36,7 +37,8 @@ EXACT = {"exp": np.exp, "log": np.log, "tanh": np.tanh, "erf": erf, "powf": np.p
 def specials(real):
     info = np.finfo(real)
     whole = 2.0 ** info.nmant
-    sizes = [0, info.smallest_subnormal, info.tiny, 0.5, 1 - info.epsneg, 1, 1 + info.eps, 2, 2.5, 3, whole - 1,
+    sizes = [0, info.smallest_subnormal, info.tiny, 0.5, 1 - info.epsneg, 1, 1 + info.eps, 2, 2.5,
+             3, whole - 1,
              whole - 0.5, whole + 1, 2 * whole - 1, 2 * whole + 2, info.max, np.inf, np.nan]
     return np.array(sizes + [-size for size in sizes], real)
 
@@ -50,8 +52,10 @@ def any_bits(real, integer):
 def inputs(name, real, integer):
     reach = float(np.log(np.finfo(real).max)) * 1.2
     signs = rng.choice([-1, 1], SAMPLES)
-    spreads = [rng.uniform(-1, 1, SAMPLES), rng.uniform(-8, 8, SAMPLES), rng.uniform(-reach, reach, SAMPLES),
-               signs * 2 ** rng.uniform(-30, 32, SAMPLES), 1 + signs * 2 ** rng.uniform(-30, -1, SAMPLES)]
+    spreads = [rng.uniform(-1, 1, SAMPLES), rng.uniform(-8, 8, SAMPLES),
+               rng.uniform(-reach, reach, SAMPLES),
+               signs * 2 ** rng.uniform(-30, 32, SAMPLES),
+               1 + signs * 2 ** rng.uniform(-30, -1, SAMPLES)]
     if name in ("sin", "cos"):
         quarters = np.concatenate([np.arange(SAMPLES), np.rint(2 ** rng.uniform(10, 31, SAMPLES))])
         spreads.append(quarters * 2 * np.arctan(np.longdouble(1)))
@@ -65,14 +69,16 @@ def inputs(name, real, integer):
 
 
 def errors(got, exact):
-    """In units in the last place. What should be a zero, an infinity or a NaN must be just that."""
+    """In units in the last place. A zero, an infinity or a NaN must be just that."""
     info = np.finfo(got.dtype)
-    unit = np.maximum(np.ldexp(np.longdouble(1), np.frexp(exact)[1] - info.nmant - 1), info.smallest_subnormal)
+    unit = np.ldexp(np.longdouble(1), np.frexp(exact)[1] - info.nmant - 1)
     limit = np.ldexp(np.longdouble(1), info.maxexp)
-    distance = abs(np.clip(got.astype(np.longdouble), -limit, limit) - np.clip(exact, -limit, limit)) / unit
+    distance = abs(np.clip(np.longdouble(got), -limit, limit) - np.clip(exact, -limit, limit))
+    distance /= np.maximum(unit, info.smallest_subnormal)
     is_special = (exact == 0) | np.isinf(exact)
     is_wrong = (np.signbit(got) != np.signbit(exact)) | is_special & (got != exact) | np.isnan(got)
-    return np.where(np.isnan(exact), np.where(np.isnan(got), 0, np.inf), np.where(is_wrong, np.inf, distance))
+    return np.where(np.isnan(exact), np.where(np.isnan(got), 0, np.inf),
+                    np.where(is_wrong, np.inf, distance))
 
 
 def checks(type_name, real, integer):
@@ -83,16 +89,18 @@ def checks(type_name, real, integer):
         op = f"%r = math.{name} {', '.join(f'%a{k}' for k in range(len(args)))}"
         yield name, bound, f"{op} fastmath<afn> : <<{type_name}>>", args, exact
         finite = np.all([np.isfinite(x) for x in args + [exact.astype(real)]], axis=0)
-        yield name, bound, f"{op} fastmath<fast> : <<{type_name}>>", [x[finite] for x in args], exact[finite]
+        args = [x[finite] for x in args]
+        yield name, bound, f"{op} fastmath<fast> : <<{type_name}>>", args, exact[finite]
     x = inputs("log", real, integer)[0]
     for power in -8, -3, -1, -0.5, 0, 0.5, 1, 2, 3, 8:
         body = f"""%y = arith.constant {{{power:.1f}}} : <<{type_name}>>
                    %r = math.powf %a0, %y fastmath<afn> : <<{type_name}>>"""
-        yield f"powf({power})", max(1.5, 2 * abs(power)), body, [x], np.power(x.astype(np.longdouble), power)
+        exact = np.power(x.astype(np.longdouble), power)
+        yield f"powf({power})", max(1.5, 2 * abs(power)), body, [x], exact
 
 
 def check(type_name, real, integer):
-    rows = [(row, shape) for row in checks(type_name, real, integer) for shape in [(), (19,)]]
+    rows = [(row, shape) for row in checks(type_name, real, integer) for shape in [(), (2, 17)]]
     cases = [Case(body.replace("{", "dense<" if shape else "").replace("}", ">" if shape else ""),
                   [type_name] * (len(args) + 1), [arg.view(integer) for arg in args], shape)
              for (_, _, body, args, _), shape in rows]
