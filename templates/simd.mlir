@@ -100,6 +100,33 @@ func.func @simd.mul_halves.$T$W(%a: $V, %b: $V) -> $V attributes {tjit.features 
   return %r : $V
 }
 
+// only x86_64-v3
+// for T:N:W:F in $I64
+// for V:HALVES in vector<${N}x$T>:vector<${N}xi32>
+func.func @simd.smul_halves.$T$W(%a: $V, %b: $V) -> $V attributes {tjit.features = "$F"} {
+  %low_a = arith.trunci %a : $V to $HALVES
+  %low_b = arith.trunci %b : $V to $HALVES
+  %x = arith.extsi %low_a : $HALVES to $V
+  %y = arith.extsi %low_b : $HALVES to $V
+  %r = arith.muli %x, %y : $V
+  return %r : $V
+}
+
+// The whole products of either half of the lanes.
+// only aarch64
+// for T:TO:N:ALL in i8:i16:8:16 i16:i32:4:8 i32:i64:2:4
+// for NAME:OP in smul:extsi umul:extui
+// for HALF:FIRST in low:0 high:$N
+// for V:PART:WIDE in vector<${ALL}x$T>:vector<${N}x$T>:vector<${N}x$TO>
+func.func @simd.${NAME}_$HALF.$T(%a: $V, %b: $V) -> $WIDE {
+  %half_a = llvm.intr.vector.extract %a[$FIRST] : $PART from $V
+  %half_b = llvm.intr.vector.extract %b[$FIRST] : $PART from $V
+  %x = arith.$OP %half_a : $PART to $WIDE
+  %y = arith.$OP %half_b : $PART to $WIDE
+  %r = arith.muli %x, %y : $WIDE
+  return %r : $WIDE
+}
+
 // Floats.
 
 // for T:N:W:F in $FLOATS

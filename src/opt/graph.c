@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_CONSTANTS_OF_A_FOLD = 4, MAX_KEY_BYTES = 64 };
+enum { MAX_CONSTANTS_OF_A_FOLD = 4 };
 
 #define RESERVE(graph, array, count, capacity, more)                                               \
     (TJ_LIKELY((size_t)(graph)->builder.function.count + (more) <= (graph)->builder.capacity) ||   \
@@ -362,27 +362,6 @@ void tj_graph_take_edge(Graph *graph, BlockId id, uint32_t index)
         graph->flow_state = FLOW_PRUNED;
 }
 
-uint32_t tj_graph_template(const Graph *graph, const char *const *words, unsigned count)
-{
-    char key[MAX_KEY_BYTES];
-    size_t length = 0;
-    for (unsigned i = 0; i < count; i++) {
-        if (!words[i])
-            continue;
-        size_t more = strlen(words[i]);
-        if (more >= sizeof key - length)
-            return 0;
-        memcpy(key + length, words[i], more);
-        length += more;
-        key[length++] = '.';
-    }
-    Module *module = graph->builder.module;
-    const Template *template =
-        length-- ? tj_pack_find(module->platform.library, key, length) : NULL;
-    bool is_inline = template && template->kind == TEMPLATE_INLINE;
-    return is_inline ? tj_module_use_template(module, template, key, length) : 0;
-}
-
 Value tj_put_template(Graph *graph, uint32_t use, const Value *inputs)
 {
     const Template *template = graph->builder.module->templates.at[use].template;
@@ -390,11 +369,10 @@ Value tj_put_template(Graph *graph, uint32_t use, const Value *inputs)
     if (!list)
         return 0;
     memcpy(list_at(graph, list).at, inputs, template->num_inputs * sizeof(Value));
-    return tj_put(graph, (Op){.code = OP_TEMPLATE,
-                              .type = template->operands[template->num_inputs].type,
-                              .effects = template->effects,
-                              .b = list,
-                              .c = use});
+    Type type = template->num_results ? template->operands[template->num_inputs].type : TY_VOID;
+    return tj_put(
+        graph,
+        (Op){.code = OP_TEMPLATE, .type = type, .effects = template->effects, .b = list, .c = use});
 }
 
 static bool search_blocks(Graph *graph)

@@ -58,7 +58,8 @@ typedef struct Graph {
     uint32_t reachable_capacity;
     /* Whether `inline` or `promote` might find more to do, once the graph is simplified. */
     bool has_new_callees, has_new_cells;
-    bool is_simplified, has_final_loops; /* how far the passes have come */
+    bool is_simplified, has_final_loops;        /* how far the passes have come */
+    bool may_keep_short_loops, has_short_loops; /* that `unroll` leaves to `vectorize` */
     unsigned level;
     uint32_t disabled; /* passes, by bit */
     const struct CallGraph *call_graph;
@@ -104,10 +105,8 @@ Value tj_put_freeze(Graph *graph, Value a);
 Value tj_put_compare(Graph *graph, IntPredicate predicate, Value a, Value b);
 Value tj_put_load(Graph *graph, Type type, Value address, uint32_t offset);
 void tj_put_store(Graph *graph, Value value, Value address, uint32_t offset);
-/* The template has inputs and one result. */
+/* The template has inputs, and at most one result. */
 Value tj_put_template(Graph *graph, uint32_t use, const Value *inputs);
-/* The inline template whose key is the words, less any NULL, joined by dots. 0 if there is none. */
-uint32_t tj_graph_template(const Graph *graph, const char *const *words, unsigned count);
 
 /* A new block that holds only `terminator`, with edges for the caller to fill in. */
 BlockId tj_graph_add_block(Graph *graph, Op terminator, uint32_t num_edges, uint32_t source);

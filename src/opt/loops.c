@@ -75,8 +75,8 @@ bool tj_find_counter(const Graph *graph, const LoopShape *shape, Value param, Co
 
 bool tj_find_exit_test(const Graph *graph, const LoopShape *shape, ExitTest *test)
 {
-    Value last = terminator_of(graph, shape->header);
-    if (shape->latch != shape->header || op_at(graph, last)->code != OP_BRANCH)
+    Value last = terminator_of(graph, shape->latch);
+    if (!shape->latch || op_at(graph, last)->code != OP_BRANCH)
         return false;
     Value compare = operand(graph, last, 0);
     if (op_at(graph, compare)->code != OP_ICMP)
@@ -85,7 +85,7 @@ bool tj_find_exit_test(const Graph *graph, const LoopShape *shape, ExitTest *tes
     unsigned predicate = op_at(graph, compare)->aux;
     if (side)
         predicate = tj_predicate_swapped(OP_ICMP, predicate);
-    if (shape->back_edge != block_at(graph, shape->header)->first_edge)
+    if (shape->back_edge != block_at(graph, shape->latch)->first_edge)
         predicate = tj_predicate_negated(OP_ICMP, predicate);
     Value tested = operand(graph, compare, side);
     Value param = op_at(graph, tested)->code == OP_ADD ? operand(graph, tested, 0) : tested;

@@ -18,7 +18,7 @@ typedef struct Counter {
     uint32_t index; /* among the parameters */
 } Counter;
 
-/* The loop is one block, and goes on while `tested predicate bound`. */
+/* The latch goes back to the header while `tested predicate bound`. */
 typedef struct ExitTest {
     Counter counter;
     Value tested; /* the counter's `param` or `next` */

@@ -121,6 +121,29 @@ static void clean_up(Optimizer *optimizer)
     tidy_flow(optimizer);
 }
 
+static void unroll_loops(Optimizer *optimizer, bool may_keep_short_loops)
+{
+    optimizer->graph.may_keep_short_loops = may_keep_short_loops;
+    optimizer->graph.has_short_loops = false;
+    for (unsigned round = 0; round < MAX_UNROLL_ROUNDS && run(optimizer, PASS_UNROLL); round++) {
+        if (optimizer->graph.builder.function.num_slots)
+            run(optimizer, PASS_SIMPLIFY); /* so that indices become offsets of slots */
+        clean_up(optimizer);
+    }
+}
+
+static void vectorize_loops(Optimizer *optimizer)
+{
+    /* This drops the stages and the scalar loops that a known count leaves idle. */
+    if (run(optimizer, PASS_VECTORIZE)) {
+        run(optimizer, PASS_SIMPLIFY);
+        run(optimizer, PASS_DEAD);
+        run(optimizer, PASS_MERGE);
+    }
+    if (optimizer->graph.has_short_loops)
+        unroll_loops(optimizer, false);
+}
+
 static void optimize_loops(Optimizer *optimizer)
 {
     optimizer->graph.is_simplified = true;
@@ -128,14 +151,9 @@ static void optimize_loops(Optimizer *optimizer)
         return;
     if (run(optimizer, PASS_ROTATE))
         clean_up(optimizer);
-    for (unsigned round = 0; round < MAX_UNROLL_ROUNDS && run(optimizer, PASS_UNROLL); round++) {
-        if (optimizer->graph.builder.function.num_slots)
-            run(optimizer, PASS_SIMPLIFY); /* so that indices become offsets of slots */
-        clean_up(optimizer);
-    }
+    unroll_loops(optimizer, is_enabled(&optimizer->graph, PASS_VECTORIZE));
     run(optimizer, PASS_HOIST);
-    run(optimizer, PASS_VECTORIZE);
-
+    vectorize_loops(optimizer);
     run(optimizer, PASS_REDUCE);
     if (optimizer->graph.level > 1)
         run(optimizer, PASS_SIMPLIFY);

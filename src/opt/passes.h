@@ -38,6 +38,9 @@ PassFunction tj_opt_promote, tj_opt_inline, tj_opt_simplify, tj_opt_dead, tj_opt
     tj_opt_select, tj_opt_merge, tj_opt_expand, tj_opt_rotate, tj_opt_unroll, tj_opt_hoist,
     tj_opt_vectorize, tj_opt_reduce, tj_opt_sink;
 
+/* Whether a loop that `unroll` could write out is better left to `vectorize`. */
+bool tj_short_loop_suits_vectors(Graph *graph, uint32_t loop);
+
 static inline bool is_enabled(const Graph *graph, Pass pass)
 {
     return !(graph->disabled >> pass & 1);

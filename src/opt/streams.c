@@ -87,8 +87,8 @@ static void add_term(Sum *sum, Term term)
         add_term(sum,
                  scaled(term, a,
                         op.code == OP_SHL ? (uint64_t)1 << (constant & 63) : (uint64_t)constant));
-    } else if (op.code == OP_MUL && !term.factor &&
-               is_invariant(graph, sum->loop, a) != is_invariant(graph, sum->loop, b)) {
+    } else if (op.code == OP_MUL && !term.factor && !is_invariant(graph, sum->loop, term.value) &&
+               (is_invariant(graph, sum->loop, a) || is_invariant(graph, sum->loop, b))) {
         bool is_first = is_invariant(graph, sum->loop, a);
         add_term(sum, (Term){is_first ? b : a, is_first ? a : b, term.coefficient});
     } else {
@@ -148,7 +148,7 @@ static StreamAccess classify(Graph *graph, Streams *streams, uint32_t number)
     return (StreamAccess){access, index, offset};
 }
 
-static bool find_streams(Graph *graph, Streams *streams)
+bool tj_find_streams(Graph *graph, Streams *streams)
 {
     const Loop *loop = streams->shape.loop;
     streams->count = streams->num_accesses = 0;
@@ -167,7 +167,16 @@ static bool find_streams(Graph *graph, Streams *streams)
     }
     for (uint32_t i = 0; i < streams->num_accesses; i++)
         streams->accesses[i] = classify(graph, streams, i);
-    return streams->count && !graph_failed(graph);
+    return !graph_failed(graph);
+}
+
+bool tj_find_stream_loop(const Graph *graph, uint32_t index, Streams *streams)
+{
+    const Loop *loop = &graph->flow.cfg.loops[index];
+    if (!loop->is_innermost || loop->end - loop->first > MAX_LOOP_BLOCKS)
+        return false;
+    streams->shape = tj_loop_shape(graph, index);
+    return streams->shape.preheader != 0;
 }
 
 bool tj_for_each_streams(Graph *graph, bool improve(Graph *graph, const Streams *streams))
@@ -176,14 +185,10 @@ bool tj_for_each_streams(Graph *graph, bool improve(Graph *graph, const Streams 
         return false;
     bool changed = false;
     Streams streams;
-    for (uint32_t index = 1; index < graph->flow.cfg.num_loops; index++) {
-        const Loop *loop = &graph->flow.cfg.loops[index];
-        if (!loop->is_innermost || loop->end - loop->first > MAX_LOOP_BLOCKS)
-            continue;
-        streams.shape = tj_loop_shape(graph, index);
-        if (streams.shape.preheader && find_streams(graph, &streams))
+    for (uint32_t index = 1; index < graph->flow.cfg.num_loops; index++)
+        if (tj_find_stream_loop(graph, index, &streams) && tj_find_streams(graph, &streams) &&
+            streams.count)
             changed |= improve(graph, &streams);
-    }
     return changed;
 }
 
@@ -232,16 +237,4 @@ Value tj_put_first_address(Graph *graph, const Stream *stream)
         return base;
     return tj_put_binary(graph, OP_ADD, base,
                          tj_put_term(graph, stream->moving, stream->counter.start));
-}
-
-Value tj_put_gather(Graph *graph, Type type, Value address, uint32_t offset, uint32_t stride)
-{
-    static const char *const moves[] = {"from_scalar", "insert1", "insert2", "insert3"};
-    Value inputs[2] = {0}; /* the vector so far, and the next element */
-    for (uint32_t lane = 0; lane < (tj_type_bytes(type) == 4 ? 4 : 2); lane++) {
-        const char *words[] = {"simd", moves[lane], tj_type_name(type)};
-        inputs[1] = tj_put_load(graph, type, address, offset + lane * stride);
-        inputs[0] = tj_put_template(graph, tj_graph_template(graph, words, 3), inputs + !lane);
-    }
-    return inputs[0];
 }

@@ -37,7 +37,12 @@ typedef struct Streams {
     bool has_other_effects;
 } Streams;
 
-/* Calls `improve` for each innermost loop that has a preheader and no call, and is not too large.
+/* Sets the shape. False unless the loop is innermost, has a preheader and is not too large. */
+bool tj_find_stream_loop(const Graph *graph, uint32_t index, Streams *streams);
+/* Sets the rest. False if the loop has a call. */
+bool tj_find_streams(Graph *graph, Streams *streams);
+
+/* Calls `improve` for each loop that passes both, and has a stream.
  * It may add blocks, which the flow then lacks. Returns whether any call returned true. */
 bool tj_for_each_streams(Graph *graph, bool improve(Graph *graph, const Streams *streams));
 
@@ -51,7 +56,5 @@ bool tj_carry_loads(Graph *graph, const Streams *streams);
 Value tj_put_term(Graph *graph, Term term, Value value); /* with `value` for the term's own */
 Value tj_put_fixed_terms(Graph *graph, const Stream *stream);
 Value tj_put_first_address(Graph *graph, const Stream *stream); /* of a stream with a stride */
-/* A vector of elements of 4 or 8 bytes, `stride` apart. */
-Value tj_put_gather(Graph *graph, Type type, Value address, uint32_t offset, uint32_t stride);
 
 #endif

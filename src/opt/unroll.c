@@ -4,7 +4,7 @@
 #include "opt/loops.h"
 #include "opt/passes.h"
 
-enum { MAX_TRIPS = 16, MAX_UNROLLED_OPS = 320, BASE_GROWTH = 2000 };
+enum { MIN_VECTOR_TRIPS = 8, MAX_TRIPS = 16, MAX_UNROLLED_OPS = 320, BASE_GROWTH = 2000 };
 
 /* 0 if it is unknown or above `limit`. */
 static uint32_t count_trips(Graph *graph, const ExitTest *test, uint32_t limit)
@@ -57,11 +57,16 @@ bool tj_opt_unroll(Graph *graph)
     for (uint32_t loop = 1; loop < graph->flow.cfg.num_loops; loop++) {
         LoopShape shape = tj_loop_shape(graph, loop);
         ExitTest test;
-        uint32_t trips =
-            tj_find_exit_test(graph, &shape, &test) ? count_trips(graph, &test, MAX_TRIPS) : 0;
+        bool is_counted = shape.latch == shape.header && tj_find_exit_test(graph, &shape, &test);
+        uint32_t trips = is_counted ? count_trips(graph, &test, MAX_TRIPS) : 0;
         uint64_t size = trips ? (uint64_t)(trips - 1) * body_size(graph, shape.header) : 0;
         if (!trips || size > MAX_UNROLLED_OPS || size > budget)
             continue;
+        if (graph->may_keep_short_loops && trips >= MIN_VECTOR_TRIPS &&
+            tj_short_loop_suits_vectors(graph, loop)) {
+            graph->has_short_loops = true;
+            continue;
+        }
         budget -= size;
         unroll(graph, &shape, trips);
     }

@@ -14,6 +14,9 @@ enum { SIMD_COMMUTES = 1, SIMD_COUNTS = 2 /* its second input is one count for a
     X(SHL, "shl", 0) X(LSHR, "lshr", 0) X(ASHR, "ashr", 0)                                         \
     X(SHL_ALL, "shl_all", SIMD_COUNTS) X(LSHR_ALL, "lshr_all", SIMD_COUNTS)                        \
     X(ASHR_ALL, "ashr_all", SIMD_COUNTS) X(MUL_HALVES, "mul_halves", SIMD_COMMUTES)                \
+    X(SMUL_HALVES, "smul_halves", SIMD_COMMUTES)                                                   \
+    X(SMUL_LOW, "smul_low", SIMD_COMMUTES) X(SMUL_HIGH, "smul_high", SIMD_COMMUTES)                \
+    X(UMUL_LOW, "umul_low", SIMD_COMMUTES) X(UMUL_HIGH, "umul_high", SIMD_COMMUTES)                \
     X(SMULH, "smulh", SIMD_COMMUTES) X(UMULH, "umulh", SIMD_COMMUTES)                              \
     X(SMIN, "smin", SIMD_COMMUTES) X(SMAX, "smax", SIMD_COMMUTES)                                  \
     X(UMIN, "umin", SIMD_COMMUTES) X(UMAX, "umax", SIMD_COMMUTES)                                  \

@@ -25,7 +25,8 @@ Row tj_row_of_lanes(Simd *s, Type lane, const Value *scalars, uint32_t length)
 Value tj_row_extract(Simd *s, Row row, uint32_t index)
 {
     uint32_t per_part = tj_row_lanes_per_part(s, row);
-    return row.parts ? tj_simd_extract(s, row.lane, row.parts[index / per_part], index % per_part) : 0;
+    return row.parts ? tj_simd_extract(s, row.lane, row.parts[index / per_part], index % per_part)
+                     : 0;
 }
 
 Row tj_row_insert(Simd *s, Row row, uint32_t index, Value scalar)
@@ -34,7 +35,9 @@ Row tj_row_insert(Simd *s, Row row, uint32_t index, Value scalar)
     uint32_t per_part = tj_row_lanes_per_part(s, row);
     Value *parts = old ? tj_row_begin(s, &row) : NULL;
     for (uint32_t i = 0; parts && i < tj_row_num_parts(s, row); i++)
-        parts[i] = i == index / per_part ? tj_simd_insert(s, row.lane, old[i], index % per_part, scalar) : old[i];
+        parts[i] = i == index / per_part
+                       ? tj_simd_insert(s, row.lane, old[i], index % per_part, scalar)
+                       : old[i];
     return row;
 }
 
@@ -52,7 +55,8 @@ Row tj_row_half(Simd *s, Row row, bool is_high)
 }
 
 /* Lane i of `to` is lane `first + i / count * step` of row `i % count`. */
-static Row gather_lanes(Simd *s, Row to, const Row *from, uint32_t count, uint32_t first, int32_t step)
+static Row gather_lanes(Simd *s, Row to, const Row *from, uint32_t count, uint32_t first,
+                        int32_t step)
 {
     for (uint32_t k = 0; k < count; k++)
         if (!from[k].parts)
@@ -90,6 +94,7 @@ Row tj_row_multiply_long(Simd *s, Row a, Row b, bool is_signed)
         return (Row){0};
     Value *parts = a.parts && b.parts ? tj_row_begin(s, &row) : NULL;
     for (uint32_t i = 0; parts && i < tj_row_num_parts(s, row); i++)
-        parts[i] = tj_simd(s, code + i % 2, a.lane, TY_V128, (Value[]){a.parts[i / 2], b.parts[i / 2]});
+        parts[i] =
+            tj_simd(s, code + i % 2, a.lane, TY_V128, (Value[]){a.parts[i / 2], b.parts[i / 2]});
     return row;
 }

@@ -135,6 +135,20 @@ static inline Value tj_simd_bitwise(Simd *s, unsigned code, Value a, Value b)
     return tj_simd(s, code, TY_I64, tj_simd_type(s, a), (Value[]){a, b});
 }
 
+/* rows.c */
+
+Row tj_row_splat(Simd *s, Type lane, Value scalar, uint32_t length);
+Row tj_row_of_lanes(Simd *s, Type lane, const Value *scalars, uint32_t length);
+Value tj_row_extract(Simd *s, Row row, uint32_t index);
+Row tj_row_insert(Simd *s, Row row, uint32_t index, Value scalar);
+Row tj_row_half(Simd *s, Row row, bool is_high); /* its length is a power of two */
+/* Lanes `first`, `first + step` and so on. */
+Row tj_row_pick(Simd *s, Row row, uint32_t first, int32_t step, uint32_t length);
+/* The first lane of each, then the second of each, and so on. */
+Row tj_row_interleave(Simd *s, const Row *rows, uint32_t count);
+/* Whole products, in lanes twice as wide. The lane is VOID if the CPU has no such op. */
+Row tj_row_multiply_long(Simd *s, Row a, Row b, bool is_signed);
+
 /* convert.c. A conversion that the CPU lacks gives a row whose lane is VOID, and may have built
  * ops that nothing uses. A row without parts only asks. */
 

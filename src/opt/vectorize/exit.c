@@ -19,7 +19,8 @@ static Value note_use(void *user, Value value)
 const bool *tj_find_escapes(Graph *graph)
 {
     const Cfg *cfg = &graph->flow.cfg;
-    Search search = {graph, TJ_NEW_ZEROED(&graph->scratch, bool, graph->builder.function.num_ops), 0};
+    Search search = {graph, TJ_NEW_ZEROED(&graph->scratch, bool, graph->builder.function.num_ops),
+                     0};
     for (uint32_t i = 0; search.escapes && i < cfg->num_ordered; i++) {
         BlockId block = cfg->order[i];
         search.loop = cfg->blocks[block].loop;
@@ -68,8 +69,8 @@ static Value rename_use(void *user, Value value)
     return value == renaming->from ? renaming->to : value;
 }
 
-/* Uses outside the loop cannot be listed. So the loop gets a copy of the value, and the value itself
- * becomes an alias of `outside`. */
+/* Uses outside the loop cannot be listed. So the loop gets a copy of the value, and the value
+ * itself becomes an alias of `outside`. */
 static void part_from_loop(const Plan *plan, Value value, Value outside)
 {
     Graph *graph = plan->graph;
@@ -99,7 +100,8 @@ BlockId tj_add_loop_exit(const Plan *plan)
     const LoopShape *shape = &plan->streams.shape;
     uint32_t first_edge = block_at(graph, shape->latch)->first_edge;
     uint32_t edge = first_edge + (shape->back_edge == first_edge);
-    BlockId exit = tj_graph_split_edge(graph, edge, source_of(graph, terminator_of(graph, shape->latch)));
+    BlockId exit =
+        tj_graph_split_edge(graph, edge, source_of(graph, terminator_of(graph, shape->latch)));
     for (uint32_t i = 0; exit && i < plan->num_params; i++) {
         Value next = argument(graph, shape->back_edge, i);
         part_from_loop(plan, next, tj_graph_add_param(graph, exit, type_of(graph, next)));

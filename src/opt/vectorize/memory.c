@@ -37,8 +37,8 @@ static Row load_row(Stage *stage, Place place, Row row)
     uint32_t size_bytes = row.length * tj_type_bytes(row.lane);
     Value *parts = tj_row_begin(s, &row);
     for (uint32_t done = 0; parts && done < size_bytes; done += tj_type_bytes(reg))
-        *parts++ = tj_simd_load(s, reg, place.address, place.offset + (int32_t)done,
-                                size_bytes - done, 0);
+        *parts++ =
+            tj_simd_load(s, reg, place.address, place.offset + (int32_t)done, size_bytes - done, 0);
     return row;
 }
 
@@ -82,7 +82,8 @@ static Row load_same(Stage *stage, const Step *load)
     Graph *graph = stage->graph;
     Value cursor = graph->cursor;
     graph->cursor = terminator_of(graph, stage->setup);
-    Value scalar = tj_put_load(graph, load->type, stage->starts[load->stream], (uint32_t)load->offset);
+    Value scalar =
+        tj_put_load(graph, load->type, stage->starts[load->stream], (uint32_t)load->offset);
     graph->builder.function.sources[scalar] = source_of(graph, load->value);
     graph->cursor = cursor;
     return tj_stage_splat(stage, load->type, scalar);
@@ -127,7 +128,7 @@ static Row load_lanes(Stage *stage, const Step *load)
     if (load->pattern == PATTERN_SAME)
         return load_same(stage, load);
     if (load->pattern == PATTERN_GROUP || load->pattern == PATTERN_APART)
-        return needs_mask(stage, load)           ? row
+        return needs_mask(stage, load)          ? row
                : load->pattern == PATTERN_GROUP ? load_field(stage, load)
                                                 : load_apart(stage, load);
     row = needs_mask(stage, load) ? access_masked(stage, load, row)

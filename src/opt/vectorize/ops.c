@@ -5,9 +5,9 @@
 #include <string.h>
 
 static const uint8_t simd_codes[NUM_OPCODES] = {
-    [OP_ADD] = SIMD_ADD,   [OP_SUB] = SIMD_SUB,   [OP_MUL] = SIMD_MUL,   [OP_AND] = SIMD_AND,
-    [OP_OR] = SIMD_OR,     [OP_XOR] = SIMD_XOR,   [OP_SHL] = SIMD_SHL,   [OP_LSHR] = SIMD_LSHR,
-    [OP_ASHR] = SIMD_ASHR, [OP_FADD] = SIMD_ADDF, [OP_FSUB] = SIMD_SUBF, [OP_FMUL] = SIMD_MULF,
+    [OP_ADD] = SIMD_ADD,   [OP_SUB] = SIMD_SUB,   [OP_MUL] = SIMD_MUL,     [OP_AND] = SIMD_AND,
+    [OP_OR] = SIMD_OR,     [OP_XOR] = SIMD_XOR,   [OP_SHL] = SIMD_SHL,     [OP_LSHR] = SIMD_LSHR,
+    [OP_ASHR] = SIMD_ASHR, [OP_FADD] = SIMD_ADDF, [OP_FSUB] = SIMD_SUBF,   [OP_FMUL] = SIMD_MULF,
     [OP_FDIV] = SIMD_DIVF, [OP_FNEG] = SIMD_NEGF, [OP_SMULH] = SIMD_SMULH, [OP_UMULH] = SIMD_UMULH};
 
 /* What follows `word` and a dot in `key`, or NULL. */
@@ -89,7 +89,8 @@ static StepId signed_quotient(Plan *plan, StepId x, uint64_t divisor, unsigned b
     StepId high = tj_step_with(plan, SIMD_SMULH, x, (int64_t)r.multiplier);
     if (r.multiplier >> (bits - 1))
         high = tj_step_binary(plan, SIMD_ADD, high, x);
-    return tj_step_binary(plan, SIMD_SUB, tj_step_with(plan, SIMD_ASHR, high, r.shift - bits), sign);
+    return tj_step_binary(plan, SIMD_SUB, tj_step_with(plan, SIMD_ASHR, high, r.shift - bits),
+                          sign);
 }
 
 /* Any other division might trap in a lane that the scalar loop skips. */
@@ -101,7 +102,8 @@ static StepId divide(Plan *plan, const Op *op, StepId x, StepId by)
     if (!is_known_step(plan, by, &divisor) || divisor < 2 ||
         (!is_signed && !(divisor & (divisor - 1))))
         return tj_step_add(plan, (Step){.type = op->type});
-    StepId quotient = (is_signed ? signed_quotient : unsigned_quotient)(plan, x, (uint64_t)divisor, bits);
+    StepId quotient =
+        (is_signed ? signed_quotient : unsigned_quotient)(plan, x, (uint64_t)divisor, bits);
     if (op->code == OP_SDIV || op->code == OP_UDIV)
         return quotient;
     return tj_step_binary(plan, SIMD_SUB, x, tj_step_binary(plan, SIMD_MUL, quotient, by));
@@ -111,7 +113,8 @@ static StepId divide(Plan *plan, const Op *op, StepId x, StepId by)
 static StepId plain_step(Plan *plan, Value value, const StepId *in)
 {
     const Op *op = op_at(plan->graph, value);
-    Step step = {.kind = STEP_SCALAR, .type = op->type, .in = {in[0], in[1], in[2]}, .value = value};
+    Step step = {
+        .kind = STEP_SCALAR, .type = op->type, .in = {in[0], in[1], in[2]}, .value = value};
     if (simd_codes[op->code]) {
         step.kind = STEP_LANEWISE;
         step.code = simd_codes[op->code];
@@ -148,7 +151,8 @@ StepId tj_step_of_op(Plan *plan, Value value, const StepId *inputs)
     case OP_ZEXT: return tj_step_resize(plan, inputs[0], op.type, op.code == OP_SEXT);
     case OP_FREEZE:
         /* No step relies on a flag, so only what is undefined needs to be frozen. */
-        return plan->steps[inputs[0]].kind == STEP_FIXED ? plain_step(plan, value, inputs) : inputs[0];
+        return plan->steps[inputs[0]].kind == STEP_FIXED ? plain_step(plan, value, inputs)
+                                                         : inputs[0];
     default: return plain_step(plan, value, inputs);
     }
 }

@@ -136,7 +136,8 @@ static Value put_is_safe(Graph *graph, const Danger *danger, Value distance, Val
     return tj_put_compare(graph, ICMP_UGT, distance, width);
 }
 
-void tj_put_overlap_checks(Checks *checks, const Plan *plan, const Value *starts, Value trips, unsigned lanes)
+void tj_put_overlap_checks(Checks *checks, const Plan *plan, const Value *starts, Value trips,
+                           unsigned lanes)
 {
     Graph *graph = plan->graph;
     for (uint32_t stream = 0; stream < plan->streams.count; stream++) {

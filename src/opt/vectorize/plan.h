@@ -1,7 +1,7 @@
 /* What the vectoriser knows of a loop before it builds anything.
  *
- * The body is copied into a list of *steps* with no branches. Each load and store has a *guard*, the
- * condition under which its block runs, and each parameter of a join becomes a select. */
+ * The body is copied into a list of *steps* with no branches. Each load and store has a *guard*,
+ * the condition under which its block runs, and each parameter of a join becomes a select. */
 #ifndef TJ_OPT_VECTORIZE_PLAN_H
 #define TJ_OPT_VECTORIZE_PLAN_H
 
@@ -13,12 +13,12 @@ enum { MAX_STEPS = 400, MAX_PARAMS = 12, MAX_INPUTS = 3, MAX_LANES = 64, MAX_GRO
 typedef uint16_t StepId; /* 0 is none, and as a guard it always holds */
 
 typedef enum StepKind {
-    STEP_OPAQUE,  /* has no vector form */
-    STEP_FIXED,   /* `value` is from outside the loop */
-    STEP_COUNTER, /* code: the index of the parameter */
-    STEP_CARRIED, /* code: the same, for any other parameter */
-    STEP_LOAD,    /* nothing, the guard */
-    STEP_STORE,   /* the value, the guard */
+    STEP_OPAQUE,   /* has no vector form */
+    STEP_FIXED,    /* `value` is from outside the loop */
+    STEP_COUNTER,  /* code: the index of the parameter */
+    STEP_CARRIED,  /* code: the same, for any other parameter */
+    STEP_LOAD,     /* nothing, the guard */
+    STEP_STORE,    /* the value, the guard */
     STEP_LANEWISE, /* code: a SimdOp. AND, OR and XOR take conditions too */
     STEP_NOT,
     STEP_COMPARE, /* code: the predicate */
@@ -46,11 +46,11 @@ typedef struct Range {
 typedef struct Step {
     uint8_t kind, type, code; /* a store's type is its value's */
     bool is_needed, may_reassociate;
-    bool is_checked;  /* its range is a hope, which the code must check first */
-    uint8_t floor;    /* a lane narrower than this would take more cutting than it saves */
-    uint8_t depth;    /* if it is linear in the counters, one more than its deepest input; else 0 */
-    uint8_t chain;    /* 1 + the index of the carried parameter that it depends on */
-    uint8_t pattern;  /* of an access, as are the next four */
+    bool is_checked; /* its range is a hope, which the code must check first */
+    uint8_t floor;   /* a lane narrower than this would take more cutting than it saves */
+    uint8_t depth;   /* if it is linear in the counters, one more than its deepest input; else 0 */
+    uint8_t chain;   /* 1 + the index of the carried parameter that it depends on */
+    uint8_t pattern; /* of an access, as are the next four */
     uint8_t stream, member; /* `member` is its place in a group */
     int32_t offset, stride;
     StepId in[MAX_INPUTS];
@@ -69,7 +69,7 @@ typedef struct Plan {
     Graph *graph;
     Streams streams;
     ExitTest test;
-    int64_t step;        /* of the tested counter */
+    int64_t step;         /* of the tested counter */
     uint64_t known_trips; /* or 0 */
     Step steps[MAX_STEPS];
     uint32_t num_steps;
@@ -153,7 +153,8 @@ Value tj_put_trips(const Plan *plan, Value *is_valid);
 bool tj_trips_are_exact(const Plan *plan);
 Value tj_put_counter_after(Graph *graph, const Counter *counter, Value trips);
 /* That `lanes` trips at a time give the same result. `starts` has each stream's first address. */
-void tj_put_overlap_checks(Checks *checks, const Plan *plan, const Value *starts, Value trips, unsigned lanes);
+void tj_put_overlap_checks(Checks *checks, const Plan *plan, const Value *starts, Value trips,
+                           unsigned lanes);
 /* That the ranges that are only hopes hold. */
 void tj_put_range_checks(Checks *checks, const Plan *plan, Value trips);
 

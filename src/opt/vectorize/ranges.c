@@ -71,7 +71,9 @@ static Range of_lanewise(const Step *step, Range a, Range b)
         return a.min >= 0 ? (Range){0, a.max} : all;
     case SIMD_OR:
     case SIMD_XOR:
-        return hull.min < 0 ? all : (Range){0, (int64_t)(UINT64_MAX >> __builtin_clzll((uint64_t)hull.max | 1))};
+        return hull.min < 0
+                   ? all
+                   : (Range){0, (int64_t)(UINT64_MAX >> __builtin_clzll((uint64_t)hull.max | 1))};
     case SIMD_UMAX: return hull;
     case SIMD_SMIN: return (Range){hull.min, a.max < b.max ? a.max : b.max};
     case SIMD_SMAX: return (Range){a.min > b.min ? a.min : b.min, hull.max};
@@ -135,9 +137,10 @@ static unsigned linear_depth(const Plan *plan, const Step *step)
     const Step *b = &plan->steps[step->in[1]];
     if (step->kind == STEP_FIXED || step->kind == STEP_COUNTER)
         return 1;
-    bool is_linear = is_lanewise(step, SIMD_ADD) || is_lanewise(step, SIMD_SUB) ||
-                     (is_lanewise(step, SIMD_SHL) && b->kind == STEP_FIXED) ||
-                     (is_lanewise(step, SIMD_MUL) && (a->kind == STEP_FIXED || b->kind == STEP_FIXED));
+    bool is_linear =
+        is_lanewise(step, SIMD_ADD) || is_lanewise(step, SIMD_SUB) ||
+        (is_lanewise(step, SIMD_SHL) && b->kind == STEP_FIXED) ||
+        (is_lanewise(step, SIMD_MUL) && (a->kind == STEP_FIXED || b->kind == STEP_FIXED));
     unsigned deepest = a->depth > b->depth ? a->depth : b->depth;
     return is_linear && a->depth && b->depth && deepest < MAX_LINEAR_DEPTH ? deepest + 1 : 0;
 }

@@ -1,7 +1,9 @@
 /* Turns steps into rows, each in the narrowest lanes that give the right bits. */
 #include "opt/vectorize/stage.h"
 
-// NOLINTBEGIN(misc-no-recursion): a step asks only for earlier ones, of at most MAX_STEPS
+enum { MAX_DEPTH = 128 };
+
+// NOLINTBEGIN(misc-no-recursion): at most MAX_DEPTH rows deep
 
 static const Step *input_of(const Stage *stage, const Step *step, unsigned index)
 {
@@ -38,7 +40,8 @@ Row tj_row_apply(Stage *stage, unsigned code, const Row *inputs, unsigned count)
             return row;
     if ((code == SIMD_GREATER || code == SIMD_LESSER) && count == 2 &&
         !tj_simd_has(s, code, row.lane, tj_row_register(s, row))) {
-        Row holds = compare_rows(stage, code == SIMD_GREATER ? FCMP_OGT : FCMP_OLT, inputs[0], inputs[1]);
+        Row holds =
+            compare_rows(stage, code == SIMD_GREATER ? FCMP_OGT : FCMP_OLT, inputs[0], inputs[1]);
         return tj_row_select(s, holds, inputs[0], inputs[1]);
     }
     Value *parts = tj_row_begin(s, &row);
@@ -226,11 +229,13 @@ static Row of_conversion(Stage *stage, const Step *step, Type wanted)
     bool is_signed = step->code;
     if (tj_type_is_int(lane) && tj_type_is_int(wanted))
         return of_int_conversion(stage, step, wanted);
-    if (lane == TY_I64 && (is_signed || from->range.min >= 0) && tj_range_lane(from->range) < lane) {
+    if (lane == TY_I64 && (is_signed || from->range.min >= 0) &&
+        tj_range_lane(from->range) < lane) {
         lane = TY_I32;
         is_signed = fits_signed(from->range, lane);
     }
-    Row row = tj_row_convert(stage->simd, tj_row_of(stage, step->in[0], lane), step->type, is_signed);
+    Row row =
+        tj_row_convert(stage->simd, tj_row_of(stage, step->in[0], lane), step->type, is_signed);
     return row.parts ? row : lane_by_lane(stage, step);
 }
 
@@ -279,11 +284,12 @@ static Row build_row(Stage *stage, StepId id, Type lane)
 Row tj_row_of(Stage *stage, StepId id, Type lane)
 {
     Row *known = &stage->rows[id][size_index(lane)];
-    if (!known->lane) {
-        Row row = or_none(stage, build_row(stage, id, lane), lane);
-        *known = row.lane == lane ? row : resize(stage, row, stage->plan->steps[id].range, lane);
-    }
-    return *known;
+    if (known->lane || stage->depth == MAX_DEPTH)
+        return or_none(stage, *known, lane);
+    stage->depth++;
+    Row row = or_none(stage, build_row(stage, id, lane), lane);
+    stage->depth--;
+    return *known = row.lane == lane ? row : resize(stage, row, stage->plan->steps[id].range, lane);
 }
 
 static Type compared_lane(const Stage *stage, const Step *compare)
@@ -342,11 +348,13 @@ Row tj_mask_of(Stage *stage, StepId id, Type lane)
 {
     const Step *step = &stage->plan->steps[id];
     Row *known = &stage->rows[id][size_index(lane)];
-    if (known->lane)
-        return *known;
+    if (known->lane || stage->depth == MAX_DEPTH)
+        return or_none(stage, *known, lane);
+    stage->depth++;
     Type natural = natural_lane(stage, step, lane);
     Row mask = natural == lane ? build_mask(stage, step, lane)
                                : tj_mask_resize(stage->simd, tj_mask_of(stage, id, natural), lane);
+    stage->depth--;
     return *known = or_none(stage, mask, lane);
 }
 

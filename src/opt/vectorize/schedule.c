@@ -27,7 +27,8 @@ static unsigned scalar_cost(const Plan *plan)
 static unsigned choose_lanes(const Plan *plan, unsigned vector_bytes)
 {
     unsigned lanes = vector_bytes / plan->widest_bytes;
-    for (unsigned parts = 1; parts < MAX_PARTS && lanes * plan->narrowest_bytes < BLOCK_BYTES; parts *= 2)
+    for (unsigned parts = 1; parts < MAX_PARTS && lanes * plan->narrowest_bytes < BLOCK_BYTES;
+         parts *= 2)
         lanes *= 2;
     while (lanes > plan->max_lanes || (plan->known_trips && lanes > plan->known_trips))
         lanes /= 2;
@@ -47,7 +48,8 @@ static unsigned choose_copies(const Plan *plan, unsigned lanes, unsigned vector_
         size += plan->steps[plan->accesses[i]].pattern == PATTERN_APART ? 2 * lanes : 0;
     for (uint32_t i = 0; i < plan->num_params; i++)
         if (is_reduction(plan, i))
-            registers += count_parts(lanes * tj_type_bytes(plan->steps[plan->params[i].step].type), vector_bytes);
+            registers += count_parts(lanes * tj_type_bytes(plan->steps[plan->params[i].step].type),
+                                     vector_bytes);
     unsigned copies = size <= SHORT_BODY_OPS ? 4 : size <= MEDIUM_BODY_OPS ? 2 : 1;
     while (copies > 1 && (copies * registers > MAX_SUM_REGISTERS ||
                           (plan->known_trips && (uint64_t)copies * lanes > plan->known_trips)))
@@ -84,7 +86,8 @@ Schedule tj_schedule(const Plan *plan)
     }
     if (lanes > 4 * MIN_TAIL_LANES)
         schedule.stages[schedule.count++] = (StageShape){lanes /= 4, 1, .repeats = true};
-    schedule.stages[schedule.count++] = (StageShape){MIN_TAIL_LANES, 1, .repeats = lanes > 2 * MIN_TAIL_LANES};
+    schedule.stages[schedule.count++] =
+        (StageShape){MIN_TAIL_LANES, 1, .repeats = lanes > 2 * MIN_TAIL_LANES};
     return schedule;
 }
 
@@ -92,5 +95,6 @@ bool tj_stage_pays(const Stage *stage)
 {
     unsigned trips = stage->shape.lanes * stage->shape.copies;
     /* A margin, for the checks and for shuffles that all want one port. */
-    return 8 * (stage->cost + LOOP_INSTRUCTIONS) <= 7 * trips * (scalar_cost(stage->plan) + LOOP_INSTRUCTIONS);
+    return 8 * (stage->cost + LOOP_INSTRUCTIONS) <=
+           7 * trips * (scalar_cost(stage->plan) + LOOP_INSTRUCTIONS);
 }

@@ -40,7 +40,8 @@ static Value put_op(void *user, Op op, List inputs)
         stage->cost += cost_of(graph, &op);
     else if (is_in_body(stage, cursor))
         graph->cursor = terminator_of(graph, stage->setup);
-    Value value = op.code == OP_TEMPLATE ? tj_put_template(graph, op.c, inputs.at) : tj_put(graph, op);
+    Value value =
+        op.code == OP_TEMPLATE ? tj_put_template(graph, op.c, inputs.at) : tj_put(graph, op);
     graph->cursor = cursor;
     return value;
 }
@@ -88,7 +89,8 @@ static void begin_counter(Stage *stage, Carried *carried, const Counter *counter
     Graph *graph = stage->graph;
     Value cursor = graph->cursor;
     graph->cursor = terminator_of(graph, stage->setup);
-    Value first = tj_put_unary(graph, OP_TRUNC, lane, tj_put_counter_after(graph, counter, stage->begin));
+    Value first =
+        tj_put_unary(graph, OP_TRUNC, lane, tj_put_counter_after(graph, counter, stage->begin));
     Value step = tj_put_unary(graph, OP_TRUNC, lane, counter->step);
     Value offsets[MAX_LANES];
     for (unsigned i = 0; i < stage->shape.lanes; i++)
@@ -138,8 +140,10 @@ static Value identity_of(Graph *graph, unsigned code, Type type)
     case SIMD_ADD:
     case SIMD_XOR: return tj_graph_const(graph, type, 0);
     case SIMD_MUL: return tj_graph_const(graph, type, 1);
-    case SIMD_ADDF: return tj_graph_const(graph, type, type == TY_F32 ? INT32_MIN : INT64_MIN); /* -0 */
-    case SIMD_MULF: return tj_graph_const(graph, type, type == TY_F32 ? 0x3F800000 : 0x3FF0000000000000);
+    case SIMD_ADDF:
+        return tj_graph_const(graph, type, type == TY_F32 ? INT32_MIN : INT64_MIN); /* -0 */
+    case SIMD_MULF:
+        return tj_graph_const(graph, type, type == TY_F32 ? 0x3F800000 : 0x3FF0000000000000);
     default: return 0;
     }
 }
@@ -165,7 +169,8 @@ static Value end_reduction(Stage *stage, uint32_t index)
             rows[i] = apply(stage, code, rows[i], rows[i + half]);
     Row row = rows[0];
     while (row.parts && row.length > 1)
-        row = apply(stage, code, tj_row_half(stage->simd, row, false), tj_row_half(stage->simd, row, true));
+        row = apply(stage, code, tj_row_half(stage->simd, row, false),
+                    tj_row_half(stage->simd, row, true));
     stage->is_stuck |= !row.parts;
     return row.parts ? tj_row_extract(stage->simd, row, 0) : 0;
 }
@@ -194,7 +199,8 @@ static void advance_param(Stage *stage, uint32_t index)
         return;
     Row next = tj_row_of(stage, param->next, sum->lane);
     *sum = stage->shape.is_masked
-               ? tj_row_select(stage->simd, tj_stage_active(stage, 0, mask_lane(sum->lane)), next, *sum)
+               ? tj_row_select(stage->simd, tj_stage_active(stage, 0, mask_lane(sum->lane)), next,
+                               *sum)
                : next;
 }
 
@@ -213,7 +219,8 @@ static void build_copy(Stage *stage)
     for (uint32_t i = 0; i < plan->num_params; i++)
         advance_param(stage, i);
     for (uint32_t i = 0; i < plan->num_params; i++)
-        for (Carried *counter = stage->counters[i]; counter < stage->counters[i] + NUM_LANE_SIZES; counter++)
+        for (Carried *counter = stage->counters[i]; counter < stage->counters[i] + NUM_LANE_SIZES;
+             counter++)
             if (counter->row.lane)
                 counter->row = apply(stage, SIMD_ADD, counter->row, counter->increment);
 }
@@ -233,7 +240,8 @@ static void close_loop(Stage *stage)
     unsigned trips = stage->shape.lanes * stage->shape.copies;
     Value next = tj_put_constant(graph, OP_ADD, stage->position, (int64_t)trips * stage->unit);
     Value unit = tj_graph_const(graph, TY_I64, stage->unit);
-    Value end = tj_simd_put(stage->simd, (Op){.code = OP_MUL, .type = TY_I64, .a = stage->end, .b = unit});
+    Value end =
+        tj_simd_put(stage->simd, (Op){.code = OP_MUL, .type = TY_I64, .a = stage->end, .b = unit});
     Value again = tj_put_compare(graph, ICMP_NE, next, end);
     ListId arguments = tj_graph_list(graph, 0, params_of(graph, stage->body).count);
     for (uint32_t i = 0; i < stage->plan->num_params; i++) {
@@ -242,7 +250,8 @@ static void close_loop(Stage *stage)
         for (unsigned copy = 0; copy < MAX_COPIES; copy++)
             pass_on(stage, &stage->sums[i][copy], arguments);
     }
-    if (!arguments || !tj_graph_set_terminator(graph, stage->body, (Op){.code = OP_BRANCH, .a = again}, 2))
+    if (!arguments ||
+        !tj_graph_set_terminator(graph, stage->body, (Op){.code = OP_BRANCH, .a = again}, 2))
         return;
     list_at(graph, arguments).at[0] = next;
     edges_of(graph, stage->body)[0] = (Edge){stage->body, arguments};
@@ -266,7 +275,8 @@ static bool begin_stage(Stage *stage)
     stage->unit = choose_unit(stage->plan);
     stage->position = tj_graph_add_param(graph, stage->body, TY_I64);
     graph->cursor = terminator_of(graph, stage->setup);
-    tj_graph_add_argument(graph, entry_edge(stage), tj_put_constant(graph, OP_MUL, stage->begin, stage->unit));
+    tj_graph_add_argument(graph, entry_edge(stage),
+                          tj_put_constant(graph, OP_MUL, stage->begin, stage->unit));
     return true;
 }
 
@@ -280,7 +290,8 @@ bool tj_build_stage(Stage *stage, Value *results)
         if (is_reduction(plan, i))
             begin_reduction(stage, i, results[i]);
     graph->cursor = terminator_of(graph, stage->body);
-    for (; stage->copy < stage->shape.copies && !stage->is_stuck && !graph_failed(graph); stage->copy++)
+    for (; stage->copy < stage->shape.copies && !stage->is_stuck && !graph_failed(graph);
+         stage->copy++)
         build_copy(stage);
     if (stage->shape.repeats)
         close_loop(stage);

@@ -17,9 +17,9 @@ typedef struct StageShape {
 
 /* Lanes that pass from one round of the stage to the next. */
 typedef struct Carried {
-    Row row; /* the latest */
+    Row row;       /* the latest */
     Row increment; /* of a counter */
-    Value first_param;
+    uint32_t first_param;
 } Carried;
 
 typedef struct Stage {
@@ -37,9 +37,10 @@ typedef struct Stage {
     Row active[NUM_LANE_SIZES];  /* the masks of a masked stage */
     Carried counters[MAX_PARAMS][NUM_LANE_SIZES];
     Carried sums[MAX_PARAMS][MAX_COPIES];
-    Row records[MAX_STREAMS]; /* the last that a group loaded */
+    Row records[MAX_STREAMS];           /* the last that a group loaded */
     Row fields[MAX_STREAMS][MAX_GROUP]; /* that wait to be stored */
-    unsigned cost; /* instructions in the body */
+    unsigned cost;                      /* instructions in the body */
+    unsigned depth;                     /* of rows that are being built */
     bool is_stuck;
 } Stage;
 

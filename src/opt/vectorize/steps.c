@@ -77,7 +77,8 @@ StepId tj_step_binary(Plan *plan, unsigned code, StepId a, StepId b)
     /* A mask's lanes are -1 already, so it counts by being subtracted. */
     if (code == SIMD_ADD && is_one_or_zero(plan, second)) {
         StepId ones = tj_step_constant(plan, second->type, -1);
-        return add_lanewise(plan, SIMD_SUB, a, add_select(plan, second->in[0], ones, second->in[2]));
+        return add_lanewise(plan, SIMD_SUB, a,
+                            add_select(plan, second->in[0], ones, second->in[2]));
     }
     return add_lanewise(plan, code, a, b);
 }
@@ -113,7 +114,8 @@ StepId tj_step_compare(Plan *plan, unsigned predicate, StepId a, StepId b)
         b = plan->steps[b].in[0];
     }
     return tj_step_add(
-        plan, (Step){.kind = STEP_COMPARE, .type = TY_I1, .code = (uint8_t)predicate, .in = {a, b}});
+        plan,
+        (Step){.kind = STEP_COMPARE, .type = TY_I1, .code = (uint8_t)predicate, .in = {a, b}});
 }
 
 /* A select of the two values that were compared; else 0. */

@@ -5,9 +5,10 @@
  *                    +-----> scalar loop <-----+       |
  *                                 +--------------------+
  *
- * Each stage takes the trips that it can, and the scalar loop any that are left. It is left at least
- * the last if the count is not exact, or if what follows uses more than the counters and reductions.
- * The new blocks are linked in only once the first stage has been built and found to pay. */
+ * Each stage takes the trips that it can, and the scalar loop any that are left. It is left at
+ * least the last if the count is not exact, or if what follows uses more than the counters and
+ * reductions. The new blocks are linked in only once the first stage has been built and found to
+ * pay. */
 #include "opt/passes.h"
 #include "opt/vectorize/schedule.h"
 
@@ -85,7 +86,8 @@ static void link_stage(Vectorizer *v, const Stage *stage, const Value *results)
     Graph *graph = v->graph;
     BlockId block = current_block(graph);
     BlockId next = add_block(graph);
-    branch(graph, tj_put_compare(graph, ICMP_NE, stage->begin, stage->end), (Edge){stage->setup, 0}, (Edge){next, 0});
+    branch(graph, tj_put_compare(graph, ICMP_NE, stage->begin, stage->end), (Edge){stage->setup, 0},
+           (Edge){next, 0});
     if (graph_failed(graph))
         return;
     edges_of(graph, stage->after)->target = next;
@@ -112,8 +114,13 @@ static bool add_stage(Vectorizer *v, StageShape shape)
             return true;
         shape.repeats = known[1] - known[0] > width;
     }
-    Stage stage = {.plan = &v->plan, .graph = graph, .simd = &v->simd, .starts = v->starts,
-                   .shape = shape, .begin = v->done, .end = end};
+    Stage stage = {.plan = &v->plan,
+                   .graph = graph,
+                   .simd = &v->simd,
+                   .starts = v->starts,
+                   .shape = shape,
+                   .begin = v->done,
+                   .end = end};
     Value results[MAX_PARAMS];
     memcpy(results, v->results, sizeof results);
     bool is_good = tj_build_stage(&stage, results) && tj_stage_pays(&stage);
@@ -163,7 +170,8 @@ static void leave_stages(Vectorizer *v)
     check_zeros(v);
     Edge resume = {v->checks.otherwise.target, tj_graph_list(graph, 0, plan->num_params)};
     for (uint32_t i = 0; resume.args && i < plan->num_params; i++) {
-        Value value = is_reduction(plan, i) ? v->results[i]
+        Value value = is_reduction(plan, i)
+                          ? v->results[i]
                           : tj_put_counter_after(graph, &plan->params[i].counter, v->done);
         list_at(graph, resume.args).at[i] = value;
     }
@@ -236,7 +244,9 @@ static bool vectorize_loop(Vectorizer *v, uint32_t loop)
 /* A loop comes before those that it dominates, so they see its results only through its exit. */
 bool tj_opt_vectorize(Graph *graph)
 {
-    Vectorizer *v = may_use_vectors(graph) && tj_prepare_loops(graph) ? TJ_NEW(&graph->scratch, Vectorizer, 1) : NULL;
+    Vectorizer *v = may_use_vectors(graph) && tj_prepare_loops(graph)
+                        ? TJ_NEW(&graph->scratch, Vectorizer, 1)
+                        : NULL;
     if (!v)
         return false;
     Arena rows = {.diag = graph->scratch.diag};
@@ -255,7 +265,8 @@ bool tj_opt_vectorize(Graph *graph)
 /* Unrolling lets a small local array become values, which is better still. */
 static bool touches_slot(const Plan *plan)
 {
-    for (const Stream *stream = plan->streams.at; stream < plan->streams.at + plan->streams.count; stream++)
+    for (const Stream *stream = plan->streams.at; stream < plan->streams.at + plan->streams.count;
+         stream++)
         for (uint32_t i = 0; i < stream->num_fixed; i++)
             if (op_at(plan->graph, stream->fixed[i].value)->code == OP_SLOT)
                 return true;
@@ -265,8 +276,7 @@ static bool touches_slot(const Plan *plan)
 bool tj_short_loop_suits_vectors(Graph *graph, uint32_t loop)
 {
     Plan plan;
-    if (!is_enabled(graph, PASS_VECTORIZE) || !may_use_vectors(graph) ||
-        !make_plan(&plan, graph, loop) || touches_slot(&plan))
+    if (!may_use_vectors(graph) || !make_plan(&plan, graph, loop) || touches_slot(&plan))
         return false;
     for (uint32_t i = 0; i < plan.num_accesses; i++)
         if (plan.steps[plan.accesses[i]].pattern == PATTERN_APART)
