@@ -38,23 +38,43 @@ func.func @simd.${NAME}4.$FROM$W(%a: vector<${N}x$FROM>) -> vector<${N}x$TO>
 
 // Those that halve the width take two registers and give one, or else one and give half of one.
 
-// For integers that fit either way.
+// Signed integers become the nearest signed ones, or for `saturate_up` the nearest unsigned ones.
+// list PACKS = saturate:i16:8xi16:16xi8:sse2.packsswb.128 saturate:i32:4xi32:8xi16:sse2.packssdw.128 saturate_up:i16:8xi16:16xi8:sse2.packuswb.128
+
+// only x86_64-v3
+// list PACKS = $PACKS saturate_up:i32:4xi32:8xi16:sse41.packusdw
+
 // only x86_64 x86_64-v3
-// for T:FROM:TO:OP in i16:8xi16:16xi8:packsswb i32:4xi32:8xi16:packssdw
-func.func @simd.narrow.$T(%a: vector<$FROM>, %b: vector<$FROM>) -> vector<$TO> {
-  %r = llvm.call_intrinsic "llvm.x86.sse2.$OP.128"(%a, %b)
-      : (vector<$FROM>, vector<$FROM>) -> vector<$TO>
+// for NAME:T:FROM:TO:OP in $PACKS
+func.func @simd.$NAME.$T(%a: vector<$FROM>, %b: vector<$FROM>) -> vector<$TO> {
+  %r = llvm.call_intrinsic "llvm.x86.$OP"(%a, %b) : (vector<$FROM>, vector<$FROM>) -> vector<$TO>
   return %r : vector<$TO>
 }
 
 // only x86_64-v3
-// for T:FROM:TO:OP in i16:16xi16:32xi8:packsswb i32:8xi32:16xi16:packssdw
-func.func @simd.narrow.$T.v256(%a: vector<$FROM>, %b: vector<$FROM>) -> vector<4xi64> {
-  %blocks = llvm.call_intrinsic "llvm.x86.avx2.$OP"(%a, %b)
-      : (vector<$FROM>, vector<$FROM>) -> vector<$TO>
-  %words = llvm.bitcast %blocks : vector<$TO> to vector<4xi64>
-  %r = vector.shuffle %words, %words [0, 2, 1, 3] : vector<4xi64>, vector<4xi64>
-  return %r : vector<4xi64>
+// for NAME:SIGN in saturate:s saturate_up:u
+// for T:HALF:SIZES:N128:N256:N512:N1024 in i16:i8:wb:8:16:32:64 i32:i16:dw:4:8:16:32
+// for N:M:WORDS:ORDER:W:F:SET:END in $N256:$N512:4:"0, 2, 1, 3":.v256::avx2: $N512:$N1024:8:"0, 2, 4, 6, 1, 3, 5, 7":.v512:avx512f:avx512:.512
+// for V:R in vector<${N}x$T>:vector<${WORDS}xi64>
+func.func @simd.$NAME.$T$W(%a: $V, %b: $V) -> $R attributes {tjit.features = "$F"} {
+  %blocks = llvm.call_intrinsic "llvm.x86.$SET.pack${SIGN}s$SIZES$END"(%a, %b)
+      : ($V, $V) -> vector<${M}x$HALF>
+  %words = llvm.bitcast %blocks : vector<${M}x$HALF> to $R
+  %r = vector.shuffle %words, %words [$ORDER] : $R, $R
+  return %r : $R
+}
+
+// only aarch64
+// for NAME:OP in saturate:sqxtn saturate_up:sqxtun
+// for T:HALF:N:TWICE in i16:i8:8:16 i32:i16:4:8 i64:i32:2:4
+// for V:H:R in vector<${N}x$T>:vector<${N}x$HALF>:vector<${TWICE}x$HALF>
+func.func @simd.$NAME.$T(%a: $V, %b: $V) -> $R {
+  %x = llvm.call_intrinsic "llvm.aarch64.neon.$OP"(%a) : ($V) -> $H
+  %y = llvm.call_intrinsic "llvm.aarch64.neon.$OP"(%b) : ($V) -> $H
+  %any = llvm.mlir.poison : $R
+  %low = llvm.intr.vector.insert %x, %any[0] : $H into $R
+  %r = llvm.intr.vector.insert %y, %low[$N] : $H into $R
+  return %r : $R
 }
 
 // only x86_64 x86_64-v3

@@ -87,6 +87,23 @@ func.func @simd.$NAME.$T$W.mem$X(%a: $V, $ADDRESS) -> $V
 }
 
 // only x86_64-v3
+// list BYTES = sext4:extsi:i8:i8:i32 zext4:extui:i8:i8:i32 sext_low:extsi:i16:i16:i32 zext_low:extui:i16:i16:i32 fpext_low:extf:i16:f16:f32
+// list WORDS = sext_low:extsi:i32:i32:i64 zext_low:extui:i32:i32:i64 fpext_low:extf:f32:f32:f64 sitofp_low:sitofp:i32:i32:f64
+
+// only x86_64-v3
+// for X:ADDRESS:CALL in $PLAIN .x1:$INDEXED .x2:$INDEXED .x4:$INDEXED
+// for OPS:RESULTS in "sext_low:extsi:i8:i8:i16 zext_low:extui:i8:i8:i16":"$I16" "$BYTES":"$I32" "$WORDS":"$I64"
+// for NAME:OP:KEY:FROM:TO in $OPS
+// for T:N:W:F in $RESULTS
+func.func @simd.$NAME.$KEY$W.mem$X($ADDRESS) -> vector<${N}x$TO>
+    attributes {tjit.optional = 1, tjit.features = "$F"} {
+  %at = func.call @at$X$CALL
+  %a = llvm.load %at {alignment = 1} : !llvm.ptr -> vector<${N}x$FROM>
+  %r = arith.$OP %a : vector<${N}x$FROM> to vector<${N}x$TO>
+  return %r : vector<${N}x$TO>
+}
+
+// only x86_64-v3
 // list FMAS = fma.f32:f32: fma.f64:f64: simd.fma.f32:vector<4xf32>: simd.fma.f64:vector<2xf64>: simd.fma.f32.v256:vector<8xf32>: simd.fma.f64.v256:vector<4xf64>: simd.fma.f32.v512:vector<16xf32>:avx512f simd.fma.f64.v512:vector<8xf64>:avx512f
 
 // only x86_64-v3

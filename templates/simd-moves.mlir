@@ -98,18 +98,11 @@ func.func private @join.$T$W(%a: $V, %b: $V) -> $ALL {
   return %r : $ALL
 }
 
-// list WEAVES = zip:"$PAIRS"
-
-// only x86_64-v3
-// list WEAVES = $WEAVES weave:"$WIDE_PAIRS"
-// list PAIRS = $PAIRS $WIDE_PAIRS
-
-// `weave` interleaves whole registers, and `zip` each block by itself.
-// for NAME:TYPES in $WEAVES
-// for T:N:TWICE:W in $TYPES
+// Each block is interleaved by itself.
+// for T:N:TWICE:W in $PAIRS
 // for V:ALL in vector<${N}x$T>:vector<${TWICE}x$T>
 // for HALF:FIRST in low:0 high:$N
-func.func @simd.${NAME}_$HALF.$T$W(%a: $V, %b: $V) -> $V {
+func.func @simd.zip_$HALF.$T$W(%a: $V, %b: $V) -> $V {
   %all = vector.interleave %a, %b : $V -> $ALL
   %r = llvm.intr.vector.extract %all[$FIRST] : $V from $ALL
   return %r : $V
@@ -132,6 +125,9 @@ func.func @simd.zip_$NAME.$T$W(%a: $V, %b: $V) -> $V attributes {tjit.features =
   return %r : $V
 }
 
+// only x86_64-v3
+// list PAIRS = $PAIRS $WIDE_PAIRS
+
 // for T:N:TWICE:W in $PAIRS
 // for V:ALL in vector<${N}x$T>:vector<${TWICE}x$T>
 // for NAME in evens odds
@@ -147,6 +143,15 @@ func.func @simd.align$K.i8(%a: vector<16xi8>, %b: vector<16xi8>) -> vector<16xi8
   %r = vector.extract_strided_slice %all {offsets = [$K], sizes = [16], strides = [1]}
       : vector<32xi8> to vector<16xi8>
   return %r : vector<16xi8>
+}
+
+// only x86_64-v3
+// for K in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31
+func.func @simd.align$K.i8.v256(%a: vector<32xi8>, %b: vector<32xi8>) -> vector<32xi8> {
+  %all = func.call @join.i8.v256(%a, %b) : (vector<32xi8>, vector<32xi8>) -> vector<64xi8>
+  %r = vector.extract_strided_slice %all {offsets = [$K], sizes = [32], strides = [1]}
+      : vector<64xi8> to vector<32xi8>
+  return %r : vector<32xi8>
 }
 
 // Shuffles by a table. `lookup` stays within each block, and gives 0 for an index of 128.

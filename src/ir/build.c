@@ -234,6 +234,11 @@ Value tj_ir_undef(IrBuilder *builder, Type type)
     return build_floating(builder, OP_UNDEF, type, 0, 0);
 }
 
+Value tj_ir_vector(IrBuilder *builder, Type type, SymbolId symbol, uint32_t offset)
+{
+    return build_floating(builder, OP_VECTOR, type, symbol, offset);
+}
+
 Value tj_ir_symbol(IrBuilder *builder, SymbolId symbol, int32_t offset)
 {
     return build_floating(builder, OP_SYMBOL, TY_I64, symbol, (uint32_t)offset);

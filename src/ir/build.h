@@ -91,6 +91,7 @@ Value tj_ir_param(IrBuilder *builder, Type type);
 /* Floating values, which need no current block. */
 Value tj_ir_const(IrBuilder *builder, Type type, int64_t bits);
 Value tj_ir_undef(IrBuilder *builder, Type type);
+Value tj_ir_vector(IrBuilder *builder, Type type, SymbolId symbol, uint32_t offset);
 Value tj_ir_symbol(IrBuilder *builder, SymbolId symbol, int32_t offset);
 Value tj_ir_slot(IrBuilder *builder, uint32_t size_bytes, uint32_t align_bytes); /* a new one */
 Value tj_ir_slot_address(IrBuilder *builder, uint32_t slot, int32_t offset);

@@ -100,6 +100,7 @@ enum { RECEIVE_EXCEPTION = 1 };
     X(UNDEF,         "undef",         0, IS_FLOATING, 0)                                           \
     X(SYMBOL,        "symbol",        0, IS_FLOATING, 0) /* address of symbol b, plus int32 c */   \
     X(SLOT,          "slot",          0, IS_FLOATING, 0) /* address of slot b, plus int32 c */     \
+    X(VECTOR,        "vector",        0, IS_FLOATING, 0) /* the constant at symbol b, plus c */    \
     X(ALIAS,         "alias",         0, IS_FLOATING, 0) /* stands for a; gone once built */       \
     X(PARAM,         "param",         0, 0, 0)           /* a block starts with its own */         \
     X(RESULT,        "result",        1, 0, 0)           /* a further result: they follow a */     \

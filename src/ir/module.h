@@ -170,6 +170,7 @@ struct Module {
     TJ_ARRAY(ThreadLocalUse) thread_locals;
     SymbolId thread_descriptors;
     TJ_ARRAY(SymbolId) sections; /* each holds the globals of the section that it is named after */
+    bool has_vectors;            /* some function may have ops from src/simd */
     bool has_own_library;        /* `malloc`, `memcpy` and their like may not be the C library's */
     IdTable symbols_by_name, templates_by_address;
 };

@@ -70,6 +70,7 @@ static void print_value(const Printer *printer, Value value)
     switch (op->code) {
     case OP_CONST: print_constant(printer, op); return;
     case OP_UNDEF: put(printer, "undef"); return;
+    case OP_VECTOR: put(printer, "*"); /* fall through */
     case OP_SYMBOL: print_symbol(printer, op->b); break;
     case OP_SLOT: format(printer, "slot%u", op->b); break;
     default: format(printer, "%%%u", value); return;

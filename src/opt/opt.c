@@ -134,6 +134,7 @@ static void optimize_loops(Optimizer *optimizer)
         clean_up(optimizer);
     }
     run(optimizer, PASS_HOIST);
+    run(optimizer, PASS_REPEAT);
     run(optimizer, PASS_VECTORIZE);
 
     run(optimizer, PASS_REDUCE);
@@ -152,6 +153,7 @@ static void store_function(Optimizer *optimizer)
 {
     if (!optimizer->call_graph.summaries[optimizer->graph.symbol].is_unfinished)
         run(optimizer, PASS_EXPAND);
+    run(optimizer, PASS_SCHEDULE);
     run(optimizer, PASS_SINK);
     tj_graph_store(&optimizer->graph, function_of(optimizer), optimizer->call_graph.module->arena);
     tj_arena_reset(&optimizer->graph.scratch);
@@ -218,7 +220,8 @@ bool tj_optimize(Module *module, Arena *scratch, const OptOptions *options)
     CallGraph *call_graph = &optimizer.call_graph;
     optimizer.graph.call_graph = call_graph;
     optimizer.graph.level = options->level;
-    optimizer.graph.disabled = options->disabled | (options->level < 2 ? 1U << PASS_VECTORIZE : 0);
+    optimizer.graph.disabled =
+        options->disabled | (options->level < 2 ? 1U << PASS_VECTORIZE | 1U << PASS_REPEAT : 0);
     if (tj_graph_init(&optimizer.graph, module, scratch) &&
         tj_call_graph_init(call_graph, module, scratch))
         optimize_module(&optimizer);

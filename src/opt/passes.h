@@ -20,9 +20,11 @@
     X(ROTATE, "rotate", tj_opt_rotate)                                                             \
     X(UNROLL, "unroll", tj_opt_unroll)                                                             \
     X(HOIST, "hoist", tj_opt_hoist)                                                                \
+    X(REPEAT, "repeat", tj_opt_repeat)                                                             \
     X(VECTORIZE, "vectorize", tj_opt_vectorize)                                                    \
     X(CARRY, "carry", NULL)                                                                        \
     X(REDUCE, "reduce", tj_opt_reduce)                                                             \
+    X(SCHEDULE, "schedule", tj_opt_schedule)                                                       \
     X(SINK, "sink", tj_opt_sink)
 
 typedef enum Pass {
@@ -36,7 +38,7 @@ typedef bool PassFunction(Graph *graph);
 
 PassFunction tj_opt_promote, tj_opt_inline, tj_opt_simplify, tj_opt_dead, tj_opt_thread,
     tj_opt_select, tj_opt_merge, tj_opt_expand, tj_opt_rotate, tj_opt_unroll, tj_opt_hoist,
-    tj_opt_vectorize, tj_opt_reduce, tj_opt_sink;
+    tj_opt_vectorize, tj_opt_repeat, tj_opt_reduce, tj_opt_schedule, tj_opt_sink;
 
 static inline bool is_enabled(const Graph *graph, Pass pass)
 {

@@ -69,17 +69,37 @@ static Row step(Simd *s, Row from, unsigned code, Type lane)
     return can_step(s, from, code, lane) ? step_by_key(s, from, code, from.lane, lane) : absent;
 }
 
-static Row halve(Simd *s, Row row, bool fits)
+/* What is known of the lanes of a row that is being narrowed. */
+typedef enum Fit {
+    ANY_VALUES,
+    FITS_SIGNED, /* the narrow type, as it is */
+    FITS_UNSIGNED,
+} Fit;
+
+static unsigned cost_of(Simd *s, unsigned code, Type key, Row row)
 {
-    Type half = tj_int_lane(lane_bytes(row) / 2);
+    const Template *t = tj_simd_template(s, code, key, tj_row_register(s, row));
+    return t ? t->num_instructions : UINT8_MAX;
+}
+
+/* A value that fits the last type unsigned fits those before it signed. */
+static unsigned saturation(Row row, Type last, Fit fit)
+{
+    return fit == FITS_UNSIGNED && row.lane == last + 1 ? SIMD_SATURATE_UP : SIMD_SATURATE;
+}
+
+static Row halve(Simd *s, Row row, Type last, Fit fit)
+{
+    Type half = row.lane - 1;
+    unsigned saturate = saturation(row, last, fit);
     if (can_step(s, row, SIMD_CUT, half))
         return step(s, row, SIMD_CUT, half);
-    if (fits && can_step(s, row, SIMD_NARROW, half))
-        return step(s, row, SIMD_NARROW, half);
+    if (fit && cost_of(s, saturate, row.lane, row) < cost_of(s, SIMD_EVENS, half, row))
+        return step(s, row, saturate, half);
     return step_by_key(s, row, SIMD_EVENS, half, half); /* the low halves of the wider lanes */
 }
 
-static Row resize(Simd *s, Row row, Type lane, bool is_signed, bool fits)
+static Row resize(Simd *s, Row row, Type lane, bool is_signed, Fit fit)
 {
     unsigned twice = is_signed ? SIMD_SEXT_LOW : SIMD_ZEXT_LOW;
     unsigned four_times = is_signed ? SIMD_SEXT4 : SIMD_ZEXT4;
@@ -88,24 +108,64 @@ static Row resize(Simd *s, Row row, Type lane, bool is_signed, bool fits)
                   ? step(s, row, four_times, row.lane + 2)
                   : step(s, row, twice, row.lane + 1);
     while (row.lane > lane)
-        row = halve(s, row, fits);
+        row = halve(s, row, lane, fit);
     return row;
+}
+
+static LaneRange range_for(Type lane, Fit fit)
+{
+    int64_t top = INT64_C(1) << (tj_type_bits(lane) - (fit == FITS_SIGNED));
+    return (LaneRange){fit == FITS_SIGNED ? -top : 0, top - 1};
+}
+
+/* A row that was clamped to just the narrow type's range, narrowed without the clamps. */
+static Row saturate_instead(Simd *s, Row row, Type lane, Fit fit)
+{
+    Row plain = row;
+    Value *parts = tj_row_begin(s, &plain);
+    for (uint32_t i = 0, count = tj_row_num_parts(s, row); parts && i < count; i++)
+        if (!(parts[i] = tj_simd_unclamped(s, row.parts[i], row.lane, range_for(lane, fit))))
+            return absent;
+    while (plain.lane > lane)
+        plain = step(s, plain, saturation(plain, lane, fit), plain.lane - 1);
+    return plain;
+}
+
+static Fit fit_of(Simd *s, Row row, Type lane)
+{
+    LaneRange all = {INT64_MAX, INT64_MIN};
+    for (uint32_t i = 0, count = tj_row_num_parts(s, row); i < count; i++) {
+        LaneRange range = tj_simd_range(s, row.parts[i], row.lane);
+        all.min = range.min < all.min ? range.min : all.min;
+        all.max = range.max > all.max ? range.max : all.max;
+    }
+    for (Fit fit = FITS_SIGNED; fit <= FITS_UNSIGNED; fit++)
+        if (all.min >= range_for(lane, fit).min && all.max <= range_for(lane, fit).max)
+            return fit;
+    return ANY_VALUES;
+}
+
+static Row int_to_int(Simd *s, Row row, Type lane, bool is_signed)
+{
+    Fit fit = row.parts && lane < row.lane ? fit_of(s, row, lane) : ANY_VALUES;
+    Row saturated = fit ? saturate_instead(s, row, lane, fit) : absent;
+    return saturated.lane ? saturated : resize(s, row, lane, is_signed, fit);
 }
 
 Row tj_row_repack(Simd *s, Row row, Type lane)
 {
-    return resize(s, row, lane, true, true);
+    return resize(s, row, lane, true, FITS_SIGNED);
 }
 
 static Row int_to_float(Simd *s, Row row, Type lane, bool is_signed)
 {
     if (row.lane < TY_I32 || (row.lane == TY_I32 && is_signed))
-        return step(s, resize(s, row, TY_I32, is_signed, false),
+        return step(s, resize(s, row, TY_I32, is_signed, ANY_VALUES),
                     lane == TY_F32 ? SIMD_SITOFP : SIMD_SITOFP_LOW, lane);
     if (row.lane == TY_I64 && lane == TY_F32)
         return is_signed ? step(s, row, SIMD_SITOFP_NARROW, lane) : absent;
     if (row.lane == TY_I32 && lane == TY_F64)
-        return step(s, resize(s, row, TY_I64, false, false), SIMD_SITOFP, lane);
+        return step(s, resize(s, row, TY_I64, false, ANY_VALUES), SIMD_SITOFP, lane);
     return step(s, row, is_signed ? SIMD_SITOFP : SIMD_UITOFP, lane);
 }
 
@@ -114,12 +174,10 @@ static Row float_to_int(Simd *s, Row row, Type lane, bool is_signed)
 {
     if (lane < TY_I32 || (lane == TY_I32 && is_signed)) {
         row = step(s, row, row.lane == TY_F32 ? SIMD_FPTOSI : SIMD_FPTOSI_NARROW, TY_I32);
-        if (lane == TY_I8)
-            row = tj_row_repack(s, row, TY_I16);
-        return resize(s, row, lane, true, is_signed);
+        return resize(s, row, lane, true, is_signed ? FITS_SIGNED : FITS_UNSIGNED);
     }
     if (row.lane == TY_F64 && lane == TY_I32)
-        return resize(s, step(s, row, SIMD_FPTOSI, TY_I64), lane, true, false);
+        return resize(s, step(s, row, SIMD_FPTOSI, TY_I64), lane, true, ANY_VALUES);
     if (row.lane == TY_F32 && lane == TY_I64)
         row = step(s, row, SIMD_FPEXT_LOW, TY_F64);
     return step(s, row, is_signed ? SIMD_FPTOSI : SIMD_FPTOUI, lane);
@@ -128,7 +186,7 @@ static Row float_to_int(Simd *s, Row row, Type lane, bool is_signed)
 Row tj_row_convert(Simd *s, Row row, Type lane, bool is_signed)
 {
     if (tj_type_is_int(row.lane))
-        return tj_type_is_int(lane) ? resize(s, row, lane, is_signed, false)
+        return tj_type_is_int(lane) ? int_to_int(s, row, lane, is_signed)
                                     : int_to_float(s, row, lane, is_signed);
     if (tj_type_is_int(lane))
         return float_to_int(s, row, lane, is_signed);

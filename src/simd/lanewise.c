@@ -6,31 +6,15 @@
 #include <math.h>
 #include <string.h>
 
-/* The value of all the lanes, zero-extended, if they have one that is known. */
-static bool is_uniform(const Simd *s, Value part, Type lane, uint64_t *bits)
-{
-    const Op *op = tj_ir_op(s->ir, part);
-    *bits = tj_zero_extend(lane, tj_const_bits(op));
-    return op->code == OP_CONST && tj_simd_is_splat(s, part, lane);
-}
-
 static Value uniform(Simd *s, Type lane, Value like, uint64_t bits)
 {
     return tj_simd_splat(s, lane, tj_simd_type(s, like), tj_simd_const(s, lane, (int64_t)bits));
 }
 
-/* Whether every lane of 64 bits is known to fit in 32. */
 static bool has_narrow_lanes(const Simd *s, Value part)
 {
-    SimdOrigin origin = tj_simd_origin(s, part);
-    uint64_t bits;
-    if (origin.code == SIMD_ZEXT_LOW || origin.code == SIMD_ZEXT_HIGH || origin.code == SIMD_ZEXT4)
-        return origin.lane == (origin.code == SIMD_ZEXT4 ? TY_I16 : TY_I32);
-    if (origin.code == SIMD_LSHR_ALL)
-        return origin.lane == TY_I64 && is_uniform(s, origin.inputs[1], TY_I64, &bits) &&
-               bits >= 32;
-    return is_uniform(s, origin.code == SIMD_AND ? origin.inputs[1] : part, TY_I64, &bits) &&
-           bits <= UINT32_MAX;
+    LaneRange range = tj_simd_range(s, part, TY_I64);
+    return range.min >= 0 && range.max <= UINT32_MAX;
 }
 
 static Value as_it_is(Simd *s, unsigned code, Type lane, const Value *inputs)
@@ -44,7 +28,7 @@ static Value multiply(Simd *s, Type lane, const Value *inputs)
     uint64_t bits;
     for (int side = 0; side < 2; side++) {
         Value other = inputs[!side];
-        if (is_uniform(s, inputs[side], lane, &bits) && bits > 1 && !(bits & (bits - 1)))
+        if (tj_simd_is_uniform(s, inputs[side], lane, &bits) && bits > 1 && !(bits & (bits - 1)))
             return tj_simd_lanewise(
                 s, SIMD_SHL, lane,
                 (Value[]){other, uniform(s, lane, other, (unsigned)__builtin_ctzll(bits))});
@@ -57,7 +41,7 @@ static Value multiply(Simd *s, Type lane, const Value *inputs)
 static Value shift(Simd *s, unsigned code, Type lane, const Value *inputs)
 {
     uint64_t count;
-    if (is_uniform(s, inputs[1], lane, &count) && count <= (code == SIMD_SHL))
+    if (tj_simd_is_uniform(s, inputs[1], lane, &count) && count <= (code == SIMD_SHL))
         return count ? as_it_is(s, SIMD_ADD, lane, (Value[]){inputs[0], inputs[0]}) : inputs[0];
     /* Where lanes can shift by counts of their own, that is no slower unless the count is known. */
     const Template *each = tj_simd_template(s, code, lane, tj_simd_type(s, inputs[0]));
@@ -73,7 +57,7 @@ static bool is_number(const Simd *s, Value part, Type lane, double *number)
 {
     uint64_t bits;
     float narrow;
-    if (!is_uniform(s, part, lane, &bits))
+    if (!tj_simd_is_uniform(s, part, lane, &bits))
         return false;
     memcpy(&narrow, &bits, sizeof narrow);
     memcpy(number, &bits, sizeof *number);

@@ -4,7 +4,12 @@
 
 #include "ir/ir.h"
 
-enum { SIMD_COMMUTES = 1, SIMD_COUNTS = 2 /* its second input is one count for all lanes */ };
+enum {
+    SIMD_COMMUTES = 1,
+    SIMD_COUNTS = 2,  /* its second input is one count for all lanes */
+    SIMD_DOUBLES = 4, /* it reads half as many bytes as it gives */
+    SIMD_QUADRUPLES = 8,
+};
 
 /* X(code, name in keys, traits). Each op whose name ends in LOW has the next as its partner. */
 // clang-format off
@@ -31,14 +36,15 @@ enum { SIMD_COMMUTES = 1, SIMD_COUNTS = 2 /* its second input is one count for a
                                                                                                    \
     X(SPLAT, "splat", 0) X(FROM_SCALAR, "from_scalar", 0) X(LOW, "low", 0) X(HIGH, "high", 0)      \
     X(WIDEN, "widen", 0) X(JOIN, "join", 0) X(PUT_HIGH, "put_high", 0) X(HIGHS, "highs", 0)        \
-    X(ZIP_LOW, "zip_low", 0) X(ZIP_HIGH, "zip_high", 0) X(WEAVE_LOW, "weave_low", 0)               \
-    X(WEAVE_HIGH, "weave_high", 0) X(EVENS, "evens", 0) X(ODDS, "odds", 0)                         \
+    X(ZIP_LOW, "zip_low", 0) X(ZIP_HIGH, "zip_high", 0) X(EVENS, "evens", 0) X(ODDS, "odds", 0)    \
     X(LOOKUP, "lookup", 0) X(PERMUTE, "permute", 0) X(PERMUTE2, "permute2", 0)                     \
                                                                                                    \
-    X(SEXT_LOW, "sext_low", 0) X(SEXT_HIGH, "sext_high", 0) X(SEXT4, "sext4", 0)                   \
-    X(ZEXT_LOW, "zext_low", 0) X(ZEXT_HIGH, "zext_high", 0) X(ZEXT4, "zext4", 0)                   \
-    X(FPEXT_LOW, "fpext_low", 0) X(FPEXT_HIGH, "fpext_high", 0) X(FPTRUNC, "fptrunc", 0)           \
-    X(SITOFP_LOW, "sitofp_low", 0) X(SITOFP_HIGH, "sitofp_high", 0) X(NARROW, "narrow", 0)         \
+    X(SEXT_LOW, "sext_low", SIMD_DOUBLES) X(SEXT_HIGH, "sext_high", 0)                             \
+    X(ZEXT_LOW, "zext_low", SIMD_DOUBLES) X(ZEXT_HIGH, "zext_high", 0)                             \
+    X(SEXT4, "sext4", SIMD_QUADRUPLES) X(ZEXT4, "zext4", SIMD_QUADRUPLES)                          \
+    X(FPEXT_LOW, "fpext_low", SIMD_DOUBLES) X(FPEXT_HIGH, "fpext_high", 0)                         \
+    X(SITOFP_LOW, "sitofp_low", SIMD_DOUBLES) X(SITOFP_HIGH, "sitofp_high", 0)                     \
+    X(FPTRUNC, "fptrunc", 0) X(SATURATE, "saturate", 0) X(SATURATE_UP, "saturate_up", 0)           \
     X(CUT, "cut", 0) X(SITOFP_NARROW, "sitofp_narrow", 0) X(FPTOSI_NARROW, "fptosi_narrow", 0)     \
     X(SITOFP, "sitofp", 0) X(UITOFP, "uitofp", 0) X(FPTOSI, "fptosi", 0) X(FPTOUI, "fptoui", 0)    \
                                                                                                    \
@@ -58,7 +64,7 @@ typedef enum SimdOp {
     SIMD_EXTRACT,                     /* a lane */
     SIMD_INSERT = SIMD_EXTRACT + 16,  /* a lane */
     SIMD_ALIGN = SIMD_INSERT + 16,    /* the first byte of a window over two registers */
-    SIMD_ICMP = SIMD_ALIGN + 16,      /* an IntPredicate */
+    SIMD_ICMP = SIMD_ALIGN + 32,      /* an IntPredicate */
     SIMD_FCMP = SIMD_ICMP + NUM_ICMP, /* a FloatPredicate */
     NUM_SIMD_OPS = SIMD_FCMP + NUM_FCMP
 } SimdOp;

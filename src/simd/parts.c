@@ -2,6 +2,8 @@
  * for single lanes; a wider register is reached through its halves. */
 #include "simd/simd.h"
 
+#include "base/hash.h"
+
 #include <string.h>
 
 static unsigned bytes_of(const Simd *s, Value value)
@@ -9,10 +11,21 @@ static unsigned bytes_of(const Simd *s, Value value)
     return tj_type_bytes(tj_simd_type(s, value));
 }
 
+/* Equal constants are usually one symbol, and so one value in one register. */
+static SymbolId intern(Simd *s, const uint8_t *bytes, size_t size_bytes, uint32_t align_bytes)
+{
+    Module *module = s->ir->module;
+    SymbolId *known = &s->constants[tj_hash_bytes(bytes, size_bytes) % NUM_SIMD_CONSTANTS];
+    const Data *data = *known ? module->symbols.at[*known].data : NULL;
+    if (!data || data->size_bytes != size_bytes || memcmp(data->bytes, bytes, size_bytes) != 0)
+        *known = tj_module_add_constant(module, bytes, size_bytes, align_bytes);
+    return *known;
+}
+
 void tj_simd_constants(Simd *s, Type reg, const uint8_t *bytes, uint32_t count, Value *parts)
 {
     uint32_t size = tj_type_bytes(reg);
-    Value data = 0;
+    SymbolId data = 0;
     for (uint32_t i = 0; i < count; i++) {
         const uint8_t *part = bytes + (size_t)i * size;
         if (memcmp(part, part + 8, size - 8) == 0) {
@@ -21,12 +34,8 @@ void tj_simd_constants(Simd *s, Type reg, const uint8_t *bytes, uint32_t count, 
             parts[i] = tj_simd_const(s, reg, word);
             continue;
         }
-        if (!data) {
-            SymbolId id = tj_module_add_constant(s->ir->module, bytes, (size_t)count * size, size);
-            data = tj_simd_put(s, (Op){.code = OP_SYMBOL, .type = TY_I64, .b = id});
-        }
-        /* With no effects, the load can be hoisted, shared or dropped. */
-        parts[i] = tj_simd_put(s, (Op){.code = OP_LOAD, .type = reg, .a = data, .c = i * size});
+        data = data ? data : intern(s, bytes, (size_t)count * size, size);
+        parts[i] = tj_simd_put(s, (Op){.code = OP_VECTOR, .type = reg, .b = data, .c = i * size});
     }
 }
 
@@ -46,15 +55,9 @@ bool tj_simd_is_constant(const Simd *s, Value part, uint8_t *bytes)
             memcpy(bytes + at, &word, sizeof word);
         return true;
     }
-    if (op->code != OP_LOAD || op->effects || !tj_type_is_vector(op->type))
+    if (op->code != OP_VECTOR || !op->b)
         return false;
-    const Op *address = tj_ir_op(s->ir, op->a);
-    if (address->code != OP_SYMBOL)
-        return false;
-    const Symbol *symbol = &s->ir->module->symbols.at[address->b];
-    if (symbol->kind != SYMBOL_DATA || symbol->name_length)
-        return false;
-    memcpy(bytes, symbol->data->bytes + address->c + op->c, tj_type_bytes(op->type));
+    memcpy(bytes, s->ir->module->symbols.at[op->b].data->bytes + op->c, tj_type_bytes(op->type));
     return true;
 }
 

@@ -34,57 +34,76 @@ static unsigned first_defined(const Shuffle *plan)
     return first;
 }
 
+/* Stand-ins for the codes of shuffles that interleave two whole wide registers. */
+enum { WEAVE_LOW = NUM_SIMD_OPS, WEAVE_HIGH };
+
 /* Which lane of two registers side by side a fixed shuffle puts in lane `i`. */
 static unsigned fixed_pick(const Shuffle *plan, unsigned code, unsigned i)
 {
     unsigned all = per_part(plan);
-    unsigned span = code <= SIMD_ZIP_HIGH ? BLOCK_BYTES / lane_bytes(plan) : all;
+    unsigned span = code < WEAVE_LOW ? BLOCK_BYTES / lane_bytes(plan) : all;
     switch (code) {
     case SIMD_ZIP_LOW:
-    case SIMD_WEAVE_LOW: return i - i % span + i % span / 2 + i % 2 * all;
+    case WEAVE_LOW: return i - i % span + i % span / 2 + i % 2 * all;
     case SIMD_ZIP_HIGH:
-    case SIMD_WEAVE_HIGH: return i - i % span + (i % span + span) / 2 + i % 2 * all;
+    case WEAVE_HIGH: return i - i % span + (i % span + span) / 2 + i % 2 * all;
     case SIMD_EVENS: return 2 * i;
     case SIMD_ODDS: return 2 * i + 1;
     default: return i + (code - SIMD_ALIGN) / lane_bytes(plan);
     }
 }
 
-static Value try_fixed(Simd *s, const Shuffle *plan, unsigned code)
+/* Any lane of `splat`, which may be 0, is as good as another. */
+static bool find_pair(const Shuffle *plan, unsigned code, Value splat, Value pair[2])
 {
-    Value pair[2] = {0};
     unsigned all = per_part(plan);
+    pair[0] = pair[1] = 0;
     for (unsigned i = 0; i < plan->count; i++) {
         if (!plan->parts[i])
             continue;
         unsigned pick = fixed_pick(plan, code, i);
         Value *side = &pair[pick / all];
-        if (plan->lanes[i] != pick % all || (*side && *side != plan->parts[i]))
-            return 0;
+        if ((plan->lanes[i] != pick % all && plan->parts[i] != splat) ||
+            (*side && *side != plan->parts[i]))
+            return false;
         *side = plan->parts[i];
     }
-    Type lane = code >= SIMD_ALIGN ? TY_I8 : tj_int_lane(lane_bytes(plan));
-    if (!tj_simd_has(s, code, lane, plan->reg))
-        return 0;
-    return tj_simd(s, code, lane, plan->reg,
-                   (Value[]){pair[0] ? pair[0] : pair[1], pair[1] ? pair[1] : pair[0]});
+    pair[0] = pair[0] ? pair[0] : pair[1];
+    pair[1] = pair[1] ? pair[1] : pair[0];
+    return true;
+}
+
+static Value weave(Simd *s, Type lane, const Value pair[2], bool is_high)
+{
+    Value low = tj_simd(s, SIMD_ZIP_LOW, lane, TY_V256, pair);
+    Value high = tj_simd(s, SIMD_ZIP_HIGH, lane, TY_V256, pair);
+    low = tj_simd_half(s, low, is_high);
+    return tj_simd_join(s, low, tj_simd_half(s, high, is_high));
 }
 
 static Value try_fixed_shuffles(Simd *s, const Shuffle *plan)
 {
-    unsigned first = first_defined(plan);
+    Value splat = 0;
+    for (unsigned k = 0; k < plan->num_sources; k++)
+        splat =
+            !splat && tj_simd_is_splat(s, plan->sources[k], plan->lane) ? plan->sources[k] : splat;
+    unsigned first = 0;
+    while (first + 1 < plan->count && (!plan->parts[first] || plan->parts[first] == splat))
+        first++;
     unsigned shift = (plan->lanes[first] + per_part(plan) - first) % per_part(plan);
-    bool is_wide = plan->reg != TY_V128;
-    const unsigned codes[] = {SIMD_ZIP_LOW,
-                              SIMD_ZIP_HIGH,
-                              is_wide ? SIMD_WEAVE_LOW : SIMD_ALIGN + shift * lane_bytes(plan),
-                              SIMD_EVENS,
-                              SIMD_ODDS,
-                              SIMD_WEAVE_HIGH};
-    Value part = 0;
-    for (size_t i = 0; !part && plan->num_sources <= 2 && i < sizeof codes / sizeof *codes; i++)
-        part = try_fixed(s, plan, codes[i]);
-    return part;
+    const unsigned codes[] = {SIMD_ZIP_LOW, SIMD_ZIP_HIGH, SIMD_EVENS, SIMD_ODDS,
+                              SIMD_ALIGN + shift * lane_bytes(plan) % 32};
+    Type lane = tj_int_lane(lane_bytes(plan));
+    Value pair[2];
+    for (size_t i = 0; i < sizeof codes / sizeof *codes; i++) {
+        Type key = codes[i] >= SIMD_ALIGN ? TY_I8 : lane;
+        if (find_pair(plan, codes[i], splat, pair) && tj_simd_has(s, codes[i], key, plan->reg))
+            return tj_simd(s, codes[i], key, plan->reg, pair);
+    }
+    for (unsigned code = WEAVE_LOW; plan->reg == TY_V256 && code <= WEAVE_HIGH; code++)
+        if (find_pair(plan, code, splat, pair))
+            return weave(s, lane, pair, code == WEAVE_HIGH);
+    return 0;
 }
 
 /* Floats move between lanes without a trip through a general register. */
@@ -173,9 +192,10 @@ static Value merge_permuted(Simd *s, const Shuffle *plan, Type unit, Value so_fa
         flags[i] = plan->parts[i] == source;
         moves |= flags[i] && plan->lanes[i] != i;
     }
-    Value piece = !moves ? source
-                         : tj_simd(s, SIMD_PERMUTE, unit, plan->reg,
-                                   (Value[]){source, indices_for(s, plan, unit, source, 0)});
+    Value piece = !moves || tj_simd_is_splat(s, source, plan->lane)
+                      ? source
+                      : tj_simd(s, SIMD_PERMUTE, unit, plan->reg,
+                                (Value[]){source, indices_for(s, plan, unit, source, 0)});
     if (!so_far)
         return piece;
     Row mask = tj_mask_constant(s, tj_int_lane(lane_bytes(plan)), per_part(plan), flags);
@@ -317,10 +337,22 @@ static bool is_all_constant(const Simd *s, const Shuffle *plan)
     return true;
 }
 
+/* Unless the lane is at hand, one shuffle may beat taking it out. */
+static bool suits_splat(Simd *s, const Shuffle *plan)
+{
+    Value source = plan->sources[0];
+    if (tj_simd_is_in_memory(s, source))
+        return true;
+    bool is_far = plan->lanes[first_defined(plan)] * lane_bytes(plan) >= BLOCK_BYTES &&
+                  tj_simd_origin(s, source).code != SIMD_JOIN;
+    return per_part(plan) > 2 &&
+           !(is_far && lane_bytes(plan) >= 4 && tj_simd_type(s, source) == plan->reg);
+}
+
 /* For a plan whose lanes are as wide as they can be. */
 static Value shuffle_whole_lanes(Simd *s, const Shuffle *plan)
 {
-    if (is_broadcast(plan) && (per_part(plan) > 2 || tj_simd_is_in_memory(s, plan->sources[0])))
+    if (is_broadcast(plan) && suits_splat(s, plan))
         return tj_simd_splat(s, plan->lane, plan->reg, planned_lane(s, plan, first_defined(plan)));
     Value misfit = 0;
     bool are_all_narrower = true;
@@ -333,7 +365,7 @@ static Value shuffle_whole_lanes(Simd *s, const Shuffle *plan)
         return by_halves(s, plan);
     if (misfit)
         return refit(s, plan, misfit);
-    Value part = try_fixed_shuffles(s, plan);
+    Value part = plan->num_sources <= 2 ? try_fixed_shuffles(s, plan) : 0;
     return part ? part : plan->reg == TY_V128 ? shuffle_block(s, plan) : shuffle_wide(s, plan);
 }
 

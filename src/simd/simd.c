@@ -17,12 +17,13 @@ const SimdOpInfo tj_simd_ops[NUM_SIMD_OPS] = {
 static size_t spell_key(char *key, unsigned code, Type lane, Type reg)
 {
     static const char numbered[][8] = {"extract", "insert", "align"};
+    unsigned family = code < SIMD_ALIGN ? code >= SIMD_INSERT : 2;
     char *at = stpcpy(key, "simd.");
     if (code < SIMD_EXTRACT)
         at = stpcpy(at, tj_simd_ops[code].name);
     else if (code < SIMD_ICMP)
-        at += snprintf(at, sizeof "extract15", "%s%u", numbered[(code - SIMD_EXTRACT) / 16],
-                       (code - SIMD_EXTRACT) % 16);
+        at += snprintf(at, sizeof "extract15", "%s%u", numbered[family],
+                       (code - SIMD_EXTRACT - 16 * family) % 32);
     else if (code < SIMD_FCMP)
         at = stpcpy(at, tj_predicate_name(OP_ICMP, code - SIMD_ICMP));
     else
@@ -83,6 +84,7 @@ Value tj_simd(Simd *s, unsigned code, Type lane, Type reg, const Value *inputs)
     }
     const Template *t = module->templates.at[use].template;
     module->features |= t->features;
+    module->has_vectors = true;
     if (!s->put)
         return tj_ir_template(s->ir, use, inputs);
     Op op = {.code = OP_TEMPLATE, .effects = t->effects, .c = use};
@@ -99,10 +101,8 @@ Value tj_simd_put(Simd *s, Op op)
     switch (op.code) {
     case OP_CONST: return tj_ir_const(s->ir, op.type, tj_const_bits(&op));
     case OP_UNDEF: return tj_ir_undef(s->ir, op.type);
-    case OP_SYMBOL: return tj_ir_symbol(s->ir, op.b, (int32_t)op.c);
-    case OP_LOAD:
-        return op.effects ? tj_ir_load(s->ir, op.type, op.a, (int32_t)op.c, op.effects)
-                          : tj_ir_raw(s->ir, op);
+    case OP_VECTOR: return tj_ir_vector(s->ir, op.type, op.b, op.c);
+    case OP_LOAD: return tj_ir_load(s->ir, op.type, op.a, (int32_t)op.c, op.effects);
     case OP_STORE: return tj_ir_store(s->ir, op.b, op.a, (int32_t)op.c, op.effects);
     default: return tj_ir_folded(s->ir, &op);
     }

@@ -14,7 +14,7 @@
 #include "ir/build.h"
 #include "simd/ops.h"
 
-enum { BLOCK_BYTES = 16, NUM_SIMD_CACHED = 128 };
+enum { BLOCK_BYTES = 16, NUM_SIMD_CACHED = 128, NUM_SIMD_CONSTANTS = 64 };
 
 typedef struct Simd {
     IrBuilder *ir;
@@ -28,6 +28,7 @@ typedef struct Simd {
         uint16_t key;
         uint32_t use;
     } cache[NUM_SIMD_CACHED];
+    SymbolId constants[NUM_SIMD_CONSTANTS]; /* recent ones, by their bytes' hash */
 } Simd;
 
 /* `parts` is NULL after an error. */
@@ -123,6 +124,18 @@ Value tj_simd_extract(Simd *s, Type lane, Value part, unsigned index);
 Value tj_simd_insert(Simd *s, Type lane, Value part, unsigned index, Value scalar);
 /* Lanes that are 0, or lie past `count`, are unspecified. */
 Value tj_simd_of_lanes(Simd *s, Type lane, Type reg, const Value *scalars, unsigned count);
+
+/* ranges.c */
+
+typedef struct LaneRange {
+    int64_t min, max; /* signed */
+} LaneRange;
+
+/* The value of all the lanes, zero-extended, if they have one that is known. */
+bool tj_simd_is_uniform(const Simd *s, Value part, Type lane, uint64_t *bits);
+LaneRange tj_simd_range(const Simd *s, Value part, Type lane);
+/* What was clamped to just that range to make `part`; or 0. */
+Value tj_simd_unclamped(const Simd *s, Value part, Type lane, LaneRange range);
 
 /* lanewise.c */
 

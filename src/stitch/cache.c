@@ -72,6 +72,18 @@ static void make_slot_address(Stitcher *s, Register reg, const Op *op)
         s->at = s->glue->address(s->at, reg, reg, rest);
 }
 
+static void load_vector(Stitcher *s, Register reg, const Op *op)
+{
+    if (s->wide && !s->has_far_data) {
+        GlueHoles holes;
+        s->at = s->wide->load_symbol(s->at, op->type, reg, &holes);
+        tj_code_relocate(s, &holes, op->b, (int32_t)op->c, false);
+        return;
+    }
+    make_symbol_address(s, s->glue->scratch, op);
+    s->at = s->glue->load(s->at, op->type, reg, s->glue->scratch, 0);
+}
+
 void tj_cache_fetch(Stitcher *s, Register reg, Value value)
 {
     const Op *op = &s->ops[value];
@@ -82,6 +94,7 @@ void tj_cache_fetch(Stitcher *s, Register reg, Value value)
         else
             s->at = s->glue->constant(s->at, op->type, reg, tj_const_bits(op));
         break;
+    case OP_VECTOR: load_vector(s, reg, op); break;
     case OP_SYMBOL: make_symbol_address(s, reg, op); break;
     case OP_SLOT: make_slot_address(s, reg, op); break;
     case OP_UNDEF: break;

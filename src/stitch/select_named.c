@@ -79,6 +79,21 @@ static bool choose_binary(Stitcher *s, Choice *choice, Form form, Value value, L
     return try_registers(s, choice, form, inputs);
 }
 
+/* An op that widens may read no more than a scalar that was loaded into a vector. */
+static bool try_unary_memory(Stitcher *s, Choice *choice, Form form, Value value, Value input,
+                             unsigned traits)
+{
+    const Op *source = tj_select_fusible(s, input);
+    if (source->code == OP_TEMPLATE && traits & (SIMD_DOUBLES | SIMD_QUADRUPLES) &&
+        s->module->templates.at[source->c].simd_op == SIMD_FROM_SCALAR) {
+        input = tj_list(s->function, source->b).at[0];
+        unsigned read_bytes = tj_type_bytes(s->ops[value].type) / (traits & SIMD_DOUBLES ? 2 : 4);
+        if (tj_type_bytes(s->ops[input].type) < read_bytes)
+            return false;
+    }
+    return tj_select_memory_operand(s, choice, form | FORM_MEMORY, input, value);
+}
+
 static void note_scratch_types(Stitcher *s, const Template *t)
 {
     for (unsigned i = t->num_inputs; i < tj_template_num_operands(t); i++)
@@ -99,10 +114,11 @@ bool tj_select_named_form(Stitcher *s, Choice *choice, Value value)
     Form form = use->form;
     if (form == NO_FORM)
         return false;
+    unsigned traits = tj_simd_ops[use->simd_op].traits;
     if (inputs.count == 2)
-        return choose_binary(s, choice, form, value, inputs, tj_simd_ops[use->simd_op].traits);
+        return choose_binary(s, choice, form, value, inputs, traits);
     if (inputs.count == 3 && tj_form_find(s->forms, form | FORM_FIRST))
         return choose_multiply_add(s, choice, form, value, inputs);
-    return (inputs.count == 1 && try_memory(s, choice, form | FORM_MEMORY, value, inputs, 0)) ||
+    return (inputs.count == 1 && try_unary_memory(s, choice, form, value, inputs.at[0], traits)) ||
            try_registers(s, choice, form, inputs);
 }

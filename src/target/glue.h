@@ -80,6 +80,7 @@ typedef struct WideGlue {
     RegisterSet widest; /* vector registers that come with those, and suit only a V512 */
     Register mask_scratch;
     void (*adapt)(Glue *glue); /* fills in glue that takes those types */
+    uint8_t *(*load_symbol)(uint8_t *at, Type type, Register to, GlueHoles *holes);
     /* Repeats the eight bytes at a symbol throughout a vector register. */
     uint8_t *(*repeat)(uint8_t *at, Type type, Register to, GlueHoles *holes);
     /* Clears all but the V128 of each register, as code that is not wide expects. */

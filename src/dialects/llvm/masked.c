@@ -143,7 +143,7 @@ static bool lower_reduce(Lowerer *l, Operation *op)
         !tj_check_combiner(l, op->def->code, start->type))
         return false;
     row = tj_neutralize(l, op->def->code, active, row);
-    return tj_result(l, op, tj_reduce(l, op->def->code, start, row, false));
+    return tj_result(l, op, tj_reduce(l, op, op->def->code, start, row));
 }
 
 #define VP(name, lower, num_operands, code)                                                        \

@@ -144,8 +144,7 @@ static bool lower_reduce(Lowerer *l, Operation *op)
     if (!tj_check_row(l, row.type) || !tj_check_combiner(l, op->def->code, row.type->element) ||
         (start && !tj_check_type(l, start->type, row.type->element)))
         return false;
-    bool may_reassociate = tj_fast_math(l, op) & FLOAT_REASSOCIATE;
-    return tj_result(l, op, tj_reduce(l, op->def->code, start, row, may_reassociate));
+    return tj_result(l, op, tj_reduce(l, op, op->def->code, start, row));
 }
 
 static bool parse_lane_mask(Parser *p, Operation *op)

@@ -169,9 +169,8 @@ static bool lower_reduction(Lowerer *l, Operation *op)
     TypedValue zero = tj_zero(l, element);
     if (!start && combiner == COMBINE_ADDF)
         start = &zero;
-    bool may_reassociate = tj_fast_math(l, op) & FLOAT_REASSOCIATE;
     return (!start || tj_check_type(l, start->type, element)) &&
-           tj_masked_result(l, op, masking, tj_reduce(l, combiner, start, row, may_reassociate));
+           tj_masked_result(l, op, masking, tj_reduce(l, op, combiner, start, row));
 }
 
 static bool parse_multi_reduction(Parser *p, Operation *op)

@@ -1,4 +1,5 @@
 /* Elementwise ops that the CPU can do on whole registers. */
+#include "lower/floats/floats.h"
 #include "lower/vector/vector.h"
 
 static const uint8_t int_ops[INT_FSHR + 1] = {
@@ -101,6 +102,16 @@ static bool simd_float(Lowerer *l, FloatOp code, TypedValues args, TypedValue *r
            simd_arithmetic(l, float_ops[code], tj_exact_lane(args.at[0].type), args, result);
 }
 
+/* Which zero they give is open, so with no NaN to pass over they are a compare and a select. */
+static bool simd_extreme(Lowerer *l, const Operation *op, TypedValues args, TypedValue *result)
+{
+    unsigned code = op->def->code;
+    return (code == FP_MAXNUM || code == FP_MINNUM) && have_one_type(args, 2) &&
+           tj_liberties(l, op) & MAY_IGNORE_NANS &&
+           simd_arithmetic(l, code == FP_MAXNUM ? SIMD_GREATER : SIMD_LESSER,
+                           tj_exact_lane(args.at[0].type), args, result);
+}
+
 static bool simd_multiply_add(Lowerer *l, TypedValues args, TypedValue *result)
 {
     if (tj_fuses_multiply_add(l))
@@ -165,7 +176,8 @@ bool tj_lower_packed(Lowerer *l, const Operation *op, TypedValue *result)
     TypedValues args = tj_operands_from(op, 0);
     switch (tj_family(op->def)) {
     case FAMILY_INT: return simd_int(l, code, args, result);
-    case FAMILY_FLOAT: return simd_float(l, code, args, result);
+    case FAMILY_FLOAT:
+        return simd_extreme(l, op, args, result) || simd_float(l, code, args, result);
     case FAMILY_INT_COMPARE: return simd_compare(l, op, OP_ICMP, result);
     case FAMILY_FLOAT_COMPARE: return simd_compare(l, op, OP_FCMP, result);
     case FAMILY_SELECT: return simd_select(l, args, result);

@@ -1,18 +1,46 @@
 /* Reduces a row to one element. */
+#include "lower/floats/floats.h"
+#include "lower/floats/formula.h"
 #include "lower/vector/vector.h"
 
-TypedValue tj_reduce(Lowerer *l, Combiner combiner, const TypedValue *start, TypedValue row,
-                     bool may_reassociate)
+/* With no NaN to pass over, a compare and a select are one instruction on some CPUs. */
+static TypedValue combine_rows(Lowerer *l, Combiner combiner, bool has_no_nans, TypedValue a,
+                               TypedValue b)
 {
-    /* Halves are combined as LLVM does, so that a reassociated sum rounds as its would. */
-    bool is_ordered = !may_reassociate && (combiner == COMBINE_ADDF || combiner == COMBINE_MULF);
-    while (!is_ordered && row.type->count % 2 == 0) {
+    Type lane = tj_exact_lane(a.type);
+    if (!has_no_nans || (combiner != COMBINE_MAXNUMF && combiner != COMBINE_MINNUMF) || !lane ||
+        !tj_simd_has(tj_simd_of(l), SIMD_GREATER, lane, tj_lanes(a.type).reg))
+        return tj_apply_combiner(l, combiner, a, b);
+    FloatPredicate predicate = combiner == COMBINE_MAXNUMF ? FCMP_OGT : FCMP_OLT;
+    return tj_apply_select(l, tj_apply_compare(l, FAMILY_FLOAT_COMPARE, predicate, a, b), a, b);
+}
+
+/* Halves are combined as LLVM does, so that a reassociated sum rounds as its would. The last two
+ * elements stay in their register, unless the CPU would take them out one by one. */
+static TypedValue fold_halves(Lowerer *l, Combiner combiner, bool has_no_nans, TypedValue row)
+{
+    while (row.type->count % 2 == 0) {
         TypeRef half = tj_row_type(l, row.type->element, row.type->count / 2);
         if (!half)
             break;
-        TypedValue low = tj_pick_run(l, half, row, 0);
-        row = tj_apply_combiner(l, combiner, low, tj_pick_run(l, half, row, (int64_t)half->count));
+        if (half->count == 1 && tj_exact_lane(row.type) && combiner != COMBINE_MULI) {
+            TypedValue second = tj_pick(l, row.type, row, row, (int64_t[]){1, NO_PICK});
+            return tj_pick_run(l, half, combine_rows(l, combiner, has_no_nans, row, second), 0);
+        }
+        /* The upper half first, since the lower can then stay where it is. */
+        TypedValue high = tj_pick_run(l, half, row, (int64_t)half->count);
+        row = combine_rows(l, combiner, has_no_nans, tj_pick_run(l, half, row, 0), high);
     }
+    return row;
+}
+
+TypedValue tj_reduce(Lowerer *l, const Operation *op, Combiner combiner, const TypedValue *start,
+                     TypedValue row)
+{
+    bool is_float = tj_combiners[combiner].is_float;
+    if ((combiner != COMBINE_ADDF && combiner != COMBINE_MULF) ||
+        tj_fast_math(l, op) & FLOAT_REASSOCIATE)
+        row = fold_halves(l, combiner, is_float && tj_liberties(l, op) & MAY_IGNORE_NANS, row);
     TypedValue result = start ? *start : tj_get_lane(l, row, 0);
     for (uint32_t i = start ? 0 : 1; i < row.type->count; i++)
         result = tj_combine(l, combiner, result, tj_get_lane(l, row, i));

@@ -169,9 +169,9 @@ TypedValue tj_multiply_add(Lowerer *l, TypedValue a, TypedValue b, TypedValue ad
 
 /* reduce.c */
 
-/* Combines `start`, unless it is NULL, and the elements of a row. */
-TypedValue tj_reduce(Lowerer *l, Combiner combiner, const TypedValue *start, TypedValue row,
-                     bool may_reassociate);
+/* Combines `start`, unless it is NULL, and the elements of a row, as the flags of `op` allow. */
+TypedValue tj_reduce(Lowerer *l, const Operation *op, Combiner combiner, const TypedValue *start,
+                     TypedValue row);
 /* Gives the elements that `mask` leaves out a value that a reduction ignores. */
 TypedValue tj_neutralize(Lowerer *l, Combiner combiner, TypedValue mask, TypedValue vector);
 

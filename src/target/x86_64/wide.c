@@ -103,6 +103,11 @@ static uint8_t *constant(uint8_t *at, Type type, Register to, int64_t bits)
                         R11);
 }
 
+static uint8_t *load_symbol(uint8_t *at, Type type, Register to, GlueHoles *holes)
+{
+    return put_symbol(put_opcode(at, MOVUPS_LOAD, type, to, XMM0, RAX), to, holes);
+}
+
 static uint8_t *repeat(uint8_t *at, Type type, Register to, GlueHoles *holes)
 {
     return put_symbol(put_opcode(at, PBROADCASTQ, type, to, XMM0, RAX), to, holes);
@@ -142,6 +147,7 @@ const WideGlue tj_x86_64_wide_glue = {
     .widest = (RegisterSet)0xffff << (XMM0 + 16),
     .mask_scratch = K0,
     .adapt = adapt,
+    .load_symbol = load_symbol,
     .repeat = repeat,
     .clean = clean,
 };
