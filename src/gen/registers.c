@@ -97,6 +97,9 @@ static void probe_bits(Prover *p, const Instruction *instruction, unsigned opera
 {
     for (unsigned i = 0; i < 8 * instruction->size_bytes; i++) {
         unsigned at = instruction->at + i / 8;
+        const Arch *arch = p->compiler->arch;
+        if (arch->is_reserved_bit && arch->is_reserved_bit(p->code + instruction->at, i))
+            continue;
         Instruction changed;
         int64_t from = 0;
         int64_t to = 0;

@@ -44,6 +44,9 @@ typedef struct Arch {
     /* Of relocations that differ only in what a linker may make of them, the one that a hole kind
      * names. NULL if there are no such. */
     uint32_t (*plain_relocation)(uint32_t type);
+    /* Whether a bit of an instruction must stay as it is, though LLVM's decoder gives it a meaning.
+     * NULL if there are no such. */
+    bool (*is_reserved_bit)(const uint8_t *instruction, unsigned bit);
     unsigned instruction_align;
     Register stack_pointer, frame_pointer;
     Type mask_type;

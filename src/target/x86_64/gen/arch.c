@@ -84,6 +84,13 @@ static uint32_t plain_relocation(uint32_t type)
     }
 }
 
+/* APX takes two bits of the EVEX prefix for more registers. LLVM reads them as part of a vector
+ * register's number too, but any other CPU faults on them. */
+static bool is_reserved_bit(const uint8_t *instruction, unsigned bit)
+{
+    return instruction[0] == 0x62 && (bit == 8 + 3 || bit == 16 + 2);
+}
+
 static void initialize_llvm(void)
 {
     TJ_INITIALIZE_LLVM(X86);
@@ -113,7 +120,7 @@ const Arch tj_x86_64_arch = {
     .triple = "x86_64-unknown-linux-gnu",
     .features = "-slow-3ops-lea,+slow-incdec,-idivq-to-divl,+fast-variable-perlane-shuffle",
     .capstone_arch = CS_ARCH_X86, .capstone_mode = CS_MODE_64,
-    .plain_relocation = plain_relocation,
+    .plain_relocation = plain_relocation, .is_reserved_bit = is_reserved_bit,
     .instruction_align = 1,
     .stack_pointer = 4, .frame_pointer = 5,
     .mask_type = TY_BITS, .widest_features = FEATURE_AVX512,
