@@ -127,6 +127,56 @@ func.func @simd.${NAME}_$HALF.$T(%a: $V, %b: $V) -> $WIDE {
   return %r : $WIDE
 }
 
+// Of unsigned lanes, rounded up.
+// for T:N:W:F in $I8 $I16
+// for V:WIDE in vector<${N}x$T>:vector<${N}xi32>
+func.func @simd.average.$T$W(%a: $V, %b: $V) -> $V attributes {tjit.features = "$F"} {
+  %one = arith.constant dense<1> : $WIDE
+  %x = arith.extui %a : $V to $WIDE
+  %y = arith.extui %b : $V to $WIDE
+  %sum = arith.addi %x, %y : $WIDE
+  %rounded = arith.addi %sum, %one : $WIDE
+  %half = arith.shrui %rounded, %one : $WIDE
+  %r = arith.trunci %half : $WIDE to $V
+  return %r : $V
+}
+
+// For reductions, so it is not said which lanes are summed together. `sum_products` adds two signed
+// products in each 32-bit lane, and `sum_distances` eight of unsigned bytes in each 64-bit lane.
+// list SUMS = sum_products:i16:8xi16:4xi32:sse2.pmadd.wd:: sum_distances:i8:16xi8:2xi64:sse2.psad.bw::
+
+// only x86_64-v3
+// list SUMS = $SUMS sum_products:i16:16xi16:8xi32:avx2.pmadd.wd:.v256: sum_distances:i8:32xi8:4xi64:avx2.psad.bw:.v256: sum_products:i16:32xi16:16xi32:avx512.pmaddw.d.512:.v512:avx512f sum_distances:i8:64xi8:8xi64:avx512.psad.bw.512:.v512:avx512f
+
+// only x86_64 x86_64-v3
+// for NAME:T:FROM:TO:OP:W:F in $SUMS
+func.func @simd.$NAME.$T$W(%a: vector<$FROM>, %b: vector<$FROM>) -> vector<$TO>
+    attributes {tjit.features = "$F"} {
+  %r = llvm.call_intrinsic "llvm.x86.$OP"(%a, %b) : (vector<$FROM>, vector<$FROM>) -> vector<$TO>
+  return %r : vector<$TO>
+}
+
+// only aarch64
+func.func @simd.sum_products.i16(%a: vector<8xi16>, %b: vector<8xi16>) -> vector<4xi32> {
+  %x = arith.extsi %a : vector<8xi16> to vector<8xi32>
+  %y = arith.extsi %b : vector<8xi16> to vector<8xi32>
+  %products = arith.muli %x, %y : vector<8xi32>
+  %low = llvm.intr.vector.extract %products[0] : vector<4xi32> from vector<8xi32>
+  %high = llvm.intr.vector.extract %products[4] : vector<4xi32> from vector<8xi32>
+  %r = arith.addi %low, %high : vector<4xi32>
+  return %r : vector<4xi32>
+}
+
+// only aarch64
+func.func @simd.sum_distances.i8(%a: vector<16xi8>, %b: vector<16xi8>) -> vector<2xi64> {
+  %ones = llvm.call_intrinsic "llvm.aarch64.neon.uabd"(%a, %b)
+      : (vector<16xi8>, vector<16xi8>) -> vector<16xi8>
+  %twos = llvm.call_intrinsic "llvm.aarch64.neon.uaddlp"(%ones) : (vector<16xi8>) -> vector<8xi16>
+  %fours = llvm.call_intrinsic "llvm.aarch64.neon.uaddlp"(%twos) : (vector<8xi16>) -> vector<4xi32>
+  %r = llvm.call_intrinsic "llvm.aarch64.neon.uaddlp"(%fours) : (vector<4xi32>) -> vector<2xi64>
+  return %r : vector<2xi64>
+}
+
 // Floats.
 
 // for T:N:W:F in $FLOATS

@@ -73,7 +73,7 @@ enum {
 /* Op.aux of OP_BRANCH. */
 enum { BRANCH_UNKNOWN, BRANCH_LIKELY, BRANCH_UNLIKELY };
 
-/* Op.aux of float arithmetic: what its fast-math flags permit. */
+/* Op.aux of float arithmetic, and of the template of an fma: what its fast-math flags permit. */
 enum { FLOAT_REASSOCIATE = 1, FLOAT_CONTRACT = 2 };
 
 /* Op.aux of OP_ADD, OP_SUB, OP_MUL and OP_SHL: a result that wraps is poison. */
@@ -100,6 +100,7 @@ enum { RECEIVE_EXCEPTION = 1 };
     X(UNDEF,         "undef",         0, IS_FLOATING, 0)                                           \
     X(SYMBOL,        "symbol",        0, IS_FLOATING, 0) /* address of symbol b, plus int32 c */   \
     X(SLOT,          "slot",          0, IS_FLOATING, 0) /* address of slot b, plus int32 c */     \
+    X(VECTOR,        "vector",        0, IS_FLOATING, 0) /* the constant at symbol b, plus c */    \
     X(ALIAS,         "alias",         0, IS_FLOATING, 0) /* stands for a; gone once built */       \
     X(PARAM,         "param",         0, 0, 0)           /* a block starts with its own */         \
     X(RESULT,        "result",        1, 0, 0)           /* a further result: they follow a */     \

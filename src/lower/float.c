@@ -197,7 +197,10 @@ TypedValue tj_float_op(Lowerer *l, FloatOp code, unsigned flags, const TypedValu
     Value machine[3];
     for (unsigned i = 0; i < float_ops[code].num_operands; i++)
         machine[i] = args[i].one;
-    return tj_typed(type, tj_typed_template(l, float_ops[code].name, type, NULL, machine));
+    Value result = tj_typed_template(l, float_ops[code].name, type, NULL, machine);
+    if (code == FP_FMA && tj_ir_op(&l->ir, result)->code == OP_TEMPLATE)
+        l->ir.function.ops[result].aux = (uint8_t)flags;
+    return tj_typed(type, result);
 }
 
 TypedValue tj_float_powi(Lowerer *l, TypedValue base, TypedValue exponent)

@@ -14,12 +14,13 @@
 #include "ir/build.h"
 #include "simd/ops.h"
 
-enum { BLOCK_BYTES = 16, NUM_SIMD_CACHED = 128 };
+enum { BLOCK_BYTES = 16, NUM_SIMD_CACHED = 128, NUM_SIMD_CONSTANTS = 64 };
 
 typedef struct Simd {
     IrBuilder *ir;
     Arena *arena; /* for rows */
-    /* If not NULL, it adds each op, floating ones too. Otherwise they go at the end of `ir`. */
+    /* If not NULL, it adds each op, floating ones too. Otherwise they go at the end of `ir`.
+     * Either way, no write may run between two ops that were added with none between them. */
     Value (*put)(void *user, Op op, List inputs);
     void *user;
     /* Of the ops before `scanned`, the last that may write. Clear both for each function. */
@@ -28,6 +29,7 @@ typedef struct Simd {
         uint16_t key;
         uint32_t use;
     } cache[NUM_SIMD_CACHED];
+    SymbolId constants[NUM_SIMD_CONSTANTS]; /* recent ones, by their bytes' hash */
 } Simd;
 
 /* `parts` is NULL after an error. */
@@ -124,6 +126,18 @@ Value tj_simd_insert(Simd *s, Type lane, Value part, unsigned index, Value scala
 /* Lanes that are 0, or lie past `count`, are unspecified. */
 Value tj_simd_of_lanes(Simd *s, Type lane, Type reg, const Value *scalars, unsigned count);
 
+/* ranges.c */
+
+typedef struct LaneRange {
+    int64_t min, max; /* signed */
+} LaneRange;
+
+/* The value of all the lanes, zero-extended, if they have one that is known. */
+bool tj_simd_is_uniform(const Simd *s, Value part, Type lane, uint64_t *bits);
+LaneRange tj_simd_range(const Simd *s, Value part, Type lane);
+/* What was clamped to just that range to make `part`; or 0. */
+Value tj_simd_unclamped(const Simd *s, Value part, Type lane, LaneRange range);
+
 /* lanewise.c */
 
 /* Each lane from that of 1 to 3 parts, in the cheapest way; 0 if there is none. */
@@ -154,6 +168,8 @@ Row tj_row_multiply_long(Simd *s, Row a, Row b, bool is_signed);
 
 /* Between any two lane types. Integers are extended or cut. */
 Row tj_row_convert(Simd *s, Row row, Type lane, bool is_signed);
+/* Cuts integers that are known to lie in `range`. */
+Row tj_row_narrow(Simd *s, Row row, Type lane, LaneRange range);
 /* Between signed integers, where the values fit both types. */
 Row tj_row_repack(Simd *s, Row row, Type lane);
 /* Between F32 and the bits of f16s. */

@@ -34,8 +34,8 @@ static bool find_pattern(Plan *plan, Step *access)
     int64_t stride;
     int64_t size = tj_type_bytes(access->type);
     if (access->stream == NO_STREAM ||
-        !tj_stream_stride(plan->graph, &plan->streams.at[access->stream], &stride) ||
-        stride > MAX_STRIDE || stride < -MAX_STRIDE)
+        !tj_plan_stride(plan, &plan->streams.at[access->stream], &stride) || stride > MAX_STRIDE ||
+        stride < -MAX_STRIDE)
         return false;
     access->stride = (int32_t)stride;
     access->pattern = stride == 0       ? PATTERN_SAME
@@ -99,11 +99,14 @@ bool tj_plan_accesses(Plan *plan)
             return false;
     drop_unneeded(plan);
     unsigned seen = 0;
+    unsigned patterns = 0;
     for (uint32_t i = 0; i < plan->num_accesses; i++) {
         const Step *access = access_at(plan, i);
         if (access->pattern == PATTERN_APART && !(seen >> access->stream & 1))
             find_groups(plan, access);
         seen |= 1U << access->stream;
+        patterns |= 1U << access->pattern;
     }
+    plan->is_mirrored = (patterns & ~(1U << PATTERN_SAME)) == 1U << PATTERN_BACKWARD;
     return true;
 }

@@ -51,6 +51,11 @@ static void store_row(Stage *stage, Place place, Row row)
                       place.offset + (int32_t)done, size_bytes - done, 0);
 }
 
+static bool is_reversed(const Stage *stage, const Step *access)
+{
+    return access->pattern == PATTERN_BACKWARD && !stage->plan->is_mirrored;
+}
+
 static Row reversed(Stage *stage, Row row)
 {
     return tj_row_pick(stage->simd, row, row.length - 1, -1, row.length);
@@ -64,9 +69,9 @@ static Row access_masked(Stage *stage, const Step *access, Row row)
     RowAccess masked = {.mask = tj_stage_active(stage, access->in[1], mask_lane(row.lane)),
                         .is_store = access->kind == STEP_STORE};
     bool is_short = row.length * tj_type_bytes(row.lane) < BLOCK_BYTES;
-    if (!tj_row_can_access(s, &masked, row) || (access->pattern == PATTERN_BACKWARD && is_short))
+    if (!tj_row_can_access(s, &masked, row) || (is_reversed(stage, access) && is_short))
         return no_row(stage, row.lane);
-    if (access->pattern == PATTERN_BACKWARD)
+    if (is_reversed(stage, access))
         masked.mask = tj_mask_from_ones(s, reversed(stage, tj_mask_to_ones(s, masked.mask)));
     masked.address = put_binary(stage, OP_ADD, place.address, number(stage, place.offset));
     return tj_row_access(s, &masked, row);
@@ -133,7 +138,7 @@ static Row load_lanes(Stage *stage, const Step *load)
                                                 : load_apart(stage, load);
     row = needs_mask(stage, load) ? access_masked(stage, load, row)
                                   : load_row(stage, place_of(stage, load), row);
-    return load->pattern == PATTERN_BACKWARD ? reversed(stage, row) : row;
+    return is_reversed(stage, load) ? reversed(stage, row) : row;
 }
 
 /* New ops take the cursor's place in the text, and a fault must name the access's own. */
@@ -174,7 +179,7 @@ static void store_field(Stage *stage, const Step *store, Row row)
 
 static bool store_lanes(Stage *stage, const Step *store, Row row)
 {
-    if (store->pattern == PATTERN_BACKWARD)
+    if (is_reversed(stage, store))
         row = reversed(stage, row);
     if (needs_mask(stage, store))
         return store->pattern < PATTERN_GROUP && access_masked(stage, store, row).parts;

@@ -115,10 +115,10 @@ static StepId plain_step(Plan *plan, Value value, const StepId *in)
     const Op *op = op_at(plan->graph, value);
     Step step = {
         .kind = STEP_SCALAR, .type = op->type, .in = {in[0], in[1], in[2]}, .value = value};
+    step.may_reassociate = !tj_type_is_int(op->type) && op->aux & FLOAT_REASSOCIATE;
     if (simd_codes[op->code]) {
         step.kind = STEP_LANEWISE;
         step.code = simd_codes[op->code];
-        step.may_reassociate = !tj_type_is_int(op->type) && op->aux & FLOAT_REASSOCIATE;
     } else if (op->code == OP_BITCAST) {
         step.kind = STEP_BITCAST;
     } else if (op->code == OP_TEMPLATE && !op->effects && !has_more_results(plan->graph, value)) {

@@ -12,7 +12,7 @@ enum {
 
 /* The distances from one stream's first address to another's that are not safe. */
 typedef struct Danger {
-    Range range;
+    LaneRange range;
     bool exists;
     bool spans_loop; /* each stream must be clear of all that the other ever touches */
     int32_t strides[2];
@@ -64,18 +64,18 @@ static bool keep_pace(const Step *a, const Step *b)
 }
 
 /* Of b's address less a's, in the same trip. */
-static Range unsafe_distances(const Step *a, const Step *b, bool spans_loop, unsigned lanes)
+static LaneRange unsafe_distances(const Step *a, const Step *b, bool spans_loop, unsigned lanes)
 {
     int64_t reach = size_of(a) * lanes - 1;
     if (spans_loop)
-        return (Range){1 - size_of(b), size_of(a) - 1};
-    return (a < b) == (a->stride > 0) ? (Range){1, reach} : (Range){-reach, -1};
+        return (LaneRange){1 - size_of(b), size_of(a) - 1};
+    return (a < b) == (a->stride > 0) ? (LaneRange){1, reach} : (LaneRange){-reach, -1};
 }
 
 static void add_danger(Danger *danger, const Step *a, const Step *b, unsigned lanes)
 {
-    Range range = unsafe_distances(a, b, !keep_pace(a, b), lanes);
-    range = (Range){range.min + a->offset - b->offset, range.max + a->offset - b->offset};
+    LaneRange range = unsafe_distances(a, b, !keep_pace(a, b), lanes);
+    range = (LaneRange){range.min + a->offset - b->offset, range.max + a->offset - b->offset};
     *danger = (Danger){.range = danger->exists ? tj_range_hull(danger->range, range) : range,
                        .exists = true,
                        .spans_loop = danger->spans_loop || !keep_pace(a, b),

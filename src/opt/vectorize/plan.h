@@ -8,7 +8,14 @@
 #include "opt/streams.h"
 #include "simd/simd.h"
 
-enum { MAX_STEPS = 400, MAX_PARAMS = 12, MAX_INPUTS = 3, MAX_LANES = 64, MAX_GROUP = 8 };
+enum {
+    MAX_STEPS = 400,
+    MAX_PARAMS = 12,
+    MAX_INPUTS = 3,
+    MAX_LANES = 64,
+    MAX_GROUP = 8,
+    MAX_HOPES = 8
+};
 
 typedef uint16_t StepId; /* 0 is none, and as a guard it always holds */
 
@@ -38,15 +45,9 @@ typedef enum Pattern {
     PATTERN_APART,
 } Pattern;
 
-/* Of an integer, taken as signed. */
-typedef struct Range {
-    int64_t min, max;
-} Range;
-
 typedef struct Step {
     uint8_t kind, type, code; /* a store's type is its value's */
     bool is_needed, may_reassociate;
-    bool is_checked; /* its range is a hope, which the code must check first */
     uint8_t floor;   /* a lane narrower than this would take more cutting than it saves */
     uint8_t depth;   /* if it is linear in the counters, one more than its deepest input; else 0 */
     uint8_t chain;   /* 1 + the index of the carried parameter that it depends on */
@@ -55,7 +56,7 @@ typedef struct Step {
     int32_t offset, stride;
     StepId in[MAX_INPUTS];
     Value value; /* the op that does the same to the same inputs, if there is one */
-    Range range;
+    LaneRange range;
 } Step;
 
 typedef struct Param {
@@ -63,7 +64,16 @@ typedef struct Param {
     Counter counter; /* if it is one. Otherwise it is a reduction: */
     StepId next;
     uint8_t code; /* the SimdOp that joins two partial results */
+    StepId mark;  /* of a flag, whose code is SIMD_SELECT: the one value that it may be set to */
+    uint8_t fold; /* a SimdOp that makes what is added from `terms`, in fewer lanes; or 0 */
+    StepId terms[2];
 } Param;
+
+/* A range that the code must check before it relies on it. */
+typedef struct Hope {
+    StepId step;
+    LaneRange range;
+} Hope;
 
 typedef struct Plan {
     Graph *graph;
@@ -78,8 +88,11 @@ typedef struct Plan {
     uint32_t num_params;
     StepId accesses[MAX_STREAM_ACCESSES]; /* in order */
     uint32_t num_accesses;
-    unsigned narrowest_bytes, widest_bytes; /* of the elements */
-    unsigned max_lanes;                     /* that the distances between accesses allow */
+    Hope hopes[MAX_HOPES];
+    uint32_t num_hopes;
+    bool is_mirrored; /* memory is walked backwards, so a row's last lane has its first trip */
+    unsigned narrowest_bytes; /* of the elements */
+    unsigned max_lanes;       /* that the distances between accesses allow */
 } Plan;
 
 static inline bool is_lane_type(Type type)
@@ -95,6 +108,14 @@ static inline bool is_reduction(const Plan *plan, uint32_t index)
 static inline bool is_lanewise(const Step *step, unsigned code)
 {
     return step->kind == STEP_LANEWISE && step->code == code;
+}
+
+/* Whether its lanes must be as wide as its type. */
+static inline bool is_element(const Step *step)
+{
+    return step->is_needed && step->type != TY_I1 &&
+           (step->kind == STEP_STORE || (step->kind == STEP_LOAD && step->stride) ||
+            step->kind == STEP_CARRIED || !tj_type_is_int(step->type));
 }
 
 static inline bool is_known_step(const Plan *plan, StepId id, int64_t *bits)
@@ -122,17 +143,23 @@ StepId tj_step_of_op(Plan *plan, Value value, const StepId *inputs);
 bool tj_plan_trips(Plan *plan);
 bool tj_plan_body(Plan *plan);
 bool tj_plan_reductions(Plan *plan);
+void tj_plan_indices(Plan *plan);
 bool tj_plan_accesses(Plan *plan);
 bool tj_plan_overlap(Plan *plan);
 void tj_plan_ranges(Plan *plan);
+void tj_plan_idioms(Plan *plan);
+
+/* indices.c. These may add a hope. */
+bool tj_hope_for_range(Plan *plan, StepId id, LaneRange range);
+bool tj_plan_stride(Plan *plan, const Stream *stream, int64_t *stride);
 
 /* ranges.c */
-Range tj_range_of_type(Type type);
-Range tj_range_hull(Range a, Range b);
+LaneRange tj_range_of_type(Type type);
+LaneRange tj_range_hull(LaneRange a, LaneRange b);
 /* The narrowest lane that holds the range, as signed or as unsigned numbers. */
-Type tj_range_lane(Range range);
+Type tj_range_lane(LaneRange range);
 
-static inline bool fits_signed(Range range, Type lane)
+static inline bool fits_signed(LaneRange range, Type lane)
 {
     return range.min >= tj_range_of_type(lane).min && range.max <= tj_range_of_type(lane).max;
 }
@@ -152,10 +179,11 @@ void tj_require(Checks *checks, Value condition);
 Value tj_put_trips(const Plan *plan, Value *is_valid);
 bool tj_trips_are_exact(const Plan *plan);
 Value tj_put_counter_after(Graph *graph, const Counter *counter, Value trips);
+Value tj_put_stream_start(const Plan *plan, const Stream *stream);
 /* That `lanes` trips at a time give the same result. `starts` has each stream's first address. */
 void tj_put_overlap_checks(Checks *checks, const Plan *plan, const Value *starts, Value trips,
                            unsigned lanes);
-/* That the ranges that are only hopes hold. */
+/* That the hopes hold. */
 void tj_put_range_checks(Checks *checks, const Plan *plan, Value trips);
 
 #endif

@@ -22,12 +22,21 @@ static unsigned joining_code(const Step *step, unsigned place)
     case SIMD_SUB: return place == 0 ? SIMD_ADD : SIMD_NONE;
     case SIMD_ADDF:
     case SIMD_MULF: return step->may_reassociate ? step->code : SIMD_NONE;
+    case SIMD_FMA: return step->may_reassociate && place == 2 ? SIMD_ADDF : SIMD_NONE;
     case SIMD_SUBF: return step->may_reassociate && place == 0 ? SIMD_ADDF : SIMD_NONE;
     /* In the other place, a NaN would wipe out all that came before it. */
     case SIMD_GREATER:
     case SIMD_LESSER: return place == 1 ? step->code : SIMD_NONE;
     default: return SIMD_NONE;
     }
+}
+
+/* As in `if (x == key) found = 1`. */
+static bool sets_flag(const Plan *plan, Param *param, StepId mark)
+{
+    const Step *step = &plan->steps[mark];
+    param->mark = param->mark ? param->mark : mark;
+    return param->mark == mark && step->kind == STEP_FIXED && tj_type_is_int(step->type);
 }
 
 static bool continue_chain(Plan *plan, Step *step)
@@ -42,12 +51,14 @@ static bool continue_chain(Plan *plan, Step *step)
     }
     if (!places)
         return true;
-    if (step->kind == STEP_SELECT)
-        return places == (2 | 4);
-    if (step->kind != STEP_LANEWISE || places > 2)
-        return false;
     Param *param = &plan->params[step->chain - 1];
-    unsigned code = joining_code(step, places / 2);
+    unsigned code = SIMD_NONE;
+    if (step->kind == STEP_SELECT && places == (2 | 4))
+        return true;
+    if (step->kind == STEP_SELECT && !(places & 1))
+        code = sets_flag(plan, param, step->in[places == 2 ? 2 : 1]) ? SIMD_SELECT : SIMD_NONE;
+    else if (step->kind == STEP_LANEWISE && (places == 1 || places == 2 || places == 4))
+        code = joining_code(step, places / 2);
     if (!code || (param->code && param->code != code))
         return false;
     param->code = (uint8_t)code;

@@ -90,26 +90,25 @@ static Row lane_by_lane(Stage *stage, const Step *step)
 }
 
 /* A wider lane is asked for only where the value fits the row's. */
-static Row resize(Stage *stage, Row row, Range range, Type lane)
+static Row resize(Stage *stage, Row row, LaneRange range, Type lane)
 {
     Simd *s = stage->simd;
-    while (row.parts && row.lane > lane)
-        row = fits_signed(range, row.lane - 1) ? tj_row_repack(s, row, row.lane - 1)
-                                               : tj_row_convert(s, row, row.lane - 1, false);
+    if (row.parts && row.lane > lane)
+        return or_none(stage, tj_row_narrow(s, row, lane, range), lane);
     return or_none(stage, row.parts ? tj_row_convert(s, row, lane, range.min < 0) : row, lane);
 }
 
-static Range range_of_inputs(const Stage *stage, const Step *step)
+static LaneRange range_of_inputs(const Stage *stage, const Step *step)
 {
-    Range range = input_of(stage, step, 0)->range;
+    LaneRange range = input_of(stage, step, 0)->range;
     return step->in[1] ? tj_range_hull(range, input_of(stage, step, 1)->range) : range;
 }
 
 /* The narrowest lane in which the inputs are whole enough for the low bits of the result. */
 static Type lane_for_inputs(const Stage *stage, const Step *step)
 {
-    Range first = input_of(stage, step, 0)->range;
-    Range amount = input_of(stage, step, 1)->range;
+    LaneRange first = input_of(stage, step, 0)->range;
+    LaneRange amount = input_of(stage, step, 1)->range;
     switch (step->code) {
     case SIMD_ADD:
     case SIMD_SUB:
@@ -117,11 +116,12 @@ static Type lane_for_inputs(const Stage *stage, const Step *step)
     case SIMD_OR:
     case SIMD_XOR: return TY_I8;
     case SIMD_MUL: return TY_I16; /* bytes are slow to multiply, and to shift */
+    case SIMD_AVERAGE:
     case SIMD_SMIN:
     case SIMD_SMAX:
     case SIMD_UMIN:
     case SIMD_UMAX: return tj_range_lane(range_of_inputs(stage, step));
-    case SIMD_ABS: return tj_range_lane(tj_range_hull(first, (Range){-1, -1}));
+    case SIMD_ABS: return tj_range_lane(tj_range_hull(first, (LaneRange){-1, -1}));
     case SIMD_SHL:
     case SIMD_LSHR:
     case SIMD_ASHR:
@@ -156,7 +156,7 @@ static Row apply_in_lane(Stage *stage, const Step *step, unsigned code, Type lan
 static Row multiply_halves(Stage *stage, const Step *step, Type lane)
 {
     Simd *s = stage->simd;
-    Range range = range_of_inputs(stage, step);
+    LaneRange range = range_of_inputs(stage, step);
     Type half = lane - 1;
     bool is_signed = fits_signed(range, half);
     Row ask = no_row(stage, half);
@@ -170,6 +170,29 @@ static Row multiply_halves(Stage *stage, const Step *step, Type lane)
     return tj_simd_has(s, code, lane, tj_row_register(s, no_row(stage, lane)))
                ? apply_in_lane(stage, step, code, lane)
                : no_row(stage, lane);
+}
+
+static bool is_constant(const Step *step, int64_t number)
+{
+    return tj_type_is_int(step->type) && step->range.min == number && step->range.max == number;
+}
+
+static bool is_extended_condition(const Stage *stage, const Step *step, int64_t if_true)
+{
+    return step->kind == STEP_SELECT && is_constant(input_of(stage, step, 1), if_true) &&
+           is_constant(input_of(stage, step, 2), 0);
+}
+
+static Row ones_of(Stage *stage, const Step *extended, Type lane)
+{
+    return tj_mask_to_ones(stage->simd, tj_mask_of(stage, extended->in[0], lane));
+}
+
+/* A mask's lanes are -1 already, so it counts by being subtracted. */
+static Row add_condition(Stage *stage, const Step *step, Type lane)
+{
+    Row count = tj_row_of(stage, step->in[0], lane);
+    return apply_to_pair(stage, SIMD_SUB, count, ones_of(stage, input_of(stage, step, 1), lane));
 }
 
 /* The lane to compute in, when `wanted` is asked for. */
@@ -191,14 +214,11 @@ static Row of_lanewise(Stage *stage, StepId id, Type wanted)
     }
     if (lane != wanted)
         return resize(stage, tj_row_of(stage, id, lane), step->range, wanted);
+    if (code == SIMD_ADD && is_extended_condition(stage, input_of(stage, step, 1), 1))
+        return add_condition(stage, step, lane);
     Row row = code == SIMD_MUL ? multiply_halves(stage, step, lane) : no_row(stage, lane);
     row = row.parts ? row : apply_in_lane(stage, step, code, lane);
     return row.parts ? row : lane_by_lane(stage, step);
-}
-
-static bool is_constant(const Step *step, int64_t number)
-{
-    return tj_type_is_int(step->type) && step->range.min == number && step->range.max == number;
 }
 
 static Row of_select(Stage *stage, StepId id, Type wanted)
@@ -207,9 +227,9 @@ static Row of_select(Stage *stage, StepId id, Type wanted)
     Type lane = tj_type_is_int(wanted) ? working_lane(step, wanted) : wanted;
     if (lane != wanted)
         return resize(stage, tj_row_of(stage, id, lane), step->range, wanted);
+    if (is_extended_condition(stage, step, -1))
+        return ones_of(stage, step, lane);
     Row mask = tj_mask_of(stage, step->in[0], mask_lane(lane));
-    if (is_constant(input_of(stage, step, 1), -1) && is_constant(input_of(stage, step, 2), 0))
-        return tj_mask_to_ones(stage->simd, mask);
     Row if_true = tj_row_of(stage, step->in[1], lane);
     return tj_row_select(stage->simd, mask, if_true, tj_row_of(stage, step->in[2], lane));
 }
@@ -304,7 +324,7 @@ static Type compared_lane(const Stage *stage, const Step *compare)
 /* Sign extension keeps both orders. Among positive numbers they agree, and signed is cheaper. */
 static unsigned predicate_in_lane(const Stage *stage, const Step *compare, Type lane)
 {
-    Range range = range_of_inputs(stage, compare);
+    LaneRange range = range_of_inputs(stage, compare);
     if (!tj_type_is_int(lane) || range.min < 0 || compare->code < ICMP_SLT)
         return compare->code;
     unsigned order = (compare->code - ICMP_SLT) % (ICMP_ULT - ICMP_SLT);
@@ -314,6 +334,8 @@ static unsigned predicate_in_lane(const Stage *stage, const Step *compare, Type 
 /* That of the first compare under a condition, or `otherwise` if there is none. */
 static Type natural_lane(const Stage *stage, const Step *step, Type otherwise)
 {
+    if (step->chain)
+        return condition_lane(stage->plan);
     while (step->kind == STEP_NOT || step->kind == STEP_LANEWISE)
         step = input_of(stage, step, step->in[1] && input_of(stage, step, 0)->kind == STEP_FIXED);
     return step->kind == STEP_COMPARE ? mask_lane(compared_lane(stage, step)) : otherwise;
@@ -329,8 +351,6 @@ static Row build_mask(Stage *stage, const Step *step, Type lane)
 {
     if (step->kind == STEP_FIXED)
         return fixed_mask(stage, step->value, lane);
-    if (step->kind == STEP_CARRIED)
-        return no_row(stage, lane);
     if (step->kind == STEP_COMPARE) {
         lane = compared_lane(stage, step);
         Row a = tj_row_of(stage, step->in[0], lane);

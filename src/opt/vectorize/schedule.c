@@ -23,10 +23,22 @@ static unsigned scalar_cost(const Plan *plan)
     return cost;
 }
 
+static unsigned widest_bytes(const Plan *plan)
+{
+    unsigned most = plan->narrowest_bytes;
+    for (uint32_t id = 1; id < plan->num_steps; id++) {
+        const Step *step = &plan->steps[id];
+        bool is_folded = step->kind == STEP_CARRIED && plan->params[step->code].fold;
+        if (is_element(step) && !is_folded && tj_type_bytes(step->type) > most)
+            most = tj_type_bytes(step->type);
+    }
+    return most;
+}
+
 /* The widest elements fill a register, and more if the narrowest would not fill a small one. */
 static unsigned choose_lanes(const Plan *plan, unsigned vector_bytes)
 {
-    unsigned lanes = vector_bytes / plan->widest_bytes;
+    unsigned lanes = vector_bytes / widest_bytes(plan);
     for (unsigned parts = 1; parts < MAX_PARTS && lanes * plan->narrowest_bytes < BLOCK_BYTES;
          parts *= 2)
         lanes *= 2;
@@ -42,14 +54,15 @@ static unsigned count_parts(unsigned size_bytes, unsigned vector_bytes)
 
 static unsigned choose_copies(const Plan *plan, unsigned lanes, unsigned vector_bytes)
 {
-    unsigned size = scalar_cost(plan) * count_parts(lanes * plan->widest_bytes, vector_bytes);
+    unsigned size = scalar_cost(plan) * count_parts(lanes * widest_bytes(plan), vector_bytes);
     unsigned registers = 0;
     for (uint32_t i = 0; i < plan->num_accesses; i++)
         size += plan->steps[plan->accesses[i]].pattern == PATTERN_APART ? 2 * lanes : 0;
-    for (uint32_t i = 0; i < plan->num_params; i++)
-        if (is_reduction(plan, i))
-            registers += count_parts(lanes * tj_type_bytes(plan->steps[plan->params[i].step].type),
-                                     vector_bytes);
+    for (uint32_t i = 0; i < plan->num_params; i++) {
+        const Param *param = &plan->params[i];
+        unsigned lane_bytes = param->fold ? 2 : tj_type_bytes(plan->steps[param->step].type);
+        registers += is_reduction(plan, i) ? count_parts(lanes * lane_bytes, vector_bytes) : 0;
+    }
     unsigned copies = size <= SHORT_BODY_OPS ? 4 : size <= MEDIUM_BODY_OPS ? 2 : 1;
     while (copies > 1 && (copies * registers > MAX_SUM_REGISTERS ||
                           (plan->known_trips && (uint64_t)copies * lanes > plan->known_trips)))

@@ -43,6 +43,9 @@ static Value put_op(void *user, Op op, List inputs)
     Value value =
         op.code == OP_TEMPLATE ? tj_put_template(graph, op.c, inputs.at) : tj_put(graph, op);
     graph->cursor = cursor;
+    /* src/simd may load a piece of a row again later. Each access has an address of its own. */
+    if (op.code == OP_LOAD && value)
+        graph->builder.function.sources[value] = source_of(graph, op.a);
     return value;
 }
 
@@ -51,18 +54,12 @@ Row tj_stage_splat(Stage *stage, Type lane, Value scalar)
     return tj_row_splat(stage->simd, lane, resolve(stage->graph, scalar), stage->shape.lanes);
 }
 
-static Row apply(Stage *stage, unsigned code, Row a, Row b)
-{
-    return tj_row_apply(stage, code, (Row[]){a, b}, 2);
-}
-
 static uint32_t entry_edge(const Stage *stage)
 {
     return block_at(stage->graph, stage->setup)->first_edge;
 }
 
-/* The parameters for one row have consecutive places. */
-static void begin_carrying(Stage *stage, Carried *carried, Row start)
+void tj_begin_carrying(Stage *stage, Carried *carried, Row start)
 {
     Graph *graph = stage->graph;
     carried->first_param = params_of(graph, stage->body).count;
@@ -94,12 +91,13 @@ static void begin_counter(Stage *stage, Carried *carried, const Counter *counter
     Value step = tj_put_unary(graph, OP_TRUNC, lane, counter->step);
     Value offsets[MAX_LANES];
     for (unsigned i = 0; i < stage->shape.lanes; i++)
-        offsets[i] = tj_put_constant(graph, OP_MUL, step, i);
+        offsets[stage->plan->is_mirrored ? stage->shape.lanes - 1 - i : i] =
+            tj_put_constant(graph, OP_MUL, step, i);
     carried->increment =
         tj_stage_splat(stage, lane, tj_put_constant(graph, OP_MUL, step, stage->shape.lanes));
-    Row start = apply(stage, SIMD_ADD, tj_stage_splat(stage, lane, first),
-                      tj_row_of_lanes(stage->simd, lane, offsets, stage->shape.lanes));
-    begin_carrying(stage, carried, start);
+    Row start = apply_to_pair(stage, SIMD_ADD, tj_stage_splat(stage, lane, first),
+                              tj_row_of_lanes(stage->simd, lane, offsets, stage->shape.lanes));
+    tj_begin_carrying(stage, carried, start);
     graph->cursor = cursor;
 }
 
@@ -133,48 +131,6 @@ Row tj_stage_active(Stage *stage, StepId guard, Type lane)
     return active->lane ? tj_mask_bitwise(s, SIMD_AND, mask, *active) : mask;
 }
 
-/* What changes no result, or 0 if the op may meet its start any number of times. */
-static Value identity_of(Graph *graph, unsigned code, Type type)
-{
-    switch (code) {
-    case SIMD_ADD:
-    case SIMD_XOR: return tj_graph_const(graph, type, 0);
-    case SIMD_MUL: return tj_graph_const(graph, type, 1);
-    case SIMD_ADDF:
-        return tj_graph_const(graph, type, type == TY_F32 ? INT32_MIN : INT64_MIN); /* -0 */
-    case SIMD_MULF:
-        return tj_graph_const(graph, type, type == TY_F32 ? 0x3F800000 : 0x3FF0000000000000);
-    default: return 0;
-    }
-}
-
-static void begin_reduction(Stage *stage, uint32_t index, Value start)
-{
-    Type type = type_of(stage->graph, start);
-    Value identity = identity_of(stage->graph, stage->plan->params[index].code, type);
-    Row rest = tj_stage_splat(stage, type, identity ? identity : start);
-    Row first = identity ? tj_row_insert(stage->simd, rest, 0, start) : rest;
-    for (unsigned copy = 0; copy < stage->shape.copies; copy++)
-        begin_carrying(stage, &stage->sums[index][copy], copy ? rest : first);
-}
-
-static Value end_reduction(Stage *stage, uint32_t index)
-{
-    unsigned code = stage->plan->params[index].code;
-    Row rows[MAX_COPIES] = {0};
-    for (unsigned copy = 0; copy < stage->shape.copies; copy++)
-        rows[copy] = stage->sums[index][copy].row;
-    for (unsigned half = stage->shape.copies / 2; half; half /= 2)
-        for (unsigned i = 0; i < half; i++)
-            rows[i] = apply(stage, code, rows[i], rows[i + half]);
-    Row row = rows[0];
-    while (row.parts && row.length > 1)
-        row = apply(stage, code, tj_row_half(stage->simd, row, false),
-                    tj_row_half(stage->simd, row, true));
-    stage->is_stuck |= !row.parts;
-    return row.parts ? tj_row_extract(stage->simd, row, 0) : 0;
-}
-
 /* A load waits until it is used, so as to hold no register, but it cannot wait past a store. */
 static void build_stores(Stage *stage)
 {
@@ -191,38 +147,24 @@ static void build_stores(Stage *stage)
     }
 }
 
-static void advance_param(Stage *stage, uint32_t index)
-{
-    const Param *param = &stage->plan->params[index];
-    Row *sum = &stage->sums[index][stage->copy].row;
-    if (!is_reduction(stage->plan, index))
-        return;
-    Row next = tj_row_of(stage, param->next, sum->lane);
-    *sum = stage->shape.is_masked
-               ? tj_row_select(stage->simd, tj_stage_active(stage, 0, mask_lane(sum->lane)), next,
-                               *sum)
-               : next;
-}
-
 static void build_copy(Stage *stage)
 {
     const Plan *plan = stage->plan;
     memset(stage->rows, 0, plan->num_steps * sizeof *stage->rows);
     memset(stage->records, 0, sizeof stage->records);
     memset(stage->fields, 0, plan->streams.count * sizeof *stage->fields);
-    for (uint32_t i = 0; i < plan->num_params; i++) {
-        Row sum = stage->sums[i][stage->copy].row;
+    for (uint32_t i = 0; i < plan->num_params; i++)
         if (is_reduction(plan, i))
-            stage->rows[plan->params[i].step][size_index(sum.lane)] = sum;
-    }
+            tj_enter_sum(stage, i);
     build_stores(stage);
     for (uint32_t i = 0; i < plan->num_params; i++)
-        advance_param(stage, i);
+        if (is_reduction(plan, i))
+            tj_advance_sum(stage, i);
     for (uint32_t i = 0; i < plan->num_params; i++)
         for (Carried *counter = stage->counters[i]; counter < stage->counters[i] + NUM_LANE_SIZES;
              counter++)
             if (counter->row.lane)
-                counter->row = apply(stage, SIMD_ADD, counter->row, counter->increment);
+                counter->row = apply_to_pair(stage, SIMD_ADD, counter->row, counter->increment);
 }
 
 /* The largest power of two that divides every stride, so that most addresses need no scale. */
@@ -288,7 +230,7 @@ bool tj_build_stage(Stage *stage, Value *results)
         return false;
     for (uint32_t i = 0; i < plan->num_params; i++)
         if (is_reduction(plan, i))
-            begin_reduction(stage, i, results[i]);
+            tj_begin_sum(stage, i, results[i]);
     graph->cursor = terminator_of(graph, stage->body);
     for (; stage->copy < stage->shape.copies && !stage->is_stuck && !graph_failed(graph);
          stage->copy++)
@@ -298,6 +240,6 @@ bool tj_build_stage(Stage *stage, Value *results)
     graph->cursor = terminator_of(graph, stage->after);
     for (uint32_t i = 0; i < plan->num_params && !stage->is_stuck; i++)
         if (is_reduction(plan, i))
-            results[i] = end_reduction(stage, i);
+            results[i] = tj_end_sum(stage, i, results[i]);
     return !stage->is_stuck && !graph_failed(graph);
 }

@@ -17,9 +17,9 @@ typedef struct StageShape {
 
 /* Lanes that pass from one round of the stage to the next. */
 typedef struct Carried {
-    Row row;       /* the latest */
-    Row increment; /* of a counter */
-    uint32_t first_param;
+    Row row;              /* the latest */
+    Row increment;        /* of a counter */
+    uint32_t first_param; /* its parts have consecutive ones */
 } Carried;
 
 typedef struct Stage {
@@ -54,6 +54,12 @@ static inline Type mask_lane(Type lane)
     return tj_int_lane(tj_type_bytes(lane));
 }
 
+/* That of a reduction of conditions. */
+static inline Type condition_lane(const Plan *plan)
+{
+    return tj_int_lane(plan->narrowest_bytes);
+}
+
 static inline Row no_row(const Stage *stage, Type lane)
 {
     return (Row){NULL, lane, stage->shape.lanes};
@@ -64,6 +70,7 @@ static inline Row no_row(const Stage *stage, Type lane)
 /* Needs the members up to `end`. Makes three blocks that nothing leads to yet, the last with its
  * edge still to be set. `results` has each reduction's value before, and then after. */
 bool tj_build_stage(Stage *stage, Value *results);
+void tj_begin_carrying(Stage *stage, Carried *carried, Row start);
 Row tj_stage_splat(Stage *stage, Type lane, Value scalar);
 Row tj_stage_counter(Stage *stage, uint32_t index, Type lane);
 /* The lanes under a guard, which may be 0, that have a trip to make. The rest of a part is off. */
@@ -75,6 +82,18 @@ Row tj_stage_active(Stage *stage, StepId guard, Type lane);
 Row tj_row_of(Stage *stage, StepId id, Type lane);
 Row tj_mask_of(Stage *stage, StepId id, Type lane);
 Row tj_row_apply(Stage *stage, unsigned code, const Row *inputs, unsigned count);
+
+static inline Row apply_to_pair(Stage *stage, unsigned code, Row a, Row b)
+{
+    return tj_row_apply(stage, code, (Row[]){a, b}, 2);
+}
+
+/* sums.c: for the reduction of parameter `index`, before the body, at the start and the end of each
+ * copy, and after the body. */
+void tj_begin_sum(Stage *stage, uint32_t index, Value start);
+void tj_enter_sum(Stage *stage, uint32_t index);
+void tj_advance_sum(Stage *stage, uint32_t index);
+Value tj_end_sum(Stage *stage, uint32_t index, Value start);
 
 /* memory.c */
 Row tj_stage_load(Stage *stage, const Step *load);

@@ -63,23 +63,11 @@ StepId tj_step_not(Plan *plan, StepId condition)
     return tj_step_add(plan, (Step){.kind = STEP_NOT, .type = TY_I1, .in = {condition}});
 }
 
-static bool is_one_or_zero(const Plan *plan, const Step *step)
-{
-    return step->kind == STEP_SELECT && is_number(plan, step->in[1], 1) &&
-           is_number(plan, step->in[2], 0);
-}
-
 StepId tj_step_binary(Plan *plan, unsigned code, StepId a, StepId b)
 {
     const Step *second = &plan->steps[b];
     if (code == SIMD_XOR && second->type == TY_I1 && is_number(plan, b, -1))
         return tj_step_not(plan, a);
-    /* A mask's lanes are -1 already, so it counts by being subtracted. */
-    if (code == SIMD_ADD && is_one_or_zero(plan, second)) {
-        StepId ones = tj_step_constant(plan, second->type, -1);
-        return add_lanewise(plan, SIMD_SUB, a,
-                            add_select(plan, second->in[0], ones, second->in[2]));
-    }
     return add_lanewise(plan, code, a, b);
 }
 

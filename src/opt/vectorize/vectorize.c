@@ -74,7 +74,7 @@ static void put_checks(Vectorizer *v, const Schedule *schedule)
     for (uint32_t i = 0; i < plan->num_accesses; i++) {
         unsigned stream = plan->steps[plan->accesses[i]].stream;
         if (!v->starts[stream])
-            v->starts[stream] = tj_put_first_address(graph, &plan->streams.at[stream]);
+            v->starts[stream] = tj_put_stream_start(plan, &plan->streams.at[stream]);
     }
     tj_put_overlap_checks(&v->checks, plan, v->starts, v->trips, schedule->stages[0].lanes);
     tj_put_range_checks(&v->checks, plan, v->trips);
@@ -219,10 +219,13 @@ static bool make_plan(Plan *plan, Graph *graph, uint32_t loop)
 {
     plan->graph = graph;
     if (!tj_find_stream_loop(graph, loop, &plan->streams) || !tj_plan_trips(plan) ||
-        !tj_find_streams(graph, &plan->streams) || !tj_plan_body(plan) ||
-        !tj_plan_reductions(plan) || !tj_plan_accesses(plan) || !tj_plan_overlap(plan))
+        !tj_find_streams(graph, &plan->streams) || !tj_plan_body(plan) || !tj_plan_reductions(plan))
+        return false;
+    tj_plan_indices(plan);
+    if (!tj_plan_accesses(plan) || !tj_plan_overlap(plan))
         return false;
     tj_plan_ranges(plan);
+    tj_plan_idioms(plan);
     return true;
 }
 

@@ -19,6 +19,11 @@ NUM_CALLS = 24
 ROW = 3 + 3 * NUM_ARRAYS
 INT_TESTS = "eq ne slt sle sgt sge ult ule ugt uge".split()
 FLOAT_TESTS = "oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno".split()
+# A loop with a `last` or a `strict` has to stay scalar.
+INT_SUMS = ["addi"] * 7 + "subi muli andi ori xori minsi maxsi minui maxui flag flag last".split()
+FLOAT_SUMS = "addf subf fma mulf minimumf maximumf minnumf maxnumf strict".split()
+INT_SUMS += ["extreme"] * 2
+FLOAT_SUMS += ["extreme"] * 3
 SIGNATURE = f"({'!llvm.ptr, ' * NUM_ARRAYS}i64, i64) -> i64"
 
 
@@ -212,12 +217,33 @@ class Loop:
             return self.convert(self.value(other, depth), other, kind)
         if choice < 0.35:
             return self.convert(self.condition(depth - 1), "i1", kind)
+        if choice > 0.88 and kind in INTS:
+            wide = rng.choice([kind, "i32"])
+            return self.convert(self.small_term(wide), wide, kind)
         a = self.value(kind, depth - 1)
         if choice < 0.43:
             return self.op("select", kind, self.condition(depth - 1), a, self.leaf(kind))
         if choice < 0.5:
             return self.extreme(kind, a, self.leaf(kind))
         return (self.real if kind in FLOATS else self.integer)(kind, a, depth - 1)
+
+    def small_term(self, kind):
+        """As C computes on bytes and shorts."""
+        a, b = (self.convert(*self.load(), kind) for _ in range(2))
+        form = self.rng.choice(["plain", "product", "distance", "average", "clamp"])
+        if form == "product":
+            return self.op("muli", kind, a, b)
+        if form == "distance":
+            return self.op("math.absi", kind, self.op("subi", kind, a, b))
+        if form == "plain":
+            return a
+        total = self.op("addi", kind, a, b)
+        if form == "clamp":
+            low, high = self.rng.choice([(0, 255), (-128, 127)] if kind != "i8" else [(0, 100)])
+            total = self.op("maxsi", kind, total, self.constant(low, kind))
+            return self.op("minsi", kind, total, self.constant(high, kind))
+        one = self.constant(1, kind)
+        return self.op("shrsi", kind, self.op("addi", kind, total, one), one)
 
     def accumulate(self, old, kind, name):
         """Sums and products of floats are exact, so that their order does not show."""
@@ -232,6 +258,11 @@ class Loop:
             signs = self.constant(1, kind), self.constant(-1, kind)
             term = self.op("select", kind, self.condition(0), *signs)
             return self.op(name, kind, old, term, flags="fastmath<reassoc>")
+        if name == "flag":
+            mark = self.constant(self.rng.choice([1] * 8 + [2]), kind)
+            return self.op("select", kind, self.condition(0), *rng.sample([old, mark], 2))
+        if name == "addi" and rng.random() < 0.5:
+            return self.op(name, kind, old, self.small_term(kind))
         term = self.condition(1) if kind == "i1" else self.value(kind, rng.choice([0, 1, 2]))
         if name == "extreme":
             return self.extreme(kind, old, term)
@@ -289,13 +320,10 @@ class Loop:
         return sums
 
     def new_reduction(self):
-        kind = self.rng.choice(self.kinds * 5 + ["i32", "i64", "i1"])
+        kind = self.rng.choice(self.kinds * 5 + ["i32", "i32", "i64", "i64", "i1"])
         if kind == "i1":
             return kind, self.rng.choice(["andi", "ori", "xori"])
-        names = ("addf subf fma mulf minimumf maximumf minnumf maxnumf extreme extreme strict"
-                 if kind in FLOATS else
-                 "addi addi addi subi muli andi ori xori minsi maxsi minui maxui extreme extreme last")
-        return kind, self.rng.choice(names.split())
+        return kind, self.rng.choice(FLOAT_SUMS if kind in FLOATS else INT_SUMS)
 
     def bounds(self):
         """The counter's type, start, step and bound, and the test that goes on."""
@@ -341,9 +369,10 @@ class Loop:
                        f"%half = arith.shrui %n, {one} : i64"]
         kind, start, step, bound, test = self.bounds()
         sums = [self.name() for _ in self.reductions]
-        kinds = [kind, "i64", *(each for each, _ in self.reductions)]
-        params = ["%i", "%j", *sums]
-        firsts = [self.constant(start, kind), zero, *(self.start_of(*r) for r in self.reductions)]
+        kinds = [kind, "i64", "i8", *(each for each, _ in self.reductions)]
+        params = ["%i", "%j", "%byte", *sums]
+        firsts = [self.constant(start, kind), zero, self.constant(0, "i8"),
+                  *(self.start_of(*reduction) for reduction in self.reductions)]
         self.lines += [f"cf.br ^test({', '.join(firsts)} : {', '.join(kinds)})",
                        f"^test({', '.join(map('{}: {}'.format, params, kinds))}):"]
         self.lines += [f"cf.cond_br {self.compare(test, kind, '%i', bound)}, ^body, ^done", "^body:"]
@@ -351,14 +380,17 @@ class Loop:
         self.trip = "%j"
         if (start, step) == (0, 1):
             self.trip = self.convert("%i", kind, "i64")
+        elif not self.arrays[-1].is_short and rng.random() < 0.15:
+            self.trip = self.cast("extui", "%byte", "i8", "i64")  # which wraps in a long loop
         nexts = self.statements(sums, 2, rng.choice([1, 1, 2, 3]))
         nexts = [self.accumulate(new, *reduction) if new == old else new
                  for new, old, reduction in zip(nexts, sums, self.reductions)]
         flags = "overflow<nsw>" if rng.random() < 0.7 else ""
         nexts[:0] = [self.op("addi", kind, "%i", self.constant(step, kind), flags=flags),
-                     self.op("addi", "i64", "%j", one)]
+                     self.op("addi", "i64", "%j", one),
+                     self.op("addi", "i8", "%byte", self.constant(1, "i8"))]
         self.lines += [f"cf.br ^test({', '.join(nexts)} : {', '.join(kinds)})", "^done:"]
-        total = self.digest(list(zip(params, kinds))[rng.choice([0, 2]):])
+        total = self.digest(list(zip(params, kinds))[rng.choice([0, 3]):])
         arrays = "".join(f"{array.name}: !llvm.ptr, " for array in self.arrays)
         return "\n".join([f"func.func @{name}({arrays}%trips: i64, %k: i64) -> i64 "
                           "attributes {no_inline} {", *self.lines, f"return {total} : i64", "}"])

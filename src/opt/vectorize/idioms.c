@@ -1,0 +1,78 @@
+/* Finds, once ranges are known, the steps that a CPU has one instruction for: rounded averages, and
+ * sums that add neighbouring lanes as they widen them. */
+#include "opt/vectorize/plan.h"
+
+static bool is_one(const Step *step)
+{
+    return step->range.min == 1 && step->range.max == 1;
+}
+
+static bool is_unsigned_in(const Step *step, Type lane)
+{
+    return step->floor <= lane && step->range.min >= 0 && tj_range_lane(step->range) <= lane;
+}
+
+static bool is_signed_in(const Step *step, Type lane)
+{
+    return step->floor <= lane && fits_signed(step->range, lane);
+}
+
+/* (a + b + 1) >> 1 */
+static void find_average(const Plan *plan, Step *step)
+{
+    const Step *rounded = &plan->steps[step->in[0]];
+    const Step *sum = &plan->steps[rounded->in[0]];
+    if ((is_lanewise(step, SIMD_LSHR) || is_lanewise(step, SIMD_ASHR)) && step->type >= TY_I16 &&
+        is_one(&plan->steps[step->in[1]]) && is_lanewise(rounded, SIMD_ADD) &&
+        is_one(&plan->steps[rounded->in[1]]) && is_lanewise(sum, SIMD_ADD)) {
+        Type lane = step->type == TY_I16 ? TY_I8 : TY_I16;
+        if (!is_unsigned_in(&plan->steps[sum->in[0]], lane) ||
+            !is_unsigned_in(&plan->steps[sum->in[1]], lane))
+            return;
+        step->code = SIMD_AVERAGE;
+        step->in[0] = sum->in[0];
+        step->in[1] = sum->in[1];
+        step->value = 0;
+    }
+}
+
+static void set_fold(Param *param, unsigned code, StepId a, StepId b)
+{
+    param->fold = (uint8_t)code;
+    param->terms[0] = a;
+    param->terms[1] = b;
+}
+
+static void find_fold(const Plan *plan, Param *param)
+{
+    const Step *sum = &plan->steps[param->next];
+    unsigned side = sum->in[0] == param->step;
+    if (!is_lanewise(sum, SIMD_ADD) || sum->in[!side] != param->step || sum->type < TY_I32)
+        return;
+    StepId id = sum->in[side];
+    /* A product that is extended to be summed is still a product. */
+    const Step *term = &plan->steps[id];
+    const Step *inner = is_lanewise(term, SIMD_ABS) ? &plan->steps[term->in[0]] : term;
+    const Step *a = &plan->steps[inner->in[0]];
+    const Step *b = &plan->steps[inner->in[1]];
+    if (inner != term && is_lanewise(inner, SIMD_SUB) && is_unsigned_in(a, TY_I8) &&
+        is_unsigned_in(b, TY_I8))
+        set_fold(param, SIMD_SUM_DISTANCES, inner->in[0], inner->in[1]);
+    else if (is_unsigned_in(term, TY_I8))
+        set_fold(param, SIMD_SUM_DISTANCES, id, 0);
+    else if (is_lanewise(term, SIMD_MUL) && sum->type == TY_I32 && is_signed_in(a, TY_I16) &&
+             is_signed_in(b, TY_I16))
+        set_fold(param, SIMD_SUM_PRODUCTS, term->in[0], term->in[1]);
+    else if (is_signed_in(term, TY_I16))
+        set_fold(param, SIMD_SUM_PRODUCTS, id, 0);
+}
+
+void tj_plan_idioms(Plan *plan)
+{
+    for (uint32_t id = 1; id < plan->num_steps; id++)
+        if (plan->steps[id].is_needed)
+            find_average(plan, &plan->steps[id]);
+    for (uint32_t i = 0; i < plan->num_params; i++)
+        if (is_reduction(plan, i))
+            find_fold(plan, &plan->params[i]);
+}
