@@ -68,7 +68,17 @@ static Value combine_constants(Graph *graph, Op op)
     if (!is_with_const(graph, op.a, op.code, &inner))
         return 0;
     Value constant = tj_put_binary(graph, op.code, op_at(graph, op.a)->b, op.b);
-    return tj_put_binary(graph, op.code, op_at(graph, op.a)->a, constant);
+    /* A counter must still be known not to wrap once `repeat` has added its steps together. */
+    int64_t both;
+    int64_t outer = tj_const_bits(op_at(graph, op.b));
+    bool is_exact =
+        op.code == OP_ADD && is_const(graph, constant, &both) && (__int128)inner + outer == both;
+    return tj_put(graph,
+                  (Op){.code = op.code,
+                       .type = op.type,
+                       .aux = is_exact ? op.aux & op_at(graph, op.a)->aux & WRAP_NO_SIGNED : 0,
+                       .a = op_at(graph, op.a)->a,
+                       .b = constant});
 }
 
 static Value simplify_and(Graph *graph, Op op, uint64_t mask)

@@ -73,7 +73,7 @@ bool tj_find_counter(const Graph *graph, const LoopShape *shape, Value param, Co
     return operand(graph, next, side) == param && is_invariant(graph, shape->loop, counter->step);
 }
 
-bool tj_find_exit_test(const Graph *graph, const LoopShape *shape, ExitTest *test)
+bool tj_find_latch_test(const Graph *graph, const LoopShape *shape, ExitTest *test)
 {
     Value last = terminator_of(graph, shape->latch);
     if (!shape->latch || op_at(graph, last)->code != OP_BRANCH)
@@ -94,6 +94,11 @@ bool tj_find_exit_test(const Graph *graph, const LoopShape *shape, ExitTest *tes
     return is_invariant(graph, shape->loop, test->bound) &&
            tj_find_counter(graph, shape, param, &test->counter) &&
            (tested == param || tested == test->counter.next);
+}
+
+bool tj_find_exit_test(const Graph *graph, const LoopShape *shape, ExitTest *test)
+{
+    return shape->latch == shape->header && tj_find_latch_test(graph, shape, test);
 }
 
 bool tj_loop_has_call(const Graph *graph, const Loop *loop)

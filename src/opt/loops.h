@@ -31,6 +31,8 @@ bool tj_prepare_loops(Graph *graph);
 bool tj_loop_has_call(const Graph *graph, const Loop *loop);
 LoopShape tj_loop_shape(const Graph *graph, uint32_t index);
 bool tj_find_counter(const Graph *graph, const LoopShape *shape, Value param, Counter *counter);
+bool tj_find_latch_test(const Graph *graph, const LoopShape *shape, ExitTest *test);
+/* The same, only for a loop of one block. */
 bool tj_find_exit_test(const Graph *graph, const LoopShape *shape, ExitTest *test);
 
 /* Blocks newer than the flow count as outside. */

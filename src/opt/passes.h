@@ -42,6 +42,8 @@ PassFunction tj_opt_promote, tj_opt_inline, tj_opt_simplify, tj_opt_dead, tj_opt
 
 /* Whether a loop that `unroll` could write out is better left to `vectorize`. */
 bool tj_short_loop_suits_vectors(Graph *graph, uint32_t loop);
+/* `repeat`, for a loop that `vectorize` has left as it was. */
+bool tj_repeat_scalar_loop(Graph *graph, uint32_t loop);
 
 static inline bool is_enabled(const Graph *graph, Pass pass)
 {

@@ -6,7 +6,7 @@
 #include "opt/loops.h"
 #include "opt/passes.h"
 
-enum { MAX_REPEATED_OPS = 48, MAX_REPEATS = 4, MAX_STEP = 1 << 16 };
+enum { MAX_REPEATED_OPS = 48, SHORT_SCALAR_OPS = 20, MAX_REPEATS = 4, MAX_STEP = 1 << 16 };
 
 typedef struct Repeater {
     Graph *graph;
@@ -111,6 +111,36 @@ static bool is_worth_it(const Repeater *r)
            (!is_const(r->graph, r->test.counter.start, &start) ||
             !is_const(r->graph, r->test.bound, &bound) ||
             (uint64_t)bound - (uint64_t)start > (uint64_t)r->step * r->repeats * MAX_REPEATS);
+}
+
+/* Only a loop through memory, since its copies then share their addresses' registers too. */
+static unsigned choose_scalar_repeats(const Graph *graph, BlockId block)
+{
+    unsigned size = 0;
+    bool has_loads = false;
+    FOR_EACH_OP (graph, block, value) {
+        const Op *op = op_at(graph, value);
+        if (op->effects & EFFECT_ORDERED || tj_type_is_vector(op->type) ||
+            (op->code == OP_TEMPLATE && has_more_results(graph, value)))
+            return 1;
+        size++;
+        has_loads |= op->code == OP_LOAD;
+    }
+    return !has_loads || size > 2 * SHORT_SCALAR_OPS ? 1
+           : size > SHORT_SCALAR_OPS                 ? 2
+                                                     : MAX_REPEATS;
+}
+
+bool tj_repeat_scalar_loop(Graph *graph, uint32_t loop)
+{
+    Repeater r = {.graph = graph, .shape = tj_loop_shape(graph, loop)};
+    if (!is_enabled(graph, PASS_REPEAT) || !counts_up(&r))
+        return false;
+    r.repeats = choose_scalar_repeats(graph, r.shape.header);
+    if (!is_worth_it(&r))
+        return false;
+    repeat(&r);
+    return true;
 }
 
 bool tj_opt_repeat(Graph *graph)

@@ -57,8 +57,8 @@ bool tj_opt_unroll(Graph *graph)
     for (uint32_t loop = 1; loop < graph->flow.cfg.num_loops; loop++) {
         LoopShape shape = tj_loop_shape(graph, loop);
         ExitTest test;
-        bool is_counted = shape.latch == shape.header && tj_find_exit_test(graph, &shape, &test);
-        uint32_t trips = is_counted ? count_trips(graph, &test, MAX_TRIPS) : 0;
+        uint32_t trips =
+            tj_find_exit_test(graph, &shape, &test) ? count_trips(graph, &test, MAX_TRIPS) : 0;
         uint64_t size = trips ? (uint64_t)(trips - 1) * body_size(graph, shape.header) : 0;
         if (!trips || size > MAX_UNROLLED_OPS || size > budget)
             continue;

@@ -107,7 +107,7 @@ Schedule tj_schedule(const Plan *plan)
 bool tj_stage_pays(const Stage *stage)
 {
     unsigned trips = stage->shape.lanes * stage->shape.copies;
-    /* A margin, for the checks and for shuffles that all want one port. */
-    return 8 * (stage->cost + LOOP_INSTRUCTIONS) <=
-           7 * trips * (scalar_cost(stage->plan) + LOOP_INSTRUCTIONS);
+    /* A margin, for the checks and for shuffles that all want one port. The scalar loop would be
+     * repeated, so little of its time goes on counting. */
+    return 8 * (stage->cost + LOOP_INSTRUCTIONS) <= 7 * trips * (scalar_cost(stage->plan) + 1);
 }

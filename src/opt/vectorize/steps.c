@@ -128,6 +128,26 @@ static StepId as_extreme(Plan *plan, const Step *compare, StepId if_true, StepId
     return 0;
 }
 
+/* x > 9 ? 9 : max(x, 0) is min(max(x, 0), 9), and the same the other way up. */
+static StepId as_clamp(Plan *plan, const Step *compare, StepId if_true, StepId if_false)
+{
+    const Step *inner = &plan->steps[if_false];
+    unsigned side = inner->in[0] == compare->in[0];
+    int64_t bound;
+    int64_t other;
+    if (compare->kind != STEP_COMPARE || compare->in[1] != if_true ||
+        inner->in[!side] != compare->in[0] || !is_known_step(plan, if_true, &bound) ||
+        !is_known_step(plan, inner->in[side], &other))
+        return 0;
+    if (is_lanewise(inner, SIMD_SMAX) && other < bound &&
+        (compare->code == ICMP_SGT || compare->code == ICMP_SGE))
+        return add_lanewise(plan, SIMD_SMIN, if_false, if_true);
+    if (is_lanewise(inner, SIMD_SMIN) && other > bound &&
+        (compare->code == ICMP_SLT || compare->code == ICMP_SLE))
+        return add_lanewise(plan, SIMD_SMAX, if_false, if_true);
+    return 0;
+}
+
 static bool is_negative_of(const Plan *plan, StepId negative, StepId x)
 {
     const Step *step = &plan->steps[negative];
@@ -187,6 +207,7 @@ static StepId select_number(Plan *plan, StepId condition, StepId if_true, StepId
     const Step *test = &plan->steps[condition];
     StepId step = as_extreme(plan, test, if_true, if_false);
     step = step ? step : as_guarded_extreme(plan, test, if_true, if_false);
+    step = step ? step : as_clamp(plan, test, if_true, if_false);
     step = step ? step : as_magnitude(plan, test, if_true, if_false);
     step = step ? step : as_masked_term(plan, condition, if_true, if_false);
     step = step ? step : as_masked_term(plan, tj_step_not(plan, condition), if_false, if_true);

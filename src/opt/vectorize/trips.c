@@ -38,7 +38,7 @@ static uint64_t count_known_trips(const Plan *plan)
 bool tj_plan_trips(Plan *plan)
 {
     const ExitTest *test = &plan->test;
-    if (!tj_find_exit_test(plan->graph, &plan->streams.shape, &plan->test) ||
+    if (!tj_find_latch_test(plan->graph, &plan->streams.shape, &plan->test) ||
         !is_const(plan->graph, test->counter.step, &plan->step) || !plan->step ||
         plan->step > MAX_STEP || plan->step < -MAX_STEP || test->predicate == ICMP_EQ ||
         (test->predicate != ICMP_NE && holds_below(test->predicate) != (plan->step > 0)))

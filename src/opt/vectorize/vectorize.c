@@ -245,23 +245,32 @@ static bool vectorize_loop(Vectorizer *v, uint32_t loop)
 }
 
 /* A loop comes before those that it dominates, so they see its results only through its exit. */
-bool tj_opt_vectorize(Graph *graph)
+static void vectorize_loops(Graph *graph, bool *is_vectorized)
 {
-    Vectorizer *v = may_use_vectors(graph) && tj_prepare_loops(graph)
-                        ? TJ_NEW(&graph->scratch, Vectorizer, 1)
-                        : NULL;
+    Vectorizer *v = TJ_NEW(&graph->scratch, Vectorizer, 1);
     if (!v)
-        return false;
+        return;
     Arena rows = {.diag = graph->scratch.diag};
     v->graph = graph;
     v->simd = (Simd){.ir = &graph->builder, .arena = &rows};
     v->escapes = NULL;
-    bool changed = false;
     for (uint32_t loop = 1; loop < graph->flow.cfg.num_loops && !graph_failed(graph); loop++) {
-        changed |= vectorize_loop(v, loop);
+        is_vectorized[loop] = vectorize_loop(v, loop);
         tj_arena_reset(&rows);
     }
     tj_arena_free(&rows);
+}
+
+bool tj_opt_vectorize(Graph *graph)
+{
+    if (!tj_prepare_loops(graph))
+        return false;
+    bool *is_vectorized = TJ_NEW_ZEROED(&graph->scratch, bool, graph->flow.cfg.num_loops);
+    if (is_vectorized && may_use_vectors(graph))
+        vectorize_loops(graph, is_vectorized);
+    bool changed = false;
+    for (uint32_t loop = 1; loop < graph->flow.cfg.num_loops && !graph_failed(graph); loop++)
+        changed |= is_vectorized[loop] || tj_repeat_scalar_loop(graph, loop);
     return changed;
 }
 

@@ -4,7 +4,7 @@
 // REQUIRES: O1
 
 // CHECK-LABEL: func @exp
-// CHECK: lanes.fma.f32
+// CHECK: simd.fma.f32
 func.func @exp(%x: memref<1000xf32>) {
   affine.for %i = 0 to 1000 {
     %a = affine.load %x[%i] : memref<1000xf32>
@@ -15,7 +15,7 @@ func.func @exp(%x: memref<1000xf32>) {
 }
 
 // CHECK-LABEL: func @erf
-// CHECK: lanes.fma.f64
+// CHECK: simd.fma.f64
 func.func @erf(%x: memref<1000xf64>) {
   affine.for %i = 0 to 1000 {
     %a = affine.load %x[%i] : memref<1000xf64>

@@ -80,7 +80,7 @@ void recurrence(double *a, long n)
 }
 
 // VECTOR-LABEL: func @scale
-// VECTOR: lanes.fmul.f64
+// VECTOR: simd.mulf.f64
 void scale(double *to, const double *from, const double *factor, int n)
 {
     for (int i = 0; i < n; i++)

@@ -1,4 +1,4 @@
-// Selects, conversions, maxima, gathers and an invariant product in vector loops.
+// Selects, conversions, maxima, strided loads and an invariant product in vector loops.
 // RUN: mlir-tjit %s -O0 > %t
 // RUN: mlir-tjit %s -O2 | diff %t -
 // RUN: mlir-tjit %s -O2 --compile-only --dump=ir | after-pass vectorize | FileCheck %s
@@ -7,7 +7,7 @@ memref.global constant @values : memref<7xf32> = dense<[-0.0, 2.5, -3.5, 0.0, 9.
 
 // CHECK-LABEL: func @relu
 // CHECK: simd.ugt.f32
-// CHECK: simd.select.i64
+// CHECK: simd.select.i32
 func.func @relu(%m: !row, %n: index) attributes {no_inline} {
   %zero = arith.constant 0.0 : f32
   affine.for %i = 0 to %n {
@@ -21,7 +21,7 @@ func.func @relu(%m: !row, %n: index) attributes {no_inline} {
 
 // CHECK-LABEL: func @largest
 // CHECK: simd.maximumf.f32
-// CHECK: lanes.reduce.maximumf.f32
+// CHECK: simd.extract0.f32
 func.func @largest(%m: !row, %n: index, %start: f32) -> f32 attributes {no_inline} {
   %most = affine.for %i = 0 to %n iter_args(%old = %start) -> f32 {
     %x = affine.load %m[%i] : !row
@@ -32,9 +32,9 @@ func.func @largest(%m: !row, %n: index, %start: f32) -> f32 attributes {no_inlin
 }
 
 // CHECK-LABEL: func @quantise
-// CHECK: lanes.fmul.f32
+// CHECK: simd.mulf.f32
 // CHECK: jump
-// CHECK: lanes.arith.fptosi.f32.i32
+// CHECK: simd.fptosi.f32
 func.func @quantise(%m: !row, %n: index, %scale: memref<f32>) attributes {no_inline} {
   affine.for %i = 0 to %n {
     %s = affine.load %scale[] : memref<f32>
@@ -49,7 +49,7 @@ func.func @quantise(%m: !row, %n: index, %scale: memref<f32>) attributes {no_inl
 }
 
 // CHECK-LABEL: func @add_evens
-// CHECK: simd.insert3.f32
+// CHECK: simd.addf.f32
 func.func @add_evens(%to: !row, %from: !row, %n: index) attributes {no_inline} {
   affine.for %i = 0 to affine_map<()[n] -> (n floordiv 2)>()[%n] {
     %x = affine.load %from[%i * 2] : !row

@@ -13,8 +13,10 @@ ROOM = 4 * PAGE  # for an array; an unmapped page lies on either side
 NUM_ARRAYS = 4
 MARGIN = 64  # bytes beside an array that are hashed too
 POOL = 2 * ROOM  # bytes of each kind of data
+POOLS = PAGE + NUM_ARRAYS * (ROOM + PAGE)  # where they start
 TRIPS = sorted({*range(10), *(width + more for width in (12, 16, 24, 32, 48, 64, 96, 128, 192, 256)
                               for more in (-1, 0, 1, 5))})
+DISTANCES = [0, 1, 2, 3, 4, 7, 8, 15, 16, 31, 32, 63, 64]
 NUM_CALLS = 24
 ROW = 3 + 3 * NUM_ARRAYS
 INT_TESTS = "eq ne slt sle sgt sge ult ule ugt uge".split()
@@ -240,8 +242,11 @@ class Loop:
         total = self.op("addi", kind, a, b)
         if form == "clamp":
             low, high = self.rng.choice([(0, 255), (-128, 127)] if kind != "i8" else [(0, 100)])
-            total = self.op("maxsi", kind, total, self.constant(low, kind))
-            return self.op("minsi", kind, total, self.constant(high, kind))
+            low, high = (self.constant(each, kind) for each in self.rng.sample([low, high], 2))
+            inner = self.op(self.rng.choice(["maxsi", "minsi"]), kind, total, low)
+            holds = self.compare(self.rng.choice(INT_TESTS[2:6]), kind,
+                                 self.rng.choice([total, inner]), high)
+            return self.op("select", kind, holds, high, inner)
         one = self.constant(1, kind)
         return self.op("shrsi", kind, self.op("addi", kind, total, one), one)
 
@@ -375,7 +380,8 @@ class Loop:
                   *(self.start_of(*reduction) for reduction in self.reductions)]
         self.lines += [f"cf.br ^test({', '.join(firsts)} : {', '.join(kinds)})",
                        f"^test({', '.join(map('{}: {}'.format, params, kinds))}):"]
-        self.lines += [f"cf.cond_br {self.compare(test, kind, '%i', bound)}, ^body, ^done", "^body:"]
+        goes_on = self.compare(test, kind, "%i", bound)
+        self.lines += [f"cf.cond_br {goes_on}, ^body, ^done", "^body:"]
         self.counter = "%i", kind
         self.trip = "%j"
         if (start, step) == (0, 1):
@@ -408,7 +414,7 @@ class Loop:
             at = room + (ROOM - size if layout == "ends" else 0)
             if layout == "overlaps" and rng.random() < 0.7:
                 room = PAGE
-                distance = rng.choice([0, 1, 2, 3, 4, 7, 8, 15, 16, 31, 32, 63, 64, trips - 1, trips])
+                distance = rng.choice([*DISTANCES, trips - 1, trips])
                 at = room + 2200 + rng.choice([-1, 1]) * distance * rng.choice(
                     [1, bits(array.kind) // 8, bits(array.kind) // 8])
             first, end = max(room, at // 8 * 8 - MARGIN), min(room + ROOM, at + size + MARGIN)
@@ -441,7 +447,7 @@ func.func private @at(%base: !llvm.ptr, %offset: i64) -> !llvm.ptr {{
 
 func.func private @map() -> !llvm.ptr {{
   %zero = arith.constant 0 : i64
-  %size = arith.constant {PAGE + NUM_ARRAYS * (ROOM + PAGE) + 3 * POOL} : i64
+  %size = arith.constant {POOLS + 3 * POOL} : i64
   %page = arith.constant {PAGE} : i64
   %none = arith.constant 0 : i32
   %read_write = arith.constant 3 : i32
@@ -456,7 +462,7 @@ func.func private @map() -> !llvm.ptr {{
   }}
   %small = arith.constant 0x0303030303030303 : i64
   %signs = arith.constant 0x8000000080000000 : i64
-  affine.for %i = {PAGE + NUM_ARRAYS * (ROOM + PAGE)} to {PAGE + NUM_ARRAYS * (ROOM + PAGE) + POOL} step 8 {{
+  affine.for %i = {POOLS} to {POOLS + POOL} step 8 {{
     %offset = arith.index_cast %i : index to i64
     %seed = func.call @mix(%offset, %page) : (i64, i64) -> i64
     %bits = func.call @mix(%seed, %page) : (i64, i64) -> i64
@@ -472,9 +478,10 @@ func.func private @map() -> !llvm.ptr {{
   return %base : !llvm.ptr
 }}
 
-func.func private @array(%base: !llvm.ptr, %rows: !rows, %call: index, %index: index) -> !llvm.ptr {{
+func.func private @array(%base: !llvm.ptr, %rows: !rows, %call: index, %index: index)
+    -> !llvm.ptr {{
   %eight = arith.constant 8 : i64
-  %pool = llvm.getelementptr %base[{PAGE + NUM_ARRAYS * (ROOM + PAGE)}] : (!llvm.ptr) -> !llvm.ptr, i8
+  %pool = llvm.getelementptr %base[{POOLS}] : (!llvm.ptr) -> !llvm.ptr, i8
   %data = affine.load %rows[symbol(%call), 2] : !rows
   %offset = affine.load %rows[symbol(%call), 3 + 3 * symbol(%index)] : !rows
   %first = affine.load %rows[symbol(%call), 4 + 3 * symbol(%index)] : !rows
@@ -482,7 +489,8 @@ func.func private @array(%base: !llvm.ptr, %rows: !rows, %call: index, %index: i
   %size = arith.muli %words, %eight : i64
   %number = arith.index_cast %index : index to i64
   %shared = func.call @at(%pool, %data) : (!llvm.ptr, i64) -> !llvm.ptr
-  %from = llvm.getelementptr %shared[%number] : (!llvm.ptr, i64) -> !llvm.ptr, !llvm.array<25 x i64>
+  %from = llvm.getelementptr %shared[%number]
+      : (!llvm.ptr, i64) -> !llvm.ptr, !llvm.array<25 x i64>
   %to = func.call @at(%base, %first) : (!llvm.ptr, i64) -> !llvm.ptr
   func.call @memcpy(%to, %from, %size) : (!llvm.ptr, !llvm.ptr, i64) -> !llvm.ptr
   %array = func.call @at(%base, %offset) : (!llvm.ptr, i64) -> !llvm.ptr
@@ -502,11 +510,13 @@ func.func private @hash(%base: !llvm.ptr, %first: i64, %words: i64, %start: i64)
   return %hash : i64
 }}
 
-func.func private @run(%base: !llvm.ptr, %rows: !rows, %loop: {SIGNATURE}) attributes {{no_inline}} {{
+func.func private @run(%base: !llvm.ptr, %rows: !rows, %loop: {SIGNATURE})
+    attributes {{no_inline}} {{
   %zero = arith.constant 0 : i64
   %total = affine.for %call = 0 to {NUM_CALLS} iter_args(%old = %zero) -> i64 {{
     {"".join(f'''%c{i} = arith.constant {i} : index
-    %a{i} = func.call @array(%base, %rows, %call, %c{i}) : (!llvm.ptr, !rows, index, index) -> !llvm.ptr
+    %a{i} = func.call @array(%base, %rows, %call, %c{i})
+        : (!llvm.ptr, !rows, index, index) -> !llvm.ptr
     ''' for i in range(NUM_ARRAYS))}
     %trips = affine.load %rows[%call, 0] : !rows
     %k = affine.load %rows[%call, 1] : !rows
