@@ -61,16 +61,48 @@ static Row reversed(Stage *stage, Row row)
     return tj_row_pick(stage->simd, row, row.length - 1, -1, row.length);
 }
 
-/* Without parts if the CPU has no such access. */
-static Row access_masked(Stage *stage, const Step *access, Row row)
+/* A base for the access's offsets that leads, in every copy, into a slot that nothing else uses. */
+static Value spare_address(Stage *stage, const Step *access)
+{
+    int64_t trips = (int64_t)stage->shape.lanes * stage->shape.copies;
+    if (!stage->spare)
+        stage->spare = tj_graph_add_slot(stage->graph, (uint32_t)trips * sizeof(int64_t), BLOCK_BYTES);
+    int64_t lowest = access->offset + (access->stride < 0 ? (trips - 1) * access->stride : 0);
+    return put_binary(stage, OP_SUB, stage->spare, number(stage, lowest));
+}
+
+/* For a CPU without masked accesses. Idle lanes go to a spare slot, which takes no branch. */
+static Row access_diverted(Stage *stage, const Step *access, Row row)
 {
     Simd *s = stage->simd;
     Place place = place_of(stage, access);
-    RowAccess masked = {.mask = tj_stage_active(stage, access->in[1], mask_lane(row.lane)),
-                        .is_store = access->kind == STEP_STORE};
+    Row mask = tj_stage_active(stage, access->in[1], TY_I64);
+    Row real = tj_stage_splat(stage, TY_I64, place.address);
+    Row bases = tj_row_select(s, mask, real, tj_stage_splat(stage, TY_I64, spare_address(stage, access)));
+    Value scalars[MAX_LANES];
+    if (!bases.parts)
+        return no_row(stage, row.lane);
+    for (uint32_t i = 0; i < row.length; i++) {
+        Value base = tj_row_extract(s, bases, is_reversed(stage, access) ? row.length - 1 - i : i);
+        uint32_t offset = (uint32_t)place.offset + i * tj_type_bytes(row.lane);
+        if (access->kind == STEP_STORE)
+            tj_put_store(stage->graph, tj_row_extract(s, row, i), base, offset);
+        else
+            scalars[i] = tj_put_load(stage->graph, row.lane, base, offset);
+    }
+    stage->cost += row.length;
+    return access->kind == STEP_STORE ? row : tj_row_of_lanes(s, row.lane, scalars, row.length);
+}
+
+static Row access_masked(Stage *stage, const Step *access, Row row)
+{
+    Simd *s = stage->simd;
+    RowAccess masked = {.mask = no_row(stage, mask_lane(row.lane)), .is_store = access->kind == STEP_STORE};
     bool is_short = row.length * tj_type_bytes(row.lane) < BLOCK_BYTES;
     if (!tj_row_can_access(s, &masked, row) || (is_reversed(stage, access) && is_short))
-        return no_row(stage, row.lane);
+        return access_diverted(stage, access, row);
+    Place place = place_of(stage, access);
+    masked.mask = tj_stage_active(stage, access->in[1], masked.mask.lane);
     if (is_reversed(stage, access))
         masked.mask = tj_mask_from_ones(s, reversed(stage, tj_mask_to_ones(s, masked.mask)));
     masked.address = put_binary(stage, OP_ADD, place.address, number(stage, place.offset));

@@ -9,18 +9,22 @@ enum {
     MAX_SUM_REGISTERS = 8,
     MIN_TAIL_LANES = 4,
     LOOP_INSTRUCTIONS = 2,
+    BRANCH_INSTRUCTIONS = 4, /* such a loop is not repeated, and its branch may be mispredicted */
 };
 
 /* What a trip of the scalar loop costs, roughly in instructions. */
 static unsigned scalar_cost(const Plan *plan)
 {
     unsigned cost = 0;
+    bool has_branch = false;
     for (uint32_t id = 1; id < plan->num_steps; id++) {
         const Step *step = &plan->steps[id];
         bool is_resize = step->kind == STEP_CONVERT && !step->value;
         cost += step->is_needed && step->kind >= STEP_LOAD && step->kind != STEP_NOT && !is_resize;
     }
-    return cost;
+    for (uint32_t i = 0; i < plan->num_accesses; i++)
+        has_branch |= plan->steps[plan->accesses[i]].in[1] != 0;
+    return cost + (has_branch ? BRANCH_INSTRUCTIONS : 0);
 }
 
 static unsigned widest_bytes(const Plan *plan)

@@ -39,6 +39,7 @@ typedef struct Stage {
     Carried sums[MAX_PARAMS][MAX_COPIES];
     Row records[MAX_STREAMS];           /* the last that a group loaded */
     Row fields[MAX_STREAMS][MAX_GROUP]; /* that wait to be stored */
+    Value spare; /* a slot for the accesses of idle lanes, once one needs it */
     unsigned cost;                      /* instructions in the body */
     unsigned depth;                     /* of rows that are being built */
     bool is_stuck;
