@@ -1,6 +1,7 @@
 /* The path from text to callable code: read, optimise, stitch, link. */
 #include "api/compile.h"
 
+#include "api/cpu_guard.h"
 #include "api/listing.h"
 #include "api/module.h"
 #include "base/options.h"
@@ -222,6 +223,7 @@ static bool make_image(Compilation *c)
         (c->opt.level && !(tj_optimize(&c->module, scratch, &c->opt) && check_functions(c))) ||
         (c->options.flags & TJIT_COMPILE_INTERFACE &&
          !tj_add_packed_callers(&c->module, &c->read, scratch)) ||
+        (c->options.dumps & TJIT_DUMP_OBJECT && !tj_add_cpu_guard(&c->module, scratch)) ||
         !tj_stitch(&c->image, &c->module, c->context->forms, scratch, &c->stitch))
         return false;
     c->stats.code_bytes = c->image.code_bytes;

@@ -1,6 +1,7 @@
 /* Follows LLVM's conventions: one dash or two, and a value after `=` or in the next word. */
 #include "flags.h"
 
+#include "cpu.h"
 #include "files.h"
 #include "llvm_flags.h"
 #include "report.h"
@@ -156,7 +157,7 @@ static const Flag table[] = {
     {"O1", NULL, take_level, FIELD(level), "run the linear-time passes (default)"},
     {"O2", NULL, take_level, FIELD(level), "run every pass"},
     {"O3", NULL, take_level, FIELD(level), "the same as -O2"},
-    {"fast-math", NULL, take_fast_math, FIELD(extensions), "let linalg kernels reorder sums, fuse and approximate"},
+    {"fast-math", NULL, take_fast_math, FIELD(extensions), "let kernels and contractions reorder sums, fuse and approximate"},
     {"store", "DIR", take_text, FIELD(store), "where generated templates are kept"},
     {"store-info", NULL, take_switch, FIELD(store_info), "describe the store, and run nothing"},
     {"clear-store", NULL, take_switch, FIELD(clear_store), "empty the store, and run nothing"},
@@ -173,9 +174,9 @@ static const Flag table[] = {
     {"perf-map", NULL, take_switch, FIELD(perf_map), "give perf function names, in /tmp/perf-PID.map"},
     {"target", "NAME", take_target, FIELD(target), TJ_TARGET_NAMES "; another machine's runs under QEMU"},
     {"march", "NAME", take_target, FIELD(target), "the same as --target"},
-    {"cpu", "NAME", take_text, FIELD(cpu), "x86-64 or x86-64-v3; on AArch64 generic, or as generic+sve+sme"},
+    {"cpu", "NAME", take_text, FIELD(cpu), "a level and any +FEATURE, listed below (default: this machine)"},
     {"mcpu", "NAME", take_text, FIELD(cpu), NULL},
-    {"mattr", "+A,-B", take_list, FIELD(features), "removing a feature selects the baseline; adds AArch64's to --cpu"},
+    {"mattr", "+A,-B", take_list, FIELD(features), "add features to that CPU, or take them away"},
     {"strict", NULL, take_switch, FIELD(strict), "refuse what mlir-runner would, such as an op that is not lowered"},
     {"no-implicit-module", NULL, take_switch, FIELD(no_implicit_module), "the input must be one module"},
     {"link-nested-modules", NULL, take_nothing, 0, "accepted: nested modules are always linked"},
@@ -207,6 +208,7 @@ static void show_help(Parser *parser, void *field, const char *value)
         printf("%*s%s\n", 30 - width, "", flag->help);
     }
     show_run_flags();
+    show_cpus();
     finish_writing(stdout, "the help");
     exit(EXIT_SUCCESS);
 }
@@ -282,35 +284,6 @@ static void settle_output(Flags *flags)
     flags->compile_only = flags->emit != EMIT_EXECUTABLE;
     if (flags->run.profile && flags->compile_only)
         fail("only an executable can report a profile; use --emit=exe, or leave out --profile");
-}
-
-static bool is_beyond_baseline(const CpuFamily *family, const char *feature)
-{
-    for (unsigned i = 0; i < family->num_levels; i++)
-        if (is_one_of(feature, strlen(feature), family->levels[i].features))
-            return true;
-    return tj_feature_named(family, feature, strlen(feature));
-}
-
-/* Templates come in whole CPU levels, so removing any feature selects the baseline. */
-static void settle_cpu(Flags *flags)
-{
-    const Target *target = flags->features.count ? tj_target_named(flags->target) : NULL;
-    if (!target)
-        return;
-    for (size_t i = 0; !flags->cpu && i < flags->features.count; i++) {
-        const char *feature = flags->features.at[i];
-        if (*feature == '-' && is_beyond_baseline(target->cpus, feature + 1))
-            flags->cpu = target->cpus->levels[0].name;
-    }
-    for (size_t i = 0; flags->cpu && i < flags->features.count; i++) {
-        const char *feature = flags->features.at[i];
-        if (*feature == '+' && tj_feature_named(target->cpus, feature + 1, strlen(feature + 1))) {
-            char *cpu = format_text("%s%s", flags->cpu, feature);
-            keep_forever(cpu);
-            flags->cpu = cpu;
-        }
-    }
 }
 
 static void settle_result(Flags *flags)

@@ -183,7 +183,7 @@ static bool check_features(const Module *module)
     return !missing || tj_fail(module->diag, TJIT_ERR_UNSUPPORTED, TJ_NO_SOURCE,
                                "the program needs the CPU feature '%s', which this machine lacks, "
                                "so it can only be compiled here",
-                               tj_feature_name(family, missing));
+                               tj_chief_feature_name(family, missing));
 }
 
 const uintptr_t *tj_link(Memory *memory, const Module *module, const Image *image,

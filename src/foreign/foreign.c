@@ -1,7 +1,7 @@
 /* Chooses how an op or a type that the reader does not know is taken. */
 #include "foreign/foreign.h"
 
-#include "lower/scalable/scalable.h"
+#include "lower/features.h"
 #include "mlir/hooks.h"
 #include "syntax/extent.h"
 
@@ -83,8 +83,18 @@ static bool read_for_any_shape(Spelling *spelling, Operation *op, bool *is_done)
     TypeRef type = tj_parse_answer_type(p->l, &text);
     *is_done = true;
     /* For sizes that disagree, MLIR has the message. */
-    return type && (tj_shapes_agree(spelling, text) ? tj_use_template(spelling, op, answer, type)
-                                                    : tj_rewrite_for(p->l, op));
+    return type && (tj_shapes_agree(spelling, text)
+                        ? tj_use_template(spelling, op, tj_answer_template(answer), type)
+                        : tj_rewrite_for(p->l, op));
+}
+
+/* The first that the CPU can run; or else the last, to tell what it lacks. */
+static const Template *template_for_cpu(const Lowerer *l, const Answer *answer)
+{
+    const Template *t = tj_answer_template(answer);
+    while (t->has_next && !tj_has_features(l, t->features))
+        t = tj_template_next(t);
+    return t;
 }
 
 bool tj_use_spelling(const Spelling *spelling, Operation *op)
@@ -94,15 +104,16 @@ bool tj_use_spelling(const Spelling *spelling, Operation *op)
     const Answer *answer = tj_ask(l, &question);
     if (!answer)
         return false;
+    const char *text = tj_answer_text(answer);
+    if (answer->kind == ANSWER_TEXT)
+        return tj_refuse_feature(l, text);
     if (answer->kind != ANSWER_TEMPLATE) {
         l->result->needs_rewrite = true;
         return tj_fail(l->diag, TJIT_ERR_UNSUPPORTED, question.source, "cannot compile %s: %s%s",
-                       question.what, tj_answer_text(answer), tj_option(l->diag, answer->option));
+                       question.what, text, tj_option(l->diag, answer->option));
     }
-    const char *text = tj_answer_text(answer);
     TypeRef type = tj_parse_answer_type(l, &text);
-    return type && tj_require_features(l, tj_answer_template(answer)->features) &&
-           tj_use_template(spelling, op, answer, type);
+    return type && tj_use_template(spelling, op, template_for_cpu(l, answer), type);
 }
 
 static bool read_as_spelled(Spelling *spelling, Operation *op)

@@ -39,8 +39,8 @@ bool tj_spell_constants(Spelling *spelling, TypeRef only);
 
 /* Asks for the template of the spelling's key, and uses it. */
 bool tj_use_spelling(const Spelling *spelling, Operation *op);
-/* Uses the answer's template, and gives the op its results. */
-bool tj_use_template(const Spelling *spelling, Operation *op, const Answer *answer, TypeRef type);
+/* Uses an answer's template if the CPU has its features, and gives the op its results. */
+bool tj_use_template(const Spelling *spelling, Operation *op, const Template *t, TypeRef type);
 
 /* Whether the operands' static sizes agree, by the rules that follow an answer's type. */
 bool tj_shapes_agree(const Spelling *spelling, const char *rules);

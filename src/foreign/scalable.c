@@ -78,7 +78,7 @@ bool tj_read_scalable_op(Spelling *spelling, Operation *op)
     bool reads_length =
         mentions(spelling, "arm_sme.streaming_vl") || mentions(spelling, "intr.cnts");
     l->module->symbols.at[l->function].mode |= MODE_SCALABLE;
-    if (!(is_sme ? tj_require_features(l, FEATURE_SME) : tj_require_scalable(l)))
+    if (!(is_sme ? tj_require_scalable_feature(l, FEATURE_SME) : tj_require_scalable(l)))
         return false;
     /* Only a pass over the whole function can give tiles their places in ZA. */
     if (mentions(spelling, "]x[") || (is_sme && !reads_length && !mentions(spelling, "sme.intr.")))

@@ -2,7 +2,6 @@
  * the generic form. */
 #include "base/hash.h"
 #include "foreign/foreign.h"
-#include "lower/scalable/scalable.h"
 
 /* An op that the module has used on these types, which need not be spelled again. */
 typedef struct KnownForeign {
@@ -82,7 +81,7 @@ static bool ask(const Spelling *spelling, KnownForeign *known)
                        tj_option(l->diag, answer->option));
     }
     known->answer_type = tj_parse_answer_type(l, &text);
-    return known->answer_type && tj_require_features(l, tj_answer_template(answer)->features);
+    return known->answer_type != NULL;
 }
 
 static bool can_be_spelled(Lowerer *l, const Operation *op, Text name)
@@ -123,5 +122,5 @@ bool tj_lower_foreign(Lowerer *l, Operation *op, const void *form)
         if (!ask(&spelling, known))
             return false;
     }
-    return tj_use_template(&spelling, op, known->answer, known->answer_type);
+    return tj_use_template(&spelling, op, tj_answer_template(known->answer), known->answer_type);
 }

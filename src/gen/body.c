@@ -194,8 +194,18 @@ static void describe_output(const Trial *trial, const Body *body, Register reg, 
     }
 }
 
-static bool describe_operands(const Arch *arch, Trial *trial, Body *body)
+/* The stitcher gives the further vector registers of the widest CPUs only to a V512. */
+static Type scratch_type(const Compiler *c, const Subject *s, Register reg)
 {
+    Type type = tj_gen_register_type(c->arch, reg);
+    if (type != TY_V128)
+        return type;
+    return reg % CLASS_SIZE < c->cpu->num_registers[CLASS_VECTOR] ? (Type)s->widest : TY_V512;
+}
+
+static bool describe_operands(const Compiler *c, Trial *trial, Body *body)
+{
+    const Arch *arch = c->arch;
     const Subject *s = trial->subject;
     Draft *draft = &trial->draft;
     unsigned count = (unsigned)s->num_inputs + s->num_results;
@@ -212,16 +222,19 @@ static bool describe_operands(const Arch *arch, Trial *trial, Body *body)
         return refuse(draft, "LLVM put part of it before its inputs");
     if (body->written & unchanged)
         return refuse(draft, "it overwrites a live register");
-    draft->clobbers = (RegisterSet)(others & arch->kept);
+    /* No hole could move a write that no instruction shows, as those of xrstor. */
+    WideSet unseen = s->declared_clobbers & ~body->written;
+    if (unseen & ~arch->kept)
+        return refuse(draft, "its assembly clobbers a register that it does not name");
+    draft->clobbers = (RegisterSet)((others | unseen) & arch->kept);
     if (draft->clobbers & arch->reserved)
         return refuse(draft, "it needs a reserved register");
     for (others &= ~arch->kept; others; others &= others - 1, count++, draft->num_scratch++) {
         if (count == MAX_INLINE_OPERANDS)
             return refuse(draft, "it needs too many registers");
         body->pins[count] = tj_gen_lowest_register(others);
-        Type type = tj_gen_register_type(arch, body->pins[count]);
         draft->operands[count] =
-            (Operand){.type = type == TY_V128 ? s->widest : (uint8_t)type, .tied = NOT_TIED};
+            (Operand){.type = (uint8_t)scratch_type(c, s, body->pins[count]), .tied = NOT_TIED};
     }
     unsigned num_masks = 0;
     for (unsigned i = 0; i < count; i++)
@@ -239,5 +252,5 @@ bool tj_gen_read_body(const Compiler *compiler, Trial *trial, Body *body)
     body->written = 0;
     body->uses_stack = body->leaves = false;
     return !trial->draft.error && cut_out(compiler, trial, body) &&
-           describe_operands(compiler->arch, trial, body);
+           describe_operands(compiler, trial, body);
 }

@@ -49,9 +49,10 @@ unsigned tj_gen_parts_of(Boundary boundary, LLVMTypeRef type, Type *part)
     if (tj_gen_is_scalable(type))
         return tj_gen_scalable_parts(type, part);
     uint64_t bits = bits_of(type);
-    if (boundary.has_bit_masks && is_vector(type) && bits == LLVMGetVectorSize(type)) {
+    if (boundary.has_bit_masks && is_vector(type) && bits == LLVMGetVectorSize(type) &&
+        (bits == 8 || bits == 16 || bits == 32 || bits == 64)) {
         *part = TY_BITS;
-        return bits <= tj_type_bits(TY_BITS);
+        return 1;
     }
     bool may_be_wide = lane_bits(type) && lane_bits(type) <= 64;
     if (!bits || bits > (may_be_wide ? 8U * boundary.vector_bytes : 128))

@@ -9,7 +9,7 @@
 /* What can be an operand. */
 typedef struct Boundary {
     uint8_t vector_bytes;
-    bool has_bit_masks; /* a vector of i1 is BITS, and not its image in memory */
+    bool has_bit_masks; /* a mask for the lanes of a V512 is BITS, not its image in memory */
 } Boundary;
 
 /* How many operands of type `*part` it takes; 0 when it has to go by address. */

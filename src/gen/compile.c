@@ -211,6 +211,18 @@ static bool uses_feature(const Compiler *c, const Template *t, unsigned feature)
     return is_used;
 }
 
+static unsigned features_of_code(const Compiler *c, const Template *t)
+{
+    const uint8_t *code = tj_template_code(t);
+    unsigned features = 0;
+    Instruction instruction;
+    for (unsigned at = 0; c->arch->features_of && at < t->code_bytes &&
+                          tj_decode(c->decoder, code, t->code_bytes, at, &instruction);
+         at += instruction.size_bytes)
+        features |= c->arch->features_of(instruction.opcode_name, code + at);
+    return features;
+}
+
 void tj_compiler_note_needs(const Compiler *c, Template *first)
 {
     for (Template *t = first; t; t = (Template *)tj_template_next(t)) {
@@ -219,7 +231,7 @@ void tj_compiler_note_needs(const Compiler *c, Template *first)
         else if (c->streaming_decoder && t->kind == TEMPLATE_INLINE &&
                  knows_every_instruction(c->streaming_decoder, t))
             t->mode = TEMPLATE_ANY_MODE;
-        t->features = (uint16_t)(c->own_features | c->scalable.needed);
+        t->features = (uint16_t)(c->own_features | c->scalable.needed | features_of_code(c, t));
         for (unsigned left = c->scalable.offered; left; left &= left - 1)
             if (uses_feature(c, t, left & -left))
                 t->features |= (uint16_t)(left & -left);

@@ -100,6 +100,7 @@ bool tj_decode(const Decoder *decoder, const uint8_t *code, size_t code_bytes, u
     out->leaves = desc.isCall() || desc.isReturn() || desc.isIndirectBranch();
     out->is_branch = desc.isBranch() && decoder->analysis->evaluateBranch(inst, at, size, target);
     const llvm::StringRef name = decoder->instructions->getName(inst.getOpcode());
+    out->opcode_name = name.data(); // the table ends each with a NUL
     out->is_scalable_move =
         name == "MOVPRFX_ZZ" ||
         (name == "ORR_ZZZ" && inst.getOperand(1).getReg() == inst.getOperand(2).getReg());

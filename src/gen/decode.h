@@ -21,6 +21,7 @@ typedef struct Field {
 
 typedef struct Instruction {
     unsigned opcode;
+    const char *opcode_name; /* LLVM's */
     unsigned at, size_bytes;
     bool leaves; /* a call, a return or an indirect jump */
     bool is_branch;

@@ -52,7 +52,8 @@ static void choose_plans(Batch *b)
     for (Job *job = b->jobs; job != b->end; job++) {
         Subject *s = job->subject;
         if (!s->error)
-            tj_gen_inspect_subject(s, LLVMGetNamedFunction(c->subjects, s->symbol), boundary);
+            tj_gen_inspect_subject(s, LLVMGetNamedFunction(c->subjects, s->symbol), c->arch,
+                                   boundary);
         if (!s->error)
             start(b, job);
     }
@@ -91,11 +92,12 @@ static void make_inline_templates(Batch *b)
 }
 
 /* Both C conventions return at least two values of each class in registers. Scalable values, which
- * have a convention of their own, never go in them. */
+ * have a convention of their own, never go in them. Nor do masks, which LLVM would pass as vectors.
+ */
 static bool fits_registers(const Subject *s)
 {
     for (unsigned i = 0; i < (unsigned)s->num_inputs + s->num_results; i++)
-        if (tj_type_is_scalable(s->types[i]))
+        if (tj_type_is_scalable(s->types[i]) || (s->types[i] == TY_BITS && !s->is_reference))
             return false;
     unsigned count[NUM_CLASSES] = {0};
     for (unsigned i = 0; i < s->num_results; i++)
@@ -177,13 +179,14 @@ static void free_job(Job *job)
 
 static unsigned features_of(const Cpu *cpu, Subject *s)
 {
+    const CpuFamily *family = tj_target_named(cpu->target)->cpus;
     unsigned features = 0;
     for (const char *name = s->feature_names.at; name && *name; name += *name == ' ') {
         size_t length = strcspn(name, " ");
-        unsigned feature = tj_feature_named(tj_target_named(cpu->target)->cpus, name, length);
+        unsigned feature = tj_feature_named(family, name, length);
         if (!feature)
             s->error = "its target lacks one of its `tjit.features`";
-        features |= feature;
+        features |= tj_with_implied_features(family, feature);
         name += length;
     }
     return features;
@@ -225,7 +228,7 @@ bool tj_gen_templates(MlirModule module, const GenerateOptions *options, PackWri
     Job *jobs = tj_gen_alloc(count, sizeof(Job));
     for (size_t i = 0; i < count; i++) {
         jobs[i].subject = &BUFFER_ITEMS(subjects, Subject)[i];
-        jobs[i].features = features_of(options->cpu, jobs[i].subject);
+        jobs[i].features = options->features | features_of(options->cpu, jobs[i].subject);
         if (options->as_reference)
             tj_gen_make_reference(jobs[i].subject);
     }

@@ -15,6 +15,7 @@ typedef struct Scalable {
 
 typedef struct GenerateOptions {
     const Cpu *cpu;
+    unsigned features; /* FEATURE_ bits for every function, beside its `tjit.features` */
     Scalable scalable;
     /* Passes to run first, as between the brackets of `builtin.module(...)`; or NULL. */
     const char *pipeline;

@@ -3,6 +3,7 @@
 
 #include "gen/util.h"
 
+#include <stdio.h>
 #include <string.h>
 
 const Cpu *tj_gen_level_named(const char *name, size_t length)
@@ -12,6 +13,18 @@ const Cpu *tj_gen_level_named(const char *name, size_t length)
         if (strlen(cpu->library) == length && memcmp(cpu->library, name, length) == 0)
             break;
     return cpu;
+}
+
+const Cpu *tj_gen_library_for(const char *name)
+{
+    const Cpu *cpu = tj_gen_level_named(name, strlen(name));
+    char spelled[2 * MAX_FEATURES_TEXT];
+    (void)snprintf(spelled, sizeof spelled, "%s", name);
+    for (char *at; (at = strchr(spelled, '_'));)
+        *at = '-';
+    for (const Target *const *target = tj_targets; !cpu && *target; target++)
+        cpu = tj_names_level(name) ? tj_cpu((*target)->cpus, spelled) : NULL;
+    return cpu ? tj_cpu_of_templates(cpu) : NULL;
 }
 
 const char *tj_gen_level_names(const char *conjunction)

@@ -1,4 +1,4 @@
-/* Turns the runtime's draft of a listing into instructions, with Capstone. */
+/* Turns the runtime's draft of a listing into instructions, with Capstone and LLVM. */
 #include "gen/listing.h"
 
 #include <capstone/capstone.h>
@@ -10,12 +10,6 @@
 #include <string.h>
 
 enum { NOTE_COLUMN = 52, WORD_BYTES = 4 };
-
-typedef struct Decoder {
-    const Arch *arch;
-    csh capstone;
-    cs_insn *instruction;
-} Decoder;
 
 /* What is left of one line. */
 typedef struct Run {
@@ -60,54 +54,62 @@ static int print_bytes(Run *run, size_t limit)
     return width;
 }
 
-bool tj_gen_spell(const Arch *arch, const uint8_t *instruction, char text[MAX_SPELLED_BYTES])
+static LLVMDisasmContextRef open_llvm(const Arch *arch)
+{
+    arch->initialize_llvm();
+    LLVMDisasmContextRef llvm = LLVMCreateDisasmCPUFeatures(
+        arch->triple, "generic", arch->spelling_features, NULL, 0, NULL, NULL);
+    if (llvm && arch->spells_in_second_syntax)
+        LLVMSetDisasmOptions(llvm, LLVMDisassembler_Option_AsmPrinterVariant);
+    return llvm;
+}
+
+static size_t spell_with_llvm(const Arch *arch, const uint8_t *bytes, size_t size_bytes,
+                              uint64_t offset, char *text)
 {
     static LLVMDisasmContextRef llvm; /* one run of the generator serves one target */
-    if (!llvm && arch->spelling_features) {
-        arch->initialize_llvm();
-        llvm = LLVMCreateDisasmCPUFeatures(arch->triple, "generic", arch->spelling_features, NULL,
-                                           0, NULL, NULL);
-    }
-    if (!llvm || !LLVMDisasmInstruction(llvm, (uint8_t *)instruction, arch->instruction_align, 0,
-                                        text, MAX_SPELLED_BYTES))
-        return false;
+    if (!llvm)
+        llvm = open_llvm(arch);
+    size_t used = llvm ? LLVMDisasmInstruction(llvm, (uint8_t *)bytes, size_bytes, offset, text,
+                                               MAX_SPELLED_BYTES)
+                       : 0;
+    if (!used)
+        return 0;
     memmove(text, text + 1, strlen(text)); /* it starts with a tab */
     for (char *tab; (tab = strchr(text, '\t'));)
         *tab = ' ';
-    return true;
+    return used;
 }
 
-static bool is_for_llvm(const Decoder *decoder, Run run)
+size_t tj_gen_spell(const Arch *arch, size_t capstone, const uint8_t *bytes, size_t size_bytes,
+                    uint64_t offset, char text[MAX_SPELLED_BYTES])
 {
-    const Arch *arch = decoder->arch;
-    return arch->spelling_features && run.size_bytes >= arch->instruction_align &&
-           (!cs_disasm_iter(decoder->capstone, &run.bytes, &run.size_bytes, &run.offset,
-                            decoder->instruction) ||
-            arch->capstone_misreads(decoder->instruction->id));
+    cs_insn *read = NULL;
+    size_t count = cs_disasm(capstone, bytes, size_bytes, offset, 1, &read);
+    size_t used = count && !arch->capstone_misreads(read->id, bytes)
+                      ? 0
+                      : spell_with_llvm(arch, bytes, size_bytes, offset, text);
+    if (!used && count) {
+        (void)snprintf(text, MAX_SPELLED_BYTES, "%s%s%s", read->mnemonic, *read->op_str ? " " : "",
+                       read->op_str);
+        used = read->size;
+    }
+    cs_free(read, count);
+    return used;
 }
 
-static int print_spelled(const Arch *arch, Run *run, const char *text)
+static void print_run(const Arch *arch, csh capstone, Run run, bool is_code)
 {
-    run->bytes += arch->instruction_align;
-    run->size_bytes -= arch->instruction_align;
-    run->offset += arch->instruction_align;
-    return printf("%s", text);
-}
-
-static void print_run(const Decoder *decoder, Run run, bool is_code)
-{
-    const cs_insn *instruction = decoder->instruction;
     while (run.size_bytes) {
         int column = printf("%8" PRIx64 ":  ", run.offset);
         char text[MAX_SPELLED_BYTES];
-        if (is_code && is_for_llvm(decoder, run) && tj_gen_spell(decoder->arch, run.bytes, text))
-            column += print_spelled(decoder->arch, &run, text);
-        else if (is_code && cs_disasm_iter(decoder->capstone, &run.bytes, &run.size_bytes,
-                                           &run.offset, decoder->instruction))
-            column += printf("%s%s%s", instruction->mnemonic, *instruction->op_str ? " " : "",
-                             instruction->op_str);
-        else
-            column += print_bytes(&run, is_code ? decoder->arch->instruction_align : WORD_BYTES);
+        size_t used =
+            is_code ? tj_gen_spell(arch, capstone, run.bytes, run.size_bytes, run.offset, text) : 0;
+        run.bytes += used;
+        run.size_bytes -= used;
+        run.offset += used;
+        column += used ? printf("%s", text)
+                       : print_bytes(&run, is_code ? arch->instruction_align : WORD_BYTES);
         print_notes(&run, column);
     }
 }
@@ -115,25 +117,23 @@ static void print_run(const Decoder *decoder, Run run, bool is_code)
 int tj_gen_listing(const char *target)
 {
     const Arch *arch = tj_gen_arch(target);
-    Decoder decoder = {.arch = arch};
-    if (!arch || cs_open((cs_arch)arch->capstone_arch, (cs_mode)arch->capstone_mode,
-                         &decoder.capstone) != CS_ERR_OK) {
+    csh capstone;
+    if (!arch || cs_open((cs_arch)arch->capstone_arch, (cs_mode)arch->capstone_mode, &capstone) !=
+                     CS_ERR_OK) {
         fprintf(stderr, "mlir-tjit-gen: error: cannot disassemble for '%s'\n", target);
         return EXIT_FAILURE;
     }
-    decoder.instruction = cs_malloc(decoder.capstone);
     char *line = NULL;
     size_t capacity = 0;
     const size_t prefix = strlen(".code ");
     while (getline(&line, &capacity, stdin) > 0) {
         bool is_code = strncmp(line, ".code ", prefix) == 0;
         if (is_code || strncmp(line, ".data ", prefix) == 0)
-            print_run(&decoder, parse_run(line + prefix), is_code);
+            print_run(arch, capstone, parse_run(line + prefix), is_code);
         else
             fputs(line, stdout);
     }
     free(line);
-    cs_free(decoder.instruction, 1);
-    cs_close(&decoder.capstone);
+    cs_close(&capstone);
     return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -8,9 +8,11 @@
  * Returns the exit status. */
 int tj_gen_listing(const char *target);
 
-enum { MAX_SPELLED_BYTES = 128 };
+enum { MAX_SPELLED_BYTES = 200 };
 
-/* Spells one instruction with LLVM. False if it cannot, or if Capstone is enough for the target. */
-bool tj_gen_spell(const Arch *arch, const uint8_t *instruction, char text[MAX_SPELLED_BYTES]);
+/* Spells the first instruction with Capstone, or with LLVM where that would be wrong. Returns its
+ * size, or 0 if neither knows it. */
+size_t tj_gen_spell(const Arch *arch, size_t capstone, const uint8_t *bytes, size_t size_bytes,
+                    uint64_t offset, char text[MAX_SPELLED_BYTES]);
 
 #endif

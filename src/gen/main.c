@@ -20,7 +20,8 @@ static const char usage[] =
     "are meant. --store=DIR names the store. --pack takes mlir-tjit's --target, --templates,\n"
     "--load-dialect-plugin, --load-pass-plugin, --pass-pipeline and --fast-math.\n"
     "--reference compiles every function as a kernel, to test inline templates against.\n"
-    "KEY may be a shell pattern. LEVEL is %s; the default is this CPU's.\n";
+    "KEY may be a shell pattern. LEVEL is %s; the default is this CPU's.\n"
+    "Any --cpu of mlir-tjit also names the level whose templates it uses.\n";
 
 static int print_usage(FILE *stream)
 {
@@ -68,7 +69,7 @@ static int run_command(int argc, char **argv)
     for (int option; (option = getopt_long(argc, argv, "ho:", options, &row)) != -1;) {
         switch (option) {
         case 'c':
-            inputs.cpu = tj_gen_level_named(optarg, strlen(optarg));
+            inputs.cpu = tj_gen_library_for(optarg);
             if (!inputs.cpu)
                 return tj_gen_complain("'%s' is not %s", optarg, tj_gen_level_names("or"));
             break;

@@ -5,7 +5,6 @@
 #include "target/gen/arch.h"
 
 #include <capstone/capstone.h>
-#include <inttypes.h>
 #include <string.h>
 
 void tj_gen_list_entry(const PackEntry *entry, Buffer *out)
@@ -21,20 +20,30 @@ void tj_gen_list_entry(const PackEntry *entry, Buffer *out)
                     t->num_instructions);
 }
 
-static void print_set(const Arch *arch, WideSet set, Buffer *out)
+/* Vector registers are named as wide as `like`, if it is a fixed-length vector. */
+static void print_set(const Arch *arch, WideSet set, Type like, Buffer *out)
 {
     for (; set; set &= set - 1) {
         Register reg = tj_gen_lowest_register(set);
-        tj_buffer_print(out, " %s", arch->register_name(reg, tj_gen_register_type(arch, reg)).text);
+        Type type = tj_type_is_vector(like) ? like : tj_gen_register_type(arch, reg);
+        tj_buffer_print(out, " %s", arch->register_name(reg, type).text);
     }
+}
+
+static WideSet registers_like(const Cpu *cpu, const Template *t, Type type)
+{
+    unsigned class = tj_gen_type_class(type);
+    bool has_more =
+        class == CLASS_VECTOR && t->features & tj_gen_arch(cpu->target)->widest_features;
+    unsigned count = has_more ? CLASS_SIZE : cpu->num_registers[class];
+    return (((WideSet)1 << count) - 1) << class * CLASS_SIZE;
 }
 
 static void print_choice(const Cpu *cpu, const Template *t, const Operand *operand, Buffer *out)
 {
     const Arch *arch = tj_gen_arch(cpu->target);
     unsigned shift = tj_gen_type_class(operand->type) * CLASS_SIZE;
-    unsigned count = cpu->num_registers[tj_gen_type_class(operand->type)];
-    WideSet all = (((WideSet)1 << count) - 1) << shift;
+    WideSet all = registers_like(cpu, t, operand->type);
     WideSet allowed = (WideSet)operand->allowed << shift & all;
     WideSet missing =
         all & ~allowed & ~(WideSet)t->clobbers & ~tj_gen_register_bit(arch->stack_pointer);
@@ -42,7 +51,7 @@ static void print_choice(const Cpu *cpu, const Template *t, const Operand *opera
                     __builtin_popcountll((uint64_t)(missing >> shift));
     if (missing) {
         tj_buffer_print(out, is_short ? ", only" : ", never");
-        print_set(arch, is_short ? allowed : missing, out);
+        print_set(arch, is_short ? allowed : missing, operand->type, out);
     }
     if (operand->tied != NOT_TIED)
         tj_buffer_print(out, ", tied to input %u", operand->tied);
@@ -54,7 +63,8 @@ static void print_choice(const Cpu *cpu, const Template *t, const Operand *opera
 static void print_operands(const Cpu *cpu, const Template *t, Register *registers, Buffer *out)
 {
     const Arch *arch = tj_gen_arch(cpu->target);
-    WideSet taken = arch->reserved;
+    /* The first mask register of the widest CPUs cannot mask an instruction. */
+    WideSet taken = arch->reserved | (arch->widest_features ? tj_gen_register_bit(FIRST_MASK) : 0);
     for (unsigned i = 0; i < tj_template_num_operands(t); i++) {
         const Operand *operand = &t->operands[i];
         const char *role = i < (unsigned)t->num_inputs + t->num_results ? "result" : "scratch";
@@ -74,7 +84,7 @@ static void print_operands(const Cpu *cpu, const Template *t, Register *register
     }
     if (t->clobbers) {
         tj_buffer_print(out, "  clobbers");
-        print_set(arch, t->clobbers, out);
+        print_set(arch, t->clobbers, TY_VOID, out);
         tj_buffer_print(out, "\n");
     }
 }
@@ -101,23 +111,19 @@ static void print_code(const Arch *arch, const Template *t, const uint8_t *code,
     csh capstone;
     if (cs_open((cs_arch)arch->capstone_arch, (cs_mode)arch->capstone_mode, &capstone))
         return;
-    cs_option(capstone, CS_OPT_SKIPDATA, CS_OPT_ON);
-    cs_insn *lines = NULL;
-    size_t count = t->code_bytes ? cs_disasm(capstone, code, t->code_bytes, 0, 0, &lines) : 0;
     const Hole *holes = tj_template_holes(t);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t at = 0, used; at < t->code_bytes; at += used) {
         char text[MAX_SPELLED_BYTES];
-        tj_buffer_print(out, "  %4" PRIx64 "  ", lines[i].address);
-        if (!lines[i].id && t->features && tj_gen_spell(arch, lines[i].bytes, text))
-            tj_buffer_print(out, "%s", text);
-        else
-            tj_buffer_print(out, "%s %s", lines[i].mnemonic, lines[i].op_str);
+        used = tj_gen_spell(arch, capstone, code + at, t->code_bytes - at, at, text);
+        tj_buffer_print(out, "  %4zx  %s", at, used ? text : ".byte");
+        for (bool is_unknown = !used;
+             is_unknown && used < arch->instruction_align && at + used < t->code_bytes; used++)
+            tj_buffer_print(out, "%s 0x%02x", used ? "," : "", code[at + used]);
         for (unsigned j = 0; j < t->num_holes; j++)
-            if (holes[j].at - lines[i].address < lines[i].size)
+            if (holes[j].at - at < used)
                 print_hole(arch, t, &holes[j], out);
         tj_buffer_print(out, "\n");
     }
-    cs_free(lines, count);
     cs_close(&capstone);
 }
 

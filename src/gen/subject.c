@@ -3,6 +3,7 @@
 
 #include "gen/boundary.h"
 
+#include <ctype.h>
 #include <mlir-c/BuiltinAttributes.h>
 #include <mlir-c/BuiltinTypes.h>
 #include <stdio.h>
@@ -196,6 +197,32 @@ static uint8_t effects_of(LLVMValueRef function)
     return (uint8_t)effects;
 }
 
+/* Each is spelled `~{NAME}` among the constraints. */
+static WideSet clobbers_of(const Arch *arch, LLVMValueRef assembly)
+{
+    size_t length;
+    const char *at = LLVMGetInlineAsmConstraintString(assembly, &length);
+    WideSet set = 0;
+    for (const char *end = at + length; (at = memmem(at, (size_t)(end - at), "~{", 2));) {
+        RegisterName name = {0};
+        at += 2;
+        for (size_t i = 0; i + 1 < sizeof name.text && at < end && *at != '}'; i++)
+            name.text[i] = (char)tolower((unsigned char)*at++);
+        set |= tj_gen_register_bit(arch->register_named(name.text));
+    }
+    return set;
+}
+
+static WideSet declared_clobbers(const Arch *arch, LLVMValueRef function)
+{
+    WideSet set = 0;
+    for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b))
+        for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i))
+            if (LLVMIsACallInst(i) && LLVMIsAInlineAsm(LLVMGetCalledValue(i)))
+                set |= clobbers_of(arch, LLVMGetCalledValue(i));
+    return set & ~tj_gen_register_bit(arch->stack_pointer);
+}
+
 static void add_operands(Subject *s, LLVMTypeRef type, uint8_t *count)
 {
     Type part = TY_VOID;
@@ -216,7 +243,7 @@ void tj_gen_make_by_address(Subject *s)
     memset(s->types, TY_I64, s->num_inputs);
 }
 
-void tj_gen_inspect_subject(Subject *s, LLVMValueRef function, Boundary boundary)
+void tj_gen_inspect_subject(Subject *s, LLVMValueRef function, const Arch *arch, Boundary boundary)
 {
     s->boundary = boundary;
     s->widest = TY_V128;
@@ -228,6 +255,7 @@ void tj_gen_inspect_subject(Subject *s, LLVMValueRef function, Boundary boundary
         return;
     }
     s->effects = effects_of(function);
+    s->declared_clobbers = declared_clobbers(arch, function);
     bool has_pointer = false;
     for (unsigned i = 0; i < s->num_arguments; i++) {
         LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(function, i));

@@ -33,6 +33,7 @@ typedef struct Subject {
     uint8_t descriptor_words[MAX_OPERANDS]; /* of each argument that is a memref; else 0 */
 
     Boundary boundary;
+    WideSet declared_clobbers; /* by its inline assembly */
     bool by_address;
     uint8_t widest; /* the widest vector Type among its operands, or else V128 */
     uint8_t effects;
@@ -46,7 +47,8 @@ typedef struct Subject {
 void tj_gen_collect_subjects(MlirModule module, Buffer *subjects);
 void tj_gen_make_reference(Subject *subject);
 /* Fills in the second half. */
-void tj_gen_inspect_subject(Subject *subject, LLVMValueRef function, Boundary boundary);
+void tj_gen_inspect_subject(Subject *subject, LLVMValueRef function, const Arch *arch,
+                            Boundary boundary);
 void tj_gen_make_by_address(Subject *subject);
 
 /* The HoleSource of an argument that is a number; else NO_ARGUMENT. */

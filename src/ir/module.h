@@ -146,7 +146,7 @@ typedef struct Module Module;
 typedef struct Platform {
     const char *name;
     const Pack *library;   /* the built-in templates */
-    unsigned features;     /* the FEATURE_ bits that its templates may need */
+    unsigned features;     /* FEATURE_ bits that code may use without being asked to */
     unsigned vector_bytes; /* of its widest vector */
     /* Gives each value its register or its offset on the stack. False after an error. */
     bool (*place)(Module *module, Signature *signature);

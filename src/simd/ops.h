@@ -42,6 +42,10 @@ enum { SIMD_COMMUTES = 1, SIMD_COUNTS = 2 /* its second input is one count for a
     X(CUT, "cut", 0) X(SITOFP_NARROW, "sitofp_narrow", 0) X(FPTOSI_NARROW, "fptosi_narrow", 0)     \
     X(SITOFP, "sitofp", 0) X(UITOFP, "uitofp", 0) X(FPTOSI, "fptosi", 0) X(FPTOUI, "fptoui", 0)    \
                                                                                                    \
+    X(MADD, "madd", SIMD_COMMUTES) X(SDOT, "sdot", 0) X(UDOT, "udot", 0) X(USDOT, "usdot", 0)      \
+    X(BFDOT, "bfdot", 0) X(SMMLA, "smmla", 0) X(UMMLA, "ummla", 0) X(USMMLA, "usmmla", 0)          \
+    X(BFMMLA, "bfmmla", 0) X(SDOT_VEX, "sdot_vex", 0) X(USDOT_VEX, "usdot_vex", 0)                 \
+                                                                                                   \
     X(SELECT, "select", 0) X(TO_ONES, "to_ones", 0) X(FROM_ONES, "from_ones", 0)                   \
     X(SIGNS, "signs", 0) X(MASKED_LOAD, "masked_load", 0) X(MASKED_STORE, "masked_store", 0)       \
     X(GATHER, "gather", 0) X(GATHER_FAR, "gather_far", 0) X(SCATTER, "scatter", 0)                 \

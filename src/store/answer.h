@@ -23,6 +23,10 @@ enum { ANSWER_PADDING = 64 };
  * first keys had none, and no program starts with a digit. */
 #define MODULE_KEY "module 2 "
 #define LLVM_MODULE_KEY "llvm-" MODULE_KEY
+/* Starts the key of an op that stands for a target's own instructions. The answer is the same for
+ * every CPU of a level: templates, each with the features that it needs; or else ANSWER_TEXT with
+ * the name of a feature that only a later level can have. */
+#define MACHINE_KEY "machine "
 #define PASSES_FLAG "--pass-pipeline="
 #define STRICT_FLAG "--strict"
 

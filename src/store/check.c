@@ -42,8 +42,8 @@ static bool template_is_sound(const Template *t, size_t room_bytes, const Target
                     (((size_t)t->code_bytes + 3) & ~(size_t)3) + t->num_holes * sizeof(Hole) +
                     t->data_bytes + t->text_bytes;
     return t->size_bytes == tj_pack_padded(needed) && t->data_align_log2 <= 12 &&
-           t->features <= ALL_FEATURES && t->mode <= TEMPLATE_OWN_MODE && t->text_bytes &&
-           !tj_template_text(t)[t->text_bytes - 1] && operands_are_sound(t) &&
+           t->features <= target->cpus->all_features && t->mode <= TEMPLATE_OWN_MODE &&
+           t->text_bytes && !tj_template_text(t)[t->text_bytes - 1] && operands_are_sound(t) &&
            holes_are_sound(t, target);
 }
 

@@ -32,8 +32,9 @@ struct Store {
     uint64_t extensions;
     Passes passes;
     uint32_t questions, misses;
-    unsigned features;
-    bool has_saved, has_warned;
+    unsigned features;         /* that its CPU is sure to have */
+    unsigned assumed_features; /* that an op may ask for as well */
+    bool has_saved, has_warned, has_generator;
     Held *packs, *transient;
     Held **buckets; /* NULL until the first question */
     Client client;
@@ -169,17 +170,15 @@ static bool copy_options(Store *store, const StoreOptions *options, Diag *diag)
 static void refuse_cpu(const StoreOptions *options, Diag *diag)
 {
     const CpuFamily *family = options->target->cpus;
-    char choice[256];
-    size_t length = 0;
-    for (unsigned i = 0; i < family->num_levels && length < sizeof choice; i++)
-        length += (size_t)snprintf(choice + length, sizeof choice - length, "%s%s", i ? " or " : "",
-                                   family->levels[i].name);
-    if (family->feature_example && length < sizeof choice)
-        snprintf(choice + length, sizeof choice - length, ", with features as in %s%s",
-                 family->levels[0].name, family->feature_example);
+    char levels[MAX_LEVELS_TEXT];
+    char features[MAX_FEATURES_TEXT];
+    tj_spell_levels(family, levels);
+    tj_spell_features(family, features, family->all_features);
     tj_fail(diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
-            "there are no templates for the CPU '%s' on %s: use %s", options->cpu,
-            options->target->name, choice);
+            "there are no templates for the CPU '%s' on %s: use %s, with features as in %s%s, from "
+            "%s",
+            options->cpu, options->target->name, levels, family->levels[0].name,
+            family->feature_example, features);
 }
 
 Store *tj_store_open(const StoreOptions *options, Diag *diag)
@@ -206,6 +205,8 @@ Store *tj_store_open(const StoreOptions *options, Diag *diag)
     }
     memset(store, 0, offsetof(Store, folder));
     store->features = features;
+    if (!tj_names_level(options->cpu) && target->cpus != &TJ_HOST(cpus))
+        store->assumed_features = target->cpus->assumed_features;
     store->target = target;
     store->cpu = cpu;
     store->builtin = builtin;
@@ -394,6 +395,22 @@ const char *tj_store_generator_path(Store *store, Diag *diag)
     return path;
 }
 
+bool tj_store_can_generate(Store *store)
+{
+    if (store->options.no_generate || store->has_generator)
+        return store->has_generator;
+    const char *path = tj_generator_path(&store->options, store->generator);
+    return store->has_generator = path && access(path, X_OK) == 0;
+}
+
+bool tj_store_is_fast_math(const Store *store)
+{
+    for (size_t i = 0; i < store->options.num_extensions; i++)
+        if (strcmp(store->options.extensions[i], "--fast-math") == 0)
+            return true;
+    return false;
+}
+
 const tjit_store_info *tj_store_describe(Store *store, Diag *diag)
 {
     if (!tj_folder_open(&store->folder, false, diag))
@@ -415,7 +432,7 @@ const Cpu *tj_store_cpu(const Store *store)
 
 unsigned tj_store_features(const Store *store)
 {
-    return store->features;
+    return store->features | store->assumed_features;
 }
 
 const Passes *tj_store_passes(const Store *store)

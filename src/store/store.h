@@ -65,8 +65,10 @@ bool tj_store_clear(Store *store, Diag *diag);
 
 /* The generator that a miss would start; NULL after an error. It lasts until the next call. */
 const char *tj_store_generator_path(Store *store, Diag *diag);
+bool tj_store_can_generate(Store *store); /* whether a miss would find one, and may start it */
+bool tj_store_is_fast_math(const Store *store);
 const Cpu *tj_store_cpu(const Store *store);
-unsigned tj_store_features(const Store *store); /* FEATURE_ bits that code may use */
+unsigned tj_store_features(const Store *store); /* FEATURE_ bits that an op may ask for */
 const Passes *tj_store_passes(const Store *store);
 /* Whether it was given a pack, definitions or a plug-in, which may hold ops of the user's. */
 bool tj_store_may_define_ops(const Store *store);

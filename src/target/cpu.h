@@ -29,23 +29,30 @@ typedef struct Cpu {
     uint32_t elf_property, elf_property_value;
 } Cpu;
 
-/* What a CPU of any level may have as well. */
+/* What a CPU may have beyond its level. */
 typedef struct Feature {
-    char name[11];      /* LLVM's */
-    uint8_t entry, bit; /* of the auxiliary vector, where Linux tells of it */
-    uint16_t implies;
-    bool (*runs_here)(void); /* where it does not */
-    const char *companions;  /* LLVM's names for what must come with it, between spaces; or NULL */
+    char name[19];          /* LLVM's */
+    uint8_t level;          /* the index of the first level that can have it */
+    uint8_t entry, bit;     /* for CpuFamily.query */
+    uint16_t implies;       /* only earlier bits */
+    const char *companions; /* LLVM's names for what must come with it, between spaces; or NULL */
+    const char *alias;      /* or NULL */
 } Feature;
 
 /* It refers to nothing else of its target, so that an executable's runner can have it alone. */
 typedef struct CpuFamily {
     const Cpu *levels; /* the baseline first, and the best last */
     unsigned num_levels;
-    unsigned all_features;       /* FEATURE_ bits; each belongs to one target */
-    unsigned assumed_features;   /* when compiling for it on another target */
-    const Feature *features;     /* by the number of the bit */
-    const char *feature_example; /* for messages, as "+sve" */
+    unsigned all_features;      /* FEATURE_ bits */
+    unsigned scalable_features; /* those for scalable vectors and tiles alone */
+    unsigned assumed_features;  /* what a program may ask for, when compiled on another target */
+    const Feature *features;    /* by the number of the bit */
+    /* The C library's function that takes a Feature.entry, and gives its bits or their address. */
+    const char *query;
+    bool query_gives_address;
+    bool (*has)(const Feature *feature); /* calls it; only for the host's family */
+    const char *dialect, *intrinsics;    /* how the names of its own ops start */
+    const char *feature_example;         /* for messages, as "+sve" */
 } CpuFamily;
 
 #define TJ_DECLARE_CPUS(name) extern const CpuFamily tj_##name##_cpus;
@@ -62,23 +69,36 @@ static inline const Cpu *tj_cpu_of_templates(const Cpu *cpu)
     return cpu->base ? cpu->base : cpu;
 }
 
-/* The one of this name, or with NULL the best that is safe here. NULL if there is none.
- * Features after the name are passed over. */
+/* A CPU's name is a level's and then any features, as "generic+sve+sme". NULL, or a name with no
+ * level, starts from this machine, or from the baseline of another target. */
+static inline bool tj_names_level(const char *name)
+{
+    return name && *name != '+';
+}
+
+/* The level of a name, raised to one that can have its features. NULL if there is none. */
 const Cpu *tj_cpu(const CpuFamily *family, const char *name);
+/* The FEATURE_ bits that a name promises. False if the target lacks any part of it. */
+bool tj_cpu_features(const CpuFamily *family, const char *name, unsigned *features);
 
 /* The FEATURE_ bit with this name, or 0. */
 unsigned tj_feature_named(const CpuFamily *family, const char *name, size_t length);
+/* The level that brings one of LLVM's features, or NULL. */
+const Cpu *tj_level_with(const CpuFamily *family, const char *name, size_t length);
 /* The lowest of some FEATURE_ bits, and LLVM's name for it. */
 const Feature *tj_lowest_feature(const CpuFamily *family, unsigned features);
 const char *tj_feature_name(const CpuFamily *family, unsigned features);
+/* The name that tells most of some FEATURE_ bits: no other of them implies it. */
+const char *tj_chief_feature_name(const CpuFamily *family, unsigned features);
+unsigned tj_with_implied_features(const CpuFamily *family, unsigned features);
+/* The FEATURE_ bits that a CPU can have without being of a later level. */
+unsigned tj_features_within(const CpuFamily *family, const Cpu *level);
 
-/* The FEATURE_ bits that a name such as "generic+sve+sme" gives. For NULL they are this machine's,
- * or all that another target may have. False if the target lacks any part of the name. */
-bool tj_cpu_features(const CpuFamily *family, const char *name, unsigned *features);
+enum { MAX_LEVELS_TEXT = 128, MAX_FEATURES_TEXT = 16 * sizeof((Feature *)0)->name + 1 };
 
-enum { MAX_FEATURES_TEXT = 80 };
-
-/* The opposite: writes "+sve+sme", in at most MAX_FEATURES_TEXT bytes. */
+/* Writes their names for a message, in at most MAX_LEVELS_TEXT bytes. */
+void tj_spell_levels(const CpuFamily *family, char *text);
+/* Writes "+sve+sme", in at most MAX_FEATURES_TEXT bytes. */
 void tj_spell_features(const CpuFamily *family, char *text, unsigned features);
 /* Those of `features` that this machine lacks. */
 unsigned tj_missing_features(const CpuFamily *family, unsigned features);

@@ -14,10 +14,10 @@ const Target *tj_target_named(const char *name)
     return *target;
 }
 
-const Target *tj_target_with_feature(unsigned features)
+const Target *tj_scalable_target(void)
 {
     const Target *const *target = tj_targets;
-    while (*target && !((*target)->cpus->all_features & features & -features))
+    while (*target && !(*target)->cpus->scalable_features)
         target++;
     return *target;
 }

@@ -17,8 +17,8 @@ static inline const Target *tj_host_target(void)
 
 /* Each gives NULL if there is none. */
 const Target *tj_target_named(const char *name);
-/* The one that may have the lowest of some FEATURE_ bits. */
-const Target *tj_target_with_feature(unsigned features);
+/* The one that may have scalable vectors. */
+const Target *tj_scalable_target(void);
 /* Counts through the levels of all targets. */
 const Cpu *tj_nth_cpu(unsigned number);
 const Cpu *tj_cpu_of_pack(const Pack *pack);

@@ -27,7 +27,9 @@ typedef enum TemplateMode {
     TEMPLATE_OWN_MODE, /* it was made for its function's mode, whose vector length it uses */
 } TemplateMode;
 
-/* What a template may need beyond its CPU level. */
+/* What a template may need beyond its CPU level. Each target numbers its own FEATURE_ bits, and a
+ * released number never changes. These are the first of a target that has scalable vectors, and
+ * mean something else outside CpuFamily.scalable_features. */
 enum {
     FEATURE_SVE = 1,
     FEATURE_SVE2 = 2,
@@ -39,9 +41,6 @@ enum {
     FEATURE_SME2 = 128,
     FEATURE_SME_F64F64 = 256,
     FEATURE_SME_I16I64 = 512,
-    FEATURE_AVX512 = 1024,
-    NUM_FEATURES = 11,
-    ALL_FEATURES = (1 << NUM_FEATURES) - 1,
 };
 
 /* A mask register counts modulo 16, and an inline template has at most this many of them. */
@@ -106,7 +105,8 @@ typedef struct Template {
     uint8_t num_inputs, num_results, num_scratch;
     uint8_t data_align_log2;
     /* Another template of the same key follows, for numbers that this one refuses. All of one key
-     * have the same inputs and results; the cheapest is first. */
+     * have the same inputs and results; the cheapest is first. In a stored answer, the next is for
+     * a CPU that lacks this one's features. */
     uint8_t has_next;
     uint8_t num_instructions; /* saturates at 255 */
     /* A kernel `void(arg0 *, ..., result0 *, ...)`, each value in LLVM's memory layout. */

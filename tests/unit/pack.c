@@ -63,7 +63,7 @@ static const char *check_indices(const Pack *pack, Pack *copy)
         memcpy(copy, pack, pack->size_bytes);
         Template *t = (Template *)tj_pack_find(copy, "add.i32", 7);
         if (field == 0)
-            t->features = 1 << NUM_FEATURES;
+            t->features = UINT16_MAX;
         else if (field == 1)
             t->mode = TEMPLATE_OWN_MODE + 1;
         else

@@ -37,7 +37,7 @@ static void check_cpu(void)
     unsigned features = 0;
     if (tj_cpu_features(family, name, &features) && tj_missing_features(family, features)) {
         complain("this program needs the CPU feature '%s', which this CPU lacks",
-                 tj_feature_name(family, tj_missing_features(family, features)));
+                 tj_chief_feature_name(family, tj_missing_features(family, features)));
         _exit(EXIT_FAILURE);
     }
     if (cpu && tj_cpu_runs_here(cpu))

@@ -13,6 +13,7 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -143,6 +144,38 @@ int tj_command_clear_store(const char *folder)
     return tj_folder_clear(&store, &diag) ? EXIT_SUCCESS : tj_gen_complain("%s", diag.message);
 }
 
+/* Returns the exit status, or -1. Its errors go to `errors_fd`. */
+static int run(char *const *arguments, int errors_fd)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, errors_fd, STDERR_FILENO);
+    pid_t child;
+    int status = 0;
+    int error = posix_spawn(&child, arguments[0], &actions, NULL, arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error)
+        tj_gen_complain("cannot start %s: %s", arguments[0], strerror(error));
+    return !error && waitpid(child, &status, 0) == child ? status : -1;
+}
+
+/* A program may need more than a lower level has. The pack then holds what such a machine needs to
+ * say so. */
+static bool run_for_lower_level(char *const *arguments)
+{
+    int fd = memfd_create("errors", MFD_CLOEXEC);
+    if (fd < 0)
+        return !tj_gen_complain("cannot make a temporary file: %s", strerror(errno));
+    bool ok = run(arguments, fd) == 0;
+    char errors[4096] = "";
+    bool has_errors = pread(fd, errors, sizeof errors - 1, 0) > 0;
+    close(fd);
+    if (has_errors && strstr(errors, "needs the CPU feature"))
+        return true;
+    (void)fputs(errors, stderr);
+    return ok;
+}
+
 /* Compiling a program into an empty store leaves there exactly what it needs. */
 static bool compile_into(const char *folder, const PackRequest *request, const Cpu *cpu,
                          const char *program)
@@ -150,23 +183,21 @@ static bool compile_into(const char *folder, const PackRequest *request, const C
     char runner[PATH_MAX];
     if (!tj_find_program("mlir-tjit", runner))
         return !tj_gen_complain("--pack needs mlir-tjit, beside this program or on PATH");
-    /* With every feature, which changes no template. */
+    /* With every feature that the level can have, which changes no key and no answer. */
     char name[sizeof((Flavour *)0)->cpu + MAX_FEATURES_TEXT];
     const CpuFamily *family = tj_target_named(cpu->target)->cpus;
-    tj_spell_features(family, stpcpy(name, cpu->name), family->all_features);
+    tj_spell_features(family, stpcpy(name, cpu->name), tj_features_within(family, cpu));
     const char *fixed[] = {runner,     program,     "--compile-only", "--store", folder,
                            "--target", cpu->target, "--cpu",          name};
     Buffer arguments = {0};
     tj_buffer_add(&arguments, (const void *)fixed, sizeof fixed);
     tj_buffer_add(&arguments, request->flags.at, request->flags.size);
     tj_buffer_add(&arguments, NULL, sizeof(char *));
-    pid_t child;
-    int status = 0;
-    int error = posix_spawn(&child, runner, NULL, NULL, BUFFER_ITEMS(arguments, char *), environ);
+    bool ok = cpu == &family->levels[family->num_levels - 1]
+                  ? run(BUFFER_ITEMS(arguments, char *), STDERR_FILENO) == 0
+                  : run_for_lower_level(BUFFER_ITEMS(arguments, char *));
     tj_buffer_free(&arguments);
-    if (error)
-        return !tj_gen_complain("cannot start %s: %s", runner, strerror(error));
-    return waitpid(child, &status, 0) == child && status == 0;
+    return ok;
 }
 
 static bool fill_folder(const char *folder, const PackRequest *request)

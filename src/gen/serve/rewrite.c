@@ -75,6 +75,7 @@ static const Stage buffer_stages[] = {
     {"bufferization.dealloc", NULL, "bufferization-lower-deallocations"},
     {"bufferization.", NULL, "convert-bufferization-to-memref"},
     {"x86vector.", NULL, "convert-vector-to-llvm{enable-x86vector}"},
+    {"arm_neon.2d.", NULL, "arm-neon-2d-to-intr"},
     {"async.", NULL,
      "async-func-to-async-runtime,async-to-async-runtime,async-runtime-ref-counting,"
      "async-runtime-ref-counting-opt,convert-async-to-llvm"},

@@ -40,7 +40,7 @@ static AnswerKind answer_for(Session *session, unsigned needed, const char *mode
     if (i < COUNT_OF(special_ops)) {
         session->scalable.offered =
             ~needed & (needed == FEATURE_SME ? special_ops[i].streaming : special_ops[i].ordinary);
-        session->scalable_passes = special_ops[i].passes;
+        session->first_passes = special_ops[i].passes;
     }
     bool is_sme = session->scalable.offered & FEATURE_SME_F64F64;
     if (is_sme) /* so it needs no SVE, in any mode */
@@ -51,7 +51,7 @@ static AnswerKind answer_for(Session *session, unsigned needed, const char *mode
         !mentions(session, "streaming_vl"))
         ((Template *)session->templates.at)->effects = EFFECT_ANY;
     session->scalable = (Scalable){0};
-    session->scalable_passes = NULL;
+    session->first_passes = NULL;
     return kind;
 }
 

@@ -21,7 +21,8 @@ static const struct {
     AnswerKind (*answer)(Session *session);
 } handlers[] = {
     {"op ", tj_answer_op},                 /* an op: its template */
-    {"sve ", tj_answer_sve},               /* the same for an op on scalable vectors, */
+    {MACHINE_KEY, tj_answer_machine_op},   /* the same with the features that it needs, or a name */
+    {"sve ", tj_answer_sve},               /* the template of an op on scalable vectors, */
     {"streaming ", tj_answer_streaming},   /* in streaming mode, */
     {"compatible ", tj_answer_compatible}, /* or in either mode */
     {"shapes ", tj_answer_shapes},         /* a linalg op with every size dynamic: its kernel */

@@ -272,8 +272,9 @@ static void note_lowering_error(void *user, const char *key, const char *reason)
 GenerateOptions tj_session_options(Session *session)
 {
     return (GenerateOptions){.cpu = session->cpu,
+                             .features = session->features,
                              .scalable = session->scalable,
-                             .pipeline = session->scalable_passes,
+                             .pipeline = session->first_passes,
                              .on_error = note_lowering_error,
                              .user = session};
 }

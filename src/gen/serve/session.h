@@ -17,8 +17,9 @@ typedef struct Session {
     /* The request in hand. */
     MlirStringRef subject; /* the key after its first word */
     MlirStringRef detail;
+    unsigned features; /* FEATURE_ bits that the template is made with */
     Scalable scalable;
-    const char *scalable_passes; /* run before the stock ones; or NULL */
+    const char *first_passes; /* run before the stock ones; or NULL */
     Buffer templates, places, text, labels;
     Buffer error;                      /* the first one */
     unsigned error_line, error_column; /* in the text last parsed; 0 when not known */
@@ -68,6 +69,7 @@ bool tj_return_results(const Isolated *isolated);
 
 /* The handlers. */
 AnswerKind tj_answer_op(Session *session);
+AnswerKind tj_answer_machine_op(Session *session);
 AnswerKind tj_answer_shapes(Session *session);
 AnswerKind tj_answer_recipe(Session *session);
 AnswerKind tj_answer_type(Session *session);

@@ -1,32 +1,24 @@
 /* What the CPU must have, and how each function stands to streaming mode and ZA state. */
-#include "lower/lower.h"
+#include "lower/features.h"
 #include "lower/scalable/scalable.h"
 #include "target/glue.h"
 #include "target/targets.h"
 
-static bool has_features(const Lowerer *l, unsigned features)
+bool tj_has_scalable_feature(const Lowerer *l, unsigned feature)
 {
-    return !(features & ~tj_store_features(l->module->store));
+    return feature & l->module->target->cpus->scalable_features && tj_has_features(l, feature);
 }
 
-bool tj_require_features(Lowerer *l, unsigned features)
+bool tj_require_scalable_feature(Lowerer *l, unsigned feature)
 {
-    if (has_features(l, features)) {
-        l->module->features |= features;
-        return true;
-    }
-    unsigned missing = features & ~tj_store_features(l->module->store);
-    const Target *owner = tj_target_with_feature(missing);
-    const char *name = tj_feature_name(owner->cpus, missing);
+    if (l->module->target->cpus->scalable_features)
+        return tj_require_features(l, feature);
+    const Target *owner = tj_scalable_target();
     l->result->is_final |= !tj_failed(l->diag);
-    if (owner != l->module->target)
-        return tj_unsupported(l, "needs the %s CPU feature '%s', which %s lacks: use %s%s",
-                              owner->title, name, l->module->target->name,
-                              tj_option(l->diag, OPTION_TARGET_IS), owner->name);
-    return tj_unsupported(l,
-                          "needs the CPU feature '%s', which this CPU lacks: to compile for one "
-                          "that has it, use %s%s+%s",
-                          name, tj_option(l->diag, OPTION_CPU_IS), l->module->cpu->name, name);
+    return tj_unsupported(l, "needs the %s CPU feature '%s', which %s lacks: use %s%s",
+                          owner->title, tj_feature_name(owner->cpus, feature),
+                          l->module->target->name, tj_option(l->diag, OPTION_TARGET_IS),
+                          owner->name);
 }
 
 unsigned tj_function_mode(const Lowerer *l)
@@ -44,12 +36,13 @@ bool tj_require_scalable(Lowerer *l)
     if (l->function)
         l->module->symbols.at[l->function].mode |= MODE_SCALABLE;
     bool is_streaming = tj_function_mode(l) & (MODE_STREAMING | MODE_LOCALLY_STREAMING);
-    return tj_require_features(l, is_streaming ? FEATURE_SME : FEATURE_SVE);
+    return tj_require_scalable_feature(l, is_streaming ? FEATURE_SME : FEATURE_SVE);
 }
 
 void tj_prefer_scalable_moves(Lowerer *l)
 {
-    l->module->features |= tj_store_features(l->module->store) & FEATURE_SVE;
+    if (tj_has_scalable_feature(l, FEATURE_SVE))
+        l->module->features |= FEATURE_SVE;
 }
 
 static unsigned mode_named(Text name)
@@ -81,9 +74,9 @@ bool tj_read_function_mode(Lowerer *l, const Operation *op, SymbolId symbol)
     l->module->symbols.at[symbol].mode =
         (uint8_t)(mode | (op->type->passes_scalable ? MODE_SCALABLE : 0));
     /* It asks which mode it is in, on a CPU that has more than one. */
-    if (mode & MODE_COMPATIBLE && has_features(l, FEATURE_SME)) {
+    if (mode & MODE_COMPATIBLE && tj_has_scalable_feature(l, FEATURE_SME)) {
         tj_prefer_scalable_moves(l);
         l->module->features |= FEATURE_SME;
     }
-    return !(mode & ~(unsigned)MODE_COMPATIBLE) || tj_require_features(l, FEATURE_SME);
+    return !(mode & ~(unsigned)MODE_COMPATIBLE) || tj_require_scalable_feature(l, FEATURE_SME);
 }

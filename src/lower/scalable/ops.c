@@ -148,7 +148,7 @@ bool tj_lower_scalable(Lowerer *l, Operation *op)
     if (!l->function_type)
         return tj_op_error(l, "cannot have a scalable vector outside a function");
     if (!has_only_native_types(op))
-        return tj_store_features(l->module->store) & FEATURE_SME || tj_require_scalable(l)
+        return tj_has_scalable_feature(l, FEATURE_SME) || tj_require_scalable(l)
                    ? tj_needs_rewrite(l, op->start, tj_quoted_op_name(l, op))
                    : false;
     if (!tj_require_scalable(l))

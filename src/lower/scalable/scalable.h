@@ -12,8 +12,9 @@ enum { MAX_VSCALE = 16 };
 
 /* modes.c */
 
-/* Fails, naming the feature, unless the CPU has all of these FEATURE_ bits. */
-bool tj_require_features(Lowerer *l, unsigned features);
+/* These take FEATURE_SVE or FEATURE_SME, on any target. The second fails, naming the feature. */
+bool tj_has_scalable_feature(const Lowerer *l, unsigned feature);
+bool tj_require_scalable_feature(Lowerer *l, unsigned feature);
 /* The same for what scalable vectors need in the function being defined. */
 bool tj_require_scalable(Lowerer *l);
 /* Lets the stitcher move registers with SVE's instructions, if the CPU has them. */

@@ -38,9 +38,15 @@ typedef struct Arch {
     const char *streaming_features; /* what is left of those in streaming mode; NULL if no such */
     int capstone_arch, capstone_mode;
     /* With these features LLVM spells the instructions that Capstone cannot, or that it misreads.
-     * They are all of `instruction_align` bytes. Both are NULL if Capstone is enough. */
+     */
     const char *spelling_features;
-    bool (*capstone_misreads)(unsigned instruction_id);
+    bool spells_in_second_syntax; /* of LLVM's for the target; whichever is like Capstone's */
+    bool (*capstone_misreads)(unsigned instruction_id, const uint8_t *bytes);
+    /* The FEATURE_ bits that an instruction needs, by LLVM's name for its opcode. NULL if LLVM's
+     * assembler checks that itself. */
+    unsigned (*features_of)(const char *opcode_name, const uint8_t *bytes);
+    /* LLVM's features that have no FEATURE_ bit, between spaces, so that an error can name them. */
+    const char *other_features;
     /* Of relocations that differ only in what a linker may make of them, the one that a hole kind
      * names. NULL if there are no such. */
     uint32_t (*plain_relocation)(uint32_t type);

@@ -1,5 +1,6 @@
-/* The levels of x86-64 (System V AMD64 ABI, 3.1.1). */
+/* The levels of x86-64 (System V AMD64 ABI, 3.1.1), and the features that may be added to them. */
 #include "target/cpu.h"
+#include "target/x86_64/features.h"
 
 #include <elf.h>
 
@@ -53,8 +54,9 @@ static const Cpu levels[] = {
         .name = "x86-64-v3",
         .library = "x86_64-v3",
         .pack_level = 1,
-        .features = "avx avx2 bmi bmi2 crc32 cx16 f16c fma lzcnt movbe popcnt sahf sse3 sse4.1 "
-                    "sse4.2 ssse3 xsave",
+        /* None implies a later one, so the first that lets an op compile is the one to name. */
+        .features = "sse3 ssse3 sse4.1 sse4.2 crc32 popcnt cx16 sahf xsave bmi bmi2 lzcnt movbe "
+                    "avx f16c fma avx2",
         .summary = "AVX2, FMA and BMI2",
         .runs_here = runs_v3,
         .has_fma = true,
@@ -80,15 +82,60 @@ static const Cpu levels[] = {
     },
 };
 
-static const Feature features[NUM_FEATURES] = {
-    [__builtin_ctz(FEATURE_AVX512)] = {.name = "avx512f",
-                                       .runs_here = runs_v4,
-                                       .companions = "avx512bw avx512cd avx512dq avx512vl"},
+enum { BASELINE, V3, V4 };
+
+/* The C library numbers the leaves of CPUID in its own way. For each it keeps the four registers as
+ * the CPU gave them, and then again with only what is usable. */
+enum { LEAF_1 = 0, LEAF_7 = 1, LEAF_7_1 = 6 };
+enum { RAW_EDX = 96, EAX = 128, EBX = 160, ECX = 192, EDX = 224 };
+
+#define ROW(feature) [__builtin_ctz(FEATURE_##feature)]
+
+// clang-format off
+static const Feature features[] = {
+    ROW(AVX512) = {"avx512f", V4, LEAF_7, EBX + 16, 0, "avx512bw avx512cd avx512dq avx512vl", NULL},
+    ROW(AVX512_VNNI) = {"avx512vnni", V4, LEAF_7, ECX + 11, .implies = FEATURE_AVX512},
+    ROW(AVX512_BF16) = {"avx512bf16", V4, LEAF_7_1, EAX + 5, .implies = FEATURE_AVX512},
+    ROW(AVX512_FP16) = {"avx512fp16", V4, LEAF_7, EDX + 23, .implies = FEATURE_AVX512},
+    ROW(AVX512_VBMI) = {"avx512vbmi", V4, LEAF_7, ECX + 1, .implies = FEATURE_AVX512},
+    ROW(AVX512_VBMI2) = {"avx512vbmi2", V4, LEAF_7, ECX + 6, .implies = FEATURE_AVX512},
+    ROW(AVX512_IFMA) = {"avx512ifma", V4, LEAF_7, EBX + 21, .implies = FEATURE_AVX512},
+    ROW(AVX512_INTERSECT) = {"avx512vp2intersect", V4, LEAF_7, EDX + 8, .implies = FEATURE_AVX512},
+    ROW(AVX_VNNI) = {"avxvnni", V3, LEAF_7_1, .bit = EAX + 4},
+    /* glibc 2.36 never calls these two usable. They need no more of Linux than their level does. */
+    ROW(AVX_VNNI_INT8) = {"avxvnniint8", V3, LEAF_7_1, .bit = RAW_EDX + 4},
+    ROW(AVX_CONVERT) = {"avxneconvert", V3, LEAF_7_1, .bit = RAW_EDX + 5},
+    ROW(AES) = {"aes", BASELINE, LEAF_1, .bit = ECX + 25},
+    ROW(PCLMUL) = {"pclmul", BASELINE, LEAF_1, .bit = ECX + 1},
+    ROW(SHA) = {"sha", BASELINE, LEAF_7, .bit = EBX + 29},
+    ROW(GFNI) = {"gfni", BASELINE, LEAF_7, .bit = ECX + 8},
 };
+// clang-format on
+
+#ifdef __x86_64__
+_Static_assert((int)LEAF_1 == CPUID_INDEX_1 && (int)LEAF_7 == CPUID_INDEX_7 &&
+                   (int)LEAF_7_1 == CPUID_INDEX_7_ECX_1 &&
+                   offsetof(struct cpuid_feature, active_array) == EAX / 8,
+               "the C library's layout");
+
+static bool has(const Feature *feature)
+{
+    const uint8_t *bits = (const uint8_t *)__x86_get_cpuid_feature_leaf(feature->entry);
+    return bits[feature->bit / 8] >> feature->bit % 8 & 1;
+}
+#endif
 
 const CpuFamily tj_x86_64_cpus = {
     .levels = levels,
     .num_levels = sizeof levels / sizeof *levels,
-    .all_features = FEATURE_AVX512,
+    .all_features = (1 << sizeof features / sizeof *features) - 1,
     .features = features,
+    .query = "__x86_get_cpuid_feature_leaf",
+    .query_gives_address = true,
+#ifdef __x86_64__
+    .has = has,
+#endif
+    .dialect = "x86vector.",
+    .intrinsics = "llvm.x86.",
+    .feature_example = "+aes",
 };

@@ -42,8 +42,9 @@ static RegisterName register_name(Register reg, Type type)
 }
 
 /* It shows smstart and its like as writes to registers without names. */
-static bool capstone_misreads(unsigned instruction_id)
+static bool capstone_misreads(unsigned instruction_id, const uint8_t *bytes)
 {
+    (void)bytes;
     return instruction_id == ARM64_INS_MSR || instruction_id == ARM64_INS_MRS;
 }
 
@@ -81,6 +82,8 @@ const Arch tj_aarch64_arch = {
     .capstone_arch = CS_ARCH_ARM64, .capstone_mode = CS_MODE_ARM,
     .spelling_features = "+all", /* Capstone 4 knows neither SVE nor SME */
     .capstone_misreads = capstone_misreads,
+    .other_features = "rdm lse rcpc jsconv complxnum fptoint fp16fml sha3 sm4 rand mte ls64 pauth "
+                      "faminmax lut fp8 fp8fma fp8dot4 fp8dot2",
     .instruction_align = 4,
     .stack_pointer = 31, .frame_pointer = 29,
     .mask_type = TY_MASK,

@@ -1,6 +1,7 @@
 /* What the generator must be told about x86-64. */
 #include "target/gen/arch.h"
 
+#include "target/x86_64/features.h"
 #include "target/x86_64/holes.h"
 
 #include <capstone/capstone.h>
@@ -74,6 +75,58 @@ static RegisterName register_name(Register reg, Type type)
     return name;
 }
 
+/* Only segments and the address size can be given before the prefix. */
+static const uint8_t *evex_prefix(const uint8_t *bytes)
+{
+    while (*bytes && strchr("\x26\x2e\x36\x3e\x64\x65\x67", *bytes))
+        bytes++;
+    return *bytes == 0x62 ? bytes : NULL;
+}
+
+static bool capstone_misreads(unsigned instruction_id, const uint8_t *bytes)
+{
+    (void)instruction_id;
+    return evex_prefix(bytes) != NULL;
+}
+
+/* By how an opcode's name starts. The first row that matches counts. */
+static const struct {
+    char name[16];
+    uint16_t with_evex, with_vex;
+} extensions[] = {
+    {"K", 0, FEATURE_AVX512},
+    {"VPDPBUS", FEATURE_AVX512_VNNI, FEATURE_AVX_VNNI},
+    {"VPDPWSS", FEATURE_AVX512_VNNI, FEATURE_AVX_VNNI},
+    {"VPDPB", 0, FEATURE_AVX_VNNI_INT8},
+    {"VDPBF16PS", FEATURE_AVX512_BF16, 0},
+    {"VCVTNE2PS2BF16", FEATURE_AVX512_BF16, 0},
+    {"VCVTNE", FEATURE_AVX512_BF16, FEATURE_AVX_CONVERT},
+    {"VBCSTNE", 0, FEATURE_AVX_CONVERT},
+    {"VPERMB", FEATURE_AVX512_VBMI, 0},
+    {"VPERMI2B", FEATURE_AVX512_VBMI, 0},
+    {"VPERMT2B", FEATURE_AVX512_VBMI, 0},
+    {"VPMULTISHIFT", FEATURE_AVX512_VBMI, 0},
+    {"VPCOMPRESSB", FEATURE_AVX512_VBMI2, 0},
+    {"VPCOMPRESSW", FEATURE_AVX512_VBMI2, 0},
+    {"VPEXPANDB", FEATURE_AVX512_VBMI2, 0},
+    {"VPEXPANDW", FEATURE_AVX512_VBMI2, 0},
+    {"VPSHLD", FEATURE_AVX512_VBMI2, 0},
+    {"VPSHRD", FEATURE_AVX512_VBMI2, 0},
+    {"VPMADD52", FEATURE_AVX512_IFMA, 0},
+    {"VP2INTERSECT", FEATURE_AVX512_INTERSECT, 0},
+};
+
+/* LLVM assembles any instruction for any CPU. Opcode maps 5 and 6 are those of f16 arithmetic. */
+static unsigned features_of(const char *opcode_name, const uint8_t *bytes)
+{
+    const uint8_t *evex = evex_prefix(bytes);
+    unsigned features = !evex ? 0 : FEATURE_AVX512 | ((evex[1] & 7) > 4 ? FEATURE_AVX512_FP16 : 0);
+    for (size_t i = 0; i < sizeof extensions / sizeof *extensions; i++)
+        if (strncmp(opcode_name, extensions[i].name, strlen(extensions[i].name)) == 0)
+            return features | (evex ? extensions[i].with_evex : extensions[i].with_vex);
+    return features;
+}
+
 static uint32_t plain_relocation(uint32_t type)
 {
     switch (type) {
@@ -113,6 +166,12 @@ const Arch tj_x86_64_arch = {
     .triple = "x86_64-unknown-linux-gnu",
     .features = "-slow-3ops-lea,+slow-incdec,-idivq-to-divl,+fast-variable-perlane-shuffle",
     .capstone_arch = CS_ARCH_X86, .capstone_mode = CS_MODE_64,
+    .spelling_features = "", .spells_in_second_syntax = true,
+    .capstone_misreads = capstone_misreads, .features_of = features_of,
+    .other_features = "vaes vpclmulqdq avx512bitalg avx512vpopcntdq avxifma avxvnniint16 rdrnd "
+                      "rdseed rdpid fsgsbase rtm pku clflushopt clwb waitpkg movdiri movdir64b "
+                      "serialize fxsr xsaveopt xsavec xsaves sha512 sm3 sm4 sse4a fma4 xop tbm "
+                      "amx-tile amx-int8 amx-bf16 amx-fp16 avx10.2",
     .plain_relocation = plain_relocation,
     .instruction_align = 1,
     .stack_pointer = 4, .frame_pointer = 5,
