@@ -76,17 +76,15 @@ static bool needs_constants(const Spelling *plain, const Spelling *with_constant
 }
 
 /* With or without its constants. */
-static bool has_kept_template(const Spelling *spelling)
+static bool is_kept(const Spelling *spelling)
 {
     Spelling with_constants = *spelling;
-    const Answer *answer =
-        tj_spell_constants(&with_constants, NULL) ? kept_answer(&with_constants) : NULL;
-    answer = answer ? answer : kept_answer(spelling);
-    return answer && answer->kind == ANSWER_TEMPLATE;
+    return kept_answer(spelling) ||
+           (tj_spell_constants(&with_constants, NULL) && kept_answer(&with_constants));
 }
 
-/* Earlier releases kept these ops under the plain key, and knew of no features. Their templates
- * serve only where no better one can be had, as from a pack; their errors never do. */
+/* Earlier releases kept these ops under the plain key, and knew of no features. Their answers serve
+ * only where no other can be had, as from a pack on a machine without the generator. */
 static void ask_for_features(Spelling *spelling)
 {
     Lowerer *l = spelling->l;
@@ -96,8 +94,8 @@ static void ask_for_features(Spelling *spelling)
     if (tj_add_to_key(l, &machine.key, MACHINE_KEY, strlen(MACHINE_KEY)) &&
         tj_add_to_key(l, &machine.key, rest,
                       (size_t)(spelling->key.at + spelling->key.count - rest)) &&
-        (tj_store_can_generate(l->module->store) || has_kept_template(&machine) ||
-         !has_kept_template(spelling)))
+        (tj_store_can_generate(l->module->store) || is_kept(&machine) ||
+         !is_kept(spelling)))
         *spelling = machine;
 }
 

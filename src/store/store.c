@@ -403,14 +403,6 @@ bool tj_store_can_generate(Store *store)
     return store->has_generator = path && access(path, X_OK) == 0;
 }
 
-bool tj_store_is_fast_math(const Store *store)
-{
-    for (size_t i = 0; i < store->options.num_extensions; i++)
-        if (strcmp(store->options.extensions[i], "--fast-math") == 0)
-            return true;
-    return false;
-}
-
 const tjit_store_info *tj_store_describe(Store *store, Diag *diag)
 {
     if (!tj_folder_open(&store->folder, false, diag))
