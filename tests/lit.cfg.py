@@ -31,6 +31,13 @@ config.excludes = ["Inputs", "bin", "unit"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(output)
 config.available_features |= {target, f"O{level}"} | ({"native"} if native else set())
+if native and target == "x86_64":
+    # What this machine can run, by LLVM's names, which are Linux's without the underscores.
+    flags = Path("/proc/cpuinfo").read_text().replace("_", "").split()
+    wanted = {"avx2", "avx512f", "avx512vnni", "avx512bf16", "avxvnni"}
+    config.available_features |= wanted.intersection(flags)
+if not native and target == "aarch64":
+    config.available_features.add("every-arm-feature")  # as QEMU has
 if "quick" not in params:
     config.available_features |= {"slow", "server", "extra-tools"}
 

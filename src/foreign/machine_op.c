@@ -94,8 +94,7 @@ static void ask_for_features(Spelling *spelling)
     if (tj_add_to_key(l, &machine.key, MACHINE_KEY, strlen(MACHINE_KEY)) &&
         tj_add_to_key(l, &machine.key, rest,
                       (size_t)(spelling->key.at + spelling->key.count - rest)) &&
-        (tj_store_can_generate(l->module->store) || is_kept(&machine) ||
-         !is_kept(spelling)))
+        (tj_store_can_generate(l->module->store) || is_kept(&machine) || !is_kept(spelling)))
         *spelling = machine;
 }
 

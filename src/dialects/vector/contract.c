@@ -1,23 +1,11 @@
 /* vector.contract. For each point of the reduced dimensions in turn, both operands are spread to
  * the result's shape, multiplied and added on. A large one does that in loops, a row at a time. */
+#include "dialects/vector/contract.h"
+
 #include "dialects/dialect.h"
-#include "lower/vector/vector.h"
 
 /* Past this many steps of one part, the operands do not fit in registers anyway. */
 enum { MAX_STEPS = 512 };
-enum { LEFT, RIGHT, ACCUMULATOR, MASK };
-
-/* The iteration space, and how far each of its dimensions moves through each operand. */
-typedef struct Contraction {
-    uint32_t rank;
-    int64_t sizes[MAX_RANK];
-    int64_t strides[MASK + 1][MAX_RANK];
-    uint64_t reduced_dims; /* a bit for each */
-    Ints result_dims;
-    bool has_batch; /* some dimension is in all three operands */
-    Combiner combiner;
-    bool is_masked;
-} Contraction;
 
 static bool parse_contract(Parser *p, Operation *op)
 {
@@ -82,7 +70,7 @@ static bool find_contraction(Lowerer *l, const Operation *op, Contraction *c)
     return true;
 }
 
-static int64_t num_reduced_points(const Contraction *c)
+int64_t tj_num_reduced_points(const Contraction *c)
 {
     int64_t count = 1;
     for (uint32_t dim = 0; dim < c->rank; dim++)
@@ -90,17 +78,23 @@ static int64_t num_reduced_points(const Contraction *c)
     return count;
 }
 
-/* What operand `which` gives each element of the result at one point of the reduced dimensions. */
-static TypedValue spread(Lowerer *l, const Contraction *c, unsigned which, TypedValue source,
-                         TypeRef like, int64_t point)
+Dims tj_reduced_dims(const Contraction *c, unsigned which)
 {
     Dims reduced = {.rank = 0};
-    int64_t strides[MAX_RANK];
     for (uint32_t dim = 0; dim < c->rank; dim++) {
         reduced.shape[reduced.rank] = c->sizes[dim];
         reduced.strides[reduced.rank] = c->strides[which][dim];
         reduced.rank += c->reduced_dims >> dim & 1;
     }
+    return reduced;
+}
+
+/* What operand `which` gives each element of the result at one point of the reduced dimensions. */
+static TypedValue spread(Lowerer *l, const Contraction *c, unsigned which, TypedValue source,
+                         TypeRef like, int64_t point)
+{
+    Dims reduced = tj_reduced_dims(c, which);
+    int64_t strides[MAX_RANK];
     int64_t first = tj_dims_offset(&reduced, point);
     if (like->kind != TYPE_VECTOR)
         return tj_get_lane(l, source, (uint32_t)first);
@@ -143,7 +137,7 @@ static TypedValue contract_unrolled(Lowerer *l, const Contraction *c, const Type
 {
     TypedValue values[] = {[ACCUMULATOR] = operands[ACCUMULATOR], [MASK] = {0}};
     TypeRef type = operands[ACCUMULATOR].type;
-    int64_t num_points = num_reduced_points(c);
+    int64_t num_points = tj_num_reduced_points(c);
     for (int64_t point = 0; point < num_points && !tj_failed(l->diag); point++) {
         for (unsigned k = LEFT; k < num_operands(c); k++)
             if (k != ACCUMULATOR)
@@ -240,6 +234,9 @@ static bool lower_contract(Lowerer *l, Operation *op)
         return false;
     Masking *masking = tj_take_masking(l);
     c.is_masked = masking != NULL;
+    TypedValue sum;
+    if (tj_contract_by_dots(l, op, &c, &sum))
+        return tj_result(l, op, sum);
     /* MLIR sums the products of a matrix product first, and adds the accumulator last. */
     bool adds_last = c.combiner == COMBINE_ADDF && !masking && !c.has_batch && type->rank &&
                      type->rank <= 2 && c.rank == type->rank + 1;
@@ -248,8 +245,7 @@ static bool lower_contract(Lowerer *l, Operation *op)
                              masking ? masking->mask : (TypedValue){0}};
     if (tj_failed(l->diag) || !check_mask(l, &c, masking))
         return false;
-    TypedValue sum;
-    if (num_reduced_points(&c) <= MAX_STEPS / type->num_parts)
+    if (tj_num_reduced_points(&c) <= MAX_STEPS / type->num_parts)
         sum = contract_unrolled(l, &c, operands);
     else if (!contract_in_loops(l, &c, operands, &sum))
         return false;

@@ -131,7 +131,8 @@ bool tj_has_formula(Lowerer *l, const Operation *op)
     case FAMILY_MULTIPLY_ADD: return is_narrow && has_alike_floats(op);
     case FAMILY_FLOAT:
         if (is_narrow)
-            return has_alike_floats(op);
+            return has_alike_floats(op) &&
+                   !tj_has_half_arithmetic(l, op->def->code, op->operands.at[0].type);
         return tj_has_polynomial(op->def->code) && tj_liberties(l, op) & MAY_APPROXIMATE &&
                has_alike_floats(op) && tj_can_approximate(l, op->def->code, op->operands.at);
     default: return false;

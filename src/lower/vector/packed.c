@@ -90,6 +90,24 @@ static bool simd_int(Lowerer *l, IntOp code, TypedValues args, TypedValue *resul
     return simd_arithmetic(l, int_ops[code], lane, args, result);
 }
 
+bool tj_has_half_arithmetic(Lowerer *l, FloatOp code, TypeRef vector)
+{
+    TypeRef element = vector->element;
+    return element->kind == TYPE_FLOAT && element->format == FLOAT_F16 &&
+           float_ops[code] >= SIMD_ADDF && float_ops[code] <= SIMD_DIVF && tj_lanes(vector).type &&
+           tj_simd_has(tj_simd_of(l), float_ops[code], TY_I16, tj_lanes(vector).reg);
+}
+
+static bool simd_halves(Lowerer *l, unsigned code, TypedValues args, TypedValue *result)
+{
+    TypeRef type = args.at[0].type;
+    Value *parts = tj_new_typed(l, result, type);
+    for (uint32_t i = 0; parts && i < type->num_parts; i++)
+        parts[i] = tj_simd(tj_simd_of(l), code, TY_I16, tj_lanes(type).reg,
+                           (Value[]){tj_parts(&args.at[0])[i], tj_parts(&args.at[1])[i]});
+    return parts != NULL;
+}
+
 static bool simd_float(Lowerer *l, FloatOp code, TypedValues args, TypedValue *result)
 {
     static const uint8_t counts[] = {
@@ -97,8 +115,11 @@ static bool simd_float(Lowerer *l, FloatOp code, TypedValues args, TypedValue *r
         TJ_FLOAT_OPS(X)
 #undef X
     };
-    return have_one_type(args, counts[code]) &&
-           simd_arithmetic(l, float_ops[code], tj_exact_lane(args.at[0].type), args, result);
+    if (!have_one_type(args, counts[code]))
+        return false;
+    return tj_has_half_arithmetic(l, code, args.at[0].type)
+               ? simd_halves(l, float_ops[code], args, result)
+               : simd_arithmetic(l, float_ops[code], tj_exact_lane(args.at[0].type), args, result);
 }
 
 static bool simd_multiply_add(Lowerer *l, TypedValues args, TypedValue *result)

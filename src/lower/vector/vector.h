@@ -152,6 +152,8 @@ TypedValue tj_bitcast_vector(Lowerer *l, TypedValue source, TypeRef type);
 
 /* packed.c */
 
+/* Whether the CPU has the op for vectors of f16 itself. */
+bool tj_has_half_arithmetic(Lowerer *l, FloatOp code, TypeRef vector);
 /* Lowers an elementwise op part by part. False if the CPU has nothing for that. */
 bool tj_lower_packed(Lowerer *l, const Operation *op, TypedValue *result);
 
