@@ -9,7 +9,8 @@ from .suites import WORK
 STORE = WORK / "vector-store"
 # By default a contraction becomes dot products, and a transfer a loop through memory.
 TO_LLVM = (
-    "convert-linalg-to-loops,convert-vector-to-scf{full-unroll},expand-strided-metadata,"
+    "convert-linalg-to-loops,func.func(lower-vector-multi-reduction),"
+    "convert-vector-to-scf{full-unroll},expand-strided-metadata,"
     f"convert-vector-to-llvm{{vector-contract-lowering=outerproduct}},{LOWERING}"
 )
 # LLVM alone would call a library function to round each lane. arith-emulate-unsupported-floats

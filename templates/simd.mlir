@@ -100,6 +100,39 @@ func.func @simd.mul_halves.$T$W(%a: $V, %b: $V) -> $V attributes {tjit.features 
   return %r : $V
 }
 
+// for T:N:W:F in $I64
+// for V in vector<${N}x$T>
+func.func @simd.and_not.$T$W(%unwanted: $V, %a: $V) -> $V attributes {tjit.features = "$F"} {
+  %ones = arith.constant dense<-1> : $V
+  %wanted = arith.xori %unwanted, %ones : $V
+  %r = arith.andi %wanted, %a : $V
+  return %r : $V
+}
+
+// The sum of the distances between each eight unsigned bytes and their partners.
+// list DISTANCES = 16:2:sse2.psad.bw::
+
+// only x86_64-v3
+// list DISTANCES = $DISTANCES 32:4:avx2.psad.bw:.v256: 64:8:avx512.psad.bw.512:.v512:avx512f
+
+// only x86_64 x86_64-v3
+// for N:WORDS:OP:W:F in $DISTANCES
+// for V:R in vector<${N}xi8>:vector<${WORDS}xi64>
+func.func @simd.distances.i8$W(%a: $V, %b: $V) -> $R attributes {tjit.features = "$F"} {
+  %r = llvm.call_intrinsic "llvm.x86.$OP"(%a, %b) : ($V, $V) -> $R
+  return %r : $R
+}
+
+// only aarch64
+func.func @simd.distances.i8(%a: vector<16xi8>, %b: vector<16xi8>) -> vector<2xi64> {
+  %each = llvm.call_intrinsic "llvm.aarch64.neon.uabd"(%a, %b)
+      : (vector<16xi8>, vector<16xi8>) -> vector<16xi8>
+  %twos = llvm.call_intrinsic "llvm.aarch64.neon.uaddlp"(%each) : (vector<16xi8>) -> vector<8xi16>
+  %fours = llvm.call_intrinsic "llvm.aarch64.neon.uaddlp"(%twos) : (vector<8xi16>) -> vector<4xi32>
+  %r = llvm.call_intrinsic "llvm.aarch64.neon.uaddlp"(%fours) : (vector<4xi32>) -> vector<2xi64>
+  return %r : vector<2xi64>
+}
+
 // Floats.
 
 // for T:N:W:F in $FLOATS

@@ -1,25 +1,6 @@
-/* Replaces arithmetic by a constant with cheaper ops. Division follows Granlund and Montgomery,
- * "Division by Invariant Integers using Multiplication"; narrow types use a 64-bit product. */
+/* Replaces arithmetic by a constant with cheaper ops. Narrow types divide by a 64-bit product. */
+#include "ir/reciprocal.h"
 #include "opt/passes.h"
-
-typedef unsigned __int128 Wide;
-
-/* floor(x / divisor) is x * multiplier >> shift, for every x of `bits` bits. */
-typedef struct Reciprocal {
-    Wide multiplier;
-    unsigned shift;
-} Reciprocal;
-
-/* `divisor` is below 2^63, and no power of two. */
-static Reciprocal reciprocal(uint64_t divisor, unsigned bits, unsigned least_shift)
-{
-    for (unsigned shift = least_shift;; shift++) {
-        Wide power = (Wide)1 << shift;
-        Wide multiplier = power / divisor + 1;
-        if (multiplier * divisor - power <= power >> bits)
-            return (Reciprocal){multiplier, shift};
-    }
-}
 
 static Value divide_unsigned(Graph *graph, Value x, uint64_t divisor)
 {
@@ -29,7 +10,7 @@ static Value divide_unsigned(Graph *graph, Value x, uint64_t divisor)
         Value limit = tj_graph_const(graph, type, (int64_t)divisor);
         return tj_put_unary(graph, OP_ZEXT, type, tj_put_compare(graph, ICMP_UGE, x, limit));
     }
-    Reciprocal r = reciprocal(divisor, bits, bits);
+    Reciprocal r = tj_reciprocal(divisor, bits, bits);
     if (type != TY_I64) {
         Value wide = tj_put_unary(graph, OP_ZEXT, TY_I64, x);
         if (r.multiplier >> (64 - bits))
@@ -59,7 +40,7 @@ static Value divide_by_magnitude(Graph *graph, Value x, uint64_t divisor)
         Value bias = tj_put_constant(graph, OP_LSHR, sign, bits - shift);
         return tj_put_constant(graph, OP_ASHR, tj_put_binary(graph, OP_ADD, x, bias), shift);
     }
-    Reciprocal r = reciprocal(divisor, bits - 1, bits);
+    Reciprocal r = tj_reciprocal(divisor, bits - 1, bits);
     Value floor;
     if (type == TY_I64) {
         floor = tj_put_constant(graph, OP_SMULH, x, (int64_t)r.multiplier);

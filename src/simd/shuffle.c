@@ -202,10 +202,35 @@ static Value merge_permuted(Simd *s, const Shuffle *plan, Type unit, Value so_fa
     return mask.parts ? tj_simd_select(s, plan->lane, *mask.parts, piece, so_far) : 0;
 }
 
+/* Where no two sources give the same lane, blends leave only one register to permute. */
+static Value blend_first(Simd *s, const Shuffle *plan)
+{
+    Value givers[MAX_VECTOR_BYTES] = {0};
+    for (unsigned i = 0; i < plan->count; i++) {
+        Value *giver = &givers[plan->lanes[i]];
+        if (plan->parts[i] && *giver && *giver != plan->parts[i])
+            return 0;
+        *giver = plan->parts[i] ? plan->parts[i] : *giver;
+    }
+    Shuffle step;
+    tj_shuffle_begin(&step, plan->lane, plan->reg);
+    for (unsigned i = 0; i < per_part(plan); i++)
+        tj_shuffle_add(&step, givers[i], i);
+    Value blended = tj_simd_shuffle(s, &step);
+    tj_shuffle_begin(&step, plan->lane, plan->reg);
+    for (unsigned i = 0; i < plan->count; i++)
+        tj_shuffle_add(&step, plan->parts[i] ? blended : 0, plan->lanes[i]);
+    return tj_simd_shuffle(s, &step);
+}
+
 static Value permute(Simd *s, const Shuffle *plan, Type unit)
 {
     bool takes_two = plan->num_sources > 1 && tj_simd_has(s, SIMD_PERMUTE2, unit, plan->reg);
-    Value result = takes_two ? plan->sources[0] : 0;
+    bool may_blend = !takes_two && plan->num_sources > 1 && !stays_within(plan, lane_bytes(plan));
+    Value result = may_blend ? blend_first(s, plan) : 0;
+    if (result)
+        return result;
+    result = takes_two ? plan->sources[0] : 0;
     for (unsigned k = takes_two; k < plan->num_sources; k++) {
         Value source = plan->sources[k];
         if (!takes_two) {

@@ -111,4 +111,7 @@ bool tj_select_memory_operand(Stitcher *s, Choice *choice, Form form, Value oper
 /* False, leaving `choice` as it was, if the template that the op names is best as it is. */
 bool tj_select_named_form(Stitcher *s, Choice *choice, Value value);
 
+/* A register's low half or first lane is that register, so a template can read it there. */
+Value tj_select_whole(const Stitcher *s, Value value);
+
 #endif

@@ -170,7 +170,8 @@ static bool lower_reduction(Lowerer *l, Operation *op)
     if (!start && combiner == COMBINE_ADDF)
         start = &zero;
     return (!start || tj_check_type(l, start->type, element)) &&
-           tj_masked_result(l, op, masking, tj_reduce(l, op, combiner, start, row));
+           tj_masked_result(l, op, masking,
+                            tj_reduce(l, combiner, start, row, tj_reduction_flags(l, op)));
 }
 
 static bool parse_multi_reduction(Parser *p, Operation *op)
@@ -221,6 +222,12 @@ static bool lower_multi_reduction(Lowerer *l, Operation *op)
     TypedValue sum = op->operands.at[1];
     if (!type || !tj_check_type(l, sum.type, kept.rank || sum.type == type ? type : element))
         return false;
+    if (source.type->rank == 2 && kept.rank == 1 && reduced.strides[0] == 1 &&
+        kept.strides[0] > 1) {
+        source = tj_transpose(l, source); /* so that each slice is a row */
+        reduced.strides[0] = kept.shape[0];
+        kept.strides[0] = 1;
+    }
     for (uint64_t slice = 0; slice < source.type->count / type->count; slice++) {
         int64_t first = tj_dims_offset(&reduced, (int64_t)slice);
         TypedValue term = tj_pick_strided(l, type, source, first, kept.strides);

@@ -44,27 +44,6 @@ void tj_put_packed_row(Lowerer *l, Value *parts, uint32_t index, Row row)
         parts[index * count + i] = row.parts ? row.parts[i] : 0;
 }
 
-void tj_forget_vectors(Lowerer *l)
-{
-    VectorState *state = l->vectors;
-    state->simd.scanned = state->simd.last_write = 0;
-    if (state->knows_masks)
-        memset(state->masks, 0, sizeof state->masks);
-    state->knows_masks = false;
-}
-
-/* Made with the first vector type, so that nothing else needs to ask whether it is there. */
-static bool prepare_state(Lowerer *l)
-{
-    VectorState *state = l->vectors ? NULL : TJ_NEW_ZEROED(l->scratch, VectorState, 1);
-    if (state) {
-        state->simd.ir = &l->ir;
-        state->simd.arena = &l->local;
-        l->vectors = state;
-    }
-    return l->vectors != NULL;
-}
-
 static void mark_half_vector(SourceType *type, Part *part, Lanes lanes)
 {
     TypeRef element = type->element;
@@ -82,7 +61,7 @@ void tj_split_vector(Lowerer *l, SourceType *type)
     TypeRef element = type->element;
     type->is_native = false;
     if (!element->is_native || element->is_boxed || !element->num_parts || !type->count ||
-        type->count > MAX_ELEMENTS || !prepare_state(l))
+        type->count > MAX_ELEMENTS || !tj_prepare_vectors(l))
         return;
     Lanes lanes = lanes_in(type, TY_V128);
     lanes = lanes_in(type, tj_simd_register(l->module, (uint64_t)lanes.row_length * lanes.bytes));

@@ -19,12 +19,16 @@ static Address gathered_address(Lowerer *l, const LaneAccess *access, TypeRef el
     return element_address(l, access, element, tj_int_cast(l, position, l->i64, true).one);
 }
 
-static bool is_contiguous(const Lowerer *l, const LaneAccess *access, TypeRef type)
+static bool has_unit_stride(const Lowerer *l, const LaneAccess *access, TypeRef type)
 {
     int64_t stride;
-    return !access->positions && tj_is_array_like(type) &&
-           (!access->stride_bytes || (tj_is_const(l, access->stride_bytes, &stride) &&
-                                      (uint64_t)stride == type->element->size_bytes));
+    return !access->stride_bytes || (tj_is_const(l, access->stride_bytes, &stride) &&
+                                     (uint64_t)stride == type->element->size_bytes);
+}
+
+static bool is_contiguous(const Lowerer *l, const LaneAccess *access, TypeRef type)
+{
+    return !access->positions && tj_is_array_like(type) && has_unit_stride(l, access, type);
 }
 
 static bool is_known_active(Lowerer *l, const TypedValue *mask, uint32_t index)
@@ -127,12 +131,12 @@ static bool plan_for_cpu(Lowerer *l, const LaneAccess *access, TypeRef type, Row
                         .is_store = access->is_store};
     if (access->positions) {
         Type lane = tj_exact_lane(access->positions->type);
-        if (!lane || !access->start.base || access->stride_bytes || lanes.bytes < 4)
+        if (!lane || !access->start.base || lanes.bytes < 4)
             return false;
         plan->mask.lane = lane > plan->mask.lane ? lane : plan->mask.lane;
         plan->indices = plan->mask;
     }
-    return (access->positions || is_contiguous(l, access, type)) &&
+    return has_unit_stride(l, access, type) &&
            tj_row_can_access(tj_simd_of(l), plan, (Row){NULL, lanes.type, lanes.row_length});
 }
 

@@ -2,31 +2,6 @@
  * also remembered as it was made. */
 #include "lower/vector/vector.h"
 
-static KnownMask *entry_for(Lowerer *l, Row bytes)
-{
-    return &((VectorState *)l->vectors)->masks[bytes.parts[0] % NUM_KNOWN_MASKS];
-}
-
-static size_t parts_bytes(Lowerer *l, Row row)
-{
-    return tj_row_num_parts(tj_simd_of(l), row) * sizeof(Value);
-}
-
-static KnownMask recall(Lowerer *l, Row bytes)
-{
-    const KnownMask *known = entry_for(l, bytes);
-    bool is_known = known->bytes.length == bytes.length &&
-                    !memcmp(known->bytes.parts, bytes.parts, parts_bytes(l, bytes));
-    return is_known ? *known : (KnownMask){0};
-}
-
-static void remember(Lowerer *l, KnownMask known)
-{
-    ((VectorState *)l->vectors)->knows_masks = true;
-    if (known.bytes.parts)
-        *entry_for(l, known.bytes) = known;
-}
-
 /* A byte for each lane, or NULL unless the row is constant. */
 static const uint8_t *constant_flags(Lowerer *l, Row bytes)
 {
@@ -39,19 +14,30 @@ static const uint8_t *constant_flags(Lowerer *l, Row bytes)
     return flags;
 }
 
-Row tj_mask_of_row(Lowerer *l, const TypedValue *mask, uint32_t index, Type lane)
+Row tj_mask_of_bytes(Lowerer *l, Row bytes, Type lane)
 {
     Simd *s = tj_simd_of(l);
-    Row bytes = tj_packed_row(mask, index);
     lane = tj_int_lane(tj_type_bytes(lane));
     const uint8_t *flags = constant_flags(l, bytes);
     if (flags)
         return tj_mask_constant(s, lane, bytes.length, flags);
-    KnownMask known = recall(l, bytes);
-    if (known.count)
+    RowOrigin known = tj_recall_row(l, bytes);
+    if (known.how == MADE_OF_PREFIX)
         return tj_mask_prefix(s, lane, bytes.length, known.count);
-    return known.lanes.lane ? tj_mask_resize(s, known.lanes, lane)
-                            : tj_mask_from_ones(s, tj_row_repack(s, bytes, lane));
+    return known.how == MADE_OF_MASK ? tj_mask_resize(s, known.source, lane)
+                                     : tj_mask_from_ones(s, tj_row_repack(s, bytes, lane));
+}
+
+Row tj_mask_of_row(Lowerer *l, const TypedValue *mask, uint32_t index, Type lane)
+{
+    return tj_mask_of_bytes(l, tj_packed_row(mask, index), lane);
+}
+
+/* VOID unless its first row is known as a mask. */
+static Type known_lane(Lowerer *l, const TypedValue *mask)
+{
+    RowOrigin known = tj_recall_row(l, tj_packed_row(mask, 0));
+    return known.how == MADE_OF_MASK ? known.source.lane : TY_VOID;
 }
 
 void tj_put_mask(Lowerer *l, Value *parts, uint32_t index, Row mask)
@@ -59,13 +45,13 @@ void tj_put_mask(Lowerer *l, Value *parts, uint32_t index, Row mask)
     Simd *s = tj_simd_of(l);
     Row bytes = tj_row_repack(s, tj_mask_to_ones(s, mask), TY_I8);
     tj_put_packed_row(l, parts, index, bytes);
-    remember(l, (KnownMask){bytes, mask, 0});
+    tj_remember_row(l, (RowOrigin){.row = bytes, .how = MADE_OF_MASK, .source = mask});
 }
 
 bool tj_combine_masks(Lowerer *l, unsigned code, const TypedValue *masks, TypedValue *result)
 {
-    Type lane = recall(l, tj_packed_row(&masks[0], 0)).lanes.lane;
-    lane = lane ? lane : recall(l, tj_packed_row(&masks[1], 0)).lanes.lane;
+    Type lane = known_lane(l, &masks[0]);
+    lane = lane ? lane : known_lane(l, &masks[1]);
     Value *parts = lane ? tj_new_typed(l, result, masks[0].type) : NULL;
     for (uint32_t i = 0, count = tj_lanes(masks[0].type).num_rows; parts && i < count; i++) {
         Row first = tj_mask_of_row(l, &masks[0], i, lane);
@@ -89,13 +75,13 @@ TypedValue tj_prefix_mask(Lowerer *l, TypeRef type, Value count)
     Row bytes = tj_mask_to_ones(s, tj_mask_prefix(s, TY_I8, lanes.row_length, count));
     for (uint32_t i = 0; i < lanes.num_rows; i++)
         tj_put_packed_row(l, parts, i, bytes);
-    remember(l, (KnownMask){.bytes = bytes, .count = count});
+    tj_remember_row(l, (RowOrigin){.row = bytes, .how = MADE_OF_PREFIX, .count = count});
     return mask;
 }
 
 Value tj_prefix_length(Lowerer *l, TypedValue mask)
 {
-    return tj_lanes(mask.type).type ? recall(l, tj_packed_row(&mask, 0)).count : 0;
+    return tj_lanes(mask.type).type ? tj_recall_row(l, tj_packed_row(&mask, 0)).count : 0;
 }
 
 TypedValue tj_box_mask(Lowerer *l, TypeRef type, const Value *counts)
@@ -131,19 +117,10 @@ static Value bits_of_part(Lowerer *l, const TypedValue *mask, uint32_t index)
 
 Value tj_all_true(Lowerer *l, TypedValue mask)
 {
-    IrBuilder *b = &l->ir;
-    if (mask.type->count == 1)
-        return mask.one;
-    uint64_t per_part = tj_lanes(mask.type).per_part;
-    Value unset = tj_i64(l, 0);
-    for (uint32_t i = 0; i < mask.type->num_parts; i++) {
-        uint64_t left = mask.type->count - i * per_part;
-        Value wanted =
-            tj_i64(l, (int64_t)(UINT64_MAX >> (64 - (left < per_part ? left : per_part))));
-        Value set = tj_ir_binary(b, OP_AND, bits_of_part(l, &mask, i), wanted);
-        unset = tj_ir_binary(b, OP_OR, unset, tj_ir_binary(b, OP_XOR, set, wanted));
-    }
-    return tj_index_compare(l, ICMP_EQ, unset, tj_i64(l, 0));
+    TypedValue result = mask;
+    if (mask.type->count > 1)
+        tj_reduce_mask(l, COMBINE_AND, mask, &result);
+    return result.one;
 }
 
 Value tj_mask_bits(Lowerer *l, TypedValue mask)

@@ -34,14 +34,24 @@ static TypedValue fold_halves(Lowerer *l, Combiner combiner, bool has_no_nans, T
     return row;
 }
 
-TypedValue tj_reduce(Lowerer *l, const Operation *op, Combiner combiner, const TypedValue *start,
-                     TypedValue row)
+unsigned tj_reduction_flags(Lowerer *l, const Operation *op)
+{
+    return (tj_fast_math(l, op) & FLOAT_REASSOCIATE ? REDUCE_IN_ANY_ORDER : 0) |
+           (tj_liberties(l, op) & MAY_IGNORE_NANS ? REDUCE_WITHOUT_NANS : 0);
+}
+
+TypedValue tj_reduce(Lowerer *l, Combiner combiner, const TypedValue *start, TypedValue row,
+                     unsigned flags)
 {
     bool is_float = tj_combiners[combiner].is_float;
-    if ((combiner != COMBINE_ADDF && combiner != COMBINE_MULF) ||
-        tj_fast_math(l, op) & FLOAT_REASSOCIATE)
-        row = fold_halves(l, combiner, is_float && tj_liberties(l, op) & MAY_IGNORE_NANS, row);
-    TypedValue result = start ? *start : tj_get_lane(l, row, 0);
+    TypedValue result;
+    if (!is_float && tj_lanes(row.type).type && tj_reduce_mask(l, combiner, row, &result))
+        return start ? tj_combine(l, combiner, *start, result) : result;
+    if (combiner == COMBINE_ADDI && tj_exact_lane(row.type) > TY_I8)
+        row = tj_shorten_sum(l, row);
+    if ((combiner != COMBINE_ADDF && combiner != COMBINE_MULF) || flags & REDUCE_IN_ANY_ORDER)
+        row = fold_halves(l, combiner, flags & REDUCE_WITHOUT_NANS, row);
+    result = start ? *start : tj_get_lane(l, row, 0);
     for (uint32_t i = start ? 0 : 1; i < row.type->count; i++)
         result = tj_combine(l, combiner, result, tj_get_lane(l, row, i));
     return result;

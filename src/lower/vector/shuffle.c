@@ -34,13 +34,11 @@ static bool is_same_plan(const Shuffle *a, const Shuffle *b)
            !memcmp(a->lanes, b->lanes, a->count);
 }
 
-TypedValue tj_pick(Lowerer *l, TypeRef type, TypedValue a, TypedValue b, const int64_t *picks)
+static TypedValue pick(Lowerer *l, TypeRef type, TypedValue a, TypedValue b, const int64_t *picks)
 {
     Lanes lanes = tj_lanes(type);
     Lanes a_lanes = tj_lanes(a.type);
     Lanes b_lanes = tj_lanes(b.type);
-    if (!picks)
-        return tj_undef(l, type);
     if (!lanes.type || !a_lanes.type || !b_lanes.type)
         return pick_elements(l, type, a, b, picks);
     TypedValue result;
@@ -69,6 +67,33 @@ TypedValue tj_pick(Lowerer *l, TypeRef type, TypedValue a, TypedValue b, const i
         }
     }
     return result;
+}
+
+static bool is_same_vector(TypedValue a, TypedValue b)
+{
+    return a.type == b.type &&
+           !memcmp(tj_parts(&a), tj_parts(&b), a.type->num_parts * sizeof(Value));
+}
+
+/* A vector whose rows leave lanes unused is often only a step on the way, as from a shape cast to a
+ * transpose. Then the elements are taken from where it took them. */
+TypedValue tj_pick(Lowerer *l, TypeRef type, TypedValue a, TypedValue b, const int64_t *picks)
+{
+    KnownPicks *last = &((VectorState *)l->vectors)->last_picks;
+    Lanes lanes = tj_lanes(type);
+    bool is_kept = lanes.num_rows > 1 && lanes.row_length % lanes.per_part;
+    bool goes_back = last->picks && is_same_vector(a, last->result) && is_same_vector(b, a);
+    int64_t *own = picks && (is_kept || goes_back) ? tj_new_picks(l, type) : NULL;
+    for (uint64_t i = 0; own && i < type->count; i++)
+        own[i] = goes_back && picks[i] != NO_PICK ? last->picks[(uint64_t)picks[i] % a.type->count]
+                                                  : picks[i];
+    if (!picks || tj_failed(l->diag))
+        return tj_undef(l, type);
+    KnownPicks made = {.a = goes_back ? last->a : a, .b = goes_back ? last->b : b, .picks = own};
+    made.result = pick(l, type, made.a, made.b, own ? own : picks);
+    if (is_kept)
+        *last = made;
+    return made.result;
 }
 
 int64_t *tj_new_picks(Lowerer *l, TypeRef type)
@@ -133,6 +158,13 @@ TypedValue tj_pick_strided(Lowerer *l, TypeRef type, TypedValue source, int64_t 
     if (type && transposes_squares(type, source.type, first, strides))
         return transpose(l, type, source);
     return tj_pick(l, type, source, source, strided_positions(l, type, first, strides));
+}
+
+TypedValue tj_transpose(Lowerer *l, TypedValue matrix)
+{
+    const int64_t *shape = matrix.type->shape;
+    TypeRef type = tj_native_vector(l, matrix.type->element, 2, (int64_t[]){shape[1], shape[0]});
+    return type ? tj_pick_strided(l, type, matrix, 0, (int64_t[]){1, shape[1]}) : matrix;
 }
 
 /* Whether a run of `piece`'s shape from element `first` of `whole` is some of its rows. */

@@ -101,7 +101,10 @@ static bool survives(Case *c, unsigned addresses, unsigned large)
 {
     uint64_t results[4][WORDS];
     for (unsigned i = 0; i < c->t->num_inputs; i++) {
-        memset(c->inputs[i], 0, sizeof c->inputs[i]);
+        /* As a mask that is every lane, and as indices the element before. */
+        memset(c->inputs[i], UINT8_MAX, sizeof c->inputs[i]);
+        if (!tj_type_is_int(c->t->operands[i].type))
+            continue;
         c->inputs[i][0] = large >> i & 1 ? 0x10000000 : 0;
         c->inputs[i][0] = addresses >> i & 1 ? address_of_memory(c) : c->inputs[i][0];
     }
