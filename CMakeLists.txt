@@ -118,7 +118,7 @@ if(NOT TJIT_HOST_BUILD)
 endif()
 
 if(TJIT_FUZZERS)
-  add_subdirectory(tests/fuzz/libfuzzer)
+  add_subdirectory(tests/fuzz/libfuzzer libfuzzer)
 endif()
 
 # Each tests/unit/NAME.c is a program that exits with 0 when it passes.
@@ -126,7 +126,7 @@ file(GLOB unit_sources CONFIGURE_DEPENDS tests/unit/*.c)
 add_custom_target(unit-tests)
 if(NOT TJIT_HOST_BUILD)
   add_subdirectory(examples/dialect-plugin EXCLUDE_FROM_ALL)
-  add_subdirectory(tests/compiler/sources)
+  add_subdirectory(tests/compiler/sources sources-driver) # scripts/run-tests empties build/tests
   add_dependencies(unit-tests lingodb-host fixed sources-driver)
 endif()
 foreach(source ${unit_sources})

@@ -1,11 +1,9 @@
 /* The libFuzzer target for the builder: its input is a list of calls. A call mostly gets handles of
  * the right type and age, so that programs compile, and sometimes any handle at all. */
-#include "harness.h"
+#include "builder.h"
 
 #include <stdio.h>
 #include <string.h>
-
-enum { POOL_SIZE = 64, MAX_LIST = 12, MAX_REGIONS = 16, WILD = 250 };
 
 static const char *const type_spellings[] = {"index",
                                              "i7",
@@ -37,61 +35,7 @@ static const char *const op_spellings[] = {
     "vector.reduction {kind = #vector.kind<add>}", "vector.print"};
 // clang-format on
 
-#define POOL(Handle)                                                                               \
-    struct {                                                                                       \
-        Handle at[POOL_SIZE];                                                                      \
-        unsigned count;                                                                            \
-    }
-#define ADD(pool, ...) ((pool).at[(pool).count++ % POOL_SIZE] = (__VA_ARGS__))
-/* `age` 0 is the newest. Beyond the oldest lie stale handles and zeros. */
-#define RECENT(pool, age) ((pool).at[((pool).count - 1 - (age)) % POOL_SIZE])
-
-typedef struct Typed {
-    tjit_value value;
-    tjit_type type; /* a guess, for what an op infers */
-} Typed;
-
-typedef struct Types {
-    tjit_type at[MAX_LIST];
-    size_t count;
-} Types;
-
-typedef struct Values {
-    tjit_value at[MAX_LIST];
-    size_t count;
-} Values;
-
-typedef struct Block {
-    tjit_block block;
-    Types types;
-} Block;
-
-typedef struct Symbol {
-    tjit_symbol symbol;
-    tjit_type result;
-    Types params;
-} Symbol;
-
-typedef struct Region {
-    unsigned num_values;
-    bool needs_else;
-    Types yields;
-} Region;
-
-typedef struct Script {
-    Input input;
-    tjit_context *context;
-    tjit_builder *b;
-    tjit_status status; /* of the context's calls */
-    tjit_type result;
-    POOL(Typed) values;
-    POOL(Block) blocks;
-    POOL(Symbol) symbols;
-    unsigned num_entered, num_regions;
-    Region regions[MAX_REGIONS];
-} Script;
-
-static unsigned next(Script *s)
+unsigned next(Script *s)
 {
     if (!s->input.size_bytes)
         return 0;
@@ -99,14 +43,14 @@ static unsigned next(Script *s)
     return *s->input.bytes++;
 }
 
-static unsigned next_age(Script *s, unsigned count)
+unsigned next_age(Script *s, unsigned count)
 {
     unsigned byte = next(s);
     return byte >= WILD || !count ? next(s) : byte % count;
 }
 
 /* Small, or near a power of two. */
-static int64_t next_number(Script *s)
+int64_t next_number(Script *s)
 {
     unsigned byte = next(s);
     if (byte < 192)
@@ -121,17 +65,31 @@ static unsigned next_wild_type(Script *s)
     return byte < 32 ? byte : TJIT_TYPE_MAX - byte;
 }
 
-static tjit_type next_type(Script *s)
+tjit_type context_type(Script *s, const char *spelling)
 {
-    unsigned byte = next(s);
-    tjit_type type = (tjit_type)(byte >= WILD ? next_wild_type(s) : TJIT_TYPE_I1 + byte % 8);
-    if (byte >= 192 && byte < WILD && !s->status)
-        s->status =
-            tjit_context_type(s->context, type_spellings[byte % COUNT_OF(type_spellings)], &type);
+    tjit_type type = TJIT_TYPE_OTHER;
+    if (!s->status)
+        s->status = tjit_context_type(s->context, spelling, &type);
     return type;
 }
 
-static Types next_types(Script *s)
+tjit_op context_op(Script *s, const char *spelling)
+{
+    tjit_op op = NULL;
+    if (!s->status)
+        s->status = tjit_context_op(s->context, spelling, &op);
+    return op;
+}
+
+tjit_type next_type(Script *s)
+{
+    unsigned byte = next(s);
+    if (byte >= 192 && byte < WILD)
+        return context_type(s, type_spellings[byte % COUNT_OF(type_spellings)]);
+    return (tjit_type)(byte >= WILD ? next_wild_type(s) : TJIT_TYPE_I1 + byte % 8);
+}
+
+Types next_types(Script *s)
 {
     Types types = {.count = next(s) % (MAX_LIST + 1)};
     for (size_t i = 0; i < types.count; i++)
@@ -139,12 +97,12 @@ static Types next_types(Script *s)
     return types;
 }
 
-static Typed next_value(Script *s)
+Typed next_value(Script *s)
 {
     return RECENT(s->values, next_age(s, s->values.count));
 }
 
-static tjit_value value_of(Script *s, tjit_type type)
+tjit_value value_of(Script *s, tjit_type type)
 {
     unsigned byte = next(s);
     if (byte >= WILD)
@@ -157,7 +115,7 @@ static tjit_value value_of(Script *s, tjit_type type)
     return tjit_build_load(s->b, type, tjit_build_slot(s->b, 128, 16), 0);
 }
 
-static Values values_of(Script *s, const Types *types)
+Values values_of(Script *s, const Types *types)
 {
     Values values = {.count = types->count};
     for (size_t i = 0; i < values.count; i++)
@@ -165,13 +123,13 @@ static Values values_of(Script *s, const Types *types)
     return values;
 }
 
-static void add_value(Script *s, tjit_type type, tjit_value value)
+void add_value(Script *s, tjit_type type, tjit_value value)
 {
     if (value)
         ADD(s->values, (Typed){value, type});
 }
 
-static void add_arguments(Script *s, tjit_block block, const Types *types)
+void add_arguments(Script *s, tjit_block block, const Types *types)
 {
     for (size_t i = 0; i < types->count; i++)
         add_value(s, types->at[i], tjit_build_argument(s->b, block, i));
@@ -188,7 +146,7 @@ static Symbol declare(Script *s, uint32_t flags)
     return ADD(s->symbols, symbol);
 }
 
-static void begin_function(Script *s)
+void begin_function(Script *s)
 {
     Symbol symbol = declare(s, next(s) & (TJIT_SYMBOL_PRIVATE | TJIT_SYMBOL_NO_INLINE));
     s->values.count = s->blocks.count = s->num_entered = 0;
@@ -201,7 +159,7 @@ static void build_return(Script *s)
     tjit_build_return(s->b, s->result == TJIT_TYPE_NONE ? NULL : value_of(s, s->result));
 }
 
-static bool enter_next_block(Script *s)
+bool enter_next_block(Script *s)
 {
     if (s->num_entered == s->blocks.count)
         return false;
@@ -212,7 +170,7 @@ static bool enter_next_block(Script *s)
     return true;
 }
 
-static void end_region(Script *s)
+void end_region(Script *s)
 {
     Region *region = &s->regions[s->num_regions - 1];
     Values values = values_of(s, &region->yields);
@@ -226,10 +184,12 @@ static void end_region(Script *s)
     s->num_regions--;
 }
 
-static void end_function(Script *s)
+void end_function(Script *s)
 {
     while (s->num_regions)
         end_region(s);
+    while (s->forwards.count)
+        resolve_forward(s);
     do
         build_return(s);
     while (enter_next_block(s));
@@ -255,7 +215,7 @@ static void begin_region(Script *s, bool is_loop)
         add_value(s, region->yields.at[i], tjit_build_argument(s->b, body, i + 1));
 }
 
-static tjit_edge next_edge(Script *s, Values *arguments, bool is_new)
+tjit_edge next_edge(Script *s, Values *arguments, bool is_new)
 {
     if (is_new) {
         Block block = {.types = next_types(s)};
@@ -296,9 +256,7 @@ static void build_op(Script *s)
     for (size_t i = 0; index >= WILD && i + 1 < sizeof spelling && (!i || spelling[i - 1]); i++)
         spelling[i] = (char)next(s);
     const char *name = index >= WILD ? spelling : op_spellings[index % COUNT_OF(op_spellings)];
-    tjit_op op = NULL;
-    if (!s->status)
-        s->status = tjit_context_op(s->context, name, &op);
+    tjit_op op = context_op(s, name);
     unsigned shape = next(s);
     Typed first = next_value(s);
     Values operands = {{first.value}, (shape + 2) % 4};
@@ -362,7 +320,7 @@ static void build_value(Script *s, unsigned kind)
     add_value(s, type, value);
 }
 
-static void step(Script *s)
+void step(Script *s)
 {
     unsigned kind = next(s);
     switch (kind % 16) {
@@ -386,6 +344,9 @@ static void step(Script *s)
         begin_function(s);
         break;
     case 6 ... 9: build_value(s, kind / 16); break;
+    case 12:
+    case 13: build_operation(s); break;
+    case 14: build_generic_extra(s, kind / 16); break;
     default: build_op(s);
     }
 }
