@@ -12,6 +12,8 @@
 #define TJ_INTERNAL __attribute__((visibility("hidden")))
 /* A slow path that is kept out of line, so that its caller needs no frame. */
 #define TJ_APART __attribute__((noinline))
+/* The reverse, for one that the compiler thinks too large to copy into a hot caller. */
+#define TJ_WITHIN __attribute__((always_inline))
 #define TJ_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define TJ_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

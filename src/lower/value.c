@@ -178,12 +178,20 @@ static TypedValue elements_constant(Lowerer *l, Attr attr, TypeRef type)
     return filled(l, type, false);
 }
 
-/* A decimal that is in the range of its integer type, whether that is signed or not. */
+/* A record of this very type, or a decimal that is in its range, whether that is signed or not. */
 static bool is_plain_integer(Attr attr, TypeRef type, int64_t *value)
 {
-    const char *end = attr && tj_is_integer(type) && type->machine
-                          ? tj_plain_decimal(tj_attr_text(attr), value)
-                          : NULL;
+    if (!attr || !tj_is_integer(type) || !type->machine)
+        return false;
+    const AttrRecord *record = tj_attr_record(attr);
+    if (record) {
+        bool is_plain = record->kind == ATTR_NUMBER && record->type == type;
+        *value = 0;
+        if (is_plain)
+            memcpy(value, record->bytes.at, record->bytes.length);
+        return is_plain;
+    }
+    const char *end = tj_plain_decimal(tj_attr_text(attr), value);
     return end && *end != '.' && *value >> (type->bits - 1) == 0;
 }
 

@@ -224,14 +224,6 @@ bool tj_attr_next(Lowerer *l, AttrWalk *walk)
     return true;
 }
 
-Attr tj_require_attr(Lowerer *l, const Operation *op, const char *name)
-{
-    Attr attr = tj_find_attr(op, name);
-    if (!attr)
-        tj_op_error(l, "needs the attribute '%s'", name);
-    return attr;
-}
-
 bool tj_attr_is_present(Lowerer *l, Attr attr)
 {
     return attr || tj_op_error(l, "lacks an attribute that it needs");

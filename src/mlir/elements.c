@@ -328,6 +328,23 @@ bool tj_attr_is_zero_splat(Attr attr)
     return is_zero;
 }
 
+/* `array<i32: ...>` or `array<i64: ...>`, which ops have for their indices and sizes. */
+static bool array_ints(Lowerer *l, const AttrRecord *array, Ints *ints)
+{
+    int64_t *words = TJ_NEW(&l->local, int64_t, array->num_elements);
+    if (!words)
+        return false;
+    *ints = (Ints){words, (uint32_t)array->num_elements};
+    if (array->type == l->i64)
+        memcpy(words, array->bytes.at, ints->count * sizeof *words);
+    for (uint32_t i = 0; array->type == l->i32 && i < ints->count; i++) {
+        int32_t word;
+        memcpy(&word, array->bytes.at + i * sizeof word, sizeof word);
+        words[i] = word;
+    }
+    return true;
+}
+
 /* A splat or a hexadecimal string says how many only through its type. */
 static bool stored_ints(Lowerer *l, Attr attr, Ints *ints)
 {
@@ -374,6 +391,8 @@ bool tj_attr_ints(Lowerer *l, Attr attr, Ints *ints)
     *ints = (Ints){0};
     if (!tj_attr_is_present(l, attr))
         return false;
+    if (record && record->kind == ATTR_ARRAY && (record->type == l->i32 || record->type == l->i64))
+        return array_ints(l, record, ints);
     if (record ? record->kind == ATTR_ARRAY || record->kind == ATTR_DENSE
                : tj_is_word(tj_attr_text(attr), "dense"))
         return stored_ints(l, attr, ints);

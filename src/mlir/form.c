@@ -48,8 +48,9 @@ static bool says_nothing(Lowerer *l, const AttrSchema *attr, Attr value)
 /* Sources give attributes in the schema's order, so the search starts after the last found. */
 static const AttrSchema *find_attr(const OpSchema *schema, Text name, uint32_t *next)
 {
-    for (uint32_t tried = 0; schema && tried < schema->num_attrs; tried++) {
-        const AttrSchema *attr = &tj_schema_attrs(schema)[*next];
+    const AttrSchema *attrs = schema ? tj_schema_attrs(schema) : NULL;
+    for (uint32_t tried = 0; attrs && tried < schema->num_attrs; tried++) {
+        const AttrSchema *attr = &attrs[*next];
         *next = *next + 1 == schema->num_attrs ? 0 : *next + 1;
         if (attr->name_length == name.length &&
             memcmp(tj_schema_text(attr->name), name.at, name.length) == 0)

@@ -174,6 +174,12 @@ static inline bool tj_add_attr(Lowerer *l, Operation *op, const char *name, Attr
 }
 
 /* As tj_find_attr, but its absence is an error. */
-Attr tj_require_attr(Lowerer *l, const Operation *op, const char *name);
+static inline Attr tj_require_attr(Lowerer *l, const Operation *op, const char *name)
+{
+    Attr attr = tj_find_attr(op, name);
+    if (!attr)
+        tj_op_error(l, "needs the attribute '%s'", name);
+    return attr;
+}
 
 #endif

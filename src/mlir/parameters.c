@@ -50,6 +50,26 @@ bool tj_verify_parameter(Lowerer *l, Text dictionary, TypeRef type, bool is_resu
     return true;
 }
 
+static bool verify_item(Lowerer *l, Attr dictionary, TypeRef type, bool is_result)
+{
+    const AttrRecord *record = tj_attr_record(dictionary);
+    if (!record || !record->count)
+        return verify_names(l, dictionary, type, is_result) && tj_verify_entries(l, dictionary);
+    /* Many parameters share a record, whose items stand for its text. */
+    Verifier *verifier = tj_verifier(l);
+    if (!verifier)
+        return false;
+    Passed passed = {(const char *)record->items, (const char *)type + is_result,
+                     record->count * sizeof *record->items};
+    Passed *entry = tj_unless_passed(verifier, &passed);
+    if (entry &&
+        !(verify_names(l, dictionary, type, is_result) && tj_verify_entries(l, dictionary)))
+        return false;
+    if (entry)
+        *entry = passed;
+    return true;
+}
+
 static bool verify_list(Lowerer *l, const Operation *op, bool of_results)
 {
     const char *name = of_results ? "res_attrs" : "arg_attrs";
@@ -59,8 +79,7 @@ static bool verify_list(Lowerer *l, const Operation *op, bool of_results)
     if (list && tj_attr_length(l, list) != count)
         return tj_op_error(l, "needs %u entries in '%s'", count, name);
     for (AttrWalk walk = tj_attr_walk(l, list); tj_attr_next(l, &walk); first++)
-        if (!verify_names(l, walk.value, op->type->members[first].type, of_results) ||
-            !tj_verify_entries(l, walk.value))
+        if (!verify_item(l, walk.value, op->type->members[first].type, of_results))
             return false;
     return true;
 }

@@ -93,7 +93,9 @@ static bool is_allowed_string(Lowerer *l, Attr attr, const AttrRule *rule)
 
 static bool has_allowed_items(Lowerer *l, Attr list, const AttrRule *rule)
 {
-    for (AttrWalk walk = tj_attr_walk(l, rule->item ? list : NULL); tj_attr_next(l, &walk);)
+    if (!rule->item)
+        return true;
+    for (AttrWalk walk = tj_attr_walk(l, list); tj_attr_next(l, &walk);)
         if (!tj_follows_rule(l, walk.value, &rules[rule->item]))
             return false;
     return true;

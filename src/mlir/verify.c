@@ -91,8 +91,9 @@ bool tj_verify_named(Lowerer *l, const char *name, Attr value)
 bool tj_verify_required(Lowerer *l, const Operation *op)
 {
     const OpSchema *schema = tj_schema_of(l, op->def);
-    for (uint32_t i = 0; schema && i < schema->num_attrs; i++) {
-        const AttrSchema *attr = &tj_schema_attrs(schema)[i];
+    const AttrSchema *attrs = schema ? tj_schema_attrs(schema) : NULL;
+    for (uint32_t i = 0; attrs && i < schema->num_attrs; i++) {
+        const AttrSchema *attr = &attrs[i];
         if (attr->flags & SCHEMA_REQUIRED && !tj_require_attr(l, op, tj_schema_text(attr->name)))
             return false;
     }

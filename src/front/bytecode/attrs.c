@@ -41,7 +41,9 @@ static Attr decode_number(Decoder *d, Stream *s, bool is_float)
         return NULL;
     }
     uint32_t num_words = (type->bits + 63) / 64;
-    uint64_t *words = TJ_NEW_ZEROED(d->l->scratch, uint64_t, num_words);
+    uint64_t *words = tj_charge(d, num_words * sizeof *words)
+                          ? TJ_NEW_ZEROED(d->l->scratch, uint64_t, num_words)
+                          : NULL;
     uint32_t count = num_words > 1 ? tj_take_count(s) : 1;
     if (!words || (s->is_cut |= count > num_words))
         return NULL;
@@ -62,7 +64,11 @@ static Attr decode_elements(Decoder *d, Stream *s, AttrKind kind)
     else if (!(s->is_cut |= number >= d->file.resources.count) &&
              !(stored = d->file.resources.at[number]).at)
         tj_error_at(d->l, NULL, "the file has no data for a resource");
-    return type && stored.at && !s->is_cut ? tj_numbers_attr(d->l, kind, type, stored) : NULL;
+    /* A tensor's shape is read from its spelling. */
+    return type && stored.at && !s->is_cut &&
+                   (type->kind != TYPE_TENSOR || tj_charge(d, strlen(type->name)))
+               ? tj_numbers_attr(d->l, kind, type, stored)
+               : NULL;
 }
 
 /* Only text has a decoder for these, which are rare. */
@@ -74,7 +80,8 @@ static Attr decode_sparse(Decoder *d, Stream *s)
     Attr values = positions ? tj_take_attr(d, s) : NULL;
     Ints indices;
     Chars dense = {0}, text = {0};
-    if (!values || !tj_attr_ints(l, positions, &indices))
+    if (!values || !tj_attr_ints(l, positions, &indices) ||
+        !tj_charge(d, indices.count * sizeof *indices.at))
         return NULL;
     if (!tj_attr_record(values) || tj_attr_kind(values) != ATTR_DENSE ||
         !tj_append_attr(l, &dense, values)) {
@@ -92,8 +99,9 @@ static Attr decode_sparse(Decoder *d, Stream *s)
         tj_append(&l->local, &text, (Text){body, strcspn(body, ">")});
     }
     tj_append_string(&l->local, &text, "> : ");
-    return tj_append_type(&l->local, &text, type) ? tj_spelled_attr(l, (Text){text.at, text.count})
-                                                  : NULL;
+    return tj_append_type(&l->local, &text, type) && tj_charge(d, dense.count + text.count)
+               ? tj_spelled_attr(l, (Text){text.at, text.count})
+               : NULL;
 }
 
 static Attr decode_builtin(Decoder *d, Stream *s)

@@ -31,14 +31,25 @@ static inline uint8_t tj_take_byte(Stream *s)
 /* The trailing zeros of its first byte say how many more it has. */
 static inline uint64_t tj_take_number(Stream *s)
 {
-    if (TJ_UNLIKELY(tj_bytes_left(s) < sizeof(uint64_t) || !*s->at))
+    const uint8_t *at = s->at;
+    if (TJ_LIKELY(at < s->end && *at & 1)) {
+        s->at++;
+        return *at >> 1;
+    }
+    if (TJ_UNLIKELY(tj_bytes_left(s) < 3 || !(*at & 6)))
         return tj_take_long_number(s);
-    if (*s->at & 1)
-        return *s->at++ >> 1;
-    unsigned length = (unsigned)__builtin_ctz(*s->at) + 1;
-    uint64_t word = tj_eight_chars((const char *)s->at);
-    s->at += length;
-    return word << (64 - 8 * length) >> (64 - 7 * length);
+    unsigned first_two = at[0] | at[1] << 8;
+    s->at += *at & 2 ? 2 : 3;
+    return *at & 2 ? first_two >> 2 : (first_two | at[2] << 16) >> 3;
+}
+
+static inline void tj_skip_number(Stream *s)
+{
+    size_t length = s->at < s->end ? (size_t)__builtin_ctz(*s->at | 0x100) + 1 : 1;
+    if (TJ_LIKELY(length <= tj_bytes_left(s)))
+        s->at += length;
+    else
+        s->is_cut = true;
 }
 
 static inline int64_t tj_take_signed(Stream *s)
@@ -51,8 +62,10 @@ static inline int64_t tj_take_signed(Stream *s)
 static inline uint32_t tj_take_count(Stream *s)
 {
     uint64_t count = tj_take_number(s);
-    s->is_cut |= count > tj_bytes_left(s);
-    return s->is_cut ? 0 : (uint32_t)count;
+    if (TJ_LIKELY(count <= tj_bytes_left(s) && !s->is_cut))
+        return (uint32_t)count;
+    s->is_cut = true;
+    return 0;
 }
 
 /* How an attribute or a type is stored: as text, or in its dialect's own encoding. */

@@ -23,12 +23,25 @@ typedef struct Regions {
     bool is_isolated;
 } Regions;
 
+enum { BASE_ALLOWANCE_BYTES = 16 << 20, ALLOWANCE_PER_BYTE = 64 };
+
 static RegionReader read_region;
 
 bool tj_decoder_damaged(Decoder *d, const Stream *s, const char *what)
 {
     d->l->result->is_final |= !tj_failed(d->l->diag);
     return tj_damaged(&d->file, s, what);
+}
+
+bool tj_charge(Decoder *d, uint64_t size_bytes)
+{
+    if (size_bytes <= d->allowance) {
+        d->allowance -= size_bytes;
+        return true;
+    }
+    d->l->result->is_final |= !tj_failed(d->l->diag);
+    return tj_past_limit(d->l, "the bytecode's shared types and attributes expand to more than "
+                               "16 MiB and 64 times its size");
 }
 
 static const void *place_of_use(const Lowerer *l)
@@ -189,7 +202,7 @@ static bool take_regions(Decoder *d, Stream *s, Operation *op, Regions *regions)
     return true;
 }
 
-static inline bool lower(Decoder *d, const Stream *s, Operation *op, const void *form)
+TJ_WITHIN static inline bool lower(Decoder *d, const Stream *s, Operation *op, const void *form)
 {
     Lowerer *l = d->l;
     if (TJ_UNLIKELY(s->is_cut))
@@ -212,7 +225,7 @@ TJ_APART static bool lower_with_regions(Decoder *d, Stream *s, Operation *op)
     return regions.after_last || tj_skip_encoded_region(d, s, NULL, 0);
 }
 
-static bool read_op_into(Decoder *d, Stream *s, Operation *op)
+static bool read_op(Decoder *d, Stream *s, Operation *op)
 {
     Lowerer *l = d->l;
     uint64_t index = tj_take_number(s);
@@ -223,10 +236,8 @@ static bool read_op_into(Decoder *d, Stream *s, Operation *op)
         return false;
     op->def = name->def;
     op->start = name->whole;
-    op->is_generic = true;
-    l->op = op;
     unsigned has = tj_take_byte(s);
-    tj_take_number(s); /* its location, which origin.c finds again */
+    tj_skip_number(s); /* its location, which origin.c finds again */
     const Form *form = tj_take_form(d, s, name, has);
     if (!form || !take_values(d, s, op, has) || !tj_apply_form(l, op, form) ||
         (has & HAS_SUCCESSORS && !take_successors(d, s, op)))
@@ -236,21 +247,27 @@ static bool read_op_into(Decoder *d, Stream *s, Operation *op)
     return has & HAS_REGIONS ? lower_with_regions(d, s, op) : lower(d, s, op, form);
 }
 
-static bool read_op(Decoder *d, Stream *s)
+/* `call` is NULL in a module. */
+static bool read_ops(Decoder *d, Stream *s, uint64_t count, const RegionCall *call)
 {
     Lowerer *l = d->l;
     Operation *outer = l->op;
     Operation *op = tj_take_operation(l);
     if (!op)
         return false;
-    tj_clear_operation(op);
-    l->ir.source = (uint32_t)(s->at - d->file.start);
-    l->result->num_ops++;
-    if (!read_op_into(d, s, op))
-        return false;
+    for (l->result->num_ops += (uint32_t)count; count; count--) {
+        if (TJ_UNLIKELY(call && call->is_block_ended))
+            return tj_error_at(l, NULL, "an op follows the terminator of its block");
+        tj_clear_operation(op);
+        op->is_generic = true;
+        l->op = op;
+        l->ir.source = (uint32_t)(s->at - d->file.start);
+        if (!read_op(d, s, op) || !define(d, s, op->results.at, op->results.count))
+            return false;
+    }
     l->op = outer;
     tj_give_back(l, op);
-    return define(d, s, op->results.at, op->results.count);
+    return true;
 }
 
 /* Their types, in Lowerer.local. NULL after an error. */
@@ -264,7 +281,7 @@ static TypedValue *take_arguments(Decoder *d, Stream *s, bool has_any, uint32_t 
         if (!type || !(type->is_native || tj_refuse_type(d->l, NULL, type)))
             return NULL;
         if (number & 1)
-            tj_take_number(s); /* its location */
+            tj_skip_number(s); /* its location */
     }
     if (has_any && tj_take_byte(s))
         tj_skip_use_orders(s, *count);
@@ -302,13 +319,8 @@ static bool read_blocks(Decoder *d, Stream *s, RegionCall *call)
         return false;
     for (uint32_t block = 0; block < frame->num_blocks; block++) {
         uint64_t header = tj_take_number(s);
-        if (!begin_block(d, s, block, header & 1))
+        if (!begin_block(d, s, block, header & 1) || !read_ops(d, s, header >> 1, call))
             return false;
-        for (uint64_t count = header >> 1; count--;)
-            if (TJ_UNLIKELY(call->is_block_ended)
-                    ? !tj_error_at(l, NULL, "an op follows the terminator of its block")
-                    : !read_op(d, s))
-                return false;
         if (!call->is_block_ended && !(call->may_omit_yield && !call->terminator && !block))
             return tj_lack_terminator(l, NULL);
     }
@@ -323,7 +335,7 @@ static bool read_module_block(Decoder *d, Stream *s)
         return tj_error_at(d->l, NULL, "a module has one block, with no arguments");
     d->frame->num_blocks = 0;
     for (uint64_t count = header >> 1; count--;) {
-        if (!read_op(d, s))
+        if (!read_ops(d, s, 1, NULL))
             return false;
         d->early_uses.count = 0;
         tj_arena_reset(&d->l->local);
@@ -374,7 +386,8 @@ bool tj_read_bytecode(Lowerer *l)
     d.types = TJ_NEW_ZEROED(l->scratch, TypeRef, d.file.num_types);
     d.attrs = TJ_NEW_ZEROED(l->scratch, Attr, d.file.num_attrs);
     d.names = TJ_NEW_ZEROED(l->scratch, KnownName, d.file.op_names.count);
-    d.forms = TJ_NEW_ZEROED(l->scratch, KnownForm *, d.file.properties.count);
+    d.latest_forms = TJ_NEW_ZEROED(l->scratch, KnownForm, d.file.properties.count);
+    d.allowance = BASE_ALLOWANCE_BYTES + (uint64_t)ALLOWANCE_PER_BYTE * bytes.length;
     l->blame_use = blame_use;
     l->is_outermost = true;
     Stream *s = &d.file.ir;

@@ -67,35 +67,50 @@ static bool add_dictionary(Decoder *d, const Stream *s, uint64_t index)
     return true;
 }
 
-TJ_APART static const Form *decode_form(Decoder *d, const Stream *s, KnownName *name, unsigned has,
-                                        uint64_t dictionary, uint64_t properties)
+/* Checking a form visits every part of its attributes. */
+static bool charge_attrs(Decoder *d, const Operation *op)
 {
-    if (has & HAS_PROPERTIES &&
-        (properties >= d->file.properties.count
-             ? !tj_decoder_damaged(d, s, "the number of an op's properties")
-             : !add_properties(d, name->schema, d->file.properties.at[properties])))
-        return NULL;
-    const Form *form =
-        !(has & HAS_ATTRS) || add_dictionary(d, s, dictionary) ? tj_new_form(d->l, d->l->op) : NULL;
-    if (!form || has & HAS_ATTRS)
-        return form;
-    if (!(has & HAS_PROPERTIES))
-        return name->plain = form;
-    KnownForm known = {name, form, d->forms[properties]};
-    return (d->forms[properties] = tj_arena_copy(d->l->scratch, &known, sizeof known)) ? form
-                                                                                       : NULL;
+    uint64_t cost = op->attrs.count * sizeof(NamedAttr);
+    for (uint32_t i = 0; i < op->attrs.count; i++) {
+        const AttrRecord *record = tj_attr_record(op->attrs.at[i].value);
+        cost += record ? record->weight : 0;
+    }
+    return tj_charge(d, cost);
 }
 
-const Form *tj_take_form(Decoder *d, Stream *s, KnownName *name, unsigned has)
+static const Form *decode_form(Decoder *d, const Stream *s, const KnownName *name, unsigned has,
+                               uint64_t dictionary, uint64_t properties)
 {
+    if (has & HAS_PROPERTIES && !add_properties(d, name->schema, d->file.properties.at[properties]))
+        return NULL;
+    return (!(has & HAS_ATTRS) || add_dictionary(d, s, dictionary)) && charge_attrs(d, d->l->op)
+               ? tj_new_form(d->l, d->l->op)
+               : NULL;
+}
+
+const Form *tj_look_up_form(Decoder *d, Stream *s, KnownName *name, unsigned has)
+{
+    if (!has)
+        return name->plain = decode_form(d, s, name, 0, 0, 0);
+    const uint8_t *start = s->at;
     uint64_t dictionary = has & HAS_ATTRS ? tj_take_number(s) : 0;
     uint64_t properties = has & HAS_PROPERTIES ? tj_take_number(s) : 0;
-    if (!(has & (HAS_ATTRS | HAS_PROPERTIES)) && name->plain)
-        return name->plain;
-    if ((has & (HAS_ATTRS | HAS_PROPERTIES)) == HAS_PROPERTIES &&
-        properties < d->file.properties.count)
-        for (const KnownForm *known = d->forms[properties]; known; known = known->next)
-            if (known->name == name)
-                return known->form;
-    return decode_form(d, s, name, has, dictionary, properties);
+    if (s->is_cut || (has & HAS_PROPERTIES && properties >= d->file.properties.count)) {
+        tj_decoder_damaged(d, s, "the number of an op's properties");
+        return NULL;
+    }
+    uint32_t scope = 2 * (uint32_t)(name - d->names) + (has & HAS_ATTRS);
+    uint32_t *number = tj_map_entry(&d->form_numbers, d->l->scratch, scope,
+                                    (Text){(const char *)start, (size_t)(s->at - start)});
+    if (!number)
+        return NULL;
+    if (!*number) {
+        const Form *form = decode_form(d, s, name, has, dictionary, properties);
+        if (!form || !TJ_PUSH(d->l->scratch, d->forms, form))
+            return NULL;
+        *number = d->forms.count;
+    }
+    if (has == HAS_PROPERTIES)
+        d->latest_forms[properties] = (KnownForm){name, d->forms.at[*number - 1]};
+    return d->forms.at[*number - 1];
 }

@@ -17,7 +17,7 @@ static void note_type(Stream *s, TypeSink *sink, uint64_t type)
 static void skip_numbers(Stream *s, uint64_t count)
 {
     while (count-- && !s->is_cut)
-        tj_take_number(s);
+        tj_skip_number(s);
 }
 
 void tj_skip_use_orders(Stream *s, uint32_t num_values)

@@ -143,7 +143,9 @@ static TypeRef decode_builtin(Decoder *d, Stream *s)
     Speller t = {d, s, {0}};
     bool is_spelled =
         code == INTEGER ? spell_integer(&t) : spell_compound(&t, code) && add(&t, ">");
-    return is_spelled && !s->is_cut ? tj_spelled_type(d->l, (Text){t.text.at, t.text.count}) : NULL;
+    return is_spelled && !s->is_cut && tj_charge(d, t.text.count)
+               ? tj_spelled_type(d->l, (Text){t.text.at, t.text.count})
+               : NULL;
 }
 
 TypeRef tj_decode_type(Decoder *d, const Stream *s, uint64_t index)
