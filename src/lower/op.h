@@ -73,7 +73,7 @@ static inline bool tj_check_results(Lowerer *l, const Operation *op)
 bool tj_lower_generic(Lowerer *l, Operation *op);
 
 /* For a source that gives each op whole, with its segments, as the generic form does. */
-static inline bool tj_lower_whole(Lowerer *l, Operation *op)
+TJ_WITHIN static inline bool tj_lower_whole(Lowerer *l, Operation *op)
 {
     if (!tj_check_placement(l, op->def) ||
         ((op->regions.count || op->successors.count) && !tj_check_structure(l, op)) ||

@@ -59,28 +59,35 @@ static const AttrSchema *find_attr(const OpSchema *schema, Text name, uint32_t *
     return NULL;
 }
 
-static bool add_attr(Lowerer *l, Form *form, const AttrSchema *known, NamedAttr attr)
+/* Checks the op's attributes, and drops those that say nothing. */
+static bool sift_attrs(Lowerer *l, Operation *op, const OpSchema *schema)
 {
-    Text name = {attr.name, attr.length};
-    if (l->op->def && !(known && tj_follows_rule(l, attr.value, tj_schema_rule(known->rule))) &&
-        !tj_verify_entry(l, name, attr.value))
-        return false;
-    if (!known || !says_nothing(l, known, attr.value))
-        form->attrs[form->num_attrs++] = attr;
+    uint32_t next = 0, num_kept = 0;
+    for (uint32_t i = 0; i < op->attrs.count; i++) {
+        NamedAttr attr = op->attrs.at[i];
+        Text name = {attr.name, attr.length};
+        const AttrSchema *known = find_attr(schema, name, &next);
+        if (op->def && !(known && tj_follows_rule(l, attr.value, tj_schema_rule(known->rule))) &&
+            !tj_verify_entry(l, name, attr.value))
+            return false;
+        if (!known || !says_nothing(l, known, attr.value))
+            op->attrs.at[num_kept++] = attr;
+    }
+    op->attrs.count = num_kept;
     return true;
 }
 
 const Form *tj_new_form(Lowerer *l, Operation *op)
 {
     const OpSchema *schema = tj_schema_of(l, op->def);
-    Form *form = tj_arena_alloc(l->scratch, sizeof *form + op->attrs.count * sizeof *form->attrs);
-    if (!form || !tj_verify_required(l, op))
+    if (!tj_verify_required(l, op) || !sift_attrs(l, op, schema))
         return NULL;
-    *form = (Form){0};
-    uint32_t next = 0;
-    for (const NamedAttr *attr = op->attrs.at; attr < op->attrs.at + op->attrs.count; attr++)
-        if (!add_attr(l, form, find_attr(schema, (Text){attr->name, attr->length}, &next), *attr))
-            return NULL;
+    Form *form = tj_arena_alloc(l->scratch, sizeof *form + op->attrs.count * sizeof *form->attrs);
+    if (!form)
+        return NULL;
+    *form = (Form){.num_attrs = op->attrs.count};
+    for (uint32_t i = 0; i < op->attrs.count; i++)
+        form->attrs[i] = op->attrs.at[i];
     Attr sizes = schema && schema->num_segments ? tj_find_attr(op, "operandSegmentSizes") : NULL;
     if (sizes)
         form->segment_ends = decode_ends(l, l->scratch, sizes, &form->num_segments);

@@ -10,7 +10,8 @@ typedef struct Form {
     NamedAttr attrs[];      /* without those that say nothing */
 } Form;
 
-/* For the current op, whose `attrs` has them all. NULL after an error. */
+/* For the current op, whose `attrs` has them all, and is left with the form's. NULL after an error.
+ */
 const Form *tj_new_form(Lowerer *l, Operation *op);
 
 /* Fails unless the last ends with the operands. */

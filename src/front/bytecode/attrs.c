@@ -182,12 +182,17 @@ Attr tj_attr_at(Decoder *d, const Stream *s, uint64_t index)
         tj_decoder_damaged(d, s, "an attribute's number");
         return NULL;
     }
-    if (d->attrs[index] || tj_failed(d->l->diag) || !tj_descend(d->l, NULL))
-        return d->attrs[index];
+    if (d->attr_numbers[index])
+        return d->attrs.at[d->attr_numbers[index] - 1];
+    if (tj_failed(d->l->diag) || !tj_descend(d->l, NULL))
+        return NULL;
     Stream own = tj_entry_stream(&d->file, (uint32_t)index);
     Attr attr = decode(d, &own, d->file.encodings[index]);
     d->l->depth--;
     if (own.is_cut)
         tj_decoder_damaged(d, &own, "an attribute");
-    return d->attrs[index] = own.is_cut ? NULL : attr;
+    if (own.is_cut || !attr || !TJ_PUSH(d->l->scratch, d->attrs, attr))
+        return NULL;
+    d->attr_numbers[index] = d->attrs.count;
+    return attr;
 }

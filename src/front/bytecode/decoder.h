@@ -39,7 +39,9 @@ typedef struct Decoder {
     Lowerer *l;
     BytecodeFile file;
     TypeRef *types;
-    Attr *attrs;
+    /* Most attributes are locations, which are never decoded, so each has only 1 + an index. */
+    uint32_t *attr_numbers;
+    TJ_ARRAY(Attr) attrs;
     KnownName *names;
     KnownForm *latest_forms; /* by properties, of an op with no other attributes */
     NameMap form_numbers;    /* by an op's name and the numbers after it: 1 + an index below */
@@ -71,7 +73,7 @@ static inline TypeRef tj_type_at(Decoder *d, const Stream *s, uint64_t index)
 
 static inline TypeRef tj_take_type(Decoder *d, Stream *s)
 {
-    return tj_type_at(d, s, tj_take_number(s));
+    return tj_type_at(d, s, tj_take_small_number(s));
 }
 
 static inline Attr tj_take_attr(Decoder *d, Stream *s)

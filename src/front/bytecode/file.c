@@ -159,7 +159,7 @@ static bool read_entries(BytecodeFile *file, Stream s, Stream data)
         uint32_t count = tj_take_count(&s);
         s.is_cut |= count > total - entry;
         for (uint32_t end = s.is_cut ? entry : entry + count; entry < end; entry++) {
-            uint64_t number = tj_take_number(&s);
+            uint64_t number = tj_take_small_number(&s);
             offsets[entry] = (uint32_t)offset;
             encodings[entry] = number & 1 ? own : ENCODED_TEXT;
             offset += number > UINT32_MAX ? UINT32_MAX : number >> 1;

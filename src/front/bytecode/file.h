@@ -28,19 +28,22 @@ static inline uint8_t tj_take_byte(Stream *s)
     return 0;
 }
 
-/* The trailing zeros of its first byte say how many more it has. */
+/* The trailing zeros of its first byte say how many more it has. Numbers of values and the like
+ * change length from one to the next, so this does not branch on that. */
 static inline uint64_t tj_take_number(Stream *s)
 {
-    const uint8_t *at = s->at;
-    if (TJ_LIKELY(at < s->end && *at & 1)) {
-        s->at++;
-        return *at >> 1;
-    }
-    if (TJ_UNLIKELY(tj_bytes_left(s) < 3 || !(*at & 6)))
+    if (TJ_UNLIKELY(tj_bytes_left(s) < sizeof(uint64_t) || !*s->at))
         return tj_take_long_number(s);
-    unsigned first_two = at[0] | at[1] << 8;
-    s->at += *at & 2 ? 2 : 3;
-    return *at & 2 ? first_two >> 2 : (first_two | at[2] << 16) >> 3;
+    uint64_t word = tj_eight_chars((const char *)s->at);
+    unsigned length = (unsigned)__builtin_ctzll(word) + 1;
+    s->at += length;
+    return (word & UINT64_MAX >> (64 - 8 * length)) >> length;
+}
+
+/* The same, and faster, where it is nearly always below 128. */
+static inline uint64_t tj_take_small_number(Stream *s)
+{
+    return TJ_LIKELY(s->at < s->end && *s->at & 1) ? *s->at++ >> 1 : tj_take_long_number(s);
 }
 
 static inline void tj_skip_number(Stream *s)
@@ -61,7 +64,7 @@ static inline int64_t tj_take_signed(Stream *s)
 /* A number of things that take at least a byte each, so one past the end cuts the stream. */
 static inline uint32_t tj_take_count(Stream *s)
 {
-    uint64_t count = tj_take_number(s);
+    uint64_t count = tj_take_small_number(s);
     if (TJ_LIKELY(count <= tj_bytes_left(s) && !s->is_cut))
         return (uint32_t)count;
     s->is_cut = true;

@@ -228,7 +228,7 @@ TJ_APART static bool lower_with_regions(Decoder *d, Stream *s, Operation *op)
 static bool read_op(Decoder *d, Stream *s, Operation *op)
 {
     Lowerer *l = d->l;
-    uint64_t index = tj_take_number(s);
+    uint64_t index = tj_take_small_number(s);
     KnownName *name = TJ_LIKELY(index < d->file.op_names.count && d->names[index].whole)
                           ? &d->names[index]
                           : learn_name(d, s, index);
@@ -318,7 +318,7 @@ static bool read_blocks(Decoder *d, Stream *s, RegionCall *call)
     if (!(frame->labels = TJ_NEW_ZEROED(&l->local, uint32_t, frame->num_blocks)))
         return false;
     for (uint32_t block = 0; block < frame->num_blocks; block++) {
-        uint64_t header = tj_take_number(s);
+        uint64_t header = tj_take_small_number(s);
         if (!begin_block(d, s, block, header & 1) || !read_ops(d, s, header >> 1, call))
             return false;
         if (!call->is_block_ended && !(call->may_omit_yield && !call->terminator && !block))
@@ -384,7 +384,7 @@ bool tj_read_bytecode(Lowerer *l)
     if (!tj_open_bytecode(&d.file, bytes))
         return !(l->result->is_final = true);
     d.types = TJ_NEW_ZEROED(l->scratch, TypeRef, d.file.num_types);
-    d.attrs = TJ_NEW_ZEROED(l->scratch, Attr, d.file.num_attrs);
+    d.attr_numbers = TJ_NEW_ZEROED(l->scratch, uint32_t, d.file.num_attrs);
     d.names = TJ_NEW_ZEROED(l->scratch, KnownName, d.file.op_names.count);
     d.latest_forms = TJ_NEW_ZEROED(l->scratch, KnownForm, d.file.properties.count);
     d.allowance = BASE_ALLOWANCE_BYTES + (uint64_t)ALLOWANCE_PER_BYTE * bytes.length;

@@ -6,7 +6,7 @@ static Attr take_property(Decoder *d, Stream *s, Storage storage)
 {
     if (storage == STORED_FLAG)
         return tj_take_byte(s) ? UNIT_ATTR : NULL;
-    uint64_t number = tj_take_number(s);
+    uint64_t number = tj_take_small_number(s);
     if (storage == STORED_NUMBER)
         return number ? tj_integer_attr(d->l, d->l->i32, (int64_t)number) : NULL;
     if (storage == STORED_OPTIONAL)
@@ -67,31 +67,47 @@ static bool add_dictionary(Decoder *d, const Stream *s, uint64_t index)
     return true;
 }
 
-/* Checking a form visits every part of its attributes. */
-static bool charge_attrs(Decoder *d, const Operation *op)
+/* What one look at the op's attributes takes. Text is read a word at a time, and elements have
+ * limits of their own. */
+static uint64_t cost_of_attrs(const Operation *op, bool counts_text)
 {
-    uint64_t cost = op->attrs.count * sizeof(NamedAttr);
+    uint64_t cost = op->attrs.count * sizeof(NamedAttr), text_bytes = 0;
     for (uint32_t i = 0; i < op->attrs.count; i++) {
-        const AttrRecord *record = tj_attr_record(op->attrs.at[i].value);
-        cost += record ? record->weight : 0;
+        Attr attr = op->attrs.at[i].value;
+        const AttrRecord *record = tj_attr_record(attr);
+        if (!record) {
+            text_bytes += counts_text ? strlen(tj_attr_text(attr)) : 0;
+        } else if (record->kind != ATTR_DENSE && record->kind != ATTR_RESOURCE) {
+            cost += record->weight;
+            text_bytes += counts_text ? record->bytes.length : 0;
+        }
     }
-    return tj_charge(d, cost);
+    return cost + text_bytes / sizeof(uint64_t);
 }
 
+/* Each op looks at its form again, so a costly one is not to be kept, but charged for each. */
 static const Form *decode_form(Decoder *d, const Stream *s, const KnownName *name, unsigned has,
-                               uint64_t dictionary, uint64_t properties)
+                               uint64_t dictionary, uint64_t properties, bool *may_keep)
 {
-    if (has & HAS_PROPERTIES && !add_properties(d, name->schema, d->file.properties.at[properties]))
+    enum { MAX_KEPT_COST = 4096 };
+    Operation *op = d->l->op;
+    *may_keep = false;
+    if ((has & HAS_PROPERTIES &&
+         !add_properties(d, name->schema, d->file.properties.at[properties])) ||
+        (has & HAS_ATTRS && !add_dictionary(d, s, dictionary)) ||
+        !tj_charge(d, cost_of_attrs(op, false)))
         return NULL;
-    return (!(has & HAS_ATTRS) || add_dictionary(d, s, dictionary)) && charge_attrs(d, d->l->op)
-               ? tj_new_form(d->l, d->l->op)
-               : NULL;
+    const Form *form = tj_new_form(d->l, op);
+    uint64_t cost = cost_of_attrs(op, true); /* of those that are left */
+    *may_keep = form && cost <= MAX_KEPT_COST;
+    return *may_keep || tj_charge(d, cost) ? form : NULL;
 }
 
 const Form *tj_look_up_form(Decoder *d, Stream *s, KnownName *name, unsigned has)
 {
+    bool may_keep;
     if (!has)
-        return name->plain = decode_form(d, s, name, 0, 0, 0);
+        return name->plain = decode_form(d, s, name, 0, 0, 0, &may_keep);
     const uint8_t *start = s->at;
     uint64_t dictionary = has & HAS_ATTRS ? tj_take_number(s) : 0;
     uint64_t properties = has & HAS_PROPERTIES ? tj_take_number(s) : 0;
@@ -99,18 +115,21 @@ const Form *tj_look_up_form(Decoder *d, Stream *s, KnownName *name, unsigned has
         tj_decoder_damaged(d, s, "the number of an op's properties");
         return NULL;
     }
+    KnownForm *latest = has == HAS_PROPERTIES ? &d->latest_forms[properties] : NULL;
+    /* Most properties have one user, and so need no place in the map. */
+    bool is_mapped = !latest || latest->name;
     uint32_t scope = 2 * (uint32_t)(name - d->names) + (has & HAS_ATTRS);
-    uint32_t *number = tj_map_entry(&d->form_numbers, d->l->scratch, scope,
-                                    (Text){(const char *)start, (size_t)(s->at - start)});
-    if (!number)
-        return NULL;
-    if (!*number) {
-        const Form *form = decode_form(d, s, name, has, dictionary, properties);
-        if (!form || !TJ_PUSH(d->l->scratch, d->forms, form))
-            return NULL;
-        *number = d->forms.count;
-    }
-    if (has == HAS_PROPERTIES)
-        d->latest_forms[properties] = (KnownForm){name, d->forms.at[*number - 1]};
-    return d->forms.at[*number - 1];
+    Text key = {(const char *)start, (size_t)(s->at - start)};
+    uint32_t number = is_mapped ? tj_map_find(&d->form_numbers, scope, key) : 0;
+    const Form *form = number ? d->forms.at[number - 1]
+                              : decode_form(d, s, name, has, dictionary, properties, &may_keep);
+    if (!number && !may_keep)
+        return form;
+    if (latest)
+        *latest = (KnownForm){name, form};
+    return number || !is_mapped ||
+                   (TJ_PUSH(d->l->scratch, d->forms, form) &&
+                    tj_map_add(&d->form_numbers, d->l->scratch, scope, key, d->forms.count))
+               ? form
+               : NULL;
 }
