@@ -1,6 +1,8 @@
 /* Any op can be built from its generic form or its text, by the rules that text has. */
 #include "building.h"
 
+#include <stdbool.h>
+
 #define NAMES(...)                                                                                 \
     (const char *[])                                                                               \
     {                                                                                              \
@@ -263,7 +265,7 @@ static void test_subview(void)
     EXPECT(finish()(10) == 14);
     build_subview(5, "memref<4xi64, strided<[1], offset: 5>>");
     EXPECT(tjit_builder_error(b)->location.line == 12);
-    expect_error(TJIT_ERR_INPUT, "bounds");
+    expect_error(TJIT_ERR_INPUT, "goes past the end of dimension 0");
 }
 
 int main(void)

@@ -236,6 +236,8 @@ static bool read_op(Decoder *d, Stream *s, Operation *op)
         return false;
     op->def = name->def;
     op->start = name->whole;
+    op->is_generic = true;
+    l->op = op;
     unsigned has = tj_take_byte(s);
     tj_skip_number(s); /* its location, which origin.c finds again */
     const Form *form = tj_take_form(d, s, name, has);
@@ -259,13 +261,13 @@ static bool read_ops(Decoder *d, Stream *s, uint64_t count, const RegionCall *ca
         if (TJ_UNLIKELY(call && call->is_block_ended))
             return tj_error_at(l, NULL, "an op follows the terminator of its block");
         tj_clear_operation(op);
-        op->is_generic = true;
-        l->op = op;
         l->ir.source = (uint32_t)(s->at - d->file.start);
-        if (!read_op(d, s, op) || !define(d, s, op->results.at, op->results.count))
+        if (!read_op(d, s, op))
+            return false;
+        l->op = outer;
+        if (!define(d, s, op->results.at, op->results.count))
             return false;
     }
-    l->op = outer;
     tj_give_back(l, op);
     return true;
 }

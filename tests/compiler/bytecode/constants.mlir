@@ -101,7 +101,7 @@ func.func @numbers() {
   %two_words = arith.constant -2 : i128
   call @print_words(%two_words) : (i128) -> ()
   // 0x3FFB999999999999 and 0x999999999999999A
-  // CHECK-NEXT: 4610447528529115545
+  // CHECK-NEXT: 4610447528529861017
   // CHECK-NEXT: -7378697629483820646
   %quad = arith.constant 0x3FFB999999999999999999999999999A : f128
   %quad_bits = arith.bitcast %quad : f128 to i128

@@ -8,7 +8,7 @@ def function(lines, attributes=""):
 
 
 def numbers():
-    return function([], f"x.list = [{', '.join(f'{i} : i16000000' for i in range(12))}]")
+    return function([], f"x.list = [{', '.join(f'{i} : i65536' for i in range(3000))}]")
 
 
 def types():
