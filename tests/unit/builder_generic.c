@@ -202,6 +202,9 @@ static void test_text(void)
     x = begin_f();
     tjit_build_text(b, "arith.addi %x, %y : i64", NAMES("%x"), VALUES(x));
     expect_error(TJIT_ERR_INPUT, "%y");
+    begin_f();
+    tjit_build_text(b, "cf.br ^nowhere", NULL, EMPTY);
+    expect_error(TJIT_ERR_INPUT, "has no blocks to branch to");
 }
 
 /* Clears the first word of its own copy, and returns the second. */

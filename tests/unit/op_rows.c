@@ -27,7 +27,8 @@ static void check_row(const OpDef *def)
     check(def, tj_find_row(name) == def, "is hidden by another row");
     check(def, tj_is_llvm_op(def) == tj_starts_with(name, "llvm."), "has the wrong TRAIT_LLVM");
     const OpSchema *schema = tj_find_schema(name);
-    check(def, schema || def->traits & TRAIT_OLDER, "has no schema, so bytecode cannot have it");
+    bool is_gone = tj_word_index(name, "arith.minf arith.maxf") >= 0; /* since MLIR 18 */
+    check(def, schema || is_gone, "has no schema, so bytecode cannot have it");
     if (!schema)
         return;
     check(def, !schema->num_segments || def->num_operands == VARIADIC,

@@ -22,6 +22,19 @@ static size_t bind_name(tjit_builder *b, Parser *p, const char *const *names,
                : 0;
 }
 
+/* The op that has just been read is the first spare one. */
+static const Operation *latest_op(const Lowerer *l)
+{
+    return l->spare_ops;
+}
+
+/* The builder's blocks have no names, so any that the text gives is of none. */
+static bool check_successors(tjit_builder *b)
+{
+    return !latest_op(tj_lowerer_of(b))->successors.count ||
+           TJ_INVALID(b, "an op's text has no blocks to branch to; use tjit_build_operation()");
+}
+
 static bool read_text(tjit_builder *b, Parser *p, Text text)
 {
     Lowerer *l = p->l;
@@ -30,8 +43,8 @@ static bool read_text(tjit_builder *b, Parser *p, Text text)
     l->ir.source = tj_builder_source(b, tj_op_name_at(p->at));
     l->checked_start = (uintptr_t)text.at;
     l->checked_bytes = text.length;
-    bool is_read =
-        tj_read_op(p) && tj_check_forwards(p) && (!*p->at || tj_expected(p, "the end of the op"));
+    bool is_read = tj_read_op(p) && tj_check_forwards(p) && check_successors(b) &&
+                   (!*p->at || tj_expected(p, "the end of the op"));
     tj_have_no_text(l);
     b->num_misses += tj_store_misses(l->module->store) - misses_before;
     for (uint32_t i = first_use; i < l->uses.count; i++)
@@ -55,6 +68,5 @@ tjit_value tjit_build_text(tjit_builder *builder, const char *text, const char *
     for (size_t i = 0, taken; i < count; i += taken)
         if (!(taken = bind_name(builder, p, names + i, values + i, count - i)))
             return NULL;
-    /* The op that has just been read is the first spare one. */
-    return read_text(builder, p, kept) ? tj_builder_name_results(builder, l->spare_ops) : NULL;
+    return read_text(builder, p, kept) ? tj_builder_name_results(builder, latest_op(l)) : NULL;
 }
