@@ -1,5 +1,7 @@
 #include "mlir/form.h"
 
+#include "base/hash.h"
+
 bool tj_set_segments(Lowerer *l, Operation *op, const uint32_t *ends, uint32_t count)
 {
     if ((count ? ends[count - 1] : 0) != op->operands.count)
@@ -53,7 +55,8 @@ static const AttrSchema *find_attr(const OpSchema *schema, Text name, uint32_t *
         const AttrSchema *attr = &attrs[*next];
         *next = *next + 1 == schema->num_attrs ? 0 : *next + 1;
         if (attr->name_length == name.length &&
-            memcmp(tj_schema_text(attr->name), name.at, name.length) == 0)
+            (tj_schema_text(attr->name) == name.at ||
+             memcmp(tj_schema_text(attr->name), name.at, name.length) == 0))
             return attr;
     }
     return NULL;
@@ -62,15 +65,29 @@ static const AttrSchema *find_attr(const OpSchema *schema, Text name, uint32_t *
 /* Checks the op's attributes, and drops those that say nothing. */
 static bool sift_attrs(Lowerer *l, Operation *op, const OpSchema *schema)
 {
+    Verifier *verifier = tj_verifier(l);
+    if (!verifier ||
+        (++verifier->num_forms == FORMS_BEFORE_SUITED &&
+         !(verifier->suited = TJ_NEW_ZEROED(l->scratch, SuitedAttr, NUM_SUITED_ATTRS))))
+        return false;
     uint32_t next = 0, num_kept = 0;
     for (uint32_t i = 0; i < op->attrs.count; i++) {
         NamedAttr attr = op->attrs.at[i];
         Text name = {attr.name, attr.length};
         const AttrSchema *known = find_attr(schema, name, &next);
-        if (op->def && !(known && tj_follows_rule(l, attr.value, tj_schema_rule(known->rule))) &&
-            !tj_verify_entry(l, name, attr.value))
-            return false;
-        if (!known || !says_nothing(l, known, attr.value))
+        SuitedAttr unkept = {0}, *suited = &unkept;
+        if (known && verifier->suited)
+            suited = &verifier->suited[tj_hash_mix((uintptr_t)attr.value, (uintptr_t)known << 8) %
+                                       NUM_SUITED_ATTRS];
+        if (suited->value != attr.value || suited->schema != known) {
+            if (op->def &&
+                !(known && tj_follows_rule(l, attr.value, tj_schema_rule(known->rule))) &&
+                !tj_verify_entry(l, name, attr.value))
+                return false;
+            *suited =
+                (SuitedAttr){attr.value, known, !known || !says_nothing(l, known, attr.value)};
+        }
+        if (suited->is_kept)
             op->attrs.at[num_kept++] = attr;
     }
     op->attrs.count = num_kept;

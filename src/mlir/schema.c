@@ -66,6 +66,8 @@ static bool is_case(const char *words, int64_t number)
 
 static bool has_bits(TypeRef type, unsigned bits)
 {
+    if (type && bits == ANY_BITS)
+        return tj_is_integer(type);
     if (!type || bits == INDEX_BITS)
         return type && type->kind == TYPE_INDEX;
     return type->kind == TYPE_INTEGER && type->bits == bits && type->signedness == SIGNLESS;

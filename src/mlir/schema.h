@@ -13,12 +13,12 @@ typedef struct AttrRule {
     uint16_t name;   /* of a dialect attribute */
     uint16_t words;  /* of an enum, by value; `-` is a value that it lacks */
     uint8_t item;    /* the rule of a list's items; the first rule allows anything */
-    uint8_t bits;    /* of an integer or an array's elements; INDEX_BITS; or 0 for any number */
+    uint8_t bits;    /* of an integer or an array's elements; as below; or 0 for any number */
     uint8_t bounds;  /* BOUND_ bits */
     uint8_t maximum; /* with BOUND_MAXIMUM */
 } AttrRule;
 
-enum { INDEX_BITS = 255 };
+enum { INDEX_BITS = 255, ANY_BITS = 254 }; /* `index`; any integer type, or that */
 enum { BOUND_NOT_NEGATIVE = 1, BOUND_NOT_ZERO = 2, BOUND_POWER_OF_TWO = 4, BOUND_MAXIMUM = 8 };
 
 /* How bytecode stores it among an op's properties. */

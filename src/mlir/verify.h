@@ -86,7 +86,14 @@ typedef struct AffineInput {
     bool is_symbol;
 } AffineInput;
 
-enum { NUM_KNOWN_ROWS = 32 };
+/* A value that suits an op's attribute. Forms that differ mostly have such in common. */
+typedef struct SuitedAttr {
+    Attr value;
+    const AttrSchema *schema;
+    bool is_kept;
+} SuitedAttr;
+
+enum { NUM_KNOWN_ROWS = 32, NUM_SUITED_ATTRS = 256, FORMS_BEFORE_SUITED = 32 };
 
 typedef struct Verifier {
     KnownRow rows[NUM_KNOWN_ROWS];
@@ -95,6 +102,8 @@ typedef struct Verifier {
     TJ_ARRAY(Reference) references;
     NameMap tables, selectors, tags;
     uint32_t open_comdat; /* its number in `tables` */
+    uint32_t num_forms;
+    SuitedAttr *suited; /* NULL until there have been enough forms to repay it */
     uint32_t mask;
     Passed passed[];
 } Verifier;

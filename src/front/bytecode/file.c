@@ -29,9 +29,9 @@ uint64_t tj_take_long_number(Stream *s)
     if (first & 1)
         return first >> 1;
     unsigned more = first ? (unsigned)__builtin_ctz(first) : 8;
-    Text rest = tj_take_bytes(s, more);
     uint64_t word = 0;
-    memcpy(&word, rest.at, rest.length);
+    for (unsigned i = 0; i < more; i++)
+        word |= (uint64_t)tj_take_byte(s) << 8 * i;
     return first ? (word << 8 | first) >> (more + 1) : word;
 }
 

@@ -110,6 +110,8 @@ TJ_APART static bool fill_early_uses(Decoder *d, Numbered *slot)
 
 static inline bool define(Decoder *d, const Stream *s, const TypedValue *values, uint32_t count)
 {
+    if (!count)
+        return true;
     Frame *frame = d->frame;
     if (TJ_UNLIKELY(count > frame->end_slot - frame->next_slot))
         return tj_decoder_damaged(d, s, "the number of a region's values");
@@ -147,13 +149,28 @@ TJ_APART static KnownName *learn_name(Decoder *d, const Stream *s, uint64_t inde
     return &d->names[index];
 }
 
-static bool take_values(Decoder *d, Stream *s, Operation *op, unsigned has)
+static inline bool take_result_types(Decoder *d, Stream *s, Operation *op)
+{
+    /* Nearly always there is one, of a type that is known and has a number of one byte. */
+    enum { ONE = 1 << 1 | 1 };
+    const uint8_t *at = s->at;
+    if (TJ_LIKELY(tj_bytes_left(s) >= 2 && at[0] == ONE && at[1] & 1 &&
+                  at[1] >> 1 < d->file.num_types && d->types[at[1] >> 1])) {
+        s->at += 2;
+        op->result_types.at[0] = d->types[at[1] >> 1]; /* an Operation starts with room */
+        op->result_types.count = 1;
+        return true;
+    }
+    for (uint32_t count = tj_take_count(s); count--;)
+        if (!tj_add_result_type(d->l, op, tj_take_type(d, s)))
+            return false;
+    return true;
+}
+
+static inline bool take_operands(Decoder *d, Stream *s, Operation *op)
 {
     Lowerer *l = d->l;
-    for (uint32_t count = has & HAS_RESULTS ? tj_take_count(s) : 0; count--;)
-        if (!tj_add_result_type(l, op, tj_take_type(d, s)))
-            return false;
-    uint32_t count = has & HAS_OPERANDS ? tj_take_count(s) : 0;
+    uint32_t count = tj_take_count(s);
     if (!TJ_RESERVE(l->scratch, op->operands, count))
         return false;
     for (uint32_t i = 0; i < count; i++)
@@ -241,7 +258,8 @@ static bool read_op(Decoder *d, Stream *s, Operation *op)
     unsigned has = tj_take_byte(s);
     tj_skip_number(s); /* its location, which origin.c finds again */
     const Form *form = tj_take_form(d, s, name, has);
-    if (!form || !take_values(d, s, op, has) || !tj_apply_form(l, op, form) ||
+    if (!form || (has & HAS_RESULTS && !take_result_types(d, s, op)) ||
+        (has & HAS_OPERANDS && !take_operands(d, s, op)) || !tj_apply_form(l, op, form) ||
         (has & HAS_SUCCESSORS && !take_successors(d, s, op)))
         return false;
     if (TJ_UNLIKELY(has & HAS_USE_ORDERS))

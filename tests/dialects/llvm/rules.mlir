@@ -184,7 +184,7 @@ func.func @f(%p: !llvm.ptr) {
 // -----
 func.func @f(%p: !llvm.ptr) {
    %0 = "llvm.getelementptr"(%p) <{elem_type = i32, rawConstantIndices = array<i32: 1>, noWrapFlags = 1 : i32}> : (!llvm.ptr) -> !llvm.ptr
-//                                                                                      ^ 'llvm.getelementptr' needs 'noWrapFlags' to be an i32 that is 0, 2, 3, 4, 6 or 7
+//                                                                                      ^ 'llvm.getelementptr' needs 'noWrapFlags' to be an integer that is 0, 2, 3, 4, 6 or 7
    return
 }
 // -----

@@ -67,7 +67,7 @@ def programs():
         entries = {case["name"]: entry_of(case["flags"]) for case in cases}
         jobs += [(file, entries.get(file.stem, "main"), folder.parent / "lower")
                  for file in sorted(folder.glob("*.mlir"))]
-    with ThreadPoolExecutor(2) as pool:
+    with ThreadPoolExecutor(1) as pool:
         outcomes = [outcome for both in pool.map(compare_both_forms, jobs) for outcome in both]
     print(f"{outcomes.count(True)} agree, {outcomes.count(False)} differ")
     return False in outcomes
