@@ -141,10 +141,10 @@ static bool check_entry(Parser *p, bool has_triple)
     p->at = tj_skip_space(tj_token_end(p->at));
     if (*p->at == '<' && !tj_skip_brackets(p))
         return false;
-    if (p->at == key.at)
-        return tj_expected(p, "a type or a string");
-    for (key.length = (size_t)(p->at - key.at); key.at[key.length - 1] <= ' ';)
+    for (key.length = (size_t)(p->at - key.at); key.length && key.at[key.length - 1] <= ' ';)
         key.length--;
+    if (key.length < (*key.at == '"' ? 2U : 1U))
+        return tj_error_at(p->l, key.at, "expected a type or a string");
     Attr value = tj_expect(p, is_wrapped ? ',' : '=') ? tj_parse_attr(p) : NULL;
     if (!value || (is_wrapped && !tj_expect(p, '>')))
         return false;
