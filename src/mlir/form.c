@@ -1,5 +1,7 @@
 #include "mlir/form.h"
 
+#include "base/hash.h"
+
 bool tj_set_segments(Lowerer *l, Operation *op, const uint32_t *ends, uint32_t count)
 {
     if ((count ? ends[count - 1] : 0) != op->operands.count)
@@ -48,38 +50,61 @@ static bool says_nothing(Lowerer *l, const AttrSchema *attr, Attr value)
 /* Sources give attributes in the schema's order, so the search starts after the last found. */
 static const AttrSchema *find_attr(const OpSchema *schema, Text name, uint32_t *next)
 {
-    for (uint32_t tried = 0; schema && tried < schema->num_attrs; tried++) {
-        const AttrSchema *attr = &tj_schema_attrs(schema)[*next];
+    const AttrSchema *attrs = schema ? tj_schema_attrs(schema) : NULL;
+    for (uint32_t tried = 0; attrs && tried < schema->num_attrs; tried++) {
+        const AttrSchema *attr = &attrs[*next];
         *next = *next + 1 == schema->num_attrs ? 0 : *next + 1;
         if (attr->name_length == name.length &&
-            memcmp(tj_schema_text(attr->name), name.at, name.length) == 0)
+            (tj_schema_text(attr->name) == name.at ||
+             memcmp(tj_schema_text(attr->name), name.at, name.length) == 0))
             return attr;
     }
     return NULL;
 }
 
-static bool add_attr(Lowerer *l, Form *form, const AttrSchema *known, NamedAttr attr)
+/* Checks the op's attributes, and drops those that say nothing. */
+static bool sift_attrs(Lowerer *l, Operation *op, const OpSchema *schema)
 {
-    Text name = {attr.name, attr.length};
-    if (l->op->def && !(known && tj_follows_rule(l, attr.value, tj_schema_rule(known->rule))) &&
-        !tj_verify_entry(l, name, attr.value))
+    Verifier *verifier = tj_verifier(l);
+    if (!verifier ||
+        (++verifier->num_forms == FORMS_BEFORE_SUITED &&
+         !(verifier->suited = TJ_NEW_ZEROED(l->scratch, SuitedAttr, NUM_SUITED_ATTRS))))
         return false;
-    if (!known || !says_nothing(l, known, attr.value))
-        form->attrs[form->num_attrs++] = attr;
+    uint32_t next = 0, num_kept = 0;
+    for (uint32_t i = 0; i < op->attrs.count; i++) {
+        NamedAttr attr = op->attrs.at[i];
+        Text name = {attr.name, attr.length};
+        const AttrSchema *known = find_attr(schema, name, &next);
+        SuitedAttr unkept = {0}, *suited = &unkept;
+        if (known && verifier->suited)
+            suited = &verifier->suited[tj_hash_mix((uintptr_t)attr.value, (uintptr_t)known << 8) %
+                                       NUM_SUITED_ATTRS];
+        if (suited->value != attr.value || suited->schema != known) {
+            if (op->def &&
+                !(known && tj_follows_rule(l, attr.value, tj_schema_rule(known->rule))) &&
+                !tj_verify_entry(l, name, attr.value))
+                return false;
+            *suited =
+                (SuitedAttr){attr.value, known, !known || !says_nothing(l, known, attr.value)};
+        }
+        if (suited->is_kept)
+            op->attrs.at[num_kept++] = attr;
+    }
+    op->attrs.count = num_kept;
     return true;
 }
 
 const Form *tj_new_form(Lowerer *l, Operation *op)
 {
     const OpSchema *schema = tj_schema_of(l, op->def);
-    Form *form = tj_arena_alloc(l->scratch, sizeof *form + op->attrs.count * sizeof *form->attrs);
-    if (!form || !tj_verify_required(l, op))
+    if (!tj_verify_required(l, op) || !sift_attrs(l, op, schema))
         return NULL;
-    *form = (Form){0};
-    uint32_t next = 0;
-    for (const NamedAttr *attr = op->attrs.at; attr < op->attrs.at + op->attrs.count; attr++)
-        if (!add_attr(l, form, find_attr(schema, (Text){attr->name, attr->length}, &next), *attr))
-            return NULL;
+    Form *form = tj_arena_alloc(l->scratch, sizeof *form + op->attrs.count * sizeof *form->attrs);
+    if (!form)
+        return NULL;
+    *form = (Form){.num_attrs = op->attrs.count};
+    for (uint32_t i = 0; i < op->attrs.count; i++)
+        form->attrs[i] = op->attrs.at[i];
     Attr sizes = schema && schema->num_segments ? tj_find_attr(op, "operandSegmentSizes") : NULL;
     if (sizes)
         form->segment_ends = decode_ends(l, l->scratch, sizes, &form->num_segments);

@@ -29,9 +29,9 @@ uint64_t tj_take_long_number(Stream *s)
     if (first & 1)
         return first >> 1;
     unsigned more = first ? (unsigned)__builtin_ctz(first) : 8;
-    Text rest = tj_take_bytes(s, more);
     uint64_t word = 0;
-    memcpy(&word, rest.at, rest.length);
+    for (unsigned i = 0; i < more; i++)
+        word |= (uint64_t)tj_take_byte(s) << 8 * i;
     return first ? (word << 8 | first) >> (more + 1) : word;
 }
 
@@ -159,7 +159,7 @@ static bool read_entries(BytecodeFile *file, Stream s, Stream data)
         uint32_t count = tj_take_count(&s);
         s.is_cut |= count > total - entry;
         for (uint32_t end = s.is_cut ? entry : entry + count; entry < end; entry++) {
-            uint64_t number = tj_take_number(&s);
+            uint64_t number = tj_take_small_number(&s);
             offsets[entry] = (uint32_t)offset;
             encodings[entry] = number & 1 ? own : ENCODED_TEXT;
             offset += number > UINT32_MAX ? UINT32_MAX : number >> 1;

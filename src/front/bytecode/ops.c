@@ -23,12 +23,25 @@ typedef struct Regions {
     bool is_isolated;
 } Regions;
 
+enum { BASE_ALLOWANCE_BYTES = 16 << 20, ALLOWANCE_PER_BYTE = 64 };
+
 static RegionReader read_region;
 
 bool tj_decoder_damaged(Decoder *d, const Stream *s, const char *what)
 {
     d->l->result->is_final |= !tj_failed(d->l->diag);
     return tj_damaged(&d->file, s, what);
+}
+
+bool tj_charge(Decoder *d, uint64_t size_bytes)
+{
+    if (size_bytes <= d->allowance) {
+        d->allowance -= size_bytes;
+        return true;
+    }
+    d->l->result->is_final |= !tj_failed(d->l->diag);
+    return tj_past_limit(d->l, "the bytecode's shared types and attributes expand to more than "
+                               "16 MiB and 64 times its size");
 }
 
 static const void *place_of_use(const Lowerer *l)
@@ -97,6 +110,8 @@ TJ_APART static bool fill_early_uses(Decoder *d, Numbered *slot)
 
 static inline bool define(Decoder *d, const Stream *s, const TypedValue *values, uint32_t count)
 {
+    if (!count)
+        return true;
     Frame *frame = d->frame;
     if (TJ_UNLIKELY(count > frame->end_slot - frame->next_slot))
         return tj_decoder_damaged(d, s, "the number of a region's values");
@@ -134,13 +149,28 @@ TJ_APART static KnownName *learn_name(Decoder *d, const Stream *s, uint64_t inde
     return &d->names[index];
 }
 
-static bool take_values(Decoder *d, Stream *s, Operation *op, unsigned has)
+static inline bool take_result_types(Decoder *d, Stream *s, Operation *op)
+{
+    /* Nearly always there is one, of a type that is known and has a number of one byte. */
+    enum { ONE = 1 << 1 | 1 };
+    const uint8_t *at = s->at;
+    if (TJ_LIKELY(tj_bytes_left(s) >= 2 && at[0] == ONE && at[1] & 1 &&
+                  at[1] >> 1 < d->file.num_types && d->types[at[1] >> 1])) {
+        s->at += 2;
+        op->result_types.at[0] = d->types[at[1] >> 1]; /* an Operation starts with room */
+        op->result_types.count = 1;
+        return true;
+    }
+    for (uint32_t count = tj_take_count(s); count--;)
+        if (!tj_add_result_type(d->l, op, tj_take_type(d, s)))
+            return false;
+    return true;
+}
+
+static inline bool take_operands(Decoder *d, Stream *s, Operation *op)
 {
     Lowerer *l = d->l;
-    for (uint32_t count = has & HAS_RESULTS ? tj_take_count(s) : 0; count--;)
-        if (!tj_add_result_type(l, op, tj_take_type(d, s)))
-            return false;
-    uint32_t count = has & HAS_OPERANDS ? tj_take_count(s) : 0;
+    uint32_t count = tj_take_count(s);
     if (!TJ_RESERVE(l->scratch, op->operands, count))
         return false;
     for (uint32_t i = 0; i < count; i++)
@@ -189,7 +219,7 @@ static bool take_regions(Decoder *d, Stream *s, Operation *op, Regions *regions)
     return true;
 }
 
-static inline bool lower(Decoder *d, const Stream *s, Operation *op, const void *form)
+TJ_WITHIN static inline bool lower(Decoder *d, const Stream *s, Operation *op, const void *form)
 {
     Lowerer *l = d->l;
     if (TJ_UNLIKELY(s->is_cut))
@@ -212,10 +242,10 @@ TJ_APART static bool lower_with_regions(Decoder *d, Stream *s, Operation *op)
     return regions.after_last || tj_skip_encoded_region(d, s, NULL, 0);
 }
 
-static bool read_op_into(Decoder *d, Stream *s, Operation *op)
+static bool read_op(Decoder *d, Stream *s, Operation *op)
 {
     Lowerer *l = d->l;
-    uint64_t index = tj_take_number(s);
+    uint64_t index = tj_take_small_number(s);
     KnownName *name = TJ_LIKELY(index < d->file.op_names.count && d->names[index].whole)
                           ? &d->names[index]
                           : learn_name(d, s, index);
@@ -226,9 +256,10 @@ static bool read_op_into(Decoder *d, Stream *s, Operation *op)
     op->is_generic = true;
     l->op = op;
     unsigned has = tj_take_byte(s);
-    tj_take_number(s); /* its location, which origin.c finds again */
+    tj_skip_number(s); /* its location, which origin.c finds again */
     const Form *form = tj_take_form(d, s, name, has);
-    if (!form || !take_values(d, s, op, has) || !tj_apply_form(l, op, form) ||
+    if (!form || (has & HAS_RESULTS && !take_result_types(d, s, op)) ||
+        (has & HAS_OPERANDS && !take_operands(d, s, op)) || !tj_apply_form(l, op, form) ||
         (has & HAS_SUCCESSORS && !take_successors(d, s, op)))
         return false;
     if (TJ_UNLIKELY(has & HAS_USE_ORDERS))
@@ -236,21 +267,27 @@ static bool read_op_into(Decoder *d, Stream *s, Operation *op)
     return has & HAS_REGIONS ? lower_with_regions(d, s, op) : lower(d, s, op, form);
 }
 
-static bool read_op(Decoder *d, Stream *s)
+/* `call` is NULL in a module. */
+static bool read_ops(Decoder *d, Stream *s, uint64_t count, const RegionCall *call)
 {
     Lowerer *l = d->l;
     Operation *outer = l->op;
     Operation *op = tj_take_operation(l);
     if (!op)
         return false;
-    tj_clear_operation(op);
-    l->ir.source = (uint32_t)(s->at - d->file.start);
-    l->result->num_ops++;
-    if (!read_op_into(d, s, op))
-        return false;
-    l->op = outer;
+    for (l->result->num_ops += (uint32_t)count; count; count--) {
+        if (TJ_UNLIKELY(call && call->is_block_ended))
+            return tj_error_at(l, NULL, "an op follows the terminator of its block");
+        tj_clear_operation(op);
+        l->ir.source = (uint32_t)(s->at - d->file.start);
+        if (!read_op(d, s, op))
+            return false;
+        l->op = outer;
+        if (!define(d, s, op->results.at, op->results.count))
+            return false;
+    }
     tj_give_back(l, op);
-    return define(d, s, op->results.at, op->results.count);
+    return true;
 }
 
 /* Their types, in Lowerer.local. NULL after an error. */
@@ -264,7 +301,7 @@ static TypedValue *take_arguments(Decoder *d, Stream *s, bool has_any, uint32_t 
         if (!type || !(type->is_native || tj_refuse_type(d->l, NULL, type)))
             return NULL;
         if (number & 1)
-            tj_take_number(s); /* its location */
+            tj_skip_number(s); /* its location */
     }
     if (has_any && tj_take_byte(s))
         tj_skip_use_orders(s, *count);
@@ -301,14 +338,9 @@ static bool read_blocks(Decoder *d, Stream *s, RegionCall *call)
     if (!(frame->labels = TJ_NEW_ZEROED(&l->local, uint32_t, frame->num_blocks)))
         return false;
     for (uint32_t block = 0; block < frame->num_blocks; block++) {
-        uint64_t header = tj_take_number(s);
-        if (!begin_block(d, s, block, header & 1))
+        uint64_t header = tj_take_small_number(s);
+        if (!begin_block(d, s, block, header & 1) || !read_ops(d, s, header >> 1, call))
             return false;
-        for (uint64_t count = header >> 1; count--;)
-            if (TJ_UNLIKELY(call->is_block_ended)
-                    ? !tj_error_at(l, NULL, "an op follows the terminator of its block")
-                    : !read_op(d, s))
-                return false;
         if (!call->is_block_ended && !(call->may_omit_yield && !call->terminator && !block))
             return tj_lack_terminator(l, NULL);
     }
@@ -323,7 +355,7 @@ static bool read_module_block(Decoder *d, Stream *s)
         return tj_error_at(d->l, NULL, "a module has one block, with no arguments");
     d->frame->num_blocks = 0;
     for (uint64_t count = header >> 1; count--;) {
-        if (!read_op(d, s))
+        if (!read_ops(d, s, 1, NULL))
             return false;
         d->early_uses.count = 0;
         tj_arena_reset(&d->l->local);
@@ -372,9 +404,10 @@ bool tj_read_bytecode(Lowerer *l)
     if (!tj_open_bytecode(&d.file, bytes))
         return !(l->result->is_final = true);
     d.types = TJ_NEW_ZEROED(l->scratch, TypeRef, d.file.num_types);
-    d.attrs = TJ_NEW_ZEROED(l->scratch, Attr, d.file.num_attrs);
+    d.attr_numbers = TJ_NEW_ZEROED(l->scratch, uint32_t, d.file.num_attrs);
     d.names = TJ_NEW_ZEROED(l->scratch, KnownName, d.file.op_names.count);
-    d.forms = TJ_NEW_ZEROED(l->scratch, KnownForm *, d.file.properties.count);
+    d.latest_forms = TJ_NEW_ZEROED(l->scratch, KnownForm, d.file.properties.count);
+    d.allowance = BASE_ALLOWANCE_BYTES + (uint64_t)ALLOWANCE_PER_BYTE * bytes.length;
     l->blame_use = blame_use;
     l->is_outermost = true;
     Stream *s = &d.file.ir;
