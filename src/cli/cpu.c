@@ -34,9 +34,7 @@ static void remove_feature(Choice *c, const char *name)
         c->level = c->level < lost ? c->level : lost - 1;
         c->features &= tj_features_within(c->family, lost - 1);
     }
-    for (unsigned left = c->features; left; left &= left - 1)
-        if (tj_with_implied_features(c->family, left & -left) & feature)
-            c->features &= ~(left & -left);
+    c->features = tj_without_feature(c->family, c->features, feature);
 }
 
 void settle_cpu(Flags *flags)

@@ -88,13 +88,18 @@ static bool read_for_any_shape(Spelling *spelling, Operation *op, bool *is_done)
                         : tj_rewrite_for(p->l, op));
 }
 
-/* The first that the CPU can run; or else the last, to tell what it lacks. */
+static int num_missing(const Lowerer *l, const Template *t)
+{
+    return __builtin_popcount(t->features & ~tj_store_features(l->module->store));
+}
+
+/* The first that the CPU can run; or else the nearest, to tell what it lacks. */
 static const Template *template_for_cpu(const Lowerer *l, const Answer *answer)
 {
-    const Template *t = tj_answer_template(answer);
-    while (t->has_next && !tj_has_features(l, t->features))
-        t = tj_template_next(t);
-    return t;
+    const Template *best = tj_answer_template(answer);
+    for (const Template *t = best; (t = tj_template_next(t));)
+        best = num_missing(l, t) < num_missing(l, best) ? t : best;
+    return best;
 }
 
 bool tj_use_spelling(const Spelling *spelling, Operation *op)

@@ -3,11 +3,6 @@
 
 #include "store/store.h"
 
-bool tj_has_features(const Lowerer *l, unsigned features)
-{
-    return !(features & ~tj_store_features(l->module->store));
-}
-
 bool tj_refuse_feature(Lowerer *l, const char *name)
 {
     const Cpu *level = tj_level_with(l->module->target->cpus, name, strlen(name));

@@ -59,6 +59,14 @@ unsigned tj_with_implied_features(const CpuFamily *family, unsigned features)
     return features;
 }
 
+unsigned tj_without_feature(const CpuFamily *family, unsigned features, unsigned feature)
+{
+    for (unsigned left = features; left; left &= left - 1)
+        if (tj_lowest_feature(family, left)->implies & feature)
+            features &= ~(left & -left);
+    return features & ~feature;
+}
+
 unsigned tj_features_within(const CpuFamily *family, const Cpu *level)
 {
     unsigned features = 0;

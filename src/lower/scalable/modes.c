@@ -6,7 +6,8 @@
 
 bool tj_has_scalable_feature(const Lowerer *l, unsigned feature)
 {
-    return feature & l->module->target->cpus->scalable_features && tj_has_features(l, feature);
+    return feature & l->module->target->cpus->scalable_features &
+           tj_store_features(l->module->store);
 }
 
 bool tj_require_scalable_feature(Lowerer *l, unsigned feature)

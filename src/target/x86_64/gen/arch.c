@@ -137,6 +137,15 @@ static uint32_t plain_relocation(uint32_t type)
     }
 }
 
+/* APX takes two bits of the EVEX prefix for more registers. LLVM reads them as part of a vector
+ * register's number too, but any other CPU faults on them. */
+static bool is_reserved_bit(const uint8_t *instruction, unsigned bit)
+{
+    const uint8_t *evex = evex_prefix(instruction);
+    unsigned first = evex ? 8 * (unsigned)(evex - instruction) : 0;
+    return evex && (bit == first + 8 + 3 || bit == first + 16 + 2);
+}
+
 static void initialize_llvm(void)
 {
     TJ_INITIALIZE_LLVM(X86);
@@ -172,7 +181,7 @@ const Arch tj_x86_64_arch = {
                       "rdseed rdpid fsgsbase rtm pku clflushopt clwb waitpkg movdiri movdir64b "
                       "serialize fxsr xsaveopt xsavec xsaves sha512 sm3 sm4 sse4a fma4 xop tbm "
                       "amx-tile amx-int8 amx-bf16 amx-fp16 avx10.2",
-    .plain_relocation = plain_relocation,
+    .plain_relocation = plain_relocation, .is_reserved_bit = is_reserved_bit,
     .instruction_align = 1,
     .stack_pointer = 4, .frame_pointer = 5,
     .mask_type = TY_BITS, .widest_features = FEATURE_AVX512,
