@@ -4,8 +4,7 @@
 
 #include "lower/lower.h"
 
-/* These take FEATURE_ bits of the module's target. */
-bool tj_has_features(const Lowerer *l, unsigned features);
+/* Takes FEATURE_ bits of the module's target. */
 bool tj_require_features(Lowerer *l, unsigned features);
 /* By LLVM's name, which may be that of a part of a level. */
 bool tj_refuse_feature(Lowerer *l, const char *name);

@@ -91,6 +91,8 @@ const char *tj_feature_name(const CpuFamily *family, unsigned features);
 /* The name that tells most of some FEATURE_ bits: no other of them implies it. */
 const char *tj_chief_feature_name(const CpuFamily *family, unsigned features);
 unsigned tj_with_implied_features(const CpuFamily *family, unsigned features);
+/* Takes away one FEATURE_ bit, and those that imply it. */
+unsigned tj_without_feature(const CpuFamily *family, unsigned features, unsigned feature);
 /* The FEATURE_ bits that a CPU can have without being of a later level. */
 unsigned tj_features_within(const CpuFamily *family, const Cpu *level);
 

@@ -31,31 +31,69 @@ static bool compiles_with(const Search *s, unsigned features)
     return tj_attempt(s->session, (Attempt){s->session->cpu, features, NULL});
 }
 
+/* Templates for different CPUs, the best first. */
+typedef struct Chain {
+    Buffer templates, text;
+    size_t last; /* where the last starts */
+} Chain;
+
+static const Template *attempted(const Search *s)
+{
+    return (const Template *)s->session->templates.at;
+}
+
+static void add_attempted(const Search *s, Chain *chain)
+{
+    if (chain->templates.size)
+        ((Template *)(chain->templates.at + chain->last))->has_next = true;
+    else
+        tj_buffer_add(&chain->text, s->session->text.at, s->session->text.size);
+    chain->last = chain->templates.size;
+    tj_buffer_add(&chain->templates, attempted(s), s->session->templates.size);
+}
+
+static bool answer_with(const Search *s, Chain chain)
+{
+    tj_buffer_free(&s->session->templates);
+    tj_buffer_free(&s->session->text);
+    s->session->templates = chain.templates;
+    s->session->text = chain.text;
+    return chain.templates.size != 0;
+}
+
+/* LLVM turns some intrinsics on the widest vectors into ops that any CPU has. One that has such
+ * registers should still get its operands in them. */
+static bool try_without_features(const Search *s)
+{
+    if (!compiles_with(s, 0))
+        return false;
+    unsigned widest = s->arch->widest_features & s->at_level;
+    if (!widest || !attempted(s)->by_address)
+        return true;
+    Chain chain = {0};
+    if (compiles_with(s, widest) && !attempted(s)->by_address)
+        add_attempted(s, &chain);
+    if (compiles_with(s, 0))
+        add_attempted(s, &chain);
+    return answer_with(s, chain);
+}
+
 /* Makes a template for each feature that is enough by itself, as either kind of VNNI is. */
 static bool try_each_feature(const Search *s)
 {
-    Session *session = s->session;
-    Buffer templates = {0};
-    Buffer text = {0};
-    size_t last = 0;
-    unsigned enough = 0;
-    for (unsigned left = s->at_level; left; left &= left - 1) {
-        unsigned features = tj_with_implied_features(s->family, left & -left);
-        if (features & enough || !compiles_with(s, features))
+    Chain chain = {0};
+    for (unsigned left = s->at_level; left;) {
+        unsigned feature = left & -left;
+        left &= ~feature;
+        if (!compiles_with(s, tj_with_implied_features(s->family, feature)))
             continue;
-        if (enough)
-            ((Template *)(templates.at + last))->has_next = true;
-        else
-            tj_buffer_add(&text, session->text.at, session->text.size);
-        enough |= left & -left;
-        last = templates.size;
-        tj_buffer_add(&templates, session->templates.at, session->templates.size);
+        add_attempted(s, &chain);
+        /* There is seldom another, and one attempt shows that. */
+        left = tj_without_feature(s->family, left, feature);
+        if (left && !compiles_with(s, tj_with_implied_features(s->family, left)))
+            break;
     }
-    tj_buffer_free(&session->templates);
-    tj_buffer_free(&session->text);
-    session->templates = templates;
-    session->text = text;
-    return enough;
+    return answer_with(s, chain);
 }
 
 /* Starts with all, and takes away each that the op can do without. */
@@ -125,7 +163,7 @@ static AnswerKind name_what_is_missing(const Search *s)
 
 static AnswerKind search(const Search *s)
 {
-    if (compiles_with(s, 0))
+    if (try_without_features(s))
         return ANSWER_TEMPLATE;
     if (!tj_attempt(s->session, (Attempt){s->best, s->all, s->arch->other_features})) {
         if (s->session->error.size)

@@ -141,7 +141,9 @@ static uint32_t plain_relocation(uint32_t type)
  * register's number too, but any other CPU faults on them. */
 static bool is_reserved_bit(const uint8_t *instruction, unsigned bit)
 {
-    return instruction[0] == 0x62 && (bit == 8 + 3 || bit == 16 + 2);
+    const uint8_t *evex = evex_prefix(instruction);
+    unsigned first = evex ? 8 * (unsigned)(evex - instruction) : 0;
+    return evex && (bit == first + 8 + 3 || bit == first + 16 + 2);
 }
 
 static void initialize_llvm(void)
@@ -173,13 +175,13 @@ const Arch tj_x86_64_arch = {
     .triple = "x86_64-unknown-linux-gnu",
     .features = "-slow-3ops-lea,+slow-incdec,-idivq-to-divl,+fast-variable-perlane-shuffle",
     .capstone_arch = CS_ARCH_X86, .capstone_mode = CS_MODE_64,
-    .plain_relocation = plain_relocation, .is_reserved_bit = is_reserved_bit,
     .spelling_features = "", .spells_in_second_syntax = true,
     .capstone_misreads = capstone_misreads, .features_of = features_of,
     .other_features = "vaes vpclmulqdq avx512bitalg avx512vpopcntdq avxifma avxvnniint16 rdrnd "
                       "rdseed rdpid fsgsbase rtm pku clflushopt clwb waitpkg movdiri movdir64b "
                       "serialize fxsr xsaveopt xsavec xsaves sha512 sm3 sm4 sse4a fma4 xop tbm "
                       "amx-tile amx-int8 amx-bf16 amx-fp16 avx10.2",
+    .plain_relocation = plain_relocation, .is_reserved_bit = is_reserved_bit,
     .instruction_align = 1,
     .stack_pointer = 4, .frame_pointer = 5,
     .mask_type = TY_BITS, .widest_features = FEATURE_AVX512,

@@ -47,7 +47,7 @@ int main(void)
     show("compress", _mm512_maskz_compress_epi32(large, x));
     show("permute", _mm512_permutexvar_epi32(x, x));
     show("ternary", _mm512_ternarylogic_epi32(x, _mm512_set1_epi32(5), x, 0x3c));
-    show("conflict", _mm512_conflict_epi32(_mm512_srli_epi32(x, 3)));
+    show("rotate", _mm512_rolv_epi32(x, _mm512_srli_epi32(x, 3)));
     __m128i four = _mm_maskz_compress_epi32((__mmask8)(large >> 6), _mm512_castsi512_si128(x));
     printf("four %d\n", _mm_cvtsi128_si32(four));
 
@@ -63,7 +63,7 @@ int main(void)
 // CHECK:      compress 21 24 45 0
 // CHECK-NEXT: permute 0 9 24 39
 // CHECK-NEXT: ternary 5 6 29 40
-// CHECK-NEXT: conflict 0 1 0 16384
+// CHECK-NEXT: rotate 0 3 192 1440
 // CHECK-NEXT: four 3
 // CHECK-NEXT: mask fffe
 // CHECK-NEXT: doubled 0 0 48 90
