@@ -92,6 +92,13 @@ func.func @simd.$NAME.i64.bits(%a: vector<64xi1>, %b: vector<64xi1>) -> vector<6
   return %r : vector<64xi1>
 }
 
+// only x86_64-v3
+func.func @simd.signs.i8.bits(%mask: vector<64xi1>) -> i64
+    attributes {tjit.inline, tjit.features = "avx512f"} {
+  %r = llvm.bitcast %mask : vector<64xi1> to i64
+  return %r : i64
+}
+
 // list SIGNED = 16::
 
 // only x86_64-v3

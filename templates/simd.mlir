@@ -141,37 +141,34 @@ func.func @simd.average.$T$W(%a: $V, %b: $V) -> $V attributes {tjit.features = "
   return %r : $V
 }
 
-// For reductions, so it is not said which lanes are summed together. `sum_products` adds two signed
-// products in each 32-bit lane, and `sum_distances` eight of unsigned bytes in each 64-bit lane.
-// list SUMS = sum_products:i16:8xi16:4xi32:sse2.pmadd.wd:: sum_distances:i8:16xi8:2xi64:sse2.psad.bw::
+// for T:N:W:F in $I64
+// for V in vector<${N}x$T>
+func.func @simd.and_not.$T$W(%unwanted: $V, %a: $V) -> $V attributes {tjit.features = "$F"} {
+  %ones = arith.constant dense<-1> : $V
+  %wanted = arith.xori %unwanted, %ones : $V
+  %r = arith.andi %wanted, %a : $V
+  return %r : $V
+}
+
+// The sum of the distances between each eight unsigned bytes and their partners.
+// list DISTANCES = 16:2:sse2.psad.bw::
 
 // only x86_64-v3
-// list SUMS = $SUMS sum_products:i16:16xi16:8xi32:avx2.pmadd.wd:.v256: sum_distances:i8:32xi8:4xi64:avx2.psad.bw:.v256: sum_products:i16:32xi16:16xi32:avx512.pmaddw.d.512:.v512:avx512f sum_distances:i8:64xi8:8xi64:avx512.psad.bw.512:.v512:avx512f
+// list DISTANCES = $DISTANCES 32:4:avx2.psad.bw:.v256: 64:8:avx512.psad.bw.512:.v512:avx512f
 
 // only x86_64 x86_64-v3
-// for NAME:T:FROM:TO:OP:W:F in $SUMS
-func.func @simd.$NAME.$T$W(%a: vector<$FROM>, %b: vector<$FROM>) -> vector<$TO>
-    attributes {tjit.features = "$F"} {
-  %r = llvm.call_intrinsic "llvm.x86.$OP"(%a, %b) : (vector<$FROM>, vector<$FROM>) -> vector<$TO>
-  return %r : vector<$TO>
+// for N:WORDS:OP:W:F in $DISTANCES
+// for V:R in vector<${N}xi8>:vector<${WORDS}xi64>
+func.func @simd.distances.i8$W(%a: $V, %b: $V) -> $R attributes {tjit.features = "$F"} {
+  %r = llvm.call_intrinsic "llvm.x86.$OP"(%a, %b) : ($V, $V) -> $R
+  return %r : $R
 }
 
 // only aarch64
-func.func @simd.sum_products.i16(%a: vector<8xi16>, %b: vector<8xi16>) -> vector<4xi32> {
-  %x = arith.extsi %a : vector<8xi16> to vector<8xi32>
-  %y = arith.extsi %b : vector<8xi16> to vector<8xi32>
-  %products = arith.muli %x, %y : vector<8xi32>
-  %low = llvm.intr.vector.extract %products[0] : vector<4xi32> from vector<8xi32>
-  %high = llvm.intr.vector.extract %products[4] : vector<4xi32> from vector<8xi32>
-  %r = arith.addi %low, %high : vector<4xi32>
-  return %r : vector<4xi32>
-}
-
-// only aarch64
-func.func @simd.sum_distances.i8(%a: vector<16xi8>, %b: vector<16xi8>) -> vector<2xi64> {
-  %ones = llvm.call_intrinsic "llvm.aarch64.neon.uabd"(%a, %b)
+func.func @simd.distances.i8(%a: vector<16xi8>, %b: vector<16xi8>) -> vector<2xi64> {
+  %each = llvm.call_intrinsic "llvm.aarch64.neon.uabd"(%a, %b)
       : (vector<16xi8>, vector<16xi8>) -> vector<16xi8>
-  %twos = llvm.call_intrinsic "llvm.aarch64.neon.uaddlp"(%ones) : (vector<16xi8>) -> vector<8xi16>
+  %twos = llvm.call_intrinsic "llvm.aarch64.neon.uaddlp"(%each) : (vector<16xi8>) -> vector<8xi16>
   %fours = llvm.call_intrinsic "llvm.aarch64.neon.uaddlp"(%twos) : (vector<8xi16>) -> vector<4xi32>
   %r = llvm.call_intrinsic "llvm.aarch64.neon.uaddlp"(%fours) : (vector<4xi32>) -> vector<2xi64>
   return %r : vector<2xi64>

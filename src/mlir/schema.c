@@ -66,6 +66,8 @@ static bool is_case(const char *words, int64_t number)
 
 static bool has_bits(TypeRef type, unsigned bits)
 {
+    if (type && bits == ANY_BITS)
+        return tj_is_integer(type);
     if (!type || bits == INDEX_BITS)
         return type && type->kind == TYPE_INDEX;
     return type->kind == TYPE_INTEGER && type->bits == bits && type->signedness == SIGNLESS;
@@ -93,7 +95,9 @@ static bool is_allowed_string(Lowerer *l, Attr attr, const AttrRule *rule)
 
 static bool has_allowed_items(Lowerer *l, Attr list, const AttrRule *rule)
 {
-    for (AttrWalk walk = tj_attr_walk(l, rule->item ? list : NULL); tj_attr_next(l, &walk);)
+    if (!rule->item)
+        return true;
+    for (AttrWalk walk = tj_attr_walk(l, list); tj_attr_next(l, &walk);)
         if (!tj_follows_rule(l, walk.value, &rules[rule->item]))
             return false;
     return true;

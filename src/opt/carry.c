@@ -1,7 +1,9 @@
 /* Keeps in a register what one trip stores and the next loads: a sum that is kept in memory, or the
- * a[i - 1] of a recurrence. The store stays, so other loads may alias it; the wait for it goes. */
+ * a[i - 1] of a recurrence. The store stays, so other loads may alias it; the wait for it goes.
+ * Where none can, a sum is stored only once, after the loop. */
 #include "opt/alias.h"
 
+#include "opt/passes.h"
 #include "opt/streams.h"
 
 enum { MAX_CARRIED = 6 };
@@ -72,4 +74,72 @@ bool tj_carry_loads(Graph *graph, const Streams *streams)
         count++;
     }
     return count > 0;
+}
+
+static bool has_one_exit(const Graph *graph, const LoopShape *shape)
+{
+    uint32_t num_exits = 0;
+    for (uint32_t i = shape->loop->first; i < shape->loop->end; i++) {
+        BlockId block = graph->flow.cfg.order[i];
+        for (uint32_t k = 0; k < block_at(graph, block)->num_edges; k++) {
+            bool leaves = !loop_has(graph, shape->loop, edges_of(graph, block)[k].target);
+            num_exits += leaves;
+            if (leaves && block != shape->latch)
+                return false;
+        }
+    }
+    return num_exits == 1 && op_at(graph, terminator_of(graph, shape->latch))->code == OP_BRANCH;
+}
+
+static bool stores_to_fixed_place(const Graph *graph, const Streams *streams,
+                                  const StreamAccess *access)
+{
+    return op_at(graph, access->op)->code == OP_STORE && access->stream != NO_STREAM &&
+           !streams->at[access->stream].moving.value;
+}
+
+/* Whether every trip stores to one place, which nothing else in the loop touches. */
+static bool is_private(const Graph *graph, const Streams *streams, const StreamAccess *store)
+{
+    if (!stores_to_fixed_place(graph, streams, store) ||
+        !dominates(graph, graph->nodes[store->op].block, streams->shape.latch))
+        return false;
+    for (uint32_t i = 0; i < streams->num_accesses; i++) {
+        const StreamAccess *other = &streams->accesses[i];
+        if (other == store || !is_linked(graph, other->op))
+            continue;
+        if (other->stream == store->stream
+                ? may_overlap(graph, other, store)
+                : !tj_distinct_objects(graph, operand(graph, other->op, 0),
+                                       operand(graph, store->op, 0)))
+            return false;
+    }
+    return true;
+}
+
+static bool carry_sums(Graph *graph, const Streams *streams)
+{
+    const LoopShape *shape = &streams->shape;
+    bool has_sum = false;
+    for (uint32_t i = 0; i < streams->num_accesses; i++)
+        has_sum |= stores_to_fixed_place(graph, streams, &streams->accesses[i]);
+    if (!has_sum || streams->has_other_effects || !shape->latch || !has_one_exit(graph, shape))
+        return false;
+    bool changed = tj_carry_loads(graph, streams);
+    uint32_t first_edge = block_at(graph, shape->latch)->first_edge;
+    uint32_t exit_edge = first_edge + (shape->back_edge == first_edge);
+    BlockId after = 0;
+    for (uint32_t i = 0; i < streams->num_accesses; i++) {
+        Value store = streams->accesses[i].op;
+        if (!is_private(graph, streams, &streams->accesses[i]))
+            continue;
+        after = after ? after : tj_graph_split_edge(graph, exit_edge, source_of(graph, store));
+        move_before(graph, store, terminator_of(graph, after));
+    }
+    return changed || after;
+}
+
+bool tj_opt_carry(Graph *graph)
+{
+    return tj_for_each_streams(graph, carry_sums);
 }

@@ -1,7 +1,6 @@
-/* Replaces arithmetic by a constant with cheaper ops. Division follows Granlund and Montgomery,
- * "Division by Invariant Integers using Multiplication"; narrow types use a 64-bit product. */
+/* Replaces arithmetic by a constant with cheaper ops. Narrow types divide by a 64-bit product. */
+#include "ir/reciprocal.h"
 #include "opt/passes.h"
-#include "opt/reciprocal.h"
 
 static Value divide_unsigned(Graph *graph, Value x, uint64_t divisor)
 {

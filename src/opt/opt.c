@@ -134,6 +134,8 @@ static void unroll_loops(Optimizer *optimizer, bool may_keep_short_loops)
 
 static void vectorize_loops(Optimizer *optimizer)
 {
+    if (optimizer->graph.level > 1 && run(optimizer, PASS_CARRY))
+        run(optimizer, PASS_MERGE);
     /* This drops the stages and the scalar loops that a known count leaves idle. */
     if (run(optimizer, PASS_VECTORIZE)) {
         run(optimizer, PASS_SIMPLIFY);

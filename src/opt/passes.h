@@ -4,7 +4,7 @@
 
 #include "opt/graph.h"
 
-/* X(NAME, name, function). Those without a function are parts of `simplify` or `reduce`. */
+/* X(NAME, name, function). Those without a function are parts of `simplify`. */
 #define TJ_PASSES(X)                                                                               \
     X(PROMOTE, "promote", tj_opt_promote)                                                          \
     X(INLINE, "inline", tj_opt_inline)                                                             \
@@ -22,7 +22,7 @@
     X(HOIST, "hoist", tj_opt_hoist)                                                                \
     X(REPEAT, "repeat", tj_opt_repeat)                                                             \
     X(VECTORIZE, "vectorize", tj_opt_vectorize)                                                    \
-    X(CARRY, "carry", NULL)                                                                        \
+    X(CARRY, "carry", tj_opt_carry)                                                                \
     X(REDUCE, "reduce", tj_opt_reduce)                                                             \
     X(SCHEDULE, "schedule", tj_opt_schedule)                                                       \
     X(SINK, "sink", tj_opt_sink)
@@ -38,7 +38,7 @@ typedef bool PassFunction(Graph *graph);
 
 PassFunction tj_opt_promote, tj_opt_inline, tj_opt_simplify, tj_opt_dead, tj_opt_thread,
     tj_opt_select, tj_opt_merge, tj_opt_expand, tj_opt_rotate, tj_opt_unroll, tj_opt_hoist,
-    tj_opt_vectorize, tj_opt_repeat, tj_opt_reduce, tj_opt_schedule, tj_opt_sink;
+    tj_opt_vectorize, tj_opt_repeat, tj_opt_carry, tj_opt_reduce, tj_opt_schedule, tj_opt_sink;
 
 /* Whether a loop that `unroll` could write out is better left to `vectorize`. */
 bool tj_short_loop_suits_vectors(Graph *graph, uint32_t loop);

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-static Value uniform(Simd *s, Type lane, Value like, uint64_t bits)
+Value tj_simd_uniform(Simd *s, Type lane, Value like, uint64_t bits)
 {
     return tj_simd_splat(s, lane, tj_simd_type(s, like), tj_simd_const(s, lane, (int64_t)bits));
 }
@@ -31,7 +31,7 @@ static Value multiply(Simd *s, Type lane, const Value *inputs)
         if (tj_simd_is_uniform(s, inputs[side], lane, &bits) && bits > 1 && !(bits & (bits - 1)))
             return tj_simd_lanewise(
                 s, SIMD_SHL, lane,
-                (Value[]){other, uniform(s, lane, other, (unsigned)__builtin_ctzll(bits))});
+                (Value[]){other, tj_simd_uniform(s, lane, other, (unsigned)__builtin_ctzll(bits))});
     }
     bool is_narrow =
         lane == TY_I64 && has_narrow_lanes(s, inputs[0]) && has_narrow_lanes(s, inputs[1]);
@@ -51,6 +51,34 @@ static Value shift(Simd *s, unsigned code, Type lane, const Value *inputs)
             ? as_it_is(s, code - SIMD_SHL + SIMD_SHL_ALL, lane, inputs)
             : 0;
     return all ? all : as_it_is(s, code, lane, inputs);
+}
+
+/* Shifting by one and then the rest avoids a shift by the whole width. */
+static Value funnel(Simd *s, unsigned code, Type lane, const Value *inputs)
+{
+    Type reg = tj_simd_type(s, inputs[0]);
+    bool is_left = code == SIMD_FSHL;
+    unsigned toward = is_left ? SIMD_SHL : SIMD_LSHR;
+    unsigned away = is_left ? SIMD_LSHR : SIMD_SHL;
+    uint64_t last = tj_type_bits(lane) - 1;
+    uint64_t known;
+    Value kept = inputs[!is_left];
+    Value other = inputs[is_left];
+    if (tj_simd_is_uniform(s, inputs[2], lane, &known)) {
+        if (!(known &= last))
+            return kept;
+        kept = tj_simd_with(s, toward, lane, kept, known);
+        other = tj_simd_with(s, away, lane, other, last + 1 - known);
+    } else if (tj_simd_has(s, SIMD_SHL, lane, reg) && tj_simd_has(s, SIMD_LSHR, lane, reg)) {
+        Value count = tj_simd_with(s, SIMD_AND, lane, inputs[2], last);
+        kept = as_it_is(s, toward, lane, (Value[]){kept, count});
+        other = as_it_is(s, away, lane,
+                         (Value[]){tj_simd_with(s, away, lane, other, 1),
+                                   tj_simd_with(s, SIMD_XOR, lane, count, last)});
+    } else {
+        return 0;
+    }
+    return kept && other ? tj_simd_bitwise(s, SIMD_OR, kept, other) : 0;
 }
 
 static bool is_number(const Simd *s, Value part, Type lane, double *number)
@@ -97,7 +125,8 @@ static Value divide(Simd *s, Type lane, const Value *inputs)
     float narrow = (float)wide;
     uint64_t bits = 0;
     memcpy(&bits, lane == TY_F32 ? (const void *)&narrow : &wide, tj_type_bytes(lane));
-    return as_it_is(s, SIMD_MULF, lane, (Value[]){inputs[0], uniform(s, lane, inputs[0], bits)});
+    return as_it_is(s, SIMD_MULF, lane,
+                    (Value[]){inputs[0], tj_simd_uniform(s, lane, inputs[0], bits)});
 }
 
 Value tj_simd_lanewise(Simd *s, unsigned code, Type lane, const Value *inputs)
@@ -114,6 +143,12 @@ Value tj_simd_lanewise(Simd *s, unsigned code, Type lane, const Value *inputs)
     case SIMD_MAXIMUMF:
     case SIMD_MINNUMF:
     case SIMD_MAXNUMF: return extreme(s, code, lane, inputs);
+    case SIMD_SDIV:
+    case SIMD_UDIV:
+    case SIMD_SREM:
+    case SIMD_UREM: return tj_simd_divide(s, code, lane, inputs);
+    case SIMD_FSHL:
+    case SIMD_FSHR: return funnel(s, code, lane, inputs);
     case SIMD_DIVF: return divide(s, lane, inputs);
     default: return as_it_is(s, code, lane, inputs);
     }

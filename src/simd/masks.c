@@ -161,16 +161,23 @@ static unsigned extreme_of(const Simd *s, Type lane, Value mask, Value if_true, 
     }
 }
 
+static bool is_zero(const Simd *s, Value part)
+{
+    uint64_t bits;
+    return tj_simd_is_uniform(s, part, TY_I64, &bits) && !bits;
+}
+
 Value tj_simd_select(Simd *s, Type lane, Value mask, Value if_true, Value if_false)
 {
     Type reg = tj_simd_type(s, if_true);
-    const Op *other = tj_ir_op(s->ir, if_false);
-    bool is_zero = other->code == OP_CONST && !tj_const_bits(other);
+
     unsigned extreme = extreme_of(s, lane, mask, if_true, if_false);
     if (extreme && tj_simd_has(s, extreme, lane, reg))
         return tj_simd(s, extreme, lane, reg, (Value[]){if_true, if_false});
-    if (is_zero && reg != TY_V512)
+    if (reg != TY_V512 && is_zero(s, if_false))
         return tj_simd_bitwise(s, SIMD_AND, mask, if_true);
+    if (reg != TY_V512 && is_zero(s, if_true))
+        return tj_simd_bitwise(s, SIMD_AND_NOT, mask, if_false);
     return tj_simd(s, SIMD_SELECT, tj_int_lane(tj_type_bytes(lane)), reg,
                    (Value[]){mask, if_true, if_false});
 }

@@ -22,9 +22,11 @@ enum {
     X(SMUL_HALVES, "smul_halves", SIMD_COMMUTES)                                                   \
     X(SMUL_LOW, "smul_low", SIMD_COMMUTES) X(SMUL_HIGH, "smul_high", SIMD_COMMUTES)                \
     X(UMUL_LOW, "umul_low", SIMD_COMMUTES) X(UMUL_HIGH, "umul_high", SIMD_COMMUTES)                \
-    X(AVERAGE, "average", SIMD_COMMUTES) X(SUM_PRODUCTS, "sum_products", SIMD_COMMUTES)            \
-    X(SUM_DISTANCES, "sum_distances", SIMD_COMMUTES)                                               \
+    X(AVERAGE, "average", SIMD_COMMUTES)                                                           \
     X(SMULH, "smulh", SIMD_COMMUTES) X(UMULH, "umulh", SIMD_COMMUTES)                              \
+    X(DISTANCES, "distances", SIMD_COMMUTES) X(AND_NOT, "and_not", 0)                              \
+    X(SDIV, "sdiv", 0) X(UDIV, "udiv", 0) X(SREM, "srem", 0) X(UREM, "urem", 0)                    \
+    X(FSHL, "fshl", 0) X(FSHR, "fshr", 0)                                                          \
     X(SMIN, "smin", SIMD_COMMUTES) X(SMAX, "smax", SIMD_COMMUTES)                                  \
     X(UMIN, "umin", SIMD_COMMUTES) X(UMAX, "umax", SIMD_COMMUTES)                                  \
     X(SADD_SAT, "sadd.sat", SIMD_COMMUTES) X(UADD_SAT, "uadd.sat", SIMD_COMMUTES)                  \
@@ -52,6 +54,10 @@ enum {
     X(FPTRUNC, "fptrunc", 0) X(SATURATE, "saturate", 0) X(SATURATE_UP, "saturate_up", 0)           \
     X(CUT, "cut", 0) X(SITOFP_NARROW, "sitofp_narrow", 0) X(FPTOSI_NARROW, "fptosi_narrow", 0)     \
     X(SITOFP, "sitofp", 0) X(UITOFP, "uitofp", 0) X(FPTOSI, "fptosi", 0) X(FPTOUI, "fptoui", 0)    \
+                                                                                                   \
+    X(MADD, "madd", SIMD_COMMUTES) X(SDOT, "sdot", 0) X(UDOT, "udot", 0) X(USDOT, "usdot", 0)      \
+    X(BFDOT, "bfdot", 0) X(SMMLA, "smmla", 0) X(UMMLA, "ummla", 0) X(USMMLA, "usmmla", 0)          \
+    X(BFMMLA, "bfmmla", 0) X(SDOT_VEX, "sdot_vex", 0) X(USDOT_VEX, "usdot_vex", 0)                 \
                                                                                                    \
     X(SELECT, "select", 0) X(TO_ONES, "to_ones", 0) X(FROM_ONES, "from_ones", 0)                   \
     X(SIGNS, "signs", 0) X(MASKED_LOAD, "masked_load", 0) X(MASKED_STORE, "masked_store", 0)       \

@@ -143,6 +143,19 @@ Value tj_simd_unclamped(const Simd *s, Value part, Type lane, LaneRange range);
 /* Each lane from that of 1 to 3 parts, in the cheapest way; 0 if there is none. */
 Value tj_simd_lanewise(Simd *s, unsigned code, Type lane, const Value *inputs);
 
+/* A part like another, with these bits in every lane. */
+Value tj_simd_uniform(Simd *s, Type lane, Value like, uint64_t bits);
+
+static inline Value tj_simd_with(Simd *s, unsigned code, Type lane, Value part, uint64_t number)
+{
+    return part ? tj_simd_lanewise(s, code, lane,
+                                   (Value[]){part, tj_simd_uniform(s, lane, part, number)})
+                : 0;
+}
+
+/* divide.c: the part of tj_simd_lanewise that divides integers, by a constant only. */
+Value tj_simd_divide(Simd *s, unsigned code, Type lane, const Value *inputs);
+
 /* SIMD_AND, SIMD_OR or SIMD_XOR, of vectors or masks. */
 static inline Value tj_simd_bitwise(Simd *s, unsigned code, Value a, Value b)
 {

@@ -178,7 +178,7 @@ void tj_select_store(Stitcher *s, Choice *choice, Value value)
             return;
     }
     choose_access(s, choice, form, op);
-    tj_choice_add(choice, op->b);
+    tj_choice_add(choice, s->ops[op->b].code == OP_TEMPLATE ? tj_select_whole(s, op->b) : op->b);
 }
 
 bool tj_select_memory_operand(Stitcher *s, Choice *choice, Form form, Value operand, Value user)

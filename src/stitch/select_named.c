@@ -4,6 +4,17 @@
 
 #include "simd/ops.h"
 
+Value tj_select_whole(const Stitcher *s, Value value)
+{
+    for (const Op *op; (op = &s->ops[value])->code == OP_TEMPLATE && !s->options.no_fused_forms;) {
+        const TemplateUse *use = &s->module->templates.at[op->c];
+        if (use->template->code_bytes || !use->simd_op)
+            break;
+        value = tj_list(s->function, op->b).at[0];
+    }
+    return value;
+}
+
 /* With input `loaded` taken from memory. The others keep their order. */
 static bool try_memory(Stitcher *s, Choice *choice, Form form, Value value, List inputs,
                        uint32_t loaded)
@@ -15,7 +26,7 @@ static bool try_memory(Stitcher *s, Choice *choice, Form form, Value value, List
             return false;
     for (uint32_t i = 0; i < inputs.count; i++)
         if (i != loaded)
-            tj_choice_add(choice, inputs.at[i]);
+            tj_choice_add(choice, tj_select_whole(s, inputs.at[i]));
     if (tj_select_memory_operand(s, choice, form, inputs.at[loaded], value))
         return true;
     choice->num_inputs = 0;
@@ -27,7 +38,7 @@ static bool try_registers(Stitcher *s, Choice *choice, Form form, List inputs)
     if (!tj_choice_try(s, choice, form))
         return false;
     for (uint32_t i = 0; i < inputs.count; i++)
-        tj_choice_add(choice, inputs.at[i]);
+        tj_choice_add(choice, tj_select_whole(s, inputs.at[i]));
     return true;
 }
 

@@ -28,17 +28,31 @@ static inline uint8_t tj_take_byte(Stream *s)
     return 0;
 }
 
-/* The trailing zeros of its first byte say how many more it has. */
+/* The trailing zeros of its first byte say how many more it has. Numbers of values and the like
+ * change length from one to the next, so this does not branch on that. */
 static inline uint64_t tj_take_number(Stream *s)
 {
     if (TJ_UNLIKELY(tj_bytes_left(s) < sizeof(uint64_t) || !*s->at))
         return tj_take_long_number(s);
-    if (*s->at & 1)
-        return *s->at++ >> 1;
-    unsigned length = (unsigned)__builtin_ctz(*s->at) + 1;
     uint64_t word = tj_eight_chars((const char *)s->at);
+    unsigned length = (unsigned)__builtin_ctzll(word) + 1;
     s->at += length;
-    return word << (64 - 8 * length) >> (64 - 7 * length);
+    return (word & UINT64_MAX >> (64 - 8 * length)) >> length;
+}
+
+/* The same, and faster, where it is nearly always below 128. */
+static inline uint64_t tj_take_small_number(Stream *s)
+{
+    return TJ_LIKELY(s->at < s->end && *s->at & 1) ? *s->at++ >> 1 : tj_take_long_number(s);
+}
+
+static inline void tj_skip_number(Stream *s)
+{
+    size_t length = s->at < s->end ? (size_t)__builtin_ctz(*s->at | 0x100) + 1 : 1;
+    if (TJ_LIKELY(length <= tj_bytes_left(s)))
+        s->at += length;
+    else
+        s->is_cut = true;
 }
 
 static inline int64_t tj_take_signed(Stream *s)
@@ -50,9 +64,11 @@ static inline int64_t tj_take_signed(Stream *s)
 /* A number of things that take at least a byte each, so one past the end cuts the stream. */
 static inline uint32_t tj_take_count(Stream *s)
 {
-    uint64_t count = tj_take_number(s);
-    s->is_cut |= count > tj_bytes_left(s);
-    return s->is_cut ? 0 : (uint32_t)count;
+    uint64_t count = tj_take_small_number(s);
+    if (TJ_LIKELY(count <= tj_bytes_left(s) && !s->is_cut))
+        return (uint32_t)count;
+    s->is_cut = true;
+    return 0;
 }
 
 /* How an attribute or a type is stored: as text, or in its dialect's own encoding. */

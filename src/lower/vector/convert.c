@@ -31,8 +31,8 @@ static Row with_number(Simd *s, unsigned code, Row row, int64_t number)
     for (uint32_t i = 0, count = tj_row_num_parts(s, row); parts && i < count; i++) {
         Value scalar = tj_simd_const(s, row.lane, number);
         Value operands[] = {inputs[i], tj_simd_splat(s, row.lane, tj_row_register(s, row), scalar)};
-        parts[i] = tj_simd(s, code, code == SIMD_AND ? TY_I64 : row.lane, tj_row_register(s, row),
-                           operands);
+        parts[i] = tj_simd(s, code, code == SIMD_AND || code == SIMD_OR ? TY_I64 : row.lane,
+                           tj_row_register(s, row), operands);
     }
     return row;
 }
@@ -72,13 +72,32 @@ static Row convert(Simd *s, const Cast *cast, Row row)
     return tj_row_convert(s, row, cast->lane, cast->is_signed);
 }
 
-static Row convert_mask(Lowerer *l, const Cast *cast, const TypedValue *mask, uint32_t index)
+static Row convert_mask(Lowerer *l, const Cast *cast, Row bytes)
 {
     Simd *s = tj_simd_of(l);
     Type lane = tj_type_is_int(cast->lane) ? cast->lane : TY_I32;
-    Row ones = tj_mask_to_ones(s, tj_mask_of_row(l, mask, index, lane));
+    Row ones = tj_mask_to_ones(s, tj_mask_of_bytes(l, bytes, lane));
     return tj_row_convert(s, cast->is_signed ? ones : with_number(s, SIMD_AND, ones, 1), cast->lane,
                           true);
+}
+
+static Row lowest_bits(Simd *s, Row row)
+{
+    Row bits = with_number(s, SIMD_AND, row, 1);
+    return tj_mask_compare(s, OP_ICMP, ICMP_EQ, bits, with_number(s, SIMD_OR, bits, 1));
+}
+
+static void note_extension(Lowerer *l, const Cast *cast, Row source, Row made)
+{
+    uint32_t bits = cast->from->bits;
+    if (cast->from->kind == TYPE_FLOAT || cast->to->kind == TYPE_FLOAT || bits >= cast->to->bits ||
+        (bits != 1 && bits != tj_type_bits(source.lane)))
+        return;
+    source.parts = tj_arena_copy(&l->local, source.parts,
+                                 tj_row_num_parts(tj_simd_of(l), source) * sizeof(Value));
+    if (source.parts)
+        tj_remember_row(l, (RowOrigin){made, bits == 1 ? MADE_BY_EXTENDING_I1 : MADE_BY_EXTENDING,
+                                       cast->is_signed, source, 0});
 }
 
 bool tj_simd_cast(Lowerer *l, CastOp code, TypedValue source, TypeRef type, TypedValue *result)
@@ -90,13 +109,19 @@ bool tj_simd_cast(Lowerer *l, CastOp code, TypedValue source, TypeRef type, Type
     Cast cast = {source.type->element, type->element, tj_lanes(type).type,
                  code == CAST_SEXT || code == CAST_SIGNED || code == CAST_SITOFP ||
                      code == CAST_FPTOSI};
-    if (!suits(code, cast.from, cast.to) || cast.to->bits == 1 ||
+    if (!suits(code, cast.from, cast.to) || (cast.to->bits == 1 && cast.from->kind == TYPE_FLOAT) ||
         !convert(s, &cast, (Row){NULL, lanes.type, lanes.row_length}).lane)
         return false;
     Value *parts = tj_new_typed(l, result, type);
-    for (uint32_t i = 0; parts && i < lanes.num_rows; i++)
-        tj_put_packed_row(l, parts, i,
-                          cast.from->bits == 1 ? convert_mask(l, &cast, &source, i)
-                                               : convert(s, &cast, tj_packed_row(&source, i)));
+    for (uint32_t i = 0; parts && i < lanes.num_rows; i++) {
+        Row row = tj_packed_row(&source, i);
+        if (cast.to->bits == 1) {
+            tj_put_mask(l, parts, i, lowest_bits(s, row));
+            continue;
+        }
+        Row made = cast.from->bits == 1 ? convert_mask(l, &cast, row) : convert(s, &cast, row);
+        tj_put_packed_row(l, parts, i, made);
+        note_extension(l, &cast, row, made);
+    }
     return parts != NULL;
 }

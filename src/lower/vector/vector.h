@@ -25,19 +25,34 @@ typedef struct Lanes {
     uint32_t per_part, row_length, parts_per_row, num_rows;
 } Lanes;
 
-/* A row of i1s as it was made, before its lanes became bytes. Those often go unused. */
-typedef struct KnownMask {
-    Row bytes;
-    Row lanes;   /* a mask, as simd.h has them; or no lane type */
-    Value count; /* if not 0, its first so many elements are true; a signed I64 */
-} KnownMask;
+/* How a row was made. Its users can often do better with that, and then its parts go unused. */
+typedef struct RowOrigin {
+    Row row;
+    enum {
+        MADE_SOMEHOW,
+        MADE_OF_MASK,   /* i1s, from `source`, which is a mask as simd.h has them */
+        MADE_OF_PREFIX, /* i1s, of which the first `count` are true; that is a signed I64 */
+        MADE_BY_EXTENDING,
+        MADE_BY_EXTENDING_I1, /* `source` is their bytes */
+    } how;
+    bool is_signed;
+    Row source;
+    Value count;
+} RowOrigin;
 
-enum { NUM_KNOWN_MASKS = 64 };
+/* The same for a vector that tj_pick made. */
+typedef struct KnownPicks {
+    TypedValue result, a, b;
+    const int64_t *picks;
+} KnownPicks;
+
+enum { NUM_ROW_ORIGINS = 64 };
 
 typedef struct VectorState {
     Simd simd;
-    bool knows_masks;
-    KnownMask masks[NUM_KNOWN_MASKS]; /* some of this function's, by their first part */
+    bool knows_rows;
+    RowOrigin rows[NUM_ROW_ORIGINS]; /* some of this function's, by their first part */
+    KnownPicks last_picks;           /* whose rows leave lanes unused */
 } VectorState;
 
 /* Once there is a native vector type. */
@@ -46,9 +61,15 @@ static inline Simd *tj_simd_of(const Lowerer *l)
     return &((VectorState *)l->vectors)->simd;
 }
 
-/* lanes.c */
+/* known.c */
 
+/* Done with the first vector type, so that nothing else needs to ask whether there is a state. */
+bool tj_prepare_vectors(Lowerer *l);
 void tj_forget_vectors(Lowerer *l); /* as a function begins, if there is a state */
+void tj_remember_row(Lowerer *l, RowOrigin known);
+RowOrigin tj_recall_row(Lowerer *l, Row row);
+
+/* lanes.c */
 
 /* Of a packed vector, which must outlive it. */
 Row tj_packed_row(const TypedValue *vector, uint32_t index);
@@ -116,12 +137,14 @@ TypedValue tj_pick_run(Lowerer *l, TypeRef type, TypedValue source, int64_t firs
 TypedValue tj_place_strided(Lowerer *l, TypedValue whole, TypedValue piece, int64_t first,
                             const int64_t *strides);
 TypedValue tj_place_run(Lowerer *l, TypedValue whole, TypedValue piece, int64_t first);
+TypedValue tj_transpose(Lowerer *l, TypedValue matrix); /* of two dimensions */
 TypedValue tj_interleave(Lowerer *l, TypeRef type, TypedValue a, TypedValue b);
 TypedValue tj_deinterleave(Lowerer *l, TypeRef type, TypedValue source, unsigned parity);
 void tj_row_major_strides(TypeRef vector, int64_t *strides);
 
 /* masks.c */
 
+Row tj_mask_of_bytes(Lowerer *l, Row bytes, Type lane);
 /* One row of a packed vector of i1, as a mask for lanes as wide as `lane`. */
 Row tj_mask_of_row(Lowerer *l, const TypedValue *mask, uint32_t index, Type lane);
 /* The opposite, into the parts of a vector under construction. */
@@ -152,6 +175,8 @@ TypedValue tj_bitcast_vector(Lowerer *l, TypedValue source, TypeRef type);
 
 /* packed.c */
 
+/* Whether the CPU has the op for vectors of f16 itself. */
+bool tj_has_half_arithmetic(Lowerer *l, FloatOp code, TypeRef vector);
 /* Lowers an elementwise op part by part. False if the CPU has nothing for that. */
 bool tj_lower_packed(Lowerer *l, const Operation *op, TypedValue *result);
 
@@ -169,11 +194,21 @@ TypedValue tj_multiply_add(Lowerer *l, TypedValue a, TypedValue b, TypedValue ad
 
 /* reduce.c */
 
-/* Combines `start`, unless it is NULL, and the elements of a row, as the flags of `op` allow. */
-TypedValue tj_reduce(Lowerer *l, const Operation *op, Combiner combiner, const TypedValue *start,
-                     TypedValue row);
+enum { REDUCE_IN_ANY_ORDER = 1, REDUCE_WITHOUT_NANS = 2 };
+
+unsigned tj_reduction_flags(Lowerer *l, const Operation *op);
+/* Combines `start`, unless it is NULL, and the elements of a row. */
+TypedValue tj_reduce(Lowerer *l, Combiner combiner, const TypedValue *start, TypedValue row,
+                     unsigned flags);
 /* Gives the elements that `mask` leaves out a value that a reduction ignores. */
 TypedValue tj_neutralize(Lowerer *l, Combiner combiner, TypedValue mask, TypedValue vector);
+
+/* sums.c */
+
+/* Shortcuts for the reduction of a packed row of integers. The first gives its result, if it can;
+ * the second a row with the same sum. */
+bool tj_reduce_mask(Lowerer *l, Combiner combiner, TypedValue row, TypedValue *result);
+TypedValue tj_shorten_sum(Lowerer *l, TypedValue row);
 
 /* masked.c */
 

@@ -57,14 +57,14 @@ static void find_fold(const Plan *plan, Param *param)
     const Step *b = &plan->steps[inner->in[1]];
     if (inner != term && is_lanewise(inner, SIMD_SUB) && is_unsigned_in(a, TY_I8) &&
         is_unsigned_in(b, TY_I8))
-        set_fold(param, SIMD_SUM_DISTANCES, inner->in[0], inner->in[1]);
+        set_fold(param, SIMD_DISTANCES, inner->in[0], inner->in[1]);
     else if (is_unsigned_in(term, TY_I8))
-        set_fold(param, SIMD_SUM_DISTANCES, id, 0);
+        set_fold(param, SIMD_DISTANCES, id, 0);
     else if (is_lanewise(term, SIMD_MUL) && sum->type == TY_I32 && is_signed_in(a, TY_I16) &&
              is_signed_in(b, TY_I16))
-        set_fold(param, SIMD_SUM_PRODUCTS, term->in[0], term->in[1]);
+        set_fold(param, SIMD_MADD, term->in[0], term->in[1]);
     else if (is_signed_in(term, TY_I16))
-        set_fold(param, SIMD_SUM_PRODUCTS, id, 0);
+        set_fold(param, SIMD_MADD, id, 0);
 }
 
 void tj_plan_idioms(Plan *plan)

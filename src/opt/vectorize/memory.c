@@ -66,7 +66,8 @@ static Value spare_address(Stage *stage, const Step *access)
 {
     int64_t trips = (int64_t)stage->shape.lanes * stage->shape.copies;
     if (!stage->spare)
-        stage->spare = tj_graph_add_slot(stage->graph, (uint32_t)trips * sizeof(int64_t), BLOCK_BYTES);
+        stage->spare =
+            tj_graph_add_slot(stage->graph, (uint32_t)trips * sizeof(int64_t), BLOCK_BYTES);
     int64_t lowest = access->offset + (access->stride < 0 ? (trips - 1) * access->stride : 0);
     return put_binary(stage, OP_SUB, stage->spare, number(stage, lowest));
 }
@@ -78,7 +79,8 @@ static Row access_diverted(Stage *stage, const Step *access, Row row)
     Place place = place_of(stage, access);
     Row mask = tj_stage_active(stage, access->in[1], TY_I64);
     Row real = tj_stage_splat(stage, TY_I64, place.address);
-    Row bases = tj_row_select(s, mask, real, tj_stage_splat(stage, TY_I64, spare_address(stage, access)));
+    Row bases =
+        tj_row_select(s, mask, real, tj_stage_splat(stage, TY_I64, spare_address(stage, access)));
     Value scalars[MAX_LANES];
     if (!bases.parts)
         return no_row(stage, row.lane);
@@ -97,7 +99,8 @@ static Row access_diverted(Stage *stage, const Step *access, Row row)
 static Row access_masked(Stage *stage, const Step *access, Row row)
 {
     Simd *s = stage->simd;
-    RowAccess masked = {.mask = no_row(stage, mask_lane(row.lane)), .is_store = access->kind == STEP_STORE};
+    RowAccess masked = {.mask = no_row(stage, mask_lane(row.lane)),
+                        .is_store = access->kind == STEP_STORE};
     bool is_short = row.length * tj_type_bytes(row.lane) < BLOCK_BYTES;
     if (!tj_row_can_access(s, &masked, row) || (is_reversed(stage, access) && is_short))
         return access_diverted(stage, access, row);

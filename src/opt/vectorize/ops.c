@@ -1,5 +1,4 @@
 /* Finds the steps that do what a scalar op does. */
-#include "opt/reciprocal.h"
 #include "opt/vectorize/plan.h"
 
 #include <string.h>
@@ -8,6 +7,7 @@ static const uint8_t simd_codes[NUM_OPCODES] = {
     [OP_ADD] = SIMD_ADD,   [OP_SUB] = SIMD_SUB,   [OP_MUL] = SIMD_MUL,     [OP_AND] = SIMD_AND,
     [OP_OR] = SIMD_OR,     [OP_XOR] = SIMD_XOR,   [OP_SHL] = SIMD_SHL,     [OP_LSHR] = SIMD_LSHR,
     [OP_ASHR] = SIMD_ASHR, [OP_FADD] = SIMD_ADDF, [OP_FSUB] = SIMD_SUBF,   [OP_FMUL] = SIMD_MULF,
+    [OP_SDIV] = SIMD_SDIV, [OP_UDIV] = SIMD_UDIV, [OP_SREM] = SIMD_SREM,   [OP_UREM] = SIMD_UREM,
     [OP_FDIV] = SIMD_DIVF, [OP_FNEG] = SIMD_NEGF, [OP_SMULH] = SIMD_SMULH, [OP_UMULH] = SIMD_UMULH};
 
 /* What follows `word` and a dot in `key`, or NULL. */
@@ -46,69 +46,6 @@ static void name_template(Step *step, const char *key, Type from)
         step->kind = STEP_HALVES;
 }
 
-static StepId rotate(Plan *plan, StepId x, StepId amount)
-{
-    Type type = plan->steps[x].type;
-    int64_t last_bit = tj_type_bits(type) - 1;
-    int64_t known;
-    StepId right;
-    StepId left;
-    if (is_known_step(plan, amount, &known)) {
-        right = tj_step_constant(plan, type, known & last_bit);
-        left = tj_step_constant(plan, type, -(known & last_bit) & last_bit);
-    } else {
-        right = tj_step_with(plan, SIMD_AND, amount, last_bit);
-        left = tj_step_binary(plan, SIMD_SUB, tj_step_constant(plan, type, 0), amount);
-        left = tj_step_with(plan, SIMD_AND, left, last_bit);
-    }
-    StepId low = tj_step_binary(plan, SIMD_LSHR, x, right);
-    return tj_step_binary(plan, SIMD_OR, low, tj_step_binary(plan, SIMD_SHL, x, left));
-}
-
-/* As `expand` divides an I64, since lanes have no wider type to multiply in for free. */
-static StepId unsigned_quotient(Plan *plan, StepId x, uint64_t divisor, unsigned bits)
-{
-    Reciprocal r = tj_reciprocal(divisor, bits, bits);
-    StepId high = tj_step_with(plan, SIMD_UMULH, x, (int64_t)r.multiplier);
-    if (!(r.multiplier >> bits))
-        return tj_step_with(plan, SIMD_LSHR, high, r.shift - bits);
-    StepId half = tj_step_with(plan, SIMD_LSHR, tj_step_binary(plan, SIMD_SUB, x, high), 1);
-    return tj_step_with(plan, SIMD_LSHR, tj_step_binary(plan, SIMD_ADD, half, high),
-                        r.shift - bits - 1);
-}
-
-static StepId signed_quotient(Plan *plan, StepId x, uint64_t divisor, unsigned bits)
-{
-    StepId sign = tj_step_with(plan, SIMD_ASHR, x, bits - 1);
-    if (!(divisor & (divisor - 1))) {
-        StepId bias = tj_step_with(plan, SIMD_AND, sign, (int64_t)divisor - 1);
-        return tj_step_with(plan, SIMD_ASHR, tj_step_binary(plan, SIMD_ADD, x, bias),
-                            __builtin_ctzll(divisor));
-    }
-    Reciprocal r = tj_reciprocal(divisor, bits - 1, bits);
-    StepId high = tj_step_with(plan, SIMD_SMULH, x, (int64_t)r.multiplier);
-    if (r.multiplier >> (bits - 1))
-        high = tj_step_binary(plan, SIMD_ADD, high, x);
-    return tj_step_binary(plan, SIMD_SUB, tj_step_with(plan, SIMD_ASHR, high, r.shift - bits),
-                          sign);
-}
-
-/* Any other division might trap in a lane that the scalar loop skips. */
-static StepId divide(Plan *plan, const Op *op, StepId x, StepId by)
-{
-    bool is_signed = op->code == OP_SDIV || op->code == OP_SREM;
-    unsigned bits = tj_type_bits(op->type);
-    int64_t divisor;
-    if (!is_known_step(plan, by, &divisor) || divisor < 2 ||
-        (!is_signed && !(divisor & (divisor - 1))))
-        return tj_step_add(plan, (Step){.type = op->type});
-    StepId quotient =
-        (is_signed ? signed_quotient : unsigned_quotient)(plan, x, (uint64_t)divisor, bits);
-    if (op->code == OP_SDIV || op->code == OP_UDIV)
-        return quotient;
-    return tj_step_binary(plan, SIMD_SUB, x, tj_step_binary(plan, SIMD_MUL, quotient, by));
-}
-
 /* One step, which can fall back on the op itself. */
 static StepId plain_step(Plan *plan, Value value, const StepId *in)
 {
@@ -130,6 +67,13 @@ static StepId plain_step(Plan *plan, Value value, const StepId *in)
     return tj_step_add(plan, step);
 }
 
+/* Any other might trap in a lane that the scalar loop skips. */
+static bool is_safe_divisor(const Plan *plan, StepId id)
+{
+    int64_t divisor;
+    return is_known_step(plan, id, &divisor) && divisor != 0 && divisor != -1;
+}
+
 StepId tj_step_of_op(Plan *plan, Value value, const StepId *inputs)
 {
     Op op = *op_at(plan->graph, value);
@@ -141,8 +85,14 @@ StepId tj_step_of_op(Plan *plan, Value value, const StepId *inputs)
     case OP_SDIV:
     case OP_UDIV:
     case OP_SREM:
-    case OP_UREM: return divide(plan, &op, inputs[0], inputs[1]);
-    case OP_ROTR: return rotate(plan, inputs[0], inputs[1]);
+    case OP_UREM:
+        return is_safe_divisor(plan, inputs[1]) ? plain_step(plan, value, inputs)
+                                                : tj_step_add(plan, (Step){.type = op.type});
+    case OP_ROTR:
+        return tj_step_add(plan, (Step){.kind = STEP_LANEWISE,
+                                        .type = op.type,
+                                        .code = SIMD_FSHR,
+                                        .in = {inputs[0], inputs[0], inputs[1]}});
     case OP_ICMP:
     case OP_FCMP: return tj_step_compare(plan, op.aux, inputs[0], inputs[1]);
     case OP_SELECT: return tj_step_select(plan, inputs[0], inputs[1], inputs[2]);

@@ -136,8 +136,40 @@ static Value put_is_safe(Graph *graph, const Danger *danger, Value distance, Val
     return tj_put_compare(graph, ICMP_UGT, distance, width);
 }
 
-void tj_put_overlap_checks(Checks *checks, const Plan *plan, const Value *starts, Value trips,
-                           unsigned lanes)
+static bool share_base(const Stream *a, const Stream *b)
+{
+    for (const Term *term = a->fixed; term < a->fixed + a->num_fixed; term++)
+        for (uint32_t k = 0; k < b->num_fixed; k++)
+            if (term->value == b->fixed[k].value && term->coefficient == 1 && !term->factor)
+                return true;
+    return false;
+}
+
+/* A fixed place in the very array that the other stream walks up is likely to be in its way. */
+static bool is_in_the_way(const Danger *danger, const Stream *a, const Stream *b)
+{
+    const int32_t *strides = danger->strides;
+    return (!strides[0] || !strides[1]) && strides[0] + strides[1] > 0 && share_base(a, b);
+}
+
+/* The trips that can be made before the walk meets the fixed place. If that lies behind, the gap
+ * wraps round and is huge. */
+static Value put_trips_before(Checks *checks, const Danger *danger, Value distance, Value trips)
+{
+    Graph *graph = checks->graph;
+    tj_require(checks, put_is_safe(graph, &(Danger){.range = danger->range}, distance, trips));
+    Value gap = danger->strides[0]
+                    ? tj_put_constant(graph, OP_SUB, distance, danger->range.max)
+                    : tj_put_binary(graph, OP_SUB, tj_graph_const(graph, TY_I64, danger->range.min),
+                                    distance);
+    Value most = tj_put_constant(graph, OP_UDIV, gap, danger->strides[0] + danger->strides[1]);
+    Value is_fewer = tj_put_compare(graph, ICMP_ULT, most, trips);
+    return tj_put(graph,
+                  (Op){.code = OP_SELECT, .type = TY_I64, .a = is_fewer, .b = most, .c = trips});
+}
+
+Value tj_put_overlap_checks(Checks *checks, const Plan *plan, const Value *starts, Value trips,
+                            unsigned lanes)
 {
     Graph *graph = plan->graph;
     for (uint32_t stream = 0; stream < plan->streams.count; stream++) {
@@ -147,7 +179,11 @@ void tj_put_overlap_checks(Checks *checks, const Plan *plan, const Value *starts
             if (!dangers[other].exists)
                 continue;
             Value distance = tj_put_binary(graph, OP_SUB, starts[other], starts[stream]);
-            tj_require(checks, put_is_safe(graph, &dangers[other], distance, trips));
+            if (is_in_the_way(&dangers[other], &plan->streams.at[stream], &plan->streams.at[other]))
+                trips = put_trips_before(checks, &dangers[other], distance, trips);
+            else
+                tj_require(checks, put_is_safe(graph, &dangers[other], distance, trips));
         }
     }
+    return trips;
 }

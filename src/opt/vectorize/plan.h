@@ -180,9 +180,10 @@ Value tj_put_trips(const Plan *plan, Value *is_valid);
 bool tj_trips_are_exact(const Plan *plan);
 Value tj_put_counter_after(Graph *graph, const Counter *counter, Value trips);
 Value tj_put_stream_start(const Plan *plan, const Stream *stream);
-/* That `lanes` trips at a time give the same result. `starts` has each stream's first address. */
-void tj_put_overlap_checks(Checks *checks, const Plan *plan, const Value *starts, Value trips,
-                           unsigned lanes);
+/* Returns how many of the trips can be made `lanes` at a time. `starts` has each stream's first
+ * address. */
+Value tj_put_overlap_checks(Checks *checks, const Plan *plan, const Value *starts, Value trips,
+                            unsigned lanes);
 /* That the hopes hold. */
 void tj_put_range_checks(Checks *checks, const Plan *plan, Value trips);
 

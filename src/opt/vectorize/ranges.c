@@ -62,6 +62,10 @@ static LaneRange of_lanewise(const Step *step, LaneRange a, LaneRange b)
     case SIMD_SHL:
     case SIMD_LSHR:
     case SIMD_ASHR: return shifted(step, a, b);
+    case SIMD_SDIV:
+    case SIMD_UDIV: return a.min >= 0 && b.min > 0 ? (LaneRange){0, a.max / b.min} : all;
+    case SIMD_SREM:
+    case SIMD_UREM: return a.min >= 0 && b.min > 0 ? (LaneRange){0, b.max - 1} : all;
     case SIMD_AND:
     case SIMD_UMIN:
         if (b.min >= 0 && (a.min < 0 || b.max < a.max))

@@ -121,6 +121,13 @@ static Type lane_for_inputs(const Stage *stage, const Step *step)
     case SIMD_SMAX:
     case SIMD_UMIN:
     case SIMD_UMAX: return tj_range_lane(range_of_inputs(stage, step));
+    case SIMD_SDIV:
+    case SIMD_UDIV:
+    case SIMD_SREM:
+    case SIMD_UREM:
+        return range_of_inputs(stage, step).min < 0
+                   ? step->type
+                   : wider(TY_I16, tj_range_lane(range_of_inputs(stage, step)));
     case SIMD_ABS: return tj_range_lane(tj_range_hull(first, (LaneRange){-1, -1}));
     case SIMD_SHL:
     case SIMD_LSHR:
@@ -138,6 +145,9 @@ static unsigned code_in_lane(const Stage *stage, const Step *step, Type lane)
 {
     if (step->code == SIMD_ASHR && input_of(stage, step, 0)->range.min >= 0)
         return SIMD_LSHR;
+    if ((step->code == SIMD_SDIV || step->code == SIMD_SREM) &&
+        range_of_inputs(stage, step).min >= 0)
+        return step->code == SIMD_SDIV ? SIMD_UDIV : SIMD_UREM;
     if ((step->code == SIMD_SMIN || step->code == SIMD_SMAX) &&
         !fits_signed(range_of_inputs(stage, step), lane))
         return step->code + SIMD_UMIN - SIMD_SMIN;

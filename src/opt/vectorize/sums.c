@@ -14,7 +14,7 @@ static Type type_of_param(const Stage *stage, const Param *param)
 
 static Type term_lane(const Param *param)
 {
-    return param->fold == SIMD_SUM_DISTANCES ? TY_I8 : TY_I16;
+    return param->fold == SIMD_DISTANCES ? TY_I8 : TY_I16;
 }
 
 /* In a row that does not fill its register, the lanes past the end would be added in too. */
@@ -30,8 +30,8 @@ static Row shape_of(Stage *stage, const Param *param)
     Type type = type_of_param(stage, param);
     if (!is_folded(stage, param))
         return no_row(stage, type == TY_I1 ? condition_lane(stage->plan) : type);
-    return param->fold == SIMD_SUM_DISTANCES ? (Row){NULL, TY_I64, stage->shape.lanes / 8}
-                                             : (Row){NULL, type, stage->shape.lanes / 2};
+    return param->fold == SIMD_DISTANCES ? (Row){NULL, TY_I64, stage->shape.lanes / 8}
+                                         : (Row){NULL, type, stage->shape.lanes / 2};
 }
 
 /* What changes no result, or 0 if the op may meet its start any number of times. */
@@ -88,7 +88,7 @@ static Row where_active(Stage *stage, Row row, Row otherwise)
 static Row folded_terms(Stage *stage, const Param *param, Type sum_lane)
 {
     Type lane = term_lane(param);
-    bool is_product = param->fold == SIMD_SUM_PRODUCTS;
+    bool is_product = param->fold == SIMD_MADD;
     Row inputs[2];
     for (unsigned k = 0; k < 2; k++)
         inputs[k] = param->terms[k] ? where_active(stage, tj_row_of(stage, param->terms[k], lane),

@@ -21,7 +21,7 @@ typedef struct Vectorizer {
     const bool *escapes;
     Checks checks;
     bool may_skip_loop;
-    Value trips; /* that are left to the stages */
+    Value all_trips, trips; /* of the loop, and for the stages */
     Value done;
     Value starts[MAX_STREAMS];
     Value results[MAX_PARAMS]; /* by parameter, of the reductions so far */
@@ -70,14 +70,16 @@ static void put_checks(Vectorizer *v, const Schedule *schedule)
     Value least = tj_graph_const(graph, TY_I64, schedule->least_trips + !v->may_skip_loop);
     tj_require(&v->checks, tj_put_compare(graph, ICMP_SGE, trips, least));
     tj_require(&v->checks, is_valid);
+    v->all_trips = trips;
     v->trips = tj_put_constant(graph, OP_SUB, trips, !v->may_skip_loop);
     for (uint32_t i = 0; i < plan->num_accesses; i++) {
         unsigned stream = plan->steps[plan->accesses[i]].stream;
         if (!v->starts[stream])
             v->starts[stream] = tj_put_stream_start(plan, &plan->streams.at[stream]);
     }
-    tj_put_overlap_checks(&v->checks, plan, v->starts, v->trips, schedule->stages[0].lanes);
     tj_put_range_checks(&v->checks, plan, v->trips);
+    v->trips =
+        tj_put_overlap_checks(&v->checks, plan, v->starts, v->trips, schedule->stages[0].lanes);
 }
 
 /* The stage is skipped if it has no trips to make. */
@@ -180,7 +182,7 @@ static void leave_stages(Vectorizer *v)
         return;
     }
     Edge skip = copy_edge(graph, tj_add_loop_exit(plan), resume.args);
-    branch(graph, tj_put_compare(graph, ICMP_NE, v->done, v->trips), resume, skip);
+    branch(graph, tj_put_compare(graph, ICMP_NE, v->done, v->all_trips), resume, skip);
 }
 
 static bool transform(Vectorizer *v, const Schedule *schedule)

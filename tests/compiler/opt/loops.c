@@ -72,7 +72,8 @@ void column(double *sum, double (*rows)[7], int n)
         *sum += rows[i][2];
 }
 
-// VECTOR-NOT: func @recurrence
+// VECTOR-LABEL: func @recurrence
+// VECTOR-NOT: simd
 void recurrence(double *a, long n)
 {
     for (long i = 1; i < n; i++)

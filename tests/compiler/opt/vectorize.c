@@ -3,7 +3,7 @@
 // RUN: c-to-mlir --target=%target %s -o %t.mlir
 // RUN: mlir-tjit %t.mlir -O2 %if x86_64 %{--cpu=x86-64-v3%} --compile-only --dump=ir \
 // RUN:   | after-pass vectorize > %t
-// RUN: FileCheck %s --check-prefixes=CHECK%if x86_64 %{,MASKS%} < %t
+// RUN: FileCheck %s --check-prefixes=CHECK%if x86_64 %{,X86%} < %t
 #include <stdint.h>
 #include <stdio.h>
 
@@ -18,7 +18,7 @@ void average(uint8_t *to, const uint8_t *a, const uint8_t *b, int n)
 }
 
 // CHECK-LABEL: func @dot
-// CHECK: simd.sum_products.i16
+// X86: simd.madd.i16
 int dot(const int8_t *a, const uint8_t *b, int n)
 {
     int sum = 0;
@@ -68,14 +68,30 @@ void sixteen(int *restrict to, const int *restrict a)
         to[i] += a[i];
 }
 
-// MASKS-LABEL: func @one_side
-// MASKS: simd.masked_load.i32
-// MASKS: simd.masked_store.i32
+// CHECK-LABEL: func @one_side
+// X86: simd.masked_load.i32
+// X86: simd.masked_store.i32
 void one_side(int *to, const int *a, const int *b, int n)
 {
     for (int i = 0; i < n; i++)
         if (a[i] > 0)
             to[i] = b[i];
+}
+
+// CHECK-LABEL: func @sum_in_memory
+// CHECK: simd.add.i32
+void sum_in_memory(int *restrict sum, const int *restrict a, int n)
+{
+    for (int i = 0; i < n; i++)
+        *sum += a[i];
+}
+
+// CHECK-LABEL: func @meets_pivot
+// CHECK: simd.xor
+void meets_pivot(int *a, long pivot, int n)
+{
+    for (int i = 0; i < n; i++)
+        a[i] ^= a[pivot] + 1;
 }
 
 // CHECK-LABEL: func @in_order
@@ -105,6 +121,9 @@ int main(void)
         both_sides(b, a, n);
         sixteen(b, a);
         one_side(a, b, a, n);
+        for (long pivot = 0; pivot < COUNT; pivot++)
+            meets_pivot(a, pivot, n);
+        sum_in_memory(&b[n / 2], a, n);
         printf("%d %d %a %d\n", dot((int8_t *)bytes, bytes + COUNT, n), least_odd(b, (unsigned)n),
                in_order(reals, n), b[n / 2]);
     }

@@ -55,6 +55,7 @@ class Loop:
         self.kinds = rng.sample(INTS + FLOATS + ["i32", "f32"], rng.choice([1, 1, 2, 2, 3]))
         self.known_trips = rng.choice(TRIPS[4:]) if rng.random() < 0.15 else None
         self.arrays = [self.new_array(i) for i in range(NUM_ARRAYS)]
+        self.has_pivots = rng.random() < 0.2  # loads from one place in an array that is walked
         self.values = []  # (name, kind), of those in scope
         self.may_store = rng.random() < 0.75
         self.in_first_half = False
@@ -114,8 +115,9 @@ class Loop:
         value = self.op("select", old, fits, value if sign == "s" else size, self.constant(3, old))
         return self.cast(f"fpto{sign}i", value, old, new)
 
-    def address(self, array, offset):
-        trip = self.trip if array.stride >= 0 else self.op("subi", "i64", "%last", self.trip)
+    def address(self, array, offset, trip=None):
+        trip = trip or self.trip
+        trip = trip if array.stride >= 0 else self.op("subi", "i64", "%last", trip)
         index = self.op("muli", "i64", trip, self.constant(abs(array.stride), "i64"))
         index = self.op("addi", "i64", index, self.constant(offset, "i64"))
         return self.put(f"llvm.getelementptr {array.name}[{index}] "
@@ -129,8 +131,9 @@ class Loop:
     def load(self):
         array = self.pick_array()
         offsets = array.offsets if array.stride > 1 else [self.rng.choice(array.offsets)]
+        is_fixed = self.has_pivots and not array.is_short and self.rng.random() < 0.4
         for offset in offsets:
-            at = self.address(array, offset)
+            at = self.address(array, offset, "%half" if is_fixed else None)
             value = self.put(f"llvm.load {at} {{alignment = 1}} : !llvm.ptr -> {array.kind}")
             self.values.append((value, array.kind))
         return self.values[-1]

@@ -1,6 +1,7 @@
-/* The multiplier that stands for a constant divisor. */
-#ifndef TJ_OPT_RECIPROCAL_H
-#define TJ_OPT_RECIPROCAL_H
+/* Division by a constant as a product, after Granlund and Montgomery, "Division by Invariant
+ * Integers using Multiplication". */
+#ifndef TJ_IR_RECIPROCAL_H
+#define TJ_IR_RECIPROCAL_H
 
 #include <stdint.h>
 
