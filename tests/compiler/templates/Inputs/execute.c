@@ -351,7 +351,10 @@ static bool run_kernel(Case *c)
 /* One that leaves the upper halves alone is run beside SSE instructions, as it may be. */
 static unsigned vector_bytes_of(const Template *t)
 {
-    unsigned size_bytes = t->features & FEATURE_AVX512 ? MAX_VECTOR_BYTES : 16;
+    const CpuFamily *family = &TJ_HOST(cpus);
+    const Cpu *best = &family->levels[family->num_levels - 1];
+    bool needs_best = tj_with_implied_features(family, t->features) & best->added_features;
+    unsigned size_bytes = needs_best ? best->vector_bytes : 16;
     for (unsigned i = 0; i < tj_template_num_operands(t); i++)
         if (t->operands[i].type == TY_V256 && size_bytes < 32)
             size_bytes = 32;
