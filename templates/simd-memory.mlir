@@ -125,3 +125,16 @@ func.func @$KEY.$FORM$X(%a: $V $A, $OTHER, $ADDRESS) -> $V
   %r = math.fma %a, %b, %c : $V
   return %r : $V
 }
+
+// For rows that are loaded lane by lane.
+// only x86_64-v3
+// for X:ADDRESS:CALL in $MODES
+// for T:N:LANES in i32:4:"1 2 3" f32:4:"1 2 3" i64:2:1 f64:2:1
+// for K in $LANES
+// for V in vector<${N}x$T>
+func.func @simd.insert$K.$T.mem$X(%v: $V, $ADDRESS) -> $V attributes {tjit.optional = 1} {
+  %at = func.call @at$X$CALL
+  %a = llvm.load %at {alignment = 1} : !llvm.ptr -> $T
+  %r = vector.insert %a, %v[$K] : $T into $V
+  return %r : $V
+}

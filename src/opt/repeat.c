@@ -120,8 +120,7 @@ static unsigned choose_scalar_repeats(const Graph *graph, BlockId block)
     bool has_loads = false;
     FOR_EACH_OP (graph, block, value) {
         const Op *op = op_at(graph, value);
-        if (op->effects & EFFECT_ORDERED || tj_type_is_vector(op->type) ||
-            (op->code == OP_TEMPLATE && has_more_results(graph, value)))
+        if (op->effects & EFFECT_ORDERED || tj_type_is_vector(op->type))
             return 1;
         size++;
         has_loads |= op->code == OP_LOAD;

@@ -29,18 +29,6 @@ Value tj_row_extract(Simd *s, Row row, uint32_t index)
                      : 0;
 }
 
-Row tj_row_insert(Simd *s, Row row, uint32_t index, Value scalar)
-{
-    const Value *old = row.parts;
-    uint32_t per_part = tj_row_lanes_per_part(s, row);
-    Value *parts = old ? tj_row_begin(s, &row) : NULL;
-    for (uint32_t i = 0; parts && i < tj_row_num_parts(s, row); i++)
-        parts[i] = i == index / per_part
-                       ? tj_simd_insert(s, row.lane, old[i], index % per_part, scalar)
-                       : old[i];
-    return row;
-}
-
 Row tj_row_half(Simd *s, Row row, bool is_high)
 {
     Row half = {NULL, row.lane, row.length / 2};

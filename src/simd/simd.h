@@ -167,7 +167,6 @@ static inline Value tj_simd_bitwise(Simd *s, unsigned code, Value a, Value b)
 Row tj_row_splat(Simd *s, Type lane, Value scalar, uint32_t length);
 Row tj_row_of_lanes(Simd *s, Type lane, const Value *scalars, uint32_t length);
 Value tj_row_extract(Simd *s, Row row, uint32_t index);
-Row tj_row_insert(Simd *s, Row row, uint32_t index, Value scalar);
 Row tj_row_half(Simd *s, Row row, bool is_high); /* its length is a power of two */
 /* Lanes `first`, `first + step` and so on. */
 Row tj_row_pick(Simd *s, Row row, uint32_t first, int32_t step, uint32_t length);

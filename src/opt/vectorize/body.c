@@ -70,6 +70,20 @@ static StepId enter_block(Plan *plan, BlockId block)
     return dominates(graph, block, plan->streams.shape.latch) ? 0 : guard;
 }
 
+/* C keeps a bool in a byte, which then only ever holds 0 or 1. Returns the I1 that is passed back,
+ * or else the parameter's argument as it is. */
+static Value next_of(const Plan *plan, uint32_t index)
+{
+    const Graph *graph = plan->graph;
+    Value next = argument(graph, plan->streams.shape.back_edge, index);
+    int64_t start;
+    bool is_bool =
+        op_at(graph, next)->code == OP_ZEXT && type_of(graph, operand(graph, next, 0)) == TY_I1 &&
+        is_const(graph, argument(graph, plan->streams.shape.entry_edge, index), &start) &&
+        (uint64_t)start <= 1;
+    return is_bool ? operand(graph, next, 0) : next;
+}
+
 static void enter_header(Plan *plan)
 {
     Graph *graph = plan->graph;
@@ -79,9 +93,12 @@ static void enter_header(Plan *plan)
         *param = (Param){0};
         bool counts = tj_find_counter(graph, &plan->streams.shape, value, &param->counter);
         param->step = tj_step_add(plan, (Step){.kind = counts ? STEP_COUNTER : STEP_CARRIED,
-                                               .type = type_of(graph, value),
+                                               .type = type_of(graph, next_of(plan, i)),
                                                .code = (uint8_t)i});
-        graph->nodes[value].mark = param->step;
+        StepId whole = param->step;
+        if (plan->steps[whole].type != type_of(graph, value))
+            whole = tj_step_resize(plan, whole, type_of(graph, value), false);
+        graph->nodes[value].mark = whole;
     }
 }
 
@@ -213,6 +230,6 @@ bool tj_plan_body(Plan *plan)
         return false;
     for (uint32_t i = 0; i < plan->num_params; i++)
         if (is_reduction(plan, i))
-            plan->params[i].next = step_of(plan, argument(plan->graph, shape->back_edge, i));
+            plan->params[i].next = step_of(plan, next_of(plan, i));
     return !plan->is_too_long && !graph_failed(plan->graph) && mark_needed(plan);
 }

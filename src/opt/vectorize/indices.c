@@ -64,7 +64,7 @@ static bool find_slope(const Plan *plan, const Step *step, uint64_t *slope)
     return true;
 }
 
-static Value put_linear(const Plan *plan, const Step *step, Value trip)
+Value tj_put_linear(const Plan *plan, const Step *step, Value trip)
 {
     static const uint8_t codes[] = {
         [SIMD_ADD] = OP_ADD, [SIMD_SUB] = OP_SUB, [SIMD_MUL] = OP_MUL, [SIMD_SHL] = OP_SHL};
@@ -72,8 +72,8 @@ static Value put_linear(const Plan *plan, const Step *step, Value trip)
         return step->value;
     if (step->kind == STEP_COUNTER)
         return tj_put_counter_after(plan->graph, &plan->params[step->code].counter, trip);
-    Value a = put_linear(plan, &plan->steps[step->in[0]], trip);
-    Value b = put_linear(plan, &plan->steps[step->in[1]], trip);
+    Value a = tj_put_linear(plan, &plan->steps[step->in[0]], trip);
+    Value b = tj_put_linear(plan, &plan->steps[step->in[1]], trip);
     return tj_put_binary(plan->graph, codes[step->code], a, b);
 }
 
@@ -88,7 +88,7 @@ static StepId index_of(const Plan *plan, const Stream *stream, bool *is_signed)
     return *is_signed ? id : step->in[0];
 }
 
-static int64_t narrow_slope(const Plan *plan, const Step *index)
+int64_t tj_step_slope(const Plan *plan, const Step *index)
 {
     uint64_t slope;
     return index->depth && find_slope(plan, index, &slope)
@@ -103,7 +103,7 @@ bool tj_plan_stride(Plan *plan, const Stream *stream, int64_t *stride)
         return true;
     StepId id = index_of(plan, stream, &is_signed);
     const Step *index = &plan->steps[id];
-    int64_t slope = narrow_slope(plan, index);
+    int64_t slope = tj_step_slope(plan, index);
     if (stream->counter.param || stream->moving.factor || index->type >= TY_I64 || !slope ||
         slope > MAX_SLOPE || slope < -MAX_SLOPE)
         return false;
@@ -115,7 +115,7 @@ bool tj_plan_stride(Plan *plan, const Stream *stream, int64_t *stride)
 
 static Value put_extended(const Plan *plan, const Step *step, int64_t trip, bool is_signed)
 {
-    Value value = put_linear(plan, step, tj_graph_const(plan->graph, TY_I64, trip));
+    Value value = tj_put_linear(plan, step, tj_graph_const(plan->graph, TY_I64, trip));
     return tj_put_unary(plan->graph, is_signed ? OP_SEXT : OP_ZEXT, TY_I64, value);
 }
 
@@ -139,7 +139,7 @@ static Value put_hope_holds(const Plan *plan, const Hope *hope, Value trips)
     Value first = put_extended(plan, step, 0, hope->range.min < 0);
     Value second = step->type == TY_I64
                        ? put_extended(plan, step, 1, true)
-                       : tj_put_constant(graph, OP_ADD, first, narrow_slope(plan, step));
+                       : tj_put_constant(graph, OP_ADD, first, tj_step_slope(plan, step));
     Value moves = tj_put_constant(graph, OP_SUB, trips, 1);
     Value travel = tj_put_binary(graph, OP_MUL, moves, tj_put_binary(graph, OP_SUB, second, first));
     Value samples[] = {first, second, tj_put_binary(graph, OP_ADD, first, travel)};

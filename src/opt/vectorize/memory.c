@@ -78,9 +78,11 @@ static Row access_diverted(Stage *stage, const Step *access, Row row)
     Simd *s = stage->simd;
     Place place = place_of(stage, access);
     Row mask = tj_stage_active(stage, access->in[1], TY_I64);
-    Row real = tj_stage_splat(stage, TY_I64, place.address);
-    Row bases =
-        tj_row_select(s, mask, real, tj_stage_splat(stage, TY_I64, spare_address(stage, access)));
+    /* A select by hand, since the copies can share its first op. */
+    Value spare = spare_address(stage, access);
+    Row change = tj_stage_splat(stage, TY_I64, put_binary(stage, OP_XOR, place.address, spare));
+    change = tj_row_select(s, mask, change, tj_stage_splat(stage, TY_I64, number(stage, 0)));
+    Row bases = apply_to_pair(stage, SIMD_XOR, change, tj_stage_splat(stage, TY_I64, spare));
     Value scalars[MAX_LANES];
     if (!bases.parts)
         return no_row(stage, row.lane);

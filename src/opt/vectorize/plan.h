@@ -149,8 +149,9 @@ bool tj_plan_overlap(Plan *plan);
 void tj_plan_ranges(Plan *plan);
 void tj_plan_idioms(Plan *plan);
 
-/* indices.c. These may add a hope. */
+/* indices.c. The first and the last may add a hope. */
 bool tj_hope_for_range(Plan *plan, StepId id, LaneRange range);
+int64_t tj_step_slope(const Plan *plan, const Step *index); /* 0 unless it is a constant */
 bool tj_plan_stride(Plan *plan, const Stream *stream, int64_t *stride);
 
 /* ranges.c */
@@ -179,6 +180,7 @@ void tj_require(Checks *checks, Value condition);
 Value tj_put_trips(const Plan *plan, Value *is_valid);
 bool tj_trips_are_exact(const Plan *plan);
 Value tj_put_counter_after(Graph *graph, const Counter *counter, Value trips);
+Value tj_put_linear(const Plan *plan, const Step *step, Value trip); /* its value on that trip */
 Value tj_put_stream_start(const Plan *plan, const Stream *stream);
 /* Returns how many of the trips can be made `lanes` at a time. `starts` has each stream's first
  * address. */

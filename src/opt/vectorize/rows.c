@@ -217,6 +217,8 @@ static Row of_lanewise(Stage *stage, StepId id, Type wanted)
     const Step *step = &stage->plan->steps[id];
     Type lane = step->type;
     unsigned code = step->code;
+    if (code == SIMD_MUL && tj_step_slope(stage->plan, step))
+        return tj_stage_counter(stage, id, wanted);
     if (tj_type_is_int(lane)) {
         lane = wider(working_lane(step, wanted), lane_for_inputs(stage, step));
         lane = lane < step->type ? lane : step->type;
@@ -290,7 +292,7 @@ static Row build_row(Stage *stage, StepId id, Type lane)
     const Step *step = &stage->plan->steps[id];
     switch (step->kind) {
     case STEP_FIXED: return of_fixed(stage, step->value, lane);
-    case STEP_COUNTER: return tj_stage_counter(stage, step->code, lane);
+    case STEP_COUNTER: return tj_stage_counter(stage, id, lane);
     case STEP_LANEWISE: return of_lanewise(stage, id, lane);
     case STEP_SELECT: return of_select(stage, id, lane);
     case STEP_CONVERT:

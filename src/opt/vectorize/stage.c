@@ -81,32 +81,42 @@ static void pass_on(Stage *stage, const Carried *carried, ListId arguments)
                tj_row_num_parts(stage->simd, carried->row) * sizeof(Value));
 }
 
-static void begin_counter(Stage *stage, Carried *carried, const Counter *counter, Type lane)
+static void begin_counter(Stage *stage, CounterRow *row, const Step *counter, Type lane)
 {
     Graph *graph = stage->graph;
+    const Plan *plan = stage->plan;
     Value cursor = graph->cursor;
     graph->cursor = terminator_of(graph, stage->setup);
-    Value first =
-        tj_put_unary(graph, OP_TRUNC, lane, tj_put_counter_after(graph, counter, stage->begin));
-    Value step = tj_put_unary(graph, OP_TRUNC, lane, counter->step);
+    Value first = tj_put_unary(graph, OP_TRUNC, lane, tj_put_linear(plan, counter, stage->begin));
+    Value step = counter->kind == STEP_COUNTER
+                     ? tj_put_unary(graph, OP_TRUNC, lane, plan->params[counter->code].counter.step)
+                     : tj_graph_const(graph, lane, tj_step_slope(plan, counter));
     Value offsets[MAX_LANES];
     for (unsigned i = 0; i < stage->shape.lanes; i++)
         offsets[stage->plan->is_mirrored ? stage->shape.lanes - 1 - i : i] =
             tj_put_constant(graph, OP_MUL, step, i);
-    carried->increment =
+    row->increment =
         tj_stage_splat(stage, lane, tj_put_constant(graph, OP_MUL, step, stage->shape.lanes));
     Row start = apply_to_pair(stage, SIMD_ADD, tj_stage_splat(stage, lane, first),
                               tj_row_of_lanes(stage->simd, lane, offsets, stage->shape.lanes));
-    tj_begin_carrying(stage, carried, start);
+    tj_begin_carrying(stage, &row->carried, start);
     graph->cursor = cursor;
 }
 
-Row tj_stage_counter(Stage *stage, uint32_t index, Type lane)
+Row tj_stage_counter(Stage *stage, StepId id, Type lane)
 {
-    Carried *carried = &stage->counters[index][size_index(lane)];
-    if (!carried->row.lane)
-        begin_counter(stage, carried, &stage->plan->params[index].counter, lane);
-    return carried->row;
+    CounterRow *counter = stage->counters;
+    CounterRow *end = counter + stage->num_counters;
+    while (counter < end && (counter->step != id || counter->carried.row.lane != lane))
+        counter++;
+    if (counter == stage->counters + MAX_COUNTER_ROWS)
+        return no_row(stage, lane);
+    if (counter == end) {
+        stage->num_counters++;
+        counter->step = id;
+        begin_counter(stage, counter, &stage->plan->steps[id], lane);
+    }
+    return counter->carried.row;
 }
 
 static Row whole_row_mask(Stage *stage, Type lane)
@@ -160,11 +170,10 @@ static void build_copy(Stage *stage)
     for (uint32_t i = 0; i < plan->num_params; i++)
         if (is_reduction(plan, i))
             tj_advance_sum(stage, i);
-    for (uint32_t i = 0; i < plan->num_params; i++)
-        for (Carried *counter = stage->counters[i]; counter < stage->counters[i] + NUM_LANE_SIZES;
-             counter++)
-            if (counter->row.lane)
-                counter->row = apply_to_pair(stage, SIMD_ADD, counter->row, counter->increment);
+    for (CounterRow *counter = stage->counters; counter < stage->counters + stage->num_counters;
+         counter++)
+        counter->carried.row =
+            apply_to_pair(stage, SIMD_ADD, counter->carried.row, counter->increment);
 }
 
 /* The largest power of two that divides every stride, so that most addresses need no scale. */
@@ -186,12 +195,11 @@ static void close_loop(Stage *stage)
         tj_simd_put(stage->simd, (Op){.code = OP_MUL, .type = TY_I64, .a = stage->end, .b = unit});
     Value again = tj_put_compare(graph, ICMP_NE, next, end);
     ListId arguments = tj_graph_list(graph, 0, params_of(graph, stage->body).count);
-    for (uint32_t i = 0; i < stage->plan->num_params; i++) {
-        for (unsigned k = 0; k < NUM_LANE_SIZES; k++)
-            pass_on(stage, &stage->counters[i][k], arguments);
+    for (unsigned i = 0; i < stage->num_counters; i++)
+        pass_on(stage, &stage->counters[i].carried, arguments);
+    for (uint32_t i = 0; i < stage->plan->num_params; i++)
         for (unsigned copy = 0; copy < MAX_COPIES; copy++)
             pass_on(stage, &stage->sums[i][copy], arguments);
-    }
     if (!arguments ||
         !tj_graph_set_terminator(graph, stage->body, (Op){.code = OP_BRANCH, .a = again}, 2))
         return;

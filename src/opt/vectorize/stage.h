@@ -7,7 +7,7 @@
 
 #include "opt/vectorize/plan.h"
 
-enum { NUM_LANE_SIZES = 4, MAX_COPIES = 4 };
+enum { NUM_LANE_SIZES = 4, MAX_COPIES = 4, MAX_COUNTER_ROWS = 12 };
 
 typedef struct StageShape {
     unsigned lanes, copies; /* of the body, one after the other */
@@ -18,9 +18,15 @@ typedef struct StageShape {
 /* Lanes that pass from one round of the stage to the next. */
 typedef struct Carried {
     Row row;              /* the latest */
-    Row increment;        /* of a counter */
     uint32_t first_param; /* its parts have consecutive ones */
 } Carried;
+
+/* A counter, or a multiple of one, in lanes of one type. */
+typedef struct CounterRow {
+    StepId step;
+    Carried carried;
+    Row increment;
+} CounterRow;
 
 typedef struct Stage {
     const Plan *plan;
@@ -35,7 +41,8 @@ typedef struct Stage {
     unsigned copy;
     Row (*rows)[NUM_LANE_SIZES]; /* by step, in this copy */
     Row active[NUM_LANE_SIZES];  /* the masks of a masked stage */
-    Carried counters[MAX_PARAMS][NUM_LANE_SIZES];
+    CounterRow counters[MAX_COUNTER_ROWS];
+    unsigned num_counters;
     Carried sums[MAX_PARAMS][MAX_COPIES];
     Row records[MAX_STREAMS];           /* the last that a group loaded */
     Row fields[MAX_STREAMS][MAX_GROUP]; /* that wait to be stored */
@@ -73,7 +80,7 @@ static inline Row no_row(const Stage *stage, Type lane)
 bool tj_build_stage(Stage *stage, Value *results);
 void tj_begin_carrying(Stage *stage, Carried *carried, Row start);
 Row tj_stage_splat(Stage *stage, Type lane, Value scalar);
-Row tj_stage_counter(Stage *stage, uint32_t index, Type lane);
+Row tj_stage_counter(Stage *stage, StepId id, Type lane);
 /* The lanes under a guard, which may be 0, that have a trip to make. The rest of a part is off. */
 Row tj_stage_active(Stage *stage, StepId guard, Type lane);
 

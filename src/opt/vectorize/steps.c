@@ -244,6 +244,9 @@ StepId tj_step_resize(Plan *plan, StepId integer, Type type, bool is_signed)
         StepId one = tj_step_constant(plan, type, is_signed ? -1 : 1);
         return add_select(plan, integer, one, tj_step_constant(plan, type, 0));
     }
+    if (type == TY_I1 && from->kind == STEP_SELECT && is_number(plan, from->in[1], 1) &&
+        is_number(plan, from->in[2], 0))
+        return from->in[0];
     if (type == TY_I1) {
         StepId bit = tj_step_with(plan, SIMD_AND, integer, 1);
         return tj_step_compare(plan, ICMP_EQ, bit, tj_step_constant(plan, from->type, 1));

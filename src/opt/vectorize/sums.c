@@ -54,10 +54,10 @@ void tj_begin_sum(Stage *stage, uint32_t index, Value start)
     const Param *param = param_at(stage, index);
     Row shape = shape_of(stage, param);
     Value lane = identity_of(stage->graph, param->code, shape.lane);
-    if (!lane)
-        lane = type_of(stage->graph, start) == TY_I1
-                   ? tj_put_unary(stage->graph, OP_SEXT, shape.lane, start)
-                   : start;
+    if (!lane && type_of_param(stage, param) == TY_I1)
+        lane = tj_put_unary(stage->graph, OP_SEXT, shape.lane,
+                            tj_put_unary(stage->graph, OP_TRUNC, TY_I1, start));
+    lane = lane ? lane : start;
     Row row = tj_row_splat(stage->simd, shape.lane, lane, shape.length);
     for (unsigned copy = 0; copy < stage->shape.copies; copy++)
         tj_begin_carrying(stage, &stage->sums[index][copy], row);
@@ -146,7 +146,9 @@ Value tj_end_sum(Stage *stage, uint32_t index, Value start)
     Value result = join_lanes(stage, code == SIMD_SELECT ? SIMD_OR : code, rows);
     if (!result)
         return 0;
-    if (type_of(graph, result) != type_of(graph, start))
-        result = tj_put_unary(graph, OP_TRUNC, type_of(graph, start), result);
+    Type type = type_of_param(stage, param_at(stage, index));
+    if (tj_type_is_int(type))
+        result = tj_put_unary(graph, OP_ZEXT, type_of(graph, start),
+                              tj_put_unary(graph, OP_TRUNC, type, result));
     return with_start[code] ? tj_put_binary(graph, with_start[code], start, result) : result;
 }

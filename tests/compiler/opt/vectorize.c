@@ -38,6 +38,17 @@ int least_odd(const int *a, unsigned n)
     return least;
 }
 
+// CHECK-LABEL: func @has_multiple
+// CHECK-NOT: simd.mul
+// CHECK: simd.eq.i32
+_Bool has_multiple(const int *a, int n)
+{
+    _Bool found = 0;
+    for (int i = 0; i < n; i++)
+        found |= a[i] == i * 3;
+    return found;
+}
+
 // CHECK-LABEL: func @ramp
 // CHECK: simd.sitofp.i32
 void ramp(float *to, long first, long n)
@@ -119,6 +130,8 @@ int main(void)
         average(bytes + n % 2, bytes, bytes + COUNT, n);
         ramp(reals, n % 2 ? INT32_MAX - 100 : -5, n);
         both_sides(b, a, n);
+        b[70] = 210;
+        printf("%d ", has_multiple(b, n));
         sixteen(b, a);
         one_side(a, b, a, n);
         for (long pivot = 0; pivot < COUNT; pivot++)

@@ -153,7 +153,10 @@ class Loop:
         if choice < 0.22:
             return self.convert("%k", "i64", kind)
         if choice < 0.34:
-            return self.convert(*rng.choice([(self.trip, "i64"), self.counter]), kind)
+            counter, old = rng.choice([(self.trip, "i64"), self.counter])
+            if choice < 0.26:
+                counter = self.op("muli", old, counter, self.constant(rng.choice([3, -77]), old))
+            return self.convert(counter, old, kind)
         return self.convert(*(rng.choice(self.values) if self.values and choice < 0.6
                               else self.load()), kind)
 
