@@ -319,7 +319,7 @@ static TypedValue contract_into_vector(Dot *d, TypedValue start)
 }
 
 /* Each group has a lane, and the lanes are summed at the end. */
-static TypedValue contract_into_scalar(Dot *d, const Operation *op, TypedValue start)
+static TypedValue contract_into_scalar(Dot *d, TypedValue start)
 {
     uint32_t count = in_whole_groups(d, d->num_points);
     TypeRef type = tj_row_type(d->l, start.type, count / d->group);
@@ -333,11 +333,7 @@ static TypedValue contract_into_scalar(Dot *d, const Operation *op, TypedValue s
     Row rows[] = {gather_for_instruction(d, &d->factors[0], (Span){0, 0, 1}, 0, count),
                   gather_for_instruction(d, &d->factors[1], (Span){0, 0, 1}, 0, count)};
     add_products(d, sums, type->num_parts, rows);
-<<<<<<< HEAD
     return tj_reduce(d->l, d->c->combiner, &start, lanes, REDUCE_IN_ANY_ORDER);
-=======
-    return tj_reduce(d->l, op, d->c->combiner, &start, lanes);
->>>>>>> features
 }
 
 static bool is_packed_integer(TypeRef vector)
@@ -390,7 +386,7 @@ bool tj_contract_by_dots(Lowerer *l, const Operation *op, const Contraction *c, 
         !(c->combiner == COMBINE_ADDF ? try_instruction(&d, SIMD_BFDOT, TY_I16, reg)
                                       : choose_for_integers(&d, reg)))
         return false;
-    *result = is_scalar ? contract_into_scalar(&d, op, args[ACCUMULATOR])
+    *result = is_scalar ? contract_into_scalar(&d, args[ACCUMULATOR])
                         : contract_into_vector(&d, args[ACCUMULATOR]);
     return true;
 }
