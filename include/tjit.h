@@ -579,8 +579,9 @@ typedef struct tjit_operation {
  * function, a global or a module may be built outside any function. A `builtin.module` that is in
  * no other adds its ops to the builder's own. */
 TJIT_API tjit_value tjit_build_operation(tjit_builder *builder, const tjit_operation *operation);
-/* The same for one op's text, in any syntax and with its regions. It may use `values` by `names`,
- * such as "%x". A name that is given twice in a row is used as `%x#0` and `%x#1`. */
+/* The same for the text of one op of the current function, in any syntax and with its regions, but
+ * with no successors. It may use `values` by `names`, such as "%x". A name that is given twice in a
+ * row is used as `%x#0` and `%x#1`. */
 TJIT_API tjit_value tjit_build_text(tjit_builder *builder, const char *text,
                                     const char *const *names, const tjit_value *values,
                                     size_t count);

@@ -3,7 +3,7 @@
 
 #include "mlir/symbol.h"
 
-/* With the arrays that have been outgrown, three million ops take about 150 MB. */
+/* With the arrays that have been outgrown, three million ops take about 250 MB. */
 enum { MAX_EXPANSION = 3000000, EXPANSION_PER_BYTE = 2 };
 
 bool tj_count_expansion(Lowerer *l, uint64_t num_values)

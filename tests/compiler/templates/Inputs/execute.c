@@ -4,7 +4,6 @@
  * The last word leaves out the templates that need no feature. */
 #include "machine.h"
 #include "store/check.h"
-#include "target/x86_64/features.h"
 #include "values.h"
 
 #include <inttypes.h>
