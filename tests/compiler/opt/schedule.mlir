@@ -1,8 +1,8 @@
 // Rows that are longer than all the registers are not spilled, and no load passes a store.
 // RUN: mlir-tjit %s -O1 | FileCheck %s
-// DEFINE: %{code} = mlir-tjit %s -O1 --compile-only --dump=asm %if x86_64 %{ --cpu=x86-64-v3 %}
-// RUN: %{code} | FileCheck %s --check-prefix=ASM
-// RUN: %{code} --disable=schedule | not FileCheck %s --check-prefix=ASM
+// DEFINE: %{code} = mlir-tjit %s -O1 --compile-only --dump=asm
+// RUN: %{code} %if x86_64 %{ --cpu=x86-64-v3 %} | FileCheck %s --check-prefix=ASM
+// RUN: %{code} %if x86_64 %{ --cpu=x86-64-v3 %} --disable=schedule | not FileCheck %s --check-prefix=ASM
 // ASM-LABEL: {{^}}total
 // ASM-NOT: {{\[r?sp}}
 // ASM: {{ ret}}
