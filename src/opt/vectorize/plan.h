@@ -67,6 +67,7 @@ typedef struct Param {
     StepId mark;  /* of a flag, whose code is SIMD_SELECT: the one value that it may be set to */
     uint8_t fold; /* a SimdOp that makes what is added from `terms`, in fewer lanes; or 0 */
     StepId terms[2];
+    StepId condition; /* under which they are added, or 0 */
 } Param;
 
 /* A range that the code must check before it relies on it. */

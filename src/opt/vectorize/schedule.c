@@ -64,7 +64,9 @@ static unsigned choose_copies(const Plan *plan, unsigned lanes, unsigned vector_
         size += plan->steps[plan->accesses[i]].pattern == PATTERN_APART ? 2 * lanes : 0;
     for (uint32_t i = 0; i < plan->num_params; i++) {
         const Param *param = &plan->params[i];
-        unsigned lane_bytes = param->fold ? 2 : tj_type_bytes(plan->steps[param->step].type);
+        unsigned lane_bytes = param->fold && param->fold != SIMD_SMUL_HALVES
+                                  ? 2
+                                  : tj_type_bytes(plan->steps[param->step].type);
         registers += is_reduction(plan, i) ? count_parts(lanes * lane_bytes, vector_bytes) : 0;
     }
     unsigned copies = size <= SHORT_BODY_OPS ? 4 : size <= MEDIUM_BODY_OPS ? 2 : 1;

@@ -14,15 +14,16 @@ static Type type_of_param(const Stage *stage, const Param *param)
 
 static Type term_lane(const Param *param)
 {
-    return param->fold == SIMD_DISTANCES ? TY_I8 : TY_I16;
+    return param->fold == SIMD_DISTANCES ? TY_I8 : param->fold == SIMD_MADD ? TY_I16 : TY_I32;
 }
 
 /* In a row that does not fill its register, the lanes past the end would be added in too. */
 static bool is_folded(Stage *stage, const Param *param)
 {
     Row terms = no_row(stage, term_lane(param));
+    Type key = param->fold == SIMD_SMUL_HALVES ? TY_I64 : terms.lane;
     return param->fold && terms.length * tj_type_bytes(terms.lane) >= BLOCK_BYTES &&
-           tj_simd_has(stage->simd, param->fold, terms.lane, tj_row_register(stage->simd, terms));
+           tj_simd_has(stage->simd, param->fold, key, tj_row_register(stage->simd, terms));
 }
 
 static Row shape_of(Stage *stage, const Param *param)
@@ -85,17 +86,40 @@ static Row where_active(Stage *stage, Row row, Row otherwise)
                : row;
 }
 
-static Row folded_terms(Stage *stage, const Param *param, Type sum_lane)
+/* It is 0 in the lanes that add nothing. */
+static Row term_row(Stage *stage, const Param *param, unsigned index)
 {
     Type lane = term_lane(param);
-    bool is_product = param->fold == SIMD_MADD;
-    Row inputs[2];
+    bool is_product = param->fold != SIMD_DISTANCES;
+    if (!param->terms[index])
+        return splat_number(stage, lane, is_product);
+    Row row = tj_row_of(stage, param->terms[index], lane);
+    if ((is_product && index) || !(param->condition || stage->shape.is_masked))
+        return row;
+    return tj_row_select(stage->simd, tj_stage_active(stage, param->condition, lane), row,
+                         splat_number(stage, lane, 0));
+}
+
+/* Each pair of lanes is taken as a wide one, so that nothing has to be shuffled. */
+static Row multiply_pairs(Stage *stage, Row a, Row b)
+{
+    Row pairs[] = {{a.parts, TY_I64, a.length / 2}, {b.parts, TY_I64, b.length / 2}};
+    Row half =
+        tj_row_splat(stage->simd, TY_I64, tj_graph_const(stage->graph, TY_I64, 32), a.length / 2);
+    Row evens = tj_row_apply(stage, SIMD_SMUL_HALVES, pairs, 2);
     for (unsigned k = 0; k < 2; k++)
-        inputs[k] = param->terms[k] ? where_active(stage, tj_row_of(stage, param->terms[k], lane),
-                                                   splat_number(stage, lane, 0))
-                                    : splat_number(stage, lane, is_product);
-    Row row = tj_row_apply(stage, param->fold, inputs, 2);
-    if (!is_product)
+        pairs[k] = apply_to_pair(stage, SIMD_LSHR, pairs[k], half);
+    return apply_to_pair(stage, SIMD_ADD, evens, tj_row_apply(stage, SIMD_SMUL_HALVES, pairs, 2));
+}
+
+static Row folded_terms(Stage *stage, const Param *param, Type sum_lane)
+{
+    Row a = term_row(stage, param, 0);
+    Row b = term_row(stage, param, 1);
+    if (param->fold == SIMD_SMUL_HALVES)
+        return multiply_pairs(stage, a, b);
+    Row row = apply_to_pair(stage, param->fold, a, b);
+    if (param->fold == SIMD_DISTANCES)
         return (Row){row.parts, TY_I64, row.length / 8};
     return tj_row_convert(stage->simd, (Row){row.parts, TY_I32, row.length / 2}, sum_lane, true);
 }

@@ -238,7 +238,7 @@ class Loop:
     def small_term(self, kind):
         """As C computes on bytes and shorts."""
         a, b = (self.convert(*self.load(), kind) for _ in range(2))
-        form = self.rng.choice(["plain", "product", "distance", "average", "clamp"])
+        form = self.rng.choice(["plain", "product", "product", "distance", "average", "clamp"])
         if form == "product":
             return self.op("muli", kind, a, b)
         if form == "distance":
@@ -273,7 +273,10 @@ class Loop:
             mark = self.constant(self.rng.choice([1] * 8 + [2]), kind)
             return self.op("select", kind, self.condition(0), *rng.sample([old, mark], 2))
         if name == "addi" and rng.random() < 0.5:
-            return self.op(name, kind, old, self.small_term(kind))
+            term = self.small_term(kind)
+            if rng.random() < 0.4:
+                term = self.op("select", kind, self.condition(0), term, self.constant(0, kind))
+            return self.op(name, kind, old, term)
         term = self.condition(1) if kind == "i1" else self.value(kind, rng.choice([0, 1, 2]))
         if name == "extreme":
             return self.extreme(kind, old, term)
