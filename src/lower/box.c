@@ -1,9 +1,9 @@
 /* Aggregates too large for registers, which live in frame memory.
  *
- * A chain of n insertions would take n copies. So an insertion writes in place when it is the first
- * use of a box made in the same block, on the guess that it is also the last. If the old value is
- * used after all, the text is read again without guessing. Such a box's address is an OP_ALIAS of
- * its own, whose spare fields hold what is known about it. */
+ * A chain of n insertions would take n copies. So an insertion writes in place when it is the only
+ * open use of a box made in the same block, on the guess that it is also the last. If the old value
+ * is used after all, the text is read again without guessing. Such a box's address is an OP_ALIAS
+ * of its own, whose spare fields hold what is known about it. */
 #include "lower/lower.h"
 
 enum { SPENT = UINT32_MAX };
@@ -29,13 +29,25 @@ TypedValue tj_new_box(Lowerer *l, TypeRef type)
     return owned_box(l, type, tj_frame_memory(l, type->size_bytes, 16));
 }
 
+static Op *counted_record_of(Lowerer *l, TypedValue box)
+{
+    return l->function_type && !l->region->lower ? record_of(l, box) : NULL;
+}
+
 void tj_note_box_use(Lowerer *l, TypedValue box)
 {
-    Op *record = l->function_type && !l->region->lower ? record_of(l, box) : NULL;
+    Op *record = counted_record_of(l, box);
     if (record && record->b == SPENT)
         tj_hindsight(l)->copies_boxes = tj_hindsight(l)->is_news = true;
     else if (record)
         record->b++;
+}
+
+void tj_end_box_use(Lowerer *l, TypedValue box)
+{
+    Op *record = counted_record_of(l, box);
+    if (record && record->b && record->b != SPENT)
+        record->b--;
 }
 
 TypedValue tj_insert_in_box(Lowerer *l, TypedValue box, uint64_t offset_bytes, TypedValue member)

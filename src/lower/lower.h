@@ -83,6 +83,8 @@ void tj_fix_parts(Lowerer *l, TypedValue *value);
 /* box.c */
 TypedValue tj_new_box(Lowerer *l, TypeRef type);
 void tj_note_box_use(Lowerer *l, TypedValue box); /* by name */
+/* For a use that has copied out all that it needs. */
+void tj_end_box_use(Lowerer *l, TypedValue box);
 
 /* wide.c: integers of more than 64 bits. `code` is at most INT_ASHR. */
 TypedValue tj_wide_binary(Lowerer *l, IntOp code, TypedValue a, TypedValue b);

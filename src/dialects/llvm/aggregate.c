@@ -100,6 +100,8 @@ static bool lower_extract(Lowerer *l, Operation *op)
         return false;
     for (uint32_t i = 0; i < op->numbers.count; i++)
         value = tj_extract(l, value, (uint64_t)op->numbers.at[i]);
+    if (op->operands.at[0].type->is_boxed && !value.type->is_boxed)
+        tj_end_box_use(l, op->operands.at[0]);
     return tj_result(l, op, value);
 }
 
