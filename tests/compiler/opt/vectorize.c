@@ -79,7 +79,7 @@ void sixteen(int *restrict to, const int *restrict a)
         to[i] += a[i];
 }
 
-// CHECK-LABEL: func @one_side
+// X86-LABEL: func @one_side
 // X86: simd.masked_load.i32
 // X86: simd.masked_store.i32
 void one_side(int *to, const int *a, const int *b, int n)
