@@ -43,9 +43,10 @@ func.func @simd.$P.$T.v512(%a: vector<${N}x$T>, %b: vector<${N}x$T>) -> vector<$
 
 // Selects.
 
+// On bytes whatever the lanes are, since only there does LLVM find AArch64's one instruction.
 // only x86_64 aarch64
 // for T:N:W in $INTS
-// for V in vector<${N}x$T>
+// for V in vector<16xi8>
 func.func @simd.select.$T(%mask: $V, %a: $V, %b: $V) -> $V {
   %change = arith.xori %a, %b : $V
   %wanted = arith.andi %change, %mask : $V

@@ -7,7 +7,7 @@ static Type piece_lane(uint32_t size_bytes)
     return size_bytes >= 8 ? TY_F64 : size_bytes >= 4 ? TY_F32 : size_bytes >= 2 ? TY_I16 : TY_I8;
 }
 
-static Value access(Simd *s, Op op, int32_t offset, unsigned effects)
+static Value put_access(Simd *s, Op op, int32_t offset, unsigned effects)
 {
     op.c = (uint32_t)offset;
     op.effects = (uint8_t)(effects | tj_opcodes[op.code].effects);
@@ -18,7 +18,7 @@ Value tj_simd_load(Simd *s, Type reg, Value address, int32_t offset, uint32_t si
                    unsigned effects)
 {
     if (size_bytes >= tj_type_bytes(reg))
-        return access(s, (Op){.code = OP_LOAD, .type = reg, .a = address}, offset, effects);
+        return put_access(s, (Op){.code = OP_LOAD, .type = reg, .a = address}, offset, effects);
     if (reg != TY_V128) {
         Type half = tj_half_register(reg);
         uint32_t first = tj_type_bytes(half);
@@ -31,8 +31,8 @@ Value tj_simd_load(Simd *s, Type reg, Value address, int32_t offset, uint32_t si
     Value part = tj_simd_undef(s, reg);
     for (uint32_t done = 0; done < size_bytes;) {
         Type lane = piece_lane(size_bytes - done);
-        Value piece = access(s, (Op){.code = OP_LOAD, .type = lane, .a = address},
-                             offset + (int32_t)done, effects);
+        Value piece = put_access(s, (Op){.code = OP_LOAD, .type = lane, .a = address},
+                                 offset + (int32_t)done, effects);
         part = tj_simd_insert(s, lane, part, done / tj_type_bytes(lane), piece);
         done += tj_type_bytes(lane);
     }
@@ -44,7 +44,7 @@ void tj_simd_store(Simd *s, Value part, Value address, int32_t offset, uint32_t 
 {
     Type reg = tj_simd_type(s, part);
     if (size_bytes >= tj_type_bytes(reg)) {
-        access(s, (Op){.code = OP_STORE, .a = address, .b = part}, offset, effects);
+        put_access(s, (Op){.code = OP_STORE, .a = address, .b = part}, offset, effects);
         return;
     }
     if (reg != TY_V128) {
@@ -58,8 +58,8 @@ void tj_simd_store(Simd *s, Value part, Value address, int32_t offset, uint32_t 
     for (uint32_t done = 0; done < size_bytes;) {
         Type lane = piece_lane(size_bytes - done);
         Value piece = tj_simd_extract(s, lane, part, done / tj_type_bytes(lane));
-        access(s, (Op){.code = OP_STORE, .a = address, .b = piece}, offset + (int32_t)done,
-               effects);
+        put_access(s, (Op){.code = OP_STORE, .a = address, .b = piece}, offset + (int32_t)done,
+                   effects);
         done += tj_type_bytes(lane);
     }
 }

@@ -211,9 +211,8 @@ Store *tj_store_open(const StoreOptions *options, Diag *diag)
     store->cpu = cpu;
     store->builtin = builtin;
     store->flavour.answer_version = ANSWER_VERSION;
-    memcpy(store->flavour.target, cpu->target, strlen(cpu->target));
-    const char *level = tj_cpu_of_templates(cpu)->name;
-    memcpy(store->flavour.cpu, level, strlen(level));
+    strncpy(store->flavour.target, cpu->target, sizeof store->flavour.target - 1);
+    strncpy(store->flavour.cpu, tj_cpu_of_templates(cpu)->name, sizeof store->flavour.cpu - 1);
     store->client = (Client){.options = &store->options, .flavour = &store->flavour};
     tj_folder_init(&store->folder, options->folder);
     if (copy_options(store, options, diag))

@@ -1,6 +1,7 @@
 /* Scalable values: their parts, constants, and their two forms in memory. */
 #include "lower/lower.h"
 #include "lower/scalable/scalable.h"
+#include "mlir/hooks.h"
 
 enum { GRANULE_BITS = 128, MASK_LANES = 16, MAX_LANES = 1024 };
 

@@ -1,5 +1,6 @@
 /* How vectors lie in registers, and their single elements. */
 #include "lower/vector/vector.h"
+#include "mlir/hooks.h"
 
 /* Straight-line code for anything longer would be out of all proportion to its text. */
 enum { MAX_ELEMENTS = 1 << 16 };

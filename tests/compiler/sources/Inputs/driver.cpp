@@ -138,7 +138,7 @@ static int judge(mlir::MLIRContext &mlir)
             _exit(0);
         }
         wait(nullptr);
-        std::cout << std::endl;
+        std::cout << '\n' << std::flush; // or the next child would print it again
     }
     return 0;
 }
