@@ -50,14 +50,22 @@ func.func @simd.$NAME.$T$W(%a: $V, %b: $V) -> $V
 
 // for T:N:W:F in $INTS
 // for V in vector<${N}x$T>
-// for NAME:OP:MOST in abs:absi:16 ctpop:ctpop:16 ctlz:ctlz:1
+// for NAME:OP:MOST in abs:absi:16 ctpop:ctpop:16 ctlz:ctlz:24 cttz:cttz:20
 func.func @simd.$NAME.$T$W(%a: $V) -> $V attributes {tjit.optional = $MOST, tjit.features = "$F"} {
   %r = math.$OP %a : $V
   return %r : $V
 }
 
+// for NAME:TYPES in bswap:"$I16 $I32 $I64" bitreverse:"$INTS"
+// for T:N:W:F in $TYPES
+// for V in vector<${N}x$T>
+func.func @simd.$NAME.$T$W(%a: $V) -> $V attributes {tjit.optional = 20, tjit.features = "$F"} {
+  %r = llvm.intr.$NAME(%a) : ($V) -> $V
+  return %r : $V
+}
+
 // The high halves of products, by which constants divide.
-// for T:N:W:F in $I16 $I32
+// for T:N:W:F in $I8 $I16 $I32
 // for V in vector<${N}x$T>
 // for NAME:OP in smulh:mulsi_extended umulh:mului_extended
 func.func @simd.$NAME.$T$W(%a: $V, %b: $V) -> $V

@@ -73,6 +73,7 @@ TJ_RULE_TABLES(X)
 
 /* Rows for the ops that several dialects spell alike. The dialect's file defines DIALECT, its
  * prefix, and DIALECT_TRAITS. */
+#define WHOLE_VECTORS (TRAIT_ELEMENTWISE | TRAIT_TAKES_VECTORS)
 #define INT_ROW(name, code)                                                                        \
     {DIALECT name,                                                                                 \
      tj_parse_same_type,                                                                           \

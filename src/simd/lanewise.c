@@ -23,6 +23,16 @@ static Value as_it_is(Simd *s, unsigned code, Type lane, const Value *inputs)
     return tj_simd_has(s, code, lane, reg) ? tj_simd(s, code, lane, reg, inputs) : 0;
 }
 
+/* The even bytes and then the odd ones, in lanes of two. */
+static Value multiply_bytes(Simd *s, const Value *inputs)
+{
+    Value even = as_it_is(s, SIMD_MUL, TY_I16, inputs);
+    Value odd = as_it_is(s, SIMD_MUL, TY_I16,
+                         (Value[]){tj_simd_with(s, SIMD_AND, TY_I16, inputs[0], 0xff00),
+                                   tj_simd_with(s, SIMD_LSHR, TY_I16, inputs[1], 8)});
+    return tj_simd_bitwise(s, SIMD_OR, tj_simd_with(s, SIMD_AND, TY_I16, even, 0xff), odd);
+}
+
 static Value multiply(Simd *s, Type lane, const Value *inputs)
 {
     uint64_t bits;
@@ -33,6 +43,8 @@ static Value multiply(Simd *s, Type lane, const Value *inputs)
                 s, SIMD_SHL, lane,
                 (Value[]){other, tj_simd_uniform(s, lane, other, (unsigned)__builtin_ctzll(bits))});
     }
+    if (lane == TY_I8 && !tj_simd_has(s, SIMD_MUL, lane, tj_simd_type(s, inputs[0])))
+        return multiply_bytes(s, inputs);
     bool is_narrow =
         lane == TY_I64 && has_narrow_lanes(s, inputs[0]) && has_narrow_lanes(s, inputs[1]);
     return as_it_is(s, is_narrow ? SIMD_MUL_HALVES : SIMD_MUL, lane, inputs);

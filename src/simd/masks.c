@@ -31,6 +31,10 @@ Row tj_mask_compare(Simd *s, Opcode compare, unsigned predicate, Row a, Row b)
 {
     Type reg = tj_row_register(s, a);
     unsigned family = compare == OP_ICMP ? SIMD_ICMP : SIMD_FCMP;
+    /* Only a NaN differs from itself, and equality is the shorter test on some CPUs. */
+    if (compare == OP_FCMP && a.parts && a.parts == b.parts &&
+        (predicate == FCMP_UNO || predicate == FCMP_ORD))
+        predicate = predicate == FCMP_UNO ? FCMP_UNE : FCMP_OEQ;
     bool swaps = !tj_simd_has(s, family + predicate, a.lane, reg);
     unsigned code = family + (swaps ? tj_predicate_swapped(compare, predicate) : predicate);
     if (!tj_simd_has(s, code, a.lane, reg))

@@ -31,7 +31,8 @@ enum {
     X(UMIN, "umin", SIMD_COMMUTES) X(UMAX, "umax", SIMD_COMMUTES)                                  \
     X(SADD_SAT, "sadd.sat", SIMD_COMMUTES) X(UADD_SAT, "uadd.sat", SIMD_COMMUTES)                  \
     X(SSUB_SAT, "ssub.sat", 0) X(USUB_SAT, "usub.sat", 0)                                          \
-    X(ABS, "abs", 0) X(CTPOP, "ctpop", 0) X(CTLZ, "ctlz", 0)                                       \
+    X(ABS, "abs", 0) X(CTPOP, "ctpop", 0) X(CTLZ, "ctlz", 0) X(CTTZ, "cttz", 0)                    \
+    X(BSWAP, "bswap", 0) X(BITREVERSE, "bitreverse", 0)                                            \
                                                                                                    \
     X(ADDF, "addf", SIMD_COMMUTES) X(SUBF, "subf", 0) X(MULF, "mulf", SIMD_COMMUTES)               \
     X(DIVF, "divf", 0) X(NEGF, "negf", 0) X(ABSF, "absf", 0) X(COPYSIGN, "copysign", 0)            \

@@ -1,6 +1,7 @@
 /* The arith dialect. */
 #include "dialects/dialect.h"
 #include "lower/floats/floats.h"
+#include "lower/floats/formula.h"
 
 static bool parse_constant(Parser *p, Operation *op)
 {
@@ -42,10 +43,24 @@ static bool parse_add_extended(Parser *p, Operation *op)
            tj_add_result_type(p->l, op, tj_parse_type(p));
 }
 
+static bool has_packed_operands(const Operation *op)
+{
+    TypeRef type = op->operands.at[0].type;
+    return type->kind == TYPE_VECTOR && type->element->kind == TYPE_INTEGER &&
+           tj_exact_lane(type) && op->operands.at[1].type == type;
+}
+
 static bool lower_add_extended(Lowerer *l, Operation *op)
 {
-    Value carry = 0;
     const TypedValue *in = op->operands.at;
+    if (has_packed_operands(op)) {
+        TypedValue sum = tj_apply_int(l, INT_ADD, in[0], in[1]);
+        return tj_result(l, op, sum) &&
+               tj_result(l, op, tj_apply_compare(l, FAMILY_INT_COMPARE, ICMP_ULT, sum, in[0]));
+    }
+    if (tj_has_vector_operand(op))
+        return tj_lower_each_element(l, op);
+    Value carry = 0;
     return tj_check_operands(l, op, TYPE_INTEGER) &&
            tj_result(l, op, tj_int_overflow(l, INT_ADD, false, in[0], in[1], &carry)) &&
            tj_result(l, op, tj_typed(l->i1, carry));
@@ -59,6 +74,11 @@ static bool parse_mul_extended(Parser *p, Operation *op)
 static bool lower_mul_extended(Lowerer *l, Operation *op)
 {
     const TypedValue *in = op->operands.at;
+    if (has_packed_operands(op))
+        return tj_result(l, op, tj_apply_int(l, INT_MUL, in[0], in[1])) &&
+               tj_result(l, op, tj_apply_int(l, op->def->code, in[0], in[1]));
+    if (tj_has_vector_operand(op))
+        return tj_lower_each_element(l, op);
     return tj_check_operands(l, op, TYPE_INTEGER) &&
            tj_result(l, op, tj_int_binary(l, INT_MUL, in[0], in[1])) &&
            tj_result(l, op, tj_int_binary(l, op->def->code, in[0], in[1]));
@@ -68,11 +88,20 @@ bool tj_lower_index_cast(Lowerer *l, Operation *op)
 {
     TypeRef from = op->operands.at[0].type;
     TypeRef to = tj_result_type(l, op);
+    bool are_vectors = from->kind == TYPE_VECTOR && to->kind == TYPE_VECTOR;
+    if (are_vectors) {
+        from = from->element;
+        to = to->element;
+    }
     if (from->kind != TYPE_MEMREF &&
         !(tj_is_integer(from) && tj_is_integer(to) && from->kind != to->kind))
         return tj_op_error(l, "casts between an integer and index, not %s and %s",
                            tj_type_text(l, from), tj_type_text(l, to));
-    return tj_lower_cast(l, op);
+    if (!are_vectors)
+        return tj_lower_cast(l, op);
+    return tj_result(
+        l, op,
+        tj_apply(l, FAMILY_CAST, op->def->code, tj_result_type(l, op), tj_operands_from(op, 0)));
 }
 
 /* `%x, %scale : T, S to R`, with a rounding mode after the operands if it truncates. */
@@ -91,13 +120,7 @@ static bool parse_scaling(Parser *p, Operation *op)
 #define DIALECT "arith."
 #define DIALECT_TRAITS 0
 #define SCALING(name, code)                                                                        \
-    {                                                                                              \
-        DIALECT name,                                                                              \
-        parse_scaling,                                                                             \
-        tj_lower_scaling_cast,                                                                     \
-        2,                                                                                         \
-        TRAIT_ELEMENTWISE | TRAIT_TAKES_VECTORS,                                                   \
-        code}
+    {DIALECT name, parse_scaling, tj_lower_scaling_cast, 2, WHOLE_VECTORS, code}
 
 const OpDef tj_arith_ops[] = {
     {"arith.constant", parse_constant, lower_constant, 0, 0, 0},
@@ -113,8 +136,8 @@ const OpDef tj_arith_ops[] = {
     {"arith.cmpf", tj_parse_compare, tj_lower_float_compare, 2,
      TRAIT_ELEMENTWISE | FAMILY_FLOAT_COMPARE, 0},
     {"arith.select", parse_select, tj_lower_select, 3, TRAIT_ELEMENTWISE | FAMILY_SELECT, 0},
-    {"arith.index_cast", tj_parse_cast, tj_lower_index_cast, 1, TRAIT_ELEMENTWISE, CAST_SIGNED},
-    {"arith.index_castui", tj_parse_cast, tj_lower_index_cast, 1, TRAIT_ELEMENTWISE, CAST_UNSIGNED},
+    {"arith.index_cast", tj_parse_cast, tj_lower_index_cast, 1, WHOLE_VECTORS, CAST_SIGNED},
+    {"arith.index_castui", tj_parse_cast, tj_lower_index_cast, 1, WHOLE_VECTORS, CAST_UNSIGNED},
     INT_ROW("divsi", INT_SDIV),
     INT_ROW("divui", INT_UDIV),
     INT_ROW("remsi", INT_SREM),
@@ -132,11 +155,9 @@ const OpDef tj_arith_ops[] = {
     INT_ROW("ceildivsi", INT_CEIL_SDIV),
     INT_ROW("ceildivui", INT_CEIL_UDIV),
     INT_ROW("floordivsi", INT_FLOOR_SDIV),
-    {"arith.addui_extended", parse_add_extended, lower_add_extended, 2, TRAIT_ELEMENTWISE, 0},
-    {"arith.mulsi_extended", parse_mul_extended, lower_mul_extended, 2, TRAIT_ELEMENTWISE,
-     INT_SMULH},
-    {"arith.mului_extended", parse_mul_extended, lower_mul_extended, 2, TRAIT_ELEMENTWISE,
-     INT_UMULH},
+    {"arith.addui_extended", parse_add_extended, lower_add_extended, 2, WHOLE_VECTORS, 0},
+    {"arith.mulsi_extended", parse_mul_extended, lower_mul_extended, 2, WHOLE_VECTORS, INT_SMULH},
+    {"arith.mului_extended", parse_mul_extended, lower_mul_extended, 2, WHOLE_VECTORS, INT_UMULH},
     FLOAT_ROW("remf", 2, FP_REM),
     FLOAT_ROW("negf", 1, FP_NEG),
     FLOAT_ROW("minimumf", 2, FP_MINIMUM),

@@ -1,6 +1,10 @@
 /* The math dialect. */
 #include "dialects/dialect.h"
 #include "lower/floats/floats.h"
+#include "lower/floats/formula.h"
+
+#include <float.h>
+#include <math.h>
 
 /* Masks of llvm.is.fpclass. */
 enum { CLASS_NAN = 3, CLASS_INFINITE = 516, CLASS_NORMAL = 264, CLASS_FINITE = 504 };
@@ -20,9 +24,27 @@ static bool parse_class(Parser *p, Operation *op)
     return op->result_types.at[0] != NULL;
 }
 
+/* Of a vector of f32 or f64. */
+static TypedValue lanes_of_class(Lowerer *l, TypedValue a, unsigned class)
+{
+    if (class == CLASS_NAN)
+        return compare(l, a, FCMP_UNO, a);
+    TypedValue magnitude = unary(l, FP_ABS, a);
+    TypedValue holds = test(l, magnitude, class == CLASS_INFINITE ? FCMP_OEQ : FCMP_OLT, INFINITY);
+    if (class != CLASS_NORMAL)
+        return holds;
+    double least = tj_exact_lane(a.type) == TY_F32 ? FLT_MIN : DBL_MIN;
+    return tj_apply_int(l, INT_AND, holds, test(l, magnitude, FCMP_OGE, least));
+}
+
 static bool lower_class(Lowerer *l, Operation *op)
 {
     TypedValue a = op->operands.at[0];
+    Type lane = a.type->kind == TYPE_VECTOR ? tj_exact_lane(a.type) : TY_VOID;
+    if (lane == TY_F32 || lane == TY_F64)
+        return tj_result(l, op, lanes_of_class(l, a, op->def->code));
+    if (tj_has_vector_operand(op))
+        return tj_lower_each_element(l, op);
     return tj_check_operands(l, op, TYPE_FLOAT) &&
            tj_result(l, op,
                      tj_typed(l->i1, op->def->code == CLASS_NAN
@@ -44,10 +66,9 @@ static bool parse_sincos(Parser *p, Operation *op)
 
 #define DIALECT "math."
 #define DIALECT_TRAITS 0
-#define WHOLE_VECTORS (TRAIT_ELEMENTWISE | TRAIT_TAKES_VECTORS)
 #define INT(name, count, code)                                                                     \
     {DIALECT name, tj_parse_same_type, tj_lower_int, count, TRAIT_ELEMENTWISE | FAMILY_INT, code}
-#define CLASS(name, mask) {DIALECT name, parse_class, lower_class, 1, TRAIT_ELEMENTWISE, mask}
+#define CLASS(name, mask) {DIALECT name, parse_class, lower_class, 1, WHOLE_VECTORS, mask}
 
 const OpDef tj_math_ops[] = {
     FLOAT_ROW("absf", 1, FP_ABS),

@@ -185,6 +185,20 @@ static TypeRef common_shape(Lowerer *l, const Operation *op)
     return shape;
 }
 
+bool tj_has_vector_operand(const Operation *op)
+{
+    for (uint32_t i = 0; i < op->operands.count; i++)
+        if (is_vector(op->operands.at[i].type))
+            return true;
+    return false;
+}
+
+bool tj_lower_each_element(Lowerer *l, Operation *op)
+{
+    TypeRef shape = common_shape(l, op);
+    return shape && map_elements(l, op, shape, shape->count <= MAX_UNROLLED);
+}
+
 bool tj_lower_elementwise(Lowerer *l, Operation *op)
 {
     if (tj_family(op->def) == FAMILY_CAST && op->def->code == CAST_BITS)

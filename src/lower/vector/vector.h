@@ -182,6 +182,10 @@ bool tj_lower_packed(Lowerer *l, const Operation *op, TypedValue *result);
 
 /* elementwise.c */
 
+/* For a row with TRAIT_TAKES_VECTORS, when it has no better way with the op's vectors. */
+bool tj_has_vector_operand(const Operation *op);
+bool tj_lower_each_element(Lowerer *l, Operation *op);
+
 /* Applies a row's lowering, such as tj_lower_int with INT_ADD, to vectors or scalars. */
 TypedValue tj_apply_row(Lowerer *l, const OpDef *row, TypeRef type, TypedValues args);
 /* The same for a family that needs no attribute. */

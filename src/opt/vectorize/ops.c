@@ -13,8 +13,11 @@ static const uint8_t simd_codes[NUM_OPCODES] = {
 /* What follows `word` and a dot in `key`, or NULL. */
 static const char *after_word(const char *key, const char *word)
 {
-    size_t length = strlen(word);
-    return key && !strncmp(key, word, length) && key[length] == '.' ? key + length + 1 : NULL;
+    if (!key)
+        return NULL;
+    for (; *word && *key == *word; word++)
+        key++;
+    return !*word && *key == '.' ? key + 1 : NULL;
 }
 
 static bool is_last_word(const char *key, Type type)
