@@ -33,13 +33,15 @@ def describe_machine() -> dict[str, str]:
             return "unknown"
         return result.stdout.partition("\n")[0] or "unknown"
 
+    # Results do not count, since each suite of a run saves its own.
+    is_dirty = first_line("git", "status", "--porcelain", "-uno", "--", ":!results") != "unknown"
     model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     return {
         "date": f"{datetime.now(timezone.utc):%Y-%m-%d}",
         "processor": model[1] if model else platform.machine(),
         "cores": str(os.cpu_count()),
         "kernel": platform.release(),
-        "commit": first_line("git", "describe", "--always", "--dirty"),
+        "commit": first_line("git", "describe", "--always") + ("-dirty" if is_dirty else ""),
         "llvm": first_line("llvm-config-22", "--version"),
         "cc": first_line("gcc", "--version"),
     }
