@@ -68,11 +68,7 @@ bool tj_unpack_elements(Text stored, bool packs_bits, TypeRef element, uint64_t 
 
 TypeRef tj_static_shape(Lowerer *l, TypeRef shaped, Shape *shape)
 {
-    if (shaped->kind == TYPE_TENSOR) {
-        const char *spelling = tj_padded_copy(&l->local, tj_text_of(shaped->name));
-        return spelling ? tj_text_static_shape(l, spelling, shape) : NULL;
-    }
-    bool is_static = shaped->kind == TYPE_VECTOR || shaped->kind == TYPE_MEMREF;
+    bool is_static = shaped->kind == TYPE_VECTOR || shaped->kind == TYPE_MEMREF || shaped->kind == TYPE_TENSOR;
     for (shape->rank = 0; is_static && shape->rank < shaped->rank; shape->rank++)
         is_static = (shape->sizes[shape->rank] = shaped->shape[shape->rank]) != DYNAMIC;
     if (!is_static)

@@ -22,8 +22,6 @@ bool tj_text_is_splat(const char *at);
 /* Checks `dense<...> : type` or its like, and returns the element type. The type of a
  * memref.global, unless NULL, may stand for its own. */
 TypeRef tj_text_elements_type(Lowerer *l, const char *at, TypeRef memref, Shape *shape);
-/* Of a tensor type's spelling. */
-TypeRef tj_text_static_shape(Lowerer *l, const char *at, Shape *shape);
 TypeRef tj_text_array_type(Lowerer *l, const char *at);
 bool tj_text_verify(Lowerer *l, const char *at);
 /* The whole of it, without what follows. */

@@ -28,6 +28,7 @@ typedef struct ReadOptions {
     bool is_padded;      /* TEXT_PADDING zero bytes follow the text; otherwise it is copied */
     bool has_fma;        /* the CPU that the code is for fuses multiply and add */
     bool is_fast_math;   /* every op may be approximated, as with the flag afn */
+    bool checks_bounds;  /* the program checks each access and view */
     bool needs_module;   /* the text must be one module op, with none implied around it */
     bool is_strict;      /* the text must be lowered, and in today's syntax */
     bool is_verified;    /* by MLIR, which printed it */
@@ -101,7 +102,10 @@ struct Lowerer {
     /* Reports a use that its value does not dominate. */
     void (*blame_use)(Lowerer *l, const void *place);
 
-    void *llvm, *vectors, *foreign; /* each for its dialects' own state; NULL at first */
+    void *llvm, *vectors, *foreign, *linalg, *tosa; /* each for its dialects' own state; NULL at first */
+    struct Tensors *tensors; /* these three too */
+    struct Kernels *kernels;
+    struct Stops *stops;
     struct TypeTable *types;
     struct Aliases *aliases;
     struct NameMap *resources;

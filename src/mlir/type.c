@@ -259,6 +259,7 @@ static void lay_out_function(Lowerer *l, SourceType *type)
     for (uint32_t i = 0; i < type->num_members; i++) {
         TypeRef member = type->members[i].type;
         type->passes_scalable |= member->is_scalable;
+        type->passes_tensors |= member->kind == TYPE_TENSOR || member->kind == TYPE_UNRANKED_TENSOR;
         type->is_widened_in_calls |= member->is_widened_in_calls && member->kind == TYPE_VECTOR;
     }
 }
@@ -315,7 +316,9 @@ static bool lay_out(Lowerer *l, SourceType *type)
     case TYPE_POINTER: lay_out_scalar(l, type); break;
     case TYPE_FUNCTION: lay_out_function(l, type); break;
     case TYPE_UNRANKED: lay_out_words(l, type, 2); break;
-    case TYPE_MEMREF: lay_out_memref(l, type); break;
+    case TYPE_UNRANKED_TENSOR: lay_out_words(l, type, 3); break;
+    case TYPE_MEMREF:
+    case TYPE_TENSOR: lay_out_memref(l, type); break;
     case TYPE_ARRAY: lay_out_array(l, type); break;
     case TYPE_VECTOR: lay_out_vector(l, type); break;
     case TYPE_FOREIGN: tj_split_foreign(l, type); break;
@@ -325,13 +328,15 @@ static bool lay_out(Lowerer *l, SourceType *type)
             lay_out_struct(l, type, (Member *)type->members);
         break;
     case TYPE_NONE:
-    case TYPE_TUPLE:
-    case TYPE_TENSOR: break;
+    case TYPE_TUPLE: break;
     }
-    if (type->kind == TYPE_MEMREF || type->kind == TYPE_UNRANKED)
+    bool is_tensor = type->kind == TYPE_TENSOR || type->kind == TYPE_UNRANKED_TENSOR;
+    if (type->kind == TYPE_MEMREF || type->kind == TYPE_UNRANKED || is_tensor)
         type->is_native &= type->element->is_native && !type->element->is_scalable;
+    if (is_tensor && type->name && strstr(type->name, "sparse_tensor"))
+        type->is_native = false;
     type->is_llvm_compatible = is_llvm_compatible(type);
-    if (type->is_native && type->kind != TYPE_VECTOR && !type->is_scalable && type->bits <= 128)
+    if (type->is_native && type->kind != TYPE_VECTOR && !is_tensor && !type->is_scalable && type->bits <= 128)
         type->ordinariness =
             type->is_llvm_compatible && !type->is_llvm ? ORDINARY_IN_LLVM : ORDINARY;
     reserve_no_parts(l, type->num_parts);
@@ -486,8 +491,8 @@ TypeRef tj_type_vector(Lowerer *l, TypeRef element, uint32_t rank, const int64_t
     return tj_type_scalable_vector(l, element, rank, shape, 0);
 }
 
-TypeRef tj_type_memref(Lowerer *l, TypeRef element, uint32_t rank, const int64_t *shape,
-                       const int64_t *strides, int64_t offset, uint32_t memory_space)
+static TypeRef strided_type(Lowerer *l, TypeKind kind, TypeRef element, uint32_t rank,
+ const int64_t *shape, const int64_t *strides, int64_t offset, uint32_t memory_space)
 {
     int64_t plain[MAX_RANK];
     if (!element || (rank > MAX_RANK && !tj_past_limit(l, "a rank is above %d", MAX_RANK)))
@@ -499,7 +504,7 @@ TypeRef tj_type_memref(Lowerer *l, TypeRef element, uint32_t rank, const int64_t
             __builtin_mul_overflow(stride, shape[i], &stride))
             stride = DYNAMIC;
     }
-    return tj_type_intern(l, &(SourceType){.kind = TYPE_MEMREF,
+    return tj_type_intern(l, &(SourceType){.kind = kind,
                                            .element = element,
                                            .rank = rank,
                                            .shape = shape,
@@ -509,8 +514,22 @@ TypeRef tj_type_memref(Lowerer *l, TypeRef element, uint32_t rank, const int64_t
                                            .memory_space = memory_space});
 }
 
+TypeRef tj_type_memref(Lowerer *l, TypeRef element, uint32_t rank, const int64_t *shape,
+                       const int64_t *strides, int64_t offset, uint32_t memory_space)
+{
+    return strided_type(l, TYPE_MEMREF, element, rank, shape, strides, offset, memory_space);
+}
+
+TypeRef tj_type_tensor(Lowerer *l, TypeRef element, uint32_t rank, const int64_t *shape)
+{
+    return strided_type(l, TYPE_TENSOR, element, rank, shape, NULL, 0, 0);
+}
+
 TypeRef tj_type_like(Lowerer *l, TypeRef like, TypeRef element)
 {
+    if (element && (like->kind == TYPE_TENSOR || like->kind == TYPE_UNRANKED_TENSOR))
+        return tj_type_intern(l, &(SourceType){.kind = like->kind, .element = element, .rank = like->rank,
+            .shape = like->shape, .strides = like->strides, .name = like->name});
     if (like->kind != TYPE_VECTOR)
         return element;
     return tj_type_scalable_vector(l, element, like->rank, like->shape, like->scalable);

@@ -33,8 +33,9 @@ typedef enum TypeKind {
     TYPE_VECTOR,
     TYPE_MEMREF,   /* parts: allocated, aligned, offset, sizes, strides */
     TYPE_UNRANKED, /* parts: rank, address of a descriptor */
-    TYPE_TENSOR,   /* known only by its spelling, in `name` */
-    TYPE_FOREIGN,  /* likewise */
+    TYPE_TENSOR,   /* parts: as a memref with no layout; an encoding is in `name` */
+    TYPE_UNRANKED_TENSOR, /* parts: buffer, rank, address of a descriptor */
+    TYPE_FOREIGN,  /* known only by its spelling, in `name` */
 } TypeKind;
 
 typedef enum Signedness { SIGNLESS, SIGNED, UNSIGNED } Signedness;
@@ -90,6 +91,7 @@ typedef struct SourceType {
     bool passes_scalable; /* a function with such a parameter or result */
     /* A vector whose elements are wider in a call, or a function that passes one. */
     bool is_widened_in_calls;
+    bool passes_tensors; /* a function with such a parameter or result */
     bool is_packed, is_variadic;
     bool is_llvm;    /* spelled `!llvm.func` or `!llvm.void` */
     bool is_opaque;  /* a named struct whose body is not known */
@@ -100,7 +102,7 @@ typedef struct SourceType {
     uint64_t size_bytes; /* LLVM's allocation size: from one array element to the next */
     uint32_t align_bytes;
 
-    TypeRef element; /* of a complex, array, vector or memref */
+    TypeRef element; /* of a complex, array, vector, memref or tensor */
     uint64_t count;  /* elements of an array or vector */
 
     const Member *members; /* of a struct, complex or tuple; a function's inputs, then results */
@@ -130,7 +132,8 @@ TypeRef tj_type_scalable_vector(Lowerer *l, TypeRef element, uint32_t rank, cons
 /* `strides` is NULL for the plain layout. */
 TypeRef tj_type_memref(Lowerer *l, TypeRef element, uint32_t rank, const int64_t *shape,
                        const int64_t *strides, int64_t offset, uint32_t memory_space);
-/* A vector of the same shape as `like` if that is a vector; else `element`. */
+TypeRef tj_type_tensor(Lowerer *l, TypeRef element, uint32_t rank, const int64_t *shape);
+/* A vector or tensor of the same shape as `like` if that is one; else `element`. */
 TypeRef tj_type_like(Lowerer *l, TypeRef like, TypeRef element);
 
 /* Writes it as MLIR does, cut to fit and NUL-terminated. Returns the whole length. */

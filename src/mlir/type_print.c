@@ -91,9 +91,9 @@ static void put_struct(Printer *p, TypeRef type)
 
 static void put_shaped(Printer *p, TypeRef type)
 {
-    put(p, type->kind == TYPE_VECTOR   ? "vector<"
-           : type->kind == TYPE_MEMREF ? "memref<"
-                                       : "memref<*x");
+    static const char *const openers[] = {[TYPE_VECTOR] = "vector<", [TYPE_MEMREF] = "memref<",
+        [TYPE_UNRANKED] = "memref<*x", [TYPE_TENSOR] = "tensor<", [TYPE_UNRANKED_TENSOR] = "tensor<*x"};
+    put(p, openers[type->kind]);
     for (uint32_t i = 0; i < type->rank; i++) {
         bool is_scalable = type->scalable >> i & 1;
         put_number(p, is_scalable ? "[" : "", type->shape[i], is_scalable ? "]x" : "x");
@@ -150,8 +150,9 @@ static void put_type(Printer *p, TypeRef type, bool is_in_llvm)
         break;
     case TYPE_VECTOR:
     case TYPE_MEMREF:
-    case TYPE_UNRANKED: put_shaped(p, type); break;
+    case TYPE_UNRANKED:
     case TYPE_TENSOR:
+    case TYPE_UNRANKED_TENSOR: put_shaped(p, type); break;
     case TYPE_FOREIGN: put(p, type->name); break;
     }
     p->depth--;

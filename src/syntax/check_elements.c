@@ -33,28 +33,19 @@ static bool measure(const char *at, Shape *shape)
     }
 }
 
-TypeRef tj_text_static_shape(Lowerer *l, const char *at, Shape *shape)
-{
-    const char *alias = *at == '!' ? tj_find_alias(l, tj_sigil_name_at(at)) : NULL;
-    Parser *p = TJ_PARSER_AT(l, alias ? alias : at);
-    uint64_t scalable = 0;
-    shape->rank = 0;
-    if (tj_eat_one_of(p, "tensor vector memref") < 0)
-        tj_error_at(l, at, "elements need a tensor or vector type");
-    else if (tj_expect(p, '<'))
-        tj_parse_shape(p, shape->sizes, &shape->rank, &scalable);
-    for (uint32_t i = 0; !tj_failed(l->diag) && i < shape->rank; i++)
-        if (shape->sizes[i] == DYNAMIC)
-            tj_error_at(l, at, "elements need a static shape");
-    TypeRef element = tj_failed(l->diag) ? NULL : tj_parse_type(p);
-    return element && (*p->at == ',' || tj_expect(p, '>')) ? element : NULL;
-}
-
 /* After the colon. Returns the element type. */
 static TypeRef parse_shaped_type(Parser *p, Shape *shape)
 {
     const char *start = p->at;
-    return tj_parse_type(p) ? tj_text_static_shape(p->l, start, shape) : NULL;
+    TypeRef type = tj_parse_type(p);
+    if (!type)
+        return NULL;
+    if (type->kind != TYPE_TENSOR && type->kind != TYPE_VECTOR && type->kind != TYPE_MEMREF)
+        tj_error_at(p->l, start, "elements need a tensor or vector type");
+    for (shape->rank = 0; shape->rank < type->rank; shape->rank++)
+        if ((shape->sizes[shape->rank] = type->shape[shape->rank]) == DYNAMIC)
+            tj_error_at(p->l, start, "elements need a static shape");
+    return tj_failed(p->l->diag) ? NULL : type->element;
 }
 
 static bool is_same_shape(const Shape *a, const int64_t *sizes, uint32_t rank)

@@ -226,7 +226,7 @@ static bool is_memref_element(TypeRef type)
 {
     return type->kind != TYPE_NONE && type->kind != TYPE_POINTER && type->kind != TYPE_FUNCTION &&
            type->kind != TYPE_STRUCT && type->kind != TYPE_ARRAY && type->kind != TYPE_TUPLE &&
-           type->kind != TYPE_TENSOR;
+           type->kind != TYPE_TENSOR && type->kind != TYPE_UNRANKED_TENSOR;
 }
 
 static TypeRef parse_memref(Parser *p, const char *start)
@@ -275,6 +275,31 @@ static TypeRef parse_memref(Parser *p, const char *start)
     }
     return with_memory_space(
         p, tj_type_memref(p->l, element, rank, shape, is_plain ? NULL : strides, offset, 0), space);
+}
+
+static TypeRef parse_tensor(Parser *p, const char *start)
+{
+    int64_t shape[MAX_RANK];
+    uint32_t rank = 0;
+    bool is_unranked = tj_eat(p, '*');
+    if (!(is_unranked ? tj_expect(p, 'x') : tj_parse_shape(p, shape, &rank, NULL)))
+        return NULL;
+    TypeRef element = tj_parse_type(p);
+    if (!element)
+        return NULL;
+    bool is_of_llvm = element->kind == TYPE_POINTER || element->kind == TYPE_STRUCT || element->kind == TYPE_ARRAY;
+    if (!is_of_llvm && (!is_memref_element(element) || element->kind == TYPE_MEMREF || element->kind == TYPE_UNRANKED))
+        return fail(tj_error_at(p->l, start, "a tensor cannot hold %s", tj_type_text(p->l, element)));
+    if (is_unranked)
+        return tj_type_intern(p->l, &(SourceType){.kind = TYPE_UNRANKED_TENSOR, .element = element});
+    TypeRef plain = tj_type_tensor(p->l, element, rank, shape);
+    if (!plain || !tj_eat(p, ','))
+        return plain;
+    Attr encoding = tj_parse_attr(p);
+    Text whole = encoding ? tj_text_extent(p->l, tj_attr_text(encoding)) : (Text){0};
+    const char *name = encoding ? spelling_of(p->l, whole.at, whole.at + whole.length) : NULL;
+    SourceType key = {.kind = TYPE_TENSOR, .element = element, .rank = rank, .shape = shape, .strides = plain->strides, .name = name};
+    return name ? tj_type_intern(p->l, &key) : NULL;
 }
 
 static TypeRef parse_complex(Parser *p, const char *start)
@@ -513,7 +538,7 @@ static TypeRef parse_rare_type(Parser *p)
     if (tj_text_is(word, "tuple"))
         return parse_angled(p, word.length, parse_tuple);
     if (tj_text_is(word, "tensor"))
-        return parse_opaque(p, TYPE_TENSOR, word.length);
+        return parse_angled(p, word.length, parse_tensor);
     return tj_eat_word(p, "none") ? p->l->none : fail(tj_expected(p, "a type"));
 }
 

@@ -64,9 +64,7 @@ static Attr decode_elements(Decoder *d, Stream *s, AttrKind kind)
     else if (!(s->is_cut |= number >= d->file.resources.count) &&
              !(stored = d->file.resources.at[number]).at)
         tj_error_at(d->l, NULL, "the file has no data for a resource");
-    /* A tensor's shape is read from its spelling. */
-    return type && stored.at && !s->is_cut &&
-                   (type->kind != TYPE_TENSOR || tj_charge(d, strlen(type->name)))
+    return type && stored.at && !s->is_cut
                ? tj_numbers_attr(d->l, kind, type, stored)
                : NULL;
 }
