@@ -72,6 +72,7 @@ typedef struct Symbol {
     uint8_t kind; /* SymbolKind */
     uint8_t mode;
     uint8_t align_log2;   /* of a function */
+    bool is_tiled;        /* a function whose loops are as they should be, so passes only tidy it */
     uint32_t source;      /* its definition, or else its first mention */
     uint32_t code_offset; /* of a function or kernel; set by the stitcher */
     uint32_t code_bytes;  /* 0 if it was left out */

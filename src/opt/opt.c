@@ -179,6 +179,16 @@ static void store_function(Optimizer *optimizer)
     tj_arena_reset(&optimizer->graph.scratch);
 }
 
+/* Only the body of a tiled kernel leaves anything to gain. */
+static void tidy_kernel(Optimizer *optimizer)
+{
+    run(optimizer, PASS_SIMPLIFY);
+    run(optimizer, PASS_DEAD);
+    run(optimizer, PASS_HOIST);
+    optimizer->graph.has_final_loops = true;
+    store_function(optimizer);
+}
+
 /* Loops are best inlined as they were written, so those of a function that may be inlined wait. */
 static void optimize_function(Optimizer *optimizer)
 {
@@ -187,6 +197,10 @@ static void optimize_function(Optimizer *optimizer)
     /* After a second return, values must be where the program left them, as at -O0. */
     if (summary->returns_twice || !tj_graph_load(graph, function_of(optimizer)))
         return;
+    if (optimizer->call_graph.module->symbols.at[graph->symbol].is_tiled) {
+        tidy_kernel(optimizer);
+        return;
+    }
     simplify_function(optimizer, summary);
     bool has_loops = !graph_failed(graph) && has_plain_loop(graph);
     summary->has_loop = has_loops;
