@@ -115,6 +115,7 @@ typedef struct SourceType {
     uint32_t memory_space; /* of a memref or pointer; other attributes count as 0, see `name` */
 
     const char *name; /* NUL-terminated, or NULL: a struct's name, a foreign type's spelling */
+    const struct Quantization *quantization; /* of a `!quant.uniform`; see mlir/held_types.h */
     uint32_t hash, id;
     uint32_t nesting;   /* how deep its members and elements go */
     uint32_t signature; /* of a function with plain parameters: its SignatureId, once needed */
