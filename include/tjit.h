@@ -83,7 +83,10 @@ enum {
      * each module its unwind table and a turn at that library's lock. */
     TJIT_CONTEXT_NO_UNWIND_TABLES = 2,
     /* Messages name the flags of the mlir-tjit command, and not this header's options. */
-    TJIT_CONTEXT_NAME_FLAGS = 4
+    TJIT_CONTEXT_NAME_FLAGS = 4,
+    /* Compiled code checks each access and view of a memref or tensor. One that is out of bounds
+     * prints its place and index on standard error, and ends the process with status 1. */
+    TJIT_CONTEXT_CHECK_BOUNDS = 8
 };
 
 typedef struct tjit_context_options {

@@ -4,6 +4,7 @@
 #include "api/cpu_guard.h"
 #include "api/listing.h"
 #include "api/module.h"
+#include "api/stops.h"
 #include "base/options.h"
 #include "front/program.h"
 #include "ir/check.h"
@@ -135,7 +136,9 @@ static bool read_module(Compilation *c)
                            .is_strict = c->options.flags & TJIT_COMPILE_STRICT,
                            .has_fma = tj_context_has_fma(context),
                            .is_fast_math = context->is_fast_math,
+                           .checks_bounds = context->checks_bounds,
                            .known_ops = &context->known_ops};
+    c->origins.is_padded = options.is_padded;
     bool is_rewritten = false;
     bool is_read =
         tj_store_new_module(context->store, &c->module, &context->module_arena) &&
@@ -222,6 +225,7 @@ static bool make_image(Compilation *c)
     }
     if (!check_functions(c) ||
         (c->opt.level && !(tj_optimize(&c->module, scratch, &c->opt) && check_functions(c))) ||
+        (c->read.stops && !tj_define_stops(&c->module, c->read.stops, &c->origins.map, scratch)) ||
         (c->options.flags & TJIT_COMPILE_INTERFACE &&
          !tj_add_packed_callers(&c->module, &c->read, scratch)) ||
         (c->options.dumps & TJIT_DUMP_OBJECT && !tj_add_cpu_guard(&c->module, scratch)) ||

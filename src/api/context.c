@@ -6,8 +6,8 @@
 #include <string.h>
 
 enum {
-    KNOWN_FLAGS =
-        TJIT_CONTEXT_ALLOW_GENERATOR | TJIT_CONTEXT_NO_UNWIND_TABLES | TJIT_CONTEXT_NAME_FLAGS
+    KNOWN_FLAGS = TJIT_CONTEXT_ALLOW_GENERATOR | TJIT_CONTEXT_NO_UNWIND_TABLES |
+                  TJIT_CONTEXT_NAME_FLAGS | TJIT_CONTEXT_CHECK_BOUNDS
 };
 
 const char *tjit_version(void)
@@ -158,6 +158,7 @@ static bool open_context(tjit_context *context, const tjit_context_options *give
         return tj_fail(&context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE, "unknown context flag");
     context->diag.names_flags = options.flags & TJIT_CONTEXT_NAME_FLAGS;
     context->may_generate = options.flags & TJIT_CONTEXT_ALLOW_GENERATOR;
+    context->checks_bounds = options.flags & TJIT_CONTEXT_CHECK_BOUNDS;
     context->wants_unwind_tables = !(options.flags & TJIT_CONTEXT_NO_UNWIND_TABLES);
     if (context->wants_unwind_tables)
         tj_find_unwinders(&context->unwinders);

@@ -170,6 +170,7 @@ static const Flag table[] = {
     {"emit", "obj|shared|exe", take_emit, FIELD(emit), "what -o writes (default: by .o or .so, else exe)"},
     {"header", "FILE", take_text, FIELD(header), "the C header of -o (default: beside an object or library)"},
     {"compile-only", NULL, take_switch, FIELD(compile_only), "do not run the program"},
+    {"check", NULL, take_switch, FIELD(check), "stop at any memref or tensor access or view that is out of bounds"},
     {"gdb", NULL, take_switch, FIELD(gdb), "give GDB function names and source lines"},
     {"perf-map", NULL, take_switch, FIELD(perf_map), "give perf function names, in /tmp/perf-PID.map"},
     {"target", "NAME", take_target, FIELD(target), TJ_TARGET_NAMES "; another machine's runs under QEMU"},

@@ -19,7 +19,7 @@ typedef struct Flags {
     uint32_t dumps;
     long repeat;
     bool no_generate, compile_only, stats, dump_object_file, gdb, perf_map;
-    bool strict, no_implicit_module, store_info, clear_store;
+    bool check, strict, no_implicit_module, store_info, clear_store;
     bool is_foreign; /* the target is not this machine */
     Emit emit;       /* an executable with no `output_file` is for QEMU */
     const char *output_file, *header;

@@ -41,7 +41,8 @@ static tjit_context *create_context(const Flags *flags)
     static bool is_loading;
     tjit_context_options options = {
         .size = sizeof options,
-        .flags = TJIT_CONTEXT_NAME_FLAGS | (flags->no_generate ? 0 : TJIT_CONTEXT_ALLOW_GENERATOR),
+        .flags = TJIT_CONTEXT_NAME_FLAGS | (flags->no_generate ? 0 : TJIT_CONTEXT_ALLOW_GENERATOR) |
+                 (flags->check ? TJIT_CONTEXT_CHECK_BOUNDS : 0),
         .target = flags->target,
         .cpu = flags->cpu,
         .store = flags->store,

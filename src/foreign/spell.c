@@ -82,7 +82,7 @@ static bool add_exact_type(Speller *s, TypeRef type)
 /* An inner stride of 1 stays, since vector code depends on it. */
 static bool add_type(Speller *s, TypeRef type)
 {
-    if (s->mode != SPELL_ANY_SHAPE || type->kind != TYPE_MEMREF)
+    if (s->mode != SPELL_ANY_SHAPE || type->kind != TYPE_MEMREF || type->is_mapped)
         return add_exact_type(s, type);
     int64_t sizes[MAX_RANK];
     int64_t strides[MAX_RANK];

@@ -7,7 +7,7 @@
 static Origin find_in_text(Origins *o, Text text, uint32_t source)
 {
     if (!o->locations)
-        o->locations = tj_find_locations(text, o->arena);
+        o->locations = tj_find_locations(text, o->is_padded && o->map.has_text, o->arena);
     return o->locations ? tj_text_origin(o->locations, source, &o->name) : (Origin){0};
 }
 

@@ -8,7 +8,8 @@
 /* Make it with tj_origins(). */
 typedef struct Origins {
     SourceMap map;
-    Text program; /* text or bytecode; `at` is NULL for a builder's */
+    Text program;   /* text or bytecode; `at` is NULL for a builder's */
+    bool is_padded; /* as in ReadOptions; false unless it is set afterwards */
     const ReadResult *read;
     Arena *arena;
     NameMap file_numbers;

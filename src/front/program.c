@@ -4,6 +4,7 @@
 
 #include "dialects/older/older.h"
 #include "front/bytecode/origin.h"
+#include "lower/stop.h"
 #include "mlir/limits.h"
 
 #include <stdio.h>
@@ -30,8 +31,10 @@ static uint32_t original_offset(const Answer *answer, uint32_t offset)
     return low && offset != TJ_NO_SOURCE ? places[low - 1].original : TJ_NO_SOURCE;
 }
 
-static void restore_offsets(Module *module, const Answer *answer)
+static void restore_offsets(Module *module, Stops *stops, const Answer *answer)
 {
+    for (uint32_t i = 0; stops && i < stops->sites.count; i++)
+        stops->sites.at[i].source = original_offset(answer, stops->sites.at[i].source);
     for (SymbolId id = 1; id < module->symbols.count; id++) {
         Symbol *symbol = &module->symbols.at[id];
         symbol->source = original_offset(answer, symbol->source);
@@ -65,7 +68,7 @@ static bool read_rewritten(const Attempt *a, const Answer *answer)
     *a->result = (ReadResult){0};
     bool is_read = tj_module_reset(module) && tj_read(module, a->scratch, &options, a->result);
     if (is_read)
-        restore_offsets(module, answer);
+        restore_offsets(module, a->result->stops, answer);
     else
         module->diag->source = original_offset(answer, module->diag->source);
     return keep_labels(a, answer) && is_read;

@@ -1,6 +1,8 @@
 /* Turns affine expressions into IR or into a memref's strides. */
 #include "lower/affine.h"
 
+#include "mlir/hooks.h"
+
 bool tj_affine_add_leaf(Lowerer *l, Operation *op, AffineCode code, int64_t number)
 {
     if (!TJ_RESERVE(l->scratch, op->numbers, 2))
@@ -172,28 +174,49 @@ static bool is_identity_map(const Operation *program, uint32_t rank)
     return true;
 }
 
-bool tj_layout_strides(Lowerer *l, Attr map, uint32_t rank, const int64_t *shape, int64_t *strides,
-                       int64_t *offset, bool *is_identity)
+static const LayoutMap *keep_map(Lowerer *l, Attr map, const Operation *program, AffineShape shape)
+{
+    Arena *arena = l->module->arena;
+    Text text = tj_text_extent(l, tj_attr_text(map));
+    uint32_t length = program->numbers.count;
+    LayoutMap kept = {
+        .spelling = tj_arena_string(arena, text.at, text.length),
+        .program =
+            length ? tj_arena_copy(arena, program->numbers.at, length * sizeof(int64_t)) : NULL,
+        .length = length,
+        .num_symbols = shape.num_inputs - shape.num_dims,
+        .num_results = shape.num_results};
+    return tj_failed(l->diag) ? NULL : tj_arena_copy(arena, &kept, sizeof kept);
+}
+
+TypeRef tj_memref_with_map(Lowerer *l, TypeRef element, uint32_t rank, const int64_t *shape,
+                           Attr map)
 {
     Operation program = {0};
     AffineShape map_shape;
-    if (!tj_affine_add_map(l, &program, map, 0, AFFINE_NONE, &map_shape))
-        return false;
-    if (map_shape.num_dims != rank)
-        return tj_error_at(l, map, "the layout has %u dimensions, but the memref has %u",
-                           map_shape.num_dims, rank);
-    *is_identity = is_identity_map(&program, rank);
-    if (*is_identity) {
-        int64_t stride = 1;
-        for (uint32_t i = rank; i--; stride = combine_coefficients(AFFINE_MUL, stride, shape[i]))
-            strides[i] = stride;
-        *offset = 0;
-        return true;
+    if (!element || !tj_affine_add_map(l, &program, map, 0, AFFINE_NONE, &map_shape))
+        return NULL;
+    if (map_shape.num_dims != rank) {
+        tj_error_at(l, map, "the layout has %u dimensions, but the memref has %u",
+                    map_shape.num_dims, rank);
+        return NULL;
     }
+    if (is_identity_map(&program, rank))
+        return tj_type_memref(l, element, rank, shape, NULL, 0, 0);
     const int64_t *form = map_shape.num_results == 1 ? linear_form(l, &program, rank) : NULL;
-    if (!form)
-        return false;
-    memcpy(strides, form, rank * sizeof *strides);
-    *offset = form[rank];
-    return true;
+    if (form && map_shape.num_inputs == rank)
+        return tj_type_memref(l, element, rank, shape, form, form[rank], 0);
+    int64_t unknown[MAX_RANK];
+    for (uint32_t i = 0; i < rank; i++)
+        unknown[i] = DYNAMIC;
+    SourceType key = {.kind = TYPE_MEMREF,
+                      .element = element,
+                      .rank = rank,
+                      .shape = shape,
+                      .strides = form ? form : unknown,
+                      .offset = form ? form[rank] : 0,
+                      .has_layout = true,
+                      .is_mapped = !form,
+                      .map = keep_map(l, map, &program, map_shape)};
+    return key.map ? tj_type_intern(l, &key) : NULL;
 }

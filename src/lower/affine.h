@@ -45,9 +45,8 @@ Value tj_affine_apply(Lowerer *l, AffineCode code, Value a, Value b);
 /* For each result of a map that only picks dimensions: its dimension, or -1 for the constant 0. */
 bool tj_attr_permutation(Lowerer *l, Attr map, uint32_t num_dims, Ints *dims);
 
-/* The strides and offset of a memref whose layout is this `affine_map<...>`. `*is_identity` is set
- * for the plain layout. False, with no error, if it is not strided. */
-bool tj_layout_strides(Lowerer *l, Attr map, uint32_t rank, const int64_t *shape, int64_t *strides,
-                       int64_t *offset, bool *is_identity);
+/* The memref type whose layout is this `affine_map<...>`. */
+TypeRef tj_memref_with_map(Lowerer *l, TypeRef element, uint32_t rank, const int64_t *shape,
+                           Attr map);
 
 #endif

@@ -1,6 +1,10 @@
 /* Takes memref descriptors apart, puts them together, and finds elements through them. */
 #include "lower/descriptor.h"
 
+#include "lower/affine.h"
+#include "lower/layout.h"
+#include "lower/stop.h"
+
 bool tj_check_ranked(Lowerer *l, TypeRef type)
 {
     return type->kind == TYPE_MEMREF ||
@@ -50,6 +54,27 @@ Value tj_memref_stride(Lowerer *l, const TypedValue *memref, uint32_t dim)
     return known_or(l, type->strides[dim], memref->many[MEMREF_SIZES + type->rank + dim]);
 }
 
+Value tj_memref_rank(Lowerer *l, const TypedValue *memref)
+{
+    return memref->type->kind == TYPE_MEMREF ? tj_i64(l, memref->type->rank)
+                                             : memref->many[UNRANKED_RANK];
+}
+
+Value tj_memref_dim(Lowerer *l, const TypedValue *memref, Value dim)
+{
+    if (memref->type->kind == TYPE_UNRANKED) {
+        Address sizes = {memref->many[UNRANKED_DESCRIPTOR], 8L * MEMREF_SIZES};
+        Address at = tj_address_step(l, sizes, dim, tj_i64(l, 1), l->index);
+        return tj_load(l, l->index, at.base, at.offset, 0).one;
+    }
+    /* For a constant dimension all of this folds away. */
+    Value size = memref->type->rank ? tj_memref_size(l, memref, 0) : tj_i64(l, 0);
+    for (uint32_t i = 1; i < memref->type->rank; i++)
+        size = tj_ir_select(&l->ir, tj_index_compare(l, ICMP_EQ, dim, tj_i64(l, i)),
+                            tj_memref_size(l, memref, i), size);
+    return size;
+}
+
 Value tj_memref_pointer(Lowerer *l, const TypedValue *memref, unsigned which)
 {
     if (memref->type->kind == TYPE_MEMREF)
@@ -62,6 +87,7 @@ void tj_memref_unpack(Lowerer *l, const TypedValue *value, Memref *memref)
     memref->allocated = value->many[MEMREF_ALLOCATED];
     memref->aligned = value->many[MEMREF_ALIGNED];
     memref->offset = tj_memref_offset(l, value);
+    memref->symbols = tj_memref_symbols(value);
     for (uint32_t i = 0; i < value->type->rank; i++) {
         memref->sizes[i] = tj_memref_size(l, value, i);
         memref->strides[i] = tj_memref_stride(l, value, i);
@@ -70,7 +96,10 @@ void tj_memref_unpack(Lowerer *l, const TypedValue *value, Memref *memref)
 
 TypedValue tj_memref_pack(Lowerer *l, TypeRef type, const Memref *memref)
 {
-    Value parts[MEMREF_SIZES + 2 * MAX_RANK];
+    TypedValue packed;
+    Value *parts = tj_new_typed(l, &packed, type);
+    if (!parts)
+        return packed;
     parts[MEMREF_ALLOCATED] = memref->allocated;
     parts[MEMREF_ALIGNED] = memref->aligned;
     parts[MEMREF_OFFSET] = known_or(l, type->offset, memref->offset);
@@ -78,7 +107,9 @@ TypedValue tj_memref_pack(Lowerer *l, TypeRef type, const Memref *memref)
         parts[MEMREF_SIZES + i] = known_or(l, type->shape[i], memref->sizes[i]);
         parts[MEMREF_SIZES + type->rank + i] = known_or(l, type->strides[i], memref->strides[i]);
     }
-    return tj_typed_of_parts(l, type, parts);
+    for (uint32_t i = 0; type->is_mapped && i < type->map->num_symbols; i++)
+        parts[MEMREF_SIZES + 2 * type->rank + i] = memref->symbols[i];
+    return packed;
 }
 
 bool tj_memref_set_sizes(Lowerer *l, Memref *memref, TypeRef type, TypedValues dynamic)
@@ -92,7 +123,11 @@ bool tj_memref_set_sizes(Lowerer *l, Memref *memref, TypeRef type, TypedValues d
     const TypedValue *next = dynamic.at;
     for (uint32_t i = 0; i < type->rank; i++)
         memref->sizes[i] = type->shape[i] == DYNAMIC ? next++->one : tj_i64(l, type->shape[i]);
-    return tj_check_indices(l, dynamic);
+    if (!tj_check_indices(l, dynamic))
+        return false;
+    for (uint32_t i = 0; i < dynamic.count; i++)
+        tj_check_size(l, dynamic.at[i].one);
+    return true;
 }
 
 Value tj_memref_set_row_major(Lowerer *l, Memref *memref, uint32_t rank)
@@ -104,6 +139,23 @@ Value tj_memref_set_row_major(Lowerer *l, Memref *memref, uint32_t rank)
         count = tj_index_mul(l, count, memref->sizes[i]);
     }
     return count;
+}
+
+Value tj_last_index(Lowerer *l, Value size)
+{
+    return tj_affine_apply(l, AFFINE_MAX, tj_index_sub(l, size, tj_i64(l, 1)), tj_i64(l, 0));
+}
+
+IndexRange tj_memref_span(Lowerer *l, const Memref *memref, uint32_t rank)
+{
+    IndexRange span = {memref->offset, memref->offset};
+    Value zero = tj_i64(l, 0);
+    for (uint32_t i = 0; i < rank; i++) {
+        Value reach = tj_index_mul(l, tj_last_index(l, memref->sizes[i]), memref->strides[i]);
+        span.lowest = tj_index_add(l, span.lowest, tj_affine_apply(l, AFFINE_MIN, reach, zero));
+        span.highest = tj_index_add(l, span.highest, tj_affine_apply(l, AFFINE_MAX, reach, zero));
+    }
+    return span;
 }
 
 Value tj_descriptor_bytes(Lowerer *l, Value rank)
@@ -162,8 +214,13 @@ bool tj_element_address(Lowerer *l, const TypedValue *memref, TypedValues indice
     if (indices.count != type->rank)
         return tj_op_error(l, "has %u indices, but %s needs %u", indices.count,
                            tj_type_text(l, type), type->rank);
-    /* Outermost first, so that each partial sum is invariant in the loops inside it. */
     *address = tj_memref_start(l, memref);
+    if (TJ_UNLIKELY(type->is_mapped)) {
+        *address = step_by_bytes(l, *address, tj_mapped_position(l, memref, indices),
+                                 type->element->size_bytes);
+        return true;
+    }
+    /* Outermost first, so that each partial sum is invariant in the loops inside it. */
     for (uint32_t i = 0; i < type->rank; i++)
         *address = type->strides[i] == DYNAMIC
                        ? tj_address_step(l, *address, indices.at[i].one,

@@ -13,6 +13,7 @@ enum { UNRANKED_RANK, UNRANKED_DESCRIPTOR };
 typedef struct Memref {
     Value allocated, aligned, offset;
     Value sizes[MAX_RANK], strides[MAX_RANK];
+    const Value *symbols; /* only of one that is mapped */
 } Memref;
 
 bool tj_check_ranked(Lowerer *l, TypeRef type);
@@ -25,6 +26,15 @@ bool tj_check_same_shape(Lowerer *l, TypeRef a, TypeRef b);
 Value tj_memref_offset(Lowerer *l, const TypedValue *memref);
 Value tj_memref_size(Lowerer *l, const TypedValue *memref, uint32_t dim);
 Value tj_memref_stride(Lowerer *l, const TypedValue *memref, uint32_t dim);
+
+static inline const Value *tj_memref_symbols(const TypedValue *mapped)
+{
+    return mapped->many + MEMREF_SIZES + 2 * (size_t)mapped->type->rank;
+}
+
+/* Of any memref. The second is a dimension's size. */
+Value tj_memref_rank(Lowerer *l, const TypedValue *memref);
+Value tj_memref_dim(Lowerer *l, const TypedValue *memref, Value dim);
 /* MEMREF_ALLOCATED or MEMREF_ALIGNED, of any memref. */
 Value tj_memref_pointer(Lowerer *l, const TypedValue *memref, unsigned which);
 
@@ -34,6 +44,15 @@ TypedValue tj_memref_pack(Lowerer *l, TypeRef type, const Memref *memref);
 bool tj_memref_set_sizes(Lowerer *l, Memref *memref, TypeRef type, TypedValues dynamic);
 /* Sets a zero offset and row-major strides. Returns the number of elements. */
 Value tj_memref_set_row_major(Lowerer *l, Memref *memref, uint32_t rank);
+
+/* A range of I64s, with both its ends. */
+typedef struct IndexRange {
+    Value lowest, highest;
+} IndexRange;
+
+Value tj_last_index(Lowerer *l, Value size); /* 0 if there is none */
+/* The positions of the elements, with the offset, as if no size were below 1. */
+IndexRange tj_memref_span(Lowerer *l, const Memref *memref, uint32_t rank);
 
 Value tj_descriptor_bytes(Lowerer *l, Value rank);
 

@@ -1,6 +1,7 @@
 /* What is done for every op, from whichever source, around its row's own lowering. */
 #include "lower/op.h"
 
+#include "lower/layout.h"
 #include "lower/scalable/scalable.h"
 #include "mlir/limits.h"
 #include "mlir/strict.h"
@@ -37,14 +38,14 @@ Operation *tj_new_operation(Arena *arena)
     return op;
 }
 
-enum { SEES_FOREIGN = 1, SEES_VECTOR = 2, SEES_UNTYPED = 4, SEES_SCALABLE = 8 };
+enum { SEES_FOREIGN = 1, SEES_VECTOR = 2, SEES_UNTYPED = 4, SEES_SCALABLE = 8, SEES_MAPPED = 16 };
 
 static inline unsigned kinds_of(TypeRef type)
 {
     if (TJ_UNLIKELY(!type))
         return SEES_UNTYPED;
     return (type->is_native ? 0 : SEES_FOREIGN) | (type->kind == TYPE_VECTOR ? SEES_VECTOR : 0) |
-           (type->is_scalable ? SEES_SCALABLE : 0);
+           (type->is_scalable ? SEES_SCALABLE : 0) | (type->is_mapped ? SEES_MAPPED : 0);
 }
 
 /* Syntax that infers an operand's type cannot take a value that is defined further on. */
@@ -69,6 +70,8 @@ static inline unsigned kinds_in(const Operation *op)
 
 static inline bool lower_by_row(Lowerer *l, Operation *op, unsigned kinds)
 {
+    if (TJ_UNLIKELY(kinds & SEES_MAPPED) && !tj_admit_mapped(l, op))
+        return false;
     if (TJ_UNLIKELY(kinds & (SEES_FOREIGN | SEES_SCALABLE)) && !(op->def->traits & TRAIT_ANY_TYPE))
         return kinds & SEES_SCALABLE ? tj_lower_scalable(l, op) : tj_decline(l);
     if ((kinds & SEES_VECTOR) && (op->def->traits & TRAIT_ELEMENTWISE))

@@ -48,6 +48,7 @@ typedef struct ReadResult {
     uint32_t num_origins;
     Text labels; /* for bytecode that MLIR rewrote: each `source` is an offset here; see answer.h */
     uint64_t expansion, data_bytes, largest_data_bytes; /* see limits.h */
+    struct Stops *stops; /* NULL if the program checks nothing */
 } ReadResult;
 
 typedef struct KnownPassing {
@@ -103,9 +104,8 @@ struct Lowerer {
     void (*blame_use)(Lowerer *l, const void *place);
 
     void *llvm, *vectors, *foreign, *linalg, *tosa; /* each for its dialects' own state; NULL at first */
-    struct Tensors *tensors; /* these three too */
+    struct Tensors *tensors; /* these two too */
     struct Kernels *kernels;
-    struct Stops *stops;
     struct TypeTable *types;
     struct Aliases *aliases;
     struct NameMap *resources;

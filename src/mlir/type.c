@@ -79,6 +79,8 @@ static uint32_t hash_of(TypeRef type)
     for (uint32_t i = 0; i < type->rank; i++)
         hash = tj_hash_mix(tj_hash_mix(hash, (uint64_t)type->shape[i]),
                            type->strides ? (uint64_t)type->strides[i] : 0);
+    for (uint32_t i = 0; type->map && i < type->map->length; i++)
+        hash = tj_hash_mix(hash, (uint64_t)type->map->program[i]);
     return (uint32_t)hash;
 }
 
@@ -92,6 +94,12 @@ static bool same_members(TypeRef a, TypeRef b)
     return true;
 }
 
+bool tj_same_map(const LayoutMap *a, const LayoutMap *b)
+{
+    return a == b || (a && b && a->length == b->length && a->num_symbols == b->num_symbols &&
+                      (!a->length || !memcmp(a->program, b->program, a->length * sizeof *a->program)));
+}
+
 static bool are_equal(TypeRef a, TypeRef b)
 {
     if (a->kind != b->kind || !a->name != !b->name || (a->name && strcmp(a->name, b->name) != 0))
@@ -100,7 +108,7 @@ static bool are_equal(TypeRef a, TypeRef b)
         return true;
     if (traits_of(a) != traits_of(b) || a->element != b->element || a->count != b->count ||
         a->rank != b->rank || a->offset != b->offset || a->scalable != b->scalable ||
-        a->memory_space != b->memory_space)
+        a->memory_space != b->memory_space || !tj_same_map(a->map, b->map))
         return false;
     for (uint32_t i = 0; i < a->rank; i++)
         if (a->shape[i] != b->shape[i] || (a->strides && a->strides[i] != b->strides[i]))
@@ -266,9 +274,10 @@ static void lay_out_function(Lowerer *l, SourceType *type)
 
 static void lay_out_memref(Lowerer *l, SourceType *type)
 {
-    lay_out_words(l, type, 3 + 2 * type->rank);
+    uint32_t num_words = 3 + 2 * type->rank;
+    lay_out_words(l, type, num_words + (type->is_mapped ? type->map->num_symbols : 0));
     Part *parts = (Part *)type->parts;
-    for (uint32_t i = 2; i < type->num_parts; i++) {
+    for (uint32_t i = 2; parts && i < num_words; i++) {
         parts[i].fixed = i == 2               ? type->offset
                          : i < 3 + type->rank ? type->shape[i - 3]
                                               : type->strides[i - 3 - type->rank];
@@ -336,7 +345,7 @@ static bool lay_out(Lowerer *l, SourceType *type)
     if (is_tensor && type->name && strstr(type->name, "sparse_tensor"))
         type->is_native = false;
     type->is_llvm_compatible = is_llvm_compatible(type);
-    if (type->is_native && type->kind != TYPE_VECTOR && !is_tensor && !type->is_scalable && type->bits <= 128)
+    if (type->is_native && type->kind != TYPE_VECTOR && !is_tensor && !type->is_mapped && !type->is_scalable && type->bits <= 128)
         type->ordinariness =
             type->is_llvm_compatible && !type->is_llvm ? ORDINARY_IN_LLVM : ORDINARY;
     reserve_no_parts(l, type->num_parts);

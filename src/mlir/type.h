@@ -75,6 +75,13 @@ typedef struct Member {
     uint32_t first_part; /* unless the whole is boxed */
 } Member;
 
+/* A memref's layout, as an affine map whose inputs are its indices and then symbols. */
+typedef struct LayoutMap {
+    const char *spelling;
+    const int64_t *program; /* see lower/affine.h */
+    uint32_t length, num_symbols, num_results;
+} LayoutMap;
+
 typedef struct SourceType {
     uint8_t kind;       /* TypeKind */
     uint8_t machine;    /* the Type of its only part; TY_VOID if it has none or several */
@@ -96,6 +103,7 @@ typedef struct SourceType {
     bool is_llvm;    /* spelled `!llvm.func` or `!llvm.void` */
     bool is_opaque;  /* a named struct whose body is not known */
     bool has_layout; /* a memref that is not plain row-major; `strides` holds either way */
+    bool is_mapped;  /* but not for this one, whose layout is not strided; see lower/layout.h */
     uint32_t bits;   /* of an integer, index, float or pointer */
     uint32_t num_parts;
     const Part *parts;
@@ -111,6 +119,7 @@ typedef struct SourceType {
     uint32_t rank;
     const int64_t *shape, *strides;
     int64_t offset;
+    const LayoutMap *map; /* of a memref that is mapped, or whose strided map has symbols */
     uint64_t scalable;     /* bit k: dimension k of a vector is scalable */
     uint32_t memory_space; /* of a memref or pointer; other attributes count as 0, see `name` */
 
@@ -136,6 +145,8 @@ TypeRef tj_type_memref(Lowerer *l, TypeRef element, uint32_t rank, const int64_t
 TypeRef tj_type_tensor(Lowerer *l, TypeRef element, uint32_t rank, const int64_t *shape);
 /* A vector or tensor of the same shape as `like` if that is one; else `element`. */
 TypeRef tj_type_like(Lowerer *l, TypeRef like, TypeRef element);
+
+bool tj_same_map(const LayoutMap *a, const LayoutMap *b); /* either may be NULL */
 
 /* Writes it as MLIR does, cut to fit and NUL-terminated. Returns the whole length. */
 size_t tj_type_print(TypeRef type, char *buffer, size_t size_bytes);

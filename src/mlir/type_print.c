@@ -99,7 +99,10 @@ static void put_shaped(Printer *p, TypeRef type)
         put_number(p, is_scalable ? "[" : "", type->shape[i], is_scalable ? "]x" : "x");
     }
     put_type(p, type->element, false);
-    if (type->has_layout) {
+    if (type->is_mapped) {
+        put(p, ", ");
+        put(p, type->map->spelling);
+    } else if (type->has_layout) {
         put(p, ", strided<[");
         for (uint32_t i = 0; i < type->rank; i++)
             put_number(p, i ? ", " : "", type->strides[i], "");

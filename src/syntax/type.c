@@ -206,7 +206,9 @@ static TypeRef with_memory_space(Parser *p, TypeRef plain, Attr space)
                       .shape = plain->shape,
                       .strides = plain->strides,
                       .offset = plain->offset,
-                      .has_layout = plain->has_layout};
+                      .has_layout = plain->has_layout,
+.is_mapped = plain->is_mapped,
+.map = plain->map};
     if (tj_char_is(*tj_attr_text(space), CHAR_DIGIT)) {
         if (!tj_attr_int(p->l, space, &number) || tj_attr_type(p->l, space) == p->l->f64)
             return fail(tj_error_at(p->l, space, "expected a memory space"));
@@ -263,15 +265,11 @@ static TypeRef parse_memref(Parser *p, const char *start)
          tj_is_word(tj_attr_text(space), "affine_map"))) {
         Attr layout = space;
         space = tj_eat(p, ',') ? tj_parse_attr(p) : NULL;
+        if (*tj_attr_text(layout) != 's')
+            return with_memory_space(p, tj_memref_with_map(p->l, element, rank, shape, layout), space);
         is_plain = false;
-        bool is_strided =
-            *tj_attr_text(layout) == 's'
-                ? parse_strided(p->l, tj_attr_text(layout), rank, strides, &offset)
-                : tj_layout_strides(p->l, layout, rank, shape, strides, &offset, &is_plain);
-        if (tj_failed(p->l->diag))
+        if (!parse_strided(p->l, tj_attr_text(layout), rank, strides, &offset))
             return NULL;
-        if (!is_strided)
-            return named_by_spelling(p->l, TYPE_FOREIGN, start, p->at + (*p->at == '>'));
     }
     return with_memory_space(
         p, tj_type_memref(p->l, element, rank, shape, is_plain ? NULL : strides, offset, 0), space);

@@ -47,7 +47,7 @@ bool parse_type(const char *spelling, EntryType *type)
         return false;
     set_row_major(pattern);
     if (!eat(&spelling, ", strided<["))
-        return true;
+        return !eat(&spelling, ", affine_map<");
     for (int i = 0; i < pattern->rank; i++) {
         pattern->strides[i] = parse_extent(&spelling);
         eat(&spelling, ", ");

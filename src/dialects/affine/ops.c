@@ -1,6 +1,6 @@
 /* The affine dialect, but for affine.parallel. */
 #include "dialects/dialect.h"
-#include "lower/descriptor.h"
+#include "lower/bounds.h"
 
 static const char yield[] = "affine.yield";
 
@@ -174,25 +174,26 @@ static bool parse_access(Parser *p, Operation *op)
     return memref ? tj_resolve(p, op, 0, moved) : tj_add_result_type(p->l, op, moved);
 }
 
-static bool find_element(Lowerer *l, Operation *op, uint32_t memref, Address *address)
+static bool find_element(Lowerer *l, Operation *op, uint32_t memref, TypedValues *subscripts,
+                         Address *address)
 {
     AffineShape shape;
-    TypedValues subscripts;
     if (!tj_require_operands(l, op, memref + 1))
         return false;
     if (op->is_generic && (!tj_affine_add_map(l, op, tj_require_attr(l, op, "map"), memref + 1,
                                               AFFINE_NONE, &shape) ||
                            !check_inputs(l, shape, tj_operands_from(op, memref + 1))))
         return false;
-    return tj_affine_run(l, op, &subscripts) &&
-           tj_element_address(l, &op->operands.at[memref], subscripts, address);
+    return tj_affine_run(l, op, subscripts) &&
+           tj_element_address(l, &op->operands.at[memref], *subscripts, address);
 }
 
 static bool lower_access(Lowerer *l, Operation *op)
 {
     uint32_t memref = op->def->code & STORES;
+    TypedValues subscripts;
     Address address;
-    if (!find_element(l, op, memref, &address))
+    if (!find_element(l, op, memref, &subscripts, &address))
         return false;
     TypeRef moved = memref ? op->operands.at[0].type : tj_result_type(l, op);
     TypeRef element = moved;
@@ -203,6 +204,9 @@ static bool lower_access(Lowerer *l, Operation *op)
     }
     if (!tj_check_element(l, op->operands.at[memref].type, element))
         return false;
+    if (tj_checks_bounds(l))
+        tj_check_footprint(l, &(Footprint){&op->operands.at[memref], subscripts, moved,
+                                           .rank = moved == element ? 0 : moved->rank});
     if (!memref)
         return tj_result(l, op, tj_load(l, moved, address.base, address.offset, 0));
     tj_store(l, op->operands.at[0], address.base, address.offset, 0);
@@ -217,7 +221,7 @@ static bool parse_prefetch(Parser *p, Operation *op)
 static bool lower_prefetch(Lowerer *l, Operation *op)
 {
     Address address;
-    return find_element(l, op, 0, &address) && tj_prefetch(l, op, address);
+    return find_element(l, op, 0, &(TypedValues){0}, &address) && tj_prefetch(l, op, address);
 }
 
 static bool parse_delinearize(Parser *p, Operation *op)

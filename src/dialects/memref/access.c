@@ -1,7 +1,7 @@
 /* The memref ops that read or write elements. */
 #include "dialects/dialect.h"
+#include "lower/bounds.h"
 #include "lower/combine.h"
-#include "lower/descriptor.h"
 
 /* `%memref[%i, %j]` */
 static bool parse_element(Parser *p, Operation *op)
@@ -10,10 +10,19 @@ static bool parse_element(Parser *p, Operation *op)
 }
 
 /* The memref is operand `index`, and the rest are its subscripts. */
-static bool find_element(Lowerer *l, const Operation *op, uint32_t index, Address *address)
+static bool find_address(Lowerer *l, const Operation *op, uint32_t index, Address *address)
 {
     return tj_require_operands(l, op, index + 1) &&
            tj_element_address(l, &op->operands.at[index], tj_operands_from(op, index + 1), address);
+}
+
+static bool find_element(Lowerer *l, const Operation *op, uint32_t index, Address *address)
+{
+    if (!find_address(l, op, index, address))
+        return false;
+    if (tj_checks_bounds(l))
+        tj_check_subscripts(l, &op->operands.at[index], tj_operands_from(op, index + 1));
+    return true;
 }
 
 static bool parse_load(Parser *p, Operation *op)
@@ -73,7 +82,7 @@ static bool parse_prefetch(Parser *p, Operation *op)
 static bool lower_prefetch(Lowerer *l, Operation *op)
 {
     Address at;
-    return find_element(l, op, 0, &at) && tj_prefetch(l, op, at);
+    return find_address(l, op, 0, &at) && tj_prefetch(l, op, at);
 }
 
 /* Atomic updates repeat a compare-and-swap of the element's bits until nobody intervenes. */
@@ -249,6 +258,29 @@ static bool copy_ranked(Lowerer *l, const TypedValue *source, const TypedValue *
     return loops != NULL;
 }
 
+static bool copy_each_element(Lowerer *l, const TypedValue *source, const TypedValue *target)
+{
+    uint32_t rank = source->type->rank;
+    CountedLoop *loops = TJ_NEW(&l->local, CountedLoop, rank);
+    TypedValue indices[MAX_RANK];
+    TypedValues none = {0};
+    for (uint32_t i = 0; loops && i < rank; i++) {
+        loops[i] = tj_counting_loop(l, tj_memref_size(l, source, i));
+        if (!tj_begin_loop(l, &loops[i], none))
+            return false;
+        indices[i] = loops[i].params[0];
+    }
+    Address from, to;
+    if (!loops || !tj_element_address(l, source, (TypedValues){indices, rank}, &from) ||
+        !tj_element_address(l, target, (TypedValues){indices, rank}, &to))
+        return false;
+    copy_run(l, to, from, tj_i64(l, (int64_t)source->type->element->size_bytes));
+    for (uint32_t i = rank; i > 0; i--)
+        if (!tj_end_loop(l, &loops[i - 1], &none))
+            return false;
+    return true;
+}
+
 /* The address of a rank and a descriptor's address, as the runner's library takes a memref. */
 static Value spill_as_unranked(Lowerer *l, const TypedValue *memref)
 {
@@ -272,8 +304,15 @@ static bool lower_copy(Lowerer *l, Operation *op)
     if (!tj_check_memref(l, source->type) || !tj_check_memref(l, target->type) ||
         !tj_check_element(l, target->type, source->type->element))
         return false;
-    if (source->type->kind == TYPE_MEMREF && target->type->kind == TYPE_MEMREF)
-        return tj_check_same_shape(l, source->type, target->type) && copy_ranked(l, source, target);
+    bool is_ranked = source->type->kind == TYPE_MEMREF && target->type->kind == TYPE_MEMREF;
+    if ((is_ranked && !tj_check_same_shape(l, source->type, target->type)) ||
+        (tj_checks_bounds(l) && !tj_check_same_sizes(l, source, target)))
+        return false;
+    if (source->type->is_mapped || target->type->is_mapped)
+        return is_ranked ? copy_each_element(l, source, target)
+                         : tj_unsupported(l, "needs a strided layout beside an unranked memref");
+    if (is_ranked)
+        return copy_ranked(l, source, target);
     Value args[] = {tj_i64(l, (int64_t)source->type->element->size_bytes),
                     spill_as_unranked(l, source), spill_as_unranked(l, target)};
     tj_call_runtime(l, "memrefCopy", TY_VOID, args, 3);

@@ -1,6 +1,7 @@
 /* The memref ops that give or release storage: on the heap, on the stack and in the module. */
 #include "dialects/dialect.h"
-#include "lower/descriptor.h"
+#include "lower/affine.h"
+#include "lower/layout.h"
 #include "mlir/limits.h"
 
 enum { NATURAL_ALIGN_BYTES = 16, MAX_ALIGN_BYTES = 1 << 30, MAX_SLOT_BYTES = 1 << 24 };
@@ -92,27 +93,63 @@ static bool parse_alloc(Parser *p, Operation *op)
 
 enum { ON_HEAP, ON_STACK };
 
+/* The operands after the sizes. NULL after an error. */
+static const Value *take_symbols(Lowerer *l, const Operation *op, TypeRef type)
+{
+    TypedValues given = tj_operands_from(op, tj_segment(op, 0).count);
+    uint32_t count = tj_num_layout_symbols(type);
+    if (given.count != count) {
+        tj_op_error(l, "has %u symbols, but the layout of %s needs %u", given.count,
+                    tj_type_text(l, type), count);
+        return NULL;
+    }
+    Value *symbols = tj_check_indices(l, given) ? TJ_NEW(&l->local, Value, count) : NULL;
+    for (uint32_t i = 0; symbols && i < count; i++)
+        symbols[i] = given.at[i].one;
+    return symbols;
+}
+
+/* Returns the size. A layout may put elements before the aligned address, in `before_bytes`. */
+static Value size_with_layout(Lowerer *l, TypeRef type, IndexRange span, uint32_t align_bytes,
+                              Value *before_bytes)
+{
+    Value zero = tj_i64(l, 0);
+    Value before = tj_affine_apply(l, AFFINE_MAX, tj_index_sub(l, zero, span.lowest), zero);
+    Value after = tj_affine_apply(l, AFFINE_MAX, tj_offset_address(l, span.highest, 1), zero);
+    *before_bytes = round_up(l, size_in_bytes(l, before, type->element), align_bytes);
+    return tj_index_add(l, *before_bytes, size_in_bytes(l, after, type->element));
+}
+
 static bool lower_alloc(Lowerer *l, Operation *op)
 {
     TypeRef type = tj_result_type(l, op);
     Memref memref;
     uint32_t align_bytes = 1;
-    if (!tj_check_ranked(l, type))
-        return false;
-    if (type->has_layout)
-        return tj_decline(l);
-    if (!tj_memref_set_sizes(l, &memref, type, tj_operands_from(op, 0)) ||
+    if (!tj_check_ranked(l, type) ||
+        !tj_memref_set_sizes(l, &memref, type,
+                             type->has_layout ? tj_segment(op, 0) : tj_operands_from(op, 0)) ||
         !find_alignment(l, op, type->element, &align_bytes))
         return false;
-    Value count = tj_memref_set_row_major(l, &memref, type->rank);
-    Value size_bytes = size_in_bytes(l, count, type->element);
+    Value size_bytes;
+    Value before_bytes = 0;
+    if (type->has_layout) {
+        const Value *symbols = take_symbols(l, op, type);
+        if (!symbols)
+            return false;
+        size_bytes = size_with_layout(l, type, tj_apply_layout(l, &memref, type, symbols),
+                                      align_bytes, &before_bytes);
+    } else {
+        size_bytes =
+            size_in_bytes(l, tj_memref_set_row_major(l, &memref, type->rank), type->element);
+    }
     Value pointers[2];
     if (op->def->code == ON_HEAP)
         allocate(l, size_bytes, align_bytes, pointers);
     else
         pointers[0] = pointers[1] = tj_stack_memory(l, size_bytes, align_bytes);
     memref.allocated = pointers[MEMREF_ALLOCATED];
-    memref.aligned = pointers[MEMREF_ALIGNED];
+    memref.aligned = before_bytes ? tj_index_add(l, pointers[MEMREF_ALIGNED], before_bytes)
+                                  : pointers[MEMREF_ALIGNED];
     return tj_result(l, op, tj_memref_pack(l, type, &memref));
 }
 
@@ -242,6 +279,8 @@ static bool lower_global(Lowerer *l, Operation *op)
     if (!type || !data || !static_size(l, type, &count, &data->size_bytes) ||
         !find_alignment(l, op, type->element, &data->align_bytes))
         return false;
+    if (type->is_mapped)
+        return tj_unsupported(l, "needs a memref whose layout is strided");
     if (data->align_bytes < NATURAL_ALIGN_BYTES && data->size_bytes >= NATURAL_ALIGN_BYTES)
         data->align_bytes = NATURAL_ALIGN_BYTES;
     SymbolId id = tj_declare_symbol(l, tj_require_attr(l, op, "sym_name"), type);

@@ -1,6 +1,6 @@
 /* The memref ops that ask about a descriptor, or change only how much its type says. */
 #include "dialects/dialect.h"
-#include "lower/descriptor.h"
+#include "lower/bounds.h"
 
 static bool index_result(Lowerer *l, Operation *op, Value value)
 {
@@ -20,27 +20,17 @@ static bool lower_dim(Lowerer *l, Operation *op)
     if (!tj_check_memref(l, memref->type) || !tj_check_indices(l, tj_operands_from(op, 1)))
         return false;
     Value dim = op->operands.at[1].one;
-    if (memref->type->kind == TYPE_UNRANKED) {
-        Address sizes = {memref->many[UNRANKED_DESCRIPTOR], 8L * MEMREF_SIZES};
-        Address at = tj_address_step(l, sizes, dim, tj_i64(l, 1), l->index);
-        return tj_result(l, op, tj_load(l, l->index, at.base, at.offset, 0));
-    }
-    /* For a constant dimension all of this folds away. */
-    Value size = memref->type->rank ? tj_memref_size(l, memref, 0) : tj_i64(l, 0);
-    for (uint32_t i = 1; i < memref->type->rank; i++)
-        size = tj_ir_select(&l->ir, tj_index_compare(l, ICMP_EQ, dim, tj_i64(l, i)),
-                            tj_memref_size(l, memref, i), size);
-    return index_result(l, op, size);
+    if (tj_checks_bounds(l))
+        tj_stop_unless(l, tj_index_compare(l, ICMP_ULT, dim, tj_memref_rank(l, memref)),
+                       "has the index %ld, out of bounds for the rank %ld", dim,
+                       tj_memref_rank(l, memref));
+    return index_result(l, op, tj_memref_dim(l, memref, dim));
 }
 
 static bool lower_rank(Lowerer *l, Operation *op)
 {
     const TypedValue *memref = &op->operands.at[0];
-    if (!tj_check_memref(l, memref->type))
-        return false;
-    bool is_ranked = memref->type->kind == TYPE_MEMREF;
-    return index_result(l, op,
-                        is_ranked ? tj_i64(l, memref->type->rank) : memref->many[UNRANKED_RANK]);
+    return tj_check_memref(l, memref->type) && index_result(l, op, tj_memref_rank(l, memref));
 }
 
 static bool parse_extract(Parser *p, Operation *op)
@@ -91,6 +81,39 @@ static bool lower_promise(Lowerer *l, Operation *op)
     return tj_results(l, op, tj_operands_from(op, 0));
 }
 
+static bool lower_assume_alignment(Lowerer *l, Operation *op)
+{
+    int64_t bytes;
+    if (!lower_promise(l, op))
+        return false;
+    if (tj_checks_bounds(l) && tj_attr_int(l, tj_require_attr(l, op, "alignment"), &bytes) &&
+        bytes > 0) {
+        Value excess =
+            tj_ir_binary(&l->ir, OP_AND, tj_memref_pointer(l, op->operands.at, MEMREF_ALIGNED),
+                         tj_i64(l, bytes - 1));
+        tj_stop_unless(l, tj_index_compare(l, ICMP_EQ, excess, tj_i64(l, 0)),
+                       "has an address that is %ld past a multiple of %ld", excess,
+                       tj_i64(l, bytes));
+    }
+    return true;
+}
+
+/* With every size, stride and offset as the descriptor has it. */
+static bool check_unranked_cast(Lowerer *l, const TypedValue *source, TypeRef type)
+{
+    int64_t unknown[MAX_RANK];
+    for (uint32_t i = 0; i < type->rank; i++)
+        unknown[i] = DYNAMIC;
+    TypeRef any = tj_type_memref(l, type->element, type->rank, unknown, unknown, DYNAMIC, 0);
+    if (!any)
+        return false;
+    tj_stop_unless_equal(l, "has ranks that disagree: %ld and %ld", source->many[UNRANKED_RANK],
+                         tj_i64(l, type->rank));
+    TypedValue actual = tj_load(l, any, source->many[UNRANKED_DESCRIPTOR], 0, 0);
+    tj_check_fits_type(l, &actual, type);
+    return true;
+}
+
 static TypedValue to_unranked(Lowerer *l, const TypedValue *source, TypeRef type)
 {
     Value size_bytes = tj_i64(l, (int64_t)source->type->size_bytes);
@@ -107,15 +130,22 @@ static bool lower_cast(Lowerer *l, Operation *op)
     if (!tj_check_memref(l, source.type) || !tj_check_memref(l, type) ||
         !tj_check_element(l, type, source.type->element))
         return false;
+    if ((type->is_mapped || source.type->is_mapped) && !tj_same_map(type->map, source.type->map))
+        return tj_unsupported(l, "cannot change a layout that is not strided");
     if (type->kind == TYPE_UNRANKED)
         return tj_result(l, op,
                          source.type->kind == TYPE_UNRANKED
                              ? tj_typed_of_parts(l, type, source.many)
                              : to_unranked(l, &source, type));
-    if (source.type->kind == TYPE_UNRANKED)
+    if (source.type->kind == TYPE_UNRANKED) {
+        if (tj_checks_bounds(l) && !check_unranked_cast(l, &source, type))
+            return false;
         source = tj_load(l, type, source.many[UNRANKED_DESCRIPTOR], 0, 0);
+    }
     if (tj_failed(l->diag) || !tj_check_same_shape(l, source.type, type))
         return false;
+    if (tj_checks_bounds(l) && op->operands.at[0].type->kind == TYPE_MEMREF)
+        tj_check_fits_type(l, &source, type);
     Memref memref;
     tj_memref_unpack(l, &source, &memref);
     return tj_result(l, op, tj_memref_pack(l, type, &memref));
@@ -126,7 +156,7 @@ const OpDef tj_memref_query_ops[] = {
     {"memref.rank", tj_parse_typed_operands, lower_rank, 1, 0, 0},
     {"memref.extract_aligned_pointer_as_index", parse_extract, lower_extract_pointer, 1, 0, 0},
     {"memref.extract_strided_metadata", parse_extract, lower_extract_metadata, 1, 0, 0},
-    {"memref.assume_alignment", parse_assume_alignment, lower_promise, 1, TRAIT_RULES, 0},
+    {"memref.assume_alignment", parse_assume_alignment, lower_assume_alignment, 1, TRAIT_RULES, 0},
     {"memref.distinct_objects", tj_parse_typed_operands, lower_promise, VARIADIC, TRAIT_RULES, 0},
     {"memref.cast", tj_parse_cast, lower_cast, 1, TRAIT_RULES, 0},
     {"memref.memory_space_cast", tj_parse_cast, lower_cast, 1, TRAIT_RULES, 0},

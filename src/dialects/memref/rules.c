@@ -284,7 +284,7 @@ static bool verify_atomic_update(Lowerer *l, const Operation *op)
 
 static bool verify_allocation(Lowerer *l, const Operation *op)
 {
-    return tj_segment(op, 0).count == op->operands.count ||
+    return result_of(op)->has_layout || tj_segment(op, 0).count == op->operands.count ||
            tj_op_error(l, "needs all its operands as sizes, in the first group");
 }
 

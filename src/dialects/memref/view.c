@@ -1,6 +1,6 @@
 /* The memref ops that describe the same storage with another offset, shape or strides. */
 #include "dialects/dialect.h"
-#include "lower/descriptor.h"
+#include "lower/bounds.h"
 
 /* `attr-dict : source to result` */
 static bool parse_types(Parser *p, Operation *op, const char *keyword)
@@ -100,9 +100,12 @@ static bool lower_subview(Lowerer *l, Operation *op)
     uint32_t rank = op->operands.at[0].type->rank;
     if (!take_slice(l, op, &slice, rank, rank))
         return false;
-    for (uint32_t i = 0; i < rank; i++)
+    for (uint32_t i = 0; i < rank; i++) {
+        tj_check_run(l, slice.offsets.values[i], slice.sizes.values[i], slice.strides.values[i],
+                     source.sizes[i]);
         view.offset = tj_index_add(l, view.offset,
                                    tj_index_mul(l, slice.offsets.values[i], source.strides[i]));
+    }
 
     /* A result of lower rank drops dimensions of size 1: the first that its type allows. */
     TypeRef type = tj_result_type(l, op);
@@ -146,6 +149,12 @@ static bool lower_reinterpret_cast(Lowerer *l, Operation *op)
     view.offset = slice.offsets.values[0];
     memcpy(view.sizes, slice.sizes.values, type->rank * sizeof(Value));
     memcpy(view.strides, slice.strides.values, type->rank * sizeof(Value));
+    for (uint32_t i = 0; i < type->rank; i++)
+        tj_check_size(l, view.sizes[i]);
+    /* Any other source, such as a base buffer, does not say how large its storage is. */
+    TypeRef from = op->operands.at[0].type;
+    if (tj_checks_bounds(l) && from->rank && !from->has_layout)
+        tj_check_within(l, &view, type->rank, op->operands.at);
     return end_view(l, op, &view);
 }
 
@@ -169,7 +178,11 @@ static bool lower_view(Lowerer *l, Operation *op)
         return tj_op_error(l, "needs a row of i8, not %s", tj_type_text(l, bytes));
     take_pointers(l, op, &view);
     view.aligned = tj_index_add(l, view.aligned, op->operands.at[1].one);
-    tj_memref_set_row_major(l, &view, type->rank);
+    Value count = tj_memref_set_row_major(l, &view, type->rank);
+    if (tj_checks_bounds(l))
+        tj_check_run(l, op->operands.at[1].one,
+                     tj_index_mul(l, count, tj_i64(l, (int64_t)type->element->size_bytes)),
+                     tj_i64(l, 1), tj_memref_size(l, op->operands.at, 0));
     return end_view(l, op, &view);
 }
 
@@ -233,6 +246,19 @@ static bool parse_expand_shape(Parser *p, Operation *op)
            tj_parse_mixed_list(p, op, '[') && parse_types(p, op, "into");
 }
 
+static void check_groups(Lowerer *l, const Memref *source, const Value *sizes, uint32_t num_groups,
+                         const uint32_t *ends)
+{
+    for (uint32_t group = 0, i = 0; group < num_groups; group++) {
+        Value product = tj_i64(l, 1);
+        for (; i < ends[group]; i++) {
+            tj_check_size(l, sizes[i]);
+            product = tj_index_mul(l, product, sizes[i]);
+        }
+        tj_agree(l, source->sizes[group], product, false);
+    }
+}
+
 static bool lower_expand_shape(Lowerer *l, Operation *op)
 {
     Memref source, view;
@@ -247,6 +273,8 @@ static bool lower_expand_shape(Lowerer *l, Operation *op)
         return wrong_result(l, op);
     if (!find_groups(l, op, num_groups, sizes.count, ends))
         return false;
+    if (tj_checks_bounds(l))
+        check_groups(l, &source, sizes.values, num_groups, ends);
     Value stride = tj_i64(l, 1);
     for (uint32_t i = sizes.count; i--;) {
         if (num_groups && ends[num_groups - 1] == i + 1)
@@ -281,6 +309,8 @@ static bool lower_collapse_shape(Lowerer *l, Operation *op)
             if (from->shape[i] != 1)
                 view.strides[group] = source.strides[i];
         }
+        if (tj_checks_bounds(l) && from->has_layout)
+            tj_check_contiguous(l, &source, group ? ends[group - 1] : 0, i, view.strides[group]);
     }
     return end_view(l, op, &view);
 }
@@ -305,6 +335,13 @@ static void store_word(Lowerer *l, Value value, Value descriptor, Value word)
     tj_ir_store(&l->ir, value, at.base, at.offset, 0);
 }
 
+static void check_count(Lowerer *l, const TypedValue *source, Value count)
+{
+    if (tj_checks_bounds(l) && source->type->kind == TYPE_MEMREF)
+        tj_stop_unless_equal(l, "has %ld elements, but its shape has %ld",
+                             tj_memref_count(l, source), count);
+}
+
 /* Builds the descriptor in memory, from the innermost dimension out. */
 static bool reshape_unranked(Lowerer *l, Operation *op, const Memref *view)
 {
@@ -326,8 +363,10 @@ static bool reshape_unranked(Lowerer *l, Operation *op, const Memref *view)
     store_word(l, size, descriptor, word);
     store_word(l, loop.params[1].one, descriptor, tj_index_add(l, word, rank));
     stride.one = tj_index_mul(l, loop.params[1].one, size);
-    return tj_end_loop(l, &loop, &carried) &&
-           tj_result(l, op,
+    if (!tj_end_loop(l, &loop, &carried))
+        return false;
+    check_count(l, op->operands.at, carried.at[0].one);
+    return tj_result(l, op,
                      tj_typed_of_parts(l, tj_result_type(l, op), (Value[]){rank, descriptor}));
 }
 
@@ -348,7 +387,7 @@ static bool lower_reshape(Lowerer *l, Operation *op)
     for (uint32_t i = 0; i < type->rank; i++)
         view.sizes[i] = type->shape[i] == DYNAMIC ? load_size(l, shape, tj_i64(l, i))
                                                   : tj_i64(l, type->shape[i]);
-    tj_memref_set_row_major(l, &view, type->rank);
+    check_count(l, op->operands.at, tj_memref_set_row_major(l, &view, type->rank));
     return end_view(l, op, &view);
 }
 

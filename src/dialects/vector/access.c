@@ -1,5 +1,6 @@
 /* The vector dialect's loads and stores, but for transfers. */
 #include "dialects/dialect.h"
+#include "lower/bounds.h"
 #include "lower/vector/vector.h"
 
 /* OpDef.code */
@@ -55,6 +56,9 @@ static bool lower_plain(Lowerer *l, Operation *op)
         if (!piece || !tj_check_element(l, memref->type, type->element))
             return false;
     }
+    if (tj_checks_bounds(l))
+        tj_check_footprint(l, &(Footprint){memref, tj_operands_from(op, is_store + 1), type,
+                                           .rank = memref->type->element == type ? 0 : type->rank});
     TypedValue result;
     Value *parts = tj_new_typed(l, &result, type);
     for (uint32_t i = 0; parts && i < type->count / piece->count; i++) {
@@ -102,10 +106,23 @@ static bool begin_masked(Lowerer *l, const Operation *op, uint32_t num_others, L
            tj_check_element(l, args[0].type, values->type->element);
 }
 
+static bool check_lanes(Lowerer *l, const TypedValue *memref, const LaneAccess *access)
+{
+    return !tj_checks_bounds(l) ||
+           tj_check_footprint(l, &(Footprint){.memref = memref,
+                                              .indices = {memref + 1, memref->type->rank},
+                                              .tile = access->mask->type,
+                                              .rank = 1,
+                                              .mask = access->mask,
+                                              .positions = access->positions,
+                                              .is_compressed = access->is_compressed});
+}
+
 static bool lower_masked(Lowerer *l, Operation *op)
 {
     LaneAccess access;
-    return begin_masked(l, op, 2, &access) && tj_lower_lane_access(l, op, &access, access.mask[1]);
+    return begin_masked(l, op, 2, &access) && check_lanes(l, op->operands.at, &access) &&
+           tj_lower_lane_access(l, op, &access, access.mask[1]);
 }
 
 static bool parse_gathered(Parser *p, Operation *op)
@@ -150,7 +167,8 @@ static bool lower_gathered(Lowerer *l, Operation *op)
     mask = flatten(l, mask);
     access.mask = &mask;
     access.positions = &offsets;
-    return !tj_failed(l->diag) && tj_access_lanes(l, &access, &row) &&
+    return !tj_failed(l->diag) && check_lanes(l, memref, &access) &&
+           tj_access_lanes(l, &access, &row) &&
            (access.is_store ||
             tj_masked_result(l, op, masking, tj_pick_run(l, values.type, row, 0)));
 }

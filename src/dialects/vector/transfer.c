@@ -3,6 +3,7 @@
  * Memory is moved row by row to or from a *tile*: the vector with its dimensions in the memref's
  * order and without those that are broadcast. A mask has the tile's shape. */
 #include "dialects/dialect.h"
+#include "lower/bounds.h"
 #include "lower/vector/vector.h"
 
 typedef struct Transfer {
@@ -140,6 +141,15 @@ static bool move_row(Lowerer *l, const LaneAccess *access, TypedValue *row)
     return true;
 }
 
+static bool check_bounds(Lowerer *l, const Transfer *t, const TypedValue *memref,
+                         TypedValues indices, const TypedValue *mask)
+{
+    Footprint footprint = {memref, indices, t->tile, t->rank, t->memref_dims, .mask = mask};
+    for (uint32_t k = 0; k < t->rank; k++)
+        footprint.clipped |= (uint64_t)!t->in_bounds[t->vector_dims[k]] << t->memref_dims[k];
+    return tj_check_footprint(l, &footprint);
+}
+
 /* For a read, `tile` starts as the padding. */
 static bool move_tile(Lowerer *l, const Operation *op, const Transfer *t, const TypedValue *mask,
                       TypedValue *tile)
@@ -154,7 +164,8 @@ static bool move_tile(Lowerer *l, const Operation *op, const Transfer *t, const 
     TypedValue moved;
     Value *parts = tj_new_typed(l, &moved, t->tile);
     if (!row_type || !row_mask_type || !parts ||
-        !tj_element_address(l, memref, indices, &first.start))
+        !tj_element_address(l, memref, indices, &first.start) ||
+        (tj_checks_bounds(l) && !check_bounds(l, t, memref, indices, mask)))
         return false;
     Value rooms[MAX_RANK] = {0};
     for (uint32_t k = 0; k < t->rank; k++)

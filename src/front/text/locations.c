@@ -157,12 +157,14 @@ static bool scan(Locations *all)
     return at != NULL;
 }
 
-Locations *tj_find_locations(Text text, Arena *arena)
+Locations *tj_find_locations(Text text, bool is_padded, Arena *arena)
 {
     Locations *all = TJ_NEW(arena, Locations, 1);
     if (!all)
         return NULL;
-    *all = (Locations){.text = tj_padded_copy(arena, text), .length = text.length, .arena = arena};
+    *all = (Locations){.text = is_padded ? text.at : tj_padded_copy(arena, text),
+                       .length = text.length,
+                       .arena = arena};
     return all->text && (!strstr(all->text, "loc") || scan(all)) ? all : NULL;
 }
 

@@ -8,8 +8,8 @@
 
 typedef struct Locations Locations;
 
-/* The text need not be valid or padded. NULL when out of memory. */
-Locations *tj_find_locations(Text text, Arena *arena);
+/* The text need not be valid, and is copied unless it is padded. NULL when out of memory. */
+Locations *tj_find_locations(Text text, bool is_padded, Arena *arena);
 /* The location is that of the innermost op around `source`, and the name is what starts there. A
  * file's name is decoded into `buffer`, in the same arena. */
 Origin tj_text_origin(const Locations *locations, uint32_t source, Chars *buffer);

@@ -1,6 +1,7 @@
 /* The vector dialect's loads, stores and transfers of one scalable row of adjacent elements. Any
  * other is declined, and MLIR then lowers the module. */
 #include "lower/affine.h"
+#include "lower/bounds.h"
 #include "lower/scalable/scalable.h"
 #include "lower/vector/vector.h"
 
@@ -62,6 +63,10 @@ static bool move_row(Lowerer *l, ScalableRow *row)
     if (!tj_element_address(l, row->memref, row->indices, &start) ||
         (row->mask.type &&
          !tj_check_type(l, row->mask.type, tj_type_like(l, row->values.type, l->i1))))
+        return false;
+    Footprint footprint = {row->memref, row->indices, row->values.type, 1,
+                           .mask = row->mask.type ? &row->mask : NULL};
+    if (tj_checks_bounds(l) && !tj_check_footprint(l, &footprint))
         return false;
     Value address = tj_address_value(l, start);
     if (row->mask.type)
