@@ -117,3 +117,24 @@ func.func @f(%i: index, %x: f32, %c: i1, %m: memref<4x?xf32>, %u: memref<*xf32>)
 //--- global
 // CHECK: :2:1: error: 'memref.global' needs a memref of static shape, not memref<?xf32>
 memref.global @g : memref<?xf32>
+
+//--- layout-symbols
+// CHECK: :3:8: error: 'memref.alloc' has 1 symbols, but the layout of memref<4xf32, strided<[?], offset: ?>> needs 2
+func.func @f(%i: index) {
+  %r = memref.alloc()[%i] : memref<4xf32, strided<[?], offset: ?>>
+  return
+}
+
+//--- view-of-mapped
+// CHECK: :3:8: error: 'vector.load' needs memrefs whose layouts are strided
+func.func @f(%i: index, %m: memref<4xf32, affine_map<(i) -> (i mod 2, i floordiv 2)>>) {
+  %r = vector.load %m[%i] : memref<4xf32, affine_map<(i) -> (i mod 2, i floordiv 2)>>, vector<2xf32>
+  return
+}
+
+//--- cast-of-mapped
+// CHECK: :3:8: error: 'memref.cast' cannot change a layout that is not strided
+func.func @f(%m: memref<4xf32, affine_map<(i) -> (i mod 2)>>) {
+  %r = memref.cast %m : memref<4xf32, affine_map<(i) -> (i mod 2)>> to memref<*xf32>
+  return
+}
