@@ -86,7 +86,9 @@ enum {
     TJIT_CONTEXT_NAME_FLAGS = 4,
     /* Compiled code checks each access and view of a memref or tensor. One that is out of bounds
      * prints its place and index on standard error, and ends the process with status 1. */
-    TJIT_CONTEXT_CHECK_BOUNDS = 8
+    TJIT_CONTEXT_CHECK_BOUNDS = 8,
+    /* A `dense_resource` that has no data, such as `__elided__`, gets values from `elided_seed`. */
+    TJIT_CONTEXT_FILL_ELIDED = 16
 };
 
 typedef struct tjit_context_options {
@@ -112,6 +114,7 @@ typedef struct tjit_context_options {
     void *(*allocate)(void *user, size_t size_bytes);
     void (*release)(void *user, void *memory, size_t size_bytes);
     size_t code_limit_bytes; /* a module with more machine code is TJIT_ERR_RANGE */
+    uint64_t elided_seed;
 } tjit_context_options;
 
 /* `options` may be NULL. On failure *out is NULL, and only `report` hears why.
@@ -181,7 +184,10 @@ enum {
     TJIT_COMPILE_PLAIN_OBJECT = 256,
     /* As for mlir-runner, every op must already be lowered, once any --pass-pipeline has run, and
      * the `entry` must be in the outermost module. */
-    TJIT_COMPILE_STRICT = 512
+    TJIT_COMPILE_STRICT = 512,
+    /* The text stays readable and unchanged until the module is freed. Large constants in bytecode
+     * are then used where they lie, and not copied. */
+    TJIT_COMPILE_LENT = 1024
 };
 
 typedef enum tjit_dump {
@@ -205,7 +211,8 @@ typedef struct tjit_compile_options {
 
 /* Compiles `length` bytes of MLIR, and runs none of it. `options` may be NULL. On failure *out is
  * NULL.
- * Ownership: `text` is borrowed for the call; release *out with tjit_module_free(). */
+ * Ownership: `text` is borrowed for the call, unless TJIT_COMPILE_LENT; release *out with
+ * tjit_module_free(). */
 TJIT_API tjit_status tjit_compile(tjit_context *context, const char *text, size_t length,
                                   const tjit_compile_options *options, tjit_module **out);
 
@@ -543,6 +550,11 @@ typedef enum tjit_data_kind {
 
 /* Numbers by their bits. Each takes whole bytes, little-endian, with no padding: ten for an f80. */
 TJIT_API tjit_attr tjit_build_data_attr(tjit_builder *builder, tjit_data_kind kind, tjit_type type,
+                                        const void *bytes, size_t size_bytes);
+/* The same with no copy.
+ * Ownership: `bytes` stay readable and unchanged until the builder is reset or freed, and the
+ * module that it compiles is freed. */
+TJIT_API tjit_attr tjit_build_lent_attr(tjit_builder *builder, tjit_data_kind kind, tjit_type type,
                                         const void *bytes, size_t size_bytes);
 
 /* `build` makes the region's ops, with any of the builder's calls but reset and free. It may be

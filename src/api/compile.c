@@ -6,6 +6,7 @@
 #include "api/module.h"
 #include "api/stops.h"
 #include "base/options.h"
+#include "base/pages.h"
 #include "front/program.h"
 #include "ir/check.h"
 #include "ir/print.h"
@@ -23,7 +24,7 @@ enum {
     KNOWN_FLAGS = TJIT_COMPILE_PADDED | TJIT_COMPILE_ONLY | TJIT_COMPILE_EXPLICIT_MODULE |
                   TJIT_COMPILE_GDB | TJIT_COMPILE_PERF_MAP | TJIT_COMPILE_INTERFACE |
                   TJIT_COMPILE_PROFILE | TJIT_COMPILE_PLACES | TJIT_COMPILE_PLAIN_OBJECT |
-                  TJIT_COMPILE_STRICT,
+                  TJIT_COMPILE_STRICT | TJIT_COMPILE_LENT,
     KNOWN_DUMPS = TJIT_DUMP_IR | TJIT_DUMP_ASM | TJIT_DUMP_OBJECT,
 };
 
@@ -137,6 +138,9 @@ static bool read_module(Compilation *c)
                            .has_fma = tj_context_has_fma(context),
                            .is_fast_math = context->is_fast_math,
                            .checks_bounds = context->checks_bounds,
+                           .is_lent = c->options.flags & TJIT_COMPILE_LENT,
+                           .fills_elided = context->fills_elided,
+                           .elided_seed = context->elided_seed,
                            .known_ops = &context->known_ops};
     c->origins.is_padded = options.is_padded;
     bool is_rewritten = false;
@@ -296,6 +300,7 @@ static tjit_module *load_image(Compilation *c)
     if (!c->origins.map.has_text)
         tj_loaded_forget_offsets(loaded);
     loaded->memory = memory;
+    loaded->pages = tj_arena_take_pages(c->module.arena);
     loaded->is_runnable = !options.allow_missing;
     loaded->has_exit_handlers = loaded->is_runnable && c->layout.needs_handle;
     if (c->profile && loaded->is_runnable)

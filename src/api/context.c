@@ -7,7 +7,7 @@
 
 enum {
     KNOWN_FLAGS = TJIT_CONTEXT_ALLOW_GENERATOR | TJIT_CONTEXT_NO_UNWIND_TABLES |
-                  TJIT_CONTEXT_NAME_FLAGS | TJIT_CONTEXT_CHECK_BOUNDS
+                  TJIT_CONTEXT_NAME_FLAGS | TJIT_CONTEXT_CHECK_BOUNDS | TJIT_CONTEXT_FILL_ELIDED
 };
 
 const char *tjit_version(void)
@@ -77,7 +77,7 @@ static void place_error(tjit_context *context, Origins *origins)
     tjit_diagnostic *error = &context->error;
     snprintf(context->error_file, sizeof context->error_file, "%s", origins->map.name);
     error->location = locate_error(&context->diag, &origins->map);
-    if (origins->map.has_text)
+    if (origins->map.has_text && context->diag.source != TJ_NO_SOURCE)
         error->place =
             tjit_locate(origins->program.at, origins->program.length, context->diag.source);
     else
@@ -159,6 +159,8 @@ static bool open_context(tjit_context *context, const tjit_context_options *give
     context->diag.names_flags = options.flags & TJIT_CONTEXT_NAME_FLAGS;
     context->may_generate = options.flags & TJIT_CONTEXT_ALLOW_GENERATOR;
     context->checks_bounds = options.flags & TJIT_CONTEXT_CHECK_BOUNDS;
+    context->fills_elided = options.flags & TJIT_CONTEXT_FILL_ELIDED;
+    context->elided_seed = options.elided_seed;
     context->wants_unwind_tables = !(options.flags & TJIT_CONTEXT_NO_UNWIND_TABLES);
     if (context->wants_unwind_tables)
         tj_find_unwinders(&context->unwinders);

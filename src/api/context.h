@@ -21,7 +21,8 @@ struct tjit_context {
     Resolver resolver;
     struct Handles *handles; /* for builders; NULL until one is needed */
     Unwinders unwinders;
-    bool may_generate, wants_unwind_tables, is_fast_math, checks_bounds;
+    bool may_generate, wants_unwind_tables, is_fast_math, checks_bounds, fills_elided;
+    uint64_t elided_seed;
     bool is_too_new; /* the CPU level that was asked for is more than this machine has */
     Allocator allocator;
     size_t code_limit_bytes;

@@ -6,6 +6,7 @@
 #include "runtime/support.h"
 
 #include "base/hash.h"
+#include "base/pages.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -293,6 +294,7 @@ void tjit_module_free(tjit_module *module)
     }
     tj_withdraw(&module->announcement);
     tj_memory_release(&module->memory);
+    tj_pages_free(module->pages);
     free(module->places);
     free(module);
 }

@@ -28,6 +28,7 @@ typedef enum ModuleState { MODULE_LOADED, MODULE_INITIALIZED, MODULE_FINISHED } 
 /* One allocation holds this and all that it points to, but for the places. */
 struct tjit_module {
     Memory memory;
+    Pages *pages; /* of the data that is apart, unless that is lent */
     Announcement announcement;
     Places *places; /* NULL unless they were asked for */
     tjit_stats stats;

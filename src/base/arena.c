@@ -1,6 +1,8 @@
 /* A list of chunks that double in size. A reset walks the same list again. */
 #include "base/arena.h"
 
+#include "base/pages.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -93,6 +95,8 @@ char *tj_arena_string(Arena *arena, const char *text, size_t length)
 
 void tj_arena_reset(Arena *arena)
 {
+    if (TJ_UNLIKELY(arena->pages))
+        tj_pages_free(tj_arena_take_pages(arena));
     arena->current = NULL;
     arena->next = arena->limit = NULL;
 }

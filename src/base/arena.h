@@ -8,6 +8,7 @@
 #include <stddef.h>
 
 typedef struct ArenaChunk ArenaChunk;
+typedef struct Pages Pages;
 
 typedef struct Allocator {
     void *(*allocate)(void *user, size_t size_bytes);
@@ -20,6 +21,7 @@ typedef struct Arena {
     Diag *diag;
     char *next, *limit;
     ArenaChunk *first, *current;
+    Pages *pages; /* see pages.h */
 } Arena;
 
 void *tj_arena_refill(Arena *arena, size_t size_bytes);

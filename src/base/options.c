@@ -19,6 +19,7 @@ static const struct {
     [OPTION_SYMBOLS] =
         {"give it to tjit_context_define, or its library to tjit_context_load_library",
          "define it, or name its library in --shared-libs"},
+    [OPTION_FILL_ELIDED] = {"TJIT_CONTEXT_FILL_ELIDED", "--fill-elided"},
 };
 
 const char *tj_option(const Diag *diag, Option option)

@@ -19,6 +19,7 @@ typedef enum Option {
     OPTION_TARGET_IS,
     OPTION_MAY_GENERATE, /* these two are whole clauses */
     OPTION_SYMBOLS,
+    OPTION_FILL_ELIDED,
     NUM_OPTIONS
 } Option;
 

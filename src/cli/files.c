@@ -11,15 +11,16 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
-/* The library has the same limit, but would see the text only once it was all in memory. */
+/* A pipe may never end. */
 static void check_length(const Input *input, size_t length)
 {
     if (length > INT32_MAX)
-        fail("'%s' is larger than 2 GiB", input->name);
+        fail("'%s' is larger than 2 GiB; save it in a file that can be mapped", input->name);
 }
 
 static size_t read_some(const Input *input, int file, char *to, size_t room_bytes)
@@ -63,27 +64,68 @@ static void read_through_file(Input *input, size_t *capacity, int pipe)
     close(file);
 }
 
-Input read_input(const char *path)
+static void read_whole(Input *input, int file, const struct stat *status)
 {
     enum { PROMPT_BYTES = 128 << 20 };
+    if (S_ISREG(status->st_mode))
+        check_length(input, (size_t)status->st_size);
+    size_t capacity = S_ISREG(status->st_mode) ? (size_t)status->st_size + 1 : 1 << 16;
+    input->text = resize(NULL, capacity + TJIT_TEXT_PADDING);
+    read_up_to(input, &capacity, file, S_ISFIFO(status->st_mode) ? PROMPT_BYTES : SIZE_MAX);
+    if (S_ISFIFO(status->st_mode) && input->length >= PROMPT_BYTES) {
+        read_through_file(input, &capacity, file);
+        read_up_to(input, &capacity, file, SIZE_MAX);
+    }
+    memset(input->text + input->length, 0, TJIT_TEXT_PADDING);
+}
+
+/* The file goes over zero pages, which give the padding if its last page has no room for that. */
+static bool map_whole(Input *input, int file, const struct stat *status, int access)
+{
+    enum { MIN_MAPPED_BYTES = 256 << 10 }; /* less is faster to read */
+    size_t length = (size_t)status->st_size;
+    if (!S_ISREG(status->st_mode) || length < MIN_MAPPED_BYTES || lseek(file, 0, SEEK_CUR) != 0)
+        return false;
+    char *text = mmap(NULL, length + TJIT_TEXT_PADDING, PROT_READ,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (text == MAP_FAILED)
+        return false;
+    if (mmap(text, length, access, MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, file, 0) ==
+        MAP_FAILED) {
+        munmap(text, length + TJIT_TEXT_PADDING);
+        return false;
+    }
+    lseek(file, 0, SEEK_END); /* as if it had been read, should it be standard input */
+    input->text = text;
+    input->length = length;
+    return true;
+}
+
+/* `access` is PROT_NONE for a file that must not be mapped. */
+static Input take_input(const char *path, int access)
+{
     bool is_stdin = strcmp(path, "-") == 0;
     Input input = {.name = is_stdin ? "<stdin>" : path};
     int file = is_stdin ? STDIN_FILENO : tj_fd_raise(open(path, O_RDONLY | O_CLOEXEC));
     struct stat status;
     if (file < 0 || fstat(file, &status) != 0)
         fail("cannot open '%s': %s", input.name, strerror(errno));
-    if (S_ISREG(status.st_mode))
-        check_length(&input, (size_t)status.st_size);
-    size_t capacity = S_ISREG(status.st_mode) ? (size_t)status.st_size + 1 : 1 << 16;
-    input.text = resize(NULL, capacity + TJIT_TEXT_PADDING);
-    read_up_to(&input, &capacity, file, S_ISFIFO(status.st_mode) ? PROMPT_BYTES : SIZE_MAX);
-    if (S_ISFIFO(status.st_mode) && input.length >= PROMPT_BYTES) {
-        read_through_file(&input, &capacity, file);
-        read_up_to(&input, &capacity, file, SIZE_MAX);
-    }
-    memset(input.text + input.length, 0, TJIT_TEXT_PADDING);
+    if (access == PROT_NONE || !map_whole(&input, file, &status, access))
+        read_whole(&input, file, &status);
     if (!is_stdin)
         close(file);
+    return input;
+}
+
+Input read_input(const char *path)
+{
+    return take_input(path, PROT_NONE);
+}
+
+Input map_input(const char *path, bool is_writable)
+{
+    Input input = take_input(path, is_writable ? PROT_READ | PROT_WRITE : PROT_READ);
+    keep_forever(input.text);
     return input;
 }
 

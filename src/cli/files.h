@@ -12,8 +12,11 @@ typedef struct Input {
     size_t length;
 } Input;
 
-/* `-` is standard input. */
+/* `-` is standard input. The text is the caller's to free. */
 Input read_input(const char *path);
+/* The same for the rest of the run, and with no copy of a large file. A write changes only memory.
+ */
+Input map_input(const char *path, bool is_writable);
 
 /* A file's next contents, which stay in memory until they are complete. It must not move. */
 typedef struct Draft {

@@ -10,6 +10,7 @@
 #include "strict.h"
 #include "target/targets.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -146,6 +147,15 @@ static void take_count(Parser *parser, void *field, const char *value)
     *(long *)field = count;
 }
 
+static void take_seed(Parser *parser, void *field, const char *value)
+{
+    char *end;
+    errno = 0;
+    *(uint64_t *)field = strtoull(value, &end, 10);
+    if (*end || errno || *value < '0' || *value > '9')
+        fail("'%s': '%s' is not a whole number of up to 64 bits", parser->word, value);
+}
+
 #define FIELD(name) offsetof(Flags, name)
 
 // clang-format off
@@ -158,6 +168,8 @@ static const Flag table[] = {
     {"O2", NULL, take_level, FIELD(level), "run every pass"},
     {"O3", NULL, take_level, FIELD(level), "the same as -O2"},
     {"fast-math", NULL, take_fast_math, FIELD(extensions), "approximate math functions; let kernels and bf16 contractions reorder sums and fuse"},
+    {"fill-elided", NULL, take_switch, FIELD(fill_elided), "make up values for dense_resource<__elided__>"},
+    {"elided-seed", "N", take_seed, FIELD(seed), "the seed of those values (default: 0)"},
     {"store", "DIR", take_text, FIELD(store), "where generated templates are kept"},
     {"store-info", NULL, take_switch, FIELD(store_info), "describe the store, and run nothing"},
     {"clear-store", NULL, take_switch, FIELD(clear_store), "empty the store, and run nothing"},

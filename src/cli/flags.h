@@ -18,6 +18,8 @@ typedef struct Flags {
     tjit_level level;
     uint32_t dumps;
     long repeat;
+    bool fill_elided;
+    uint64_t seed; /* for that */
     bool no_generate, compile_only, stats, dump_object_file, gdb, perf_map;
     bool check, strict, no_implicit_module, store_info, clear_store;
     bool is_foreign; /* the target is not this machine */

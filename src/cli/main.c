@@ -42,7 +42,9 @@ static tjit_context *create_context(const Flags *flags)
     tjit_context_options options = {
         .size = sizeof options,
         .flags = TJIT_CONTEXT_NAME_FLAGS | (flags->no_generate ? 0 : TJIT_CONTEXT_ALLOW_GENERATOR) |
-                 (flags->check ? TJIT_CONTEXT_CHECK_BOUNDS : 0),
+                 (flags->check ? TJIT_CONTEXT_CHECK_BOUNDS : 0) |
+                 (flags->fill_elided ? TJIT_CONTEXT_FILL_ELIDED : 0),
+        .elided_seed = flags->seed,
         .target = flags->target,
         .cpu = flags->cpu,
         .store = flags->store,
@@ -91,7 +93,8 @@ static tjit_module *compile(const Flags *flags, uint32_t dumps, uint64_t more_fl
 {
     tjit_compile_options options = {
         .size = sizeof options,
-        .flags = TJIT_COMPILE_PADDED | more_flags | (is_linked(flags) ? 0 : TJIT_COMPILE_ONLY) |
+        .flags = TJIT_COMPILE_PADDED | TJIT_COMPILE_LENT | more_flags |
+                 (is_linked(flags) ? 0 : TJIT_COMPILE_ONLY) |
                  (flags->emit ? TJIT_COMPILE_INTERFACE : 0) |
                  (flags->emit && flags->emit != EMIT_OBJECT ? TJIT_COMPILE_PLAIN_OBJECT : 0) |
                  (flags->run.profile ? TJIT_COMPILE_PROFILE : 0) |
@@ -248,7 +251,7 @@ int main(int argc, char **argv)
     const Flags *flags = &session.flags;
     parse_flags(&session.flags, argc, argv);
     prepare_fault_reports(argv, &session.input, recompile);
-    session.input = read_input(flags->file);
+    session.input = map_input(flags->file, false);
     session.context = create_context(flags);
     compile_repeatedly(flags);
     int status = flags->emit ? link_object(flags) : EXIT_SUCCESS;

@@ -1,7 +1,7 @@
 /* read and execute:  | code | stubs | slots | constants |      read and write:  | data | zeros |
  *
  * A host symbol may be at any distance. Code reaches it through a stub that jumps there, or a slot
- * that holds its address. */
+ * that holds its address. The same goes for data that is apart, which stays where it is. */
 #include "exec/link.h"
 
 #include "base/options.h"
@@ -69,14 +69,14 @@ static MemoryRequest plan_memory(Linker *linker)
         num_stubs += needs_stub(linker, layout->needed[i]);
         num_slots += (place->needs & NEEDS_SLOT) != 0;
     }
-    linker->stubs_at = tj_align_up(layout->size_bytes[SECTION_CODE], STUB_BYTES);
+    linker->stubs_at = tj_align_up(layout->loaded_bytes[SECTION_CODE], STUB_BYTES);
     linker->slots_at = linker->stubs_at + num_stubs * STUB_BYTES;
     linker->constants_at =
         tj_align_up(linker->slots_at + num_slots * sizeof(uintptr_t), layout->align_bytes);
-    linker->zeros_at = tj_align_up(layout->size_bytes[SECTION_DATA], layout->align_bytes);
+    linker->zeros_at = tj_align_up(layout->loaded_bytes[SECTION_DATA], layout->align_bytes);
     return (MemoryRequest){
-        .code_bytes = linker->constants_at + layout->size_bytes[SECTION_CONSTANTS],
-        .data_bytes = linker->zeros_at + layout->size_bytes[SECTION_ZEROS],
+        .code_bytes = linker->constants_at + layout->loaded_bytes[SECTION_CONSTANTS],
+        .data_bytes = linker->zeros_at + layout->loaded_bytes[SECTION_ZEROS],
         .align_bytes = layout->align_bytes,
     };
 }
@@ -85,14 +85,17 @@ static uintptr_t address_of(const Linker *linker, const Placement *place)
 {
     uintptr_t code = (uintptr_t)linker->memory->code;
     uintptr_t data = (uintptr_t)linker->memory->data;
+    const Symbol *base = &linker->module->symbols.at[place->base];
+    if (tj_symbol_is_apart(base))
+        return (uintptr_t)base->data->bytes + place->offset -
+               linker->layout->places[place->base].offset;
     switch (place->section) {
     case SECTION_CODE: return code + place->offset;
     case SECTION_CONSTANTS: return code + linker->constants_at + place->offset;
     case SECTION_DATA: return data + place->offset;
     case SECTION_ZEROS: return data + linker->zeros_at + place->offset;
     default:
-        if (linker->layout->needs_handle &&
-            tj_is_module_handle(&linker->module->symbols.at[place->base]))
+        if (linker->layout->needs_handle && tj_is_module_handle(base))
             return code;
         return linker->addresses[place->base] + place->offset;
     }
@@ -135,7 +138,7 @@ static void write_data(const Linker *linker)
     for (uint32_t i = 0; i < linker->layout->num_needed; i++) {
         SymbolId id = linker->layout->needed[i];
         const Symbol *symbol = &linker->module->symbols.at[id];
-        if (symbol->kind != SYMBOL_DATA)
+        if (symbol->kind != SYMBOL_DATA || symbol->data->is_apart)
             continue;
         const Placement *place = &linker->layout->places[id];
         const Data *data = symbol->data;

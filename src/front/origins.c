@@ -4,6 +4,13 @@
 #include "front/read.h"
 #include "front/text/locations.h"
 
+/* The part of the text that a `source` can be in. */
+static Text text_of_ops(const Origins *o)
+{
+    size_t length = o->program.length - o->read->trailer_bytes;
+    return (Text){o->program.at, length < TJ_NO_SOURCE ? length : TJ_NO_SOURCE};
+}
+
 static Origin find_in_text(Origins *o, Text text, uint32_t source)
 {
     if (!o->locations)
@@ -27,7 +34,7 @@ static Origin find_in_bytecode(Origins *o, uint32_t source)
 static Origin find_origin(Origins *o, uint32_t source)
 {
     if (o->map.has_text)
-        return find_in_text(o, o->program, source);
+        return find_in_text(o, text_of_ops(o), source);
     if (o->read->labels.at)
         return find_in_text(o, o->read->labels, source);
     if (o->program.at)
@@ -37,7 +44,7 @@ static Origin find_origin(Origins *o, uint32_t source)
 
 static bool index_lines(Origins *o)
 {
-    const char *end = o->program.at + o->program.length;
+    const char *end = o->program.at + text_of_ops(o).length;
     for (const char *at = o->program.at; at;) {
         if (!TJ_PUSH(o->arena, o->line_starts, (uint32_t)(at - o->program.at))) {
             o->line_starts.count = 0;

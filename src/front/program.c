@@ -80,7 +80,7 @@ static const Answer *ask(const Attempt *a, const char *kind, Question question)
     size_t strict_bytes = a->options->is_strict ? sizeof STRICT_FLAG : 0;
     size_t length = strlen(kind) + passes->flags_bytes + strict_bytes + 1 + a->options->length;
     tj_arena_reset(a->scratch);
-    char *key = length < UINT32_MAX ? tj_arena_alloc(a->scratch, length) : NULL;
+    char *key = length <= INT32_MAX ? tj_arena_alloc(a->scratch, length) : NULL;
     if (!key)
         return NULL;
     char *end = stpcpy(key, kind);

@@ -1,9 +1,8 @@
 /* Picks the source, and reads the program again if it learned something too late. */
 #include "front/read.h"
 
+#include "base/pages.h"
 #include "lower/lower.h"
-
-enum { MAX_PROGRAM_BYTES = INT32_MAX };
 
 bool tj_is_bytecode(const ReadOptions *options)
 {
@@ -29,9 +28,7 @@ static bool read_once(Lowerer *l, const char *text, Hindsight *hindsight)
 bool tj_read(Module *module, Arena *scratch, const ReadOptions *options, ReadResult *result)
 {
     *result = (ReadResult){0};
-    if (options->length > MAX_PROGRAM_BYTES)
-        return tj_fail(module->diag, TJIT_ERR_RANGE, TJ_NO_SOURCE,
-                       "the program is larger than 2 GiB");
+    tj_pages_free(tj_arena_take_pages(module->arena)); /* of an attempt that failed */
     const char *text = NULL;
     if (!tj_is_bytecode(options) &&
         !(text = options->is_padded

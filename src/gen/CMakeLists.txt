@@ -4,7 +4,7 @@ enable_language(CXX)
 
 file(GLOB_RECURSE generator_sources CONFIGURE_DEPENDS *.c *.cpp ../target/*.c ../template/*.c)
 set(shared_sources
-    base/arena.c base/diag.c base/fd.c base/nearest.c base/options.c ir/ir.c store/check.c
+    base/arena.c base/diag.c base/fd.c base/nearest.c base/options.c base/pages.c ir/ir.c store/check.c
     store/client.c store/folder.c store/record.c)
 list(TRANSFORM shared_sources PREPEND ${PROJECT_SOURCE_DIR}/src/)
 add_executable(mlir-tjit-gen ${generator_sources} ${shared_sources})

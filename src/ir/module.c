@@ -87,7 +87,7 @@ SymbolId tj_module_add_symbol(Module *module, const char *name, size_t length, u
                : 0;
 }
 
-static SymbolId add_read_only(Module *module, Data contents)
+SymbolId tj_module_add_data(Module *module, Data contents)
 {
     Data *data = tj_arena_copy(module->arena, &contents, sizeof contents);
     SymbolId id = data ? tj_module_add_symbol(module, "", 0, TJ_NO_SOURCE) : 0;
@@ -103,19 +103,21 @@ static SymbolId add_read_only(Module *module, Data contents)
 SymbolId tj_module_add_constant(Module *module, const void *bytes, size_t size_bytes,
                                 uint32_t align_bytes)
 {
-    return add_read_only(module, (Data){.bytes = tj_arena_copy(module->arena, bytes, size_bytes),
-                                        .size_bytes = size_bytes,
-                                        .align_bytes = align_bytes});
+    return tj_module_add_data(module,
+                              (Data){.bytes = tj_arena_copy(module->arena, bytes, size_bytes),
+                                     .size_bytes = size_bytes,
+                                     .align_bytes = align_bytes});
 }
 
 SymbolId tj_module_add_addresses(Module *module, size_t size_bytes, const DataAddress *addresses,
                                  uint32_t count)
 {
-    return add_read_only(module, (Data){.size_bytes = size_bytes,
-                                        .align_bytes = sizeof(uint64_t),
-                                        .num_addresses = count,
-                                        .addresses = tj_arena_copy(module->arena, addresses,
-                                                                   count * sizeof *addresses)});
+    return tj_module_add_data(
+        module,
+        (Data){.size_bytes = size_bytes,
+               .align_bytes = sizeof(uint64_t),
+               .num_addresses = count,
+               .addresses = tj_arena_copy(module->arena, addresses, count * sizeof *addresses)});
 }
 
 SymbolId tj_module_aliasee(const Module *module, SymbolId symbol, int64_t *offset)

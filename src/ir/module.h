@@ -63,6 +63,9 @@ typedef struct Data {
     uint32_t align_bytes;
     uint32_t num_addresses;
     const DataAddress *addresses;
+    /* `bytes` outlive the module, so loaded code uses them there, at any distance. They may then
+     * be less aligned than `align_bytes`, though never less than the program has asked. */
+    bool is_apart;
 } Data;
 
 typedef struct Symbol {
@@ -86,6 +89,11 @@ typedef struct Symbol {
         } alias;
     };
 } Symbol;
+
+static inline bool tj_symbol_is_apart(const Symbol *symbol)
+{
+    return symbol->kind == SYMBOL_DATA && symbol->data->is_apart;
+}
 
 /* Whether what the module holds for the symbol is what it will mean. */
 static inline bool tj_symbol_is_settled(const Symbol *symbol)
@@ -192,7 +200,8 @@ SymbolId tj_module_add_addresses(Module *module, size_t size_bytes, const DataAd
 SymbolId tj_module_aliasee(const Module *module, SymbolId symbol, int64_t *offset);
 /* The same, as far as no other definition can make a difference. */
 SymbolId tj_module_final_symbol(const Module *module, SymbolId symbol, int32_t *offset);
-/* Anonymous read-only data. `bytes` is copied. */
+/* Anonymous read-only data. Only the second copies the bytes. */
+SymbolId tj_module_add_data(Module *module, Data contents);
 SymbolId tj_module_add_constant(Module *module, const void *bytes, size_t size_bytes,
                                 uint32_t align_bytes);
 

@@ -50,6 +50,7 @@ typedef struct AttrRecord {
     TypeRef element;
     uint64_t num_elements;
     bool is_splat;
+    bool is_lasting; /* `bytes` outlive the module */
     /* Of a list, with empty names, or a dictionary. A nested symbol has the rest of its path. */
     const NamedAttr *items;
 } AttrRecord;
@@ -154,9 +155,16 @@ bool tj_unpack_elements(Text stored, bool packs_bits, TypeRef element, uint64_t 
                         uint8_t *bytes);
 /* The element type of a vector, memref or tensor, whose shape must be static. */
 TypeRef tj_static_shape(Lowerer *l, TypeRef shaped, Shape *shape);
+uint64_t tj_shape_count(const Shape *shape); /* UINT64_MAX if it overflows */
 /* A number, an array, dense elements or a resource, whose `stored` bytes must suit its type, and
- * last. NULL after an error. */
-Attr tj_numbers_attr(Lowerer *l, AttrKind kind, TypeRef type, Text stored);
+ * last while it is read. A resource that was left out has NULL for them. NULL after an error. */
+Attr tj_stored_attr(Lowerer *l, AttrKind kind, TypeRef type, Text stored, bool is_lasting);
+
+static inline Attr tj_numbers_attr(Lowerer *l, AttrKind kind, TypeRef type, Text stored)
+{
+    return tj_stored_attr(l, kind, type, stored, false);
+}
+
 /* A `dense<...>` of one value, whose bits are all zero. */
 bool tj_attr_is_zero_splat(Attr attr);
 

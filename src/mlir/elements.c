@@ -1,4 +1,5 @@
 /* Attributes that hold numbers, as the bytes of memory. */
+#include "mlir/data.h"
 #include "mlir/floats.h"
 #include "mlir/hooks.h"
 #include "mlir/verify.h"
@@ -55,7 +56,8 @@ bool tj_unpack_elements(Text stored, bool packs_bits, TypeRef element, uint64_t 
         for (uint64_t i = 0; i < distinct; i++)
             bytes[i] = stored.at[i / 8] >> i % 8 & 1;
     } else if (length == scalar->size_bytes) {
-        memmove(bytes, stored.at, distinct * element->size_bytes);
+        if ((const char *)bytes != stored.at)
+            memmove(bytes, stored.at, distinct * element->size_bytes);
     } else {
         memset(bytes, 0, distinct * element->size_bytes);
         for (uint64_t i = 0; i < distinct * (element == scalar ? 1 : 2); i++)
@@ -68,7 +70,8 @@ bool tj_unpack_elements(Text stored, bool packs_bits, TypeRef element, uint64_t 
 
 TypeRef tj_static_shape(Lowerer *l, TypeRef shaped, Shape *shape)
 {
-    bool is_static = shaped->kind == TYPE_VECTOR || shaped->kind == TYPE_MEMREF || shaped->kind == TYPE_TENSOR;
+    bool is_static =
+        shaped->kind == TYPE_VECTOR || shaped->kind == TYPE_MEMREF || shaped->kind == TYPE_TENSOR;
     for (shape->rank = 0; is_static && shape->rank < shaped->rank; shape->rank++)
         is_static = (shape->sizes[shape->rank] = shaped->shape[shape->rank]) != DYNAMIC;
     if (!is_static)
@@ -76,7 +79,7 @@ TypeRef tj_static_shape(Lowerer *l, TypeRef shaped, Shape *shape)
     return is_static ? shaped->element : NULL;
 }
 
-static uint64_t count_of(const Shape *shape)
+uint64_t tj_shape_count(const Shape *shape)
 {
     uint64_t count = 1;
     for (uint32_t i = 0; i < shape->rank; i++)
@@ -85,21 +88,26 @@ static uint64_t count_of(const Shape *shape)
     return count;
 }
 
-Attr tj_numbers_attr(Lowerer *l, AttrKind kind, TypeRef type, Text stored)
+Attr tj_stored_attr(Lowerer *l, AttrKind kind, TypeRef type, Text stored, bool is_lasting)
 {
-    AttrRecord record = {
-        .kind = kind, .type = type, .bytes = stored, .element = type, .num_elements = 1};
+    AttrRecord record = {.kind = kind,
+                         .type = type,
+                         .bytes = stored,
+                         .element = type,
+                         .num_elements = 1,
+                         .is_lasting = is_lasting};
     if (kind == ATTR_ARRAY && stored_bytes_of(type)) {
         record.num_elements = stored.length / stored_bytes_of(type);
     } else if (kind == ATTR_DENSE || kind == ATTR_RESOURCE) {
         Shape shape;
         if (!(record.element = tj_static_shape(l, type, &shape)))
             return NULL;
-        record.num_elements = count_of(&shape);
+        record.num_elements = tj_shape_count(&shape);
     }
     record.is_splat = (kind == ATTR_NUMBER || kind == ATTR_DENSE) &&
                       is_stored_once(stored, kind == ATTR_DENSE, record.element);
-    if (has_length(stored, kind == ATTR_DENSE, record.element, record.num_elements))
+    if ((kind == ATTR_RESOURCE && !stored.at) ||
+        has_length(stored, kind == ATTR_DENSE, record.element, record.num_elements))
         return tj_new_attr(l, record);
     tj_error_at(l, NULL, "%zu bytes are not the elements of %s", stored.length,
                 tj_type_text(l, type));
@@ -261,7 +269,7 @@ bool tj_verify_element_count(Lowerer *l, Attr attr, uint64_t wanted)
     Shape shape;
     return !tj_needs_verifying(l, attr) ||
            (((has_elements(attr) && stated_elements(l, attr, NULL, &shape)) &&
-             count_of(&shape) == wanted) ||
+             tj_shape_count(&shape) == wanted) ||
             tj_error_at(l, attr, "expected %" PRIu64 " elements", wanted));
 }
 
@@ -280,14 +288,28 @@ bool tj_verify_elements(Lowerer *l, Attr attr, TypeRef element)
                                   tj_type_text(l, element), tj_type_text(l, stated)));
 }
 
+static bool make_up(Lowerer *l, Attr attr, TypeRef element, uint64_t count, uint8_t *bytes)
+{
+    TypeRef whole = l->op ? l->op->type : NULL;
+    Shape shape;
+    return tj_allow_elided(l, attr) &&
+           stated_elements(l, attr, whole && whole->kind == TYPE_MEMREF ? whole : NULL, &shape) &&
+           (tj_shape_count(&shape) == count || wrong_elements(l, element, count)) &&
+           tj_elided_bytes(l, &shape, element, count, bytes);
+}
+
 bool tj_attr_bytes(Lowerer *l, Attr attr, TypeRef element, uint64_t count, uint8_t *bytes)
 {
     if (!tj_attr_is_present(l, attr))
         return false;
     if (element->kind == TYPE_VECTOR && element->is_native)
         return vector_bytes(l, attr, element, count, bytes);
-    if (has_elements(attr) && !tj_verify_elements(l, attr, element))
-        return false;
+    if (has_elements(attr)) {
+        if (!tj_verify_elements(l, attr, element))
+            return false;
+        if (tj_is_elided(l, attr))
+            return make_up(l, attr, element, count, bytes);
+    }
     const AttrRecord *record = tj_attr_record(attr);
     return record ? record_as_bytes(l, record, element, count, bytes)
                   : tj_text_bytes(l, tj_attr_text(attr), element, count, bytes);
@@ -296,7 +318,7 @@ bool tj_attr_bytes(Lowerer *l, Attr attr, TypeRef element, uint64_t count, uint8
 const uint8_t *tj_attr_bytes_in_place(Lowerer *l, Attr attr, TypeRef element, uint64_t count)
 {
     const AttrRecord *record = tj_attr_record(attr);
-    if (!record || !has_elements(attr) || element->bits == 1 || record->bytes.length > INT32_MAX ||
+    if (!record || !has_elements(attr) || element->bits == 1 ||
         stored_bytes_of(element) != element->size_bytes || record->element != element ||
         record->bytes.length != count * element->size_bytes ||
         !tj_verify_elements(l, attr, element))
@@ -349,7 +371,7 @@ static bool stored_ints(Lowerer *l, Attr attr, Ints *ints)
     TypeRef element = record ? record->element : stated_elements(l, attr, NULL, &shape);
     if (!element || !tj_is_integer(element) || element->num_parts != 1)
         return tj_error_at(l, attr, "expected integers of at most 64 bits");
-    uint64_t count = record ? record->num_elements : count_of(&shape);
+    uint64_t count = record ? record->num_elements : tj_shape_count(&shape);
     if (count > MAX_LIST_LENGTH)
         return tj_past_limit(l, "a list has more than 16 million integers");
     /* They are widened in place, from the last. */

@@ -18,6 +18,9 @@ AttrWalk tj_text_walk(Lowerer *l, const char *at);
 bool tj_text_next(Lowerer *l, AttrWalk *walk);
 bool tj_text_ints(Lowerer *l, const char *at, Ints *ints);
 bool tj_text_bytes(Lowerer *l, const char *at, TypeRef element, uint64_t count, uint8_t *bytes);
+/* The string of dense elements or of a resource, if it is as long as `size_bytes` need; or NULL. */
+const char *tj_text_hex_string(Lowerer *l, const char *at, uint64_t size_bytes);
+bool tj_text_is_elided(Lowerer *l, const char *at);
 bool tj_text_is_splat(const char *at);
 /* Checks `dense<...> : type` or its like, and returns the element type. The type of a
  * memref.global, unless NULL, may stand for its own. */

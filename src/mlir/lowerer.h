@@ -25,13 +25,16 @@ typedef struct KnownOps {
 typedef struct ReadOptions {
     const char *text;
     size_t length;
-    bool is_padded;      /* TEXT_PADDING zero bytes follow the text; otherwise it is copied */
-    bool has_fma;        /* the CPU that the code is for fuses multiply and add */
-    bool is_fast_math;   /* every op may be approximated, as with the flag afn */
-    bool checks_bounds;  /* the program checks each access and view */
-    bool needs_module;   /* the text must be one module op, with none implied around it */
-    bool is_strict;      /* the text must be lowered, and in today's syntax */
-    bool is_verified;    /* by MLIR, which printed it */
+    bool is_padded;     /* TEXT_PADDING zero bytes follow the text; otherwise it is copied */
+    bool has_fma;       /* the CPU that the code is for fuses multiply and add */
+    bool is_fast_math;  /* every op may be approximated, as with the flag afn */
+    bool checks_bounds; /* the program checks each access and view */
+    bool needs_module;  /* the text must be one module op, with none implied around it */
+    bool is_strict;     /* the text must be lowered, and in today's syntax */
+    bool is_verified;   /* by MLIR, which printed it */
+    bool is_lent;       /* the text outlives the module */
+    bool fills_elided;  /* a resource that has no data gets some, from the seed */
+    uint64_t elided_seed;
     KnownOps *known_ops; /* may be NULL */
 } ReadOptions;
 
@@ -47,6 +50,7 @@ typedef struct ReadResult {
     const Origin *origins;
     uint32_t num_origins;
     Text labels; /* for bytecode that MLIR rewrote: each `source` is an offset here; see answer.h */
+    size_t trailer_bytes; /* of the resources that end the text, where no op is */
     uint64_t expansion, data_bytes, largest_data_bytes; /* see limits.h */
     struct Stops *stops; /* NULL if the program checks nothing */
 } ReadResult;
@@ -65,6 +69,7 @@ typedef struct Hindsight {
     bool is_news;
     NameMap callees; /* by scope and name: an index into `passings`, plus 1 */
     TJ_ARRAY(KnownPassing) passings;
+    struct AllDecoded *decoded; /* see data.c */
 } Hindsight;
 
 struct Lowerer {
@@ -108,7 +113,8 @@ struct Lowerer {
     struct Kernels *kernels;
     struct TypeTable *types;
     struct Aliases *aliases;
-    struct NameMap *resources;
+    struct Resources *resources;
+    struct HexStrings *hex_strings;
     struct Symbols *symbols;
     Operation *spare_ops; /* a list; each has served an op that has ended */
     struct KnownForeign *known_foreign;
@@ -153,7 +159,9 @@ bool tj_descend(Lowerer *l, const void *at);
 static inline uint32_t tj_source(const Lowerer *l, const void *at)
 {
     uintptr_t offset = (uintptr_t)at - (uintptr_t)l->text;
-    return offset <= (uintptr_t)(l->end - l->text) ? (uint32_t)offset : l->ir.source;
+    if (offset > (uintptr_t)(l->end - l->text))
+        return l->ir.source;
+    return offset < TJ_NO_SOURCE ? (uint32_t)offset : TJ_NO_SOURCE; /* after 4 GiB of weights */
 }
 
 static inline bool tj_result(Lowerer *l, Operation *op, TypedValue value)

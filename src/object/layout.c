@@ -103,18 +103,25 @@ static void place_alias(Layout *layout, const Module *module, SymbolId id)
 }
 
 /* Large data goes last, so that as little as may be is beyond the reach of the code. */
-static bool place_symbol(Layout *layout, const Module *module, SymbolId id, int round)
+typedef enum Round { ROUND_SMALL, ROUND_LARGE, ROUND_APART, ROUND_ALIASES, NUM_ROUNDS } Round;
+
+static Round round_of(const Data *data)
+{
+    if (data->is_apart)
+        return ROUND_APART;
+    return data->size_bytes > MAX_NEAR_BYTES ? ROUND_LARGE : ROUND_SMALL;
+}
+
+static bool place_symbol(Layout *layout, const Module *module, SymbolId id, Round round)
 {
     const Symbol *symbol = &module->symbols.at[id];
     layout->places[id].base = id;
     switch (symbol->kind) {
     case SYMBOL_FUNCTION:
-    case SYMBOL_KERNEL: return round != 0 || place_code(layout, module, id);
-    case SYMBOL_DATA:
-        return round != (symbol->data->size_bytes > MAX_NEAR_BYTES) ||
-               place_data(layout, module, id);
+    case SYMBOL_KERNEL: return round != ROUND_SMALL || place_code(layout, module, id);
+    case SYMBOL_DATA: return round != round_of(symbol->data) || place_data(layout, module, id);
     case SYMBOL_ALIAS:
-        if (round == 2)
+        if (round == ROUND_ALIASES)
             place_alias(layout, module, id);
         return true;
     default: return true;
@@ -130,9 +137,12 @@ bool tj_lay_out(Layout *layout, const Module *module, const Image *image, Arena 
     if (!layout->places || !layout->needed)
         return false;
     find_needed(layout, module, image);
-    for (int round = 0; round < 3; round++)
+    for (Round round = 0; round < NUM_ROUNDS; round++) {
+        if (round == ROUND_APART)
+            memcpy(layout->loaded_bytes, layout->size_bytes, sizeof layout->size_bytes);
         for (uint32_t i = 0; i < layout->num_needed; i++)
             if (!place_symbol(layout, module, layout->needed[i], round))
                 return false;
+    }
     return true;
 }

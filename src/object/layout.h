@@ -29,8 +29,9 @@ typedef struct Layout {
     SymbolId *needed;
     uint32_t num_needed;
     uint64_t size_bytes[NUM_SECTIONS];
-    uint32_t align_bytes; /* suits every section */
-    bool needs_handle;    /* see MODULE_HANDLE */
+    uint64_t loaded_bytes[NUM_SECTIONS]; /* without the data that is apart, which comes last */
+    uint32_t align_bytes;                /* suits every section */
+    bool needs_handle;                   /* see MODULE_HANDLE */
 } Layout;
 
 static inline uint64_t tj_align_up(uint64_t number, uint64_t power_of_two)

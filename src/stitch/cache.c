@@ -46,6 +46,7 @@ void tj_cache_recycle_slot(Stitcher *s, ValueState *state)
 static bool may_be_far(const Stitcher *s, const Symbol *symbol)
 {
     return symbol->kind == SYMBOL_EXTERNAL || symbol->flags & SYMBOL_WEAK ||
+           tj_symbol_is_apart(symbol) ||
            (s->has_far_data && (symbol->kind == SYMBOL_DATA || symbol->kind == SYMBOL_ALIAS));
 }
 
@@ -74,7 +75,7 @@ static void make_slot_address(Stitcher *s, Register reg, const Op *op)
 
 static void load_vector(Stitcher *s, Register reg, const Op *op)
 {
-    if (s->wide && !s->has_far_data) {
+    if (s->wide && !may_be_far(s, &s->module->symbols.at[op->b])) {
         GlueHoles holes;
         s->at = s->wide->load_symbol(s->at, op->type, reg, &holes);
         tj_code_relocate(s, &holes, op->b, (int32_t)op->c, false);

@@ -237,6 +237,7 @@ TJ_APART static bool verify_anew(Lowerer *l, Passed *entry, Passed dictionary)
 
 bool tj_verify_dictionary(Lowerer *l, const char *start, const char *end)
 {
+    enum { MAX_REMEMBERED_BYTES = 1 << 14 }; /* more is weights, which a check only skips */
     size_t length = (size_t)(end - start);
     if (length <= 2 || !tj_needs_verifying(l, start) || !l->op || !l->op->def)
         return true;
@@ -244,6 +245,8 @@ bool tj_verify_dictionary(Lowerer *l, const char *start, const char *end)
     if (!verifier)
         return false;
     Passed dictionary = {start, l->op->def, length};
+    if (TJ_UNLIKELY(length > MAX_REMEMBERED_BYTES))
+        return verify_anew(l, &(Passed){0}, dictionary);
     Passed *entry = tj_unless_passed(verifier, &dictionary);
     return TJ_LIKELY(!entry) || verify_anew(l, entry, dictionary);
 }

@@ -1,4 +1,5 @@
 /* Attributes that hold many numbers: dense, sparse, arrays and resources. */
+#include "syntax/blobs.h"
 #include "syntax/check.h"
 
 #include <inttypes.h>
@@ -64,41 +65,58 @@ static bool parse_nested(Parser *p, Elements *out)
     return !depth;
 }
 
-static uint8_t hex_byte(const char *digits, size_t index)
+/* Whether the program's text has a quote where a string of so many bytes would end. */
+static bool has_hex_length(const Lowerer *l, const char *quote, uint64_t size_bytes)
 {
-    return (uint8_t)(tj_hex_digit(digits[2 * index]) << 4 | tj_hex_digit(digits[2 * index + 1]));
+    uintptr_t offset = (uintptr_t)quote - (uintptr_t)l->text,
+              length = (uintptr_t)(l->end - l->text);
+    return offset < length && size_bytes < length && 3 + 2 * size_bytes < length - offset &&
+           quote[3 + 2 * size_bytes] == '"';
 }
 
-/* Straight into place, where no element has padding. */
-static bool decode_hex(Lowerer *l, Elements *out, const char *digits, size_t length,
-                       bool packs_bits)
+static bool decode_hex(Text hex, size_t header_bytes, uint8_t *bytes)
 {
-    bool is_exact = out->type->bits != 1 && length == out->count * out->type->size_bytes;
-    uint8_t *stored = is_exact ? out->bytes : TJ_NEW(&l->local, uint8_t, length);
-    if (!stored)
+    uint8_t header[RESOURCE_HEADER_BYTES];
+    return hex.at[0] == '0' && hex.at[1] == 'x' &&
+           tj_decode_hex(hex.at + 2, header_bytes, header) &&
+           tj_decode_hex(hex.at + 2 + 2 * header_bytes, hex.length / 2 - 1 - header_bytes, bytes);
+}
+
+/* The type says where the string should end, so the one pass that decodes it also proves that. */
+static bool decode_at_once(Parser *p, const Elements *out, size_t header_bytes)
+{
+    uint64_t size_bytes = header_bytes + out->count * out->type->size_bytes;
+    Text hex = {p->at + 1, 2 + 2 * size_bytes};
+    if (out->type->bits == 1 || !has_hex_length(p->l, p->at, size_bytes) ||
+        !decode_hex(hex, header_bytes, out->bytes))
         return false;
-    for (size_t i = 0; i < length; i++)
-        stored[i] = hex_byte(digits, i);
-    out->filled = out->count;
-    return tj_unpack_elements((Text){(const char *)stored, length}, packs_bits, out->type,
-                              out->count, out->bytes) ||
-           wrong_count(l, out);
+    tj_note_hex_end(p->l, p->at, hex.at + hex.length);
+    tj_advance(p, hex.length + 2);
+    return true;
 }
 
-static bool parse_hex(Parser *p, Elements *out, size_t header_bytes)
+static bool decode_aside(Parser *p, size_t header_bytes, Text *stored)
 {
     const char *quote = p->at;
     Text hex;
     if (!tj_parse_string(p, &hex))
         return false;
-    bool is_hex = hex.length >= 2 + 2 * header_bytes && hex.length % 2 == 0 && hex.at[0] == '0' &&
-                  hex.at[1] == 'x';
-    for (size_t i = 2; is_hex && i < hex.length; i++)
-        is_hex = tj_char_is(hex.at[i], CHAR_HEX);
-    if (!is_hex)
-        return tj_error_at(p->l, quote, "expected \"0x\" and pairs of hexadecimal digits");
-    return decode_hex(p->l, out, hex.at + 2 + 2 * header_bytes, hex.length / 2 - 1 - header_bytes,
-                      !header_bytes);
+    bool has_pairs = hex.length >= 2 + 2 * header_bytes && hex.length % 2 == 0;
+    stored->length = has_pairs ? hex.length / 2 - 1 - header_bytes : 0;
+    uint8_t *bytes = TJ_NEW(&p->l->local, uint8_t, stored->length);
+    stored->at = (const char *)bytes;
+    return bytes && ((has_pairs && decode_hex(hex, header_bytes, bytes)) ||
+                     tj_error_at(p->l, quote, "expected \"0x\" and pairs of hexadecimal digits"));
+}
+
+static bool parse_hex(Parser *p, Elements *out, size_t header_bytes)
+{
+    Text stored = {(const char *)out->bytes, out->count * out->type->size_bytes};
+    if (!decode_at_once(p, out, header_bytes) && !decode_aside(p, header_bytes, &stored))
+        return false;
+    out->filled = out->count;
+    return tj_unpack_elements(stored, !header_bytes, out->type, out->count, out->bytes) ||
+           wrong_count(p->l, out);
 }
 
 static bool parse_dense_body(Parser *p, Elements *out)
@@ -117,53 +135,11 @@ static bool parse_dense_body(Parser *p, Elements *out)
     return true;
 }
 
-static bool parse_key(Parser *p, Text *key)
-{
-    if (*p->at == '"')
-        return tj_parse_string(p, key);
-    *key = tj_word_at(p->at);
-    tj_advance(p, key->length);
-    return key->length || tj_expected(p, "the name of a resource");
-}
-
-/* Walks `{-# section: { dialect: { key: "0x...", ... } } #-}` once, and notes each string. */
-static bool index_resources(Parser *p)
-{
-    p->l->resources = TJ_NEW_ZEROED(p->l->scratch, NameMap, 1);
-    const char *at = p->l->text;
-    while (p->l->resources && (at = memmem(at, (size_t)(p->l->end - at), "{-#", 3))) {
-        p->at = tj_skip_space(at + 3);
-        while (*p->at == '"' || tj_char_is(*p->at, CHAR_LETTER)) {
-            Text key;
-            if (!parse_key(p, &key) || !tj_eat(p, ':'))
-                break;
-            key.at = tj_arena_copy(p->l->scratch, key.at, key.length);
-            if (!key.at ||
-                (*p->at == '"' && !tj_map_find(p->l->resources, 0, key) &&
-                 !tj_map_add(p->l->resources, p->l->scratch, 0, key, tj_source(p->l, p->at))))
-                return false;
-            if (!tj_eat(p, '{') && !tj_parse_untyped_attr(p))
-                return false;
-            while (tj_eat(p, '}') || tj_eat(p, ','))
-                ;
-        }
-        at = p->at;
-    }
-    return !tj_failed(p->l->diag);
-}
-
 static bool parse_resource(Parser *p, Elements *out)
 {
-    enum { ALIGNMENT_BYTES = 4 };
-    Text key;
-    if (!parse_key(p, &key) || (!p->l->resources && !index_resources(p)))
-        return false;
-    uint32_t offset = tj_map_find(p->l->resources, 0, key);
-    if (!offset)
-        return tj_error_at(p->l, out->attr, "the file has no data for the resource '%.*s'",
-                           (int)key.length, key.at);
-    p->at = p->l->text + offset;
-    return parse_hex(p, out, ALIGNMENT_BYTES);
+    const char *quote = tj_parse_resource(p);
+    return quote ? parse_hex(TJ_PARSER_AT(p->l, quote), out, RESOURCE_HEADER_BYTES)
+                 : tj_error_at(p->l, out->attr, "the file has no data for this resource");
 }
 
 /* The sizes in the `: tensor<2x3xf32>` of an attribute, which need not be a native type.
@@ -263,6 +239,24 @@ bool tj_text_bytes(Lowerer *l, const char *at, TypeRef element, uint64_t count, 
     out.bytes = bytes;
     return parse_elements(TJ_PARSER_AT(l, at), &out) &&
            (out.filled == count || wrong_count(l, &out));
+}
+
+const char *tj_text_hex_string(Lowerer *l, const char *at, uint64_t size_bytes)
+{
+    Parser *p = TJ_PARSER_AT(l, at);
+    bool is_resource = tj_eat_word(p, "dense_resource");
+    if (!(is_resource || tj_eat_word(p, "dense")) || !tj_eat(p, '<'))
+        return NULL;
+    const char *quote = is_resource ? tj_parse_resource(p) : p->at;
+    size_bytes += is_resource ? RESOURCE_HEADER_BYTES : 0;
+    return quote && *quote == '"' && has_hex_length(l, quote, size_bytes) ? quote : NULL;
+}
+
+bool tj_text_is_elided(Lowerer *l, const char *at)
+{
+    Parser *p = TJ_PARSER_AT(l, at);
+    return tj_eat_word(p, "dense_resource") && tj_eat(p, '<') && !tj_parse_resource(p) &&
+           !tj_failed(l->diag);
 }
 
 bool tj_text_is_splat(const char *at)

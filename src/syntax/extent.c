@@ -12,8 +12,8 @@ static const char *skip_class(const char *at, unsigned classes)
 
 static const char *string_end(const char *at)
 {
-    for (at++; *at && *at != '"' && *at != '\n'; at++)
-        at += *at == '\\' && at[1];
+    for (at++; *(at += strcspn(at, "\"\\\n")) == '\\';)
+        at += at[1] ? 2 : 1;
     return at + (*at == '"');
 }
 

@@ -3,6 +3,7 @@
 #include "syntax/lex.h"
 
 #include "mlir/limits.h"
+#include "syntax/blobs.h"
 
 #include <stdio.h>
 
@@ -92,7 +93,8 @@ bool tj_parse_int(Parser *p, int64_t *value)
 /* The closing quote of the string that opens at `quote`, or NULL after an error. */
 static const char *end_of_string(Lowerer *l, const char *quote, bool *has_escapes)
 {
-    for (const char *at = quote + 1;;) {
+    bool is_hex = quote[1] == '0' && quote[2] == 'x';
+    for (const char *at = TJ_UNLIKELY(is_hex) ? tj_skip_hex(l, quote) : quote + 1;;) {
         at = find_any(at, '"', '\\', '\n', 0);
         if (*at == '"')
             return at;

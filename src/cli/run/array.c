@@ -11,8 +11,6 @@
 
 #define MAX_ELEMENTS (INT64_C(1) << 48)
 
-enum { DATA_ALIGN_BYTES = 64 };
-
 static bool eat(const char **text, const char *prefix)
 {
     bool is_there = strncmp(*text, prefix, strlen(prefix)) == 0;

@@ -6,7 +6,7 @@
 
 #define DYNAMIC INT64_MIN /* `?` as a size, stride or offset */
 
-enum { MAX_RANK = 64, SHAPE_TEXT_BYTES = 160 };
+enum { MAX_RANK = 64, SHAPE_TEXT_BYTES = 160, DATA_ALIGN_BYTES = 64 };
 
 typedef struct Array {
     const Element *element;

@@ -74,6 +74,13 @@ bool is_integer(const Element *element)
     return element->kind <= ELEMENT_UNSIGNED || element->kind == ELEMENT_POINTER;
 }
 
+bool has_same_bits(const Element *to, const Element *from)
+{
+    return strcmp(to->numpy, from->numpy) == 0 ||
+           (to->kind == ELEMENT_SIGNLESS && from->kind == ELEMENT_UNSIGNED &&
+            to->size_bytes == from->size_bytes);
+}
+
 typedef union Bits {
     uint64_t u64;
     uint32_t u32;

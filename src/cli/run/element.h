@@ -40,6 +40,8 @@ const Element *element_from_numpy(const char *code, size_t length);
 /* Of a complex number, its real part's; of any other, itself. */
 const Element *element_part(const Element *element);
 bool is_integer(const Element *element);
+/* Whether every value of `from` converts to `to` with no change to its bytes. */
+bool has_same_bits(const Element *to, const Element *from);
 
 Number load_number(const Element *element, const void *at);
 /* As a value of `like`'s signedness, if the element has none and `like` is as wide. */

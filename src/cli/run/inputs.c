@@ -1,4 +1,4 @@
-/* Copies an --input into memory that has the layout of its parameter. */
+/* Gives an --input the layout of its parameter, by a copy unless it has that already. */
 #include "cli/run/data.h"
 #include "cli/run/entry.h"
 
@@ -37,10 +37,9 @@ static Span settle_strides(Array *array)
 }
 
 /* Returns the address that the descriptor's offset counts from. */
-static char *allocate_parameter(Value *param, int64_t offset)
+static char *allocate_parameter(Value *param, Span span, int64_t offset)
 {
     Array *array = &param->array;
-    Span span = settle_strides(array);
     widen(&span, 2, offset);
     int64_t element_bytes = array->element->size_bytes;
     int64_t before_bytes = (-span.lowest * element_bytes + 63) / 64 * 64;
@@ -53,7 +52,7 @@ static char *allocate_parameter(Value *param, int64_t offset)
 /* Static strides may put two elements in one place. */
 static bool holds_all(const Array *array, const Array *given)
 {
-    if (is_row_major(array))
+    if (is_row_major(array) || array->data == given->data)
         return true;
     Walk source = start_walk(given);
     for (Walk walk = start_walk(array); walk.at; step_walk(&walk), step_walk(&source)) {
@@ -63,6 +62,29 @@ static bool holds_all(const Array *array, const Array *given)
             return false;
     }
     return true;
+}
+
+static bool needs_no_conversion(const Array *array, const Array *given)
+{
+    for (int i = 0; i < array->rank; i++)
+        if (array->shape[i] != 1 && array->strides[i] != given->strides[i])
+            return false;
+    return has_same_bits(array->element, given->element) && count_elements(given) &&
+           (uintptr_t)given->data % DATA_ALIGN_BYTES == 0;
+}
+
+/* Returns the address that the descriptor's offset counts from. */
+static char *place_parameter(Value *param, const Array *given, int64_t offset, const char *text)
+{
+    Array *array = &param->array;
+    Span span = settle_strides(array);
+    if (!offset && needs_no_conversion(array, given)) {
+        param->memory_bytes = (size_t)count_elements(given) * given->element->size_bytes;
+        return param->memory = array->data = given->data;
+    }
+    char *aligned = allocate_parameter(param, span, offset);
+    copy_array(array, given, text);
+    return aligned;
 }
 
 static void describe(const Value *param, char *aligned, int64_t offset)
@@ -100,8 +122,7 @@ void pass_input(const Entry *entry, Value *param, const char *text)
     for (int i = 0; i < array->rank; i++)
         array->strides[i] = has_shape ? type->pattern.strides[i] : DYNAMIC;
     int64_t offset = type->offset == DYNAMIC ? 0 : type->offset;
-    char *aligned = allocate_parameter(param, offset);
-    copy_array(array, &given, text);
+    char *aligned = place_parameter(param, &given, offset, text);
     if (!holds_all(array, &given))
         fail_at(entry->locate(), "'%.80s' is %s, whose elements would overlap in %s", text,
                 format_shape(&given, shapes[0]), spelling);

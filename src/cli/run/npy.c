@@ -146,8 +146,7 @@ static void swap_bytes(char *data, size_t size_bytes, size_t word_bytes)
 
 void read_npy(const char *path, Array *array)
 {
-    Input file = read_input(path);
-    keep_forever(file.text);
+    Input file = map_input(path, true);
     Header header = {.path = file.name, .array = array};
     size_t start = read_header(&header, &file);
     int64_t count = count_elements(array);
@@ -160,7 +159,8 @@ void read_npy(const char *path, Array *array)
     if (header.is_big_endian)
         swap_bytes(array->data, size_bytes, element_part(array->element)->size_bytes);
     for (size_t i = 0; array->element->kind == ELEMENT_BOOL && i < size_bytes; i++)
-        array->data[i] = array->data[i] != 0;
+        if ((uint8_t)array->data[i] > 1) /* a write would copy the page */
+            array->data[i] = 1;
     set_row_major(array);
     for (int i = 0; header.is_fortran && count && i < array->rank; i++)
         array->strides[i] = i ? array->strides[i - 1] * array->shape[i - 1] : 1;
@@ -185,11 +185,15 @@ void write_npy(const char *path, const Array *array)
     Array dense = *array;
     if (array->element->kind == ELEMENT_BFLOAT)
         dense.element = element_named("f32");
-    allocate_array(&dense);
-    copy_array(&dense, array, path);
+    if (dense.element != array->element || dense.element->kind == ELEMENT_BOOL ||
+        !is_row_major(array)) {
+        allocate_array(&dense);
+        copy_array(&dense, array, path);
+    }
     Draft draft;
     start_draft(&draft, path, false);
     write_header(draft.stream, &dense);
-    fwrite(dense.data, dense.element->size_bytes, (size_t)count_elements(&dense), draft.stream);
+    if (count_elements(&dense))
+        fwrite(dense.data, dense.element->size_bytes, (size_t)count_elements(&dense), draft.stream);
     publish_drafts(&draft, 1);
 }

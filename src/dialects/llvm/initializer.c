@@ -5,6 +5,7 @@
  * Structs and arrays only note how they were made: a table is built one insertion at a time, and
  * copying it at each would take quadratic time. */
 #include "dialects/llvm/llvm.h"
+#include "mlir/data.h"
 #include "mlir/limits.h"
 
 /* A struct or array, as TypedValue.data; NULL is all zero. */
@@ -284,25 +285,37 @@ static bool evaluate(Lowerer *l, Operation *op, Evaluation *evaluation)
     return tj_llvm_begin_helper(l) && tj_read_region(l, op, 0, &call);
 }
 
-static bool use_in_place(Lowerer *l, SymbolId symbol, TypeRef type, Attr value)
+/* Only a constant that is the module's own may lie apart from the rest of its data. */
+static bool holds_weights(const Symbol *symbol, TypeRef element, Attr value)
 {
+    AttrKind kind = tj_attr_kind(value);
+    return (kind == ATTR_DENSE || kind == ATTR_RESOURCE) && element->bits &&
+           symbol->data->size_bytes >= MIN_APART_BYTES &&
+           (symbol->flags & (SYMBOL_READ_ONLY | SYMBOL_WEAK | SYMBOL_THREAD_LOCAL)) ==
+               SYMBOL_READ_ONLY;
+}
+
+static bool initialize_from(Lowerer *l, SymbolId id, TypeRef type, Attr value)
+{
+    const Symbol *symbol = &l->module->symbols.at[id];
+    TypeRef element = type;
     uint64_t count = 1;
-    for (; type->kind == TYPE_ARRAY; type = type->element)
-        count *= type->count;
-    return (l->module->symbols.at[symbol].data->bytes =
-                tj_attr_bytes_in_place(l, value, type, count));
+    for (; element->kind == TYPE_ARRAY; element = element->element)
+        count *= element->count;
+    if (holds_weights(symbol, element, value))
+        return tj_fill_data(l, symbol->data, value, element, count, false);
+    if (symbol->data->size_bytes <= MAX_INITIALIZED_BYTES &&
+        (symbol->data->bytes = tj_attr_bytes_in_place(l, value, element, count)))
+        return true;
+    uint8_t *bytes = allocate_bytes(l, id);
+    return bytes ? decode_attr(l, value, type, bytes) : !tj_failed(l->diag);
 }
 
 bool tj_llvm_initialize(Lowerer *l, Operation *op, SymbolId symbol, TypeRef type, Attr value)
 {
-    if (value) {
-        if (is_zero_attr(value))
-            return tj_verify_attr(l, value);
-        if (use_in_place(l, symbol, type, value))
-            return true;
-        uint8_t *bytes = allocate_bytes(l, symbol);
-        return bytes ? decode_attr(l, value, type, bytes) : !tj_failed(l->diag);
-    }
+    if (value)
+        return is_zero_attr(value) ? tj_verify_attr(l, value)
+                                   : initialize_from(l, symbol, type, value);
     Evaluation evaluation = {.type = type, .symbol = symbol};
     if (!evaluate(l, op, &evaluation))
         return false;

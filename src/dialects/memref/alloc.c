@@ -2,7 +2,7 @@
 #include "dialects/dialect.h"
 #include "lower/affine.h"
 #include "lower/layout.h"
-#include "mlir/limits.h"
+#include "mlir/data.h"
 
 enum { NATURAL_ALIGN_BYTES = 16, MAX_ALIGN_BYTES = 1 << 30, MAX_SLOT_BYTES = 1 << 24 };
 
@@ -248,28 +248,6 @@ static bool static_size(Lowerer *l, TypeRef type, uint64_t *count, uint64_t *siz
     return tj_op_error(l, "needs a memref of static shape, not %s", tj_type_text(l, type));
 }
 
-/* Leaves `data->bytes` NULL for a zero splat, which then costs no memory until it is used. */
-static bool read_initial_value(Lowerer *l, Attr value, TypeRef element, uint64_t count, Data *data)
-{
-    if (tj_attr_kind(value) == ATTR_UNIT || !count)
-        return true;
-    if (tj_attr_is_splat(value) && element->size_bytes <= 16) {
-        static const uint8_t zeros[16];
-        uint8_t one[16] = {0};
-        if (!tj_attr_bytes(l, value, element, 1, one))
-            return false;
-        if (!memcmp(one, zeros, sizeof one))
-            return true;
-    }
-    if (!tj_admit_data(l, data->size_bytes))
-        return !tj_failed(l->diag);
-    if ((data->bytes = tj_attr_bytes_in_place(l, value, element, count)))
-        return true;
-    uint8_t *bytes = tj_arena_zeroed(l->module->arena, data->size_bytes);
-    data->bytes = bytes;
-    return bytes && tj_attr_bytes(l, value, element, count, bytes);
-}
-
 static bool lower_global(Lowerer *l, Operation *op)
 {
     TypeRef type = op->is_generic ? tj_attr_as_type(l, tj_require_attr(l, op, "type")) : op->type;
@@ -281,22 +259,24 @@ static bool lower_global(Lowerer *l, Operation *op)
         return false;
     if (type->is_mapped)
         return tj_unsupported(l, "needs a memref whose layout is strided");
-    if (data->align_bytes < NATURAL_ALIGN_BYTES && data->size_bytes >= NATURAL_ALIGN_BYTES)
-        data->align_bytes = NATURAL_ALIGN_BYTES;
     SymbolId id = tj_declare_symbol(l, tj_require_attr(l, op, "sym_name"), type);
     Attr value = tj_find_attr(op, "initial_value");
     Attr visibility = tj_find_attr(op, "sym_visibility");
     bool is_private = visibility && !tj_attr_is_string(l, visibility, "public");
     if (!id || (!value && !is_private)) /* nothing outside could define a private one */
         return id != 0;
-    if (value && !read_initial_value(l, value, type->element, count, data))
+    bool is_constant = tj_find_attr(op, "constant");
+    if (value && tj_attr_kind(value) != ATTR_UNIT &&
+        !tj_fill_data(l, data, value, type->element, count, !is_constant))
         return false;
+    if (data->align_bytes < NATURAL_ALIGN_BYTES && data->size_bytes >= NATURAL_ALIGN_BYTES)
+        data->align_bytes = NATURAL_ALIGN_BYTES;
     Symbol *symbol = &l->module->symbols.at[id];
     symbol->kind = SYMBOL_DATA;
     symbol->data = data;
     if (is_private)
         symbol->flags |= SYMBOL_PRIVATE;
-    if (tj_find_attr(op, "constant"))
+    if (is_constant)
         symbol->flags |= SYMBOL_READ_ONLY;
     return true;
 }

@@ -1,5 +1,7 @@
 /* The caller's attributes, as records that last until the builder is reset. */
+#include "base/pages.h"
 #include "front/builder/builder.h"
+#include "mlir/data.h"
 #include "syntax/attr.h"
 
 BuiltAttr *tj_builder_attr(tjit_builder *b, tjit_attr attr)
@@ -49,8 +51,15 @@ tjit_attr tjit_build_int_attr(tjit_builder *builder, tjit_type type, int64_t val
     return NULL;
 }
 
-tjit_attr tjit_build_data_attr(tjit_builder *builder, tjit_data_kind kind, tjit_type type,
-                               const void *bytes, size_t size_bytes)
+/* Large elements are copied straight to where the module will use them. */
+static Text keep_apart(tjit_builder *b, const void *bytes, size_t size_bytes)
+{
+    uint8_t *copy = tj_arena_pages(&b->module_arena, size_bytes, 1, false);
+    return (Text){copy ? memcpy(copy, bytes, size_bytes) : NULL, size_bytes};
+}
+
+static tjit_attr build_data(tjit_builder *builder, tjit_data_kind kind, tjit_type type, Text bytes,
+                            bool is_lent)
 {
     static const AttrKind kinds[] = {[TJIT_DATA_NUMBER] = ATTR_NUMBER,
                                      [TJIT_DATA_ARRAY] = ATTR_ARRAY,
@@ -63,10 +72,26 @@ tjit_attr tjit_build_data_attr(tjit_builder *builder, tjit_data_kind kind, tjit_
     Lowerer *l = tj_lowerer_of(builder);
     if (kind <= TJIT_DATA_ARRAY && !tj_is_integer(found) && found->kind != TYPE_FLOAT)
         TJ_INVALID(builder, "a number cannot have the type %s", tj_type_text(l, found));
-    Text kept = keep(builder, bytes, size_bytes);
-    return kept.at && !tj_failed(l->diag)
-               ? name_attr(builder, tj_numbers_attr(l, kinds[kind], found, kept))
-               : NULL;
+    bool is_large = kind >= TJIT_DATA_DENSE && bytes.at && bytes.length >= MIN_APART_BYTES;
+    if (!is_large)
+        bytes = keep(builder, bytes.at, bytes.length);
+    else if (!is_lent)
+        bytes = keep_apart(builder, bytes.at, bytes.length);
+    if (!bytes.at || tj_failed(l->diag))
+        return NULL;
+    return name_attr(builder, tj_stored_attr(l, kinds[kind], found, bytes, is_large));
+}
+
+tjit_attr tjit_build_data_attr(tjit_builder *builder, tjit_data_kind kind, tjit_type type,
+                               const void *bytes, size_t size_bytes)
+{
+    return build_data(builder, kind, type, (Text){bytes, size_bytes}, false);
+}
+
+tjit_attr tjit_build_lent_attr(tjit_builder *builder, tjit_data_kind kind, tjit_type type,
+                               const void *bytes, size_t size_bytes)
+{
+    return build_data(builder, kind, type, (Text){bytes, size_bytes}, true);
 }
 
 static tjit_attr build_text(tjit_builder *b, AttrKind kind, const char *text, size_t length)

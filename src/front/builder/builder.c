@@ -19,7 +19,9 @@ bool tj_lowering_init(Lowering *lowering, const tjit_context *context, Arena *mo
     tj_arena_reset(scratch);
     lowering->options = (ReadOptions){.has_fma = tj_context_has_fma(context),
                                       .is_fast_math = context->is_fast_math,
-                                      .checks_bounds = context->checks_bounds};
+                                      .checks_bounds = context->checks_bounds,
+                                      .fills_elided = context->fills_elided,
+                                      .elided_seed = context->elided_seed};
     lowering->result = (ReadResult){0};
     /* A host's calls cannot be made again, so nothing is guessed. */
     lowering->hindsight = (Hindsight){.copies_boxes = true};

@@ -61,12 +61,10 @@ static Attr decode_elements(Decoder *d, Stream *s, AttrKind kind)
     Text stored = {0};
     if (kind != ATTR_RESOURCE)
         stored = tj_take_bytes(s, kind == ATTR_ARRAY ? tj_take_number(s) : number);
-    else if (!(s->is_cut |= number >= d->file.resources.count) &&
-             !(stored = d->file.resources.at[number]).at)
-        tj_error_at(d->l, NULL, "the file has no data for a resource");
-    return type && stored.at && !s->is_cut
-               ? tj_numbers_attr(d->l, kind, type, stored)
-               : NULL;
+    else if (!(s->is_cut |= number >= d->file.resources.count))
+        stored = d->file.resources.at[number];
+    return type && !s->is_cut ? tj_stored_attr(d->l, kind, type, stored, d->l->options->is_lent)
+                              : NULL;
 }
 
 /* Only text has a decoder for these, which are rare. */

@@ -141,6 +141,16 @@ static bool read_dialects(BytecodeFile *file, Stream s)
     return !s.is_cut || tj_damaged(file, &s, "its dialects");
 }
 
+/* Where an entry starts. Only weights take a file past 4 GiB, so its high half is kept apart. */
+static inline bool set_offset(BytecodeFile *file, uint32_t entry, uint64_t offset)
+{
+    file->entry_offsets[entry] = (uint32_t)offset;
+    while (TJ_UNLIKELY(offset >> 32 > file->wraps.count))
+        if (!TJ_PUSH(file->arena, file->wraps, entry))
+            return false;
+    return true;
+}
+
 static bool read_entries(BytecodeFile *file, Stream s, Stream data)
 {
     file->num_attrs = tj_take_count(&s);
@@ -150,7 +160,7 @@ static bool read_entries(BytecodeFile *file, Stream s, Stream data)
     uint8_t *encodings = file->encodings = TJ_NEW(file->arena, uint8_t, total);
     if (!offsets || !encodings)
         return false;
-    uint64_t offset = (uint64_t)(data.at - file->start);
+    uint64_t offset = (uint64_t)(data.at - file->start), limit = offset + tj_bytes_left(&data);
     while (entry < total && !s.is_cut) {
         Text dialect = take_dialect(file, &s);
         Encoding own = tj_text_is(dialect, "builtin") ? ENCODED_BUILTIN
@@ -160,14 +170,16 @@ static bool read_entries(BytecodeFile *file, Stream s, Stream data)
         s.is_cut |= count > total - entry;
         for (uint32_t end = s.is_cut ? entry : entry + count; entry < end; entry++) {
             uint64_t number = tj_take_small_number(&s);
-            offsets[entry] = (uint32_t)offset;
+            if (!set_offset(file, entry, offset))
+                return false;
             encodings[entry] = number & 1 ? own : ENCODED_TEXT;
-            offset += number > UINT32_MAX ? UINT32_MAX : number >> 1;
+            offset += number >> 1;
+            if (offset > limit)
+                return tj_damaged(file, &s, "its attributes and types");
         }
     }
-    offsets[total] = (uint32_t)offset;
-    return (!s.is_cut && offset <= (uint64_t)(data.end - file->start)) ||
-           tj_damaged(file, &s, "its attributes and types");
+    return s.is_cut ? tj_damaged(file, &s, "its attributes and types")
+                    : set_offset(file, total, offset);
 }
 
 static bool read_properties(BytecodeFile *file, Stream s)
@@ -225,10 +237,15 @@ bool tj_open_bytecode(BytecodeFile *file, Text bytes)
             return tj_damaged(file, &s, "a section's kind");
         seen |= 1U << id;
         sections[id] = tj_take_section(file, &s, id);
+        if (tj_bytes_left(&sections[id]) > INT32_MAX && id != SECTION_ENTRIES &&
+            id != SECTION_RESOURCES)
+            return tj_fail(file->diag, TJIT_ERR_RANGE, TJ_NO_SOURCE,
+                           "the program is larger than 2 GiB without its constants");
     }
     if (s.is_cut || (seen & REQUIRED) != REQUIRED)
         return tj_damaged(file, &s, "its sections");
     file->ir = sections[SECTION_IR];
+    file->ir_start = file->ir.at;
     return read_strings(file, sections[SECTION_STRINGS]) &&
            read_dialects(file, sections[SECTION_DIALECTS]) &&
            read_entries(file, sections[SECTION_ENTRY_SIZES], sections[SECTION_ENTRIES]) &&

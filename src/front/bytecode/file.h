@@ -88,9 +88,11 @@ typedef struct BytecodeFile {
     TJ_ARRAY(OpName) op_names;
     /* Entries are the attributes and then the types. Each ends where the next starts. */
     uint32_t num_attrs, num_types;
-    uint32_t *entry_offsets;
+    uint32_t *entry_offsets;  /* their low halves */
+    TJ_ARRAY(uint32_t) wraps; /* for each 4 GiB, the first entry after it */
     uint8_t *encodings;
     Stream ir;
+    const uint8_t *ir_start; /* a `source` counts from here, since weights may come before */
 } BytecodeFile;
 
 /* Whether MLIR 22 wrote it, in the one version that is read here. */
@@ -105,10 +107,17 @@ enum { SECTION_IR = 4 };
 /* Its contents. An `id` other than the one wanted cuts `s`. */
 Stream tj_take_section(const BytecodeFile *file, Stream *s, unsigned id);
 
+static inline const uint8_t *tj_entry_start(const BytecodeFile *file, uint32_t entry)
+{
+    uint64_t high = 0;
+    while (TJ_UNLIKELY(high < file->wraps.count) && file->wraps.at[high] <= entry)
+        high++;
+    return file->start + (high << 32 | file->entry_offsets[entry]);
+}
+
 static inline Stream tj_entry_stream(const BytecodeFile *file, uint32_t entry)
 {
-    return (Stream){file->start + file->entry_offsets[entry],
-                    file->start + file->entry_offsets[entry + 1], false};
+    return (Stream){tj_entry_start(file, entry), tj_entry_start(file, entry + 1), false};
 }
 
 /* The string whose index is next; empty, and `s` is cut, if there is none such. */

@@ -279,7 +279,7 @@ static bool read_ops(Decoder *d, Stream *s, uint64_t count, const RegionCall *ca
         if (TJ_UNLIKELY(call && call->is_block_ended))
             return tj_error_at(l, NULL, "an op follows the terminator of its block");
         tj_clear_operation(op);
-        l->ir.source = (uint32_t)(s->at - d->file.start);
+        l->ir.source = (uint32_t)(s->at - d->file.ir_start);
         if (!read_op(d, s, op))
             return false;
         l->op = outer;

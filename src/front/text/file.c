@@ -39,8 +39,11 @@ static bool read_file(Parser *p)
             if (!tj_parse_alias_definition(p))
                 return false;
         } else if (starts_with(p->at, "{-#")) {
+            const char *start = p->at;
             if (!tj_skip_region(p))
                 return false;
+            if (p->at == p->l->end && !p->l->options->is_verified)
+                p->l->result->trailer_bytes = (size_t)(p->at - start);
         } else if (has_ops && p->l->options->needs_module) {
             return tj_refuse_implicit_module(p->l, p->at);
         } else if (has_ops && p->l->has_outer_module) {

@@ -145,7 +145,7 @@ static bool scan(Locations *all)
     if (!TJ_PUSH(all->arena, all->levels, (Level){0}) || !TJ_PUSH(all->arena, all->positions, 0))
         return false;
     const char *at = tj_skip_space(all->text);
-    for (char last = 0; at && *at;) {
+    for (char last = 0; at && *at && at < all->text + all->length;) {
         char first = *at;
         at = take_token(all, at, last);
         last = first;
@@ -165,7 +165,8 @@ Locations *tj_find_locations(Text text, bool is_padded, Arena *arena)
     *all = (Locations){.text = is_padded ? text.at : tj_padded_copy(arena, text),
                        .length = text.length,
                        .arena = arena};
-    return all->text && (!strstr(all->text, "loc") || scan(all)) ? all : NULL;
+    return all->text && (!memmem(all->text, all->length, "loc", strlen("loc")) || scan(all)) ? all
+                                                                                             : NULL;
 }
 
 static uint32_t op_around(const Locations *all, uint32_t source)

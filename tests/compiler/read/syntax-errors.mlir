@@ -50,7 +50,7 @@
 //                           ^ expected "0x" and pairs of hexadecimal digits
 // -----
    %x = arith.constant dense_resource<w> : vector<1xi8>
-//                     ^ the file has no data for the resource 'w'
+//                     ^ the file has no data for the resource 'w'; --fill-elided makes some up
 // -----
    %x = arith.constant sparse<[[4]], [1]> : vector<2xi8>
 //                     ^ a sparse index is outside the shape
