@@ -20,6 +20,7 @@ typedef struct OpRule {
 // clang-format off
 #define TJ_OP_TABLES(X)                                                                            \
     X(arith, arith)                                                                                \
+    X(bufferization, bufferization)                                                                \
     X(builtin, builtin)                                                                            \
     X(cf, cf)                                                                                      \
     X(complex, complex)                                                                            \
@@ -50,6 +51,10 @@ typedef struct OpRule {
     X(memref, memref_view)                                                                         \
     X(scf, scf)                                                                                    \
     X(scf, scf_parallel)                                                                           \
+    X(tensor, tensor_element)                                                                      \
+    X(tensor, tensor_shape)                                                                        \
+    X(tensor, tensor_slice)                                                                        \
+    X(tensor, tensor_assembly)                                                                     \
     X(ub, ub)                                                                                      \
     X(vector, vector_access)                                                                       \
     X(vector, vector_compute)                                                                      \
@@ -98,6 +103,10 @@ TJ_RULE_TABLES(X)
 
 /* What one dialect lends another. */
 bool tj_check_module_attrs(Lowerer *l, const Operation *op);
+/* Group k of the op's `reassociation` is the dimensions [ends[k - 1], ends[k]). */
+bool tj_find_groups(Lowerer *l, const Operation *op, uint32_t num_groups, uint32_t num_dims,
+                    uint32_t *ends);
+bool tj_copy_memref(Lowerer *l, const TypedValue *source, const TypedValue *target);
 bool tj_lower_index_cast(Lowerer *l, Operation *op);
 Value tj_string_address(Lowerer *l, Attr attr); /* of a read-only copy, NUL-terminated */
 

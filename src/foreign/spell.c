@@ -111,7 +111,8 @@ static const SpelledName *add_name(Speller *s, Text name, const TypedValue *oper
     Arena *arena = &s->l->local;
     uint32_t number =
         operand ? spelling->operands.count : spelling->names.count - spelling->operands.count;
-    if (spelling->names.count == MAX_NAMES || (operand && !operand->type->is_native)) {
+    if (spelling->names.count == MAX_NAMES ||
+        (operand && (!operand->type->is_native || tj_is_tensor(operand->type)))) {
         give_up(s);
         return NULL;
     }

@@ -141,7 +141,7 @@ bool tj_use_template(const Spelling *spelling, Operation *op, const Template *t,
     uint32_t first_result = args.count;
     for (uint32_t i = 0; i < tj_num_results(function); i++) {
         TypeRef type = tj_function_result(function, i);
-        if (!type->is_native)
+        if (!type->is_native || tj_is_tensor(type))
             return tj_rewrite_for(l, op);
         if (by_address && !TJ_PUSH(&l->local, args, room_for(l, type)))
             return false;

@@ -88,7 +88,7 @@ static bool can_be_spelled(Lowerer *l, const Operation *op, Text name)
 {
     bool has_parts = true;
     for (uint32_t i = 0; i < op->operands.count; i++)
-        has_parts &= op->operands.at[i].type->is_native;
+        has_parts &= op->operands.at[i].type->is_native && !tj_is_tensor(op->operands.at[i].type);
     return has_parts && tj_may_stand_alone(l, name) && !op->regions.count && !op->successors.count;
 }
 

@@ -4,6 +4,7 @@
 #include "lower/coerce.h"
 #include "lower/lower.h"
 #include "lower/scalable/scalable.h"
+#include "lower/tensor/state.h"
 #include "lower/vector/vector.h"
 #include "mlir/limits.h"
 
@@ -28,7 +29,7 @@ uint64_t tj_passing_hash(const Passing *passing, uint32_t count)
     uint64_t hash = 0;
     for (uint32_t i = 0; passing && i < count; i++) {
         Passing one = passing[i];
-        one.flags &= ~PASS_NO_ALIAS;
+        one.flags &= ~PASS_NOT_IN_SIGNATURE;
         uint64_t word;
         memcpy(&word, &one, sizeof word);
         if (word)
@@ -148,6 +149,11 @@ static SignatureId signature_of(Lowerer *l, TypeRef type, const Passing *passing
     if (passing)
         key.at = tj_arena_copy(l->scratch, key.at, key.length);
     return id && key.at && tj_map_add(&l->calls->signatures, l->scratch, scope, key, id) ? id : 0;
+}
+
+SignatureId tj_plain_signature(Lowerer *l, TypeRef type)
+{
+    return signature_of(l, type, NULL, CONVENTION_C);
 }
 
 /* Whether the results go through a hidden first parameter. */
@@ -281,6 +287,10 @@ bool tj_return(Lowerer *l, TypedValues values)
 {
     Calls *calls = l->calls;
     TypeRef type = calls->type;
+    if (TJ_UNLIKELY(l->tensors) && l->region && !l->is_defining_needed) {
+        tj_end_loans(l, l->region, false);
+        tj_take_tensors(l, values);
+    }
     if (TJ_UNLIKELY(calls->tail.call) && tj_make_tail_call(l, &calls->tail, values)) {
         calls->tail = (TailCall){0};
         return !tj_failed(l->diag);
@@ -311,7 +321,7 @@ bool tj_return(Lowerer *l, TypedValues values)
 bool tj_end_function(Lowerer *l)
 {
     if (tj_failed(l->diag) || !give_up_tail_call(l) || !tj_llvm_finish_function(l) ||
-        !tj_check_dominance(l))
+        !tj_check_dominance(l) || (l->tensors && !tj_settle_buffers(l)))
         return false;
     Function *function = tj_ir_finish(&l->ir, l->module->arena);
     if (!function)
@@ -321,7 +331,7 @@ bool tj_end_function(Lowerer *l)
     symbol->function = function;
     l->function_type = NULL;
     l->function = 0;
-    return true;
+    return !(l->tensors || l->kernels) || tj_define_needed_functions(l);
 }
 
 /* Whether the call may be a tail call. Fails if it must be and cannot. */

@@ -1,6 +1,7 @@
 /* The ops that declare, define, call and return from functions, for func and llvm alike. */
 #include "lower/lower.h"
 #include "lower/scalable/scalable.h"
+#include "lower/tensor/state.h"
 
 #define MIXED_PASSING UINT64_MAX
 
@@ -33,6 +34,10 @@ bool tj_decode_passing(Lowerer *l, AttrWalk *walk, Passing *passing)
             tj_attr_int(l, walk->value, &stack_align_bytes);
         else if (tj_text_is(walk->name, "llvm.nest"))
             passing->flags |= PASS_NEST;
+        else if (tj_text_is(walk->name, "bufferization.access"))
+            passing->flags |= tj_attr_is_string(l, walk->value, "read") ? PASS_READ_ONLY : 0;
+        else if (tj_text_is(walk->name, "bufferization.writable"))
+            passing->flags |= tj_attr_is_true(l, walk->value) ? PASS_WRITABLE : 0;
         else if (tj_text_is(walk->name, "llvm.inreg"))
             is_in_register = true;
         else if (tj_text_is(walk->name, "llvm.inalloca") ||
@@ -166,7 +171,10 @@ SymbolId tj_declare_function(Lowerer *l, Operation *op, unsigned flags)
         return 0;
     l->module->symbols.at[symbol].flags |= (uint16_t)flags;
     bool has_own_convention = !type->is_llvm && op->attrs.count > 1 && read_func_convention(l, op);
+    if (has_own_convention && type->passes_tensors)
+        return tj_refuse(l, "cannot pass tensors as bare pointers or to a variadic function");
     SymbolInfo *info = tj_symbol_info(l, symbol);
+    info->has_body = !tj_region_is_empty(op, 0);
     if (!is_plain(op->passing.at, type->num_members))
         info->passing =
             tj_arena_copy(l->scratch, op->passing.at, type->num_members * sizeof(Passing));
@@ -188,23 +196,41 @@ bool tj_check_native(Lowerer *l, const Operation *op, TypeRef function)
     return true;
 }
 
+/* The body goes in a function of its own, which is like the outer one. */
+static SymbolId make_inner_function(Lowerer *l, SymbolId symbol)
+{
+    enum { HINTS = SYMBOL_NO_INLINE | SYMBOL_ALWAYS_INLINE | SYMBOL_COLD };
+    SymbolId id = tj_inner_function(l, symbol);
+    Symbol *inner = &l->module->symbols.at[id];
+    const Symbol *outer = &l->module->symbols.at[symbol];
+    inner->flags |= outer->flags & HINTS;
+    inner->mode = outer->mode;
+    inner->source = outer->source;
+    return id;
+}
+
 bool tj_define_function(Lowerer *l, Operation *op, SymbolId symbol)
 {
     if (!symbol)
         return false;
     if (tj_region_is_empty(op, 0))
         return (op->is_generic || !op->regions.count || tj_op_error(l, "has an empty body")) &&
-               check_no_chain(l, op->type, op->passing.at);
+               check_no_chain(l, op->type, op->passing.at) &&
+               (!op->type->passes_tensors || tj_declare_outer_function(l, symbol));
     TypeRef type = op->type;
     if (!tj_check_native(l, op, type))
         return false;
+    SymbolId defined = type->passes_tensors ? make_inner_function(l, symbol) : symbol;
     const SymbolInfo *info = tj_symbol_info(l, symbol);
-    TypedValue *args = tj_begin_function(l, symbol, type, info->passing, info->convention);
+    TypedValue *args = tj_begin_function(l, defined, type, info->passing, info->convention);
+    if (args && type->passes_tensors)
+        tj_share_tensors(l, (TypedValues){args, type->num_inputs});
     RegionCall body = {.args = {args, type->num_inputs},
                        .terminator = type->is_llvm ? "llvm.return" : "func.return",
                        .may_have_blocks = true,
                        .is_isolated = true};
-    return args && tj_read_region(l, op, 0, &body) && tj_end_function(l);
+    return args && tj_read_region(l, op, 0, &body) && tj_end_function(l) &&
+           (defined == symbol || tj_define_outer_function(l, symbol));
 }
 
 bool tj_check_return(Lowerer *l, const Operation *op)
@@ -272,6 +298,20 @@ static bool returns_twice(Lowerer *l, SymbolId symbol)
            tj_word_index(name, "setjmp sigsetjmp savectx vfork getcontext") >= 0;
 }
 
+/* A function that is a value may be a host's, and so is an outer one. */
+static bool call_with_tensors(Lowerer *l, Operation *op, Call *call, TypeRef type)
+{
+    tj_take_tensors(l, call->args);
+    bool is_called =
+        call->symbol ? tj_call(l, tj_ir_symbol(&l->ir, tj_inner_function(l, call->symbol), 0), type,
+                               op->passing.at, call->args.at, op->results.at, &call->manner)
+                     : tj_call_outer(l, call->address, type, op->passing.at, call->args.at,
+                                     op->results.at, true);
+    if (is_called)
+        tj_share_tensors(l, (TypedValues){op->results.at, op->results.count});
+    return is_called;
+}
+
 bool tj_lower_call(Lowerer *l, Operation *op, Call *call)
 {
     uint32_t num_results = op->result_types.count;
@@ -298,5 +338,7 @@ bool tj_lower_call(Lowerer *l, Operation *op, Call *call)
         !TJ_RESERVE(l->scratch, op->results, num_results))
         return false;
     op->results.count = num_results;
+    if (TJ_UNLIKELY(type->passes_tensors))
+        return call_with_tensors(l, op, call, type);
     return tj_call(l, callee, type, op->passing.at, call->args.at, op->results.at, &call->manner);
 }

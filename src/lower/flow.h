@@ -86,6 +86,7 @@ typedef struct Nest {
     CountedLoop *loops;
     uint32_t depth;
     bool is_affine;
+    bool shows_carried; /* they are the body's last arguments */
     TypedValues
         carried; /* the initial values, then those of the innermost trip, then the results */
 } Nest;

@@ -47,6 +47,7 @@ bool tj_check_return(Lowerer *l, const Operation *op);
 
 /* abi.c. `passing` is NULL, or has an entry for each input and then each result. */
 bool tj_calls_init(Lowerer *l);
+SignatureId tj_plain_signature(Lowerer *l, TypeRef type);
 uint64_t tj_passing_hash(const Passing *passing, uint32_t count);
 /* Starts building `symbol`. Returns its arguments, in Lowerer.local. */
 TypedValue *tj_begin_function(Lowerer *l, SymbolId symbol, TypeRef type, const Passing *passing,

@@ -1,6 +1,6 @@
 /* The start and the end of a module's lowering. */
 #include "lower/coerce.h"
-#include "lower/lower.h"
+#include "lower/tensor/state.h"
 
 void tj_have_no_text(Lowerer *l)
 {
@@ -22,6 +22,8 @@ bool tj_lowerer_init(Lowerer *l, Hindsight *hindsight)
 /* The type by which a host knows the function. */
 static TypeRef exported_type(Lowerer *l, SymbolId id, const SymbolInfo *info)
 {
+    if (info->type->passes_tensors)
+        return tj_host_function_type(l, info->type, info->has_body);
     if (TJ_LIKELY(!info->passing) ||
         !tj_passing_has(info->passing, info->type, PASS_COERCED | PASS_VARIADIC))
         return info->type;

@@ -15,7 +15,7 @@ bool tj_plan_nest(Lowerer *l, Nest *nest, const TypedValue *bounds, uint32_t dep
 bool tj_read_nest_body(Lowerer *l, Operation *op, Nest *nest, const char *terminator,
                        TypedValues *yielded)
 {
-    TypedValue *positions = TJ_NEW(&l->local, TypedValue, nest->depth);
+    TypedValue *positions = TJ_NEW(&l->local, TypedValue, nest->depth + nest->carried.count);
     if (!positions)
         return false;
     for (uint32_t i = 0; i < nest->depth; i++) {
@@ -24,7 +24,10 @@ bool tj_read_nest_body(Lowerer *l, Operation *op, Nest *nest, const char *termin
         positions[i] = nest->loops[i].params[0];
         nest->carried = tj_loop_carried(&nest->loops[i]);
     }
-    RegionCall body = {.args = {positions, nest->depth},
+    uint32_t count = nest->depth;
+    for (uint32_t i = 0; nest->shows_carried && i < nest->carried.count; i++)
+        positions[count++] = nest->carried.at[i];
+    RegionCall body = {.args = {positions, count},
                        .terminator = terminator,
                        .may_omit_yield = true,
                        .num_dimensions = nest->is_affine ? nest->depth : 0,

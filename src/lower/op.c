@@ -3,6 +3,7 @@
 
 #include "lower/layout.h"
 #include "lower/scalable/scalable.h"
+#include "lower/tensor/state.h"
 #include "mlir/limits.h"
 #include "mlir/strict.h"
 
@@ -38,14 +39,22 @@ Operation *tj_new_operation(Arena *arena)
     return op;
 }
 
-enum { SEES_FOREIGN = 1, SEES_VECTOR = 2, SEES_UNTYPED = 4, SEES_SCALABLE = 8, SEES_MAPPED = 16 };
+enum {
+    SEES_FOREIGN = 1,
+    SEES_VECTOR = 2,
+    SEES_UNTYPED = 4,
+    SEES_SCALABLE = 8,
+    SEES_MAPPED = 16,
+    SEES_TENSOR = 32
+};
 
 static inline unsigned kinds_of(TypeRef type)
 {
     if (TJ_UNLIKELY(!type))
         return SEES_UNTYPED;
     return (type->is_native ? 0 : SEES_FOREIGN) | (type->kind == TYPE_VECTOR ? SEES_VECTOR : 0) |
-           (type->is_scalable ? SEES_SCALABLE : 0) | (type->is_mapped ? SEES_MAPPED : 0);
+           (type->is_scalable ? SEES_SCALABLE : 0) | (type->is_mapped ? SEES_MAPPED : 0) |
+           (tj_is_tensor(type) ? SEES_TENSOR : 0);
 }
 
 /* Syntax that infers an operand's type cannot take a value that is defined further on. */
@@ -60,7 +69,7 @@ static bool fail_untyped(Lowerer *l, const Operation *op)
 
 static inline unsigned kinds_in(const Operation *op)
 {
-    unsigned kinds = 0;
+    unsigned kinds = op->def->traits & TRAIT_BUFFERS ? SEES_TENSOR : 0;
     for (uint32_t i = 0; i < op->operands.count; i++)
         kinds |= kinds_of(op->operands.at[i].type);
     for (uint32_t i = 0; i < op->result_types.count; i++)
@@ -68,10 +77,24 @@ static inline unsigned kinds_in(const Operation *op)
     return kinds;
 }
 
+/* What the op has viewed or made is used until it ends. */
+static bool lower_with_tensors(Lowerer *l, Operation *op, unsigned kinds)
+{
+    if (kinds & (SEES_FOREIGN | SEES_SCALABLE) && !(op->def->traits & TRAIT_ANY_TYPE))
+        return tj_needs_rewrite(l, op->start, "tensors beside such types");
+    uint32_t first = tj_num_in_use(l);
+    if (!tj_tensors(l) || !tj_lower_tensor_op(l, op))
+        return false;
+    tj_end_uses(l, first);
+    return true;
+}
+
 static inline bool lower_by_row(Lowerer *l, Operation *op, unsigned kinds)
 {
     if (TJ_UNLIKELY(kinds & SEES_MAPPED) && !tj_admit_mapped(l, op))
         return false;
+    if (TJ_UNLIKELY(kinds & SEES_TENSOR))
+        return lower_with_tensors(l, op, kinds);
     if (TJ_UNLIKELY(kinds & (SEES_FOREIGN | SEES_SCALABLE)) && !(op->def->traits & TRAIT_ANY_TYPE))
         return kinds & SEES_SCALABLE ? tj_lower_scalable(l, op) : tj_decline(l);
     if ((kinds & SEES_VECTOR) && (op->def->traits & TRAIT_ELEMENTWISE))
@@ -99,7 +122,8 @@ bool tj_lower_with_care(Lowerer *l, Operation *op)
     uint32_t num_ops = l->ir.function.num_ops;
     if (!lower_by_row(l, op, kinds))
         return false;
-    bool is_simple = l->function_type && !op->regions.count; /* a region's ops count themselves */
+    bool is_simple = l->function_type && !op->regions.count &&
+                     !(kinds & SEES_TENSOR); /* a region's ops count themselves */
     return (!is_simple || tj_count_expansion(l, l->ir.function.num_ops - num_ops)) &&
            (op->def != def || tj_verify_op(l, op));
 }

@@ -54,7 +54,7 @@ static inline bool tj_lower_checked(Lowerer *l, Operation *op)
     const OpDef *def = op->def;
     if (TJ_LIKELY(
             (op->operands.count == (uint32_t)def->num_operands || def->num_operands == VARIADIC) &&
-            !(def->traits & TRAIT_RULES) && l->region && !l->region->lower &&
+            !(def->traits & (TRAIT_RULES | TRAIT_BUFFERS)) && l->region && !l->region->lower &&
             tj_has_ordinary_types(op)))
         return def->lower(l, op);
     return tj_lower_with_care(l, op);

@@ -1,5 +1,5 @@
 /* Reads regions and their blocks into the function's graph. */
-#include "lower/lower.h"
+#include "lower/tensor/state.h"
 #include "mlir/limits.h"
 
 bool tj_check_types(Lowerer *l, TypedValues values, const TypeRef *types, uint32_t count,
@@ -43,7 +43,7 @@ static void copy_boxes(Lowerer *l, TypedValue *params, uint32_t count)
 bool tj_begin_block(Lowerer *l, BlockId block, TypedValue *params, uint32_t count)
 {
     uint32_t num_boxed = 0;
-    bool has_fixed = false;
+    bool has_fixed = false, has_tensors = false;
     tj_ir_begin_block(&l->ir, block);
     for (TypedValue *param = params; param < params + count; param++) {
         TypeRef type = param->type;
@@ -56,10 +56,13 @@ bool tj_begin_block(Lowerer *l, BlockId block, TypedValue *params, uint32_t coun
                 parts[k] = tj_ir_param(&l->ir, type->parts[k].type);
         }
         num_boxed += type->is_boxed;
+        has_tensors |= tj_is_tensor(type);
     }
     /* Constants may not lie among the parameters. */
     for (uint32_t i = 0; has_fixed && i < count; i++)
         tj_fix_parts(l, &params[i]);
+    if (has_tensors)
+        tj_receive_tensors(l, (TypedValues){params, count});
     /* The memory that an edge passes may be written again while the parameter lives, so the block
      * takes a copy. It may also be the copy of another of its parameters, so several take two. */
     for (uint32_t round = 0; round < num_boxed && round < 2; round++)
@@ -182,7 +185,11 @@ bool tj_read_region(Lowerer *l, Operation *op, uint32_t index, RegionCall *call)
     l->region = call->parent;
     l->ir.source = source;
     l->depth--;
-    return is_read && (!l->function_type || call->lower || begin_exit(l, call));
+    if (!is_read || (l->function_type && !call->lower && !begin_exit(l, call)))
+        return false;
+    if (TJ_UNLIKELY(l->tensors))
+        tj_end_loans(l, call, true);
+    return true;
 }
 
 bool tj_read_module_region(Lowerer *l, const Operation *op)

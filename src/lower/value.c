@@ -1,6 +1,7 @@
 /* Values of any native type, as lists of machine values or, when large, in frame memory. */
 #include "lower/lower.h"
 #include "lower/scalable/scalable.h"
+#include "lower/tensor/state.h"
 #include "mlir/limits.h"
 
 enum { MAX_INLINE_COPY_BYTES = 128, MAX_BOX_BYTES = 1 << 30, SLOT_ALIGN_BYTES = 16 };
@@ -75,6 +76,8 @@ static TypedValue filled(Lowerer *l, TypeRef type, bool is_zero)
     for (uint32_t i = 0; parts && i < type->num_parts; i++)
         parts[i] = is_zero ? tj_ir_const(&l->ir, type->parts[i].type, 0)
                            : tj_ir_undef(&l->ir, type->parts[i].type);
+    if (parts && tj_is_tensor(type) && type->is_native)
+        parts[TENSOR_BUFFER] = tj_unowned_buffer(l);
     tj_fix_parts(l, &value);
     return value;
 }
@@ -178,6 +181,16 @@ static TypedValue elements_constant(Lowerer *l, Attr attr, TypeRef type)
     return filled(l, type, false);
 }
 
+static TypedValue tensor_constant(Lowerer *l, Attr attr, TypeRef type)
+{
+    View view;
+    if (tj_attr_kind(attr) == ATTR_NUMBER)
+        tj_error_at(l, attr, "a tensor needs 'dense<...>'");
+    else if (tj_constant_view(l, attr, type, &view))
+        return tj_tensor_of(l, type, &view);
+    return filled(l, type, false);
+}
+
 /* A record of this very type, or a decimal that is in its range, whether that is signed or not. */
 static bool is_plain_integer(Attr attr, TypeRef type, int64_t *value)
 {
@@ -207,6 +220,8 @@ TypedValue tj_constant(Lowerer *l, Attr attr, TypeRef type)
         tj_error_at(l, attr, "a vector needs 'dense<...>'");
     if (type->kind == TYPE_VECTOR)
         return tj_vector_constant(l, attr, type);
+    if (type->kind == TYPE_TENSOR)
+        return tensor_constant(l, attr, type);
     if (!type->bits || type->size_bytes > 8 || !is_number)
         return elements_constant(l, attr, type);
     bits = 0;
@@ -216,6 +231,8 @@ TypedValue tj_constant(Lowerer *l, Attr attr, TypeRef type)
 
 TypedValue tj_select(Lowerer *l, Value condition, TypedValue if_true, TypedValue if_false)
 {
+    if (TJ_UNLIKELY(tj_is_tensor(if_true.type)) && if_true.type == if_false.type)
+        return tj_select_tensor(l, condition, if_true, if_false);
     TypedValue value;
     Value *parts = tj_new_typed(l, &value, if_true.type);
     for (uint32_t i = 0; parts && if_true.type == if_false.type && i < value.type->num_parts; i++)

@@ -52,7 +52,7 @@ typedef struct ReadResult {
     Text labels; /* for bytecode that MLIR rewrote: each `source` is an offset here; see answer.h */
     size_t trailer_bytes; /* of the resources that end the text, where no op is */
     uint64_t expansion, data_bytes, largest_data_bytes; /* see limits.h */
-    struct Stops *stops; /* NULL if the program checks nothing */
+    struct Stops *stops;                                /* NULL if the program checks nothing */
 } ReadResult;
 
 typedef struct KnownPassing {
@@ -90,6 +90,7 @@ struct Lowerer {
     bool is_lenient;
     bool widens_bools; /* an i1 is passed as C's bool, whatever its attributes */
     bool is_declined;
+    bool is_defining_needed; /* see tj_define_needed_functions */
     bool has_older_syntax;
     bool is_outermost;     /* a `module` here would be the whole program; its source says so */
     bool has_outer_module; /* the first op was a `module`, which is taken to be the whole program */
@@ -108,7 +109,8 @@ struct Lowerer {
     /* Reports a use that its value does not dominate. */
     void (*blame_use)(Lowerer *l, const void *place);
 
-    void *llvm, *vectors, *foreign, *linalg, *tosa; /* each for its dialects' own state; NULL at first */
+    void *llvm, *vectors, *foreign, *linalg,
+        *tosa;               /* each for its dialects' own state; NULL at first */
     struct Tensors *tensors; /* these two too */
     struct Kernels *kernels;
     struct TypeTable *types;
@@ -121,7 +123,8 @@ struct Lowerer {
     struct Scalars *scalars;
     struct Calls *calls;
     struct Verifier *verifier;
-    uint32_t depth; /* of regions, types and attributes together */
+    uint32_t depth;                   /* of regions, types and attributes together */
+    Value spare_values[2 * MAX_RANK]; /* stand in for an array when memory runs out */
     IrBuilder ir;
 };
 

@@ -68,12 +68,15 @@ enum {
     PASS_ZERO_EXTEND = 2,
     PASS_BY_VALUE = 4,
     PASS_RESULT_ADDRESS = 8,
-    PASS_NO_ALIAS = 16,   /* only for the passes: it is no part of a signature */
-    PASS_BARE = 32,       /* a memref as one pointer */
-    PASS_IN_PIECES = 64,  /* a struct of C's, in the registers that its target gives it */
-    PASS_IN_MEMORY = 128, /* a struct of C's, by its address */
-    PASS_VARIADIC = 256,  /* on a parameter of a `func.func` that may be given more */
-    PASS_NEST = 512,      /* a static chain, which is passed as any other argument */
+    PASS_NO_ALIAS = 16,    /* only for the passes */
+    PASS_BARE = 32,        /* a memref as one pointer */
+    PASS_IN_PIECES = 64,   /* a struct of C's, in the registers that its target gives it */
+    PASS_IN_MEMORY = 128,  /* a struct of C's, by its address */
+    PASS_VARIADIC = 256,   /* on a parameter of a `func.func` that may be given more */
+    PASS_NEST = 512,       /* a static chain, which is passed as any other argument */
+    PASS_READ_ONLY = 1024, /* a tensor that a declared function does not write to */
+    PASS_WRITABLE = 2048,  /* a tensor that a host lets its function write to */
+    PASS_NOT_IN_SIGNATURE = PASS_NO_ALIAS | PASS_READ_ONLY | PASS_WRITABLE,
 };
 
 /* What a parameter's attributes say about how it is passed. All zero is plain. */
@@ -132,6 +135,7 @@ enum {
         1 << 11,           /* takes no such flags, though its syntax is that of one that does */
     TRAIT_OLDER = 1 << 12, /* as an earlier MLIR had it, so today's schema does not apply */
     TRAIT_TAKES_VECTORS = 1 << 13, /* element-wise, and its lowering takes vectors of one shape */
+    TRAIT_BUFFERS = 1 << 14,       /* may call tj_new_buffer though none of its types is a tensor */
 };
 
 /* Also among the traits: ops that mean the same in several dialects, and share a lowering. */

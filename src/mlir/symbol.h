@@ -15,10 +15,11 @@ typedef struct SymbolInfo {
     uint32_t scope;
     uint64_t early_passing; /* a hash of how calls before its declaration passed arguments */
     uint32_t first_use;     /* its offset in the text */
+    SymbolId inner;         /* of a function with tensors; see lower/tensor/boundary.c */
     uint32_t address_space; /* of a global */
     uint8_t uses;
     uint8_t convention; /* of a function */
-    bool is_declared, is_used;
+    bool is_declared, is_used, has_body;
     bool is_llvm;         /* that dialect declares it */
     bool is_hosts;        /* a call of the builder declares it, for any dialect */
     bool is_called_early; /* before its declaration */

@@ -96,8 +96,9 @@ static bool same_members(TypeRef a, TypeRef b)
 
 bool tj_same_map(const LayoutMap *a, const LayoutMap *b)
 {
-    return a == b || (a && b && a->length == b->length && a->num_symbols == b->num_symbols &&
-                      (!a->length || !memcmp(a->program, b->program, a->length * sizeof *a->program)));
+    return a == b ||
+           (a && b && a->length == b->length && a->num_symbols == b->num_symbols &&
+            (!a->length || !memcmp(a->program, b->program, a->length * sizeof *a->program)));
 }
 
 static bool are_equal(TypeRef a, TypeRef b)
@@ -267,7 +268,7 @@ static void lay_out_function(Lowerer *l, SourceType *type)
     for (uint32_t i = 0; i < type->num_members; i++) {
         TypeRef member = type->members[i].type;
         type->passes_scalable |= member->is_scalable;
-        type->passes_tensors |= member->kind == TYPE_TENSOR || member->kind == TYPE_UNRANKED_TENSOR;
+        type->passes_tensors |= tj_is_tensor(member);
         type->is_widened_in_calls |= member->is_widened_in_calls && member->kind == TYPE_VECTOR;
     }
 }
@@ -339,13 +340,14 @@ static bool lay_out(Lowerer *l, SourceType *type)
     case TYPE_NONE:
     case TYPE_TUPLE: break;
     }
-    bool is_tensor = type->kind == TYPE_TENSOR || type->kind == TYPE_UNRANKED_TENSOR;
+    bool is_tensor = tj_is_tensor(type);
     if (type->kind == TYPE_MEMREF || type->kind == TYPE_UNRANKED || is_tensor)
         type->is_native &= type->element->is_native && !type->element->is_scalable;
     if (is_tensor && type->name && strstr(type->name, "sparse_tensor"))
         type->is_native = false;
     type->is_llvm_compatible = is_llvm_compatible(type);
-    if (type->is_native && type->kind != TYPE_VECTOR && !is_tensor && !type->is_mapped && !type->is_scalable && type->bits <= 128)
+    if (type->is_native && type->kind != TYPE_VECTOR && !is_tensor && !type->is_mapped &&
+        !type->is_scalable && type->bits <= 128)
         type->ordinariness =
             type->is_llvm_compatible && !type->is_llvm ? ORDINARY_IN_LLVM : ORDINARY;
     reserve_no_parts(l, type->num_parts);
@@ -501,7 +503,8 @@ TypeRef tj_type_vector(Lowerer *l, TypeRef element, uint32_t rank, const int64_t
 }
 
 static TypeRef strided_type(Lowerer *l, TypeKind kind, TypeRef element, uint32_t rank,
- const int64_t *shape, const int64_t *strides, int64_t offset, uint32_t memory_space)
+                            const int64_t *shape, const int64_t *strides, int64_t offset,
+                            uint32_t memory_space)
 {
     int64_t plain[MAX_RANK];
     if (!element || (rank > MAX_RANK && !tj_past_limit(l, "a rank is above %d", MAX_RANK)))
@@ -536,9 +539,13 @@ TypeRef tj_type_tensor(Lowerer *l, TypeRef element, uint32_t rank, const int64_t
 
 TypeRef tj_type_like(Lowerer *l, TypeRef like, TypeRef element)
 {
-    if (element && (like->kind == TYPE_TENSOR || like->kind == TYPE_UNRANKED_TENSOR))
-        return tj_type_intern(l, &(SourceType){.kind = like->kind, .element = element, .rank = like->rank,
-            .shape = like->shape, .strides = like->strides, .name = like->name});
+    if (element && tj_is_tensor(like))
+        return tj_type_intern(l, &(SourceType){.kind = like->kind,
+                                               .element = element,
+                                               .rank = like->rank,
+                                               .shape = like->shape,
+                                               .strides = like->strides,
+                                               .name = like->name});
     if (like->kind != TYPE_VECTOR)
         return element;
     return tj_type_scalable_vector(l, element, like->rank, like->shape, like->scalable);

@@ -31,11 +31,11 @@ typedef enum TypeKind {
     TYPE_ARRAY,
     TYPE_TUPLE,
     TYPE_VECTOR,
-    TYPE_MEMREF,   /* parts: allocated, aligned, offset, sizes, strides */
-    TYPE_UNRANKED, /* parts: rank, address of a descriptor */
-    TYPE_TENSOR,   /* parts: as a memref with no layout; an encoding is in `name` */
+    TYPE_MEMREF,          /* parts: allocated, aligned, offset, sizes, strides */
+    TYPE_UNRANKED,        /* parts: rank, address of a descriptor */
+    TYPE_TENSOR,          /* parts: as a memref with no layout; an encoding is in `name` */
     TYPE_UNRANKED_TENSOR, /* parts: buffer, rank, address of a descriptor */
-    TYPE_FOREIGN,  /* known only by its spelling, in `name` */
+    TYPE_FOREIGN,         /* known only by its spelling, in `name` */
 } TypeKind;
 
 typedef enum Signedness { SIGNLESS, SIGNED, UNSIGNED } Signedness;
@@ -119,7 +119,7 @@ typedef struct SourceType {
     uint32_t rank;
     const int64_t *shape, *strides;
     int64_t offset;
-    const LayoutMap *map; /* of a memref that is mapped, or whose strided map has symbols */
+    const LayoutMap *map;  /* of a memref that is mapped, or whose strided map has symbols */
     uint64_t scalable;     /* bit k: dimension k of a vector is scalable */
     uint32_t memory_space; /* of a memref or pointer; other attributes count as 0, see `name` */
 
@@ -155,6 +155,11 @@ bool tj_append_type(Arena *arena, Chars *chars, TypeRef type);
 static inline bool tj_is_integer(TypeRef type) /* or index */
 {
     return type->kind == TYPE_INTEGER || type->kind == TYPE_INDEX;
+}
+
+static inline bool tj_is_tensor(TypeRef type)
+{
+    return type->kind == TYPE_TENSOR || type->kind == TYPE_UNRANKED_TENSOR;
 }
 
 static inline uint32_t tj_num_results(TypeRef function)

@@ -91,8 +91,11 @@ static void put_struct(Printer *p, TypeRef type)
 
 static void put_shaped(Printer *p, TypeRef type)
 {
-    static const char *const openers[] = {[TYPE_VECTOR] = "vector<", [TYPE_MEMREF] = "memref<",
-        [TYPE_UNRANKED] = "memref<*x", [TYPE_TENSOR] = "tensor<", [TYPE_UNRANKED_TENSOR] = "tensor<*x"};
+    static const char *const openers[] = {[TYPE_VECTOR] = "vector<",
+                                          [TYPE_MEMREF] = "memref<",
+                                          [TYPE_UNRANKED] = "memref<*x",
+                                          [TYPE_TENSOR] = "tensor<",
+                                          [TYPE_UNRANKED_TENSOR] = "tensor<*x"};
     put(p, openers[type->kind]);
     for (uint32_t i = 0; i < type->rank; i++) {
         bool is_scalable = type->scalable >> i & 1;

@@ -207,8 +207,8 @@ static TypeRef with_memory_space(Parser *p, TypeRef plain, Attr space)
                       .strides = plain->strides,
                       .offset = plain->offset,
                       .has_layout = plain->has_layout,
-.is_mapped = plain->is_mapped,
-.map = plain->map};
+                      .is_mapped = plain->is_mapped,
+                      .map = plain->map};
     if (tj_char_is(*tj_attr_text(space), CHAR_DIGIT)) {
         if (!tj_attr_int(p->l, space, &number) || tj_attr_type(p->l, space) == p->l->f64)
             return fail(tj_error_at(p->l, space, "expected a memory space"));
@@ -228,7 +228,7 @@ static bool is_memref_element(TypeRef type)
 {
     return type->kind != TYPE_NONE && type->kind != TYPE_POINTER && type->kind != TYPE_FUNCTION &&
            type->kind != TYPE_STRUCT && type->kind != TYPE_ARRAY && type->kind != TYPE_TUPLE &&
-           type->kind != TYPE_TENSOR && type->kind != TYPE_UNRANKED_TENSOR;
+           !tj_is_tensor(type);
 }
 
 static TypeRef parse_memref(Parser *p, const char *start)
@@ -266,7 +266,8 @@ static TypeRef parse_memref(Parser *p, const char *start)
         Attr layout = space;
         space = tj_eat(p, ',') ? tj_parse_attr(p) : NULL;
         if (*tj_attr_text(layout) != 's')
-            return with_memory_space(p, tj_memref_with_map(p->l, element, rank, shape, layout), space);
+            return with_memory_space(p, tj_memref_with_map(p->l, element, rank, shape, layout),
+                                     space);
         is_plain = false;
         if (!parse_strided(p->l, tj_attr_text(layout), rank, strides, &offset))
             return NULL;
@@ -285,18 +286,27 @@ static TypeRef parse_tensor(Parser *p, const char *start)
     TypeRef element = tj_parse_type(p);
     if (!element)
         return NULL;
-    bool is_of_llvm = element->kind == TYPE_POINTER || element->kind == TYPE_STRUCT || element->kind == TYPE_ARRAY;
-    if (!is_of_llvm && (!is_memref_element(element) || element->kind == TYPE_MEMREF || element->kind == TYPE_UNRANKED))
-        return fail(tj_error_at(p->l, start, "a tensor cannot hold %s", tj_type_text(p->l, element)));
+    bool is_of_llvm = element->kind == TYPE_POINTER || element->kind == TYPE_STRUCT ||
+                      element->kind == TYPE_ARRAY;
+    if (!is_of_llvm && (!is_memref_element(element) || element->kind == TYPE_MEMREF ||
+                        element->kind == TYPE_UNRANKED))
+        return fail(
+            tj_error_at(p->l, start, "a tensor cannot hold %s", tj_type_text(p->l, element)));
     if (is_unranked)
-        return tj_type_intern(p->l, &(SourceType){.kind = TYPE_UNRANKED_TENSOR, .element = element});
+        return tj_type_intern(p->l,
+                              &(SourceType){.kind = TYPE_UNRANKED_TENSOR, .element = element});
     TypeRef plain = tj_type_tensor(p->l, element, rank, shape);
     if (!plain || !tj_eat(p, ','))
         return plain;
     Attr encoding = tj_parse_attr(p);
     Text whole = encoding ? tj_text_extent(p->l, tj_attr_text(encoding)) : (Text){0};
     const char *name = encoding ? spelling_of(p->l, whole.at, whole.at + whole.length) : NULL;
-    SourceType key = {.kind = TYPE_TENSOR, .element = element, .rank = rank, .shape = shape, .strides = plain->strides, .name = name};
+    SourceType key = {.kind = TYPE_TENSOR,
+                      .element = element,
+                      .rank = rank,
+                      .shape = shape,
+                      .strides = plain->strides,
+                      .name = name};
     return name ? tj_type_intern(p->l, &key) : NULL;
 }
 

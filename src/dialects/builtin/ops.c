@@ -1,5 +1,5 @@
 /* The builtin dialect: modules, and the casts that a partial lowering leaves. */
-#include "dialects/dialect.h"
+#include "dialects/tensor/tensor.h"
 
 static bool parse_module(Parser *p, Operation *op)
 {
@@ -41,9 +41,36 @@ static bool has_parts_of(TypeRef type, const Value *parts, const IrBuilder *buil
     return true;
 }
 
+static bool has_tensor(const Operation *op)
+{
+    bool found = false;
+    for (uint32_t i = 0; i < op->operands.count; i++)
+        found |= tj_is_tensor(op->operands.at[i].type);
+    for (uint32_t i = 0; i < op->result_types.count; i++)
+        found |= tj_is_tensor(op->result_types.at[i]);
+    return found;
+}
+
+/* Front ends change an integer's signedness this way. */
+static bool cast_tensor(Lowerer *l, Operation *op)
+{
+    bool is_single = op->operands.count == 1 && op->result_types.count == 1;
+    TypeRef from = is_single ? op->operands.at->type : l->none, to = tj_result_type(l, op);
+    if (tj_is_tensor(from) && tj_is_tensor(to) && from->element->machine == to->element->machine &&
+        from->element->size_bytes == to->element->size_bytes)
+        return tj_retype_tensor(l, op);
+    if (from->kind == TYPE_MEMREF || from->kind == TYPE_UNRANKED)
+        return tj_lower_to_tensor(l, op);
+    if (is_single && (to->kind == TYPE_MEMREF || to->kind == TYPE_UNRANKED))
+        return tj_lower_to_buffer(l, op);
+    return tj_needs_rewrite(l, op->start, "casts between types that are held differently");
+}
+
 /* A value and its lowered form have the same parts: index and i64, a memref and its descriptor. */
 static bool lower_cast(Lowerer *l, Operation *op)
 {
+    if (has_tensor(op))
+        return cast_tensor(l, op);
     const TypedValue *in = op->operands.at;
     TypeRef first = tj_result_type(l, op);
     if (op->operands.count == 1 && op->result_types.count == 1 &&

@@ -1,5 +1,6 @@
 /* The func dialect, with the conventions of --convert-func-to-llvm. */
 #include "dialects/llvm/llvm.h"
+#include "lower/tensor/state.h"
 
 #define C_PREFIX "_mlir_ciface_"
 #define VISIBILITIES "public private nested"
@@ -131,8 +132,12 @@ static bool lower_func(Lowerer *l, Operation *op)
     if (!tj_find_attr(op, "llvm.emit_c_interface") ||
         (!has_body && tj_find_attr(op, "llvm.bareptr")))
         return true;
-    return tj_check_native(l, op, op->type) && describe_interface(l, symbol, op->type, &c) &&
-           (has_body ? define_interface : define_by_interface)(l, symbol, op->type, &c);
+    if (!tj_check_native(l, op, op->type))
+        return false;
+    TypeRef type =
+        op->type->passes_tensors ? tj_host_function_type(l, op->type, has_body) : op->type;
+    return type && describe_interface(l, symbol, type, &c) &&
+           (has_body ? define_interface : define_by_interface)(l, symbol, type, &c);
 }
 
 /* An unranked memref's descriptor is in its maker's frame. So it is returned on the heap, and the

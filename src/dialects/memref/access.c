@@ -297,10 +297,8 @@ static Value spill_as_unranked(Lowerer *l, const TypedValue *memref)
     return address;
 }
 
-static bool lower_copy(Lowerer *l, Operation *op)
+bool tj_copy_memref(Lowerer *l, const TypedValue *source, const TypedValue *target)
 {
-    const TypedValue *source = &op->operands.at[0];
-    const TypedValue *target = &op->operands.at[1];
     if (!tj_check_memref(l, source->type) || !tj_check_memref(l, target->type) ||
         !tj_check_element(l, target->type, source->type->element))
         return false;
@@ -317,6 +315,11 @@ static bool lower_copy(Lowerer *l, Operation *op)
                     spill_as_unranked(l, source), spill_as_unranked(l, target)};
     tj_call_runtime(l, "memrefCopy", TY_VOID, args, 3);
     return true;
+}
+
+static bool lower_copy(Lowerer *l, Operation *op)
+{
+    return tj_copy_memref(l, &op->operands.at[0], &op->operands.at[1]);
 }
 
 const OpDef tj_memref_access_ops[] = {

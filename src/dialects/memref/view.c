@@ -219,9 +219,8 @@ static bool parse_reassociation(Parser *p, Operation *op)
            tj_add_attr(p->l, op, "reassociation", tj_parse_untyped_attr(p));
 }
 
-/* Group k of the longer shape's dimensions is [ends[k - 1], ends[k]). */
-static bool find_groups(Lowerer *l, const Operation *op, uint32_t num_groups, uint32_t num_dims,
-                        uint32_t *ends)
+bool tj_find_groups(Lowerer *l, const Operation *op, uint32_t num_groups, uint32_t num_dims,
+                    uint32_t *ends)
 {
     uint32_t count = 0;
     uint32_t dim = 0;
@@ -271,7 +270,7 @@ static bool lower_expand_shape(Lowerer *l, Operation *op)
     uint32_t num_groups = op->operands.at[0].type->rank;
     if (sizes.count != tj_result_type(l, op)->rank || cursor.operand != op->operands.count)
         return wrong_result(l, op);
-    if (!find_groups(l, op, num_groups, sizes.count, ends))
+    if (!tj_find_groups(l, op, num_groups, sizes.count, ends))
         return false;
     if (tj_checks_bounds(l))
         check_groups(l, &source, sizes.values, num_groups, ends);
@@ -298,7 +297,7 @@ static bool lower_collapse_shape(Lowerer *l, Operation *op)
     uint32_t ends[MAX_RANK] = {0};
     TypeRef from = op->operands.at[0].type;
     uint32_t rank = tj_result_type(l, op)->rank;
-    if (!begin_view(l, op, &source, &view) || !find_groups(l, op, rank, from->rank, ends))
+    if (!begin_view(l, op, &source, &view) || !tj_find_groups(l, op, rank, from->rank, ends))
         return false;
     for (uint32_t group = 0, i = 0; group < rank; group++) {
         view.sizes[group] = source.sizes[i];

@@ -1,5 +1,5 @@
 /* scf.parallel and scf.forall. */
-#include "dialects/dialect.h"
+#include "dialects/tensor/tensor.h"
 #include "lower/combine.h"
 
 static bool parse_bounds(Parser *p, Operation *op)
@@ -85,9 +85,10 @@ static bool parse_forall(Parser *p, Operation *op)
         ok = tj_expect(p, '=') && tj_parse_mixed_list(p, op, '(') && tj_expect_word(p, "to") &&
              tj_parse_mixed_list(p, op, '(') && tj_expect_word(p, "step") &&
              tj_parse_mixed_list(p, op, '(');
-    if (ok && tj_is_word(p->at, "shared_outs"))
-        return tj_needs_rewrite(p->l, p->at, "tensor values");
-    return ok && tj_parse_arrow_types(p, op) && tj_parse_last_region(p, op);
+    uint32_t first = op->operands.count;
+    return ok && (!tj_eat_word(p, "shared_outs") || tj_parse_assignments(p, op)) &&
+           tj_parse_arrow_types(p, op) && tj_resolve_to_results(p, op, first) &&
+           tj_parse_last_region(p, op);
 }
 
 static bool lower_forall(Lowerer *l, Operation *op)
@@ -98,12 +99,17 @@ static bool lower_forall(Lowerer *l, Operation *op)
         !tj_take_mixed_list(l, op, "staticUpperBound", &cursor, &upper) ||
         !tj_take_mixed_list(l, op, "staticStep", &cursor, &step))
         return false;
-    if (upper.count != lower.count || step.count != lower.count ||
-        cursor.operand != op->operands.count)
+    if (upper.count != lower.count || step.count != lower.count)
         return tj_unequal_bounds(l);
-    Nest nest = {.loops = TJ_NEW(&l->local, CountedLoop, lower.count), .depth = lower.count};
-    if (!nest.loops)
+    Nest nest = {.loops = TJ_NEW(&l->local, CountedLoop, lower.count),
+                 .depth = lower.count,
+                 .shows_carried = true,
+                 .carried = tj_operands_from(op, cursor.operand)};
+    if (!nest.loops || !tj_check_against_results(l, op, nest.carried, "shared outputs"))
         return false;
+    for (uint32_t i = 0; i < nest.carried.count; i++)
+        if (!tj_check_tensor(l, nest.carried.at[i].type))
+            return false;
     for (uint32_t i = 0; i < nest.depth; i++)
         nest.loops[i] = tj_index_loop(l, lower.values[i], upper.values[i], step.values[i]);
     TypedValues next;
@@ -116,16 +122,36 @@ static bool parse_in_parallel(Parser *p, Operation *op)
     return tj_parse_region(p, op) && tj_parse_attr_dict(p, op);
 }
 
-/* Its region can only update tensors, and a loop that has those is never lowered here. */
+static const char in_parallel[] = "scf.forall.in_parallel";
+
+const SharedOutputs *tj_shared_outputs(const Lowerer *l)
+{
+    const Operation *owner = l->region->owner;
+    return owner && owner->def && owner->def->name == in_parallel ? l->region->context : NULL;
+}
+
+static bool lower_update(Lowerer *l, Operation *op)
+{
+    return strcmp(op->def->name, "tensor.parallel_insert_slice") == 0
+               ? tj_lower_op(l, op)
+               : tj_op_error(l, "cannot be in '%s', which holds only updates of tensors",
+                             in_parallel);
+}
+
+/* The trips run in order, so each makes its updates in the tensors that the loop carries. */
 static bool lower_in_parallel(Lowerer *l, Operation *op)
 {
-    uint32_t num_ops = l->result->num_ops;
+    const char *expected = l->region->terminator;
+    if (!expected || strcmp(expected, in_parallel) != 0)
+        return tj_op_error(l, "must end the body of an scf.forall");
     if (op->is_generic && tj_region_is_empty(op, 0))
         return tj_op_error(l, "needs a block, such as '^bb0:', in its region");
-    RegionCall updates = {.may_omit_yield = true};
-    return tj_read_region(l, op, 0, &updates) &&
-           (l->result->num_ops == num_ops || tj_op_error(l, "can hold only updates of tensors")) &&
-           tj_lower_yield(l, op);
+    TypedValues carried = ((const Nest *)l->region->context)->carried;
+    SharedOutputs outputs = {
+        carried, tj_arena_copy(&l->local, carried.at, carried.count * sizeof *carried.at)};
+    RegionCall updates = {.may_omit_yield = true, .context = &outputs, .lower = lower_update};
+    return outputs.updated && tj_read_region(l, op, 0, &updates) &&
+           tj_yield(l, (TypedValues){outputs.updated, carried.count});
 }
 
 const OpDef tj_scf_parallel_ops[] = {
@@ -133,7 +159,6 @@ const OpDef tj_scf_parallel_ops[] = {
     {"scf.reduce", parse_reduce, lower_reduce, VARIADIC, TRAIT_ENDS_BLOCK | TRAIT_REGIONS, 0},
     {"scf.reduce.return", tj_parse_typed_operands, tj_lower_yield, 1, TRAIT_ENDS_BLOCK, 0},
     {"scf.forall", parse_forall, lower_forall, VARIADIC, TRAIT_REGIONS, 0},
-    {"scf.forall.in_parallel", parse_in_parallel, lower_in_parallel, 0,
-     TRAIT_ENDS_BLOCK | TRAIT_REGIONS, 0},
+    {in_parallel, parse_in_parallel, lower_in_parallel, 0, TRAIT_ENDS_BLOCK | TRAIT_REGIONS, 0},
     {0},
 };

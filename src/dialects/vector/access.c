@@ -1,6 +1,7 @@
 /* The vector dialect's loads and stores, but for transfers. */
 #include "dialects/dialect.h"
 #include "lower/bounds.h"
+#include "lower/tensor/tensor.h"
 #include "lower/vector/vector.h"
 
 /* OpDef.code */
@@ -79,10 +80,9 @@ static bool parse_masked_tail(Parser *p, Operation *op, uint32_t first_typed)
         !tj_resolve(p, op, 0, tj_parse_colon_type(p)) || !tj_expect(p, ',') ||
         !tj_parse_operand_types(p, op, first_typed))
         return false;
-    if (op->operands.at[0].type->kind == TYPE_TENSOR)
-        return tj_needs_rewrite(p->l, op->start, "tensor values");
-    return op->def->code & STORES ||
-           (tj_expect_word(p, "into") && tj_add_result_type(p->l, op, tj_parse_type(p)));
+    if (op->def->code & STORES)
+        return !tj_eat_text(p, "->") || tj_add_result_type(p->l, op, tj_parse_type(p));
+    return tj_expect_word(p, "into") && tj_add_result_type(p->l, op, tj_parse_type(p));
 }
 
 static bool parse_masked(Parser *p, Operation *op)
@@ -137,7 +137,7 @@ static TypedValue flatten(Lowerer *l, TypedValue vector)
     return type ? tj_pick_run(l, type, vector, 0) : vector;
 }
 
-static bool lower_gathered(Lowerer *l, Operation *op)
+static bool lower_gathered_in_memref(Lowerer *l, Operation *op)
 {
     LaneAccess access;
     if (!begin_masked(l, op, 3, &access))
@@ -171,6 +171,20 @@ static bool lower_gathered(Lowerer *l, Operation *op)
            tj_access_lanes(l, &access, &row) &&
            (access.is_store ||
             tj_masked_result(l, op, masking, tj_pick_run(l, values.type, row, 0)));
+}
+
+static bool lower_gathered(Lowerer *l, Operation *op)
+{
+    if (!op->operands.count || op->operands.at->type->kind != TYPE_TENSOR)
+        return lower_gathered_in_memref(l, op);
+    TypedValue tensor = op->operands.at[0];
+    bool is_store = op->def->code & STORES;
+    View view;
+    if (!(is_store ? tj_writable_inline : tj_dense_view)(l, &tensor, &view))
+        return false;
+    op->operands.at[0] = tj_memref_of(l, &view);
+    return lower_gathered_in_memref(l, op) &&
+           (!is_store || tj_result(l, op, tj_tensor_of(l, tensor.type, &view)));
 }
 
 /* A memref's dimensions, and then those of the vector that it holds. */

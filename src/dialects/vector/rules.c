@@ -75,7 +75,7 @@ static bool verify_contiguous(Lowerer *l, const Operation *op)
 
 static bool verify_transfer(Lowerer *l, const Operation *op)
 {
-    bool writes = !op->results.count;
+    bool writes = op->def->code;
     TypeRef vector = writes ? op->operands.at->type : op->results.at->type;
     uint32_t rank = vector->rank - op->operands.at[writes].type->element->rank;
     Attr attr = tj_find_attr(op, "in_bounds");

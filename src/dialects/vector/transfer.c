@@ -4,10 +4,12 @@
  * order and without those that are broadcast. A mask has the tile's shape. */
 #include "dialects/dialect.h"
 #include "lower/bounds.h"
+#include "lower/tensor/tensor.h"
 #include "lower/vector/vector.h"
 
 typedef struct Transfer {
     bool is_write; /* also the position of the memref among the operands */
+    bool is_of_tensor;
     TypeRef type, tile;
     uint32_t rank;                  /* of the tile; 0 if it is one element */
     uint32_t memref_dims[MAX_RANK]; /* for each of the tile's dimensions */
@@ -38,13 +40,14 @@ static bool plan_transfer(Lowerer *l, const Operation *op, TypeRef memref, TypeR
                           Transfer *t)
 {
     Ints dims = {0};
-    if (!tj_check_ranked(l, memref) || !tj_check_vector(l, type))
+    if (!(memref->kind == TYPE_TENSOR || tj_check_ranked(l, memref)) || !tj_check_vector(l, type))
         return false;
     if (memref->element != type->element || !memref->is_native || !type->is_native)
         return tj_decline(l);
     if (!find_dims(l, op, memref, type, &dims))
         return false;
-    *t = (Transfer){.is_write = op->def->code, .type = type};
+    *t = (Transfer){
+        .is_write = op->def->code, .is_of_tensor = memref->kind == TYPE_TENSOR, .type = type};
     int64_t shape[MAX_RANK] = {1};
     for (uint32_t dim = 0; dim < memref->rank; dim++) {
         for (uint32_t i = 0; i < type->rank; i++) {
@@ -89,8 +92,6 @@ static bool parse_transfer(Parser *p, Operation *op)
         return false;
     TypeRef memref = is_write ? second : first;
     TypeRef type = is_write ? first : second;
-    if (memref->kind == TYPE_TENSOR)
-        return tj_needs_rewrite(p->l, op->start, "tensor values");
     Transfer t;
     if (!plan_transfer(p->l, op, memref, type, &t) || !tj_resolve(p, op, is_write, memref))
         return false;
@@ -129,10 +130,12 @@ static void seek_row(Lowerer *l, const Transfer *t, const TypedValue *memref, co
     }
 }
 
-/* Stock MLIR moves an unmasked row as a whole, so that one of odd integers is packed. */
-static bool move_row(Lowerer *l, const LaneAccess *access, TypedValue *row)
+/* Stock MLIR moves an unmasked row of a memref as a whole, so that one of odd integers is packed.
+ */
+static bool move_row(Lowerer *l, const Transfer *t, const LaneAccess *access, TypedValue *row)
 {
-    if (access->mask || access->limit || access->stride_bytes)
+    if (access->mask || access->limit || access->stride_bytes ||
+        (t->is_of_tensor && !tj_is_array_like(row->type)))
         return tj_access_lanes(l, access, row);
     if (access->is_store)
         tj_store(l, *row, access->start.base, access->start.offset, 0);
@@ -151,10 +154,9 @@ static bool check_bounds(Lowerer *l, const Transfer *t, const TypedValue *memref
 }
 
 /* For a read, `tile` starts as the padding. */
-static bool move_tile(Lowerer *l, const Operation *op, const Transfer *t, const TypedValue *mask,
-                      TypedValue *tile)
+static bool move_tile(Lowerer *l, const Operation *op, const Transfer *t, const TypedValue *memref,
+                      const TypedValue *mask, TypedValue *tile)
 {
-    const TypedValue *memref = &op->operands.at[t->is_write];
     TypedValues indices = tj_segment(op, t->is_write + 1);
     Lanes lanes = tj_lanes(t->tile);
     TypeRef element = t->tile->element;
@@ -181,7 +183,7 @@ static bool move_tile(Lowerer *l, const Operation *op, const Transfer *t, const 
         access.mask = mask ? &row_mask : NULL;
         seek_row(l, t, memref, rooms, i, &access);
         TypedValue row = tj_get_row(l, *tile, row_type, i);
-        if (!move_row(l, &access, &row))
+        if (!move_row(l, t, &access, &row))
             return false;
         tj_put_row(parts, i, row);
     }
@@ -231,15 +233,24 @@ static bool lower_transfer(Lowerer *l, Operation *op)
         mask = &masking->mask;
     if (mask && !check_tile_mask(l, &t, mask->type))
         return false;
+    TypedValue memref = args[is_write];
+    View view;
+    if (t.is_of_tensor) {
+        if (!(is_write ? tj_writable_inline : tj_view)(l, &args[is_write], &view))
+            return false;
+        memref = tj_memref_of(l, &view);
+    }
     if (is_write) {
         TypedValue tile = tile_of_vector(l, &t, args[0]);
-        return move_tile(l, op, &t, mask, &tile);
+        return move_tile(l, op, &t, &memref, mask, &tile) &&
+               (!t.is_of_tensor ||
+                tj_masked_result(l, op, masking, tj_tensor_of(l, args[1].type, &view)));
     }
     TypedValue padding = tj_segment(op, 2).at[0];
     if (!tj_check_type(l, padding.type, t.type->element))
         return false;
     TypedValue tile = tj_splat(l, t.tile, padding);
-    return move_tile(l, op, &t, mask, &tile) &&
+    return move_tile(l, op, &t, &memref, mask, &tile) &&
            tj_masked_result(l, op, masking, vector_of_tile(l, &t, tile));
 }
 

@@ -44,7 +44,7 @@ TypeRef tj_builder_any_type(tjit_builder *b, tjit_type type)
 TypeRef tj_builder_type(tjit_builder *b, tjit_type type)
 {
     TypeRef found = tj_builder_any_type(b, type);
-    if (!found || (found->is_native && found->kind != TYPE_NONE))
+    if (!found || (found->is_native && found->kind != TYPE_NONE && !tj_is_tensor(found)))
         return found;
     tj_fail(&b->diag, found->kind == TYPE_NONE ? TJIT_ERR_INPUT : TJIT_ERR_UNSUPPORTED,
             TJ_NO_SOURCE, "cannot build a value of type %s", tj_type_text(tj_lowerer_of(b), found));

@@ -24,11 +24,11 @@ struct Body {
     const void *context; /* for `build`; it must last for the function, as Lowerer.local does */
     /* Bodies with the same `build` and the same bytes here are the same, and may share a kernel. */
     Text key;
-    uint32_t cost;       /* roughly its number of ops, where a call of the C library is 20 */
+    uint32_t cost; /* roughly its number of ops, where a call of the C library is 20 */
     bool has_indices;
-    bool is_scalar;      /* it cannot take vectors, or may trap on lanes that are not there */
-    bool reads_outputs;  /* otherwise the outputs' old elements may be left undefined */
-    bool is_product;     /* `out + a * b` of two inputs, perhaps after casts */
+    bool is_scalar;     /* it cannot take vectors, or may trap on lanes that are not there */
+    bool reads_outputs; /* otherwise the outputs' old elements may be left undefined */
+    bool is_product;    /* `out + a * b` of two inputs, perhaps after casts */
     /* It is `fold(out, f(inputs))` with one output, and its flags or types let the order change. */
     bool is_order_free;
     Combiner fold;

@@ -1,11 +1,12 @@
 /* Tensors as values, and the views through which lowerings reach tensors and memrefs alike.
  *
  * A ranked tensor has the parts of a memref with no layout. Its `allocated` is its *buffer*, which
- * starts with a count of owners; see runtime/tensor.h. ownership.c finds where each buffer is last
+ * starts with a count of owners; see state.h. ownership.c finds where each buffer is last
  * used. So a lowering never frees or retains one, and keeps to three rules:
  *
  *   - Read a tensor only through tj_view, and write only to what tj_writable or tj_new_buffer gave.
- *   - These views are valid until the op ends, so ask for them outside any loop or guard of its own.
+ *   - These views are valid until the op ends, so ask for them outside any loop or guard of its
+ * own. An op with no tensor among its types needs TRAIT_BUFFERS to make a buffer.
  *   - Give the result with tj_tensor_of, after all the writes.
  *
  * Sizes and strides are I64 values, which are constants wherever a type fixes them. */
@@ -23,13 +24,9 @@ typedef struct View {
     const Value *sizes, *strides; /* in elements; a stride may be 0 or negative */
     Value buffer;                 /* 0 for a memref */
     TypedValue splat;             /* what every element is, if that is known; else it has no type */
+    const Value *row_major;       /* for tj_is_dense: the strides, if they were made so */
     bool is_undefined;            /* as from tensor.empty */
 } View;
-
-static inline bool tj_is_tensor(TypeRef type)
-{
-    return type->kind == TYPE_TENSOR || type->kind == TYPE_UNRANKED_TENSOR;
-}
 
 static inline bool tj_is_ranked(TypeRef type)
 {
@@ -59,6 +56,22 @@ TypedValue tj_tensor_of(Lowerer *l, TypeRef type, const View *view);
 /* Any tensor as the ranked `type`, whose rank and sizes must agree. */
 TypedValue tj_ranked_tensor(Lowerer *l, const TypedValue *tensor, TypeRef type);
 
+/* The same for one element or a few, where the test for other owners is worth having inline. */
+bool tj_writable_inline(Lowerer *l, const TypedValue *tensor, View *view);
+/* As tj_view, but of a copy if that lets `destination` be written in place. */
+bool tj_view_apart_from(Lowerer *l, const TypedValue *tensor, const TypedValue *destination,
+                        View *view);
+
+/* ---- unranked.c: these take ranked tensors too ---- */
+
+Value tj_tensor_rank(Lowerer *l, const TypedValue *tensor);
+/* The address of its sizes, as I64s, until the next call of this. */
+Value tj_tensor_sizes(Lowerer *l, const TypedValue *tensor);
+/* All its elements, as one dense row. */
+bool tj_flat_view(Lowerer *l, const TypedValue *tensor, View *view);
+/* The unranked tensor of `type` with the elements of a dense view. `sizes` is as above. */
+TypedValue tj_unranked_tensor(Lowerer *l, TypeRef type, const View *dense, Value rank, Value sizes);
+
 /* ---- views.c: none of these touches an element ---- */
 
 Value *tj_new_values(Lowerer *l, uint32_t count); /* zeroed; never NULL, up to MAX_RANK */
@@ -78,6 +91,8 @@ View tj_rearranged(Lowerer *l, const View *view, uint32_t rank, const int64_t *d
                    const Value *sizes);
 /* The same elements in row-major order, of a view that is dense, a splat or undefined. */
 View tj_reshaped(Lowerer *l, const View *view, uint32_t rank, const Value *sizes);
+/* With a strided layout, for lowerings that take only those. */
+TypedValue tj_memref_of(Lowerer *l, const View *view);
 Address tj_view_element(Lowerer *l, const View *view, const Value *indices);
 
 /* ---- copy.c ---- */
