@@ -97,17 +97,19 @@ func.func private @pieces(%t: tensor<?x?xi32>, %two: index, %nine: i32) {
   %a = tensor.pad %small low[1, 0] high[0, %two] {
   ^bb0(%i: index, %j: index):
     tensor.yield %nine : i32
-  } : tensor<1x?xi32> to tensor<?x?xi32>
-  call @show2(%a) : (tensor<?x?xi32>) -> ()
+  } : tensor<1x?xi32> to tensor<2x?xi32>
+  %padded = tensor.cast %a : tensor<2x?xi32> to tensor<?x?xi32>
+  call @show2(%padded) : (tensor<?x?xi32>) -> ()
   // CHECK-NEXT: 1, 5, ( 0, 1, 11, 12, 4,
   %b = tensor.pad %small nofold low[0, %two] high[0, 1] {
   ^bb0(%i: index, %j: index):
     %x = arith.index_cast %j : index to i32
     tensor.yield %x : i32
-  } : tensor<1x?xi32> to tensor<?x?xi32>
-  call @show2(%b) : (tensor<?x?xi32>) -> ()
+  } : tensor<1x?xi32> to tensor<1x?xi32>
+  %numbered = tensor.cast %b : tensor<1x?xi32> to tensor<?x?xi32>
+  call @show2(%numbered) : (tensor<?x?xi32>) -> ()
   // CHECK-NEXT: 1, 7, ( 11, 12, 0, 1, 11, 12, 4,
-  %c = tensor.concat dim(1) %small, %b : (tensor<1x?xi32>, tensor<?x?xi32>) -> tensor<?x?xi32>
+  %c = tensor.concat dim(1) %small, %numbered : (tensor<1x?xi32>, tensor<?x?xi32>) -> tensor<?x?xi32>
   call @show2(%c) : (tensor<?x?xi32>) -> ()
   // CHECK-NEXT: 2, ( 23, 10,
   %points = arith.constant dense<[[2, 3], [1, 0]]> : tensor<2x2xi8>
