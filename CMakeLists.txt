@@ -50,7 +50,11 @@ else()
   add_custom_command(OUTPUT ${schemas} VERBATIM
     COMMAND ${PROJECT_SOURCE_DIR}/cmake/op-schemas ${TJIT_LLVM_PREFIX} ${schemas}
     DEPENDS cmake/op-schemas ${TJIT_LLVM_PREFIX}/bin/llvm-tblgen)
-  add_custom_target(generator-version DEPENDS ${version_header} ${schemas})
+  set(linalg_table ${PROJECT_BINARY_DIR}/generated/linalg_table.inc)
+  add_custom_command(OUTPUT ${linalg_table} VERBATIM
+    COMMAND ${PROJECT_SOURCE_DIR}/cmake/linalg-table ${TJIT_LLVM_PREFIX} ${linalg_table}
+    DEPENDS cmake/linalg-table ${TJIT_LLVM_PREFIX}/bin/llvm-tblgen)
+  add_custom_target(generator-version DEPENDS ${version_header} ${schemas} ${linalg_table})
 endif()
 
 # TJIT_GENERATOR is a command for add_custom_command, and something to depend on.

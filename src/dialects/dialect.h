@@ -26,6 +26,11 @@ typedef struct OpRule {
     X(complex, complex)                                                                            \
     X(func, func)                                                                                  \
     X(index, index)                                                                                \
+    X(linalg, linalg)                                                                              \
+    X(linalg, linalg_named)                                                                        \
+    X(linalg, linalg_pack)                                                                         \
+    X(linalg, linalg_softmax)                                                                      \
+    X(linalg, linalg_winograd)                                                                     \
     X(llvm, llvm_memory)                                                                           \
     X(llvm, llvm_arithmetic)                                                                       \
     X(llvm, llvm_aggregate)                                                                        \

@@ -138,8 +138,7 @@ static bool combine_forms(AffineCode code, int64_t *a, const int64_t *b, uint32_
     return true;
 }
 
-/* NULL if the program's one expression is not linear. */
-static const int64_t *linear_form(Lowerer *l, const Operation *program, uint32_t rank)
+const int64_t *tj_affine_linear_forms(Lowerer *l, const Operation *program, uint32_t rank)
 {
     size_t width = (size_t)rank + 1;
     int64_t *stack = TJ_NEW(&l->local, int64_t, program->numbers.count / 2 * width);
@@ -203,7 +202,8 @@ TypeRef tj_memref_with_map(Lowerer *l, TypeRef element, uint32_t rank, const int
     }
     if (is_identity_map(&program, rank))
         return tj_type_memref(l, element, rank, shape, NULL, 0, 0);
-    const int64_t *form = map_shape.num_results == 1 ? linear_form(l, &program, rank) : NULL;
+    const int64_t *form =
+        map_shape.num_results == 1 ? tj_affine_linear_forms(l, &program, rank) : NULL;
     if (form && map_shape.num_inputs == rank)
         return tj_type_memref(l, element, rank, shape, form, form[rank], 0);
     int64_t unknown[MAX_RANK];

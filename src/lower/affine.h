@@ -42,6 +42,10 @@ bool tj_affine_add_set(Lowerer *l, Operation *op, Attr set, AffineShape *shape);
 bool tj_affine_run(Lowerer *l, const Operation *op, TypedValues *values);
 Value tj_affine_apply(Lowerer *l, AffineCode code, Value a, Value b);
 
+/* For each expression: a factor for each of `rank` dimensions, and then a constant. In
+ * Lowerer.local; NULL if one is not linear. */
+const int64_t *tj_affine_linear_forms(Lowerer *l, const Operation *program, uint32_t rank);
+
 /* For each result of a map that only picks dimensions: its dimension, or -1 for the constant 0. */
 bool tj_attr_permutation(Lowerer *l, Attr map, uint32_t num_dims, Ints *dims);
 

@@ -10,7 +10,7 @@ bool tj_admit_mapped(Lowerer *l, const Operation *op)
         "affine.load affine.store affine.prefetch memref.alloc memref.dealloc memref.load "
         "memref.store memref.prefetch memref.atomic memref.generic_atomic memref.copy memref.dim "
         "memref.rank memref.cast memref.memory_space_cast memref.assume_alignment "
-        "memref.distinct_objects memref.extract_aligned builtin.unrealized";
+        "memref.distinct_objects memref.extract_aligned builtin.unrealized linalg.";
     return tj_is_op_among(op->def, able) ||
            tj_unsupported(l, "needs memrefs whose layouts are strided");
 }

@@ -17,11 +17,6 @@ typedef struct Change {
 // clang-format off
 static const Change changes[] = {
     {"linalg.init_tensor", .advice = "it is now 'tensor.empty'"},
-    {"linalg.elemwise_", .advice = "it is now 'linalg.elementwise', or a named op such as 'linalg.add'"},
-    {"matmul_transpose_", .advice = "give the plain matmul 'indexing_maps' instead"},
-    {"linalg.matmul_unsigned", .advice = "it is now 'linalg.matmul {cast = #linalg.type_fn<cast_unsigned>}'"},
-    {"tensor.pack", .advice = "it is now 'linalg.pack'"},
-    {"tensor.unpack", .advice = "it is now 'linalg.unpack'"},
     {"memref.tensor_store", .advice = "it is now 'bufferization.materialize_in_destination'"},
     {"scf.foreach_thread", .advice = "it is now 'scf.forall'"},
     {"tosa.div", .advice = "it is now 'tosa.intdiv'"},

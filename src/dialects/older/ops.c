@@ -318,5 +318,8 @@ const OpDef *tj_find_older_row(Text name)
     for (size_t i = 0; i < sizeof older_ops / sizeof *older_ops; i++)
         if (tj_text_is(name, older_ops[i].name))
             return &older_ops[i];
+    for (const OpDef *row = tj_older_linalg_ops; row->name; row++)
+        if (tj_text_is(name, row->name))
+            return row;
     return NULL;
 }
