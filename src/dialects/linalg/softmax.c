@@ -102,6 +102,6 @@ static bool parse_softmax(Parser *p, Operation *op)
 }
 
 const OpDef tj_linalg_softmax_ops[] = {
-    {"linalg.softmax", parse_softmax, lower_softmax, 2, 0, 0},
+    {"linalg.softmax", parse_softmax, lower_softmax, 2, TRAIT_BUFFERS, 0},
     {0},
 };
