@@ -13,8 +13,8 @@
 #include <mlir-c/IR.h>
 
 /* As tjit_compile(), for a module that MLIR has verified. One that MLIR itself must rewrite,
- * such as one with tensors, is compiled from its bytecode; otherwise its tjit_stats.read_ns is 0.
- * Ownership: `module` is borrowed for the call, and is not changed. */
+ * such as one with sparse tensors, is compiled from its bytecode; otherwise its tjit_stats.read_ns
+ * is 0. Ownership: `module` is borrowed for the call, and is not changed. */
 static inline tjit_status tjit_compile_mlir(tjit_context *context, MlirModule module,
                                             const tjit_compile_options *options, tjit_module **out);
 

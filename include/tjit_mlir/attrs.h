@@ -75,29 +75,57 @@ static inline unsigned tj_mlir_hex_digit(char c)
     return (unsigned)(c <= '9' ? c - '0' : (c | 32) - 'a' + 10);
 }
 
-/* The C API cannot tell whether a resource has data, nor give it for every type. MLIR does write
- * it, in hexadecimal after its alignment, behind an op that is in no module. */
-static inline tjit_attr tj_mlir_resource(tj_mlir_walk *w, MlirAttribute attr)
+/* A resource's data comes in hexadecimal, after its alignment. */
+static inline tjit_attr tj_mlir_printed_resource(tj_mlir_walk *w, MlirAttribute attr,
+                                                 MlirOperation holder, tjit_type type)
 {
-    MlirContext context = mlirAttributeGetContext(attr);
-    tjit_type type = tj_mlir_spelled_type(w, mlirAttributeGetType(attr));
-    MlirOperation holder =
-        mlirModuleGetOperation(mlirModuleCreateEmpty(mlirLocationUnknownGet(context)));
-    mlirOperationSetDiscardableAttributeByName(holder, tj_mlir_string("tjit.resource"), attr);
     tj_mlir_start_text(w, tj_mlir_string(""));
     mlirOperationPrint(holder, tj_mlir_append, w);
-    mlirOperationDestroy(holder);
     const char *section = strstr(tj_mlir_text(w), "{-#");
     const char *digits = section ? strstr(section, ": \"0x") : NULL;
-    if (!digits) {
-        tjit_mlir_refuse(&w->site, "has a resource with no data");
-        return NULL;
-    }
+    if (!digits)
+        return tj_mlir_spelled_attr(w, attr);
     char *bytes = (char *)w->text.at, *end = bytes;
     for (digits += strlen(": \"0x00000000"); *digits != '"'; digits += 2)
         *end++ = (char)(tj_mlir_hex_digit(digits[0]) << 4 | tj_mlir_hex_digit(digits[1]));
     return tjit_build_data_attr(w->site.builder, TJIT_DATA_RESOURCE, type, bytes,
                                 (size_t)(end - bytes));
+}
+
+typedef struct tj_mlir_blob {
+    tjit_builder *builder;
+    tjit_type type;
+    size_t size_bytes;
+    tjit_attr attr;
+} tj_mlir_blob;
+
+/* The writer of bytecode passes on a resource's data as one piece, and the rest is short. */
+static inline void tj_mlir_take_blob(MlirStringRef piece, void *user)
+{
+    tj_mlir_blob *blob = (tj_mlir_blob *)user;
+    if (piece.length == blob->size_bytes)
+        blob->attr = tjit_build_data_attr(blob->builder, TJIT_DATA_RESOURCE, blob->type, piece.data,
+                                          piece.length);
+}
+
+/* The C API cannot tell whether a resource has data, nor give it for every type. MLIR does write
+ * it behind an op that is in no module. */
+static inline tjit_attr tj_mlir_resource(tj_mlir_walk *w, MlirAttribute attr)
+{
+    enum { MIN_BLOB_BYTES = 1 << 14 };
+    MlirType type = mlirAttributeGetType(attr);
+    size_t element_bytes = (tj_mlir_bits_of(mlirShapedTypeGetElementType(type)) + 7) / 8;
+    tj_mlir_blob blob = {w->site.builder, tj_mlir_spelled_type(w, type),
+                         element_bytes * (size_t)mlirElementsAttrGetNumElements(attr), NULL};
+    MlirOperation holder = mlirModuleGetOperation(
+        mlirModuleCreateEmpty(mlirLocationUnknownGet(mlirAttributeGetContext(attr))));
+    mlirOperationSetDiscardableAttributeByName(holder, tj_mlir_string("tjit.resource"), attr);
+    if (blob.size_bytes >= MIN_BLOB_BYTES)
+        mlirOperationWriteBytecode(holder, tj_mlir_take_blob, &blob);
+    if (!blob.attr)
+        blob.attr = tj_mlir_printed_resource(w, attr, holder, blob.type);
+    mlirOperationDestroy(holder);
+    return blob.attr;
 }
 
 /* `convert` gives each value. MLIR ends every name with a zero byte. */

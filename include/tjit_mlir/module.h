@@ -50,7 +50,7 @@ static inline MlirWalkResult tj_mlir_find_changed(MlirOperation op, void *is_fou
     return MlirWalkResultAdvance;
 }
 
-/* A module that MLIR itself must rewrite, such as one with tensors, goes to the generator as
+/* A module that MLIR itself must rewrite, such as one with sparse tensors, goes to the generator as
  * bytecode. Version 4 has attributes in place of properties, whose encoding each release changes.
  */
 static inline tjit_status tj_mlir_compile_bytecode(tjit_context *context, MlirModule module,
@@ -65,9 +65,19 @@ static inline tjit_status tj_mlir_compile_bytecode(tjit_context *context, MlirMo
     mlirOperationWriteBytecodeWithConfig(mlirModuleGetOperation(module), config, tj_mlir_append,
                                          &w);
     mlirBytecodeWriterConfigDestroy(config);
-    tjit_status status = w.is_out_of_memory
-                             ? TJIT_ERR_MEMORY
-                             : tjit_compile(context, tj_mlir_text(&w), w.length, options, out);
+    /* These flags would be about bytes that are not the caller's. */
+    bool has_flags = options && options->size >= offsetof(tjit_compile_options, name);
+    tjit_compile_options *own =
+        has_flags ? (tjit_compile_options *)malloc(sizeof *own + options->size) : NULL;
+    if (own) {
+        memcpy(own, options, options->size);
+        own->flags &= ~(uint64_t)(TJIT_COMPILE_LENT | TJIT_COMPILE_PADDED);
+    }
+    tjit_status status =
+        w.is_out_of_memory || (has_flags && !own)
+            ? TJIT_ERR_MEMORY
+            : tjit_compile(context, tj_mlir_text(&w), w.length, own ? own : options, out);
+    free(own);
     free(w.text.at);
     return status;
 }

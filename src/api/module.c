@@ -221,6 +221,9 @@ tjit_module *tj_loaded_create(const Module *module, const ReadResult *read,
     startup += loaded->num_constructors;
     for (; loaded->num_destructors < module->destructors.count; loaded->num_destructors++)
         *startup++ = addresses[module->destructors.at[loaded->num_destructors].function];
+    if (loaded->num_destructors &&
+        module->destructors.at[loaded->num_destructors - 1].priority == PRIORITY_INITIALIZER)
+        loaded->free_globals = (void (*)(void))startup[-1];
     loaded->num_thread_locals = module->thread_locals.count;
     if (module->thread_descriptors)
         loaded->thread_locals = (ThreadLocal *)addresses[module->thread_descriptors];
@@ -285,6 +288,8 @@ void tjit_module_free(tjit_module *module)
     tj_pool_let_go(); /* a thread that ends may still run the module's code */
     tj_support_free_private_copies(module->memory.data, module->memory.data_bytes);
     run_exit_handlers(module);
+    if (module->free_globals && module->is_runnable)
+        module->free_globals();
     if (module->thread_locals)
         tj_release_thread_locals(module->thread_locals, module->num_thread_locals);
     tj_profile_release(module->profile);

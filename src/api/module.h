@@ -40,8 +40,9 @@ struct tjit_module {
     bool is_runnable;
     uint32_t num_exports, num_buckets, num_constructors, num_destructors;
     Export *exports;
-    uint32_t *buckets;  /* by hash of the name: 1 + an index into `exports`, or 0 */
-    uintptr_t *startup; /* the constructors, then the destructors */
+    uint32_t *buckets;          /* by hash of the name: 1 + an index into `exports`, or 0 */
+    void (*free_globals)(void); /* its last destructor, if that may run again at any time */
+    uintptr_t *startup;         /* the constructors, then the destructors */
 };
 
 /* `addresses` is from tj_link. The caller gives the result its memory. NULL after an error. */

@@ -54,6 +54,8 @@ typedef struct OpRule {
     X(memref, memref_alloc)                                                                        \
     X(memref, memref_query)                                                                        \
     X(memref, memref_view)                                                                         \
+    X(ml_program, ml_program_function)                                                             \
+    X(ml_program, ml_program_global)                                                               \
     X(scf, scf)                                                                                    \
     X(scf, scf_parallel)                                                                           \
     X(tensor, tensor_element)                                                                      \

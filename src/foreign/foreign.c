@@ -171,23 +171,29 @@ bool tj_read_foreign(Parser *p, Operation *op)
     return true;
 }
 
-void tj_split_foreign(Lowerer *l, SourceType *type)
+/* NULL if it has none. */
+static TypeRef ask_for_lowered(Lowerer *l, const SourceType *type)
 {
     Text name = tj_word_at(type->name + 1);
     if (*type->name != '!' || is_of_whole_module(name) || tj_starts_with(name, "llvm."))
-        return;
+        return NULL;
     size_t size_bytes = sizeof "type " + strlen(type->name);
     char *key = tj_arena_alloc(l->scratch, size_bytes);
     if (!key)
-        return;
+        return NULL;
     snprintf(key, size_bytes, "type %s", type->name);
     Question question = {
         .key = key, .key_bytes = (uint32_t)size_bytes - 1, .what = key, .source = l->ir.source};
     const Answer *answer = tj_ask(l, &question);
     if (!answer || answer->kind != ANSWER_TEXT)
-        return;
+        return NULL;
     const char *text = tj_answer_text(answer);
-    TypeRef lowered = tj_parse_answer_type(l, &text);
+    return tj_parse_answer_type(l, &text);
+}
+
+void tj_split_foreign(Lowerer *l, SourceType *type)
+{
+    TypeRef lowered = strcmp(type->name, ML_PROGRAM_TOKEN) == 0 ? l->i8 : ask_for_lowered(l, type);
     if (!lowered || !lowered->is_native)
         return;
     type->element = lowered;

@@ -56,4 +56,7 @@ bool tj_read_recipe_op(Parser *p, Operation *op);
 bool tj_is_scalable_spelling(const Spelling *spelling);
 bool tj_read_scalable_op(Spelling *spelling, Operation *op);
 
+/* A type of another dialect that is built in, as an i8 that holds nothing. */
+#define ML_PROGRAM_TOKEN "!ml_program.token"
+
 #endif

@@ -322,6 +322,8 @@ bool tj_lower_call(Lowerer *l, Operation *op, Call *call)
     if (call->variadic && !fits_variadic(type, call->variadic))
         return tj_op_error(l, "has arguments or results that do not fit %s",
                            tj_type_text(l, call->variadic));
+    if (TJ_UNLIKELY(l->tensors))
+        l->tensors->num_calls++;
     Value callee = call->address;
     call->manner.effects |= EFFECT_ANY;
     if (call->symbol) {

@@ -1,4 +1,5 @@
 /* Reads regions and their blocks into the function's graph. */
+#include "lower/tensor/globals.h"
 #include "lower/tensor/state.h"
 #include "mlir/limits.h"
 
@@ -187,8 +188,10 @@ bool tj_read_region(Lowerer *l, Operation *op, uint32_t index, RegionCall *call)
     l->depth--;
     if (!is_read || (l->function_type && !call->lower && !begin_exit(l, call)))
         return false;
-    if (TJ_UNLIKELY(l->tensors))
+    if (TJ_UNLIKELY(l->tensors)) {
         tj_end_loans(l, call, true);
+        tj_forget_loads(l, call);
+    }
     return true;
 }
 

@@ -1,11 +1,12 @@
 /* The func dialect, with the conventions of --convert-func-to-llvm. */
+#include "dialects/func/func.h"
 #include "dialects/llvm/llvm.h"
 #include "lower/tensor/state.h"
 
 #define C_PREFIX "_mlir_ciface_"
 #define VISIBILITIES "public private nested"
 
-static bool parse_func(Parser *p, Operation *op)
+bool tj_parse_func(Parser *p, Operation *op)
 {
     const char *visibility = p->at;
     if (tj_eat_one_of(p, VISIBILITIES) >= 0 &&
@@ -113,7 +114,7 @@ static bool read_llvm_attrs(Lowerer *l, const Operation *op, SymbolId symbol)
     return tj_llvm_read_function_attrs(l, op, symbol);
 }
 
-static bool lower_func(Lowerer *l, Operation *op)
+bool tj_lower_func(Lowerer *l, Operation *op)
 {
     Attr attr = tj_find_attr(op, "sym_visibility");
     int visibility = attr ? tj_attr_enum(l, attr, VISIBILITIES) : 0;
@@ -167,7 +168,7 @@ static bool move_descriptors(Lowerer *l, TypedValue *values, uint32_t count, boo
     return !tj_failed(l->diag);
 }
 
-static bool lower_return(Lowerer *l, Operation *op)
+bool tj_lower_func_return(Lowerer *l, Operation *op)
 {
     if (l->region->parent || !l->function_type)
         return tj_op_error(l, "must be directly in its function; use '%s' here",
@@ -244,8 +245,8 @@ static bool lower_constant(Lowerer *l, Operation *op)
 }
 
 const OpDef tj_func_ops[] = {
-    {"func.func", parse_func, lower_func, 0, TRAIT_IN_MODULE | TRAIT_REGIONS, 0},
-    {"func.return", tj_parse_typed_operands, lower_return, VARIADIC, TRAIT_ENDS_BLOCK, 0},
+    {"func.func", tj_parse_func, tj_lower_func, 0, TRAIT_IN_MODULE | TRAIT_REGIONS, 0},
+    {"func.return", tj_parse_typed_operands, tj_lower_func_return, VARIADIC, TRAIT_ENDS_BLOCK, 0},
     {"func.call", parse_call, lower_call, VARIADIC, 0, 0},
     {"func.call_indirect", parse_call_indirect, lower_call_indirect, VARIADIC, 0, 0},
     {"func.constant", parse_constant, lower_constant, 0, 0, 0},

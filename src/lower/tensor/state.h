@@ -106,6 +106,9 @@ typedef struct Tensors {
     NameMap constants, copier_symbols;
     TJ_ARRAY(Copier) copiers;    /* to be defined */
     TJ_ARRAY(SymbolId) adapters; /* likewise: declared functions that are called */
+    uint32_t num_calls;          /* that the program itself has made so far */
+    struct Cells *cells;         /* see globals.h */
+    void *ml_program;            /* that dialect's own */
 } Tensors;
 
 Tensors *tj_tensors(Lowerer *l); /* NULL when out of memory */
@@ -139,6 +142,8 @@ bool tj_settle_buffers(Lowerer *l);
 /* Read-only bytes, of which equal ones are shared. */
 Value tj_shared_constant(Lowerer *l, const void *bytes, size_t size_bytes);
 Value tj_unowned_buffer(Lowerer *l);
+/* Of a static tensor whose elements are at the symbol; in constants.c. */
+View tj_symbol_view(Lowerer *l, SymbolId symbol, TypeRef type);
 Value tj_elements_of(Lowerer *l, Value buffer);
 Value tj_view_bytes(Lowerer *l, const View *view); /* -1 if they overflow */
 View tj_row_major_view(Lowerer *l, TypeRef element, uint32_t rank, const Value *sizes);
