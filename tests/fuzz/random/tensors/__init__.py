@@ -1,0 +1,1 @@
+"""Random programs on tensors, and the interpreter that gives their answers."""
