@@ -32,20 +32,20 @@ static size_t bytes_of(const char *element)
 }
 
 /* The program cannot write to it, or read past its end. */
-static Row make_argument(char *pages, const char *element, int64_t size)
+static Row make_argument(char *pages, const char *element, int64_t size, int64_t stride)
 {
     size_t bytes = bytes_of(element);
-    char *start = pages + ARGUMENT_PAGES_BYTES - (size_t)size * bytes;
+    char *start = pages + ARGUMENT_PAGES_BYTES - (size_t)((size - 1) * stride + 1) * bytes;
     mprotect(pages, ARGUMENT_PAGES_BYTES, PROT_READ | PROT_WRITE);
     for (int64_t i = 0; i < size; i++) {
         int64_t integer = size + i;
         float single = (float)integer;
         double wide = (double)integer;
         const void *number = *element == 'i' ? &integer : bytes == 4 ? &single : (void *)&wide;
-        memcpy(start + (size_t)i * bytes, number, bytes);
+        memcpy(start + (size_t)(i * stride) * bytes, number, bytes);
     }
     mprotect(pages, ARGUMENT_PAGES_BYTES, PROT_READ);
-    return (Row){start, start, 0, size, 1};
+    return (Row){start, start, 0, size, stride};
 }
 
 /* A result is the host's own, to write to and to free. */
@@ -69,7 +69,8 @@ static void run(const tjit_module *module, const char *word, char *const *pages)
     char name[64];
     snprintf(name, sizeof name, "_mlir_ciface_%.*s", (int)(element - 1 - word), word);
     Program *program = (Program *)tjit_module_lookup(module, name);
-    Row arguments[] = {make_argument(pages[0], element, 12), make_argument(pages[1], element, 6)};
+    Row arguments[] = {make_argument(pages[0], element, 12, 1),
+                       make_argument(pages[1], element, 6, 2)};
     Row results[NUM_RESULTS];
     begin_guarding();
     program(results, 1, &arguments[0], &arguments[1]);
