@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .compilers import TJIT, Figures, execute, split_figures
 
-SIZES = (10_000, 100_000, 1_000_000)
+SIZES = (1_000, 10_000, 100_000, 1_000_000)
 MIXERS = ("addi", "xori", "muli", "subi")
 
 
@@ -48,12 +48,12 @@ def many_blocks(ops: int) -> Iterator[str]:
 
 
 def deep_loops(ops: int) -> Iterator[str]:
-    """A thousand nests, which grow deeper."""
-    depth = ops // 3000
+    """Up to a thousand nests, which grow deeper."""
+    depth = max(ops // 3000, 1)
 
     def body() -> Iterator[str]:
         yield "%one = arith.constant 1 : i64"
-        for _ in range(1000):
+        for _ in range(min(ops // 3, 1000)):
             for i in range(2, depth + 2):
                 yield f"scf.for %i{i} = %v0 to %v{i - 1} step %one : i64 {{"
                 yield step(i, f"%i{i}", "%v1")
@@ -75,9 +75,41 @@ def many_live(ops: int) -> Iterator[str]:
     return function("f", body(), f"%v{2 * half + 1}")
 
 
+TENSOR = "tensor<8x24xf32>"
+
+
+def tensor_function(body: Iterator[str], last: int) -> Iterator[str]:
+    yield f"func.func @f(%t0: {TENSOR}, %t1: {TENSOR}) -> {TENSOR} {{"
+    yield from body
+    yield f"return %t{last} : {TENSOR}\n}}"
+
+
+def tensor_step(number: int, destination: str) -> str:
+    inputs = f"%t{number - 1}, %t{number - 2} : {TENSOR}, {TENSOR}"
+    name = ("add", "mul", "sub", "max")[number % 4]
+    return f"%t{number} = linalg.{name} ins({inputs}) outs({destination} : {TENSOR}) -> {TENSOR}"
+
+
+def tensor_chain(ops: int) -> Iterator[str]:
+    """Each op writes over a result that it also reads."""
+    return tensor_function((tensor_step(i, f"%t{i - 2}") for i in range(2, ops + 2)), ops + 1)
+
+
+def shared_empty(ops: int) -> Iterator[str]:
+    """Every op has the same destination, as after common subexpressions are merged."""
+
+    def body() -> Iterator[str]:
+        yield f"%empty = tensor.empty() : {TENSOR}"
+        yield from (tensor_step(i, "%empty") for i in range(2, ops + 2))
+
+    return tensor_function(body(), ops + 1)
+
+
 SHAPES: dict[str, Callable[[int], Iterator[str]]] = {
     shape.__name__.replace("_", "-"): shape
-    for shape in (many_functions, one_block, many_blocks, deep_loops, many_live)
+    for shape in (
+        many_functions, one_block, many_blocks, deep_loops, many_live, tensor_chain, shared_empty
+    )
 }
 
 
