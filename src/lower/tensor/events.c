@@ -6,13 +6,18 @@ Tensors *tj_tensors(Lowerer *l)
     return l->tensors ? l->tensors : (l->tensors = TJ_NEW_ZEROED(l->scratch, Tensors, 1));
 }
 
+Value tj_new_slot(Lowerer *l)
+{
+    return tj_ir_raw(&l->ir, (Op){.code = OP_NOP, .effects = EFFECT_WRITES});
+}
+
 void tj_note(Lowerer *l, EventKind kind, Value buffer, Value slot)
 {
     Tensors *t = tj_tensors(l);
     if (!t || !l->ir.block || tj_ir_op(&l->ir, buffer)->code == OP_SYMBOL) /* it has no owners */
         return;
     if (kind == EVENT_USES || kind == EVENT_TAKES)
-        slot = tj_ir_raw(&l->ir, (Op){.code = OP_NOP});
+        slot = tj_new_slot(l);
     t->has_loans |= kind == EVENT_LENDS;
     TJ_PUSH(l->scratch, t->events, (Event){buffer, slot, l->ir.block, kind});
 }

@@ -365,6 +365,9 @@ bool tj_settle_buffers(Lowerer *l)
         !t->events.count ||
         settle(
             &(Settling){.l = l, .t = t, .f = f, .num_ops = f->num_ops, .num_edges = f->num_edges});
+    for (const Event *event = t->events.at; event < t->events.at + t->events.count; event++)
+        if (f->ops[event->slot].code == OP_NOP)
+            f->ops[event->slot].effects = 0;
     l->ir.source = source;
     t->events.count = t->in_use.count = t->deferred.count = t->loans.count = 0;
     t->deferred_numbers = (NameMap){0};

@@ -112,7 +112,10 @@ typedef struct Tensors {
 } Tensors;
 
 Tensors *tj_tensors(Lowerer *l); /* NULL when out of memory */
-/* A use gets a `slot` of its own. */
+/* An op that is kept for later. Until then it counts as a write, so that no load is repeated after
+ * it. */
+Value tj_new_slot(Lowerer *l);
+/* A use gets a slot. */
 void tj_note(Lowerer *l, EventKind kind, Value buffer, Value slot);
 /* It is used until the current op ends. */
 void tj_keep(Lowerer *l, Value buffer);

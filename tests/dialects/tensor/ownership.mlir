@@ -153,6 +153,18 @@ func.func private @memrefs() {
   return
 }
 
+// An element is not loaded again once its buffer is gone.
+// CHECK-NEXT: ( 2, 2, 2, 2, 2, 2, 2, 2 )
+func.func private @last_element() {
+  %c0 = arith.constant 0 : index
+  %start = arith.constant dense<[1, 2, 3, 4]> : !row
+  %t = call @bump(%start, %c0) : (!row, index) -> !row
+  %x = tensor.extract %t[%c0] : !row
+  %v = vector.broadcast %x : i32 to vector<8xi32>
+  vector.print %v : vector<8xi32>
+  return
+}
+
 func.func @main() {
   %yes = arith.constant true
   call @in_place() : () -> ()
@@ -167,5 +179,6 @@ func.func @main() {
   call @tally() : () -> ()
   call @memrefs() : () -> ()
   call @tally() : () -> ()
+  call @last_element() : () -> ()
   return
 }
