@@ -56,12 +56,21 @@ typedef struct OpRule {
     X(memref, memref_view)                                                                         \
     X(ml_program, ml_program_function)                                                             \
     X(ml_program, ml_program_global)                                                               \
+    X(quant, quant)                                                                                \
     X(scf, scf)                                                                                    \
     X(scf, scf_parallel)                                                                           \
     X(tensor, tensor_element)                                                                      \
     X(tensor, tensor_shape)                                                                        \
     X(tensor, tensor_slice)                                                                        \
     X(tensor, tensor_assembly)                                                                     \
+    X(tosa, tosa_layout)                                                                           \
+    X(tosa, tosa_elementwise)                                                                      \
+    X(tosa, tosa_fixed_point)                                                                      \
+    X(tosa, tosa_shape)                                                                            \
+    X(tosa, tosa_product)                                                                          \
+    X(tosa, tosa_reduction)                                                                        \
+    X(tosa, tosa_image)                                                                            \
+    X(tosa, tosa_control)                                                                          \
     X(ub, ub)                                                                                      \
     X(vector, vector_access)                                                                       \
     X(vector, vector_compute)                                                                      \

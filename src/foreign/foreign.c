@@ -193,7 +193,9 @@ static TypeRef ask_for_lowered(Lowerer *l, const SourceType *type)
 
 void tj_split_foreign(Lowerer *l, SourceType *type)
 {
-    TypeRef lowered = strcmp(type->name, ML_PROGRAM_TOKEN) == 0 ? l->i8 : ask_for_lowered(l, type);
+    TypeRef lowered = type->element;
+    if (!lowered)
+        lowered = strcmp(type->name, ML_PROGRAM_TOKEN) == 0 ? l->i8 : ask_for_lowered(l, type);
     if (!lowered || !lowered->is_native)
         return;
     type->element = lowered;

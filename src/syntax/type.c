@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "mlir/limits.h"
 #include "syntax/check.h"
+#include "syntax/held_types.h"
 
 enum { MAX_HASHED_WORDS = 6, MAX_PROBES = 8 };
 
@@ -504,6 +505,10 @@ static TypeRef parse_dialect_type(Parser *p)
         tj_word_index(tj_word_at(name.at + 6), opaque_llvm_types) < 0)
         return fail(tj_error_at(p->l, p->at, "the llvm dialect has no type %.*s", (int)name.length,
                                 name.at));
+    if (tj_text_is(name, "!quant.uniform"))
+        return parse_angled(p, name.length, tj_parse_quantized);
+    if (tj_text_is(name, "!tosa.shape"))
+        return parse_angled(p, name.length, tj_parse_shape_type);
     if (memchr(name.at, '.', name.length) || name.at[name.length] == '<')
         return parse_opaque(p, TYPE_FOREIGN, name.length);
     type = tj_find_type_alias(p->l, name);

@@ -15,8 +15,9 @@ TypeRef tj_older_pointee(Parser *p, const Operation *op, const char *missing);
 /* Gives a generic op that as its `elem_type`, if it needs one. */
 bool tj_add_older_element_type(Parser *p, Operation *op, const OpSchema *schema);
 
-/* linalg.c: more such rows. */
+/* linalg.c and tosa/older.c: more such rows. */
 extern const OpDef tj_older_linalg_ops[];
+extern const OpDef tj_older_tosa_ops[];
 
 /* changes.c: adds to the error what has changed, if its line has older syntax. */
 void tj_explain_older_syntax(Diag *diag, const char *text, size_t length);

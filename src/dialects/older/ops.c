@@ -315,6 +315,9 @@ static const OpDef older_ops[] = {
 
 const OpDef *tj_find_older_row(Text name)
 {
+    for (const OpDef *row = tj_older_tosa_ops; tj_starts_with(name, "tosa.") && row->name; row++)
+        if (tj_text_is(name, row->name))
+            return row;
     for (size_t i = 0; i < sizeof older_ops / sizeof *older_ops; i++)
         if (tj_text_is(name, older_ops[i].name))
             return &older_ops[i];

@@ -109,6 +109,9 @@ static inline const Form *tj_take_form(Decoder *d, Stream *s, KnownName *name, u
     return !has && name->plain ? name->plain : tj_look_up_form(d, s, name, has);
 }
 
+/* quantized.c */
+TypeRef tj_decode_quantized(Decoder *d, Stream *s);
+
 /* skip.c. Unless `slots` is NULL, the region has so many values, whose types are noted there. */
 bool tj_skip_encoded_region(Decoder *d, Stream *s, Numbered *slots, uint32_t count);
 void tj_skip_use_orders(Stream *s, uint32_t num_values);

@@ -165,6 +165,7 @@ static bool read_entries(BytecodeFile *file, Stream s, Stream data)
         Text dialect = take_dialect(file, &s);
         Encoding own = tj_text_is(dialect, "builtin") ? ENCODED_BUILTIN
                        : tj_text_is(dialect, "llvm")  ? ENCODED_LLVM
+                       : tj_text_is(dialect, "quant") ? ENCODED_QUANT
                                                       : ENCODED_OTHER;
         uint32_t count = tj_take_count(&s);
         s.is_cut |= count > total - entry;

@@ -72,7 +72,13 @@ static inline uint32_t tj_take_count(Stream *s)
 }
 
 /* How an attribute or a type is stored: as text, or in its dialect's own encoding. */
-typedef enum Encoding { ENCODED_TEXT, ENCODED_BUILTIN, ENCODED_LLVM, ENCODED_OTHER } Encoding;
+typedef enum Encoding {
+    ENCODED_TEXT,
+    ENCODED_BUILTIN,
+    ENCODED_LLVM,
+    ENCODED_QUANT,
+    ENCODED_OTHER
+} Encoding;
 
 typedef struct OpName {
     Text dialect, name;

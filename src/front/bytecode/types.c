@@ -165,6 +165,8 @@ TypeRef tj_decode_type(Decoder *d, const Stream *s, uint64_t index)
             l, (Text){(const char *)own.at, strnlen((const char *)own.at, tj_bytes_left(&own))});
     else if (d->file.encodings[entry] == ENCODED_BUILTIN)
         type = decode_builtin(d, &own);
+    else if (d->file.encodings[entry] == ENCODED_QUANT)
+        type = tj_decode_quantized(d, &own);
     else
         tj_needs_rewrite(l, NULL, "a type in its dialect's own encoding");
     l->depth--;
