@@ -164,20 +164,15 @@ static bool store_matrix(Lowerer *l, const Matrix *matrix, TypeRef element, View
     return true;
 }
 
-/* Replaces `tiles` with their product along one side. The last loop is the sum's. */
-static bool multiply_side(Lowerer *l, const View *matrix, uint32_t side, View *tiles)
+/* Adds the product along one side to `sum`. The last loop is the product's. */
+static bool multiply_side(Lowerer *l, const View *matrix, uint32_t side, const View *tiles,
+                          const View *sum)
 {
     Value *trips = tj_new_values(l, TILES_RANK + 1);
     Value *strides[3];
-    View product;
-    memcpy(trips, tiles->sizes, TILES_RANK * sizeof *trips);
-    trips[side] = matrix->sizes[0];
+    memcpy(trips, sum->sizes, TILES_RANK * sizeof *trips);
     trips[TILES_RANK] = matrix->sizes[1];
-    View zeros = tj_splat_view(l, tj_zero(l, tiles->element), TILES_RANK, trips);
-    if (!tj_new_buffer(l, tiles->element, TILES_RANK, trips, &product) ||
-        !tj_copy_view(l, &product, &zeros))
-        return false;
-    Access operands[] = {tj_access(matrix), tj_access(tiles), tj_access(&product)};
+    Access operands[] = {tj_access(matrix), tj_access(tiles), tj_access(sum)};
     for (uint32_t i = 0; i < 3; i++) {
         strides[i] = tj_new_values(l, TILES_RANK + 1);
         for (uint32_t loop = 0; loop <= TILES_RANK; loop++)
@@ -188,20 +183,35 @@ static bool multiply_side(Lowerer *l, const View *matrix, uint32_t side, View *t
     strides[0][TILES_RANK] = matrix->strides[1];
     strides[1][side] = tj_i64(l, 0);
     strides[1][TILES_RANK] = tiles->strides[side];
-    *tiles = product;
     return add_products(l, TILES_RANK + 1, trips, operands);
 }
 
+static bool new_zeros(Lowerer *l, const View *like, uint32_t side, Value length, View *view)
+{
+    Value *sizes = tj_new_values(l, TILES_RANK);
+    memcpy(sizes, like->sizes, TILES_RANK * sizeof *sizes);
+    sizes[side] = length;
+    View zeros = tj_splat_view(l, tj_zero(l, like->element), TILES_RANK, sizes);
+    return tj_new_buffer(l, like->element, TILES_RANK, sizes, view) && tj_copy_view(l, view, &zeros);
+}
+
+/* Only the output's transform adds to its destination. */
 static bool transform(Lowerer *l, unsigned code, const Transform *t)
 {
-    View matrix, tiles = t->from;
+    View matrix, product, tiles = t->from;
     double scale = 1;
     if (!store_matrix(l, t->matrix, tiles.element, &matrix))
         return false;
     for (uint32_t side = 0; side < NUM_SIDES; side++) {
-        if (t->has_side[side] && !multiply_side(l, &matrix, side, &tiles))
+        if (!t->has_side[side])
+            continue;
+        if (code == OF_OUTPUT && t->scheme->scale == 1 && (side || !t->has_side[1]))
+            return multiply_side(l, &matrix, side, &tiles, &t->to);
+        if (!new_zeros(l, &tiles, side, matrix.sizes[0], &product) ||
+            !multiply_side(l, &matrix, side, &tiles, &product))
             return false;
-        scale *= t->has_side[side] ? t->scheme->scale : 1;
+        tiles = product;
+        scale *= t->scheme->scale;
     }
     if (code != OF_OUTPUT)
         return tj_copy_view(l, &t->to, &tiles);

@@ -273,7 +273,9 @@ def winograd_cases() -> Iterator[Case]:
                     ("filter", f"2x{sizes(r)}x3xf32", f"{sizes(m + r - 1)}x3x2xf32"),
                     ("input", f"2x{sizes(2 * m + r - 1)}x3xf32", tiles),
                     ("output", tiles, f"2x{sizes(2 * m)}x3xf32")]:
-                yield named(f"winograd_{kind}_transform fmr(F_{m}_{r})", source, out)
+                # Stock MLIR cannot bufferize its own decomposition of the others.
+                if sides[0] or kind == "output":
+                    yield named(f"winograd_{kind}_transform fmr(F_{m}_{r})", source, out)
 
 
 GROUPS = {"elementwise": elementwise_cases, "products": product_cases, "windows": window_cases,
@@ -386,12 +388,19 @@ class Program:
                   if names[part]]
         op = case.op.replace("->$", f"-> ({results})" if "," in results else results and f"-> {results}")
         op = re.sub(r"\$(\d)", lambda match: types[int(match[1])], op).replace("$", " ".join(groups))
+        tiles = re.search(r"(?<=inner_tiles = \[)[\d, ]+", op) if self.is_dynamic else None
+        sizes = ""
+        if tiles:
+            op = op[:tiles.start()] + re.sub(r"\d+", r"%t\g<0>", tiles[0]) + op[tiles.end():]
+            sizes = "".join(f"%c{n} = arith.constant {n} : index\n"
+                            f"%t{n} = call @same(%c{n}) : (index) -> index\n"
+                            for n in tiles[0].split(", "))
         made = [f"%y#{i}" for i in range(len(case.outs))] if results else []
         self.top.append(
             f"func.func @case{number}({', '.join(map('{}: {}'.format, names, types))}, "
             f"%outside: f32) -> ({results}) {{\n"
             "%table = arith.constant dense<[3., 1., 4., 1., 5., 9., 2., 6., 5.]> : tensor<9xf32>\n"
-            + (f"%y:{len(made)} = {op}\nreturn {', '.join(made)} : {results}" if made
+            + sizes + (f"%y:{len(made)} = {op}\nreturn {', '.join(made)} : {results}" if made
                else f"{op}\nreturn") + "\n}")
         args = [self.define(f"v{number}_{i}", operand) for i, operand in enumerate(operands)]
         self.main.append(f"%y{number}:{len(made)} = " * bool(made)
@@ -405,6 +414,7 @@ class Program:
         return "\n".join([
             *self.top, *(f"func.func {name}{text}" for text, name in self.digests.items()),
             "func.func @twice(%x: f32) -> f32 {\n%r = arith.addf %x, %x : f32\nreturn %r : f32\n}",
+            "func.func @same(%x: index) -> index {\nreturn %x : index\n}",
             "func.func @main() {\n%outside = arith.constant -2.5 : f32", *self.main, "return\n}"])
 
 
