@@ -205,7 +205,7 @@ static bool set_input(Lowerer *l, const Plan *plan, uint32_t index)
         return set_mapped(l, plan, operand, value, linalg->maps[source]);
     if (!tj_view(l, value, view))
         return false;
-    if (view->splat.type || view->is_undefined) {
+    if ((view->splat.type || view->is_undefined) && linalg->maps[source]->forms) {
         set_scalar(l, plan, operand, view->splat.type ? view->splat : tj_zero(l, view->element));
         return true;
     }

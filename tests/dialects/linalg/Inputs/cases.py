@@ -274,7 +274,7 @@ def winograd_cases() -> Iterator[Case]:
                     ("input", f"2x{sizes(2 * m + r - 1)}x3xf32", tiles),
                     ("output", tiles, f"2x{sizes(2 * m)}x3xf32")]:
                 # Stock MLIR cannot bufferize its own decomposition of the others.
-                if sides[0] or kind == "output":
+                if sides[0]:
                     yield named(f"winograd_{kind}_transform fmr(F_{m}_{r})", source, out)
 
 
@@ -326,7 +326,8 @@ def word_of(element: str, is_exact: bool) -> str:
 
 class Program:
     def __init__(self, kind: str, is_dynamic: bool) -> None:
-        self.kind, self.is_dynamic = kind, is_dynamic
+        self.kind = kind
+        self.wants_dynamic = self.is_dynamic = is_dynamic
         self.top: list[str] = []
         self.main: list[str] = []
         self.digests: dict[str, str] = {}
@@ -379,6 +380,7 @@ class Program:
         self.main.append(f"call {name}({value}) : ({kind}) -> ()")
 
     def add(self, number: int, case: Case) -> None:
+        self.is_dynamic = self.wants_dynamic and "winograd_filter" not in case.op
         operands, count = case.ins + case.outs, len(case.ins)
         types = [self.type_of(operand, self.is_dynamic) for operand in operands]
         names = [f"%x{i}" for i in range(len(operands))]
