@@ -1,30 +1,18 @@
 // An op that the reader does not know gets MLIR's own diagnostic, at its place.
 // RUN: split-file --leading-lines %s %t
-// RUN: cd %t && echo sizes window operand syntax unknown unlowered symbol \
+// RUN: cd %t && echo verifier syntax unknown unlowered symbol \
 // RUN:   | xargs -n1 not mlir-tjit 2>&1 | FileCheck %s
 // RUN: not mlir-tjit fatal --target=x86_64 --compile-only 2>&1 | FileCheck %s --check-prefix=FATAL
-//--- sizes
-func.func @main(%a: memref<2x3xf32>, %b: memref<4x2xf32>, %c: memref<2x2xf32>) {
-  // CHECK: sizes:[[@LINE+1]]:3: error: 'linalg.matmul' op inferred input/output operand #1 has shape's dimension #0 to be 3, but found 4
-  linalg.matmul ins(%a, %b : memref<2x3xf32>, memref<4x2xf32>) outs(%c : memref<2x2xf32>)
-  return
-}
-//--- window
-func.func @main(%in: memref<4xf32>, %filter: memref<3xf32>, %out: memref<3xf32>) {
-  // CHECK: window:[[@LINE+1]]:3: error: 'linalg.conv_1d' op inferred {{.*}} greater than or equal to 5, but found 4
-  linalg.conv_1d ins(%in, %filter : memref<4xf32>, memref<3xf32>) outs(%out : memref<3xf32>)
-  return
-}
-//--- operand
-func.func @main(%x: f32, %m: memref<8xf32>) {
-  // CHECK: operand:[[@LINE+1]]:34: error: use of value '%m' expects different type
-  linalg.fill ins(%x : f32) outs(%m : memref<4xf32>)
+//--- verifier
+func.func @main() {
+  // CHECK: verifier:[[@LINE+1]]:8: error: {{.*}}'ptr.type_offset'{{.*}}must be signless integer or index
+  %0 = "ptr.type_offset"() <{elementType = i16}> : () -> f32
   return
 }
 //--- syntax
-func.func @main(%x: f32, %m: memref<8xf32>) {
+func.func @main() {
   // CHECK: syntax:[[@LINE+1]]:{{[0-9]+}}: error: expected ':'
-  linalg.fill ins(%x f32) outs(%m : memref<8xf32>)
+  %0 = ptr.type_offset i16 i32
   return
 }
 //--- unknown

@@ -10,7 +10,8 @@ from pathlib import Path
 
 DEFINITIONS = """Arith/IR/ArithOps Math/IR/MathOps Index/IR/IndexOps Complex/IR/ComplexOps
 ControlFlow/IR/ControlFlowOps Func/IR/FuncOps SCF/IR/SCFOps Affine/IR/AffineOps MemRef/IR/MemRefOps
-Vector/IR/VectorOps UB/IR/UBOps LLVMIR/LLVMOps LLVMIR/LLVMIntrinsicOps""".split()
+Vector/IR/VectorOps UB/IR/UBOps LLVMIR/LLVMOps LLVMIR/LLVMIntrinsicOps Linalg/IR/LinalgOps
+Linalg/IR/LinalgRelayoutOps Linalg/IR/LinalgStructuredOps""".split()
 GENERATED = "intr.experimental.constrained."
 
 llvm, root = map(Path, sys.argv[1:])

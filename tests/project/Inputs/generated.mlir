@@ -1,11 +1,5 @@
-// linalg.dot is a kernel, which the built-in library lacks.
-memref.global constant @x : memref<2xi32> = dense<[4, 5]>
-memref.global @sum : memref<i32> = dense<1>
-
+// The built-in library lacks this op.
 func.func @main() -> i32 {
-  %x = memref.get_global @x : memref<2xi32>
-  %sum = memref.get_global @sum : memref<i32>
-  linalg.dot ins(%x, %x : memref<2xi32>, memref<2xi32>) outs(%sum : memref<i32>)
-  %result = memref.load %sum[] : memref<i32>
-  return %result : i32
+  %size = ptr.type_offset !llvm.array<21 x i16> : i32
+  return %size : i32
 }

@@ -1,8 +1,6 @@
-// Structured ops in their other forms. Sums round as in the order of MLIR's own loops.
-// RUN: mlir-tjit %s --stats 2>%t | FileCheck %s
-// RUN: grep '"rewritten": \?false' %t
-// RUN: mlir-opt --mlir-print-op-generic %s | mlir-tjit - --stats 2>%t | FileCheck %s
-// RUN: grep '"rewritten": \?false' %t
+// Sums round as in the order of MLIR's own loops.
+// RUN: mlir-tjit %s --no-generate | FileCheck %s
+// RUN: mlir-opt --mlir-print-op-generic %s | mlir-tjit - --no-generate | FileCheck %s
 memref.global "private" @data : memref<3x2xf32> = dense<[[1.0e8, 1.0], [1.0, 2.0], [-1.0e8, 4.0]]>
 memref.global "private" @order : memref<2xindex> = dense<[2, 1]>
 func.func private @printMemrefF32(memref<*xf32>)
