@@ -261,8 +261,8 @@ static bool move_rows(Lowerer *l, const View *table, const Input *indices, const
         return false;
     TypedValue index = tj_tosa_element(l, &indices->view, grid.at);
     Value row = tj_int_cast(l, index, l->i64, !indices->is_unsigned).one;
-    tj_stop_unless(l, tj_index_compare(l, ICMP_ULT, row, table->sizes[1]),
-                   "has the index %ld, but only %ld rows", row, table->sizes[1]);
+    tj_stop_unless(l, tj_index_compare(l, ICMP_ULT, row, table->sizes[1]), OUT_OF_BOUNDS, row,
+                   table->sizes[1]);
     View rows[] = {tj_inner_view(l, listed, 2, grid.at),
                    tj_inner_view(l, table, 2, (Value[]){grid.at[0], row})};
     return tj_copy_view(l, &rows[scatters], &rows[!scatters]) && tj_end_grid(l, &grid);
