@@ -39,7 +39,8 @@ static const Stage early_stages[] = {
      "tosa-to-arith{include-apply-rescale},tosa-to-tensor,canonicalize)"},
     {"quant.", NULL, "func.func(lower-quant-ops),strip-func-quant-types,canonicalize"},
     {"shape.", NULL,
-     "shape-to-shape-lowering,convert-shape-to-std,convert-shape-constraints,canonicalize"},
+     "func.func(shape-to-shape-lowering),convert-shape-to-std,convert-shape-constraints,"
+     "canonicalize"},
     {"linalg.softmax", NULL,
      "%ops = transform.structured.match ops{[\"linalg.softmax\"]} in %root : (!op) -> !op "
      "%new = transform.structured.decompose_interface %ops : (!op) -> !op"},
