@@ -67,6 +67,12 @@ TypedValue tj_encode_narrow(Lowerer *l, TypedValue f32, TypeRef element, Roundin
 /* The greatest or least value of a narrow scalar type, which may have no infinities. */
 TypedValue tj_narrow_extreme(Lowerer *l, TypeRef type, bool is_greatest);
 
+/* exact_exp.c: of one row of f32, with at most so many elements. */
+
+enum { MAX_EXACT_EXP_LANES = 32 };
+
+TypedValue tj_exact_exp(Lowerer *l, TypedValue x);
+
 /* approximate.c: for f32 and f64. */
 
 static inline bool tj_has_polynomial(FloatOp code)

@@ -8,6 +8,14 @@ unsigned tj_liberties(Lowerer *l, const Operation *op)
     return (flags & FAST ? ALL : flags & ALL) | (l->options->is_fast_math ? MAY_APPROXIMATE : 0);
 }
 
+/* A few lanes are as quick one by one, and for very many that keeps the code short. */
+static bool suits_exact_exp(const Lowerer *l, FloatOp code, TypeRef type)
+{
+    enum { MIN_LANES = 4, MAX_ELEMENTS = 256 };
+    return code == FP_EXP && type->kind == TYPE_VECTOR && type->element == l->f32 &&
+           type->count <= MAX_ELEMENTS && tj_lanes(type).row_length >= MIN_LANES;
+}
+
 TypedValue tj_apply_float(Lowerer *l, FloatOp code, unsigned liberties, const TypedValue *args)
 {
     TypeRef type = args[0].type;
@@ -19,6 +27,8 @@ TypedValue tj_apply_float(Lowerer *l, FloatOp code, unsigned liberties, const Ty
         return tj_approximate(l, code, liberties, args);
     if (type->kind != TYPE_VECTOR)
         return tj_float_op(l, code, 0, args);
+    if (suits_exact_exp(l, code, type) && type->rank == 1 && type->count <= MAX_EXACT_EXP_LANES)
+        return tj_exact_exp(l, args[0]);
     return tj_apply(l, FAMILY_FLOAT, code, type, (TypedValues){args, tj_float_arity(code)});
 }
 
@@ -93,9 +103,10 @@ static TypedValue conversion(Lowerer *l, const Operation *op, const TypedValue *
 static bool give_function(Lowerer *l, Operation *op, FloatOp code, Formula *formula)
 {
     const TypedValue *args = op->operands.at;
-    bool is_approximated = tj_has_polynomial(code) && tj_liberties(l, op) & MAY_APPROXIMATE;
+    bool is_inline = (tj_has_polynomial(code) && tj_liberties(l, op) & MAY_APPROXIMATE) ||
+                     suits_exact_exp(l, code, args[0].type);
     return tj_result(l, op,
-                     tj_calls_library(code) && !is_approximated
+                     tj_calls_library(code) && !is_inline
                          ? formula(l, op, args)
                          : tj_in_pieces(l, op, formula, tj_element_type(args[0].type)));
 }
@@ -133,6 +144,8 @@ bool tj_has_formula(Lowerer *l, const Operation *op)
         if (is_narrow)
             return has_alike_floats(op) &&
                    !tj_has_half_arithmetic(l, op->def->code, op->operands.at[0].type);
+        if (suits_exact_exp(l, op->def->code, op->operands.at[0].type))
+            return true;
         return tj_has_polynomial(op->def->code) && tj_liberties(l, op) & MAY_APPROXIMATE &&
                has_alike_floats(op) && tj_can_approximate(l, op->def->code, op->operands.at);
     default: return false;
