@@ -20,9 +20,9 @@ enum {
 /* 2^r for |r| <= 1/2, with the least relative error. The even and odd terms are two chains. */
 static TypedValue power_of_two(Lowerer *l, TypedValue r)
 {
-    static const double terms[] = {0x1.ffffffffabbcep-1,  0x1.62e42ff11628ep-1, 0x1.ebfbe0a4be7d0p-3,
-                                   0x1.c6b08aaf2e28ep-5,  0x1.3b29dc40d8018p-7, 0x1.5d8a70891131fp-10,
-                                   0x1.446a1fda590dbp-13, 0x1.fe17830929dd0p-17};
+    static const double terms[] = {
+        0x1.ffffffffabbcep-1, 0x1.62e42ff11628ep-1,  0x1.ebfbe0a4be7d0p-3,  0x1.c6b08aaf2e28ep-5,
+        0x1.3b29dc40d8018p-7, 0x1.5d8a70891131fp-10, 0x1.446a1fda590dbp-13, 0x1.fe17830929dd0p-17};
     TypedValue square = multiply(l, r, r);
     TypedValue sums[] = {real(l, r, terms[6]), real(l, r, terms[7])};
     for (int i = 5; i >= 0; i--)

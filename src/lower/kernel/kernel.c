@@ -142,7 +142,8 @@ static bool call_kernel(Lowerer *l, const Structured *structured)
         return false;
     TypedValues args = {kernels->args.at, kernels->args.count};
     TypeRef type = tj_call_type(l, args, NULL, 0, false);
-    SymbolId symbol = tj_map_find(&kernels->symbols, 0, (Text){kernels->key.at, kernels->key.count});
+    SymbolId symbol =
+        tj_map_find(&kernels->symbols, 0, (Text){kernels->key.at, kernels->key.count});
     if (!type || !(symbol || (symbol = add_kernel(l, structured, type))))
         return false;
     return tj_call(l, tj_ir_symbol(&l->ir, symbol, 0), type, NULL, args.at, NULL,

@@ -177,7 +177,7 @@ Value tj_is_independent(const LoopNest *nest, bool may_overlap);
 /* ---- plain.c ---- */
 
 enum {
-    PLAIN_UNROLLED = 1, /* every trip count is a constant, and is written out */
+    PLAIN_UNROLLED = 1,  /* every trip count is a constant, and is written out */
     PLAIN_KEEPS_SUMS = 2 /* nothing else sees the outputs, so they may stay in registers */
 };
 

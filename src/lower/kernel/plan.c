@@ -81,7 +81,8 @@ static bool has_layout(const LoopNest *nest, int loop, Layout layout)
 static uint32_t count_lanes(const LoopNest *nest, int loop)
 {
     uint32_t bytes = widest_bytes(nest);
-    if (bytes < 4 && (nest->body->has_indices || is_heavy(nest) || has_layout(nest, loop, SCATTERED)))
+    if (bytes < 4 &&
+        (nest->body->has_indices || is_heavy(nest) || has_layout(nest, loop, SCATTERED)))
         bytes = 4;
     return nest->l->module->platform.vector_bytes / bytes;
 }

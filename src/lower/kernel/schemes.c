@@ -4,9 +4,9 @@
 
 enum {
     GUESSED_TRIPS = 1000,
-    TINY_OPS = 24,           /* about what a call of a kernel and the kernel's loop would take */
-    TINY_VECTOR_BYTES = 32,  /* of an op that is one or two vectors */
-    MIN_ITERATIONS = 4,      /* for vectors */
+    TINY_OPS = 24,              /* about what a call of a kernel and the kernel's loop would take */
+    TINY_VECTOR_BYTES = 32,     /* of an op that is one or two vectors */
+    MIN_ITERATIONS = 4,         /* for vectors */
     MIN_TESTED_ITERATIONS = 32, /* for vectors that need a test for overlap, and plain loops too */
     OPTIMIZED_ITERATIONS = 4096, /* from here on, plain loops are worth all the passes */
 };
@@ -132,7 +132,8 @@ static bool is_one_strip(const Lowerer *l, const Structured *s, double iteration
     for (uint32_t i = 0; i < s->num_inputs + s->num_outputs; i++) {
         const Access *access = &s->operands[i];
         int64_t stride = access->scalar.type ? 0 : tj_known_or(l, access->strides[0], DYNAMIC);
-        if (!tj_has_vectors_of(access->element) || (stride != 1 && (stride || i >= s->num_inputs)) ||
+        if (!tj_has_vectors_of(access->element) ||
+            (stride != 1 && (stride || i >= s->num_inputs)) ||
             iterations * (double)access->element->size_bytes > TINY_VECTOR_BYTES)
             return false;
     }

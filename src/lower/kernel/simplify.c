@@ -24,8 +24,8 @@ static void copy_as_integers(Lowerer *l, const Structured *s, Access *operands)
         return;
     TypeRef integers[] = {[1] = l->i8, [2] = l->i16, [4] = l->i32, [8] = l->i64};
     TypeRef element = operands[0].element;
-    if (element->size_bytes <= 8 && integers[element->size_bytes] && element->kind != TYPE_POINTER &&
-        element != l->f32 && element != l->f64)
+    if (element->size_bytes <= 8 && integers[element->size_bytes] &&
+        element->kind != TYPE_POINTER && element != l->f32 && element != l->f64)
         operands[0].element = operands[1].element = integers[element->size_bytes];
 }
 

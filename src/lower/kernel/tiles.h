@@ -22,11 +22,11 @@ typedef struct Plan {
     /* The side of the squares that are transposed in registers, where an input lies along the row
      * loop or the last reduced loop. */
     uint32_t square;
-    LoopSet inner;                   /* parallel loops that run inside each strip */
-    int64_t inner_room, depth_room;  /* the iterations of a block of those, and of `deep` */
-    LoopSet deep;                    /* reduced loops that are taken in blocks */
-    bool packs;                      /* inputs that the lane loop moves are copied to panels */
-    bool folds;                      /* the lane loop is a reduced one */
+    LoopSet inner;                  /* parallel loops that run inside each strip */
+    int64_t inner_room, depth_room; /* the iterations of a block of those, and of `deep` */
+    LoopSet deep;                   /* reduced loops that are taken in blocks */
+    bool packs;                     /* inputs that the lane loop moves are copied to panels */
+    bool folds;                     /* the lane loop is a reduced one */
     int wrapped_loop; /* carries on the lane loop in the output but not in the inputs; or NO_LOOP */
 } Plan;
 
