@@ -63,7 +63,7 @@ static void list_routines(const Module *module, char *names, Routines *by_code, 
     for (SymbolId id = 1; id < module->symbols.count; id++) {
         const Symbol *symbol = &module->symbols.at[id];
         const char *name = NULL;
-        if (symbol->kind == SYMBOL_FUNCTION) {
+        if (symbol->kind == SYMBOL_FUNCTION && !symbol->is_kernel) {
             name = memcpy(names, symbol->name, symbol->name_length + 1);
             names += symbol->name_length + 1;
             if (symbol->name_length && symbol->source != TJ_NO_SOURCE)
@@ -82,7 +82,7 @@ static tjit_code_place place_of(const Table *table, const Routine *routine, uint
     if (source == TJ_NO_SOURCE)
         source = routine->symbol->source;
     const Routine *author = source == TJ_NO_SOURCE ? NULL : last_up_to(&table->by_source, source);
-    bool is_inlined = author && author->key != routine->symbol->source;
+    bool is_inlined = routine->name && author && author->key != routine->symbol->source;
     SourcePlace place = tj_find_source(code->sources, source);
     const char *file = place.file ? table->files[place.file - 1] : NULL;
     return (tjit_code_place){.start = (const void *)(code->address + routine->key),

@@ -75,6 +75,7 @@ typedef struct Symbol {
     uint8_t kind; /* SymbolKind */
     uint8_t mode;
     uint8_t align_log2;   /* of a function */
+    bool is_kernel;       /* a function that stands for each op that calls it */
     bool is_tiled;        /* a function whose loops are as they should be, so passes only tidy it */
     uint32_t source;      /* its definition, or else its first mention */
     uint32_t code_offset; /* of a function or kernel; set by the stitcher */

@@ -305,9 +305,11 @@ static bool find_heavy_kernels(Prober *p)
     p->is_heavy = TJ_NEW_ZEROED(module->arena, bool, p->num_symbols);
     for (SymbolId id = 1; p->is_heavy && id < p->num_symbols; id++) {
         const Symbol *symbol = &module->symbols.at[id];
-        p->is_heavy[id] = symbol->kind == SYMBOL_KERNEL &&
-                          (symbol->kernel->by_address || (symbol->kernel->effects & EFFECT_WRITES &&
-                                                          !symbol->kernel->num_results));
+        p->is_heavy[id] =
+            symbol->is_kernel ||
+            (symbol->kind == SYMBOL_KERNEL &&
+             (symbol->kernel->by_address ||
+              (symbol->kernel->effects & EFFECT_WRITES && !symbol->kernel->num_results)));
     }
     return p->is_heavy != NULL;
 }
@@ -356,7 +358,8 @@ SymbolId tj_add_probes(Module *module, SourceMap *sources, Arena *scratch)
     p.enter_signature = add_signature(module, 3, 1);
     p.leave_signature = add_signature(module, 3, 0);
     for (SymbolId id = 1; id < p.num_symbols && !tj_failed(module->diag); id++)
-        if (module->symbols.at[id].kind == SYMBOL_FUNCTION && module->symbols.at[id].function)
+        if (module->symbols.at[id].kind == SYMBOL_FUNCTION && module->symbols.at[id].function &&
+            !p.is_heavy[id])
             probe_function(&p, id, scratch);
     SymbolId reader = define_tick_reader(&p, scratch);
     return reader && tj_sites_define(&p.sites, module, p.profile, reader) ? p.profile : 0;

@@ -128,6 +128,7 @@ static SymbolId add_kernel(Lowerer *l, const Structured *structured, TypeRef typ
         !tj_map_add(&kernels->symbols, l->scratch, 0, (Text){key, kernels->key.count}, symbol))
         return 0;
     l->module->symbols.at[symbol].flags = SYMBOL_PRIVATE | SYMBOL_NO_INLINE;
+    l->module->symbols.at[symbol].is_kernel = true;
     const Term *terms = (const void *)(key + sizeof(Header));
     Kernel kernel = {symbol, type, *structured, terms, def, l->op ? l->op->start : NULL};
     return TJ_PUSH(l->scratch, kernels->undefined, kernel) ? symbol : 0;
