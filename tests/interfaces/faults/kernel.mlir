@@ -1,7 +1,7 @@
 // A fault inside a kernel is reported at the op that called it, though another op shares it.
 // RUN: ended-by mlir-tjit %s -- 4000000000000 | FileCheck %s
 // RUN: mlir-tjit %s --compile-only --dump=asm | FileCheck %s --check-prefix=KERNEL
-// KERNEL-COUNT-3: ; @linalg.fill
+// KERNEL-COUNT-3: ; {{(call )?}}@linalg.fill.0
 func.func @main(%far: index) {
   %zero = arith.constant 0 : index
   %one = arith.constant 1.0 : f32
