@@ -42,19 +42,36 @@ static double entry(const Quantization *q, bool is_scale, uint32_t index)
     return is_scale ? q->scales[index] : (double)q->zero_points[index];
 }
 
-static Access table_access(Lowerer *l, const Quantization *q, bool is_scale, const Value *strides)
+enum { ALL_THE_SAME = INT32_MAX }; /* for a table's symbol */
+
+static SymbolId add_table(Lowerer *l, const Quantization *q, bool is_scale)
 {
     TypeRef element = table_element(l, q);
     uint32_t same = 1;
     while (same < q->count && entry(q, is_scale, same) == entry(q, is_scale, 0))
         same++;
     if (same == q->count)
-        return tj_scalar_access(tj_float_const(l, q->expressed, entry(q, is_scale, 0)));
-    uint8_t *bytes = TJ_NEW(&l->local, uint8_t, q->count * element->size_bytes);
+        return ALL_THE_SAME;
+    size_t size_bytes = q->count * element->size_bytes;
+    uint8_t *bytes = TJ_NEW(&l->local, uint8_t, size_bytes);
     for (uint32_t i = 0; bytes && i < q->count; i++)
         tj_encode_float(element->format, entry(q, is_scale, i), bytes + i * element->size_bytes);
-    Value address = bytes ? tj_shared_constant(l, bytes, q->count * element->size_bytes) : 0;
-    return (Access){.element = element, .address = address, .strides = strides};
+    return bytes ? tj_module_add_constant(l->module, bytes, size_bytes, 16) : 0;
+}
+
+/* Each table is made once, since an alias lets a few characters name a long one. Lowerer.tosa maps
+ * its type's number to its symbol. */
+static Access table_access(Lowerer *l, TypeRef quantized, bool is_scale, const Value *strides)
+{
+    const Quantization *q = quantized->quantization;
+    if (!l->tosa)
+        l->tosa = TJ_NEW_ZEROED(l->scratch, NameMap, 1);
+    SymbolId *symbol = l->tosa ? tj_map_entry(l->tosa, l->scratch, 2 * quantized->id + is_scale, tj_text_of("")) : NULL;
+    if (symbol && !*symbol)
+        *symbol = add_table(l, q, is_scale);
+    if (!symbol || *symbol == ALL_THE_SAME)
+        return tj_scalar_access(tj_float_const(l, q->expressed, entry(q, is_scale, 0)));
+    return (Access){.element = table_element(l, q), .address = tj_ir_symbol(&l->ir, *symbol, 0), .strides = strides};
 }
 
 /* The loops over a dense tensor, and how far each moves through the tables. */
@@ -156,8 +173,9 @@ static bool convert_tensor(Lowerer *l, Operation *op, const Quantization *q, con
     View from = tj_reshaped(l, &in, loops.count, loops.trips),
          to = tj_reshaped(l, &out, loops.count, loops.trips);
     from = tj_retyped(from, c->cast == QUANTIZE ? c->expressed : c->stored);
-    Access operands[] = {tj_access(&from), table_access(l, q, true, loops.table_strides),
-                         table_access(l, q, false, loops.table_strides), tj_access(&to)};
+    TypeRef quantized = (c->cast == QUANTIZE ? tj_result_type(l, op) : op->operands.at->type)->element;
+    Access operands[] = {tj_access(&from), table_access(l, quantized, true, loops.table_strides),
+                         table_access(l, quantized, false, loops.table_strides), tj_access(&to)};
     const Conversion *kept = tj_arena_copy(&l->local, c, sizeof *c);
     Body body = {
         .build = build_body, .context = kept, .key = {(const char *)kept, sizeof *c}, .cost = 8};

@@ -33,23 +33,23 @@ static bool number_in(Lowerer *l, TypeRef tensor, Number *number)
     return false;
 }
 
-/* Whether it is signed or not. */
-static bool check_fit(Lowerer *l, int64_t value, TypeRef element)
+/* An unsigned number may be written as the signed one with its bits. */
+static bool check_fit(Lowerer *l, int64_t value, Number number)
 {
-    bool fits = element->kind == TYPE_FLOAT ? !value
-                                            : element->bits == 64 || value >> element->bits == 0 ||
-                                                  value >> (element->bits - 1) == -1;
-    return fits ||
-           tj_op_error(l, "cannot have %" PRId64 " beside %s", value, tj_type_text(l, element));
+    bool fits = !value;
+    if (number.type->kind != TYPE_FLOAT)
+        fits = value < 0 ? value >> (number.type->bits - 1) == -1 : (uint64_t)value <= tj_range_of(number).greatest;
+    return fits || tj_op_error(l, "cannot have %" PRId64 " beside %s", value, tj_type_text(l, number.type));
 }
 
 /* An operand with one element. An attribute that is absent stands for 0. */
-static bool add_scalar(Lowerer *l, Operation *op, Attr attr, TypeRef element)
+static bool add_scalar(Lowerer *l, Operation *op, Attr attr, Number number)
 {
+    TypeRef element = number.type;
     int64_t value = 0;
     TypeRef type = tj_type_tensor(l, element, 1, (int64_t[]){1});
     const Value *sizes = type ? tj_static_sizes(l, type) : NULL;
-    if (!sizes || (attr && !tj_attr_int(l, attr, &value)) || !check_fit(l, value, element))
+    if (!sizes || (attr && !tj_attr_int(l, attr, &value)) || !check_fit(l, value, number))
         return false;
     View view =
         tj_splat_view(l, value ? tj_int_const(l, element, value) : tj_zero(l, element), 1, sizes);
@@ -61,10 +61,10 @@ static bool add_zero_point(Lowerer *l, Operation *op, const char *name, TypeRef 
 {
     Attr attr = tj_find_attr(op, name);
     Number number;
-    return number_in(l, tensor, &number) &&
-           add_scalar(l, op,
-                      attr ? attr : tj_attr_member(l, tj_find_attr(op, "quantization_info"), name),
-                      number.type);
+    if (!number_in(l, tensor, &number))
+        return false;
+    number.is_unsigned |= tj_attr_is_true(l, tj_find_attr(op, strcmp(name, "output_zp") == 0 ? "output_unsigned" : "input_unsigned"));
+    return add_scalar(l, op, attr ? attr : tj_attr_member(l, tj_find_attr(op, "quantization_info"), name), number);
 }
 
 /* Unless the op has its two zero points already, after `count` other operands. */
@@ -118,7 +118,7 @@ static bool lower_average_pool(Lowerer *l, Operation *op)
 
 static bool lower_mul(Lowerer *l, Operation *op)
 {
-    return add_scalar(l, op, tj_find_attr(op, "shift"), l->i8) && lower_as_today(l, op);
+    return add_scalar(l, op, tj_find_attr(op, "shift"), (Number){l->i8, false}) && lower_as_today(l, op);
 }
 
 static bool lower_constant(Lowerer *l, Operation *op)
@@ -256,7 +256,7 @@ static bool add_factors(Lowerer *l, Operation *op, const char *name, TypeRef ele
     size_t each = element->size_bytes;
     char *bytes = TJ_NEW(l->module->arena, char, ints.count *each);
     TypeRef type = tj_type_tensor(l, element, 1, (int64_t[]){ints.count});
-    for (uint32_t i = 0; bytes && i < ints.count && check_fit(l, ints.at[i], element); i++)
+    for (uint32_t i = 0; bytes && i < ints.count && check_fit(l, ints.at[i], (Number){element, false}); i++)
         memcpy(bytes + i * each, &ints.at[i], each);
     Attr values = bytes && type
                       ? tj_numbers_attr(l, ATTR_DENSE, type, (Text){bytes, ints.count * each})

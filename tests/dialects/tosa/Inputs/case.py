@@ -85,8 +85,10 @@ class Case:
                 for x in self.operands]
 
     def outputs(self) -> list[Tensor]:
-        results = self.results if isinstance(self.results, list) else [self.results]
-        return [x if isinstance(x, Tensor) else Tensor(np.asarray(x)) for x in results]
+        if isinstance(self.results, list):
+            return [Tensor(x) for x in self.results]
+        only = self.results
+        return [only if isinstance(only, Tensor) else Tensor(np.asarray(only))]
 
     def line(self, operand_types: list[str], result_types: list[str]) -> str:
         names = ", ".join(f"%a{i}" for i in range(len(operand_types)))

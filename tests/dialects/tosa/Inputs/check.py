@@ -52,7 +52,8 @@ def functions(case: Case, name: str, way: str) -> str:
     types = [passed[i].type(form) if i in passed else x.type() for i, x in enumerate(inputs)]
     results = [x.type(result_form) for x in outputs]
     listed = ", ".join(results)
-    lines = [f"func.func @{name}({', '.join(f'%a{i}: {types[i]}' for i in passed)}) -> ({listed}) {{",
+    parameters = ", ".join(f"%a{i}: {types[i]}" for i in passed)
+    lines = [f"func.func @{name}({parameters}) -> ({listed}) {{",
              *(x.define(f"%a{i}") for i, x in enumerate(inputs) if i not in passed),
              case.line(types, results),
              f"return {', '.join(f'%r#{i}' for i in range(len(results)))} : {listed} }}",

@@ -34,7 +34,7 @@ def convolve(x: Array, w: Array, bias: Array, **window: list[int]) -> Array:
     total = bias
     for place, seen in windows(x, list(w.shape[1:-1]), **window):  # type: ignore[arg-type]
         for channel in range(x.shape[-1]):
-            total = total + seen[..., channel, None] * w[(slice(None), *place, channel)]
+            total = total + seen[..., channel, None] * np.moveaxis(w, 0, -1)[place][channel]
     return total
 
 
@@ -65,7 +65,7 @@ def average(x: Array, after: int, **window: list[int]) -> Array:
     total = np.asarray(sum(pooled(x, 0, **window)))
     count = np.asarray(sum(pooled(np.ones_like(x), 0, **window)))
     if x.dtype.kind == "f":
-        return total / count
+        return np.asarray(total / count)
     log2 = np.ceil(np.log2(count)).astype(np.int64)
     return scale(total, ((1 << 30) + 1 << log2) // count, 30 + log2) + after
 
