@@ -6,18 +6,28 @@
  * caller's to free. For a function that is only declared, the inner one calls the outer. */
 #include "lower/kernel/kernel.h"
 #include "lower/tensor/state.h"
+#include "mlir/held_types.h"
+
+/* A host sees quantized elements as their storage. */
+static TypeRef host_element(Lowerer *l, TypeRef element)
+{
+    const Quantization *q = element->quantization;
+    TypeRef stored = q ? tj_type_integer(l, q->bits, q->is_unsigned ? UNSIGNED : SIGNLESS) : NULL;
+    return stored ? stored : element;
+}
 
 static TypeRef host_type(Lowerer *l, TypeRef type, bool is_strided)
 {
     if (type->kind == TYPE_UNRANKED_TENSOR)
-        return tj_type_intern(l, &(SourceType){.kind = TYPE_UNRANKED, .element = type->element});
+        return tj_type_intern(
+            l, &(SourceType){.kind = TYPE_UNRANKED, .element = host_element(l, type->element)});
     if (type->kind != TYPE_TENSOR)
         return type;
     int64_t strides[MAX_RANK];
     for (uint32_t i = 0; i < type->rank; i++)
         strides[i] = DYNAMIC;
-    return tj_type_memref(l, type->element, type->rank, type->shape, is_strided ? strides : NULL,
-                          DYNAMIC, 0);
+    return tj_type_memref(l, host_element(l, type->element), type->rank, type->shape,
+                          is_strided ? strides : NULL, DYNAMIC, 0);
 }
 
 TypeRef tj_host_function_type(Lowerer *l, TypeRef function, bool is_ours)
