@@ -31,7 +31,7 @@ TypedValue tj_new_box(Lowerer *l, TypeRef type)
 
 static Op *counted_record_of(Lowerer *l, TypedValue box)
 {
-    return l->function_type && !l->region->lower ? record_of(l, box) : NULL;
+    return l->function_type && !tj_only_evaluates(l->region) ? record_of(l, box) : NULL;
 }
 
 void tj_note_box_use(Lowerer *l, TypedValue box)

@@ -186,7 +186,7 @@ bool tj_read_region(Lowerer *l, Operation *op, uint32_t index, RegionCall *call)
     l->region = call->parent;
     l->ir.source = source;
     l->depth--;
-    if (!is_read || (l->function_type && !call->lower && !begin_exit(l, call)))
+    if (!is_read || (l->function_type && !tj_only_evaluates(call) && !begin_exit(l, call)))
         return false;
     if (TJ_UNLIKELY(l->tensors)) {
         tj_end_loans(l, call, true);

@@ -15,6 +15,7 @@ struct RegionCall {
     void *context;           /* for the lowering of its terminator, as l->region->context */
     /* Replaces the lowering of every op in it, to evaluate a region without building IR. */
     bool (*lower)(Lowerer *l, Operation *op);
+    bool builds_ir; /* `lower` only watches, and lowers each op as usual */
 
     TypedValues yielded; /* lasts for the function */
 
@@ -27,6 +28,11 @@ struct RegionCall {
     bool has_yielded, is_block_ended;
     bool has_labels; /* its first block is over */
 };
+
+static inline bool tj_only_evaluates(const RegionCall *call)
+{
+    return call->lower && !call->builds_ir;
+}
 
 /* Builds region `index` of `op` from the current block on, and leaves open the block in which the
  * yielded values are ready. It may be read more than once. A missing region is an error. */

@@ -271,6 +271,31 @@ static void test_subview(void)
     expect_error(TJIT_ERR_INPUT, "goes past the end of dimension 0");
 }
 
+/* It makes `*user`, a constant, which outlives the region. */
+static void build_scaled_sum(void *user, tjit_builder *builder, size_t index, tjit_block entry)
+{
+    (void)builder, (void)index;
+    tjit_value three = *(tjit_value *)user = i64(3);
+    tjit_value term = binary("arith.muli", argument(entry, 0), three);
+    BUILD("linalg.yield", OPERANDS(binary("arith.addi", argument(entry, 1), term)));
+}
+
+static void test_linalg(void)
+{
+    tjit_value x = begin_f(), three = NULL;
+    tjit_type row = type("tensor<50xi64>"), total = type("tensor<i64>");
+    tjit_value empty = BUILD("tensor.empty", RESULTS(row));
+    tjit_value filled = BUILD("linalg.fill", OPERANDS(x, empty), RESULTS(row));
+    tjit_value start = BUILD("tensor.from_elements", OPERANDS(x), RESULTS(total));
+    tjit_value sum = BUILD("linalg.reduce", .attrs = one_attr("dimensions", attr("array<i64: 0>")),
+                           OPERANDS(filled, start), RESULTS(total),
+                           .regions = &(tjit_region){.build = build_scaled_sum, .user = &three},
+                           .num_regions = 1);
+    tjit_value element = BUILD("tensor.extract", OPERANDS(sum), RESULTS(I64));
+    tjit_build_return(b, binary("arith.addi", element, three));
+    EXPECT(finish()(2) == 2 + 50 * 2 * 3 + 3);
+}
+
 int main(void)
 {
     EXPECT(tjit_context_create(NULL, &context) == TJIT_OK);
@@ -285,6 +310,7 @@ int main(void)
         test_text();
         test_announce();
         test_subview();
+        test_linalg();
     }
     tjit_module_free(module);
     tjit_builder_free(b);

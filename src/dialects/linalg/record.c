@@ -185,10 +185,6 @@ static bool tap(Lowerer *l, Operation *op)
         (is_arithmetic || is_affine ||
          tj_is_op_among(op->def, "linalg.yield linalg.index builtin.unrealized_conversion_cast"));
     call->lower = NULL;
-    /* The source did not count these uses, since the region had a `lower`. */
-    for (uint32_t i = 0; i < op->operands.count; i++)
-        if (op->operands.at[i].type->is_boxed)
-            tj_note_box_use(l, op->operands.at[i]);
     if (!tj_lower_checked(l, op) || tj_failed(l->diag))
         return r->is_script = false;
     if (r->is_script && is_arithmetic)
@@ -258,43 +254,40 @@ static bool record_yields(Lowerer *l, const Linalg *linalg, Recorder *r, TypedVa
 
 /* The function as it was before the region. */
 typedef struct Mark {
-    Function function;
     BlockId block;
-    Block extent;
-    uint32_t num_uses, num_notes;
+    uint32_t num_ops, num_blocks, num_edges, num_uses;
 } Mark;
 
 static Mark mark_of(const Lowerer *l)
 {
-    return (Mark){l->ir.function, l->ir.block, l->ir.function.blocks[l->ir.block], l->uses.count,
-                  l->verifier ? l->verifier->affine_inputs.count : 0};
+    const Function *function = &l->ir.function;
+    return (Mark){l->ir.block, function->num_ops, function->num_blocks, function->num_edges,
+                  l->uses.count};
 }
 
-/* The blocks keep their numbers, which a source may remember, as blocks that were never begun. */
+/* Opens the marked block again. A source may remember the numbers of blocks and of floating values,
+ * so the first become blocks that were never begun, and the second stay. */
 static void take_back(Lowerer *l, const Mark *mark)
 {
     Function *function = &l->ir.function;
-    function->num_ops = mark->function.num_ops;
-    function->num_edges = mark->function.num_edges;
-    function->num_list_words = mark->function.num_list_words;
-    for (BlockId id = mark->function.num_blocks; id < function->num_blocks; id++)
+    for (Op *op = function->ops + mark->num_ops; op < function->ops + function->num_ops; op++)
+        if (!tj_op_is(op, IS_FLOATING))
+            *op = (Op){.code = OP_NOP};
+    for (BlockId id = mark->num_blocks; id < function->num_blocks; id++)
         function->blocks[id] = (Block){0};
-    function->blocks[mark->block] = mark->extent;
+    Value first = function->blocks[mark->block].first;
+    function->blocks[mark->block] = (Block){.first = first, .end = first};
+    function->num_edges = mark->num_edges;
     l->ir.block = mark->block;
 
     uint32_t num_uses = mark->num_uses;
     for (uint32_t i = num_uses; i < l->uses.count; i++) {
         BlockUse use = l->uses.at[i];
         use.block = mark->block;
-        if (use.definition < mark->function.num_blocks && use.definition != use.block)
+        if (use.definition < mark->num_blocks && use.definition != use.block)
             l->uses.at[num_uses++] = use;
     }
     l->uses.count = num_uses;
-    /* They are sorted by value. */
-    for (Verifier *v = l->verifier;
-         v && v->affine_inputs.count > mark->num_notes &&
-         v->affine_inputs.at[v->affine_inputs.count - 1].value >= function->num_ops;)
-        v->affine_inputs.count--;
 }
 
 static bool read_region(Lowerer *l, const Linalg *linalg, Recorder *r, Reading *reading)
@@ -309,7 +302,8 @@ static bool read_region(Lowerer *l, const Linalg *linalg, Recorder *r, Reading *
         .args = {reading->args, linalg->omits_outputs ? linalg->num_inputs : owner.operands.count},
         .terminator = tj_linalg_yield,
         .context = r,
-        .lower = r->is_script ? tap : NULL};
+        .lower = r->is_script ? tap : NULL,
+        .builds_ir = true};
     if (!tj_read_allocation_scope(l, &owner, &call, true))
         return false;
     if (!call.has_yielded)

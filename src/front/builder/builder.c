@@ -51,7 +51,7 @@ bool tj_builder_out_of_place(tjit_builder *b)
         return TJ_MISUSE(b, "this builder has been compiled; call tjit_builder_reset() first");
     if (!tj_lowerer_of(b)->function_type)
         return TJ_MISUSE(b, "no function is being built; call tjit_build_function() first");
-    if (tj_lowerer_of(b)->region->lower)
+    if (tj_only_evaluates(tj_lowerer_of(b)->region))
         return TJ_MISUSE(b, "a global's initializer takes only tjit_build_operation()");
     return TJ_INVALID(b, "the block already has its terminator; call tjit_build_enter() first");
 }

@@ -177,7 +177,7 @@ static inline bool tj_in_module(tjit_builder *b)
 static inline bool tj_in_function(tjit_builder *b)
 {
     return b && !tj_failed(&b->diag) &&
-           ((tj_lowerer_of(b)->function_type && !tj_lowerer_of(b)->region->lower) ||
+           ((tj_lowerer_of(b)->function_type && !tj_only_evaluates(tj_lowerer_of(b)->region)) ||
             tj_builder_out_of_place(b));
 }
 
@@ -188,7 +188,7 @@ static inline bool tj_in_block(tjit_builder *b)
         return false;
     b->op_number++;
     const Lowerer *l = tj_lowerer_of(b);
-    return TJ_LIKELY(l->ir.block && !l->region->is_block_ended && !l->region->lower) ||
+    return TJ_LIKELY(l->ir.block && !l->region->is_block_ended && !tj_only_evaluates(l->region)) ||
            tj_builder_out_of_place(b);
 }
 

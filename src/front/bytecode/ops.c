@@ -68,7 +68,7 @@ TJ_APART static bool use_early(Decoder *d, Stream *s, uint32_t index, TypedValue
                                                frame->end_slot - frame->first_slot))
         return false;
     TypeRef type = tj_type_at(d, s, slot->type - 1);
-    if (!type || !l->function_type || l->region->lower)
+    if (!type || !l->function_type || tj_only_evaluates(l->region))
         return tj_error_at(l, NULL, "a value is used before it is defined");
     if (!(type->is_native || tj_refuse_type(l, NULL, type)) ||
         !tj_make_placeholder(l, operand, type) ||
