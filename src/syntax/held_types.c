@@ -54,7 +54,7 @@ static bool parse_entry(Parser *p, Draft *d)
     double scale;
     int64_t zero_point = 0;
     if (!tj_parse_literal(p, p->l->f64, (uint8_t *)&scale) ||
-           (tj_eat(p, ':') && !tj_parse_int(p, &zero_point)))
+        (tj_eat(p, ':') && !tj_parse_int(p, &zero_point)))
         return false;
     /* MLIR prints those of blocks as signed, whatever the storage type. */
     if (d->q.granularity == PER_BLOCK && d->q.is_unsigned)

@@ -66,12 +66,16 @@ static Access table_access(Lowerer *l, TypeRef quantized, bool is_scale, const V
     const Quantization *q = quantized->quantization;
     if (!l->tosa)
         l->tosa = TJ_NEW_ZEROED(l->scratch, NameMap, 1);
-    SymbolId *symbol = l->tosa ? tj_map_entry(l->tosa, l->scratch, 2 * quantized->id + is_scale, tj_text_of("")) : NULL;
+    SymbolId *symbol =
+        l->tosa ? tj_map_entry(l->tosa, l->scratch, 2 * quantized->id + is_scale, tj_text_of(""))
+                : NULL;
     if (symbol && !*symbol)
         *symbol = add_table(l, q, is_scale);
     if (!symbol || *symbol == ALL_THE_SAME)
         return tj_scalar_access(tj_float_const(l, q->expressed, entry(q, is_scale, 0)));
-    return (Access){.element = table_element(l, q), .address = tj_ir_symbol(&l->ir, *symbol, 0), .strides = strides};
+    return (Access){.element = table_element(l, q),
+                    .address = tj_ir_symbol(&l->ir, *symbol, 0),
+                    .strides = strides};
 }
 
 /* The loops over a dense tensor, and how far each moves through the tables. */
@@ -173,7 +177,8 @@ static bool convert_tensor(Lowerer *l, Operation *op, const Quantization *q, con
     View from = tj_reshaped(l, &in, loops.count, loops.trips),
          to = tj_reshaped(l, &out, loops.count, loops.trips);
     from = tj_retyped(from, c->cast == QUANTIZE ? c->expressed : c->stored);
-    TypeRef quantized = (c->cast == QUANTIZE ? tj_result_type(l, op) : op->operands.at->type)->element;
+    TypeRef quantized =
+        (c->cast == QUANTIZE ? tj_result_type(l, op) : op->operands.at->type)->element;
     Access operands[] = {tj_access(&from), table_access(l, quantized, true, loops.table_strides),
                          table_access(l, quantized, false, loops.table_strides), tj_access(&to)};
     const Conversion *kept = tj_arena_copy(&l->local, c, sizeof *c);

@@ -38,8 +38,10 @@ static bool check_fit(Lowerer *l, int64_t value, Number number)
 {
     bool fits = !value;
     if (number.type->kind != TYPE_FLOAT)
-        fits = value < 0 ? value >> (number.type->bits - 1) == -1 : (uint64_t)value <= tj_range_of(number).greatest;
-    return fits || tj_op_error(l, "cannot have %" PRId64 " beside %s", value, tj_type_text(l, number.type));
+        fits = value < 0 ? value >> (number.type->bits - 1) == -1
+                         : (uint64_t)value <= tj_range_of(number).greatest;
+    return fits ||
+           tj_op_error(l, "cannot have %" PRId64 " beside %s", value, tj_type_text(l, number.type));
 }
 
 /* An operand with one element. An attribute that is absent stands for 0. */
@@ -63,8 +65,11 @@ static bool add_zero_point(Lowerer *l, Operation *op, const char *name, TypeRef 
     Number number;
     if (!number_in(l, tensor, &number))
         return false;
-    number.is_unsigned |= tj_attr_is_true(l, tj_find_attr(op, strcmp(name, "output_zp") == 0 ? "output_unsigned" : "input_unsigned"));
-    return add_scalar(l, op, attr ? attr : tj_attr_member(l, tj_find_attr(op, "quantization_info"), name), number);
+    number.is_unsigned |= tj_attr_is_true(
+        l, tj_find_attr(op, strcmp(name, "output_zp") == 0 ? "output_unsigned" : "input_unsigned"));
+    return add_scalar(l, op,
+                      attr ? attr : tj_attr_member(l, tj_find_attr(op, "quantization_info"), name),
+                      number);
 }
 
 /* Unless the op has its two zero points already, after `count` other operands. */
@@ -118,7 +123,8 @@ static bool lower_average_pool(Lowerer *l, Operation *op)
 
 static bool lower_mul(Lowerer *l, Operation *op)
 {
-    return add_scalar(l, op, tj_find_attr(op, "shift"), (Number){l->i8, false}) && lower_as_today(l, op);
+    return add_scalar(l, op, tj_find_attr(op, "shift"), (Number){l->i8, false}) &&
+           lower_as_today(l, op);
 }
 
 static bool lower_constant(Lowerer *l, Operation *op)
@@ -256,7 +262,8 @@ static bool add_factors(Lowerer *l, Operation *op, const char *name, TypeRef ele
     size_t each = element->size_bytes;
     char *bytes = TJ_NEW(l->module->arena, char, ints.count *each);
     TypeRef type = tj_type_tensor(l, element, 1, (int64_t[]){ints.count});
-    for (uint32_t i = 0; bytes && i < ints.count && check_fit(l, ints.at[i], (Number){element, false}); i++)
+    for (uint32_t i = 0;
+         bytes && i < ints.count && check_fit(l, ints.at[i], (Number){element, false}); i++)
         memcpy(bytes + i * each, &ints.at[i], each);
     Attr values = bytes && type
                       ? tj_numbers_attr(l, ATTR_DENSE, type, (Text){bytes, ints.count * each})
