@@ -313,14 +313,26 @@ static bool read_region(Lowerer *l, const Linalg *linalg, Recorder *r, Reading *
     return record_yields(l, linalg, r, call.yielded);
 }
 
+static Script *keep_script(Lowerer *l, Script script)
+{
+    script.steps.at = tj_arena_copy(&l->local, script.steps.at, script.steps.count * sizeof(Step));
+    script.steps.capacity = script.steps.count;
+    return script.steps.at ? tj_arena_copy(&l->local, &script, sizeof script) : NULL;
+}
+
 bool tj_linalg_read_body(Lowerer *l, const Linalg *linalg, Reading *reading)
 {
+    enum { ROOM = 8 }; /* for most bodies; the arena would keep it until the function ends */
+    Step steps[ROOM];
+    TypedValue values[ROOM];
     IrBuilder *b = &l->ir;
     Mark mark = mark_of(l);
     BlockId rest = tj_ir_new_block(b);
     *reading = (Reading){.first = tj_ir_new_block(b)};
-    Recorder r = {.script = {.num_inputs = linalg->num_inputs,
+    Recorder r = {.script = {.steps = {steps, 0, ROOM},
+                             .num_inputs = linalg->num_inputs,
                              .num_outputs = linalg->op->operands.count - linalg->num_inputs},
+                  .values = {values, 0, ROOM},
                   .indices = TJ_NEW_ZEROED(&l->local, TypedValue, linalg->num_loops),
                   .num_loops = linalg->num_loops,
                   .is_script = true,
@@ -336,7 +348,7 @@ bool tj_linalg_read_body(Lowerer *l, const Linalg *linalg, Reading *reading)
     if (!is_read || r.is_script) {
         take_back(l, &mark);
         reading->captures = (TypedValues){r.captures.at, r.captures.count};
-        return is_read && (reading->script = tj_arena_copy(&l->local, &r.script, sizeof r.script));
+        return is_read && (reading->script = keep_script(l, r.script));
     }
     reading->indices = r.indices;
     reading->after = tj_ir_new_block(b);
