@@ -1,31 +1,46 @@
 /* The regions that custom syntax leaves out. Each lowers the ops that MLIR would have put there. */
 #include "dialects/linalg/body.h"
 
+#include "foreign/foreign.h"
+
 #include <stdlib.h>
 
 enum { MAX_PENDING = 16 };
 
-/* Lowers `op`, which has all but its place. Errors name the linalg op. */
+static bool lower_as_foreign(Lowerer *l, Operation *op)
+{
+    Operation *outer = l->op;
+    if (op->def && !(op->start = tj_padded_copy(l->scratch, tj_text_of(op->def->name))))
+        return false;
+    l->op = op;
+    bool is_lowered = tj_lower_foreign(l, op, NULL) && tj_check_each_result(l, op);
+    l->op = outer;
+    return is_lowered;
+}
+
+/* An op with one result. */
 static bool lower_inner(Lowerer *l, Operation *op, TypedValue *result)
 {
-    op->start = l->op->start;
-    op->is_generic = true;
-    if (!tj_lower_generic(l, op))
+    bool is_lowered = op->def && tj_lower_generic(l, op);
+    if (tj_failed(l->diag) ||
+        !(is_lowered || ((!op->def || l->is_declined) && lower_as_foreign(l, op))))
         return false;
     *result = op->results.at[0];
     return true;
 }
 
+/* Its errors name the linalg op. */
 static bool apply(Lowerer *l, const char *name, TypeRef type, TypedValue *args, uint32_t count,
                   TypedValue *result)
 {
     TypedValue made;
-    return type && lower_inner(l,
-                               &(Operation){.def = tj_row_named(name),
-                                            .operands = {args, count, count},
-                                            .result_types = {&type, 1, 1},
-                                            .results = {&made, 0, 1}},
-                               result);
+    Operation op = {.def = tj_row_named(name),
+                    .start = l->op->start,
+                    .is_generic = true,
+                    .operands = {args, count, count},
+                    .result_types = {&type, 1, 1},
+                    .results = {&made, 0, 1}};
+    return lower_inner(l, &op, result);
 }
 
 static const char *cast_op(TypeRef from, TypeRef to, bool is_unsigned)
@@ -182,11 +197,12 @@ static bool read_payload(Lowerer *l, const Operation *op, const Region *region, 
     for (uint32_t i = !reduces; i < count; i++)
         if (!TJ_PUSH(l->scratch, payload->operands, args[(i + count - 1) % count]))
             return false;
+    TypedValue result;
     l->op = payload;
-    bool is_lowered = tj_add_result_type(l, payload, args[count - 1].type) &&
-                      tj_lower_generic(l, payload) && !tj_failed(l->diag);
+    bool is_lowered =
+        tj_add_result_type(l, payload, args[count - 1].type) && lower_inner(l, payload, &result);
     l->op = outer;
-    return is_lowered && yield(l, call, payload->results.at[0]);
+    return is_lowered && yield(l, call, result);
 }
 
 Region tj_linalg_payload_region(Operation *payload)

@@ -1,8 +1,6 @@
 /* The custom syntax of the ops that have `ins` and `outs`. */
 #include "dialects/linalg/linalg.h"
 
-#include "foreign/foreign.h"
-
 static bool parse_group(Parser *p, Operation *op, const char *keyword)
 {
     uint32_t first = op->operands.count;
@@ -101,12 +99,10 @@ static bool parse_payload(Parser *p, Operation *op)
     payload->def = tj_find_row(name);
     payload->start = name.at;
     payload->is_generic = true;
-    if (!payload->def)
-        return tj_rewrite_for(l, payload);
-    if (payload->def->traits & (TRAIT_ENDS_BLOCK | TRAIT_IN_MODULE | TRAIT_REGIONS))
+    if (payload->def && payload->def->traits & (TRAIT_ENDS_BLOCK | TRAIT_IN_MODULE | TRAIT_REGIONS))
         return tj_expected(p, "an op that computes a value");
     tj_advance(p, name.length);
-    l->op = payload;
+    l->op = payload->def ? payload : op;
     bool is_read = tj_parse_attr_dict(p, payload) && tj_verify_required(l, payload);
     l->op = op;
     return is_read && tj_expect(p, '}') &&

@@ -1,28 +1,16 @@
-#!/usr/bin/python3
+#!/usr/bin/python3 -B
 """Prints a program that runs a group of linalg ops, and prints a digest of each result.
 
 Usage: cases.py GROUP tensor|memref static|dynamic
 """
 
-import math
-import random
 import re
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from program import Case, Program, element_of
 
 IDENTITY = "affine_map<(i, j) -> (i, j)>"
-
-
-@dataclass
-class Case:
-    """In `op`, `$` is the operands, and `->$` the results. An operand is a type such as
-    `2x3xf32`, or `xf32` for rank 0, or `f32` for a scalar."""
-
-    op: str
-    ins: list[str]
-    outs: list[str]
-    is_exact: bool = True
 
 
 def shaped(sizes: list[int], element: str) -> str:
@@ -44,8 +32,10 @@ def elementwise_cases() -> Iterator[Case]:
                            ("div_unsigned", "i16"), ("max", "f32 i8"), ("min", "f64 i32")]:
         for element in elements.split():
             yield named(name, f"5x7x{element} +5x7x{element}", f"5x7x{element}")
-    for name in "add sub mul div div_unsigned max_signed min_signed max_unsigned min_unsigned".split():
-        yield named(f"elementwise kind=#linalg.elementwise_kind<{name}>", "37xi32 +37xi32", "37xi32")
+    binary = "add sub mul div div_unsigned max_signed min_signed max_unsigned min_unsigned"
+    for name in binary.split():
+        op = f"elementwise kind=#linalg.elementwise_kind<{name}>"
+        yield named(op, "37xi32 +37xi32", "37xi32")
     for op in "powf", "elementwise kind=#linalg.elementwise_kind<powf>":
         yield named(op, "+9xf32 9xf32", "9xf32", False)
     for op in "select", "elementwise kind=#linalg.elementwise_kind<select>":
@@ -165,18 +155,20 @@ def generic_cases() -> Iterator[Case]:
             ("i, j: j, i; i, j", "9x5", "5x9"), ("i, j: i, j; j, i", "9x5", "5x9"),
             ("i, j: 0, j; i, j", "1x9", "5x9"), ("i, j: 2, j; i, j", "4x9", "5x9"),
             ("i, j: ; i, j", "", "5x9"), ("i: i, i; i", "6x6", "6"), ("i: i; i, i", "6", "6x6"),
-            ("i: 29 - i; i", "30", "30"), ("i: i; 2 * i + 1", "30", "61"), ("i: i; 1, i", "30", "3x30"),
+            ("i: 29 - i; i", "30", "30"), ("i: i; 2 * i + 1", "30", "61"),
+            ("i: i; 1, i", "30", "3x30"),
             ("i: i floordiv 4, i mod 4; i", "8x4", "30"), ("i: i; i ceildiv 3", "30", "11"),
-            ("i, j: i, j; i", "5x9", "5"), ("i, j: i, j; j", "5x9", "9"), ("i, j: i, j; i", "5x0", "5"),
+            ("i, j: i, j; i", "5x9", "5"), ("i, j: i, j; j", "5x9", "9"),
             ("i, j: i, j; i + j", "5x9", "13"), ("i, j: i, j; ", "5x9", ""), (": ; ", "", ""),
-            ("i, j: i, j; i, 0", "5x9", "5x1")]:
+            ("i, j: i, j; i, 0", "5x9", "5x1"), ("i, j: i, j; i", "5x0", "5")]:
         for body in copy, total:
             yield generic(maps, f"{source}xf32", f"{out}xf32", body)
     pair = "i, j: i, j; i, j"
     yield generic(pair, "5x9xi32", "5x9xi32",
                   "%i = linalg.index 0 : index; %j = linalg.index 1 : index; "
-                  "%k = affine.apply affine_map<(i, j) -> ((i * 7 - j * 3) mod 5 + (j - 4) floordiv 3"
-                  " + i ceildiv 2)>(%i, %j); %m = affine.min affine_map<(k) -> (k, 3)>(%k); "
+                  "%k = affine.apply affine_map<(i, j) -> ((i * 7 - j * 3) mod 5 + "
+                  "(j - 4) floordiv 3 + i ceildiv 2)>(%i, %j); "
+                  "%m = affine.min affine_map<(k) -> (k, 3)>(%k); "
                   "%n = arith.index_cast %m : index to i32; %r = arith.muli %n, %a : i32; "
                   "linalg.yield %r : i32")
     yield generic(pair, "5x9xf32", "5x9xf32",
@@ -196,7 +188,8 @@ def generic_cases() -> Iterator[Case]:
     yield generic(pair, "5x9xi64", "5x9xi64",
                   "%t = arith.trunci %a : i64 to i5; %w = arith.extui %t : i5 to i128; "
                   "%k = arith.constant 36893488147419103233 : i128; %p = arith.muli %w, %k : i128; "
-                  "%l = math.ctlz %p : i128; %r = arith.trunci %l : i128 to i64; linalg.yield %r : i64")
+                  "%l = math.ctlz %p : i128; %r = arith.trunci %l : i128 to i64; "
+                  "linalg.yield %r : i64")
     yield generic(pair, "5x9xindex", "5x9xindex",
                   "%p = index.cmp ult(%a, %b); %s = index.sub %a, %b; "
                   "%r = arith.select %p, %s, %a : index; linalg.yield %r : index")
@@ -220,7 +213,8 @@ def generic_cases() -> Iterator[Case]:
         yield generic("i, j: i, j; i", "3x41xi16", "3xi16",
                       f"%r = arith.{fold} %b, %a : i16; linalg.yield %r : i16")
     yield generic("i, j: i, j; i", "3x41xi32", "3xi32",
-                  "%p = arith.muli %a, %b : i32; %r = arith.addi %p, %b : i32; linalg.yield %r : i32")
+                  "%p = arith.muli %a, %b : i32; %r = arith.addi %p, %b : i32; "
+                  "linalg.yield %r : i32")
 
     yield Case("linalg.map { arith.subf } $", ["5x9xf32", "5x9xf32"], ["5x9xf32"])
     yield Case("linalg.map { arith.cmpi {predicate = 2} } $", ["33xi8", "33xi8"], ["33xi1"])
@@ -281,143 +275,6 @@ def winograd_cases() -> Iterator[Case]:
 GROUPS = {"elementwise": elementwise_cases, "products": product_cases, "windows": window_cases,
           "generic": generic_cases, "softmax": softmax_cases, "packing": packing_cases,
           "winograd": winograd_cases}
-
-
-def element_of(operand: str) -> str:
-    return re.sub(r"^\+?(x|(\d+x)*)", "", operand)
-
-
-def sizes_of(operand: str) -> list[int] | None:
-    prefix = operand.lstrip("+").removesuffix(element_of(operand))
-    return [int(size) for size in prefix.split("x") if size] if prefix else None
-
-
-def literal(rng: random.Random, operand: str) -> str:
-    """A `+` before an operand makes its numbers positive."""
-    element, least = element_of(operand), 1 if operand.startswith("+") else -100
-    if element.startswith("complex"):
-        return f"({rng.randint(-99, 99) / 8}, {rng.randint(-99, 99) / 8})"
-    if element == "i1":
-        return rng.choice(["true", "false"])
-    return str(rng.randint(least, 100) if element[0] == "i" else rng.randint(least, 100) / 23)
-
-
-def elements(rng: random.Random, operand: str, sizes: list[int]) -> str:
-    if not sizes:
-        return literal(rng, operand)
-    return "[" + ", ".join(elements(rng, operand, sizes[1:]) for _ in range(sizes[0])) + "]"
-
-
-def word_of(element: str, is_exact: bool) -> str:
-    """Ops that turn %e into the i64 %w."""
-    if element.startswith("complex"):
-        part = element[8:-1]
-        return (f"%re = complex.re %e : {element}\n%im = complex.im %e : {element}\n"
-                f"%d = arith.subf %re, %im : {part}\n" + word_of(part, True).replace("%e", "%d"))
-    if not is_exact:
-        return (f"%k = arith.constant 1000.0 : {element}\n%m = arith.mulf %e, %k : {element}\n"
-                f"%w = arith.fptosi %m : {element} to i64")
-    if element == "index":
-        return "%w = arith.index_cast %e : index to i64"
-    bits = f"i{element[1:]}"
-    return (f"%b = arith.bitcast %e : {element} to {bits}\n%l = arith.extui %b : {bits} to i256\n"
-            "%w = arith.trunci %l : i256 to i64")
-
-
-class Program:
-    def __init__(self, kind: str, is_dynamic: bool) -> None:
-        self.kind = kind
-        self.wants_dynamic = self.is_dynamic = is_dynamic
-        self.top: list[str] = []
-        self.main: list[str] = []
-        self.digests: dict[str, str] = {}
-
-    def type_of(self, operand: str, is_dynamic: bool = False) -> str:
-        sizes = sizes_of(operand)
-        if sizes is None:
-            return element_of(operand)
-        shape = "".join("?x" if is_dynamic and size != 1 else f"{size}x" for size in sizes)
-        return f"{self.kind}<{shape}{element_of(operand)}>"
-
-    def define(self, name: str, operand: str) -> str:
-        rng, sizes, static = random.Random(name), sizes_of(operand), self.type_of(operand)
-        if sizes is None:
-            value = literal(rng, operand)
-            if value.startswith("("):
-                parts = [f"{part} : {static[8:-1]}" for part in value[1:-1].split(",")]
-                self.main.append(f"%{name} = complex.constant [{', '.join(parts)}] : {static}")
-            else:
-                self.main.append(f"%{name} = arith.constant {value}" + f" : {static}" * (static != "i1"))
-            return f"%{name}"
-        dense = f"dense<{elements(rng, operand, sizes) if math.prod(sizes) else ''}>"
-        if self.kind == "tensor":
-            self.main.append(f"%{name}s = arith.constant {dense} : {static}")
-        else:
-            self.top.append(f'memref.global "private" @{name} : {static} = {dense}')
-            self.main.append(f"%{name}s = memref.get_global @{name} : {static}")
-        self.main.append(f"%{name} = {self.kind}.cast %{name}s : {static} to "
-                         f"{self.type_of(operand, self.is_dynamic)}")
-        return f"%{name}"
-
-    def digest(self, value: str, operand: str, is_exact: bool) -> None:
-        sizes, element = sizes_of(operand) or [], element_of(operand)
-        kind = self.type_of(operand, self.is_dynamic)
-        indices = ", ".join(f"%i{dim}" for dim in range(len(sizes)))
-        lines = ["%zero = arith.constant 0 : index", "%one = arith.constant 1 : index",
-                 "%h0 = arith.constant 1 : i64", "%prime = arith.constant 1000003 : i64"]
-        for dim in range(len(sizes)):
-            lines += [f"%d{dim} = arith.constant {dim} : index",
-                      f"%n{dim} = {self.kind}.dim %x, %d{dim} : {kind}",
-                      f"%r{dim} = scf.for %i{dim} = %zero to %n{dim} step %one "
-                      f"iter_args(%h{dim + 1} = %h{dim}) -> i64 {{"]
-        load = "tensor.extract" if self.kind == "tensor" else "memref.load"
-        lines += [f"%e = {load} %x[{indices}] : {kind}", word_of(element, is_exact),
-                  f"%p = arith.muli %h{len(sizes)}, %prime : i64",
-                  f"%r{len(sizes)} = arith.addi %p, %w : i64"]
-        lines += [f"scf.yield %r{dim} : i64\n}}" for dim in range(len(sizes), 0, -1)]
-        text = f"(%x: {kind}) {{\n" + "\n".join(lines) + "\nvector.print %r0 : i64\nreturn\n}"
-        name = self.digests.setdefault(text, f"@digest{len(self.digests)}")
-        self.main.append(f"call {name}({value}) : ({kind}) -> ()")
-
-    def add(self, number: int, case: Case) -> None:
-        self.is_dynamic = self.wants_dynamic and "winograd_filter" not in case.op
-        operands, count = case.ins + case.outs, len(case.ins)
-        types = [self.type_of(operand, self.is_dynamic) for operand in operands]
-        names = [f"%x{i}" for i in range(len(operands))]
-        results = ", ".join(types[count:]) if self.kind == "tensor" else ""
-        groups = [f"{word}({', '.join(names[part])} : {', '.join(types[part])})"
-                  for word, part in [("ins", slice(count)), ("outs", slice(count, None))]
-                  if names[part]]
-        op = case.op.replace("->$", f"-> ({results})" if "," in results else results and f"-> {results}")
-        op = re.sub(r"\$(\d)", lambda match: types[int(match[1])], op).replace("$", " ".join(groups))
-        tiles = re.search(r"(?<=inner_tiles = \[)[\d, ]+", op) if self.is_dynamic else None
-        sizes = ""
-        if tiles:
-            op = op[:tiles.start()] + re.sub(r"\d+", r"%t\g<0>", tiles[0]) + op[tiles.end():]
-            sizes = "".join(f"%c{n} = arith.constant {n} : index\n"
-                            f"%t{n} = call @same(%c{n}) : (index) -> index\n"
-                            for n in tiles[0].split(", "))
-        made = [f"%y#{i}" for i in range(len(case.outs))] if results else []
-        self.top.append(
-            f"func.func @case{number}({', '.join(map('{}: {}'.format, names, types))}, "
-            f"%outside: f32) -> ({results}) {{\n"
-            "%table = arith.constant dense<[3., 1., 4., 1., 5., 9., 2., 6., 5.]> : tensor<9xf32>\n"
-            + sizes + (f"%y:{len(made)} = {op}\nreturn {', '.join(made)} : {results}" if made
-               else f"{op}\nreturn") + "\n}")
-        args = [self.define(f"v{number}_{i}", operand) for i, operand in enumerate(operands)]
-        self.main.append(f"%y{number}:{len(made)} = " * bool(made)
-                         + f"call @case{number}({', '.join(args)}, %outside) : "
-                         f"({', '.join(types)}, f32) -> ({results})")
-        self.main.append(f'vector.print str "{number} {case.op.split()[0]}\\n"')
-        for i, out in enumerate(case.outs):
-            self.digest(f"%y{number}#{i}" if made else args[count + i], out, case.is_exact)
-
-    def text(self) -> str:
-        return "\n".join([
-            *self.top, *(f"func.func {name}{text}" for text, name in self.digests.items()),
-            "func.func @twice(%x: f32) -> f32 {\n%r = arith.addf %x, %x : f32\nreturn %r : f32\n}",
-            "func.func @same(%x: index) -> index {\nreturn %x : index\n}",
-            "func.func @main() {\n%outside = arith.constant -2.5 : f32", *self.main, "return\n}"])
 
 
 def main() -> None:
