@@ -17,7 +17,7 @@ SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 .PHONY: all quick aarch64 debug run check test lint install package check-release clean
 .PHONY: benchmark peer prepare-x86 prepare-aarch64 benchmark-x86 benchmark-aarch64 spec
 .PHONY: benchmark-kernels benchmark-builder benchmark-spec viz container container-benchmark
-.PHONY: postgres postgres-install postgres-demo postgres-regress benchmark-db
+.PHONY: benchmark-startup postgres postgres-install postgres-demo postgres-regress benchmark-db
 .PHONY: lingodb benchmark-lingodb
 .PHONY: fuzzers fuzz fuzz-programs
 .NOTPARALLEL:
@@ -117,6 +117,9 @@ benchmark-aarch64: peer aarch64
 
 benchmark-kernels: peer
 	@$(BENCH) run --suite=kernels $(BENCH_FLAGS)
+
+benchmark-startup: quick
+	@$(BENCH) run --suite=startup $(BENCH_FLAGS)
 
 benchmark-builder: quick
 	@$(NINJA) -C build builder-bench

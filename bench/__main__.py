@@ -119,6 +119,21 @@ def run_kernels(options: argparse.Namespace) -> Results:
     return results
 
 
+def run_startup(options: argparse.Namespace) -> Iterator[Results]:
+    from . import startup  # only this needs NumPy
+
+    if options.target != HOST:
+        raise BenchmarkError("the startup suite runs only on the host's own target")
+    results = Results("startup", HOST, False)
+    results.machine["lowering"] = Path(startup.stock_lowering()[0]).name
+    for name in fnmatch.filter(startup.BENCHMARKS, options.only):
+        print(f"startup: {name}", flush=True)
+        for compiler, figures in startup.measure(name, options.rounds, options.quick):
+            results.add(name, compiler, figures)
+    if results.samples:
+        yield results
+
+
 def run_vector(suite: str, cpu: str, jobs: list[Job], options: argparse.Namespace) -> Results:
     results = Results(suite, options.target, options.target != HOST)
     results.machine["cpu"] = cpu
@@ -143,7 +158,8 @@ def run_vector_for_each_cpu(options: argparse.Namespace) -> Iterator[Results]:
 
 
 def collect(options: argparse.Namespace) -> dict[str, list[Job]]:
-    names = [name for name in options.suite if name not in ("scaling", "kernels", "vector")]
+    others = "scaling", "kernels", "vector", "startup"
+    names = [name for name in options.suite if name not in others]
     lists = {name: suites.load(name) for name in names}
     lists |= {path.stem: suites.read_programs(path) for path in options.programs}
     chosen = {name: choose(each, options) for name, each in lists.items()}
@@ -159,6 +175,8 @@ def run_all(options: argparse.Namespace) -> Iterator[Results]:
         yield run_scaling(options)
     if "kernels" in options.suite and choose(kernels.benchmarks(), options):
         yield run_kernels(options)
+    if "startup" in options.suite:
+        yield from run_startup(options)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -187,7 +205,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
     parser.add_argument("action", choices=("prepare", "run", "viz"))
     parser.add_argument("--target", choices=sorted({HOST, "aarch64"}), default=HOST)
-    parser.add_argument("--suite", action="append", choices=(*SUITES, "kernels"))
+    parser.add_argument("--suite", action="append", choices=(*SUITES, "kernels", "startup"))
     parser.add_argument("--programs", action="append", type=Path, default=[], metavar="FILE")
     parser.add_argument("--spec", type=Path, metavar="DIR", help="SPEC CPU 2017's benchspec")
     parser.add_argument("--only", default="*", metavar="PATTERN", help="of benchmark names")

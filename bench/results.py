@@ -22,6 +22,8 @@ LINGODB_MODES = ("LLVM cheap", "LLVM optimised", "TPDE", "tjit")
 # Of the kernels suite.
 RELAXED, BLAS, COLD = "tjit --fast-math", "OpenBLAS", "tjit, empty store"
 NETWORK, STOCK_TOOLS = "network", ("mlir-opt, mlir-runner -O0", "mlir-opt, mlir-runner -O2")
+# Of the startup suite.
+STOCK_LOWERING, FROM_TEXT, FROM_BYTECODE = "stock lowering", "tjit, text", "tjit, bytecode"
 VECTOR_OURS, VECTOR_PEER = "tjit -O2", "LLVM -O3"
 
 
@@ -173,6 +175,23 @@ def network_rows(results: Results) -> Iterator[list[str]]:
             yield [name, f"{results.best(name, 'answer_us')[NETWORK] / 1e3:.1f}", f"{ratio:.3g}x"]
 
 
+def startup_rows(results: Results) -> Iterator[list[str]]:
+    labels = "stock lowering, ms", "from text, ms", "from bytecode, ms"
+    yield ["network", "weights, MB", *labels, "peak beyond the weights, MB", "run, ms"]
+    for name, stock_us in results.best(STOCK_LOWERING, "total_us").items():
+        times = (results.best(form, "total_us")[name] for form in (FROM_TEXT, FROM_BYTECODE))
+        samples = results.samples[name][FROM_BYTECODE]
+        weights = samples["weight_bytes"][0]
+        yield [
+            name,
+            f"{weights / 1e6:.0f}",
+            f"{stock_us / 1e3:.0f}",
+            *(f"{us / 1e3:.1f} ({stock_us / us:.0f}x)" for us in times),
+            f"{(max(samples['memory_bytes']) - weights) / 1e6:.0f}",
+            f"{min(samples['run_us']) / 1e3:.0f}",
+        ]
+
+
 def vector_columns(results: Results) -> dict[str, dict[str, float]]:
     """Each as a multiple of the peer's. An emulated run's time says little, so its count stands."""
     is_counted = results.run_times_are_emulated
@@ -218,6 +237,7 @@ def table(rows: list[list[str]]) -> str:
 def summary(results: Results) -> str:
     """As Markdown."""
     own_rows = {"scaling": scaling_rows, "postgres": postgres_rows, "kernels": kernel_rows}
+    own_rows["startup"] = startup_rows
     rows = own_rows.get(results.suite, comparison_rows)
     if results.suite.startswith("lingodb-"):
         rows = lingodb_rows
