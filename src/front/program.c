@@ -2,8 +2,10 @@
  * MLIR, which first lowers only what the reader is known to lack, and failing that everything. */
 #include "front/program.h"
 
+#include "base/pages.h"
 #include "dialects/older/older.h"
 #include "front/bytecode/origin.h"
+#include "front/weights.h"
 #include "lower/stop.h"
 #include "mlir/limits.h"
 
@@ -15,9 +17,16 @@ typedef struct Attempt {
     const ReadOptions *options;
     ReadResult *result;
     char what[112]; /* for Question.what */
+    Stripped stripped;
+    bool is_stripped, has_stand_ins; /* it has been tried; the latest answer is about that */
 } Attempt;
 
-static uint32_t original_offset(const Answer *answer, uint32_t offset)
+static uint32_t unstripped(const Attempt *a, uint32_t offset)
+{
+    return a->has_stand_ins ? tj_unstripped_offset(&a->stripped, offset) : offset;
+}
+
+static uint32_t original_offset(const Attempt *a, const Answer *answer, uint32_t offset)
 {
     const Place *places = tj_answer_places(answer);
     uint32_t low = 0;
@@ -28,19 +37,21 @@ static uint32_t original_offset(const Answer *answer, uint32_t offset)
         else
             high = middle;
     }
-    return low && offset != TJ_NO_SOURCE ? places[low - 1].original : TJ_NO_SOURCE;
+    return low && offset != TJ_NO_SOURCE ? unstripped(a, places[low - 1].original) : TJ_NO_SOURCE;
 }
 
-static void restore_offsets(Module *module, Stops *stops, const Answer *answer)
+static void restore_offsets(const Attempt *a, const Answer *answer)
 {
+    Module *module = a->module;
+    Stops *stops = a->result->stops;
     for (uint32_t i = 0; stops && i < stops->sites.count; i++)
-        stops->sites.at[i].source = original_offset(answer, stops->sites.at[i].source);
+        stops->sites.at[i].source = original_offset(a, answer, stops->sites.at[i].source);
     for (SymbolId id = 1; id < module->symbols.count; id++) {
         Symbol *symbol = &module->symbols.at[id];
-        symbol->source = original_offset(answer, symbol->source);
+        symbol->source = original_offset(a, answer, symbol->source);
         const Function *function = symbol->kind == SYMBOL_FUNCTION ? symbol->function : NULL;
         for (Value op = 1; function && op < function->num_ops; op++)
-            function->sources[op] = original_offset(answer, function->sources[op]);
+            function->sources[op] = original_offset(a, answer, function->sources[op]);
     }
 }
 
@@ -62,23 +73,24 @@ static bool read_rewritten(const Attempt *a, const Answer *answer)
     options.text = tj_answer_text(answer);
     options.length = tj_answer_text_length(answer);
     options.is_padded = options.is_verified = true;
+    options.stand_ins = a->has_stand_ins ? &a->stripped.stand_ins : NULL;
     options.is_strict = false; /* the generator has seen to that */
     _Static_assert((int)ANSWER_PADDING >= (int)TEXT_PADDING, "the reader looks this far ahead");
     tj_arena_reset(a->scratch);
     *a->result = (ReadResult){0};
     bool is_read = tj_module_reset(module) && tj_read(module, a->scratch, &options, a->result);
     if (is_read)
-        restore_offsets(module, a->result->stops, answer);
+        restore_offsets(a, answer);
     else
-        module->diag->source = original_offset(answer, module->diag->source);
+        module->diag->source = original_offset(a, answer, module->diag->source);
     return keep_labels(a, answer) && is_read;
 }
 
-static const Answer *ask(const Attempt *a, const char *kind, Question question)
+static const Answer *ask_about(const Attempt *a, const char *kind, Text program, Question question)
 {
     const Passes *passes = tj_store_passes(a->module->store);
     size_t strict_bytes = a->options->is_strict ? sizeof STRICT_FLAG : 0;
-    size_t length = strlen(kind) + passes->flags_bytes + strict_bytes + 1 + a->options->length;
+    size_t length = strlen(kind) + passes->flags_bytes + strict_bytes + 1 + program.length;
     tj_arena_reset(a->scratch);
     char *key = length <= INT32_MAX ? tj_arena_alloc(a->scratch, length) : NULL;
     if (!key)
@@ -88,19 +100,58 @@ static const Answer *ask(const Attempt *a, const char *kind, Question question)
         end = mempcpy(end, passes->flags, passes->flags_bytes);
     end = mempcpy(end, STRICT_FLAG, strict_bytes);
     *end++ = 0;
-    if (a->options->length)
-        memcpy(end, a->options->text, a->options->length);
+    if (program.length)
+        memcpy(end, program.at, program.length);
     question.key = key;
     question.key_bytes = (uint32_t)length;
     question.is_transient = true;
     return tj_store_ask(a->module->store, &question, a->module->diag);
 }
 
+/* A user's passes may want to see the weights. */
+static bool strip_weights(Attempt *a)
+{
+    Module *module = a->module;
+    if (a->is_stripped)
+        return true;
+    a->is_stripped = true;
+    tj_pages_free(tj_arena_take_pages(module->arena)); /* of the reading that failed */
+    tj_arena_reset(a->scratch);
+    return a->options->length < MIN_WEIGHTS_BYTES ||
+           tj_store_passes(module->store)->scope != PASSES_NONE ||
+           (tj_is_bytecode(a->options) ? tj_strip_bytecode : tj_strip_text)(
+               a->options, module->arena, a->scratch, &a->stripped);
+}
+
+/* The whole program goes only if MLIR fails on it without its weights. The store then has that. */
+static const Answer *ask(Attempt *a, const char *kind, Question question)
+{
+    Diag *diag = a->module->diag;
+    Text whole = {a->options->text, a->options->length};
+    if (!strip_weights(a))
+        return NULL;
+    if (!a->stripped.stand_ins.list.count)
+        return ask_about(a, kind, whole, question);
+    Text stripped = {a->stripped.program.at, a->stripped.program.count};
+    Question kept = question;
+    kept.only_if_kept = true;
+    const Answer *answer = ask_about(a, kind, stripped, kept);
+    a->has_stand_ins = answer != NULL;
+    if (answer || tj_failed(diag) || (answer = ask_about(a, kind, whole, kept)) || tj_failed(diag))
+        return answer;
+    answer = ask_about(a, kind, stripped, question);
+    a->has_stand_ins = answer && answer->kind != ANSWER_FAILED;
+    if (a->has_stand_ins || (!answer && diag->status != TJIT_ERR_GENERATOR))
+        return answer;
+    diag->status = TJIT_OK;
+    return ask_about(a, kind, whole, question);
+}
+
 static void take_error(const Attempt *a, const Answer *answer, uint32_t source)
 {
     Diag *diag = a->module->diag;
     if (answer->source != TJ_NO_SOURCE && keep_labels(a, answer))
-        source = answer->source;
+        source = unstripped(a, answer->source);
     tj_fail(diag, answer->kind == ANSWER_INVALID ? TJIT_ERR_INPUT : TJIT_ERR_UNSUPPORTED, source,
             "%s%s", tj_answer_text(answer), tj_option(diag, answer->option));
 }
@@ -108,7 +159,7 @@ static void take_error(const Attempt *a, const Answer *answer, uint32_t source)
 typedef enum Outcome { READ, NOT_REWRITTEN, NOT_READ } Outcome;
 
 /* Starts from the error of the last attempt, and leaves the best one so far. */
-static Outcome try_rewriting(const Attempt *a, const char *kind)
+static Outcome try_rewriting(Attempt *a, const char *kind)
 {
     Diag *diag = a->module->diag;
     const Diag before = *diag;
@@ -218,7 +269,7 @@ bool tj_read_program(Module *module, Arena *scratch, const ReadOptions *options,
                      bool *is_rewritten)
 {
     *is_rewritten = false;
-    Attempt a = {module, scratch, options, result, ""};
+    Attempt a = {module, scratch, options, result, .what = ""};
     if (read_as_written(&a))
         return true;
     Outcome outcome = try_rewriting(&a, MODULE_KEY);

@@ -1,7 +1,6 @@
 /* Picks the source, and reads the program again if it learned something too late. */
 #include "front/read.h"
 
-#include "base/pages.h"
 #include "lower/lower.h"
 
 bool tj_is_bytecode(const ReadOptions *options)
@@ -28,7 +27,6 @@ static bool read_once(Lowerer *l, const char *text, Hindsight *hindsight)
 bool tj_read(Module *module, Arena *scratch, const ReadOptions *options, ReadResult *result)
 {
     *result = (ReadResult){0};
-    tj_pages_free(tj_arena_take_pages(module->arena)); /* of an attempt that failed */
     const char *text = NULL;
     if (!tj_is_bytecode(options) &&
         !(text = options->is_padded

@@ -112,6 +112,8 @@ static bool fill(Lowerer *l, Filling *f)
         return !tj_failed(l->diag);
     if (f->data->size_bytes < MIN_APART_BYTES)
         return expand(l, f);
+    if (!(f->elements = tj_resolve_stand_in(l, f->elements)))
+        return false;
     if (tj_is_elided(l, f->elements))
         return tj_allow_elided(l, f->elements) && decode_apart(l, f);
     const void *origin =

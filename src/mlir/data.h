@@ -18,6 +18,22 @@ SymbolId tj_constant_symbol(Lowerer *l, Attr elements, TypeRef tensor);
 
 /* ---- elided.c ---- */
 
+/* What a program had before it was stripped for MLIR to rewrite. */
+typedef struct Weights {
+    Text bytes;
+    AttrKind kind;
+    bool is_lasting;
+} Weights;
+
+typedef struct StandIns {
+    TJ_ARRAY(Weights) list;
+} StandIns;
+
+/* The name of the resource that stands in for the weights of this index. */
+bool tj_append_stand_in(Arena *arena, Chars *chars, uint32_t index);
+/* Those weights if it is such a resource, and otherwise itself. NULL after an error. */
+Attr tj_resolve_stand_in(Lowerer *l, Attr attr);
+
 /* Whether it is a `dense_resource` whose data was left out of the file. */
 bool tj_is_elided(Lowerer *l, Attr attr);
 /* An error unless ReadOptions.fills_elided. */

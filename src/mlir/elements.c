@@ -305,7 +305,7 @@ bool tj_attr_bytes(Lowerer *l, Attr attr, TypeRef element, uint64_t count, uint8
     if (element->kind == TYPE_VECTOR && element->is_native)
         return vector_bytes(l, attr, element, count, bytes);
     if (has_elements(attr)) {
-        if (!tj_verify_elements(l, attr, element))
+        if (!(attr = tj_resolve_stand_in(l, attr)) || !tj_verify_elements(l, attr, element))
             return false;
         if (tj_is_elided(l, attr))
             return make_up(l, attr, element, count, bytes);

@@ -1,4 +1,5 @@
-/* Values for weights that an export has left out. They depend only on the seed and the type, so
+/* Resources that have no data: those that stand in for weights while MLIR rewrites a program, and
+ * those that an export has left out. The values made up for these depend only on the seed and the type, so
  * text, bytecode and a builder agree, and are of a size that keeps a deep network finite. */
 #include "base/options.h"
 #include "mlir/data.h"
@@ -7,6 +8,30 @@
 
 /* Each element is one of so many values, so that a random byte picks it. */
 enum { NUM_CHOICES = 256 };
+
+/* MLIR may add to a name that it has seen before, and never takes from it. */
+#define STAND_IN "tjit_weights_"
+
+bool tj_append_stand_in(Arena *arena, Chars *chars, uint32_t index)
+{
+    return tj_append_string(arena, chars, STAND_IN) && tj_append_integer(arena, chars, index);
+}
+
+Attr tj_resolve_stand_in(Lowerer *l, Attr attr)
+{
+    static const char start[] = "dense_resource<" STAND_IN; /* as MLIR prints it */
+    const StandIns *all = l->options->stand_ins;
+    const char *text = tj_attr_text(attr);
+    int64_t index;
+    if (!all || strncmp(text, start, strlen(start)) != 0 ||
+        !tj_plain_decimal(text + strlen(start), &index) || index >= all->list.count)
+        return attr;
+    TypeRef type = tj_attr_type(l, attr);
+    if (type == l->none && l->op && l->op->type) /* a memref.global leaves it out */
+        type = l->op->type;
+    const Weights *weights = &all->list.at[index];
+    return type ? tj_stored_attr(l, weights->kind, type, weights->bytes, weights->is_lasting) : NULL;
+}
 
 bool tj_is_elided(Lowerer *l, Attr attr)
 {

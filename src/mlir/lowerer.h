@@ -35,6 +35,7 @@ typedef struct ReadOptions {
     bool is_lent;       /* the text outlives the module */
     bool fills_elided;  /* a resource that has no data gets some, from the seed */
     uint64_t elided_seed;
+    const struct StandIns *stand_ins; /* see data.h; may be NULL */
     KnownOps *known_ops; /* may be NULL */
 } ReadOptions;
 

@@ -2,18 +2,7 @@
 
 enum { FORMAT_VERSION = 6, MAGIC_BYTES = 4, PADDING_BYTE = 0xCB, MAX_ALIGN_BYTES = 1 << 30 };
 
-enum {
-    SECTION_STRINGS,
-    SECTION_DIALECTS,
-    SECTION_ENTRIES,
-    SECTION_ENTRY_SIZES,
-    SECTION_RESOURCES = SECTION_IR + 1,
-    SECTION_RESOURCE_SIZES,
-    SECTION_DIALECT_VERSION,
-    SECTION_PROPERTIES,
-    NUM_SECTIONS,
-    SECTION_IS_ALIGNED = 0x80
-};
+enum { SECTION_IS_ALIGNED = 0x80 };
 
 Text tj_take_bytes(Stream *s, uint64_t length)
 {
@@ -195,12 +184,16 @@ static bool read_properties(BytecodeFile *file, Stream s)
 static bool read_resource_group(BytecodeFile *file, Stream *s, Stream *data, bool is_of_dialect)
 {
     enum { BLOB };
-    tj_take_number(s); /* its owner */
+    uint64_t owner = tj_take_number(s);
+    bool is_builtin = is_of_dialect && owner < file->dialects.count &&
+                      tj_text_is(file->dialects.at[owner], "builtin");
     for (uint32_t count = tj_take_count(s); count-- && !s->is_cut;) {
         tj_take_string(file, s);
         Stream own = stream_of(tj_take_bytes(data, tj_take_number(s)));
         Text blob = {0};
-        if (tj_take_byte(s) == BLOB && own.at < own.end) {
+        bool is_blob = tj_take_byte(s) == BLOB;
+        file->has_other_resources |= !is_builtin || !is_blob;
+        if (is_blob && own.at < own.end) {
             uint64_t align_bytes = tj_take_number(&own), size_bytes = tj_take_number(&own);
             align(file, &own, align_bytes);
             blob = tj_take_bytes(&own, size_bytes);
@@ -225,16 +218,16 @@ static bool read_resources(BytecodeFile *file, Stream s, Stream data)
 bool tj_open_bytecode(BytecodeFile *file, Text bytes)
 {
     enum { REQUIRED = (1 << (SECTION_IR + 1)) - 1 };
-    Stream s = stream_of(bytes), sections[NUM_SECTIONS];
+    Stream s = stream_of(bytes), *sections = file->sections;
     uint64_t version;
     unsigned seen = 0;
     file->start = s.at;
-    for (unsigned id = 0; id < NUM_SECTIONS; id++)
+    for (unsigned id = 0; id < NUM_SECTION_KINDS; id++)
         sections[id] = (Stream){s.at, s.at, false};
     take_header(&s, &version);
     while (s.at < s.end && !s.is_cut) {
         unsigned id = *s.at & ~(unsigned)SECTION_IS_ALIGNED;
-        if (id >= NUM_SECTIONS || seen >> id & 1)
+        if (id >= NUM_SECTION_KINDS || seen >> id & 1)
             return tj_damaged(file, &s, "a section's kind");
         seen |= 1U << id;
         sections[id] = tj_take_section(file, &s, id);
@@ -245,8 +238,6 @@ bool tj_open_bytecode(BytecodeFile *file, Text bytes)
     }
     if (s.is_cut || (seen & REQUIRED) != REQUIRED)
         return tj_damaged(file, &s, "its sections");
-    file->ir = sections[SECTION_IR];
-    file->ir_start = file->ir.at;
     return read_strings(file, sections[SECTION_STRINGS]) &&
            read_dialects(file, sections[SECTION_DIALECTS]) &&
            read_entries(file, sections[SECTION_ENTRY_SIZES], sections[SECTION_ENTRIES]) &&

@@ -85,6 +85,19 @@ typedef struct OpName {
     bool is_registered; /* where it was written; the properties of any other are one attribute */
 } OpName;
 
+enum {
+    SECTION_STRINGS,
+    SECTION_DIALECTS,
+    SECTION_ENTRIES,
+    SECTION_ENTRY_SIZES,
+    SECTION_IR,
+    SECTION_RESOURCES,
+    SECTION_RESOURCE_SIZES,
+    SECTION_DIALECT_VERSION,
+    SECTION_PROPERTIES,
+    NUM_SECTION_KINDS
+};
+
 typedef struct BytecodeFile {
     const uint8_t *start;
     Diag *diag;
@@ -97,8 +110,9 @@ typedef struct BytecodeFile {
     uint32_t *entry_offsets;  /* their low halves */
     TJ_ARRAY(uint32_t) wraps; /* for each 4 GiB, the first entry after it */
     uint8_t *encodings;
-    Stream ir;
-    const uint8_t *ir_start; /* a `source` counts from here, since weights may come before */
+    /* A `source` counts from the start of the IR, since weights may come before that. */
+    Stream sections[NUM_SECTION_KINDS];
+    bool has_other_resources; /* than the builtin dialect's blobs */
 } BytecodeFile;
 
 /* Whether MLIR 22 wrote it, in the one version that is read here. */
@@ -107,8 +121,6 @@ bool tj_is_native_bytecode(Text bytes);
 bool tj_open_bytecode(BytecodeFile *file, Text bytes);
 /* Always false. `what` is a noun phrase. */
 __attribute__((cold)) bool tj_damaged(const BytecodeFile *file, const Stream *s, const char *what);
-
-enum { SECTION_IR = 4 };
 
 /* Its contents. An `id` other than the one wanted cuts `s`. */
 Stream tj_take_section(const BytecodeFile *file, Stream *s, unsigned id);

@@ -279,7 +279,7 @@ static bool read_ops(Decoder *d, Stream *s, uint64_t count, const RegionCall *ca
         if (TJ_UNLIKELY(call && call->is_block_ended))
             return tj_error_at(l, NULL, "an op follows the terminator of its block");
         tj_clear_operation(op);
-        l->ir.source = (uint32_t)(s->at - d->file.ir_start);
+        l->ir.source = (uint32_t)(s->at - d->file.sections[SECTION_IR].at);
         if (!read_op(d, s, op))
             return false;
         l->op = outer;
@@ -410,7 +410,7 @@ bool tj_read_bytecode(Lowerer *l)
     d.allowance = BASE_ALLOWANCE_BYTES + (uint64_t)ALLOWANCE_PER_BYTE * bytes.length;
     l->blame_use = blame_use;
     l->is_outermost = true;
-    Stream *s = &d.file.ir;
+    Stream ir = d.file.sections[SECTION_IR], *s = &ir;
     if (s->at == s->end || *s->at != (1 << 2 | 1)) /* one op, and no arguments */
         return tj_decoder_damaged(&d, s, "its outermost op");
     if (tj_failed(l->diag) || !read_module_block(&d, s))

@@ -53,9 +53,10 @@ static bool find_position(const BytecodeFile *file, uint64_t index, unsigned *vi
 Origin tj_bytecode_origin(const BytecodeFile *file, uint32_t source, Chars *name)
 {
     Origin origin = {.op = "", .file = ""};
-    if (source >= (size_t)(file->ir.end - file->ir_start))
+    Stream s = file->sections[SECTION_IR];
+    if (source >= tj_bytes_left(&s))
         return origin;
-    Stream s = {file->ir_start + source, file->ir.end, false};
+    s.at += source;
     uint64_t index = tj_take_number(&s);
     name->count = 0;
     if (index < file->op_names.count &&

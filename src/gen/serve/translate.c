@@ -52,6 +52,43 @@ static bool check_flat(Session *session, MlirModule module)
     return is_flat;
 }
 
+/* A resource may stand in for weights that the generator never sees, so its global is translated as
+ * a variable with no value. Returns copies of those globals, an array of MlirOperation. */
+static Buffer hide_resources(MlirModule module)
+{
+    Buffer ops = tj_collect_ops(mlirModuleGetOperation(module), "llvm.mlir.global"), hidden = {0};
+    for (size_t i = 0; i < BUFFER_COUNT(ops, MlirOperation); i++) {
+        MlirOperation op = BUFFER_ITEMS(ops, MlirOperation)[i];
+        MlirAttribute value = tj_op_attr(op, "value");
+        if (mlirAttributeIsNull(value) || !mlirAttributeIsADenseResourceElements(value))
+            continue;
+        MlirOperation copy = mlirOperationClone(op);
+        tj_buffer_add(&hidden, &copy, sizeof copy);
+        tj_op_set_attr(op, "value", mlirAttributeGetNull());
+        tj_op_set_attr(op, "constant", mlirAttributeGetNull());
+    }
+    tj_buffer_free(&ops);
+    return hidden;
+}
+
+/* `module` may be null. Frees `hidden`. */
+static void restore_resources(MlirModule module, Buffer hidden)
+{
+    MlirSymbolTable table = mlirModuleIsNull(module)
+                                ? (MlirSymbolTable){0}
+                                : mlirSymbolTableCreate(mlirModuleGetOperation(module));
+    for (size_t i = 0; i < BUFFER_COUNT(hidden, MlirOperation); i++) {
+        MlirOperation global = BUFFER_ITEMS(hidden, MlirOperation)[i];
+        MlirStringRef name = mlirStringAttrGetValue(tj_op_attr(global, "sym_name"));
+        MlirOperation bare = table.ptr ? mlirSymbolTableLookup(table, name) : (MlirOperation){0};
+        if (bare.ptr)
+            mlirBlockInsertOwnedOperationBefore(mlirModuleGetBody(module), bare, global);
+        mlirOperationDestroy(bare.ptr ? bare : global);
+    }
+    mlirSymbolTableDestroy(table);
+    tj_buffer_free(&hidden);
+}
+
 bool tj_pass_through_llvm_ir(Session *session, MlirModule *module)
 {
     if (!check_flat(session, *module))
@@ -61,7 +98,9 @@ bool tj_pass_through_llvm_ir(Session *session, MlirModule *module)
     MlirAttribute values[COUNT_OF(claims)];
     for (size_t i = 0; i < COUNT_OF(claims); i++)
         values[i] = tj_op_attr(mlirModuleGetOperation(*module), claims[i]);
+    Buffer hidden = hide_resources(*module);
     MlirModule imported = translate(session, *module);
+    restore_resources(imported, hidden);
     if (mlirModuleIsNull(imported))
         return tj_session_fail(session, "MLIR cannot translate the program's coroutines or OpenMP");
     for (size_t i = 0; i < COUNT_OF(claims); i++)
