@@ -1,5 +1,5 @@
-/* A program without its weights, which is what MLIR is given to rewrite. Each large constant becomes
- * a resource that has no data, and whose name says which it stands for; see mlir/data.h. */
+/* A program without its weights, which is what MLIR is given to rewrite. Each large constant
+ * becomes a resource that has no data, and whose name says which it stands for; see mlir/data.h. */
 #ifndef TJ_FRONT_WEIGHTS_H
 #define TJ_FRONT_WEIGHTS_H
 

@@ -1,6 +1,7 @@
 /* Resources that have no data: those that stand in for weights while MLIR rewrites a program, and
- * those that an export has left out. The values made up for these depend only on the seed and the type, so
- * text, bytecode and a builder agree, and are of a size that keeps a deep network finite. */
+ * those that an export has left out. The values made up for these depend only on the seed and the
+ * type, so text, bytecode and a builder agree, and are of a size that keeps a deep network finite.
+ */
 #include "base/options.h"
 #include "mlir/data.h"
 #include "mlir/floats.h"
@@ -30,7 +31,8 @@ Attr tj_resolve_stand_in(Lowerer *l, Attr attr)
     if (type == l->none && l->op && l->op->type) /* a memref.global leaves it out */
         type = l->op->type;
     const Weights *weights = &all->list.at[index];
-    return type ? tj_stored_attr(l, weights->kind, type, weights->bytes, weights->is_lasting) : NULL;
+    return type ? tj_stored_attr(l, weights->kind, type, weights->bytes, weights->is_lasting)
+                : NULL;
 }
 
 bool tj_is_elided(Lowerer *l, Attr attr)

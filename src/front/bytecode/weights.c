@@ -48,8 +48,8 @@ static uint32_t put_entry(Stripper *s, uint32_t entry)
     Stream whole = tj_entry_stream(file, entry), rest = whole;
     uint64_t code = tj_take_number(&rest), type = tj_take_number(&rest);
     Text bytes = tj_take_bytes(&rest, tj_take_number(&rest));
-    if (entry < file->num_attrs && file->encodings[entry] == ENCODED_BUILTIN && code == CODE_DENSE &&
-        bytes.length >= MIN_WEIGHTS_BYTES && is_tensor_type(file, type)) {
+    if (entry < file->num_attrs && file->encodings[entry] == ENCODED_BUILTIN &&
+        code == CODE_DENSE && bytes.length >= MIN_WEIGHTS_BYTES && is_tensor_type(file, type)) {
         put_number(s, to, CODE_RESOURCE);
         put_number(s, to, type);
         put_number(s, to, s->stand_ins->list.count);
@@ -145,14 +145,19 @@ bool tj_strip_bytecode(const ReadOptions *options, Arena *arena, Arena *scratch,
     Text bytes = {options->text, options->length};
     Diag damage = {0}; /* which MLIR will report */
     Stripper s = {{.diag = &damage, .arena = scratch},
-                  arena, scratch, &out->stand_ins, .is_lent = options->is_lent};
-    if (!has_known_version(bytes) || !tj_open_bytecode(&s.file, bytes) || s.file.has_other_resources)
+                  arena,
+                  scratch,
+                  &out->stand_ins,
+                  .is_lent = options->is_lent};
+    if (!has_known_version(bytes) || !tj_open_bytecode(&s.file, bytes) ||
+        s.file.has_other_resources)
         return !tj_failed(scratch->diag);
     uint32_t builtin = 0;
     while (builtin < s.file.dialects.count && !tj_text_is(s.file.dialects.at[builtin], "builtin"))
         builtin++;
     for (uint32_t i = 0; i < s.file.resources.count; i++)
-        TJ_PUSH(arena, out->stand_ins.list, (Weights){s.file.resources.at[i], ATTR_RESOURCE, s.is_lent});
+        TJ_PUSH(arena, out->stand_ins.list,
+                (Weights){s.file.resources.at[i], ATTR_RESOURCE, s.is_lent});
     put_entries(&s);
     if (!out->stand_ins.list.count)
         return !tj_failed(scratch->diag);

@@ -53,8 +53,8 @@ static Text note_mention(Stripper *s, Text word)
     bool is_resource = tj_text_is(word, "dense_resource");
     if (*opener.at != '<' || *closer.at != '>')
         return word;
-    if (is_resource ||
-        (inside.length > 2 * (size_t)MIN_WEIGHTS_BYTES && is_hex_string(inside) && may_be_resource(closer)))
+    if (is_resource || (inside.length > 2 * (size_t)MIN_WEIGHTS_BYTES && is_hex_string(inside) &&
+                        may_be_resource(closer)))
         TJ_PUSH(s->scratch, s->mentions, (Mention){word.at, inside, is_resource});
     return closer;
 }
@@ -63,7 +63,8 @@ static Text note_mention(Stripper *s, Text word)
 static bool note_resources(Stripper *s, const char *end)
 {
     Text token = token_at(tj_skip_space(s->section + strlen("{-#")));
-    for (const char *words = "dialect_resources : { builtin : {"; *words; token = token_after(token))
+    for (const char *words = "dialect_resources : { builtin : {"; *words;
+         token = token_after(token))
         if (!tj_same_text(token, tj_next_word(&words)))
             return false;
     while (*token.at != '}') {
@@ -103,7 +104,8 @@ static uint32_t decode(Stripper *s, Text string, bool is_resource)
         return 0;
     size_t size_bytes = (string.length - skipped) / 2;
     uint8_t *bytes = tj_arena_pages(s->arena, size_bytes, 1, false);
-    Weights weights = {{(const char *)bytes, size_bytes}, is_resource ? ATTR_RESOURCE : ATTR_DENSE, true};
+    Weights weights = {
+        {(const char *)bytes, size_bytes}, is_resource ? ATTR_RESOURCE : ATTR_DENSE, true};
     return bytes && tj_decode_hex(string.at + skipped, size_bytes, bytes) &&
                    TJ_PUSH(s->arena, s->out->stand_ins.list, weights)
                ? s->out->stand_ins.list.count
@@ -117,8 +119,10 @@ static bool copy_up_to(Stripper *s, const char *end)
 
 static bool replace(Stripper *s, const Mention *mention)
 {
-    uint32_t resource = mention->is_resource ? tj_map_find(&s->resource_numbers, 0, mention->inside) : 0;
-    if (mention->is_resource && !resource) /* it is elided already, unless it is spelled otherwise */
+    uint32_t resource =
+        mention->is_resource ? tj_map_find(&s->resource_numbers, 0, mention->inside) : 0;
+    if (mention->is_resource &&
+        !resource) /* it is elided already, unless it is spelled otherwise */
         return *mention->inside.at != '"' || !s->resources.count;
     uint32_t number = s->stand_ins[resource];
     if (!resource)
@@ -131,7 +135,8 @@ static bool replace(Stripper *s, const Mention *mention)
         !tj_append_stand_in(s->arena, program, number - 1))
         return false;
     s->copied = mention->inside.at + mention->inside.length;
-    return TJ_PUSH(s->arena, s->out->shifts, (Shift){program->count, (size_t)(s->copied - s->text)});
+    return TJ_PUSH(s->arena, s->out->shifts,
+                   (Shift){program->count, (size_t)(s->copied - s->text)});
 }
 
 static bool strip(Stripper *s, const char *end)

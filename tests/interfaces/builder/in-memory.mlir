@@ -3,8 +3,11 @@
 // RUN: g++ -std=c++17 -Wall -Wextra -Werror -I%root/include -isystem %llvm/include \
 // RUN:   %S/Inputs/engine.cpp %build/lib/libtjit.a -L%llvm/lib -Wl,-rpath,%llvm/lib \
 // RUN:   -lMLIRCAPIArith -lMLIRCAPIControlFlow -lMLIRCAPIFunc -lMLIRCAPILLVM -lMLIRCAPIMemRef \
-// RUN:   -lMLIRCAPISCF -lMLIRCAPIVector -lMLIRCAPIIR -lMLIR -lLLVM -o %t
-// RUN: %t %s | FileCheck %s --match-full-lines
+// RUN:   -lMLIRCAPISCF -lMLIRCAPITensor -lMLIRCAPILinalg -lMLIRCAPIVector \
+// RUN:   -lMLIRCAPIIR -lMLIR -lLLVM -o %t
+// RUN: awk 'BEGIN { while (length(zeros) < 40000) zeros = zeros "00000000" } \
+// RUN:   { sub(/Z+EROS/, zeros); print }' %s > %t.mlir
+// RUN: %t %t.mlir | FileCheck %s --match-full-lines
 // RUN: %cc -fsyntax-only -Wall -Wextra -Werror -isystem %llvm/include -xc %root/include/tjit_mlir.h
 
 // Three times the even numbers below 10, less the odd ones.
@@ -101,5 +104,35 @@ func.func @f(%x: i64) -> i64 {
 func.func private @absent(i64) -> i64
 func.func @f(%x: i64) -> i64 {
   %y = call @absent(%x) : (i64) -> i64
+  return %y : i64
+}
+
+// -----
+// Tensors need no generator. A large resource and a small one take different ways.
+// CHECK-NEXT: f: 1730
+func.func @g(%numbers: tensor<?xi64>, %x: i64) -> i64 attributes {llvm.emit_c_interface} {
+  %c2 = arith.constant 2 : index
+  %last = arith.constant 2500 : index
+  %small = arith.constant dense_resource<small> : tensor<3xi64>
+  %large = arith.constant dense_resource<large> : tensor<2501xi64>
+  %three = tensor.cast %numbers : tensor<?xi64> to tensor<3xi64>
+  %product = linalg.mul ins(%three, %small : tensor<3xi64>, tensor<3xi64>)
+    outs(%three : tensor<3xi64>) -> tensor<3xi64>
+  %a = tensor.extract %product[%c2] : tensor<3xi64>
+  %b = tensor.extract %large[%last] : tensor<2501xi64>
+  %c = arith.muli %b, %x : i64
+  %sum = arith.addi %a, %c : i64
+  return %sum : i64
+}
+{-# dialect_resources: { builtin: {
+  small: "0x08000000000000000000000000000000000000000A00000000000000",
+  large: "0x08000000ZEROSAA00000000000000" } } #-}
+
+// -----
+// CHECK-NEXT: error: {{.*}}no data for {{.*}}TJIT_CONTEXT_FILL_ELIDED{{.*}}
+func.func @f(%x: i64) -> i64 {
+  %c0 = arith.constant 0 : index
+  %t = arith.constant dense_resource<__elided__> : tensor<4000xi64>
+  %y = tensor.extract %t[%c0] : tensor<4000xi64>
   return %y : i64
 }

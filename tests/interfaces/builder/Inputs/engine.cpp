@@ -6,8 +6,10 @@
 #include <mlir-c/Dialect/ControlFlow.h>
 #include <mlir-c/Dialect/Func.h>
 #include <mlir-c/Dialect/LLVM.h>
+#include <mlir-c/Dialect/Linalg.h>
 #include <mlir-c/Dialect/MemRef.h>
 #include <mlir-c/Dialect/SCF.h>
+#include <mlir-c/Dialect/Tensor.h>
 #include <mlir-c/Dialect/Vector.h>
 #include <sstream>
 #include <tjit_engine.h>
@@ -45,7 +47,8 @@ int main(int, char **argv)
     for (auto dialect : {mlirGetDialectHandle__arith__(), mlirGetDialectHandle__cf__(),
                          mlirGetDialectHandle__func__(), mlirGetDialectHandle__llvm__(),
                          mlirGetDialectHandle__memref__(), mlirGetDialectHandle__scf__(),
-                         mlirGetDialectHandle__vector__()})
+                         mlirGetDialectHandle__vector__(), mlirGetDialectHandle__tensor__(),
+                         mlirGetDialectHandle__linalg__()})
         mlirDialectHandleRegisterDialect(dialect, context);
     std::string text = (std::ostringstream() << std::ifstream(argv[1]).rdbuf()).str();
     for (llvm::StringRef rest = text; !rest.empty();) {
