@@ -138,6 +138,8 @@ static bool read_module(Compilation *c)
                            .has_fma = tj_context_has_fma(context),
                            .is_fast_math = context->is_fast_math,
                            .checks_bounds = context->checks_bounds,
+                           .keeps_ops_apart =
+                               c->opt.disabled & tj_opt_pass_bit("plan", strlen("plan")),
                            .is_lent = c->options.flags & TJIT_COMPILE_LENT,
                            .fills_elided = context->fills_elided,
                            .elided_seed = context->elided_seed,

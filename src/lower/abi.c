@@ -321,7 +321,7 @@ bool tj_return(Lowerer *l, TypedValues values)
 bool tj_end_function(Lowerer *l)
 {
     if (tj_failed(l->diag) || !give_up_tail_call(l) || !tj_llvm_finish_function(l) ||
-        !tj_check_dominance(l) || (l->tensors && !tj_settle_buffers(l)))
+        !tj_check_dominance(l) || (l->tensors && !tj_plan_function(l)))
         return false;
     Function *function = tj_ir_finish(&l->ir, l->module->arena);
     if (!function)

@@ -83,7 +83,15 @@ static bool lower_with_tensors(Lowerer *l, Operation *op, unsigned kinds)
     if (kinds & (SEES_FOREIGN | SEES_SCALABLE) && !(op->def->traits & TRAIT_ANY_TYPE))
         return tj_needs_rewrite(l, op->start, "tensors beside such types");
     uint32_t first = tj_num_in_use(l);
-    if (!tj_tensors(l) || !tj_lower_tensor_op(l, op))
+    Tensors *t = tj_tensors(l);
+    if (!t)
+        return false;
+    if (!t->entry_slot && l->function_type && l->ir.block == ENTRY_BLOCK)
+        t->entry_slot = tj_ir_raw(&l->ir, (Op){.code = OP_NOP});
+    t->num_open_ops++;
+    bool is_lowered = tj_lower_tensor_op(l, op);
+    t->num_open_ops--;
+    if (!is_lowered)
         return false;
     tj_end_uses(l, first);
     return true;

@@ -25,15 +25,16 @@ typedef struct KnownOps {
 typedef struct ReadOptions {
     const char *text;
     size_t length;
-    bool is_padded;     /* TEXT_PADDING zero bytes follow the text; otherwise it is copied */
-    bool has_fma;       /* the CPU that the code is for fuses multiply and add */
-    bool is_fast_math;  /* every op may be approximated, as with the flag afn */
-    bool checks_bounds; /* the program checks each access and view */
-    bool needs_module;  /* the text must be one module op, with none implied around it */
-    bool is_strict;     /* the text must be lowered, and in today's syntax */
-    bool is_verified;   /* by MLIR, which printed it */
-    bool is_lent;       /* the text outlives the module */
-    bool fills_elided;  /* a resource that has no data gets some, from the seed */
+    bool is_padded;       /* TEXT_PADDING zero bytes follow the text; otherwise it is copied */
+    bool has_fma;         /* the CPU that the code is for fuses multiply and add */
+    bool is_fast_math;    /* every op may be approximated, as with the flag afn */
+    bool checks_bounds;   /* the program checks each access and view */
+    bool keeps_ops_apart; /* tensor ops are not fused, and their buffers share no memory */
+    bool needs_module;    /* the text must be one module op, with none implied around it */
+    bool is_strict;       /* the text must be lowered, and in today's syntax */
+    bool is_verified;     /* by MLIR, which printed it */
+    bool is_lent;         /* the text outlives the module */
+    bool fills_elided;    /* a resource that has no data gets some, from the seed */
     uint64_t elided_seed;
     const struct StandIns *stand_ins; /* see data.h; may be NULL */
     KnownOps *known_ops; /* may be NULL */

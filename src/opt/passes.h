@@ -6,6 +6,7 @@
 
 /* X(NAME, name, function). Those without a function are parts of `simplify`. */
 #define TJ_PASSES(X)                                                                               \
+    X(PLAN, "plan", NULL) /* of tensors, as they are read */                                       \
     X(PROMOTE, "promote", tj_opt_promote)                                                          \
     X(INLINE, "inline", tj_opt_inline)                                                             \
     X(SIMPLIFY, "simplify", tj_opt_simplify)                                                       \

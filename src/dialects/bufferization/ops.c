@@ -228,6 +228,11 @@ static bool lower_materialize(Lowerer *l, Operation *op)
         return false;
     for (uint32_t i = 0; i < to.rank; i++)
         tj_agree(l, to.sizes[i], from.sizes[i], false);
+    if (!is_tensor && tj_is_dense(l, &to)) {
+        tj_call_runtime(l, "memmove", TY_VOID,
+                        (Value[]){to.address, from.address, tj_view_bytes(l, &to)}, 3);
+        return true;
+    }
     return tj_copy_view(l, &to, &from) &&
            (!is_tensor || tj_result(l, op, tj_tensor_of(l, destination->type, &to)));
 }

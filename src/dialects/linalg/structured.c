@@ -297,9 +297,12 @@ static bool run_script(Lowerer *l, const Plan *plan)
     const Loops *loops = &plan->loops;
     uint32_t count = loops->num_inputs + loops->num_outputs;
     Access *accesses = TJ_NEW(&l->local, Access, count);
-    Structured structured = {
-        loops->num_loops, loops->trips, loops->num_inputs, loops->num_outputs, accesses,
-        plan->body,       false};
+    Structured structured = {.num_loops = loops->num_loops,
+                             .trips = loops->trips,
+                             .num_inputs = loops->num_inputs,
+                             .num_outputs = loops->num_outputs,
+                             .operands = accesses,
+                             .body = plan->body};
     for (uint32_t i = 0; accesses && i < count; i++) {
         const LoopOperand *operand = &loops->operands[i];
         if (!tj_is_strided(operand) || (i >= loops->num_inputs && !operand->map->is_projection))

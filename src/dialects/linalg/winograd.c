@@ -144,7 +144,12 @@ static bool build_product(Lowerer *l, const Body *body, const TypedValue *args, 
 static bool add_products(Lowerer *l, uint32_t num_loops, const Value *trips, const Access *operands)
 {
     Body body = {.build = build_product, .cost = 2, .reads_outputs = true, .is_product = true};
-    return tj_run_structured(l, &(Structured){num_loops, trips, 2, 1, operands, body, false});
+    return tj_run_structured(l, &(Structured){.num_loops = num_loops,
+                                              .trips = trips,
+                                              .num_inputs = 2,
+                                              .num_outputs = 1,
+                                              .operands = operands,
+                                              .body = body});
 }
 
 static bool store_matrix(Lowerer *l, const Matrix *matrix, TypeRef element, View *view)
@@ -192,7 +197,8 @@ static bool new_zeros(Lowerer *l, const View *like, uint32_t side, Value length,
     memcpy(sizes, like->sizes, TILES_RANK * sizeof *sizes);
     sizes[side] = length;
     View zeros = tj_splat_view(l, tj_zero(l, like->element), TILES_RANK, sizes);
-    return tj_new_buffer(l, like->element, TILES_RANK, sizes, view) && tj_copy_view(l, view, &zeros);
+    return tj_new_buffer(l, like->element, TILES_RANK, sizes, view) &&
+           tj_copy_view(l, view, &zeros);
 }
 
 /* Only the output's transform adds to its destination. */

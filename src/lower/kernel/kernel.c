@@ -175,7 +175,7 @@ static bool call_kernels(Lowerer *l, const Structured *structured)
     return !tj_failed(l->diag);
 }
 
-bool tj_run_structured(Lowerer *l, const Structured *structured)
+bool tj_emit_kernel(Lowerer *l, const Structured *structured)
 {
     for (uint32_t loop = 0; loop < structured->num_loops; loop++)
         if (tj_known_or(l, structured->trips[loop], 1) <= 0)

@@ -41,6 +41,16 @@ typedef struct Access {
     TypedValue scalar;    /* for an input that is the same everywhere; otherwise it has no type */
 } Access;
 
+/* What becomes of each sum once it is whole. The body's first input is the sum. */
+typedef struct Finish {
+    Body body; /* with one output, which it does not read, and no indices */
+    uint32_t num_inputs;
+    /* Its other inputs, and then its output. Only the loops that move the sums move these. The
+     * output may be the sums themselves, or one of the inputs, with the same address and strides.
+     */
+    const Access *operands;
+} Finish;
+
 typedef struct Structured {
     uint32_t num_loops; /* at most MAX_RANK */
     const Value *trips; /* not negative */
@@ -50,10 +60,17 @@ typedef struct Structured {
     /* False promises that an output shares no element with another operand, unless both have the
      * same address and strides. That holds for tensors, and must be found out for memrefs. */
     bool may_overlap;
+    /* Only the planner sets these, for an op with one output, of *sums*: its body reads the output,
+     * some loop does not move it, and the other loops reach each element once. */
+    const Access *start;  /* what the sums are at first, in place of the output's old elements */
+    const Finish *finish; /* with this the op's own output is scratch, and ends up unspecified */
 } Structured;
 
-/* Does it at the current place: inline if it is tiny, and otherwise by a call of a kernel. */
+/* Does it at the current place. One on tensors waits for the function's plan; see plan/plan.h. */
 bool tj_run_structured(Lowerer *l, const Structured *structured);
+/* The same at once: inline if it is tiny, and otherwise by a call of a kernel. */
+bool tj_emit_structured(Lowerer *l, const Structured *structured);
+bool tj_emit_kernel(Lowerer *l, const Structured *structured); /* with no start or finish */
 /* Defines the kernels that the function which has just ended calls. */
 bool tj_define_kernels(Lowerer *l);
 
@@ -70,5 +87,6 @@ static inline Access tj_scalar_access(TypedValue scalar)
 
 /* Gives its first input. */
 Body tj_copying_body(void);
+Structured tj_copy_of(const View *to, const View *from, Access operands[2]);
 
 #endif

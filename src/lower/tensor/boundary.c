@@ -292,8 +292,7 @@ static bool define_all(Lowerer *l)
     while (t && t->adapters.count)
         if (!define_adapter(l, t->adapters.at[--t->adapters.count]))
             return false;
-    return (!t || tj_define_copiers(l)) && (!l->kernels || tj_define_kernels(l)) &&
-           (!l->tensors || tj_define_helpers(l));
+    return (!l->kernels || tj_define_kernels(l)) && (!l->tensors || tj_define_helpers(l));
 }
 
 bool tj_define_needed_functions(Lowerer *l)

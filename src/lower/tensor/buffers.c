@@ -68,6 +68,7 @@ static View view_of_parts(Lowerer *l, const TypedValue *shaped)
     View view = tj_row_major_view(l, type->element, type->rank, sizes);
     view.address = shaped->many[MEMREF_ALIGNED];
     view.buffer = shaped->many[TENSOR_BUFFER];
+    tj_note(l, EVENT_VIEWS, view.buffer, view.address);
     return view;
 }
 
@@ -157,6 +158,9 @@ static void own_by_call(Lowerer *l, View *view, bool keeps_elements)
     view->address = tj_ir_select(&l->ir, tj_index_compare(l, ICMP_EQ, buffer, view->buffer),
                                  view->address, tj_elements_of(l, buffer));
     view->buffer = buffer;
+    if (l->ir.block && !tj_failed(l->diag))
+        TJ_PUSH(l->scratch, l->tensors->takeovers,
+                (Takeover){l->tensors->events.count - 1, buffer, view->address});
 }
 
 static void own_inline(Lowerer *l, View *view)
@@ -193,6 +197,7 @@ static bool make_writable(Lowerer *l, const TypedValue *destination, bool keeps_
     else
         own_by_call(l, view, keeps_elements);
     tj_define_buffer(l, EVENT_MAKES, view->buffer);
+    tj_note(l, EVENT_VIEWS, view->buffer, view->address);
     return !tj_failed(l->diag);
 }
 
@@ -235,7 +240,7 @@ static TypedValue ranked_of(Lowerer *l, TypeRef type, const View *view, bool is_
     memcpy(memref.strides, dense.strides, view->rank * sizeof(Value));
     TypedValue tensor = tj_memref_pack(l, type, &memref);
     if (!is_dense)
-        tj_defer(l, &tensor, view, NULL);
+        tj_defer(l, &tensor, view, &dense);
     return tensor;
 }
 
@@ -261,18 +266,23 @@ TypedValue tj_tensor_of(Lowerer *l, TypeRef type, const View *given)
     Value args[] = {ranked.many[TENSOR_BUFFER], ranked.many[MEMREF_ALIGNED], rank,
                     tj_words(l, view.sizes, view.rank)};
     TypedValue tensor = tj_typed_of_parts(l, type, (Value[]){0, rank, 0});
-    tj_defer(l, &tensor, &view, args);
+    tj_defer_box(l, &tensor, &view, args);
     return tensor;
 }
 
 TypedValue tj_select_tensor(Lowerer *l, Value condition, TypedValue if_true, TypedValue if_false)
 {
+    int64_t known;
+    if (tj_is_const(l, condition, &known))
+        return known ? if_true : if_false;
     TypedValue chosen;
     Value *parts = tj_new_typed(l, &chosen, if_true.type);
     if (!parts)
         return chosen;
     for (uint32_t i = 0; i < chosen.type->num_parts; i++)
         parts[i] = tj_ir_select(&l->ir, condition, if_true.many[i], if_false.many[i]);
+    if (if_true.many[TENSOR_BUFFER] == if_false.many[TENSOR_BUFFER])
+        return chosen;
     parts[TENSOR_BUFFER] = tj_call_helper(l, HELPER_RETAIN, &parts[TENSOR_BUFFER]);
     tj_share_tensors(l, (TypedValues){&chosen, 1});
     for (unsigned i = 0; i < 2; i++) {

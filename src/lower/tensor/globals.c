@@ -187,21 +187,18 @@ bool tj_store_cell(Lowerer *l, Cell *cell, const TypedValue *tensor)
     return is_listed || TJ_PUSH(l->scratch, l->tensors->cells->stored, cell);
 }
 
-bool tj_finish_cells(Lowerer *l)
+bool tj_has_stored_cells(const Lowerer *l)
+{
+    return l->tensors->cells && l->tensors->cells->stored.count;
+}
+
+void tj_release_cells(Lowerer *l)
 {
     const Cells *cells = l->tensors->cells;
-    if (!cells || !cells->stored.count)
-        return true;
-    SymbolId function = tj_new_private_function(l, "tensor.free_globals");
-    if (!function || !tj_begin_private_function(l, function, 0, false))
-        return false;
-    for (uint32_t k = 0; k < cells->stored.count; k++) {
+    for (uint32_t k = 0; cells && k < cells->stored.count; k++) {
         const Cell *cell = cells->stored.at[k];
         tj_call_helper(l, HELPER_RELEASE, (Value[]){load_word(l, cell->symbol, TENSOR_BUFFER)});
         for (uint32_t i = 0; i < cell->type->num_parts; i++)
             store_word(l, cell, i, load_word(l, cell->start, i));
     }
-    return tj_end_private_function(l, 0) && tj_define_needed_functions(l) &&
-           TJ_PUSH(l->module->arena, l->module->destructors,
-                   (StartupCall){function, PRIORITY_INITIALIZER});
 }

@@ -18,7 +18,8 @@ bool tj_store_cell(Lowerer *l, Cell *cell, const TypedValue *tensor);
 
 /* For the core, in a module that has Lowerer.tensors. */
 void tj_forget_loads(Lowerer *l, const RegionCall *region); /* once it has been read */
-/* Adds a last destructor, which frees what was stored and starts each cell again. */
-bool tj_finish_cells(Lowerer *l);
+bool tj_has_stored_cells(const Lowerer *l);
+/* In the module's last destructor: frees what was stored, and starts each cell again. */
+void tj_release_cells(Lowerer *l);
 
 #endif

@@ -23,14 +23,16 @@ enum { TENSOR_BUFFER, TENSOR_RANK, TENSOR_DESCRIPTOR }; /* the parts of an unran
  */
 
 typedef enum Helper {
-    HELPER_NEW,     /* (bytes) -> buffer */
-    HELPER_RETAIN,  /* (buffer) -> buffer */
-    HELPER_RELEASE, /* (buffer) */
-    HELPER_COPY,    /* (buffer, address, bytes, bytes to keep) -> another; releases the first */
-    HELPER_OWN,     /* the same, unless the buffer has one owner */
-    HELPER_BOX,     /* (buffer, address, rank, sizes) -> box; retains the buffer */
-    HELPER_COUNT,   /* (rank, sizes) -> their product */
-    HELPER_GATHER,  /* (to, from, element's bytes, rank, sizes, strides) -> the end of `to` */
+    HELPER_NEW,        /* (bytes) -> buffer */
+    HELPER_RETAIN,     /* (buffer) -> buffer */
+    HELPER_RELEASE,    /* (buffer) */
+    HELPER_COPY,       /* (buffer, address, bytes, bytes to keep) -> another; releases the first */
+    HELPER_OWN,        /* the same, unless the buffer has one owner */
+    HELPER_BOX,        /* (buffer, address, rank, sizes) -> box; retains the buffer */
+    HELPER_COUNT,      /* (rank, sizes) -> their product */
+    HELPER_KEEP_ARENA, /* (buffer) */
+    HELPER_TAKE_ARENA, /* (bytes) -> a buffer at least so large; see plan/arena.c */
+    HELPER_GATHER,     /* (to, from, element's bytes, rank, sizes, strides) -> the end of `to` */
     NUM_HELPERS
 } Helper;
 
@@ -45,8 +47,10 @@ const Value *tj_begin_private_function(Lowerer *l, SymbolId symbol, uint32_t cou
                                        bool has_result);
 bool tj_end_private_function(Lowerer *l, Value result);
 bool tj_define_helpers(Lowerer *l);
+/* At the end of the module: frees what it has kept, when it is itself freed. */
+bool tj_finish_tensors(Lowerer *l);
 
-/* ---- events.c and ownership.c ---- */
+/* ---- events.c ---- */
 
 typedef enum EventKind {
     EVENT_MAKES,    /* the buffer is defined, with one owner */
@@ -54,10 +58,12 @@ typedef enum EventKind {
     EVENT_RECEIVES, /* it is a block's parameter */
     EVENT_USES,     /* `slot` releases it, if this is its last use */
     EVENT_TAKES,    /* what follows consumes it, so `slot` retains it unless this is its last use */
-    EVENT_ASKS,     /* `slot` is an I1 that says whether it has one owner */
-    EVENT_ALIASES,  /* something has become a further owner */
-    EVENT_LENDS,    /* to a memref, which may outlive the function */
-    EVENT_ESCAPES,  /* it is not to be freed here */
+    EVENT_USES_IN_NODE, /* a use by the node whose `slot` it is */
+    EVENT_VIEWS,        /* `slot` is an address in it */
+    EVENT_ASKS,         /* `slot` is an I1 that says whether it has one owner */
+    EVENT_ALIASES,      /* something has become a further owner */
+    EVENT_LENDS,        /* to a memref, which may outlive the function */
+    EVENT_ESCAPES,      /* it is not to be freed here */
 } EventKind;
 
 typedef struct Event {
@@ -71,18 +77,20 @@ typedef struct Deferred {
     const Value *parts; /* of the tensor; another may have the same buffer and another shape */
     View view;
     Value slot;    /* its buffer, which is undefined unless it is needed */
-    Value args[4]; /* for HELPER_BOX; or the bytes, if it is undefined */
+    Value args[4]; /* for HELPER_BOX; or else its bytes */
     bool is_box;
+    /* Unless it is a box or undefined: the dense tensor, and where the view is copied to it. */
+    View whole;
+    Value copy_slot;
+    BlockId block;
+    const OpDef *def;
 } Deferred;
 
-/* A function that gives a dense copy of a view. */
-typedef struct Copier {
-    SymbolId symbol;
-    TypeRef element;
-    uint32_t rank;
-    bool is_splat;
-    const int64_t *numbers; /* the sizes and then the strides; DYNAMIC for a parameter */
-} Copier;
+/* A call of HELPER_OWN, whose results are those that it was given if it is sure to be in place. */
+typedef struct Takeover {
+    uint32_t event;        /* that takes the old buffer */
+    Value buffer, address; /* the second selects between the old address and a new one */
+} Takeover;
 
 typedef struct Loan {
     Value buffer;
@@ -96,6 +104,10 @@ typedef struct Tensors {
     TJ_ARRAY(Value) in_use; /* by the ops that are being lowered, the outermost first */
     TJ_ARRAY(Deferred) deferred;
     NameMap deferred_numbers; /* by buffer, as the scope; plus 1 */
+    TJ_ARRAY(Takeover) takeovers;
+    TJ_ARRAY(struct Node) nodes;
+    uint32_t num_open_ops; /* with tensors */
+    Value entry_slot;      /* in the entry block, before any buffer is made; or 0 */
     TJ_ARRAY(Loan) loans;
     bool has_loans;
     Value words; /* frame memory for tj_words */
@@ -103,9 +115,9 @@ typedef struct Tensors {
 
     SymbolId helpers[NUM_HELPERS];
     unsigned defined_helpers;
-    NameMap constants, copier_symbols;
-    TJ_ARRAY(Copier) copiers;    /* to be defined */
-    TJ_ARRAY(SymbolId) adapters; /* likewise: declared functions that are called */
+    NameMap constants;
+    SymbolId kept_arenas;
+    TJ_ARRAY(SymbolId) adapters; /* to be defined: declared functions that are called */
     uint32_t num_calls;          /* that the program itself has made so far */
     struct Cells *cells;         /* see globals.h */
     void *ml_program;            /* that dialect's own */
@@ -137,8 +149,8 @@ void tj_share_tensors(Lowerer *l, TypedValues values);
 void tj_lend(Lowerer *l, Value buffer);
 /* Before each return, and with `is_last` once the region has been read. */
 void tj_end_loans(Lowerer *l, const RegionCall *region, bool is_last);
-/* Just before the function is finished. */
-bool tj_settle_buffers(Lowerer *l);
+/* Just before the function is finished; see plan/plan.h. */
+bool tj_plan_function(Lowerer *l);
 
 /* ---- buffers.c and deferred.c ---- */
 
@@ -156,9 +168,8 @@ TypedValue tj_select_tensor(Lowerer *l, Value condition, TypedValue if_true, Typ
 
 const View *tj_known_view(Lowerer *l, const TypedValue *tensor); /* or NULL */
 /* Gives `tensor`, which is still being made, a buffer that stands for the view. */
-void tj_defer(Lowerer *l, TypedValue *tensor, const View *view, const Value *box_args);
-void tj_materialize(Lowerer *l, const Deferred *deferred);
-bool tj_define_copiers(Lowerer *l);
+void tj_defer(Lowerer *l, TypedValue *tensor, const View *view, const View *whole);
+void tj_defer_box(Lowerer *l, TypedValue *tensor, const View *view, const Value *box_args);
 
 /* ---- boundary.c: see there ---- */
 

@@ -1,7 +1,7 @@
 /* Tensors as values, and the views through which lowerings reach tensors and memrefs alike.
  *
  * A ranked tensor has the parts of a memref with no layout. Its `allocated` is its *buffer*, which
- * starts with a count of owners; see state.h. ownership.c finds where each buffer is last
+ * starts with a count of owners; see state.h. The planner finds where each buffer is last
  * used. So a lowering never frees or retains one, and keeps to three rules:
  *
  *   - Read a tensor only through tj_view, and write only to what tj_writable or tj_new_buffer gave.

@@ -81,9 +81,10 @@ func.func private @views(%yes: i1) {
   return
 }
 
-// Only the slice that overlaps its destination is copied, and what nothing needs is never made.
+// Only a slice that overlaps its destination is copied, here to the frame. What nothing needs is
+// never made.
 // CHECK-NEXT: ( 1, 1, 2, 3 )
-// CHECK-NEXT: made, live: ( 2, 0 )
+// CHECK-NEXT: made, live: ( 1, 0 )
 func.func private @shifting() {
   %c0 = arith.constant 0 : index
   %unused = tensor.empty() : tensor<1000000xf64>
