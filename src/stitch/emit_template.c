@@ -192,12 +192,29 @@ SHAPED uint8_t *emit_plain(Stitcher *s, const Insn *insn, const Use *uses, unsig
     return code;
 }
 
+/* A sum that one trip updates several times stays in its home, so that the back edge moves nothing.
+ */
+static void inherit_home(Stitcher *s, const Insn *insn, const Use *uses)
+{
+    ValueState *result = &s->values[insn->op];
+    if (!insn->template->num_results || !tj_type_is_vector_class(result->type))
+        return;
+    for (unsigned i = 0; i < insn->num_uses && result->home == NO_REGISTER; i++) {
+        const ValueState *input = &s->values[uses[i].value];
+        if (input->type == result->type && input->reg == input->home &&
+            tj_cache_is_last_use(s, uses[i].value, uses[i].next))
+            result->home = input->home;
+    }
+}
+
 uint8_t *tj_emit_template(Stitcher *s, const Insn *insn)
 {
     tj_code_reserve(s, 0);
     if (TJ_UNLIKELY(s->options.with_marks))
         mark(s, insn);
     Use *uses = s->uses + insn->first_use;
+    if (TJ_UNLIKELY(s->is_tiled))
+        inherit_home(s, insn, uses);
     if (insn->commutes && insn->template->num_results && should_swap(s, insn, uses)) {
         Use first = uses[0];
         uses[0] = uses[1];

@@ -197,6 +197,7 @@ typedef struct Stitcher {
     TJ_ARRAY(Resident) residents;
     Frame frame;
     bool needs_varargs, returns_twice;
+    bool is_tiled;          /* as its symbol */
     bool rewrites_incoming; /* a tail call has stack arguments */
     bool passes_on_stack;
     int32_t varargs_offset;

@@ -41,6 +41,7 @@ static bool prepare(Stitcher *s, SymbolId id, Arena *scratch)
     s->arena = scratch;
     s->function = function;
     s->ops = function->ops;
+    s->is_tiled = s->module->symbols.at[id].is_tiled;
     if (TJ_UNLIKELY(s->module->features) && s->target->glue->scalable)
         tj_modes_prepare(s, id);
     if (!tj_stitch_order_blocks(s))

@@ -184,9 +184,3 @@ void tj_load_transposed(const LoopNest *nest, const Array *array, Address at, in
     for (uint32_t row = 0; row < count; row++)
         vectors[row] = as_loaded(l, array, vectors[row]);
 }
-
-TypedValue tj_keep_done(Lowerer *l, Value num_done, TypedValue value, TypedValue old)
-{
-    TypeRef mask = row_of(l, l->i1, (uint32_t)value.type->count);
-    return mask ? choose(l, tj_prefix_mask(l, mask, num_done), old, value) : value;
-}

@@ -3,24 +3,28 @@
 #include "lower/floats/formula.h"
 #include "lower/kernel/tiles.h"
 
-/* Where taking an operand twice does no harm, the output itself will do. It suits any flags. */
+/* Whether taking an operand twice would change the result. */
+static bool counts_repeats(Combiner fold)
+{
+    return fold == COMBINE_ADDF || fold == COMBINE_ADDI || fold == COMBINE_MULF ||
+           fold == COMBINE_MULI || fold == COMBINE_XOR;
+}
+
+/* Where the output itself will do, it is better than an infinity or a NaN, which flags may forbid.
+ */
 static TypedValue start_of(Lowerer *l, Combiner fold, TypedValue old)
 {
-    switch (fold) {
-    case COMBINE_ADDF: return tj_float_const(l, old.type, -0.0);
-    case COMBINE_ADDI:
-    case COMBINE_MULF:
-    case COMBINE_MULI:
-    case COMBINE_XOR: return tj_combiner_identity(l, fold, old.type);
-    default: return old;
-    }
+    if (!counts_repeats(fold))
+        return old;
+    return fold == COMBINE_ADDF ? tj_float_const(l, old.type, -0.0)
+                                : tj_combiner_identity(l, fold, old.type);
 }
 
 /* Less than a vector is left, so one moves back over lanes that are done. */
 static void write_tail(LoopNest *nest, const Plan *plan, Value done)
 {
     Lowerer *l = nest->l;
-    Strip strip = tj_whole_strip(plan->lanes, 1);
+    Strip strip = tj_whole_strip(l, plan->lanes, 1);
     Value trips = nest->trips[plan->lane_loop];
     Value lanes = tj_i64(l, plan->lanes);
     Walk once;
@@ -32,8 +36,10 @@ static void write_tail(LoopNest *nest, const Plan *plan, Value done)
     TypedValue old = nest->sums.at[0];
     tj_write_step(nest, plan, &strip);
     TypedValue *sums = tj_arena_copy(&l->local, nest->sums.at, nest->sums.count * sizeof *sums);
-    if (sums) {
-        sums[0] = tj_keep_done(l, tj_index_sub(l, tj_i64(l, 0), back), sums[0], old);
+    TypeRef mask = tj_row_type(l, l->i1, plan->lanes);
+    if (!tj_failed(l->diag) && counts_repeats(nest->body->fold)) {
+        sums[0] =
+            choose(l, tj_prefix_mask(l, mask, tj_index_sub(l, tj_i64(l, 0), back)), old, sums[0]);
         nest->sums.at = sums;
     }
     nest->at = at;
@@ -49,7 +55,7 @@ static void write_lane_loop(LoopNest *nest, const Plan *plan)
                      .sizes = {width, (uint32_t)(rest - rest % plan->lanes)},
                      .done = tj_i64(nest->l, 0)};
     while (tj_next_stage(&stages)) {
-        Strip strip = tj_whole_strip(plan->lanes, stages.size / plan->lanes);
+        Strip strip = tj_whole_strip(nest->l, plan->lanes, stages.size / plan->lanes);
         tj_write_step(nest, plan, &strip);
     }
     write_tail(nest, plan, stages.done);
@@ -74,9 +80,11 @@ static void write_output(LoopNest *nest, const Plan *plan)
     for (uint32_t half = plan->pieces / 2; half; half /= 2)
         for (uint32_t i = 0; i < half && !tj_failed(l->diag); i++)
             sums[i] = tj_apply_combiner(l, fold, sums[i], sums[i + half]);
-    if (!tj_failed(l->diag))
-        tj_store(l, tj_reduce(l, fold, &old, sums[0], REDUCE_IN_ANY_ORDER), home.base, home.offset,
-                 0);
+    if (tj_failed(l->diag))
+        return;
+    TypedValue result =
+        tj_reduce(l, fold, counts_repeats(fold) ? &old : NULL, sums[0], REDUCE_IN_ANY_ORDER);
+    tj_store(l, result, home.base, home.offset, 0);
 }
 
 void tj_write_fold(LoopNest *nest, const Plan *plan)

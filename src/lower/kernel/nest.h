@@ -17,7 +17,7 @@
 
 /* An op with more runs as plain loops. */
 enum { MAX_LOOPS = 10, MAX_ARRAYS = 12, MAX_OUTPUTS = 4 };
-enum { NO_LOOP = -1, MAX_PIECES = 8, MAX_SUMS = 16 * MAX_OUTPUTS, MAX_STAGES = 3 };
+enum { NO_LOOP = -1, MAX_PIECES = 8, MAX_SUMS = 16 * MAX_OUTPUTS, MAX_STAGES = 4 };
 
 typedef uint32_t LoopSet; /* a bit for each loop */
 
@@ -121,13 +121,16 @@ typedef struct Walk {
     LoopNest *nest;
     int loop;
     Value position, step; /* in trips of the loop, from where the nest was */
-    bool repeats;
-    CountedLoop counted;
+    Value end;
+    BlockId body; /* 0 if there is just one trip */
+    BlockId exit;
+    bool has_guard;
     Point before;
     Value trips_before;
 } Walk;
 
-/* False if there is surely no trip, or after an error. Otherwise the walk must be ended. */
+/* It takes the loop itself to have a trip. False if it surely has none from `first` to `end`, or
+ * after an error. Otherwise the walk must be ended. */
 bool tj_begin_walk(LoopNest *nest, Walk *walk, int loop, Value first, Value end, Value step);
 void tj_end_walk(const Walk *walk);
 
@@ -152,8 +155,9 @@ typedef struct Stages {
     Walk walk;
 } Stages;
 
-/* Steps of `size`, and then one step of all the rest if that is known, or else shorter ones. */
-void tj_plan_stages(LoopNest *nest, Stages *stages, int loop, uint32_t size, bool halves);
+/* Steps of `size`, and then one of all the rest if that is known. If not, the rest goes one trip at
+ * a time, or with `by_threes` up to three. */
+void tj_plan_stages(LoopNest *nest, Stages *stages, int loop, uint32_t size, bool by_threes);
 /* Ends any stage and begins the next, or returns false. */
 bool tj_next_stage(Stages *stages);
 

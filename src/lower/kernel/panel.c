@@ -84,7 +84,7 @@ static void copy_wrapped(Copy copy, const Panels *panels, int wrapped_loop, Valu
                          uint32_t lanes)
 {
     Lowerer *l = copy.nest.l;
-    Strip piece = tj_whole_strip(lanes, 1);
+    Strip piece = tj_whole_strip(l, lanes, 1);
     Value row = tj_ir_binary(&l->ir, OP_UDIV, first, panels->row_length);
     Value column = tj_index_sub(l, first, tj_index_mul(l, row, panels->row_length));
     Value is_straight = tj_index_compare(l, ICMP_SLE, tj_index_add(l, column, tj_i64(l, lanes)),
@@ -123,7 +123,7 @@ static void copy_wrapped_strip(Copy *copy, const Panels *panels, int wrapped_loo
     if (!tj_begin_walk(nest, &walk, lane, tj_i64(l, 0),
                        tj_i64(l, (int64_t)strip->count * strip->lanes), tj_i64(l, strip->lanes)))
         return;
-    Value first = tj_least(l, walk.position, tj_i64(l, strip->firsts[strip->count - 1]));
+    Value first = tj_least(l, walk.position, strip->last);
     Copy piece = *copy;
     piece.nest.at.addresses[0] = input;
     copy_wrapped(piece, panels, wrapped_loop, tj_index_add(l, start, first), strip->lanes);
@@ -136,12 +136,13 @@ static void pack(LoopNest *nest, const Plan *plan, const Panels *panels, const S
     Body body = tj_copying_body();
     Array panel = describe_panel(nest, plan, &nest->arrays[input], strip);
     LoopSet depth = panel.loops & nest->reduced;
+    uint32_t side = tj_square_side(panel.element->size_bytes);
     Copy copy = {*nest,
                  {.lane_loop = plan->lane_loop,
                   .row_loop = tj_last_loop(depth),
-                  .rows = depth ? plan->square : 1,
+                  .rows = depth ? side : 1,
                   .steps = 1,
-                  .square = plan->square,
+                  .square = side,
                   .inner = depth}};
     copy.nest.body = &body;
     copy.nest.num_inputs = 1;
@@ -152,10 +153,16 @@ static void pack(LoopNest *nest, const Plan *plan, const Panels *panels, const S
     copy.nest.arrays[1] = nest->arrays[input] = panel;
     copy.nest.at.addresses[1] = nest->at.addresses[input] = (Address){panels->memory[input], 0};
     if (!panels->row_length) {
+        if (depth)
+            tj_merge_loops(&copy.nest, depth & ~tj_loop_bit(copy.plan.row_loop),
+                           copy.plan.row_loop);
         tj_write_tiles(&copy.nest, &copy.plan, strip);
         return;
     }
     copy.nest.arrays[0].strides[plan->lane_loop] = panels->across[input];
+    /* An image's channels come before its window, and are more. */
+    if (depth && !tj_known_or(nest->l, nest->trips[copy.plan.row_loop], 0))
+        copy.plan.row_loop = tj_first_loop(depth);
     copy_wrapped_strip(&copy, panels, plan->wrapped_loop, strip);
 }
 

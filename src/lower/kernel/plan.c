@@ -11,9 +11,11 @@ enum {
     USUAL_PIECES = 4,
     USUAL_SUMS = 8, /* hide the latency of additions, and leave registers for inputs */
     SMALL_SUMS = 4,
+
+    MANY_ROWS = 32,
     MAX_PACKED_INPUTS = 4,
     /* The rows of a product whose inputs, for a block of the depth, fill half the second cache. */
-    BLOCK_ROWS = 264,
+    BLOCK_ROWS = 270,
     /* Rows that are read or written side by side: few enough streams to be prefetched. */
     STREAMS = 16,
 };
@@ -229,14 +231,27 @@ static uint32_t pieces_within(const LoopNest *nest, const Plan *plan, uint32_t m
     return (uint32_t)at_most(most, (trips - 1) / plan->lanes + 1);
 }
 
+/* With sixteen registers, the CPU's tile leaves none for a product that is not fused into its sum.
+ * Two steps of one row fewer again are nearly as fast, and leave fewer rows over. */
+static void plan_product_tile(const LoopNest *nest, Plan *plan)
+{
+    const Cpu *cpu = cpu_of(nest);
+    plan->rows = cpu->tile_rows;
+    plan->pieces = cpu->tile_vectors;
+    if (nest->body->cost > 1 && cpu->num_registers[CLASS_VECTOR] <= 2 * USUAL_SUMS) {
+        bool has_many_rows = plan->packs && count_trips(nest, tj_loop_bit(plan->row_loop)) > MANY_ROWS;
+        uint32_t most = USUAL_SUMS / plan->pieces + has_many_rows;
+        plan->rows = plan->rows < most ? plan->rows : most;
+    }
+    plan->steps = plan->rows * plan->pieces > USUAL_SUMS ? 1 : 2;
+}
+
 static void plan_packed(const LoopNest *nest, Plan *plan)
 {
     plan->packs = true;
     plan->inner = rows_of(nest, plan->lane_loop);
     plan->row_loop = choose_row_loop(nest, plan->inner);
-    plan->rows = cpu_of(nest)->tile_rows;
-    plan->pieces = cpu_of(nest)->tile_vectors;
-    plan->steps = 2;
+    plan_product_tile(nest, plan);
     plan->inner_room = BLOCK_ROWS;
     plan->deep = nest->reduced;
     plan->depth_room = PANEL_BYTES / (plan->lanes * plan->pieces * widest_bytes(nest));
@@ -253,35 +268,11 @@ static void block_depth(const LoopNest *nest, Plan *plan)
     double bytes = count_trips(nest, nest->reduced) * trips * widest_bytes(nest);
     bool is_known = tj_known_or(nest->l, nest->trips[plan->lane_loop], 0);
     if (count_trips(nest, first) > STREAMS &&
+        (first == nest->reduced || tj_known_or(nest->l, nest->trips[tj_first_loop(first)], 0)) &&
         (!is_known || (bytes > PANEL_BYTES && trips > plan->lanes * plan->pieces))) {
         plan->deep = first;
         plan->depth_room = STREAMS;
     }
-}
-
-static void plan_reduction(const LoopNest *nest, Plan *plan, bool has_few_rows)
-{
-    int lane = plan->lane_loop;
-    LoopSet shared = rows_of(nest, lane);
-    uint32_t sums = is_small(nest) ? SMALL_SUMS : USUAL_SUMS;
-    sums /= nest->num_arrays - nest->num_inputs;
-    plan->row_loop = choose_row_loop(nest, shared ? shared : nest->parallel & ~tj_loop_bit(lane));
-    double rows = has_few_rows ? 2 : count_trips(nest, tj_loop_bit(plan->row_loop));
-    if (has_layout(nest, lane, SCATTERED)) {
-        plan->steps = first_crossing(nest, lane) == NO_LOOP ? 1 : plan->square;
-        plan->rows = shared ? (uint32_t)at_most(rows, USUAL_PIECES) : 1;
-        return;
-    }
-    if (shared && rows > 2 && !is_small(nest)) {
-        plan->rows = cpu_of(nest)->tile_rows;
-        plan->pieces = cpu_of(nest)->tile_vectors;
-    } else {
-        uint32_t most = rows == 1 ? sums : is_small(nest) ? 2 : USUAL_PIECES;
-        plan->pieces = pieces_within(nest, plan, most < sums ? most : sums);
-        plan->rows = sums / plan->pieces;
-    }
-    plan->steps = is_small(nest) ? 1 : 2;
-    block_depth(nest, plan);
 }
 
 /* Whether an input, such as a bias, is the same in each row. */
@@ -293,6 +284,49 @@ static bool rows_share_input(const LoopNest *nest, int lane, int row)
     return false;
 }
 
+/* Whether a window moves along the lanes. */
+static bool slides_along(const LoopNest *nest, int lane)
+{
+    for (uint32_t i = 0; i < nest->num_inputs; i++)
+        if (nest->arrays[i].loops & tj_loop_bit(lane) &&
+            tj_layout(nest, &nest->arrays[i], tj_last_loop(nest->reduced)) == RUN)
+            return true;
+    return false;
+}
+
+static void plan_reduction(const LoopNest *nest, Plan *plan, bool has_few_rows)
+{
+    int lane = plan->lane_loop;
+    LoopSet shared = rows_of(nest, lane);
+    uint32_t sums = is_small(nest) ? SMALL_SUMS : USUAL_SUMS;
+    sums /= nest->num_arrays - nest->num_inputs;
+    plan->row_loop = choose_row_loop(nest, shared ? shared : nest->parallel & ~tj_loop_bit(lane));
+    double rows = has_few_rows ? 2 : count_trips(nest, tj_loop_bit(plan->row_loop));
+    if (has_layout(nest, lane, SCATTERED)) {
+        if (first_crossing(nest, lane) != NO_LOOP)
+            plan->steps = plan->square = tj_square_side(widest_bytes(nest));
+        plan->rows = shared ? (uint32_t)at_most(rows, USUAL_PIECES) : 1;
+        if (plan->square && plan->rows == 1 && !is_small(nest) &&
+            tj_known_or(nest->l, nest->trips[lane], 0) &&
+            tj_known_or(nest->l, nest->trips[tj_last_loop(nest->reduced)], 0))
+            plan->pieces = 2;
+        return;
+    }
+    if (shared && rows > 2 && !is_small(nest)) {
+        plan_product_tile(nest, plan);
+    } else {
+        bool shares = rows > 1 && rows_share_input(nest, lane, plan->row_loop);
+        uint32_t most = !shares ? sums : is_small(nest) ? 2 : USUAL_PIECES;
+        /* The rows of an image may well be short. */
+        if (!tj_known_or(nest->l, nest->trips[lane], 0) && rows > 1 && slides_along(nest, lane))
+            most = 2;
+        plan->pieces = pieces_within(nest, plan, most < sums ? most : sums);
+        plan->rows = sums / plan->pieces;
+        plan->steps = is_small(nest) ? 1 : 2;
+    }
+    block_depth(nest, plan);
+}
+
 static void plan_map(const LoopNest *nest, Plan *plan)
 {
     int lane = plan->lane_loop;
@@ -300,7 +334,7 @@ static void plan_map(const LoopNest *nest, Plan *plan)
     int row = tj_last_loop(nest->parallel & ~tj_loop_bit(lane));
     if (crossing != NO_LOOP) {
         plan->row_loop = crossing;
-        plan->rows = plan->square;
+        plan->rows = plan->square = tj_square_side(widest_bytes(nest));
         plan->pieces = is_small(nest) ? 1 : 2;
         plan->inner = tj_loop_bit(crossing);
         plan->inner_room = STREAMS;
@@ -335,7 +369,10 @@ static bool plan_fold(const LoopNest *nest, Plan *plan, bool may_pack)
     plan->lane_loop = best;
     plan->lanes = count_lanes(nest, best);
     double vectors = count_trips(nest, tj_loop_bit(best)) / plan->lanes;
-    plan->pieces = is_heavy(nest) || is_small(nest) || vectors < 4 ? 1 : vectors < 8 ? 2 : 4;
+    /* More partial results hide more latency, but each must be folded in. */
+    while (!is_heavy(nest) && !is_small(nest) && plan->pieces < USUAL_PIECES &&
+           vectors >= 4.0 * plan->pieces)
+        plan->pieces *= 2;
     return true;
 }
 
@@ -351,8 +388,7 @@ bool tj_plan(const LoopNest *nest, bool may_pack, Plan *plan)
                    .wrapped_loop = NO_LOOP,
                    .pieces = 1,
                    .rows = 1,
-                   .steps = 1,
-                   .square = widest_bytes(nest) == 8 ? 2 : MAX_SQUARE};
+                   .steps = 1};
     if (plan_fold(nest, plan, may_pack))
         return true;
     if (plan->lane_loop == NO_LOOP)

@@ -53,6 +53,10 @@ static void write_tiled(const LoopNest *nest, const Plan *plan)
         return;
     }
     Value is_few = has_few_rows(nest, plan);
+    Value columns = nest->trips[plan->lane_loop];
+    if (!tj_known_or(l, columns, 0))
+        is_few = tj_ir_binary(&l->ir, OP_OR, is_few,
+                              tj_index_compare(l, ICMP_SLT, columns, tj_i64(l, plan->lanes)));
     Branches branches;
     if (tj_begin_then(l, &branches,
                       other.folds ? tj_both(l, is_few, is_long_enough(nest, &other)) : is_few))

@@ -29,13 +29,11 @@ static void write_strip(const Strips *s, LoopNest nest, const Strip *strip)
 }
 
 /* Whole registers, or halves and so on, of which the last moves back to end on the last lane. */
-static Strip strip_of(uint32_t length, uint32_t lanes)
+static Strip strip_of(Lowerer *l, uint32_t length, uint32_t lanes)
 {
     while (lanes > length)
         lanes /= 2;
-    Strip strip = tj_whole_strip(lanes, (length - 1) / lanes + 1);
-    strip.firsts[strip.count - 1] = length - lanes;
-    return strip;
+    return (Strip){lanes, (length - 1) / lanes + 1, tj_i64(l, length - lanes)};
 }
 
 static void write_known_strips(const Strips *s)
@@ -44,60 +42,87 @@ static void write_known_strips(const Strips *s)
     Stages stages;
     tj_plan_stages(s->nest, &stages, plan->lane_loop, plan->lanes * plan->pieces, false);
     while (tj_next_stage(&stages)) {
-        Strip strip = strip_of(stages.size, plan->lanes);
+        Strip strip = strip_of(s->nest->l, stages.size, plan->lanes);
         write_strip(s, *s->nest, &strip);
     }
 }
 
-/* Single vectors, of which the last moves back over lanes that are done. */
-static void write_last_vectors(const Strips *s, Value first, Value end)
+static void write_run(const Strips *s, uint32_t lanes, uint32_t count, Value first, Value end)
 {
     Lowerer *l = s->nest->l;
-    Strip strip = tj_whole_strip(s->plan->lanes, 1);
-    Value lanes = tj_i64(l, strip.lanes);
+    Strip strip = tj_whole_strip(l, lanes, count);
     Walk walk;
-    if (!tj_begin_walk(s->nest, &walk, s->plan->lane_loop, first, end, lanes))
-        return;
-    Value beyond = tj_index_sub(l, tj_index_add(l, walk.position, lanes), end);
-    strip.num_done = tj_greatest(l, beyond, tj_i64(l, 0));
-    LoopNest moved = *s->nest;
-    tj_move(&moved, s->plan->lane_loop, tj_index_sub(l, tj_i64(l, 0), strip.num_done));
-    write_strip(s, moved, &strip);
-    tj_end_walk(&walk);
-}
-
-static void write_run_of_strips(const Strips *s, Strip strip, Value end)
-{
-    Lowerer *l = s->nest->l;
-    Walk walk;
-    if (!tj_begin_walk(s->nest, &walk, s->plan->lane_loop, tj_i64(l, 0), end,
-                       tj_i64(l, (int64_t)strip.lanes * strip.count)))
+    if (!tj_begin_walk(s->nest, &walk, s->plan->lane_loop, first, end,
+                       tj_i64(l, (int64_t)lanes * count)))
         return;
     write_strip(s, *s->nest, &strip);
     tj_end_walk(&walk);
 }
 
-static void write_unknown_strips(const Strips *s)
+/* Two vectors that cover the lane loop from `first` on. */
+static void write_pair(const Strips *s, uint32_t lanes, Value first)
+{
+    Lowerer *l = s->nest->l;
+    Value length = tj_index_sub(l, s->nest->trips[s->plan->lane_loop], first);
+    LoopNest moved = *s->nest;
+    tj_move(&moved, s->plan->lane_loop, first);
+    write_strip(s, moved, &(Strip){lanes, 2, tj_index_sub(l, length, tj_i64(l, lanes))});
+}
+
+static Value remainder_of(Lowerer *l, Value number, uint32_t divisor)
+{
+    return tj_ir_binary(&l->ir, OP_UREM, number, tj_i64(l, divisor));
+}
+
+/* Whole strips, then single vectors, and then a pair for any lanes that fill no vector. */
+static void write_long_row(const Strips *s, Value trips)
 {
     Lowerer *l = s->nest->l;
     const Plan *plan = s->plan;
-    Value trips = s->nest->trips[plan->lane_loop];
-    Value width = tj_i64(l, (int64_t)plan->lanes * plan->pieces);
+    Value zero = tj_i64(l, 0);
+    Value odd = remainder_of(l, trips, plan->lanes);
+    Value is_odd = tj_index_compare(l, ICMP_NE, odd, zero);
+    Value paired = tj_ir_select(&l->ir, is_odd, tj_index_add(l, odd, tj_i64(l, plan->lanes)), zero);
+    Value end = tj_index_sub(l, trips, paired);
+    Value done = zero;
+    if (plan->pieces > 1) {
+        done = tj_index_sub(l, end, remainder_of(l, end, plan->lanes * plan->pieces));
+        write_run(s, plan->lanes, plan->pieces, zero, done);
+    }
+    write_run(s, plan->lanes, 1, done, end);
+    Guard guard = tj_begin_guard(l, is_odd, NULL, 0);
+    write_pair(s, plan->lanes, end);
+    tj_end_guard(l, guard);
+}
+
+/* For a row of under twice `lanes`, or of any length if that is the plan's. */
+static void write_unknown_strips(const Strips *s, uint32_t lanes)
+{
+    Lowerer *l = s->nest->l;
+    Value trips = s->nest->trips[s->plan->lane_loop];
+    uint32_t least = s->plan->packs ? s->plan->lanes : s->nest->reduced ? 2 : s->plan->lanes / 2;
+    if (lanes == 1 || lanes < least) {
+        write_run(s, 1, 1, tj_i64(l, 0), trips);
+        return;
+    }
     Branches branches;
-    if (tj_begin_then(l, &branches, tj_index_compare(l, ICMP_SGE, trips, tj_i64(l, plan->lanes)))) {
-        Value done = tj_index_sub(l, trips, tj_ir_binary(&l->ir, OP_UREM, trips, width));
-        write_run_of_strips(s, tj_whole_strip(plan->lanes, plan->pieces), done);
-        write_last_vectors(s, done, trips);
+    if (tj_begin_then(l, &branches, tj_index_compare(l, ICMP_SGE, trips, tj_i64(l, lanes)))) {
+        if (lanes == s->plan->lanes)
+            write_long_row(s, trips);
+        else
+            write_pair(s, lanes, tj_i64(l, 0));
     }
     if (tj_begin_else(l, &branches))
-        write_run_of_strips(s, tj_whole_strip(1, 1), trips);
+        write_unknown_strips(s, lanes / 2);
     tj_end_branches(l, &branches);
 }
 
 static void write_strips(const Strips *s)
 {
-    bool is_known = tj_known_or(s->nest->l, s->nest->trips[s->plan->lane_loop], 0);
-    (is_known ? write_known_strips : write_unknown_strips)(s);
+    if (tj_known_or(s->nest->l, s->nest->trips[s->plan->lane_loop], 0))
+        write_known_strips(s);
+    else
+        write_unknown_strips(s, s->plan->lanes);
 }
 
 /* Inputs that stay put along one row are read before it, so that what the body makes of them alone
@@ -127,7 +152,7 @@ static void write_block(Strips *s)
         return;
     }
     Stages rows;
-    tj_plan_rows(s->nest, plan, &rows);
+    tj_plan_rows(s->nest, plan, &rows, false);
     while (tj_next_stage(&rows)) {
         s->rows = rows.size;
         write_row(*s);
@@ -140,6 +165,8 @@ void tj_write_strips(LoopNest *nest, const Plan *plan)
     int lane = plan->lane_loop;
     LoopSet taken = plan->inner | tj_loop_bit(plan->row_loop) | tj_loop_bit(plan->wrapped_loop);
     tj_merge_loops(nest, tj_loops_like(nest, lane) & (tj_loop_bit(lane) - 1) & ~taken, lane);
+    if (plan->packs)
+        tj_merge_loops(nest, plan->inner & (tj_loop_bit(plan->row_loop) - 1), plan->row_loop);
     if (plan->packs)
         tj_prepare_panels(nest, plan, &s.panels);
     Walks outer;

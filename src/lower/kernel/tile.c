@@ -17,16 +17,22 @@ typedef struct Cell {
     uint32_t step, row, piece;
 } Cell;
 
+static Value first_lane(const Tile *t, uint32_t piece, bool is_panel)
+{
+    return piece + 1 < t->strip->count || is_panel
+               ? tj_i64(t->nest->l, (int64_t)piece * t->strip->lanes)
+               : t->strip->last;
+}
+
 static Address address_of(const Tile *t, uint32_t index, Cell cell)
 {
     const LoopNest *nest = t->nest;
     Lowerer *l = nest->l;
-    uint32_t first =
-        nest->arrays[index].is_panel ? cell.piece * t->strip->lanes : t->strip->firsts[cell.piece];
+    Value first = first_lane(t, cell.piece, nest->arrays[index].is_panel);
     Address at = nest->at.addresses[index];
     at = tj_moved(nest, index, at, t->plan->row_loop, tj_i64(l, cell.row));
     at = tj_moved(nest, index, at, t->step_loop, tj_i64(l, cell.step));
-    return tj_moved(nest, index, at, t->plan->lane_loop, tj_i64(l, first));
+    return tj_moved(nest, index, at, t->plan->lane_loop, first);
 }
 
 static TypedValue load_cell(const Tile *t, uint32_t index, Cell cell)
@@ -82,11 +88,9 @@ static TypedValue index_at(const Tile *t, int loop, Cell cell)
 {
     Lowerer *l = t->nest->l;
     bool is_lanes = loop == t->plan->lane_loop;
-    uint32_t offset = is_lanes                    ? t->strip->firsts[cell.piece]
-                      : loop == t->plan->row_loop ? cell.row
-                      : loop == t->step_loop      ? cell.step
-                                                  : 0;
-    Value first = tj_index_add(l, t->nest->at.indices[loop], tj_i64(l, offset));
+    uint32_t offset = loop == t->plan->row_loop ? cell.row : loop == t->step_loop ? cell.step : 0;
+    Value first = tj_index_add(l, t->nest->at.indices[loop],
+                               is_lanes ? first_lane(t, cell.piece, false) : tj_i64(l, offset));
     TypedValue index = tj_spread(l, tj_typed(l->index, first), t->strip->lanes);
     if (!is_lanes || index.type == l->index)
         return index;
@@ -141,12 +145,12 @@ static uint32_t choose_steps(const Tile *t)
 {
     enum { MAX_WRITTEN_OUT = 7 };
     const Plan *plan = t->plan;
-    if (t->step_loop == NO_LOOP || plan->steps == 1 || plan->steps == plan->square)
+    if (t->step_loop == NO_LOOP || plan->steps == 1 || plan->square)
         return plan->steps;
     int64_t trips = tj_known_or(t->nest->l, t->nest->trips[t->step_loop], 0);
     if (trips && trips <= MAX_WRITTEN_OUT)
         return (uint32_t)trips;
-    if (2 * t->rows <= plan->rows || t->strip->count < plan->pieces)
+    if ((!trips && !plan->packs) || 2 * t->rows <= plan->rows || t->strip->count < plan->pieces)
         return 1;
     return trips % plan->steps && trips % 3 == 0 ? 3 : plan->steps;
 }
@@ -188,26 +192,24 @@ void tj_write_tile(LoopNest *nest, const Plan *plan, const Strip *strip, uint32_
     write_depth(&t);
     for (uint32_t i = 0; i < count && !tj_failed(l->diag); i++) {
         Cell cell = cell_of(&t, i, &array);
-        TypedValue sum = nest->sums.at[i];
-        if (strip->num_done)
-            sum = tj_keep_done(l, strip->num_done, sum, load_cell(&t, array, cell));
+
         tj_store_lanes(nest, &nest->arrays[array], address_of(&t, array, cell), plan->lane_loop,
-                       sum);
+                       nest->sums.at[i]);
     }
     nest->sums = (TypedValues){0};
 }
 
 /* Seven rows are better as four and three than as six and one. */
-void tj_plan_rows(LoopNest *nest, const Plan *plan, Stages *stages)
+void tj_plan_rows(LoopNest *nest, const Plan *plan, Stages *stages, bool is_edge)
 {
     int loop = plan->row_loop;
     int64_t rows = plan->rows;
     int64_t trips = loop == NO_LOOP ? 0 : tj_known_or(nest->l, nest->trips[loop], 0);
-    if (trips > 0 && plan->rows != plan->square) {
+    if (trips > 0 && (nest->reduced || !plan->square)) {
         int64_t num_tiles = (trips - 1) / rows + 1;
         rows = (trips - 1) / num_tiles + 1;
     }
-    tj_plan_stages(nest, stages, loop, (uint32_t)rows, nest->reduced);
+    tj_plan_stages(nest, stages, loop, (uint32_t)rows, plan->packs && !is_edge);
 }
 
 void tj_write_tiles(LoopNest *nest, const Plan *plan, const Strip *strip)
@@ -215,7 +217,7 @@ void tj_write_tiles(LoopNest *nest, const Plan *plan, const Strip *strip)
     Walks outer;
     Stages rows;
     tj_begin_walks(nest, &outer, plan->inner & ~tj_loop_bit(plan->row_loop));
-    tj_plan_rows(nest, plan, &rows);
+    tj_plan_rows(nest, plan, &rows, strip->lanes < plan->lanes);
     while (tj_next_stage(&rows))
         tj_write_tile(nest, plan, strip, rows.size);
     tj_end_walks(&outer);

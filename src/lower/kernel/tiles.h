@@ -19,8 +19,8 @@ typedef struct Plan {
     int lane_loop, row_loop;
     uint32_t lanes, pieces, rows; /* of a whole tile */
     uint32_t steps;               /* along the last reduced loop, in each of its trips */
-    /* The side of the squares that are transposed in registers, where an input lies along the row
-     * loop or the last reduced loop. */
+    /* If not 0, inputs that lie along the last reduced loop, or with none the row loop, are
+     * transposed in squares of this side. */
     uint32_t square;
     LoopSet inner;                  /* parallel loops that run inside each strip */
     int64_t inner_room, depth_room; /* the iterations of a block of those, and of `deep` */
@@ -33,10 +33,15 @@ typedef struct Plan {
 /* Vectors side by side. The last may lie partly over its neighbour, and then repeats its results.
  */
 typedef struct Strip {
-    uint32_t lanes, count;       /* one lane is a scalar */
-    uint32_t firsts[MAX_PIECES]; /* along the lane loop */
-    Value num_done;              /* if not 0, so many first lanes are another strip's */
+    uint32_t lanes, count; /* one lane is a scalar */
+    Value last;            /* where the last starts, along the lane loop */
 } Strip;
+
+/* A square's row fills 128 bits, or has four elements. */
+static inline uint32_t tj_square_side(uint64_t element_bytes)
+{
+    return element_bytes == 8 ? 2 : MAX_SQUARE;
+}
 
 /* ---- plan.c ---- */
 
@@ -58,23 +63,19 @@ void tj_store_lanes(const LoopNest *nest, const Array *array, Address at, int lo
 /* What `count` loads would give, each an element further on. `count` divides `lanes`. */
 void tj_load_transposed(const LoopNest *nest, const Array *array, Address at, int loop,
                         uint32_t lanes, TypedValue *vectors, uint32_t count);
-/* `value`, but with the first `num_done` lanes of `old`. */
-TypedValue tj_keep_done(Lowerer *l, Value num_done, TypedValue value, TypedValue old);
 
 /* ---- tile.c ---- */
 
-static inline Strip tj_whole_strip(uint32_t lanes, uint32_t count)
+static inline Strip tj_whole_strip(Lowerer *l, uint32_t lanes, uint32_t count)
 {
-    Strip strip = {.lanes = lanes, .count = count};
-    for (uint32_t i = 0; i < count; i++)
-        strip.firsts[i] = i * lanes;
-    return strip;
+    return (Strip){lanes, count, tj_i64(l, (int64_t)(count - 1) * lanes)};
 }
 
 /* Applies the body once to each piece, and so changes the first of the nest's sums. */
 void tj_write_step(LoopNest *nest, const Plan *plan, const Strip *strip);
 void tj_write_tile(LoopNest *nest, const Plan *plan, const Strip *strip, uint32_t rows);
-void tj_plan_rows(LoopNest *nest, const Plan *plan, Stages *stages);
+/* The tiles at an edge of the lane loop are not worth a size for each number of rows. */
+void tj_plan_rows(LoopNest *nest, const Plan *plan, Stages *stages, bool is_edge);
 /* All the tiles of the plan's inner loops. */
 void tj_write_tiles(LoopNest *nest, const Plan *plan, const Strip *strip);
 

@@ -17,36 +17,78 @@ void tj_move(LoopNest *nest, int loop, Value count)
     nest->at.indices[loop] = tj_index_add(nest->l, nest->at.indices[loop], count);
 }
 
-/* The sums, and then the addresses that the loop moves, each `count` trips on. */
-static TypedValues list_carried(const LoopNest *nest, int loop, Value count, TypedValue *list)
+/* The position, the sums, and then the addresses that the loop moves, each `count` trips on. */
+static TypedValues list_carried(const LoopNest *nest, int loop, Value position, Value count,
+                                TypedValue *list)
 {
+    Lowerer *l = nest->l;
     uint32_t length = 0;
-    for (; length < nest->sums.count; length++)
-        list[length] = nest->sums.at[length];
+    list[length++] = tj_typed(l->i64, position);
+    for (uint32_t i = 0; i < nest->sums.count; i++)
+        list[length++] = nest->sums.at[i];
     for (uint32_t i = 0; i < nest->num_arrays; i++)
         if (nest->arrays[i].loops & tj_loop_bit(loop)) {
             Address address = tj_moved(nest, i, nest->at.addresses[i], loop, count);
-            list[length++] = tj_typed(nest->l->i64, tj_address_value(nest->l, address));
+            list[length++] = tj_typed(l->i64, tj_address_value(l, address));
         }
     return (TypedValues){list, length};
 }
 
-static bool begin_loop(LoopNest *nest, Walk *walk, Value first, Value end)
+/* Returns its parameters, which are like `passed`; NULL after an error. */
+static const TypedValue *begin_block(Lowerer *l, BlockId block, TypedValues passed)
+{
+    TypedValue *params = tj_arena_copy(&l->local, passed.at, passed.count * sizeof *params);
+    return params && tj_begin_block(l, block, params, passed.count) ? params : NULL;
+}
+
+/* As tj_begin_loop, but a whole loop needs no guard, and only the sums leave it. */
+static bool begin_loop(LoopNest *nest, Walk *walk)
 {
     Lowerer *l = nest->l;
-    TypedValue list[MAX_SUMS + MAX_ARRAYS];
-    walk->counted = tj_index_loop(l, first, end, walk->step);
-    if (!tj_begin_loop(l, &walk->counted, list_carried(nest, walk->loop, first, list)))
+    IrBuilder *b = &l->ir;
+    Value first = walk->position;
+    Value runs = tj_index_compare(l, ICMP_SLT, first, walk->end);
+    bool is_whole = walk->end == nest->trips[walk->loop] && tj_known_or(l, first, 1) == 0;
+    walk->has_guard = !is_whole && !tj_known_or(l, runs, false);
+    walk->body = tj_ir_new_block(b);
+    walk->exit = tj_ir_new_block(b);
+    if (walk->has_guard) {
+        BlockId preheader = tj_ir_new_block(b);
+        tj_ir_branch(b, runs, tj_plain_edge(preheader), tj_edge(l, walk->exit, nest->sums));
+        tj_ir_begin_block(b, preheader);
+    }
+    TypedValue list[1 + MAX_SUMS + MAX_ARRAYS];
+    TypedValues carried = list_carried(nest, walk->loop, first, first, list);
+    tj_ir_jump(b, tj_edge(l, walk->body, carried));
+    const TypedValue *param = begin_block(l, walk->body, carried);
+    if (!param)
         return false;
-    const TypedValue *param = walk->counted.params + 1;
+    walk->position = param++->one;
     nest->sums.at = param;
     param += nest->sums.count;
     for (uint32_t i = 0; i < nest->num_arrays; i++)
         if (nest->arrays[i].loops & tj_loop_bit(walk->loop))
             nest->at.addresses[i] = (Address){param++->one, 0};
-    walk->position = walk->counted.params[0].one;
     nest->at.indices[walk->loop] = tj_index_add(l, nest->at.indices[walk->loop], walk->position);
     return true;
+}
+
+static void end_loop(LoopNest *nest, const Walk *walk)
+{
+    Lowerer *l = nest->l;
+    TypedValue list[1 + MAX_SUMS + MAX_ARRAYS];
+    Value next = tj_index_add(l, walk->position, walk->step);
+    Successor again =
+        tj_edge(l, walk->body, list_carried(nest, walk->loop, next, walk->step, list));
+    TypedValues leaving = {nest->sums.at, walk->has_guard ? nest->sums.count : 0};
+    Successor leave = tj_edge(l, walk->exit, leaving);
+    tj_ir_branch(&l->ir, tj_index_compare(l, ICMP_SLT, next, walk->end), again, leave);
+    if (!leaving.count) {
+        tj_ir_begin_block(&l->ir, walk->exit);
+        return;
+    }
+    const TypedValue *sums = begin_block(l, walk->exit, leaving);
+    nest->sums.at = sums ? sums : nest->sums.at;
 }
 
 bool tj_begin_walk(LoopNest *nest, Walk *walk, int loop, Value first, Value end, Value step)
@@ -59,11 +101,11 @@ bool tj_begin_walk(LoopNest *nest, Walk *walk, int loop, Value first, Value end,
                    .loop = loop,
                    .position = first,
                    .step = step,
-                   .repeats = length == DYNAMIC || length > tj_known_or(l, step, 0),
+                   .end = end,
                    .before = nest->at,
                    .trips_before = nest->trips[loop]};
-    if (walk->repeats)
-        return begin_loop(nest, walk, first, end);
+    if (length == DYNAMIC || length > tj_known_or(l, step, 0))
+        return begin_loop(nest, walk);
     tj_move(nest, loop, first);
     return true;
 }
@@ -71,12 +113,8 @@ bool tj_begin_walk(LoopNest *nest, Walk *walk, int loop, Value first, Value end,
 void tj_end_walk(const Walk *walk)
 {
     LoopNest *nest = walk->nest;
-    if (walk->repeats && !tj_failed(nest->l->diag)) {
-        TypedValue list[MAX_SUMS + MAX_ARRAYS];
-        TypedValues carried = list_carried(nest, walk->loop, walk->step, list);
-        if (tj_end_loop(nest->l, &walk->counted, &carried))
-            nest->sums.at = carried.at;
-    }
+    if (walk->body && !tj_failed(nest->l->diag))
+        end_loop(nest, walk);
     nest->at = walk->before;
     nest->trips[walk->loop] = walk->trips_before;
 }
@@ -145,16 +183,14 @@ void tj_begin_blocks(LoopNest *nest, Walks *walks, LoopSet loops, int64_t room, 
     }
 }
 
-void tj_plan_stages(LoopNest *nest, Stages *stages, int loop, uint32_t size, bool halves)
+void tj_plan_stages(LoopNest *nest, Stages *stages, int loop, uint32_t size, bool by_threes)
 {
     int64_t trips = loop == NO_LOOP ? 1 : tj_known_or(nest->l, nest->trips[loop], 0);
     *stages = (Stages){.nest = nest, .loop = loop, .sizes = {size}, .done = tj_i64(nest->l, 0)};
-    if (trips) {
+    if (trips)
         stages->sizes[1] = (uint32_t)(trips % size);
-    } else if (size > 1) {
-        stages->sizes[1] = halves && size > 3 ? size / 2 : 0;
-        stages->sizes[2] = 1;
-    }
+    for (uint32_t rest = 1; !trips && rest < size && rest <= (by_threes ? 3 : 1); rest++)
+        stages->sizes[MAX_STAGES - rest] = rest;
 }
 
 static Value end_of_steps(Lowerer *l, Value first, Value trips, uint32_t size)
