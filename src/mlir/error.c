@@ -95,7 +95,7 @@ bool tj_needs_rewrite(Lowerer *l, const void *at, const char *why)
 
 bool tj_descend(Lowerer *l, const void *at)
 {
-    if (l->depth == MAX_DEPTH)
+    if (l->depth >= MAX_DEPTH)
         return tj_too_deep(l->diag, tj_source(l, at));
     l->depth++;
     return true;

@@ -304,7 +304,12 @@ static bool read_region(Lowerer *l, const Linalg *linalg, Recorder *r, Reading *
         .context = r,
         .lower = r->is_script ? tap : NULL,
         .builds_ir = true};
-    if (!tj_read_allocation_scope(l, &owner, &call, true))
+    /* Such a region takes the stack of several ordinary ones. */
+    enum { FURTHER_LEVELS = 4 };
+    l->depth += FURTHER_LEVELS;
+    bool is_read = tj_read_allocation_scope(l, &owner, &call, true);
+    l->depth -= FURTHER_LEVELS;
+    if (!is_read)
         return false;
     if (!call.has_yielded)
         return tj_op_error(l, "needs its region to end with '%s'", tj_linalg_yield);
