@@ -61,6 +61,7 @@ typedef struct OpRule {
     X(scf, scf_parallel)                                                                           \
     X(tensor, tensor_element)                                                                      \
     X(tensor, tensor_shape)                                                                        \
+    X(tensor, tensor_pad)                                                                          \
     X(tensor, tensor_slice)                                                                        \
     X(tensor, tensor_assembly)                                                                     \
     X(tosa, tosa_layout)                                                                           \

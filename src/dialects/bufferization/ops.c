@@ -2,11 +2,6 @@
 #include "dialects/tensor/tensor.h"
 #include "lower/tensor/state.h"
 
-static bool parse_flag(Parser *p, Operation *op, const char *name)
-{
-    return !tj_eat_word(p, name) || tj_add_attr(p->l, op, name, UNIT_ATTR);
-}
-
 /* `(%sizes) copy(%tensor) size_hint = %count : type` */
 static bool parse_alloc_tensor(Parser *p, Operation *op)
 {
@@ -68,8 +63,8 @@ static TypeRef tensor_like(Lowerer *l, TypeRef memref)
 
 static bool parse_to_tensor(Parser *p, Operation *op)
 {
-    TypeRef memref = tj_parse_operand(p, op) && parse_flag(p, op, "restrict") &&
-                             parse_flag(p, op, "writable") && tj_parse_attr_dict(p, op)
+    TypeRef memref = tj_parse_operand(p, op) && tj_parse_flag(p, op, "restrict") &&
+                             tj_parse_flag(p, op, "writable") && tj_parse_attr_dict(p, op)
                          ? tj_parse_colon_type(p)
                          : NULL;
     return tj_resolve(p, op, 0, memref) &&
@@ -100,7 +95,7 @@ bool tj_lower_to_tensor(Lowerer *l, Operation *op)
 static bool parse_to_buffer(Parser *p, Operation *op)
 {
     TypeRef first =
-        tj_parse_operand(p, op) && parse_flag(p, op, "read_only") && tj_parse_attr_dict(p, op)
+        tj_parse_operand(p, op) && tj_parse_flag(p, op, "read_only") && tj_parse_attr_dict(p, op)
             ? tj_parse_colon_type(p)
             : NULL;
     if (first && tj_eat_word(p, "to"))
@@ -184,9 +179,9 @@ bool tj_lower_to_buffer(Lowerer *l, Operation *op)
 
 static bool parse_materialize(Parser *p, Operation *op)
 {
-    return tj_parse_operand(p, op) && tj_expect_word(p, "in") && parse_flag(p, op, "restrict") &&
-           parse_flag(p, op, "writable") && tj_parse_operand(p, op) && tj_parse_attr_dict(p, op) &&
-           tj_expect(p, ':') && tj_parse_function_type(p, op, 0);
+    return tj_parse_operand(p, op) && tj_expect_word(p, "in") && tj_parse_flag(p, op, "restrict") &&
+           tj_parse_flag(p, op, "writable") && tj_parse_operand(p, op) &&
+           tj_parse_attr_dict(p, op) && tj_expect(p, ':') && tj_parse_function_type(p, op, 0);
 }
 
 static bool materialize_unranked(Lowerer *l, Operation *op)

@@ -1,11 +1,6 @@
 /* The tensor ops that put a new tensor together from pieces of others. */
 #include "dialects/tensor/tensor.h"
 
-static bool parse_flag(Parser *p, Operation *op, const char *name)
-{
-    return !tj_eat_word(p, name) || tj_add_attr(p->l, op, name, UNIT_ATTR);
-}
-
 static bool parse_types(Parser *p, Operation *op)
 {
     return tj_parse_attr_dict(p, op) && tj_expect(p, ':') && tj_parse_function_type(p, op, 0);
@@ -16,27 +11,6 @@ static bool parse_named_attr(Parser *p, Operation *op, const char *name)
 {
     return tj_expect_word(p, name) && tj_expect(p, '(') &&
            tj_add_attr(p->l, op, name, tj_parse_untyped_attr(p)) && tj_expect(p, ')');
-}
-
-static Value *zeros(Lowerer *l, uint32_t count)
-{
-    Value *values = tj_new_values(l, count);
-    for (uint32_t i = 0; i < count; i++)
-        values[i] = tj_i64(l, 0);
-    return values;
-}
-
-static bool copy_into(Lowerer *l, const View *whole, const Value *offsets, const View *part)
-{
-    View to = tj_slice(l, whole, offsets, part->sizes, NULL);
-    return tj_copy_view(l, &to, part);
-}
-
-/* The size that a result's type gives, if it gives one, which must be `size`. */
-static Value declared_size(Lowerer *l, TypeRef type, uint32_t dim, Value size, bool is_static)
-{
-    return type->shape[dim] == DYNAMIC ? size
-                                       : tj_agree(l, tj_i64(l, type->shape[dim]), size, is_static);
 }
 
 static bool parse_concat(Parser *p, Operation *op)
@@ -54,7 +28,7 @@ static Value concatenated_size(Lowerer *l, const Operation *op, const View *view
         size = is_joined ? tj_index_add(l, size, views[i].sizes[dim])
                          : tj_agree(l, size, views[i].sizes[dim], is_static);
     }
-    return declared_size(l, tj_result_type(l, op), dim, size, is_static);
+    return tj_declared_size(l, tj_result_type(l, op), dim, size, is_static);
 }
 
 static bool lower_concat(Lowerer *l, Operation *op)
@@ -74,108 +48,17 @@ static bool lower_concat(Lowerer *l, Operation *op)
             !tj_view(l, &op->operands.at[i], &views[i]))
             return false;
     }
-    Value sizes[MAX_RANK], *offsets = zeros(l, type->rank);
+    Value sizes[MAX_RANK], *offsets = tj_zeros(l, type->rank);
     for (uint32_t k = 0; k < type->rank; k++)
         sizes[k] = concatenated_size(l, op, views, k, k == joined);
     if (!tj_new_buffer(l, type->element, type->rank, sizes, &result))
         return false;
     for (uint32_t i = 0; i < op->operands.count; i++) {
-        if (!copy_into(l, &result, offsets, &views[i]))
+        if (!tj_copy_into(l, &result, offsets, &views[i]))
             return false;
         offsets[joined] = tj_index_add(l, offsets[joined], views[i].sizes[joined]);
     }
     return tj_tensor_result(l, op, &result);
-}
-
-static bool parse_pad(Parser *p, Operation *op)
-{
-    return tj_parse_operand(p, op) && parse_flag(p, op, "nofold") && tj_expect_word(p, "low") &&
-           tj_parse_mixed_list(p, op, '[') && tj_expect_word(p, "high") &&
-           tj_parse_mixed_list(p, op, '[') && tj_parse_region(p, op) &&
-           tj_parse_tensor_conversion(p, op, "to");
-}
-
-/* Loops that run the region for each element of the padding. `uniform` gets its value if that is
- * always the same. */
-static bool pad_by_loops(Lowerer *l, Operation *op, const View *result, const View *source,
-                         const Value *low, TypedValue *uniform)
-{
-    Value first = l->ir.function.num_ops;
-    IndexNest nest;
-    if (!tj_begin_index_nest(l, &nest, result->rank, result->sizes))
-        return false;
-    Value is_outside = tj_ir_const(&l->ir, TY_I1, 0);
-    for (uint32_t i = 0; i < result->rank; i++) {
-        Value inner = tj_index_sub(l, nest.indices[i], low[i]);
-        is_outside = tj_ir_binary(&l->ir, OP_OR, is_outside,
-                                  tj_index_compare(l, ICMP_UGE, inner, source->sizes[i]));
-    }
-    Guard pads = tj_begin_guard(l, is_outside, NULL, 0);
-    Value first_of_body = l->ir.function.num_ops;
-    if (!tj_read_element(l, op, &nest, result->element, uniform))
-        return false;
-    TypedValue value = *uniform;
-    for (Value each = first_of_body; each < l->ir.function.num_ops; each++)
-        if (tj_ir_op(&l->ir, each)->effects)
-            uniform->type = NULL;
-    for (uint32_t i = 0; i < value.type->num_parts; i++)
-        if (tj_parts(&value)[i] >= first && tj_ir_op(&l->ir, tj_parts(&value)[i])->code != OP_CONST)
-            uniform->type = NULL;
-    Address at = tj_view_element(l, result, nest.indices);
-    tj_store(l, value, at.base, at.offset, 0);
-    tj_end_guard(l, pads);
-    return tj_end_index_nest(l, &nest);
-}
-
-/* Only reading the region shows whether a fill will do, and then nothing leads to the loops. */
-static bool fill_padding(Lowerer *l, Operation *op, const View *result, const View *source,
-                         const Value *low)
-{
-    IrBuilder *b = &l->ir;
-    BlockId choice = tj_ir_new_block(b), loops = tj_ir_new_block(b), done = tj_ir_new_block(b);
-    TypedValue uniform;
-    tj_ir_jump(b, tj_plain_edge(choice));
-    tj_ir_begin_block(b, loops);
-    if (!pad_by_loops(l, op, result, source, low, &uniform))
-        return false;
-    tj_ir_jump(b, tj_plain_edge(done));
-    tj_ir_begin_block(b, choice);
-    View padding = uniform.type ? tj_splat_view(l, uniform, result->rank, result->sizes) : *result;
-    if (uniform.type && !tj_copy_view(l, result, &padding))
-        return false;
-    tj_ir_jump(b, tj_plain_edge(uniform.type ? done : loops));
-    tj_ir_begin_block(b, done);
-    return true;
-}
-
-static bool lower_pad(Lowerer *l, Operation *op)
-{
-    TypeRef type = tj_result_type(l, op);
-    MixedCursor cursor = {.operand = 1};
-    MixedList low, high;
-    View source, result;
-    if (!tj_require_operands(l, op, 1) || !tj_check_tensor(l, op->operands.at->type) ||
-        !tj_check_tensor(l, type) || !tj_check_same_element(l, op->operands.at->type, type) ||
-        !tj_view(l, op->operands.at, &source) ||
-        !tj_take_mixed_list(l, op, "static_low", &cursor, &low) ||
-        !tj_take_mixed_list(l, op, "static_high", &cursor, &high))
-        return false;
-    if (low.count != source.rank || high.count != source.rank || type->rank != source.rank ||
-        cursor.operand != op->operands.count)
-        return tj_op_error(l, "needs a low and a high padding for each dimension");
-    Value sizes[MAX_RANK];
-    for (uint32_t i = 0; i < type->rank; i++) {
-        Value either = tj_ir_binary(&l->ir, OP_OR, low.values[i], high.values[i]);
-        tj_stop_unless(l, tj_index_compare(l, ICMP_SGE, either, tj_i64(l, 0)),
-                       "has a negative padding: %ld and %ld", low.values[i], high.values[i]);
-        bool is_static = op->operands.at->type->shape[i] != DYNAMIC && low.numbers[i] != DYNAMIC &&
-                         high.numbers[i] != DYNAMIC;
-        sizes[i] = tj_index_add(l, tj_index_add(l, low.values[i], source.sizes[i]), high.values[i]);
-        sizes[i] = declared_size(l, type, i, sizes[i], is_static);
-    }
-    return tj_new_buffer(l, type->element, type->rank, sizes, &result) &&
-           fill_padding(l, op, &result, &source, low.values) &&
-           copy_into(l, &result, low.values, &source) && tj_tensor_result(l, op, &result);
 }
 
 /* OpDef.code, and the position of the tensor that is indexed. */
@@ -187,7 +70,7 @@ static bool parse_indexed(Parser *p, Operation *op)
 {
     return (op->def->code == GATHERS || (tj_parse_operand(p, op) && tj_expect_word(p, "into"))) &&
            tj_parse_operand(p, op) && tj_parse_operands_in(p, op, '[', NULL) &&
-           parse_named_attr(p, op, dims_attrs[op->def->code]) && parse_flag(p, op, "unique") &&
+           parse_named_attr(p, op, dims_attrs[op->def->code]) && tj_parse_flag(p, op, "unique") &&
            parse_types(p, op);
 }
 
@@ -232,13 +115,13 @@ static bool plan_indexing(Lowerer *l, const Operation *op, TypeRef pieces, Index
         return tj_op_error(l, "needs increasing dimensions of %s", tj_type_text(l, whole->type));
     memcpy(x->sizes, x->tuples.sizes, x->depth * sizeof(Value));
     for (uint32_t i = 0; i < pieces->rank; i++)
-        x->sizes[i] = declared_size(l, pieces, i, x->sizes[i], true);
+        x->sizes[i] = tj_declared_size(l, pieces, i, x->sizes[i], true);
     return !tj_failed(l->diag);
 }
 
 static View picked_slice(Lowerer *l, const Indexing *x, const View *whole, const IndexNest *nest)
 {
-    Value position[MAX_RANK], sizes[MAX_RANK], *offsets = zeros(l, whole->rank);
+    Value position[MAX_RANK], sizes[MAX_RANK], *offsets = tj_zeros(l, whole->rank);
     memcpy(position, nest->indices, x->depth * sizeof(Value));
     memcpy(sizes, whole->sizes, whole->rank * sizeof(Value));
     for (uint32_t k = 0; k < x->dims.count; k++) {
@@ -300,7 +183,6 @@ static bool lower_scatter(Lowerer *l, Operation *op)
 
 const OpDef tj_tensor_assembly_ops[] = {
     {"tensor.concat", parse_concat, lower_concat, VARIADIC, 0, 0},
-    {"tensor.pad", parse_pad, lower_pad, VARIADIC, TRAIT_REGIONS, 0},
     {"tensor.gather", parse_indexed, lower_gather, 2, 0, GATHERS},
     {"tensor.scatter", parse_indexed, lower_scatter, 3, 0, SCATTERS},
     {0},

@@ -59,3 +59,28 @@ bool tj_end_index_nest(Lowerer *l, const IndexNest *nest)
             return false;
     return true;
 }
+
+bool tj_parse_flag(Parser *p, Operation *op, const char *name)
+{
+    return !tj_eat_word(p, name) || tj_add_attr(p->l, op, name, UNIT_ATTR);
+}
+
+Value *tj_zeros(Lowerer *l, uint32_t count)
+{
+    Value *values = tj_new_values(l, count);
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = tj_i64(l, 0);
+    return values;
+}
+
+bool tj_copy_into(Lowerer *l, const View *whole, const Value *offsets, const View *part)
+{
+    View to = tj_slice(l, whole, offsets, part->sizes, NULL);
+    return tj_copy_view(l, &to, part);
+}
+
+Value tj_declared_size(Lowerer *l, TypeRef type, uint32_t dim, Value size, bool is_static)
+{
+    return type->shape[dim] == DYNAMIC ? size
+                                       : tj_agree(l, tj_i64(l, type->shape[dim]), size, is_static);
+}

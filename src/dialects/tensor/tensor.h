@@ -14,6 +14,8 @@ typedef struct SharedOutputs {
 
 const SharedOutputs *tj_shared_outputs(const Lowerer *l); /* NULL in any other region */
 
+/* An optional word, as a unit attribute. */
+bool tj_parse_flag(Parser *p, Operation *op, const char *name);
 /* `attr-dict : source KEYWORD result` */
 bool tj_parse_tensor_conversion(Parser *p, Operation *op, const char *keyword);
 /* The sizes of a ranked type, with `dynamic` for each `?`. NULL after an error. */
@@ -22,6 +24,11 @@ bool tj_wrong_result(Lowerer *l, const Operation *op);
 bool tj_check_same_element(Lowerer *l, TypeRef a, TypeRef b);
 /* Whether two shaped types could have one shape. */
 bool tj_may_have_same_shape(TypeRef a, TypeRef b);
+
+/* The size that a result's type gives, if it gives one, which must be `size`. */
+Value tj_declared_size(Lowerer *l, TypeRef type, uint32_t dim, Value size, bool is_static);
+Value *tj_zeros(Lowerer *l, uint32_t count);
+bool tj_copy_into(Lowerer *l, const View *whole, const Value *offsets, const View *part);
 
 static inline bool tj_tensor_result(Lowerer *l, Operation *op, const View *view)
 {

@@ -6,7 +6,7 @@ import math
 import random
 import sys
 
-SIZES = (1, 2, 3, 4, 6, 8, 12, 20, 33)
+SIZES = (1, 2, 3, 4, 6, 8, 12, 20, 33, 45)
 PRELUDE = """
 func.func private @hash(%t: tensor<*xf32>) attributes {no_inline} {
   %c0 = arith.constant 0 : index
