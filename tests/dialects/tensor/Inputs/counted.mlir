@@ -24,7 +24,9 @@ func.func @malloc(%bytes: i64) -> !llvm.ptr {
 
 func.func @free(%memory: !llvm.ptr) {
   %live = arith.constant 1 : index
-  %less = arith.constant -1 : i64
+  %null = llvm.mlir.zero : !llvm.ptr
+  %is_block = llvm.icmp "ne" %memory, %null : !llvm.ptr
+  %less = arith.extsi %is_block : i1 to i64
   call @count(%live, %less) : (index, i64) -> ()
   %bytes = llvm.call @malloc_usable_size(%memory) : (!llvm.ptr) -> i64
   %junk = arith.constant 85 : i8
