@@ -33,6 +33,22 @@ static Value multiply_bytes(Simd *s, const Value *inputs)
     return tj_simd_bitwise(s, SIMD_OR, tj_simd_with(s, SIMD_AND, TY_I16, even, 0xff), odd);
 }
 
+/* Where I32s have no multiply of one instruction, a sum of the products of their halves will do
+ * for small numbers. */
+static bool suits_halves(Simd *s, const Value *inputs)
+{
+    Type reg = tj_simd_type(s, inputs[0]);
+    const Template *whole = tj_simd_template(s, SIMD_MUL, TY_I32, reg);
+    if (!whole || whole->num_instructions == 1)
+        return false;
+    for (int side = 0; side < 2; side++) {
+        LaneRange range = tj_simd_range(s, inputs[side], TY_I32);
+        if (range.min < INT16_MIN || range.max > INT16_MAX)
+            return false;
+    }
+    return tj_simd_has(s, SIMD_MADD, TY_I16, reg);
+}
+
 static Value multiply(Simd *s, Type lane, const Value *inputs)
 {
     uint64_t bits;
@@ -45,6 +61,10 @@ static Value multiply(Simd *s, Type lane, const Value *inputs)
     }
     if (lane == TY_I8 && !tj_simd_has(s, SIMD_MUL, lane, tj_simd_type(s, inputs[0])))
         return multiply_bytes(s, inputs);
+    if (lane == TY_I32 && suits_halves(s, inputs))
+        return as_it_is(
+            s, SIMD_MADD, TY_I16,
+            (Value[]){tj_simd_with(s, SIMD_AND, TY_I32, inputs[0], UINT16_MAX), inputs[1]});
     bool is_narrow =
         lane == TY_I64 && has_narrow_lanes(s, inputs[0]) && has_narrow_lanes(s, inputs[1]);
     return as_it_is(s, is_narrow ? SIMD_MUL_HALVES : SIMD_MUL, lane, inputs);
