@@ -4,7 +4,6 @@ to answer against the stock tools."""
 import math
 import os
 import re
-import shutil
 import sys
 import subprocess
 import time
@@ -12,11 +11,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .compilers import HOST, LOWERING, TJIT, Compiler, Figures, Job, execute
-from .results import BLAS, COLD, DEFAULT, NETWORK, REFERENCE, RELAXED, STOCK_TOOLS
+from .results import BLAS, DEFAULT, NETWORK, REFERENCE, RELAXED, STOCK_TOOLS
 from .suites import ROOT, WORK, Benchmark, BenchmarkError
 
 EXAMPLE = ROOT / "examples/network"
-STORE = WORK / "kernels-store"
+UNAIDED = ["--no-generate", f"--store={WORK / 'empty-store'}"]
 BLAS_LIBRARY = f"/usr/lib/{HOST}-linux-gnu/openblas-serial/libopenblas.so.0"
 BUFFERIZE = (
     "empty-tensor-to-alloc-tensor,one-shot-bufferize{bufferize-function-boundaries},"
@@ -269,19 +268,14 @@ class Loops:
 
 @dataclass
 class Kernels:
-    """The first round starts from an empty store, and times the misses."""
-
     name: str
     flags: list[str] = field(default_factory=list)
 
     def measure(self, job: Job, is_first: bool) -> tuple[Figures, str]:
-        if is_first:
-            shutil.rmtree(STORE, ignore_errors=True)
-        command = [TJIT, str(job.mlir), "--stats", f"--store={STORE}", *self.flags]
+        command = [TJIT, str(job.mlir), "--stats", *UNAIDED, *self.flags]
         figures, digest = job.run([*command, "--entry-point-result=exit"])
-        return {"run_us": figures["run_us"]} | (
-            {"miss_us": figures["read_us"]} if is_first else {}
-        ), digest
+        total_us = figures["read_us"] + figures["compile_us"]
+        return {"run_us": figures["run_us"], "total_us": total_us}, digest
 
 
 @dataclass
@@ -305,8 +299,6 @@ class Pipeline:
     commands: list[list[str]]
 
     def measure(self, job: Job, is_first: bool) -> tuple[Figures, str]:
-        if self.name == COLD:
-            shutil.rmtree(STORE, ignore_errors=True)
         start = time.perf_counter()
         outputs = [execute(command)[0] for command in self.commands]
         seconds = time.perf_counter() - start
@@ -328,8 +320,7 @@ def network_lineup(job: Job) -> list[Compiler]:
     compilers: list[Compiler] = [
         Pipeline(name, [[*lower, "-o", str(lowered)], [*runner, name[-3:]]]) for name in STOCK_TOOLS
     ]
-    ours = [[TJIT, str(job.mlir), f"--store={STORE}"]]
-    return [*compilers, Pipeline(COLD, ours), Pipeline(DEFAULT, ours)]
+    return [*compilers, Pipeline(DEFAULT, [[TJIT, str(job.mlir), *UNAIDED]])]
 
 
 def lineup(job: Job) -> list[Compiler]:

@@ -20,7 +20,7 @@ COMPILERS = ("tjit -O0", DEFAULT, "tjit -O2", "TPDE", BASELINE, REFERENCE)
 ENGINES = ("interpreter", "LLVM", "LLVM optimised", "tjit")  # of the postgres suite
 LINGODB_MODES = ("LLVM cheap", "LLVM optimised", "TPDE", "tjit")
 # Of the kernels suite.
-RELAXED, BLAS, COLD = "tjit --fast-math", "OpenBLAS", "tjit, empty store"
+RELAXED, BLAS = "tjit --fast-math", "OpenBLAS"
 NETWORK, STOCK_TOOLS = "network", ("mlir-opt, mlir-runner -O0", "mlir-opt, mlir-runner -O2")
 # Of the startup suite.
 STOCK_LOWERING, FROM_TEXT, FROM_BYTECODE = "stock lowering", "tjit, text", "tjit, bytecode"
@@ -161,16 +161,16 @@ def kernel_rows(results: Results) -> Iterator[list[str]]:
         "with --fast-math": results.ratios("run_us", REFERENCE, RELAXED),
         "of OpenBLAS's speed": results.ratios("run_us", BLAS, DEFAULT),
     }
-    yield ["kernel", "µs", *ratios, "misses, ms"]
+    yield ["kernel", "µs", *ratios, "text to code, µs"]
     for name, time in results.best(DEFAULT, "run_us").items():
         cells = (f"{each[name]:.3g}x" if name in each else "" for each in ratios.values())
-        miss_us = results.best(DEFAULT, "miss_us")[name]
-        yield [name, f"{time:.1f}", *cells, f"{miss_us / 1e3:.0f}"]
+        total_us = results.best(DEFAULT, "total_us").get(name)
+        yield [name, f"{time:.1f}", *cells, f"{total_us:.0f}" if total_us else ""]
 
 
 def network_rows(results: Results) -> Iterator[list[str]]:
-    yield ["the network, from start to answer", "ms", "against tjit with its store warm"]
-    for name in *STOCK_TOOLS, COLD, DEFAULT:
+    yield ["the network, from start to answer", "ms", "against tjit"]
+    for name in *STOCK_TOOLS, DEFAULT:
         for ratio in results.ratios("answer_us", name, DEFAULT).values():
             yield [name, f"{results.best(name, 'answer_us')[NETWORK] / 1e3:.1f}", f"{ratio:.3g}x"]
 

@@ -9,7 +9,7 @@ from matplotlib import ticker
 from matplotlib.figure import Figure
 
 from .results import BASELINE, COMPILERS, ENGINES, REFERENCE, Results
-from .results import BLAS, COLD, DEFAULT, LINGODB_MODES, RELAXED, STOCK_TOOLS
+from .results import BLAS, DEFAULT, LINGODB_MODES, RELAXED, STOCK_TOOLS
 from .results import VECTOR_OURS, vector_columns
 
 COLOURS = dict(zip(COMPILERS, ("#56b4e9", "#0072b2", "#003049", "#009e73", "#e69f00", "#d55e00")))
@@ -145,7 +145,7 @@ def kernels(results: Results) -> Any:
     top.set(title=f"kernels, {results.target}", ylabel=f"faster than MLIR's loops at {REFERENCE}")
     top.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
     top.legend(loc="upper right")
-    for name in DEFAULT, COLD, *STOCK_TOOLS:
+    for name in DEFAULT, *STOCK_TOOLS:
         for time in results.best(name, "answer_us").values():
             colour = COLOURS[REFERENCE if name in STOCK_TOOLS else DEFAULT]
             bottom.bar_label(bottom.barh(name, time / 1e3, color=colour), fmt=" %.1f")

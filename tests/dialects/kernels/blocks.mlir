@@ -1,7 +1,6 @@
 // A product of blocks of one matrix, which lie apart, side by side or over each other.
-// REQUIRES: O1
 // RUN: mlir-opt --convert-linalg-to-loops %s | mlir-tjit - > %t
-// RUN: mlir-tjit %s | diff %t -
+// RUN: mlir-tjit %s --no-generate | diff %t -
 // RUN: count 336 < %t
 !matrix = memref<24x30xi32>
 !block = memref<9x9xi32, strided<[30, 1], offset: ?>>

@@ -1,5 +1,5 @@
 // A kernel's exp has the bits of the C library's, at every STEPth float. STEP 1 tries them all.
-// RUN: mlir-tjit %s -- 4099 | FileCheck %s
+// RUN: mlir-tjit %s --no-generate -- 4099 | FileCheck %s
 // CHECK: {{^0$}}
 !block = memref<1024xf32>
 

@@ -1,7 +1,6 @@
 // What Torch-MLIR emits for a small model: weights as resources, a seed that nothing uses, a shape
 // assertion, padding, transposed weights, and the start of a softmax, with an unused argmax.
-// REQUIRES: O1
-// RUN: mlir-tjit %s | FileCheck %s
+// RUN: mlir-tjit %s --no-generate | FileCheck %s
 // CHECK: ( 1, 0.40363, 0.412786 )
 #map = affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>
 #map1 = affine_map<(d0, d1) -> (d0, d1)>

@@ -1,7 +1,6 @@
 // What triton-shared emits for a masked row softmax and a block product: unranked pointers, views,
 // copies in and out of tensors, reductions to rank 0, and the grid as trailing arguments.
-// REQUIRES: O1
-// RUN: mlir-tjit %s | FileCheck %s
+// RUN: mlir-tjit %s --no-generate | FileCheck %s
 // CHECK: ( 0.000303571, 0.000825193, 0.00224311 )
 // CHECK: ( 255, 242, 313 )
 #map = affine_map<(d0) -> (d0)>
