@@ -1,6 +1,7 @@
 /* A run keeps no table of lines. After a fault the program is compiled again with one, which gives
  * the same code. The program may well have ruined the heap, so that is done by a new run of the
- * command, whose standard input is a file of:  Fault | the input's name | its text | padding */
+ * command, whose standard input is a file of:  Fault | the input's name | its text | padding
+ * A very large text is left out, and is read from its own file again. */
 #include "cli/fault.h"
 
 #include "cli/fault_site.h"
@@ -23,6 +24,7 @@ enum {
     HANDLER_STACK_BYTES = 8 << 20,
     NEAR_STACK_POINTER_BYTES = 128 << 10,
     PATIENCE_SECONDS = 60,
+    MAX_PASSED_BYTES = 64 << 20,
 };
 
 static const char reporter_name[] = "mlir-tjit: fault report"; /* its argv[0] */
@@ -106,8 +108,9 @@ static noreturn void explain_from_input(void)
     if (fault == MAP_FAILED)
         give_up();
     char *name = (char *)(fault + 1);
-    *watch.input =
-        (Input){.name = name, .text = name + fault->name_bytes, .length = fault->text_bytes};
+    *watch.input = fault->text_bytes
+                       ? (Input){name, name + fault->name_bytes, .length = fault->text_bytes}
+                       : map_input(name, false);
     explain(fault);
 }
 
@@ -117,14 +120,15 @@ static void explain_in_new_run(void)
     Fault *fault = &watch.fault;
     char path[PATH_MAX] = {0};
     fault->name_bytes = strlen(input->name) + 1;
-    fault->text_bytes = input->length;
+    fault->text_bytes =
+        input->is_named_file && input->length > MAX_PASSED_BYTES ? 0 : input->length;
     watch.argv[watch.num_flags - 1] = watch.last_flag;
     watch.argv[0] = (char *)reporter_name;
     watch.argv[watch.num_flags] = NULL;
     int file = memfd_create("tjit-fault", 0);
     if (write_all(file, (const char *)fault, sizeof *fault) &&
         write_all(file, input->name, fault->name_bytes) &&
-        write_all(file, input->text, input->length + TJIT_TEXT_PADDING) &&
+        (!fault->text_bytes || write_all(file, input->text, input->length + TJIT_TEXT_PADDING)) &&
         dup2(file, STDIN_FILENO) >= 0 && readlink("/proc/self/exe", path, sizeof path - 1) > 0)
         execv(path, watch.argv);
 }

@@ -110,6 +110,7 @@ static Input take_input(const char *path, int access)
     struct stat status;
     if (file < 0 || fstat(file, &status) != 0)
         fail("cannot open '%s': %s", input.name, strerror(errno));
+    input.is_named_file = !is_stdin && S_ISREG(status.st_mode);
     if (access == PROT_NONE || !map_whole(&input, file, &status, access))
         read_whole(&input, file, &status);
     if (!is_stdin)

@@ -123,7 +123,7 @@ static bool strip_weights(Attempt *a)
                a->options, module->arena, a->scratch, &a->stripped);
 }
 
-/* The whole program goes only if MLIR fails on it without its weights. The store then has that. */
+/* The whole program goes only if there is no answer without its weights. */
 static const Answer *ask(Attempt *a, const char *kind, Question question)
 {
     Diag *diag = a->module->diag;
@@ -133,15 +133,9 @@ static const Answer *ask(Attempt *a, const char *kind, Question question)
     if (!a->stripped.stand_ins.list.count)
         return ask_about(a, kind, whole, question);
     Text stripped = {a->stripped.program.at, a->stripped.program.count};
-    Question kept = question;
-    kept.only_if_kept = true;
-    const Answer *answer = ask_about(a, kind, stripped, kept);
-    a->has_stand_ins = answer != NULL;
-    if (answer || tj_failed(diag) || (answer = ask_about(a, kind, whole, kept)) || tj_failed(diag))
-        return answer;
-    answer = ask_about(a, kind, stripped, question);
+    const Answer *answer = ask_about(a, kind, stripped, question);
     a->has_stand_ins = answer && answer->kind != ANSWER_FAILED;
-    if (a->has_stand_ins || (!answer && diag->status != TJIT_ERR_GENERATOR))
+    if (a->has_stand_ins || (tj_failed(diag) && diag->status != TJIT_ERR_GENERATOR))
         return answer;
     diag->status = TJIT_OK;
     return ask_about(a, kind, whole, question);

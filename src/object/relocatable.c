@@ -157,6 +157,10 @@ const uint8_t *tj_write_object(const Module *module, const Image *image, const L
 {
     ObjectWriter writer = {module, layout, is_plain, scratch,
                            .spots = TJ_NEW_ZEROED(scratch, Spot, module->symbols.count)};
+    if (layout->size_bytes[SECTION_CONSTANTS] + layout->size_bytes[SECTION_DATA] > INT32_MAX)
+        tj_fail(module->diag, TJIT_ERR_RANGE, TJ_NO_SOURCE,
+                "an object file holds at most 2 GiB of constants and globals; pass the largest as "
+                "arguments");
     tj_object_add_fixed_sections(&writer);
     if (tj_failed(module->diag))
         return NULL;

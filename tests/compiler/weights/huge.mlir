@@ -2,7 +2,9 @@
 // holes, so it takes no room either.
 // RUN: mlir-opt %s --emit-bytecode -o %t && /usr/bin/python3 %S/Inputs/enlarge.py %t
 // RUN: %S/../read/Inputs/bounded mlir-tjit %t --no-generate -- 4831838207 | FileCheck %s
+// RUN: not %S/../read/Inputs/bounded mlir-tjit %t -o %t.exe 2>&1 | FileCheck %s --check-prefix=OBJECT
 // RUN: rm %t
+// OBJECT: error: an object file holds at most 2 GiB
 // CHECK: {{^}}7
 // CHECK-NEXT: 9
 // CHECK-NEXT: 7
