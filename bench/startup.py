@@ -52,7 +52,7 @@ def measure_ours(program: Path, written: networks.Written) -> Figures:
 def measure(name: str, rounds: int, is_quick: bool) -> Iterator[tuple[str, Figures]]:
     network, blocks = BENCHMARKS[name]
     size = replace(networks.SMALL if is_quick else networks.Size(), blocks=blocks)
-    written = networks.write(network, FOLDER / name, size)
+    written = networks.write(network, FOLDER / (f"{name}-small" if is_quick else name), size)
     bytecode = written.text.with_suffix(".mlirbc")
     execute(["mlir-opt-22", str(written.text), "--emit-bytecode", "-o", str(bytecode)])
     for number in range(rounds):

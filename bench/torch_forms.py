@@ -2,7 +2,7 @@
 each op's result with NumPy as it goes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TextIO
 
@@ -15,6 +15,12 @@ Shape = Sequence[int]
 
 WEIGHT_FORMS = ("resource", "hex", "elided")
 ELEMENTS = {"f": "f32", "b": "i1", "i": "i64"}  # by NumPy's kind
+ARITHMETIC: dict[str, Callable[[Array, Array | float], Array]] = {
+    "addf": np.add,
+    "subf": np.subtract,
+    "mulf": np.multiply,
+    "divf": np.divide,
+}
 MINUS_INFINITY = "0xFF800000"
 
 
@@ -46,7 +52,8 @@ def typed(tensors: Sequence[Tensor]) -> str:
 
 def windows(image: Array, side: int, stride: int) -> Array:
     """From NCHW to NCHW and then the window's rows and columns."""
-    return sliding_window_view(image, (side, side), axis=(2, 3))[:, :, ::stride, ::stride]
+    every = sliding_window_view(sliding_window_view(image, side, axis=2), side, axis=3)
+    return every[:, :, ::stride, ::stride]
 
 
 def window_attributes(stride: int) -> str:
@@ -110,7 +117,8 @@ class Function:
 
     def mask(self, value: Array) -> Tensor:
         digits = np.packbits(value, bitorder="little").tobytes().hex().upper()
-        return Tensor(self.constant(f'dense<"0x{digits}"> : {tensor_type(value.shape, "i1")}'), value)
+        attribute = f'dense<"0x{digits}"> : {tensor_type(value.shape, "i1")}'
+        return Tensor(self.constant(attribute), value)
 
     def empty(self, shape: Shape, element: str = "f32") -> Tensor:
         value = np.broadcast_to(np.int64(0) if element == "i64" else np.float64(0), shape)
@@ -165,7 +173,7 @@ class Function:
         return self.emit(self.generic(inputs, [self.empty(shape)], maps, kinds, body), value)
 
     def binary(self, op: str, a: Tensor, b: Tensor | float) -> Tensor:
-        compute = {"addf": np.add, "subf": np.subtract, "mulf": np.multiply, "divf": np.divide}[op]
+        compute = ARITHMETIC[op]
         if isinstance(b, Tensor):
             body = f"%r = arith.{op} %in0, %in1 : f32"
             return self.elementwise([a, b], body, compute(a.value, b.value))
@@ -204,7 +212,8 @@ class Function:
         op = f"collapse_shape {x.name} {groups}"
         if len(shape) > len(x.shape):
             op = f"expand_shape {x.name} {groups} output_shape {list(shape)}"
-        return self.emit(f"tensor.{op} : {x.type} into {tensor_type(shape)}", x.value.reshape(shape))
+        types = f"{x.type} into {tensor_type(shape)}"
+        return self.emit(f"tensor.{op} : {types}", x.value.reshape(shape))
 
     def transpose(self, x: Tensor, *permutation: int) -> Tensor:
         value = x.value.transpose(permutation)
@@ -286,11 +295,11 @@ class Function:
 
     def relu6(self, x: Tensor) -> Tensor:
         """Its bounds come as tensors of rank 0."""
-        for predicate, bound, clamp in ("ogt", 0.0, np.maximum), ("olt", 6.0, np.minimum):
+        for predicate, bound in ("ogt", 0.0), ("olt", 6.0):
             limit = self.emit_once(f"arith.constant dense<{bound}> : tensor<f32>", np.array(bound))
             body = f"%c = arith.cmpf {predicate}, %in0, %in1 : f32; "
             body += "%r = arith.select %c, %in0, %in1 : f32"
-            x = self.elementwise([x, limit], body, clamp(x.value, bound))
+            x = self.elementwise([x, limit], body, x.value.clip(0, bound or None))
         return x
 
     def linear(self, x: Tensor, width: int, is_transposed: bool = True) -> Tensor:

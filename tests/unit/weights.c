@@ -46,7 +46,7 @@ static char *text_of_numbers(const char *ending)
     char *text = malloc(2 * sizeof numbers + 256);
     EXPECT(text);
     char *at = stpcpy(text, "memref.global constant @w : memref<65536xi32> = dense<\"0x");
-    for (size_t i = 0; i < sizeof numbers; i++)
+    for (size_t i = 0; i < COUNT * sizeof(int32_t); i++)
         at += sprintf(at, "%02X", ((const uint8_t *)numbers)[i]);
     stpcpy(stpcpy(at, "\">\n"), ending);
     return text;

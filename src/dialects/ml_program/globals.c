@@ -298,6 +298,7 @@ static bool store_value(Lowerer *l, const Global *global, SymbolId symbol, const
         return true;
     }
     View from, to = tj_symbol_view(l, symbol, value->type);
+    to.buffer = 0; /* it is memory, and no constant */
     return tj_view(l, value, &from) && tj_copy_view(l, &to, &from);
 }
 

@@ -196,6 +196,23 @@ func.func private @resized() {
   return
 }
 
+// Ops that could be fused read what was loaded, and not what has been stored since.
+// CHECK-NEXT: 1, 2000, 20400000
+// CHECK-NEXT: 1, 2000, 40000000
+func.func private @fused() {
+  %old = ml_program.global_load @shown : !large
+  %twice = arith.addi %old, %old : !large
+  %square = arith.muli %old, %old : !large
+  ml_program.global_store @shown = %square : !large
+  %now = ml_program.global_load @shown : !large
+  %sum = arith.addi %twice, %now : !large
+  %more = arith.addi %now, %now : !large
+  ml_program.global_store @cache = %more : !large
+  call @show_large(%sum) : (!large) -> ()
+  call @show_cache() : () -> ()
+  return
+}
+
 // These are declared further on.
 // CHECK-NEXT: 1, 2000, 4000
 // CHECK-NEXT: 1, 2000, 4098
@@ -224,6 +241,7 @@ func.func @main() {
   call @updates(%k, %no) : (i32, i1) -> ()
   call @visible(%k) : (i32) -> ()
   call @resized() : () -> ()
+  call @fused() : () -> ()
   call @early(%k) : (i32) -> ()
   return
 }
