@@ -1,4 +1,5 @@
 /* The ops that declare, define, call and return from functions, for func and llvm alike. */
+#include "lower/coerce.h"
 #include "lower/lower.h"
 #include "lower/scalable/scalable.h"
 #include "lower/tensor/state.h"
@@ -206,6 +207,9 @@ static SymbolId make_inner_function(Lowerer *l, SymbolId symbol)
     inner->flags |= outer->flags & HINTS;
     inner->mode = outer->mode;
     inner->source = outer->source;
+    const SymbolInfo *info = tj_symbol_info(l, symbol);
+    if (l->tensors)
+        l->tensors->has_lent_memory |= tj_passing_has(info->passing, info->type, PASS_WRITABLE);
     return id;
 }
 

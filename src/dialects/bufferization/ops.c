@@ -87,6 +87,7 @@ bool tj_lower_to_tensor(Lowerer *l, Operation *op)
     for (uint32_t i = 0; i < type->rank; i++)
         if (type->shape[i] != DYNAMIC)
             tj_agree(l, tj_i64(l, type->shape[i]), tj_memref_size(l, memref, i), false);
+    l->tensors->has_lent_memory = true;
     TypedValue tensor = tj_tensor_from_memref(l, type, memref, LOAN_TO_WRITE);
     tj_define_buffer(l, EVENT_MAKES, tensor.many[TENSOR_BUFFER]);
     return tj_result(l, op, tensor);

@@ -366,7 +366,7 @@ bool tj_linalg_lower(Lowerer *l, const Linalg *linalg)
         else if (!set_input(l, &plan, i))
             return false;
     }
-    if (!is_in_place && gives_new_tensor(&plan)) {
+    if (!is_in_place && gives_new_tensor(&plan) && !tj_may_be_lent(l, output_of(&plan, 0))) {
         if (is_uniform(&plan))
             return give_splat(l, &plan);
         if (is_rearrangement(&plan))

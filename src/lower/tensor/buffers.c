@@ -206,6 +206,11 @@ bool tj_writable(Lowerer *l, const TypedValue *destination, bool keeps_elements,
     return make_writable(l, destination, keeps_elements, false, view);
 }
 
+bool tj_may_be_lent(Lowerer *l, const TypedValue *tensor)
+{
+    return l->tensors->has_lent_memory && !tj_known_view(l, tensor);
+}
+
 bool tj_writable_inline(Lowerer *l, const TypedValue *tensor, View *view)
 {
     return make_writable(l, tensor, true, true, view);

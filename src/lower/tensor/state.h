@@ -113,6 +113,7 @@ typedef struct Tensors {
     Value words; /* frame memory for tj_words */
     uint32_t num_words;
 
+    bool has_lent_memory; /* so far, a tensor may be in a memref or a writable argument */
     SymbolId helpers[NUM_HELPERS];
     unsigned defined_helpers;
     NameMap constants;

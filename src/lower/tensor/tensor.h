@@ -56,7 +56,11 @@ TypedValue tj_tensor_of(Lowerer *l, TypeRef type, const View *view);
 /* Any tensor as the ranked `type`, whose rank and sizes must agree. */
 TypedValue tj_ranked_tensor(Lowerer *l, const TypedValue *tensor, TypeRef type);
 
-/* The same for one element or a few, where the test for other owners is worth having inline. */
+/* Whether the tensor may be memory that was handed over to be written to. A view would leave that
+ * as it was. */
+bool tj_may_be_lent(Lowerer *l, const TypedValue *tensor);
+/* As tj_writable, for one element or a few, where the test for other owners is worth having inline.
+ */
 bool tj_writable_inline(Lowerer *l, const TypedValue *tensor, View *view);
 /* As tj_view, but of a copy if that lets `destination` be written in place. */
 bool tj_view_apart_from(Lowerer *l, const TypedValue *tensor, const TypedValue *destination,
