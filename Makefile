@@ -18,7 +18,7 @@ SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 .PHONY: benchmark peer prepare-x86 prepare-aarch64 benchmark-x86 benchmark-aarch64 spec
 .PHONY: benchmark-kernels benchmark-builder benchmark-spec viz container container-benchmark
 .PHONY: benchmark-startup postgres postgres-install postgres-demo postgres-regress benchmark-db
-.PHONY: lingodb benchmark-lingodb
+.PHONY: lingodb benchmark-lingodb benchmark-models
 .PHONY: fuzzers fuzz fuzz-programs
 .NOTPARALLEL:
 
@@ -120,6 +120,10 @@ benchmark-kernels: peer
 
 benchmark-startup: quick
 	@$(BENCH) run --suite=startup $(BENCH_FLAGS)
+
+benchmark-models: quick
+	@scripts/setup bench
+	@$(BENCH) run --suite=models --rounds=$(if $(QUICK),1,3) $(PEERS:%=--peers=%) $(BENCH_FLAGS)
 
 benchmark-builder: quick
 	@$(NINJA) -C build builder-bench

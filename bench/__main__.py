@@ -15,6 +15,7 @@ from .results import VECTOR_OURS, VECTOR_PEER, Results, load_all, summary
 from .suites import ROOT, WORK, Benchmark, BenchmarkError
 
 SUITES = ("micro", "polyhedral", "programs", "vector", "scaling")
+NAMED_SUITES = ("kernels", "startup", "models")  # which run only when asked for
 
 
 def choose(benchmarks: list[Benchmark], options: argparse.Namespace) -> list[Benchmark]:
@@ -134,6 +135,15 @@ def run_startup(options: argparse.Namespace) -> Iterator[Results]:
         yield results
 
 
+def run_models(options: argparse.Namespace) -> Iterator[Results]:
+    from . import models  # it needs NumPy
+
+    if options.target != HOST:
+        raise BenchmarkError("the models suite runs only on the host's own target")
+    if names := fnmatch.filter(models.NAMES, options.only):
+        yield models.run(names, options.peers, options.rounds, options.quick)
+
+
 def run_vector(suite: str, cpu: str, jobs: list[Job], options: argparse.Namespace) -> Results:
     results = Results(suite, options.target, options.target != HOST)
     results.machine["cpu"] = cpu
@@ -158,7 +168,7 @@ def run_vector_for_each_cpu(options: argparse.Namespace) -> Iterator[Results]:
 
 
 def collect(options: argparse.Namespace) -> dict[str, list[Job]]:
-    others = "scaling", "kernels", "vector", "startup"
+    others = "scaling", "kernels", "vector", "startup", "models"
     names = [name for name in options.suite if name not in others]
     lists = {name: suites.load(name) for name in names}
     lists |= {path.stem: suites.read_programs(path) for path in options.programs}
@@ -177,6 +187,8 @@ def run_all(options: argparse.Namespace) -> Iterator[Results]:
         yield run_kernels(options)
     if "startup" in options.suite:
         yield from run_startup(options)
+    if "models" in options.suite:
+        yield from run_models(options)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -205,9 +217,10 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
     parser.add_argument("action", choices=("prepare", "run", "viz"))
     parser.add_argument("--target", choices=sorted({HOST, "aarch64"}), default=HOST)
-    parser.add_argument("--suite", action="append", choices=(*SUITES, "kernels", "startup"))
+    parser.add_argument("--suite", action="append", choices=SUITES + NAMED_SUITES)
     parser.add_argument("--programs", action="append", type=Path, default=[], metavar="FILE")
     parser.add_argument("--spec", type=Path, metavar="DIR", help="SPEC CPU 2017's benchspec")
+    parser.add_argument("--peers", type=Path, metavar="DIR", help="an environment, for models")
     parser.add_argument("--only", default="*", metavar="PATTERN", help="of benchmark names")
     parser.add_argument("--levels", type=int, nargs="+", choices=range(3), default=[0, 1, 2])
     parser.add_argument("--rounds", type=int, help="default: 5, or 2 under emulation")

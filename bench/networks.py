@@ -21,6 +21,7 @@ class Size:
     side: int = 224  # of an image
     thinning: int = 1  # divides every number of channels, classes and heads
     tokens: int = 128
+    past_tokens: int = 0  # whose keys and values are in a cache
     head_width: int = 64
     blocks: int = 1  # of GPT-2, which has 12
 
@@ -70,6 +71,12 @@ def batch_product(f: Function, a: Tensor, b: Tensor) -> Tensor:
     return f.reshape(product, (1, *product.shape), [2, 1, 1])
 
 
+def remember(f: Function, x: Tensor, past_tokens: int) -> Tensor:
+    """The cache comes as an argument, and leaves as a result that is longer by `x`."""
+    f.further_results.append(f.append_rows(f.argument(*x.shape[:2], past_tokens, x.shape[3]), x))
+    return f.further_results[-1]
+
+
 def attention(f: Function, x: Tensor, mask: Tensor, head_width: int) -> Tensor:
     _, tokens, width = x.shape
     joined, heads = project(f, x, 3 * width), (1, tokens, width // head_width, head_width)
@@ -77,6 +84,8 @@ def attention(f: Function, x: Tensor, mask: Tensor, head_width: int) -> Tensor:
         f.transpose(f.reshape(f.columns(joined, i * width, width), heads, [1, 1, 2]), 0, 2, 1, 3)
         for i in range(3)
     )
+    if past_tokens := mask.shape[-1] - tokens:
+        key, value = remember(f, key, past_tokens), remember(f, value, past_tokens)
     scores = batch_product(f, query, f.transpose(key, 0, 1, 3, 2))
     shares = f.softmax(f.masked(mask, f.binary("divf", scores, math.sqrt(head_width))))
     mixed = f.transpose(batch_product(f, shares, value), 0, 2, 1, 3)
@@ -87,7 +96,8 @@ def gpt2(f: Function, size: Size) -> Tensor:
     """Its transformer blocks, without the embeddings."""
     width = 12 // size.thinning * size.head_width
     x = f.argument(1, size.tokens, width)
-    mask = f.mask(np.tri(size.tokens, dtype=bool)[None, None])
+    past = size.past_tokens
+    mask = f.mask(np.tri(size.tokens, past + size.tokens, past, dtype=bool)[None, None])
     for _ in range(size.blocks):
         x = f.binary("addf", x, attention(f, f.layer_norm(x), mask, size.head_width))
         hidden = f.gelu(project(f, f.layer_norm(x), 4 * width))

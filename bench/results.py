@@ -24,6 +24,14 @@ RELAXED, BLAS = "tjit --fast-math", "OpenBLAS"
 NETWORK, STOCK_TOOLS = "network", ("mlir-opt, mlir-runner -O0", "mlir-opt, mlir-runner -O2")
 # Of the startup suite.
 STOCK_LOWERING, FROM_TEXT, FROM_BYTECODE = "stock lowering", "tjit, text", "tjit, bytecode"
+# Of the models suite. A name with the suffix ran on every CPU, and one without it on one.
+EXACT, RUNTIME, FASTEST_BLAS, ALL_THREADS = "tjit -O2", "ONNX Runtime", "BLAS", ", all threads"
+MODEL_MODES = EXACT, RELAXED
+MODEL_FIGURES = {
+    "run_us": "steady time, ms",
+    "answer_us": "start to first answer, ms",
+    "memory_bytes": "peak memory, MB",
+}
 VECTOR_OURS, VECTOR_PEER = "tjit -O2", "LLVM -O3"
 
 
@@ -192,6 +200,75 @@ def startup_rows(results: Results) -> Iterator[list[str]]:
         ]
 
 
+def model_rows(results: Results, figure: str) -> Iterator[list[str]]:
+    unit = 1e6 if figure == "memory_bytes" else 1e3
+    peers = {
+        name + threads: RUNTIME + threads
+        for threads in ("", ALL_THREADS)
+        for name in (RUNTIME, *MODEL_MODES)
+        if results.best(RUNTIME + threads, figure)
+    }
+    ratios = {n: results.ratios(figure, n, peer) if n != peer else {} for n, peer in peers.items()}
+
+    def entry(compiler: str, network: str) -> str:
+        value, ratio = results.best(compiler, figure).get(network), ratios[compiler].get(network)
+        return (f"{value / unit:.2f}" if value else "") + (f" ({ratio:.3g}x)" if ratio else "")
+
+    yield [MODEL_FIGURES[figure], *peers]
+    for network in results.best(RUNTIME, figure):
+        yield [network, *(entry(compiler, network) for compiler in peers)]
+    yield ["geometric mean (worst case)", *map(cell, ratios.values())]
+    if figure == "run_us":
+        gains = (results.ratios(figure, n.removesuffix(ALL_THREADS), n) for n in peers)
+        cells = (cell(each, True) if ALL_THREADS in n else "" for n, each in zip(peers, gains))
+        yield ["faster than on one thread", *cells]
+
+
+def plain_twin(name: str) -> str:
+    """The benchmark that this one is compared with, if any."""
+    narrow = re.fullmatch(r"(i8|bf16|bf16-f32)-(\d+)", name)
+    return f"f32-{narrow[2]}" if narrow else "add" if name == "chain" else ""
+
+
+def against_plain(results: Results, mode: str) -> dict[str, float]:
+    """The time of each narrow product against f32's, and of the chain against one addition."""
+    times = results.best(mode, "run_us")
+    pairs = ((name, plain_twin(name)) for name in times)
+    return {name: times[name] / times[twin] for name, twin in pairs if twin in times}
+
+
+def blas_rows(results: Results) -> Iterator[list[str]]:
+    speeds = [results.ratios("run_us", FASTEST_BLAS, mode) for mode in MODEL_MODES]
+    yield ["of the fastest BLAS's speed", "its GFLOP/s", *MODEL_MODES]
+    for name, us in results.best(FASTEST_BLAS, "run_us").items():
+        rate = 2 * int(name.rpartition("-")[2]) ** 3 / us / 1e3
+        yield [name, f"{rate:.1f}", *(f"{x[name]:.3g}x" if name in x else "" for x in speeds)]
+    yield ["geometric mean (worst case)", "", *(cell(each, True) for each in speeds)]
+
+
+def against_plain_rows(results: Results) -> Iterator[list[str]]:
+    columns = [against_plain(results, mode) for mode in MODEL_MODES]
+    yield ["time against f32's, or one addition's", *MODEL_MODES]
+    for name in columns[0] | columns[1]:
+        yield [name, *(f"{each[name]:.3g}x" if name in each else "" for each in columns)]
+
+
+def single_op_rows(results: Results) -> Iterator[list[str]]:
+    columns = [results.best(mode, "run_us") for mode in MODEL_MODES]
+    yield ["µs", *MODEL_MODES]
+    for name in columns[0] | columns[1]:
+        if not results.best(EXACT, "answer_us").get(name):
+            yield [name, *(f"{each[name]:.1f}" if name in each else "" for each in columns)]
+
+
+def model_tables(results: Results) -> Iterator[str]:
+    tables = [model_rows(results, figure) for figure in MODEL_FIGURES]
+    tables += [blas_rows(results), against_plain_rows(results), single_op_rows(results)]
+    for heading, *rows in tables:
+        if any(any(row[1:]) for row in rows):
+            yield table([heading, *rows])
+
+
 def vector_columns(results: Results) -> dict[str, dict[str, float]]:
     """Each as a multiple of the peer's. An emulated run's time says little, so its count stands."""
     is_counted = results.run_times_are_emulated
@@ -243,7 +320,8 @@ def summary(results: Results) -> str:
         rows = lingodb_rows
     if results.is_vector:
         rows = vector_rows
-    parts = [f"## {results.suite} on {results.target}\n", table(list(rows(results)))]
+    tables = model_tables(results) if results.suite == "models" else [table(list(rows(results)))]
+    parts = [f"## {results.suite} on {results.target}\n", *tables]
     if results.best(DEFAULT, "answer_us"):
         parts.append(table(list(network_rows(results))))
     if ablation := results.ablation():

@@ -14,13 +14,14 @@ Array = NDArray[Any]
 Shape = Sequence[int]
 
 WEIGHT_FORMS = ("resource", "hex", "elided")
-ELEMENTS = {"f": "f32", "b": "i1", "i": "i64"}  # by NumPy's kind
 ARITHMETIC: dict[str, Callable[[Array, Array | float], Array]] = {
     "addf": np.add,
     "subf": np.subtract,
     "mulf": np.multiply,
     "divf": np.divide,
 }
+NUMPY_TYPES = {"f32": "float64", "i1": "bool", "i8": "int8", "i32": "int32", "i64": "int64"}
+ELEMENTS = {numpy: ours for ours, numpy in NUMPY_TYPES.items()} | {"float32": "f32"}
 MINUS_INFINITY = "0xFF800000"
 
 
@@ -39,7 +40,7 @@ class Tensor:
 
     @property
     def element(self) -> str:
-        return ELEMENTS[self.value.dtype.kind]
+        return ELEMENTS[self.value.dtype.name]
 
     @property
     def type(self) -> str:
@@ -72,6 +73,7 @@ class Function:
         self.shared: dict[str, str] = {}
         self.resources: dict[str, Array] = {}
         self.arguments: list[Tensor] = []
+        self.further_results: list[Tensor] = []
         self.weight_bytes = 0
         self.num_values = 0
 
@@ -103,17 +105,22 @@ class Function:
 
     def weight(self, shape: Shape, middle: float, spread: float) -> Tensor:
         """Uniform within `spread` of `middle`."""
-        value = self.random.random(shape, np.float32) * (2 * spread) + (middle - spread)
+        shares = self.random.random(shape, np.float32)
+        return self.stored(shares * (2 * spread) + (middle - spread))
+
+    def stored(self, value: Array) -> Tensor:
+        shape = value.shape
         self.weight_bytes += value.nbytes
         if self.weight_form == "hex":
             attribute = f'dense<"0x{value.tobytes().hex().upper()}">'
         elif self.weight_form == "elided":
             attribute = "dense_resource<__elided__>"
         else:
-            key = f"torch_tensor_{'_'.join(map(str, shape))}_torch.float32_{len(self.resources)}"
+            sizes = "_".join(map(str, shape))
+            key = f"torch_tensor_{sizes}_torch.{value.dtype}_{len(self.resources)}"
             self.resources[key] = value
             attribute = f"dense_resource<{key}>"
-        return Tensor(self.constant(f"{attribute} : {tensor_type(shape)}"), value)
+        return Tensor(self.constant(f"{attribute} : {Tensor('', value).type}"), value)
 
     def mask(self, value: Array) -> Tensor:
         digits = np.packbits(value, bitorder="little").tobytes().hex().upper()
@@ -121,7 +128,7 @@ class Function:
         return Tensor(self.constant(attribute), value)
 
     def empty(self, shape: Shape, element: str = "f32") -> Tensor:
-        value = np.broadcast_to(np.int64(0) if element == "i64" else np.float64(0), shape)
+        value = np.broadcast_to(np.zeros((), NUMPY_TYPES[element]), shape)
         return self.emit_once(f"tensor.empty() : {tensor_type(shape, element)}", value)
 
     def filled(self, shape: Shape, value: float | str = 0.0, element: str = "f32") -> Tensor:
@@ -166,11 +173,11 @@ class Function:
         self, inputs: Sequence[Tensor], body: str, value: Array, maps: Sequence[str] = ()
     ) -> Tensor:
         """The body makes %r."""
-        shape = value.shape
+        shape, empty = value.shape, self.empty(value.shape, ELEMENTS[value.dtype.name])
         maps = [*(maps or (self.broadcast_map(t.shape, shape) for t in inputs))]
         maps.append(self.broadcast_map(shape, shape))
-        kinds, body = ["parallel"] * len(shape), f"{body}; linalg.yield %r : f32"
-        return self.emit(self.generic(inputs, [self.empty(shape)], maps, kinds, body), value)
+        kinds, body = ["parallel"] * len(shape), f"{body}; linalg.yield %r : {empty.element}"
+        return self.emit(self.generic(inputs, [empty], maps, kinds, body), value)
 
     def binary(self, op: str, a: Tensor, b: Tensor | float) -> Tensor:
         compute = ARITHMETIC[op]
@@ -226,16 +233,22 @@ class Function:
         types = f"{x.type} to {tensor_type(value.shape)}"
         return self.emit(f"tensor.extract_slice {x.name}{lists} : {types}", value)
 
-    def pad(self, x: Tensor, margin: int, is_lowest: bool = False) -> Tensor:
+    def append_rows(self, a: Tensor, b: Tensor) -> Tensor:
+        value = np.concatenate([a.value, b.value], -2)
+        types = f"({a.type}, {b.type}) -> {tensor_type(value.shape)}"
+        return self.emit(f"tensor.concat dim({value.ndim - 2}) {a.name}, {b.name} : {types}", value)
+
+    def pad(self, x: Tensor, margin: int, filler: float = 0.0) -> Tensor:
         if not margin:
             return x
         margins = [0, 0, margin, margin]
-        value = np.pad(x.value, [(n, n) for n in margins], constant_values=[0, -np.inf][is_lowest])
+        value = np.pad(x.value, [(n, n) for n in margins], constant_values=filler)
+        scalar = self.scalar(MINUS_INFINITY if filler == -math.inf else filler, x.element)
         return self.emit(
             f"tensor.pad {x.name} low{margins} high{margins} {{\n"
             f"    ^bb0({', '.join(f'%i{i}: index' for i in range(4))}):\n"
-            f"      tensor.yield {self.scalar(MINUS_INFINITY if is_lowest else 0.0)} : f32\n"
-            f"    }} : {x.type} to {tensor_type(value.shape)}",
+            f"      tensor.yield {scalar} : {x.element}\n"
+            f"    }} : {x.type} to {tensor_type(value.shape, x.element)}",
             value,
         )
 
@@ -262,7 +275,7 @@ class Function:
         return self.named(op, [x, weight], self.filled(value.shape), value)
 
     def max_pool(self, x: Tensor, side: int, stride: int) -> Tensor:
-        x = self.pad(x, side // 2, is_lowest=True)
+        x = self.pad(x, side // 2, -math.inf)
         value = windows(x.value, side, stride).max((4, 5))
         op, inputs = f"pooling_nchw_max {window_attributes(stride)}", [x, self.empty((side, side))]
         return self.named(op, inputs, self.filled(value.shape, MINUS_INFINITY), value)
@@ -337,14 +350,15 @@ class Function:
         return self.elementwise([mask, x], body, np.where(mask.value, x.value, lowest))
 
     def write(self, file: TextIO, result: Tensor) -> None:
+        results = [result, *self.further_results]
         file.writelines(f"{name} = {text}\n" for text, name in self.maps.items())
         parameters = ", ".join(f"{each.name}: {each.type}" for each in self.arguments)
         file.write(
             f'module attributes {{torch.debug_module_name = "{self.name}"}} {{\n'
-            f"  func.func @main({parameters}) -> {result.type} {{\n"
+            f"  func.func @main({parameters}) -> ({', '.join(t.type for t in results)}) {{\n"
         )
         file.writelines(f"    {line}\n" for line in self.constants + self.lines)
-        file.write(f"    return {typed([result])}\n  }}\n}}\n")
+        file.write(f"    return {typed(results)}\n  }}\n}}\n")
         if self.resources:
             file.write("\n{-#\n  dialect_resources: {\n    builtin: {")
             for number, (key, value) in enumerate(self.resources.items()):

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from .results import BASELINE, COMPILERS, ENGINES, REFERENCE, Results
 from .results import BLAS, DEFAULT, LINGODB_MODES, RELAXED, STOCK_TOOLS
+from .results import ALL_THREADS, FASTEST_BLAS, MODEL_FIGURES, MODEL_MODES, RUNTIME, against_plain
 from .results import VECTOR_OURS, vector_columns
 
 COLOURS = dict(zip(COMPILERS, ("#56b4e9", "#0072b2", "#003049", "#009e73", "#e69f00", "#d55e00")))
@@ -153,6 +154,43 @@ def kernels(results: Results) -> Any:
     return figure
 
 
+def ratio_bars(axes: Any, label: str, series: dict[str, dict[str, float]]) -> None:
+    names = list(dict.fromkeys(name for ratios in series.values() for name in ratios))
+    width, colours = 0.8 / len(series), ("#003049", "#0072b2", "#009e73", "#8fd3bf")
+    for place, (compiler, ratios) in enumerate(series.items()):
+        at = [names.index(each) - 0.4 + width * (place + 0.5) for each in ratios]
+        heights = [ratio - 1 for ratio in ratios.values()]
+        axes.bar(at, heights, width, bottom=1, color=colours[place], label=compiler)
+    axes.axhline(1, color="black", linewidth=0.6)
+    use_ratio_scale(axes.yaxis, (1, 2, 3, 5, 7))
+    axes.set_ylabel(label)
+    axes.set_xticks(range(len(names)), names, rotation=30, ha="right", rotation_mode="anchor")
+
+
+def models(results: Results) -> Any:
+    peers = {mode + end: RUNTIME + end for end in ("", ALL_THREADS) for mode in MODEL_MODES}
+    panels = {
+        f"{label.partition(',')[0]} against {RUNTIME}": {
+            name: results.ratios(measure, name, peer) for name, peer in peers.items()
+        }
+        for measure, label in MODEL_FIGURES.items()
+    }
+    panels["time against the fastest BLAS"] = {
+        mode: results.ratios("run_us", mode, FASTEST_BLAS) for mode in MODEL_MODES
+    }
+    panels["time against f32's, or one addition's"] = {
+        mode: against_plain(results, mode) for mode in MODEL_MODES
+    }
+    figure = new_figure(12, 8)
+    for number, (label, series) in enumerate(panels.items(), 1):
+        if any(series.values()):
+            ratio_bars(figure.add_subplot(2, 3, number), label, series)
+    if figure.axes:
+        figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="lower right")
+    figure.suptitle(f"models, {results.target}: lower is better")
+    return figure
+
+
 def vector(results: Results) -> Any:
     names = list(results.samples)
     figure = new_figure(max(6, 0.3 * len(names) + 2), 6.5)
@@ -187,7 +225,7 @@ def lingodb(results: Results) -> Any:
 
 def figures(everything: list[Results]) -> dict[str, Any]:
     drawn = {}
-    own_plots = {"scaling": scaling, "postgres": postgres, "kernels": kernels}
+    own_plots = {"scaling": scaling, "postgres": postgres, "kernels": kernels, "models": models}
     own_plots |= {each.suite: lingodb for each in everything if each.suite.startswith("lingodb-")}
     own_plots |= {each.suite: vector for each in everything if each.is_vector}
     for target in dict.fromkeys(results.target for results in everything):
