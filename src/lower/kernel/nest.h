@@ -4,7 +4,8 @@
  * Trips and strides are machine values, so the same code serves known and unknown sizes: what is
  * known folds away. A nest is also a cursor. Walking a loop moves it, and ending that restores it.
  *
- *     plan.c     chooses the lane loop, the tile and the blocks
+ *     lanes.c    chooses the lane loop
+ *     plan.c     chooses the tile and the blocks
  *     strips.c   walks blocks, and strips of vectors along the lane loop
  *     panel.c    copies a product's inputs for a strip
  *     tile.c     applies the body to rows by vectors, with the sums in registers
@@ -156,8 +157,8 @@ typedef struct Stages {
 } Stages;
 
 /* Steps of `size`, and then one of all the rest if that is known. If not, the rest goes one trip at
- * a time, or with `by_threes` up to three. */
-void tj_plan_stages(LoopNest *nest, Stages *stages, int loop, uint32_t size, bool by_threes);
+ * a time, or with `by_halves` by four, two and one. */
+void tj_plan_stages(LoopNest *nest, Stages *stages, int loop, uint32_t size, bool by_halves);
 /* Ends any stage and begins the next, or returns false. */
 bool tj_next_stage(Stages *stages);
 

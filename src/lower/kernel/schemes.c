@@ -24,7 +24,7 @@ static void write_planned(LoopNest nest, const Plan *plan)
     (plan->folds ? tj_write_fold : tj_write_strips)(&nest, plan);
 }
 
-/* An I1: that a product has so few rows that copying costs more than it saves. */
+/* An I1. */
 static Value has_few_rows(const LoopNest *nest, const Plan *plan)
 {
     Lowerer *l = nest->l;
@@ -44,6 +44,7 @@ static Value is_long_enough(const LoopNest *nest, const Plan *plan)
                             tj_i64(l, plan->folds ? plan->lanes : 0));
 }
 
+/* With very few rows or columns, copying a product's inputs costs more than it saves. */
 static void write_tiled(const LoopNest *nest, const Plan *plan)
 {
     Lowerer *l = nest->l;

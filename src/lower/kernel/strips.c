@@ -95,7 +95,8 @@ static void write_long_row(const Strips *s, Value trips)
     tj_end_guard(l, guard);
 }
 
-/* For a row of under twice `lanes`, or of any length if that is the plan's. */
+/* For a row of under twice `lanes`, or of any length if that is the plan's. Only a reduction is
+ * worth code for every width, and a product with so few columns is seldom packed. */
 static void write_unknown_strips(const Strips *s, uint32_t lanes)
 {
     Lowerer *l = s->nest->l;

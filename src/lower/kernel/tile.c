@@ -140,7 +140,8 @@ void tj_write_step(LoopNest *nest, const Plan *plan, const Strip *strip)
     write_steps(&(Tile){nest, plan, strip, .rows = 1, .step_loop = NO_LOOP}, 1);
 }
 
-/* A short loop, as of a window, is written out. A tile at an edge is not worth longer steps. */
+/* A short loop, as of a window, is written out. A tile at an edge is not worth longer steps, and a
+ * large one has no registers for them. */
 static uint32_t choose_steps(const Tile *t)
 {
     enum { MAX_WRITTEN_OUT = 7 };
@@ -148,6 +149,8 @@ static uint32_t choose_steps(const Tile *t)
     if (t->step_loop == NO_LOOP || plan->steps == 1 || plan->square)
         return plan->steps;
     int64_t trips = tj_known_or(t->nest->l, t->nest->trips[t->step_loop], 0);
+    if (t->rows * t->strip->count > USUAL_SUMS)
+        return 1;
     if (trips && trips <= MAX_WRITTEN_OUT)
         return (uint32_t)trips;
     if ((!trips && !plan->packs) || 2 * t->rows <= plan->rows || t->strip->count < plan->pieces)

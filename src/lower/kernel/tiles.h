@@ -13,7 +13,12 @@
 
 #include "lower/kernel/nest.h"
 
-enum { MAX_LANES = 64, MAX_SQUARE = 4, PANEL_BYTES = 20 << 10 };
+enum {
+    MAX_LANES = 64,
+    MAX_SQUARE = 4,
+    USUAL_SUMS = 8,         /* hide the latency of additions, and leave registers for inputs */
+    PANEL_BYTES = 20 << 10, /* leave room in a first cache of 32 KiB */
+};
 
 typedef struct Plan {
     int lane_loop, row_loop;
@@ -43,7 +48,7 @@ static inline uint32_t tj_square_side(uint64_t element_bytes)
     return element_bytes == 8 ? 2 : MAX_SQUARE;
 }
 
-/* ---- plan.c ---- */
+/* ---- lanes.c and plan.c ---- */
 
 /* How an array lies along a loop. */
 typedef enum Layout { SAME, RUN, REVERSED, ALTERNATE, SCATTERED } Layout;

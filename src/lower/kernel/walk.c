@@ -183,14 +183,14 @@ void tj_begin_blocks(LoopNest *nest, Walks *walks, LoopSet loops, int64_t room, 
     }
 }
 
-void tj_plan_stages(LoopNest *nest, Stages *stages, int loop, uint32_t size, bool by_threes)
+void tj_plan_stages(LoopNest *nest, Stages *stages, int loop, uint32_t size, bool by_halves)
 {
     int64_t trips = loop == NO_LOOP ? 1 : tj_known_or(nest->l, nest->trips[loop], 0);
     *stages = (Stages){.nest = nest, .loop = loop, .sizes = {size}, .done = tj_i64(nest->l, 0)};
     if (trips)
         stages->sizes[1] = (uint32_t)(trips % size);
-    for (uint32_t rest = 1; !trips && rest < size && rest <= (by_threes ? 3 : 1); rest++)
-        stages->sizes[MAX_STAGES - rest] = rest;
+    for (uint32_t i = 0; !trips && 1U << i < size && i < (by_halves ? MAX_STAGES - 1 : 1); i++)
+        stages->sizes[MAX_STAGES - 1 - i] = 1U << i;
 }
 
 static Value end_of_steps(Lowerer *l, Value first, Value trips, uint32_t size)
