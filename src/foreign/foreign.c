@@ -23,6 +23,11 @@ bool tj_may_stand_alone(const Lowerer *l, Text name)
            !tj_starts_with(name, "llvm.intr.coro.");
 }
 
+bool tj_drops_scripts(const Lowerer *l)
+{
+    return !l->options->is_strict && tj_store_passes(l->module->store)->scope == PASSES_NONE;
+}
+
 Question tj_question_of(const Spelling *spelling)
 {
     return (Question){.key = spelling->key.at,
@@ -65,27 +70,6 @@ bool tj_retype(TypedValue *value, TypeRef type)
             return false;
     value->type = type;
     return true;
-}
-
-/* `*is_done` stays false if this op's kernel must know its shapes. */
-static bool read_for_any_shape(Spelling *spelling, Operation *op, bool *is_done)
-{
-    Parser *p = spelling->p;
-    if (!tj_spell(spelling, "shapes ", SPELL_ANY_SHAPE))
-        return false;
-    if (!spelling->has_plain_memrefs)
-        return true;
-    Question question = tj_question_of(spelling);
-    const Answer *answer = tj_ask(p->l, &question);
-    if (!answer || answer->kind != ANSWER_TEMPLATE)
-        return answer != NULL;
-    const char *text = tj_answer_text(answer);
-    TypeRef type = tj_parse_answer_type(p->l, &text);
-    *is_done = true;
-    /* For sizes that disagree, MLIR has the message. */
-    return type && (tj_shapes_agree(spelling, text)
-                        ? tj_use_template(spelling, op, tj_answer_template(answer), type)
-                        : tj_rewrite_for(p->l, op));
 }
 
 static int num_missing(const Lowerer *l, const Template *t)
@@ -139,11 +123,6 @@ static bool read_op(Spelling *spelling, Operation *op, Text name)
 {
     /* A kernel cannot reach the program's symbols, but loops from a recipe can. */
     bool is_linalg = tj_starts_with(name, "linalg.") && !names_a_symbol(op->start);
-    bool is_done = false;
-    if (is_linalg && !read_for_any_shape(spelling, op, &is_done))
-        return false;
-    if (is_done)
-        return true;
     /* The region of these is a part of the op. Any other holds the user's program. */
     if (is_linalg || tj_starts_with(name, "vector."))
         return tj_spell(spelling, "op ", SPELL_EXACT) && read_as_spelled(spelling, op);
@@ -162,6 +141,11 @@ bool tj_read_foreign(Parser *p, Operation *op)
     if (!tj_check_op_name(p->l, op))
         return false;
     Text name = tj_op_name_at(op->start);
+    if (!p->l->region && !op->num_named_results && tj_starts_with(name, "transform.") &&
+        tj_drops_scripts(p->l)) {
+        p->at = tj_op_end(op->start);
+        return true;
+    }
     if (!tj_may_stand_alone(p->l, name))
         return tj_rewrite_for(p->l, op);
     Spelling spelling = {.l = p->l, .p = p, .op = op};

@@ -1,4 +1,4 @@
-/* The ways to read an op that has no row: a template, a kernel for any shape, or a recipe. */
+/* The ways to read an op that has no row: a template or a recipe. */
 #ifndef TJ_FOREIGN_FOREIGN_H
 #define TJ_FOREIGN_FOREIGN_H
 
@@ -15,6 +15,9 @@ bool tj_lower_foreign(Lowerer *l, Operation *op, const void *form);
 
 /* Whether an op of this name, here, can mean something without the rest of its module. */
 bool tj_may_stand_alone(const Lowerer *l, Text name);
+/* Whether a module's `transform` ops are passed over. They say how to compile a program, and are no
+ * part of it, unless the user's passes apply them. */
+bool tj_drops_scripts(const Lowerer *l);
 /* machine_op.c */
 bool tj_is_machine_op(Text name);
 bool tj_use_machine_op(Spelling *spelling, Operation *op, Text name);
@@ -41,9 +44,6 @@ bool tj_spell_constants(Spelling *spelling, TypeRef only);
 bool tj_use_spelling(const Spelling *spelling, Operation *op);
 /* Uses an answer's template if the CPU has its features, and gives the op its results. */
 bool tj_use_template(const Spelling *spelling, Operation *op, const Template *t, TypeRef type);
-
-/* Whether the operands' static sizes agree, by the rules that follow an answer's type. */
-bool tj_shapes_agree(const Spelling *spelling, const char *rules);
 
 /* Expands an op whose spelling is an outline. */
 bool tj_expand_recipe(Spelling *spelling, Operation *op);

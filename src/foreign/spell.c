@@ -18,8 +18,6 @@ typedef struct Speller {
     uint32_t depth, braces; /* of all brackets, and of braces alone */
     uint32_t num_regions;
     bool is_in_terminator;
-    TJ_ARRAY(TypeRef) memrefs; /* of the values named so far */
-    uint32_t num_memref_types; /* spelled so far */
 } Speller;
 
 bool tj_find_value(Parser *p, const char *at, TypedValue *value)
@@ -67,7 +65,7 @@ static bool add_space(Speller *s)
     return !s->text.count || s->text.at[s->text.count - 1] == ' ' || add(s, " ");
 }
 
-static bool add_exact_type(Speller *s, TypeRef type)
+static bool add_type(Speller *s, TypeRef type)
 {
     char none[1];
     size_t length = tj_type_print(type, none, sizeof none);
@@ -77,22 +75,6 @@ static bool add_exact_type(Speller *s, TypeRef type)
         return false;
     s->text.count += (uint32_t)tj_type_print(type, s->text.at + s->text.count, length + 1);
     return true;
-}
-
-/* An inner stride of 1 stays, since vector code depends on it. */
-static bool add_type(Speller *s, TypeRef type)
-{
-    if (s->mode != SPELL_ANY_SHAPE || type->kind != TYPE_MEMREF || type->is_mapped)
-        return add_exact_type(s, type);
-    int64_t sizes[MAX_RANK];
-    int64_t strides[MAX_RANK];
-    for (uint32_t i = 0; i < type->rank; i++) {
-        sizes[i] = DYNAMIC;
-        strides[i] = i + 1 == type->rank && type->strides[i] == 1 ? 1 : DYNAMIC;
-    }
-    type = tj_type_memref(s->l, type->element, type->rank, sizes, strides, DYNAMIC,
-                          type->memory_space);
-    return type && add_exact_type(s, type);
 }
 
 static const SpelledName *find_name(const Spelling *spelling, Text name)
@@ -136,9 +118,6 @@ static bool add_value(Speller *s, Text token)
         return add(s, "%body.") && add_bytes(s, token.at + 1, token.length - 1);
     if (!known && !(known = add_name(s, name, is_operand ? &value : NULL)))
         return false;
-    if (is_operand && value.type->kind == TYPE_MEMREF &&
-        !TJ_PUSH(&s->l->local, s->memrefs, value.type))
-        return false;
     return add_number(s, is_operand ? "%a" : "%v", known->number) &&
            add_bytes(s, name.at + name.length, token.length - name.length);
 }
@@ -152,9 +131,6 @@ static const char *add_memref(Speller *s, const char *at)
     const char *next = p->at;
     if (!type || !(type->is_native || give_up(s)))
         return NULL;
-    uint32_t index = s->num_memref_types++;
-    if (s->braces || index >= s->memrefs.count || s->memrefs.at[index] != type)
-        s->spelling->has_plain_memrefs = false;
     return add_type(s, type) && add_space(s) ? next : NULL;
 }
 
@@ -291,12 +267,10 @@ bool tj_spell(Spelling *spelling, const char *kind, SpellMode mode)
         *spelling = (Spelling){.l = spelling->l,
                                .p = spelling->p,
                                .op = spelling->op,
-                               .end = tj_op_end(spelling->op->start),
-                               .has_plain_memrefs = true};
+                               .end = tj_op_end(spelling->op->start)};
     Speller s = {.spelling = spelling, .l = spelling->l, .p = spelling->p, .mode = mode};
     if (!add_range(&s, spelling->op->start, spelling->end) || !add_space(&s))
         return false;
-    spelling->has_plain_memrefs &= s.num_memref_types == s.memrefs.count;
     Chars body = s.text;
     s.text = (Chars){0};
     bool ok = add_signature(&s, kind) && add_bytes(&s, body.at, body.count) && add(&s, "}");

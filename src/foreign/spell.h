@@ -10,9 +10,8 @@
 
 typedef enum SpellMode {
     SPELL_EXACT,
-    SPELL_ANY_SHAPE, /* each memref's sizes, offset and outer strides become `?` */
-    SPELL_OUTLINE,   /* of each region, only its label and its terminator */
-    SPELL_MARKED,    /* whole, after an outline: each of its regions starts with a marker */
+    SPELL_OUTLINE, /* of each region, only its label and its terminator */
+    SPELL_MARKED,  /* whole, after an outline: each of its regions starts with a marker */
 } SpellMode;
 
 typedef struct SpelledName {
@@ -37,8 +36,6 @@ typedef struct Spelling {
     TJ_ARRAY(TypedValue) operands;
     TJ_ARRAY(SpelledName) names;
     TJ_ARRAY(OutlinedRegion) regions;
-    /* The memref types in its text are its memref operands', in order, and none is in a region. */
-    bool has_plain_memrefs;
 } Spelling;
 
 /* Replaces the key. It fails with tj_needs_rewrite for an op that cannot stand on its own. */

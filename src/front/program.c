@@ -259,6 +259,12 @@ static bool read_as_written(Attempt *a)
     return scope == PASSES_NONE || tj_store_questions(store) != questions || demand_rewriting(a);
 }
 
+static bool may_have_tensors(const ReadOptions *options)
+{
+    return tj_is_bytecode(options) ||
+           memmem(options->text, options->length, "tensor", strlen("tensor"));
+}
+
 bool tj_read_program(Module *module, Arena *scratch, const ReadOptions *options, ReadResult *result,
                      bool *is_rewritten)
 {
@@ -266,9 +272,10 @@ bool tj_read_program(Module *module, Arena *scratch, const ReadOptions *options,
     Attempt a = {module, scratch, options, result, .what = ""};
     if (read_as_written(&a))
         return true;
-    Outcome outcome = try_rewriting(&a, MODULE_KEY);
+    bool has_tensors = may_have_tensors(options);
+    Outcome outcome = try_rewriting(&a, has_tensors ? TENSOR_MODULE_KEY : MODULE_KEY);
     if (outcome == NOT_READ)
-        outcome = try_rewriting(&a, LLVM_MODULE_KEY);
+        outcome = try_rewriting(&a, has_tensors ? LLVM_TENSOR_MODULE_KEY : LLVM_MODULE_KEY);
     *is_rewritten = outcome == READ;
     if (*is_rewritten)
         module->diag->message[0] = 0;

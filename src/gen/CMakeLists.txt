@@ -15,8 +15,7 @@ if(TARGET generator-version)
 endif()
 
 # The C API is in static libraries, over the shared MLIR.
-foreach(name MLIRCAPIRegisterEverything MLIRCAPITarget MLIRCAPILLVM MLIRCAPILinalg
-             MLIRCAPISparseTensor MLIRCAPIIR MLIR LLVM)
+foreach(name MLIRCAPIRegisterEverything MLIRCAPITarget MLIRCAPILLVM MLIRCAPIIR MLIR LLVM)
   find_library(TJIT_LIBRARY_${name} ${name} PATHS ${TJIT_LLVM_PREFIX}/lib NO_DEFAULT_PATH REQUIRED)
   target_link_libraries(mlir-tjit-gen PRIVATE ${TJIT_LIBRARY_${name}})
 endforeach()

@@ -90,13 +90,11 @@ static void set_streaming_mode(const Compiler *c, LLVMModuleRef module)
 bool tj_compiler_open(Compiler *c, const GenerateOptions *options, MlirModule module,
                       unsigned features)
 {
-    *c =
-        (Compiler){.cpu = options->cpu,
-                   .arch = tj_gen_arch(options->cpu->target),
-                   .kernel_passes = options->kernel_passes ? options->kernel_passes : "default<O3>",
-                   .scalable = options->scalable,
-                   .own_features = features,
-                   .context = LLVMContextCreate()};
+    *c = (Compiler){.cpu = options->cpu,
+                    .arch = tj_gen_arch(options->cpu->target),
+                    .scalable = options->scalable,
+                    .own_features = features,
+                    .context = LLVMContextCreate()};
     LLVMContextSetDiagnosticHandler(c->context, on_diagnostic, c);
     if (!open_tools(c))
         return false;
@@ -171,7 +169,7 @@ void tj_compile_trials(Compiler *c, Buffer *queue)
     Buffer passes = {0};
     tj_buffer_print(&passes, "always-inline,globaldce");
     if (trials[0]->is_kernel)
-        tj_buffer_print(&passes, ",%s", c->kernel_passes);
+        tj_buffer_print(&passes, ",default<O3>");
     run_passes(c, module, passes.at);
     tj_buffer_free(&passes);
     char *message = NULL;

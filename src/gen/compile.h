@@ -38,7 +38,7 @@ typedef struct Compiler {
     LLVMContextRef context;
     LLVMTargetMachineRef machine;
     LLVMModuleRef subjects;
-    const char *kernel_passes;
+
     Scalable scalable;
     unsigned own_features; /* the FEATURE_ bits that its subjects ask for */
     bool is_widest;        /* see Arch.widest_features */

@@ -19,7 +19,7 @@ typedef struct GenerateOptions {
     Scalable scalable;
     /* Passes to run first, as between the brackets of `builtin.module(...)`; or NULL. */
     const char *pipeline;
-    const char *kernel_passes; /* LLVM's, for kernels; NULL for those of -O3 */
+
     /* Makes only kernels, which take the immediate and the displacement as two further inputs and
      * return a branch's condition: what inline templates are tested against. */
     bool as_reference;

@@ -30,6 +30,7 @@ typedef struct Future {
     int64_t pending; /* it is ready at 0 */
     _Atomic int64_t next_rank;
     _Atomic bool has_error;
+    bool owns_memref; /* its storage is a descriptor, whose memory ends with it */
     Queue waiting;
     _Alignas(64) char storage[]; /* of a value, which may be a vector */
 } Future;
@@ -38,8 +39,10 @@ static struct {
     pthread_mutex_t lock;
     pthread_cond_t is_idle;
     Queue tasks;
-    int64_t num_workers;
+    int64_t num_workers, num_blocked; /* the second are among the first */
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER, .is_idle = PTHREAD_COND_INITIALIZER};
+
+static _Thread_local bool is_worker;
 
 /* The interface has no way to fail, so the program faults as it would after its own malloc. */
 static void *allocate(size_t size_bytes)
@@ -58,12 +61,6 @@ static void enqueue(Queue *queue, void *handle, Resume resume)
     queue->last = task;
 }
 
-static void run_and_free(Task *task)
-{
-    task->resume(task->handle);
-    free(task);
-}
-
 int64_t tj_support_num_cpus(void)
 {
     cpu_set_t cpus;
@@ -72,25 +69,27 @@ int64_t tj_support_num_cpus(void)
 
 static void *work(void *unused)
 {
+    bool was_worker = is_worker;
+    is_worker = true;
     pthread_mutex_lock(&pool.lock);
     for (Task *task; (task = pool.tasks.first);) {
         pool.tasks.first = task->next;
         pthread_mutex_unlock(&pool.lock);
-        run_and_free(task);
+        task->resume(task->handle);
+        free(task);
         pthread_mutex_lock(&pool.lock);
     }
     if (--pool.num_workers == 0)
         pthread_cond_broadcast(&pool.is_idle);
     pthread_mutex_unlock(&pool.lock);
+    is_worker = was_worker;
     return unused;
 }
 
-static void execute(void *handle, Resume resume)
+/* Call it under the pool's lock, which it releases. */
+static void staff_and_unlock(int64_t num_cpus)
 {
-    int64_t num_cpus = tj_support_num_cpus();
-    pthread_mutex_lock(&pool.lock);
-    enqueue(&pool.tasks, handle, resume);
-    bool needs_worker = pool.num_workers < num_cpus;
+    bool needs_worker = pool.tasks.first && pool.num_workers - pool.num_blocked < num_cpus;
     pool.num_workers += needs_worker;
     pthread_mutex_unlock(&pool.lock);
     pthread_t thread;
@@ -98,6 +97,23 @@ static void execute(void *handle, Resume resume)
         pthread_detach(thread);
     else if (needs_worker)
         work(NULL);
+}
+
+static void execute(void *handle, Resume resume)
+{
+    int64_t num_cpus = tj_support_num_cpus();
+    pthread_mutex_lock(&pool.lock);
+    enqueue(&pool.tasks, handle, resume);
+    staff_and_unlock(num_cpus);
+}
+
+/* A worker that waits may be waiting for a task in the queue, so another takes its place. */
+static void count_blocked(int64_t change)
+{
+    int64_t num_cpus = tj_support_num_cpus();
+    pthread_mutex_lock(&pool.lock);
+    pool.num_blocked += change;
+    staff_and_unlock(num_cpus);
 }
 
 void tj_support_wait_for_tasks(void)
@@ -141,9 +157,20 @@ static void add_references(Future *future, int64_t count)
 
 static void drop_references(Future *future, int64_t count)
 {
-    if ((future->references -= count) == 0)
-        free(future);
+    if ((future->references -= count) != 0)
+        return;
+    if (future->owns_memref)
+        free(*(void **)future->storage);
+    free(future);
 }
+
+/* For a tensor, which the generator has made a memref. */
+static void own_memref(Future *value)
+{
+    value->owns_memref = true;
+}
+
+static void complete_member(void *handle);
 
 /* Counts one of the things that it waits for, and gives up the caller's reference. */
 static void complete(Future *future)
@@ -157,7 +184,12 @@ static void complete(Future *future)
     pthread_mutex_unlock(&future->lock);
     for (Task *next; task; task = next) {
         next = task->next;
-        run_and_free(task);
+        /* A task that ran here could wait for what this one has yet to complete. */
+        if (is_worker && task->resume != complete_member)
+            execute(task->handle, task->resume);
+        else
+            task->resume(task->handle);
+        free(task);
     }
     drop_references(future, 1);
 }
@@ -176,9 +208,17 @@ static bool has_error(Future *future)
 static void await(Future *future)
 {
     pthread_mutex_lock(&future->lock);
+    bool blocks_worker = is_worker && future->pending > 0;
+    if (blocks_worker) {
+        pthread_mutex_unlock(&future->lock);
+        count_blocked(1);
+        pthread_mutex_lock(&future->lock);
+    }
     while (future->pending > 0)
         pthread_cond_wait(&future->is_ready, &future->lock);
     pthread_mutex_unlock(&future->lock);
+    if (blocks_worker)
+        count_blocked(-1);
 }
 
 static void await_and_execute(Future *future, void *handle, Resume resume)
@@ -250,5 +290,6 @@ const SupportSymbol tj_support_async[] = {
     ASYNC("Execute", execute),
     ASYNC("PrintCurrentThreadId", print_thread),
     TJ_SUPPORT("mlirAsyncRuntimGetNumWorkerThreads", tj_support_num_cpus), /* MLIR's spelling */
+    TJ_SUPPORT("tjitAsyncValueOwnsMemref", own_memref),
     {0},
 };

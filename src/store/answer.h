@@ -23,6 +23,9 @@ enum { ANSWER_PADDING = 64 };
  * first keys had none, and no program starts with a digit. */
 #define MODULE_KEY "module 2 "
 #define LLVM_MODULE_KEY "llvm-" MODULE_KEY
+/* For one that may have tensors, which answers under the keys above have bufferized. */
+#define TENSOR_MODULE_KEY "module 3 "
+#define LLVM_TENSOR_MODULE_KEY "llvm-" TENSOR_MODULE_KEY
 /* Starts the key of an op that stands for a target's own instructions. The answer is the same for
  * every CPU of a level: templates, each with the features that it needs; or else ANSWER_TEXT with
  * the name of a feature that only a later level can have. */

@@ -155,7 +155,18 @@ static bool copy_flat(Lowerer *l, const TypedValue *tensor, View *copy)
            tj_copy_view(l, copy, &view);
 }
 
-/* The memref is the program's to write to, so no tensor may share its memory. */
+/* With an owner of its own, since a loan may never end. */
+static bool share(Lowerer *l, const TypedValue *tensor, View *view)
+{
+    if (!tj_dense_view(l, tensor, view))
+        return false;
+    tj_note(l, EVENT_ALIASES, view->buffer, 0);
+    view->buffer =
+        tj_define_buffer(l, EVENT_SHARES, tj_call_helper(l, HELPER_RETAIN, &view->buffer));
+    return true;
+}
+
+/* Unless the memref is only read, no tensor may share its memory. */
 bool tj_lower_to_buffer(Lowerer *l, Operation *op)
 {
     const TypedValue *tensor = op->operands.at;
@@ -171,7 +182,9 @@ bool tj_lower_to_buffer(Lowerer *l, Operation *op)
                                     tj_tensor_sizes(l, tensor));
         /* So that the search for escapes sees the descriptor hold it. */
         tj_ir_store(&l->ir, view.buffer, tj_frame_memory(l, 8, 8), 0, 0);
-    } else if (!tj_writable(l, tensor, true, &view) || !memref_of_dense(l, type, &view, &memref)) {
+    } else if (!(tj_find_attr(op, "read_only") ? share(l, tensor, &view)
+                                               : tj_writable(l, tensor, true, &view)) ||
+               !memref_of_dense(l, type, &view, &memref)) {
         return false;
     }
     tj_lend(l, view.buffer);

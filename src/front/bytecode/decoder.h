@@ -114,6 +114,7 @@ TypeRef tj_decode_quantized(Decoder *d, Stream *s);
 
 /* skip.c. Unless `slots` is NULL, the region has so many values, whose types are noted there. */
 bool tj_skip_encoded_region(Decoder *d, Stream *s, Numbered *slots, uint32_t count);
+bool tj_skip_encoded_op(Decoder *d, Stream *s);
 void tj_skip_use_orders(Stream *s, uint32_t num_values);
 
 #endif

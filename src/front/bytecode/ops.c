@@ -347,6 +347,14 @@ static bool read_blocks(Decoder *d, Stream *s, RegionCall *call)
     return true;
 }
 
+static bool is_at_dropped_script(const Decoder *d, Stream s)
+{
+    uint64_t index = tj_take_number(&s);
+    return index < d->file.op_names.count &&
+           tj_text_is(d->file.op_names.at[index].dialect, "transform") &&
+           !(tj_take_byte(&s) & HAS_RESULTS) && tj_drops_scripts(d->l);
+}
+
 /* One block with no arguments, which is also the form of the whole file. */
 static bool read_module_block(Decoder *d, Stream *s)
 {
@@ -355,7 +363,7 @@ static bool read_module_block(Decoder *d, Stream *s)
         return tj_error_at(d->l, NULL, "a module has one block, with no arguments");
     d->frame->num_blocks = 0;
     for (uint64_t count = header >> 1; count--;) {
-        if (!read_ops(d, s, 1, NULL))
+        if (!(is_at_dropped_script(d, *s) ? tj_skip_encoded_op(d, s) : read_ops(d, s, 1, NULL)))
             return false;
         d->early_uses.count = 0;
         tj_arena_reset(&d->l->local);

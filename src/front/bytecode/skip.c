@@ -49,6 +49,11 @@ static bool skip_op(Decoder *d, Stream *s, TypeSink *sink)
     return true;
 }
 
+bool tj_skip_encoded_op(Decoder *d, Stream *s)
+{
+    return (skip_op(d, s, &(TypeSink){0}) && !s->is_cut) || tj_decoder_damaged(d, s, "an op");
+}
+
 static bool skip_block(Decoder *d, Stream *s, TypeSink *sink)
 {
     uint64_t header = tj_take_number(s);

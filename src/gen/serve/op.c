@@ -1,11 +1,9 @@
 /* Answers for one op with its template, and for one type with what it lowers to.
  * A template's text is `(inputs) -> (results)`: the types that it takes, and the op's own results.
  */
-#include "gen/serve/kernel/kernel.h"
-#include "gen/serve/linalg.h"
+#include "gen/serve/session.h"
 #include "gen/serve/small_floats.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 /* These mean something only in their own function's frame, or with the ops around them. */
@@ -63,10 +61,9 @@ static bool has_mutable_global(MlirModule module)
     return found;
 }
 
-static bool make_template(Session *session, MlirModule module, const char *kernel_passes)
+static bool make_template(Session *session, MlirModule module)
 {
     GenerateOptions options = tj_session_options(session);
-    options.kernel_passes = kernel_passes;
     PackWriter writer = {.cpu = session->cpu};
     tj_gen_templates(module, &options, &writer);
     Pack *pack = tj_pack_writer_finish(&writer);
@@ -77,20 +74,7 @@ static bool make_template(Session *session, MlirModule module, const char *kerne
     return entry != NULL;
 }
 
-/* False if the op is left to MLIR's loops and LLVM's vectoriser. */
-static bool make_tiled_kernel(Session *session, MlirModule module)
-{
-    MlirModule kernel = tj_kernel_for(session, module);
-    bool is_made = !mlirModuleIsNull(kernel) && make_template(session, kernel, TILED_KERNEL_PASSES);
-    if (!mlirModuleIsNull(kernel))
-        mlirModuleDestroy(kernel);
-    if (session->error.size)
-        fprintf(stderr, "mlir-tjit-gen: warning: no tiled kernel: %s\n", session->error.at);
-    tj_session_forget_error(session);
-    return is_made;
-}
-
-static bool compile(Session *session, const Isolated *isolated, bool is_any_shape)
+static bool compile(Session *session, const Isolated *isolated)
 {
     if (tj_op_is_any(isolated->op, bound_to_frame))
         return tj_session_fail_at(session, isolated->op, "cannot be compiled on its own");
@@ -98,11 +82,6 @@ static bool compile(Session *session, const Isolated *isolated, bool is_any_shap
         return false;
     mlirAttributePrint(tj_op_attr(isolated->function, "function_type"), tj_buffer_add_mlir,
                        &session->text);
-    if (is_any_shape && !tj_linalg_describe_shapes(isolated->op, &session->text))
-        return tj_session_fail_at(session, isolated->op, "depends on its shapes");
-    bool is_linalg = tj_op_is_any(isolated->op, "linalg.");
-    if (is_linalg && !tj_session_run(session, isolated->module, "linalg-generalize-named-ops"))
-        return false;
     if (!tj_session_apply_extensions(session, isolated->module) ||
         (session->definitions.size && !tj_session_run(session, isolated->module, "symbol-dce")))
         return false;
@@ -110,33 +89,19 @@ static bool compile(Session *session, const Isolated *isolated, bool is_any_shap
         return tj_session_fail(session, "the op's lowering has global state");
     if (tj_computes_on_small_floats(mlirModuleGetOperation(isolated->module)))
         return tj_session_fail(session, "stock MLIR cannot compute rightly on its small floats");
-    if (is_any_shape && make_tiled_kernel(session, isolated->module))
-        return true;
-    if (is_linalg)
-        tj_linalg_order_loops(isolated->module);
-    return make_template(session, isolated->module, NULL);
-}
-
-static AnswerKind answer_with_template(Session *session, bool is_any_shape)
-{
-    Buffer source = {0};
-    Isolated isolated;
-    bool ok = tj_isolate(session, session->subject, &source, &isolated) &&
-              compile(session, &isolated, is_any_shape);
-    if (!mlirModuleIsNull(isolated.module))
-        mlirModuleDestroy(isolated.module);
-    tj_buffer_free(&source);
-    return ok ? ANSWER_TEMPLATE : ANSWER_DECLINED;
+    return make_template(session, isolated->module);
 }
 
 AnswerKind tj_answer_op(Session *session)
 {
-    return answer_with_template(session, false);
-}
-
-AnswerKind tj_answer_shapes(Session *session)
-{
-    return answer_with_template(session, true);
+    Buffer source = {0};
+    Isolated isolated;
+    bool ok =
+        tj_isolate(session, session->subject, &source, &isolated) && compile(session, &isolated);
+    if (!mlirModuleIsNull(isolated.module))
+        mlirModuleDestroy(isolated.module);
+    tj_buffer_free(&source);
+    return ok ? ANSWER_TEMPLATE : ANSWER_DECLINED;
 }
 
 /* The type of the only argument of `@op`; a null type if it has become several. */

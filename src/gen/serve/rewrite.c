@@ -1,142 +1,69 @@
 /* Rewrites a whole program with MLIR's own passes, no further than the reader needs. The answer is
  * MLIR text, with the place in the program that each of its ops comes from. */
 #include "base/diag.h"
-#include "gen/serve/bufferize.h"
-#include "gen/serve/linalg.h"
+#include "gen/serve/dense.h"
 #include "gen/serve/program.h"
 #include "gen/serve/scalable.h"
 #include "gen/serve/small_floats.h"
-#include "gen/serve/tensors.h"
+#include "gen/serve/sparse.h"
 #include "gen/serve/translate.h"
 #include "mlir/strict.h"
 
-#include <mlir-c/Dialect/SparseTensor.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Passes that run if the program has an op of one of the dialects, or such a type. */
-typedef struct Stage {
-    const char *ops;
-    bool (*has_type)(MlirType type);
-    const char *passes; /* or, from a `%` on, a transform script */
-} Stage;
-
-static bool is_sparse(MlirType type)
+static bool has_ops(MlirModule module, const char *prefixes)
 {
-    MlirAttribute encoding =
-        mlirTypeIsARankedTensor(type) ? mlirRankedTensorTypeGetEncoding(type) : (MlirAttribute){0};
-    return !mlirAttributeIsNull(encoding) && mlirAttributeIsASparseTensorEncodingAttr(encoding);
+    return tj_has_op(mlirModuleGetOperation(module), prefixes);
 }
 
-static const Stage early_stages[] = {
-    {"tosa.", NULL,
-     "func.func(tosa-to-scf,tosa-to-linalg-named,tosa-to-linalg,"
-     "tosa-to-arith{include-apply-rescale},tosa-to-tensor)"},
-    /* What is left needs decomposing or static shapes first. */
-    {"tosa.", NULL,
-     "func.func(tosa-optional-decompositions,canonicalize,tosa-infer-shapes,"
-     "tosa-make-broadcastable,tosa-to-linalg-named,tosa-to-linalg,"
-     "tosa-to-arith{include-apply-rescale},tosa-to-tensor,canonicalize)"},
-    {"quant.", NULL, "func.func(lower-quant-ops),strip-func-quant-types,canonicalize"},
-    {"shape.", NULL,
-     "func.func(shape-to-shape-lowering),convert-shape-to-std,convert-shape-constraints,"
-     "canonicalize"},
-    {"linalg.softmax", NULL,
-     "%ops = transform.structured.match ops{[\"linalg.softmax\"]} in %root : (!op) -> !op "
-     "%new = transform.structured.decompose_interface %ops : (!op) -> !op"},
-    {"linalg.pack linalg.unpack", NULL,
-     "%packs = transform.structured.match ops{[\"linalg.pack\"]} in %root"
-     " : (!op) -> !transform.op<\"linalg.pack\"> "
-     "%p:3 = transform.structured.lower_pack %packs {lowerPadLikeWithInsertSlice = false}"
-     " : (!transform.op<\"linalg.pack\">) -> (!transform.op<\"tensor.pad\">,"
-     " !transform.op<\"tensor.expand_shape\">, !transform.op<\"linalg.transpose\">) "
-     "%unpacks = transform.structured.match ops{[\"linalg.unpack\"]} in %root"
-     " : (!op) -> !transform.op<\"linalg.unpack\"> "
-     "%u:4 = transform.structured.lower_unpack %unpacks {lowerUnpadLikeWithExtractSlice = false}"
-     " : (!transform.op<\"linalg.unpack\">) -> (!transform.op<\"tensor.empty\">,"
-     " !transform.op<\"linalg.transpose\">, !transform.op<\"tensor.collapse_shape\">,"
-     " !transform.op<\"tensor.extract_slice\">)"},
-};
+static bool run_for(Session *session, MlirModule module, const char *ops, const char *passes)
+{
+    return !has_ops(module, ops) || tj_session_run(session, module, passes);
+}
 
-static const Stage sparse_tensors = {
-    "sparse_tensor.", is_sparse,
-    "func.func(linalg-generalize-named-ops,linalg-fuse-elementwise-ops),"
-    "convert-elementwise-to-linalg,pre-sparsification-rewrite,empty-tensor-to-alloc-tensor"};
-static const Stage any_tensors = {
-    "tensor. bufferization. ml_program.global", mlirTypeIsATensor,
-    "convert-elementwise-to-linalg,convert-tensor-to-linalg,empty-tensor-to-alloc-tensor"};
 /* The passes of MLIR's `sparsifier` that lower sparse tensors, without the hoisting from loops that
- * would make a fresh tensor shared. */
-static const char sparse_lowering[] =
-    "sparse-reinterpret-map,sparsification{enable-runtime-library=false},"
-    "func.func(stage-sparse-ops),lower-sparse-ops-to-foreach{enable-runtime-library=false},"
-    "sparse-reinterpret-map{scope=except-generic},func.func(lower-sparse-foreach-to-scf),"
-    "sparse-tensor-codegen,sparse-buffer-rewrite";
-
-static const Stage buffer_stages[] = {
-    {"bufferization.dealloc", NULL, "bufferization-lower-deallocations"},
-    {"bufferization.", NULL, "convert-bufferization-to-memref"},
-    {"x86vector.", NULL, "convert-vector-to-llvm{enable-x86vector}"},
-    {"arm_neon.2d.", NULL, "arm-neon-2d-to-intr"},
-    {"async.", NULL,
-     "async-func-to-async-runtime,async-to-async-runtime,async-runtime-ref-counting,"
-     "async-runtime-ref-counting-opt,convert-async-to-llvm"},
-};
-
-static bool any_has_type(Buffer values, bool (*has_type)(MlirType))
+ * would make a fresh tensor shared. They know only `linalg.generic`. */
+static bool lower_sparse_tensors(Session *session, MlirModule module)
 {
-    bool found = false;
-    for (size_t i = 0; i < BUFFER_COUNT(values, MlirValue); i++)
-        found |= has_type(mlirValueGetType(BUFFER_ITEMS(values, MlirValue)[i]));
-    tj_buffer_free(&values);
-    return found;
-}
-
-static bool uses_type(MlirOperation op, bool (*has_type)(MlirType))
-{
-    bool found = any_has_type(tj_results_of(op), has_type);
-    if (!tj_op_is_named(op, "func.func"))
-        return found;
-    MlirType type = mlirTypeAttrGetValue(tj_op_attr(op, "function_type"));
-    for (intptr_t i = 0; i < mlirFunctionTypeGetNumInputs(type); i++)
-        found |= has_type(mlirFunctionTypeGetInput(type, i));
-    for (intptr_t i = 0; i < mlirFunctionTypeGetNumResults(type); i++)
-        found |= has_type(mlirFunctionTypeGetResult(type, i));
-    return found;
-}
-
-static bool is_needed(const Stage *stage, MlirModule module)
-{
-    Buffer ops = tj_collect_ops(mlirModuleGetOperation(module), NULL);
-    bool found = false;
-    for (size_t i = 0; !found && i < BUFFER_COUNT(ops, MlirOperation); i++) {
-        MlirOperation op = BUFFER_ITEMS(ops, MlirOperation)[i];
-        found = tj_op_is_any(op, stage->ops) || (stage->has_type && uses_type(op, stage->has_type));
-    }
-    tj_buffer_free(&ops);
-    return found;
-}
-
-static bool run_stages(Session *session, MlirModule module, const Stage *stages, size_t count)
-{
-    for (const Stage *stage = stages; stage < stages + count; stage++)
-        if (is_needed(stage, module) &&
-            !(*stage->passes == '%' ? tj_session_transform : tj_session_run)(session, module,
-                                                                             stage->passes))
-            return false;
+    static const char from_tosa[] =
+        "func.func(tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith,tosa-to-tensor)";
+    static const char preparation[] =
+        "func.func(linalg-generalize-named-ops,linalg-fuse-elementwise-ops),"
+        "convert-elementwise-to-linalg,pre-sparsification-rewrite,empty-tensor-to-alloc-tensor";
+    static const char lowering[] =
+        "sparse-reinterpret-map,sparsification{enable-runtime-library=false},"
+        "func.func(stage-sparse-ops),lower-sparse-ops-to-foreach{enable-runtime-library=false},"
+        "sparse-reinterpret-map{scope=except-generic},func.func(lower-sparse-foreach-to-scf),"
+        "sparse-tensor-codegen,sparse-buffer-rewrite,sparse-storage-specifier-to-llvm";
+    if (!has_ops(module, "sparse_tensor.") && !tj_has_sparse_tensors(module, ""))
+        return true;
+    if ((tj_has_sparse_tensors(module, "tosa.") && !tj_session_run(session, module, from_tosa)) ||
+        !tj_session_run(session, module, preparation) || !tj_copy_for_sparse_passes(module) ||
+        !tj_session_run(session, module, lowering))
+        return false;
+    tj_read_dense_tensors_directly(module);
     return true;
 }
 
-static bool lower_tensors(Session *session, MlirModule module)
+/* Leaves coroutines and OpenMP, in functions that have no dense op. */
+static bool lower_tasks(Session *session, MlirModule module)
 {
-    if (is_needed(&sparse_tensors, module))
-        return tj_session_run(session, module, sparse_tensors.passes) &&
-               tj_copy_shared_tensors(module) && tj_session_run(session, module, sparse_lowering) &&
-               tj_bufferize(module, true) &&
-               tj_session_run(session, module, "sparse-storage-specifier-to-llvm");
-    return !is_needed(&any_tensors, module) ||
-           (tj_session_run(session, module, any_tensors.passes) && tj_copy_shared_tensors(module) &&
-            tj_bufferize(module, false));
+    bool has_async = has_ops(module, "async.");
+    if (!has_async && !has_ops(module, "omp."))
+        return true;
+    /* A value that an outlined function gives may not be an affine op's dimension. */
+    if (!run_for(session, module, "affine.", "lower-affine") ||
+        (has_async && !tj_box_async_tensors(module)) || !tj_outline_dense_ops(module))
+        return false;
+    if (!has_async)
+        return true;
+    if (!tj_session_run(session, module,
+                        "async-func-to-async-runtime,async-to-async-runtime,"
+                        "async-runtime-ref-counting,async-runtime-ref-counting-opt"))
+        return false;
+    tj_unbox_async_tensors(module);
+    return tj_session_run(session, module, "convert-async-to-llvm,reconcile-unrealized-casts");
 }
 
 /* A schedule says how to compile the program, and is no part of it. */
@@ -200,17 +127,23 @@ static bool lower_to_llvm_dialect(Session *session, MlirModule *module)
 static bool lower(Session *session, MlirModule *module, bool to_llvm_dialect)
 {
     drop_transform_scripts(*module);
-    tj_restate_for_bufferization(*module);
-    bool has_tensors = is_needed(&(Stage){"tensor.", mlirTypeIsATensor, NULL}, *module);
-    if (!run_stages(session, *module, early_stages, COUNT_OF(early_stages)) ||
-        !lower_tensors(session, *module) ||
-        !run_stages(session, *module, buffer_stages, COUNT_OF(buffer_stages)))
+    if (!run_for(
+            session, *module, "shape.",
+            "func.func(shape-to-shape-lowering),convert-shape-to-std,convert-shape-constraints,"
+            "canonicalize") ||
+        !lower_sparse_tensors(session, *module) ||
+        !run_for(session, *module, "x86vector.", "convert-vector-to-llvm{enable-x86vector}") ||
+        !run_for(session, *module, "arm_neon.2d.", "arm-neon-2d-to-intr") ||
+        !lower_tasks(session, *module))
         return false;
-    if (has_tensors)
-        tj_free_temporaries(*module);
-    return to_llvm_dialect || tj_needs_translation(*module)
-               ? lower_to_llvm_dialect(session, module)
-               : tj_linalg_expand_small(session, *module);
+    if (!to_llvm_dialect && !tj_needs_translation(*module))
+        return true;
+    MlirModule part = tj_split_off(*module, to_llvm_dialect);
+    if (mlirModuleIsNull(part))
+        return lower_to_llvm_dialect(session, module);
+    bool ok = lower_to_llvm_dialect(session, &part);
+    mlirBlockAppendOwnedOperation(mlirModuleGetBody(*module), mlirModuleGetOperation(part));
+    return ok;
 }
 
 /* An array of uint32_t: where each line starts. */

@@ -25,10 +25,11 @@ static const struct {
     {"sve ", tj_answer_sve},               /* the template of an op on scalable vectors, */
     {"streaming ", tj_answer_streaming},   /* in streaming mode, */
     {"compatible ", tj_answer_compatible}, /* or in either mode */
-    {"shapes ", tj_answer_shapes},         /* a linalg op with every size dynamic: its kernel */
     {"recipe ", tj_answer_recipe},         /* an op with its regions left out: what it lowers to */
     {"type ", tj_answer_type},             /* a type of the user's: what it lowers to */
-    {MODULE_KEY, tj_answer_module},        /* a program: the same in ops that the reader takes */
+    {TENSOR_MODULE_KEY, tj_answer_module},
+    {LLVM_TENSOR_MODULE_KEY, tj_answer_llvm_module},
+    {MODULE_KEY, tj_answer_module},           /* a program: the same in ops that the reader takes */
     {LLVM_MODULE_KEY, tj_answer_llvm_module}, /* a program: the same in the llvm dialect */
 };
 

@@ -167,12 +167,6 @@ static bool load_definitions(Session *session, const char *path)
     return !mlirModuleIsNull(module);
 }
 
-static bool relax_math(Session *session, const char *rest)
-{
-    session->is_fast_math |= !*rest;
-    return true;
-}
-
 static MlirPassManager create_manager(const Session *session)
 {
     return mlirPassManagerCreateOnOperation(session->context, tj_ref("builtin.module"));
@@ -213,7 +207,6 @@ bool tj_session_open(Session *session, const Cpu *cpu, int argc, char **argv)
         {"--load-pass-plugin=", load_pass_plugin},
         {PASSES_FLAG, add_passes},
         {"--templates=", load_definitions},
-        {"--fast-math", relax_math},
     };
     session->cpu = cpu;
     session->context = tj_gen_context_create();

@@ -12,7 +12,6 @@ typedef struct Session {
     const Cpu *cpu;
     Buffer pipeline;    /* the user's passes that lower a plug-in's dialect */
     Buffer definitions; /* MlirModule: the user's files that define ops */
-    bool is_fast_math;  /* kernels may reorder, fuse and approximate */
 
     /* The request in hand. */
     MlirStringRef subject; /* the key after its first word */
@@ -70,7 +69,6 @@ bool tj_return_results(const Isolated *isolated);
 /* The handlers. */
 AnswerKind tj_answer_op(Session *session);
 AnswerKind tj_answer_machine_op(Session *session);
-AnswerKind tj_answer_shapes(Session *session);
 AnswerKind tj_answer_recipe(Session *session);
 AnswerKind tj_answer_type(Session *session);
 AnswerKind tj_answer_module(Session *session);

@@ -1,18 +1,19 @@
-/* Copies a tensor before every write, unless it is plain that nothing else can see its buffer.
+/* Copies a sparse tensor before every write, unless it is plain that nothing else can see its
+ * buffer.
  *
  * Some uses *take* their tensor: a write, a return, and what enters or leaves a region of `scf`.
  * What they give is *fresh*: it has its buffer to itself. A use takes a copy, unless it is the last
  * use of a fresh tensor. A function borrows its arguments, but takes those that are writable. */
-#include "gen/serve/bufferize.h"
+#include "gen/serve/sparse.h"
 
 #include <mlir/CAPI/IR.h>
 #include <mlir/Dialect/Bufferization/IR/Bufferization.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/Dialect/Linalg/IR/LinalgInterfaces.h>
+#include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/Dialect/SparseTensor/IR/SparseTensor.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
-#include <mlir/Dialect/Vector/Interfaces/MaskingOpInterface.h>
 
 using namespace mlir;
 using namespace mlir::bufferization;
@@ -24,6 +25,20 @@ namespace
 /* Of views followed for one use, which bounds the time and the recursion. */
 constexpr int MAX_STEPS = 1000;
 
+bool is_sparse(Type type)
+{
+    return getSparseTensorEncoding(type) != nullptr;
+}
+
+bool has_sparse_type(Operation *op)
+{
+    auto function = dyn_cast<func::FuncOp>(op);
+    return llvm::any_of(function ? function.getArgumentTypes() : TypeRange(op->getOperandTypes()),
+                        is_sparse) ||
+           llvm::any_of(function ? function.getResultTypes() : TypeRange(op->getResultTypes()),
+                        is_sparse);
+}
+
 bool is_loop(Operation *op)
 {
     return isa<scf::ForOp, scf::WhileOp, sparse_tensor::ForeachOp>(op);
@@ -32,7 +47,7 @@ bool is_loop(Operation *op)
 /* Of its regions one runs, once. */
 bool is_choice(Operation *op)
 {
-    return isa<scf::IfOp, scf::IndexSwitchOp, vector::MaskingOpInterface>(op);
+    return isa<scf::IfOp, scf::IndexSwitchOp>(op);
 }
 
 /* Whether its regions have ended by the time that it ends. */
@@ -65,16 +80,6 @@ bool precedes(Operation *op, Operation *later)
             return is_choice(parent) && !op->getParentRegion()->findAncestorOpInRegion(*later);
     }
     return false;
-}
-
-/* As in `t = t + u`: one op reads each element just before it writes it, and never again. */
-bool reads_just_before(OpOperand &read, OpOperand &write)
-{
-    auto op = dyn_cast<linalg::LinalgOp>(write.getOwner());
-    return op && read.getOwner() == op && op.isDpsInput(&read) &&
-           op.getMatchingIndexingMap(&write).isPermutation() &&
-           op.getMatchingIndexingMap(&write) == op.getMatchingIndexingMap(&read) &&
-           !sparse_tensor::hasAnySparseOperand(op);
 }
 
 class Sharing
@@ -139,16 +144,10 @@ class Sharing
     bool takes(OpOperand &use)
     {
         Operation *op = use.getOwner();
-        if (!isa<RankedTensorType>(use.get().getType()))
+        if (!is_sparse(use.get().getType()))
             return false;
-        /* MLIR cannot copy an unranked tensor, so its cast takes it for the callee. */
-        if (isa<tensor::CastOp>(op) && isa<UnrankedTensorType>(op->getResult(0).getType()))
-            return llvm::any_of(op->getUses(), [&](OpOperand &u) { return callee_writes(u); });
         if (isa<func::CallOp>(op))
             return callee_writes(use);
-        /* Its destination is the loop's own, which the loop has taken. */
-        if (auto insert = dyn_cast<tensor::ParallelInsertSliceOp>(op))
-            return &use == &insert.getSourceMutable();
         if (auto foreach = dyn_cast<sparse_tensor::ForeachOp>(op))
             return &use != &foreach.getTensorMutable();
         /* These two change the storage of what they are given. */
@@ -167,8 +166,6 @@ class Sharing
         auto bufferizable = dyn_cast<BufferizableOpInterface>(op);
         if (auto call = dyn_cast<func::CallOp>(op))
             return !callee_of(call).isExternal();
-        if (auto view = dyn_cast<ToTensorOp>(op))
-            return view.getWritable();
         if (isa<sparse_tensor::ConvertOp>(op))
             return getSparseTensorEncoding(op->getOperand(0).getType()) !=
                    getSparseTensorEncoding(result.getType());
@@ -181,7 +178,7 @@ class Sharing
 
     bool is_fresh(Value value)
     {
-        if (!isa<RankedTensorType>(value.getType()))
+        if (!is_sparse(value.getType()))
             return false;
         auto argument = dyn_cast<BlockArgument>(value);
         if (!argument)
@@ -213,9 +210,9 @@ class Sharing
         if (!isa<BufferizableOpInterface>(op) || is_terminator(op))
             return false;
         return llvm::all_of(op->getResults(), [&](Value result) {
-            /* Anything but numbers may stand for the buffer, or for a task that still reads it. */
-            if (!isa<TensorType>(result.getType()))
-                return isa<IntegerType, IndexType, FloatType, ComplexType, VectorType>(
+            /* Anything else may stand for the buffer, or for a task that still reads it. */
+            if (!is_sparse(result.getType()))
+                return isa<TensorType, IntegerType, IndexType, FloatType, ComplexType, VectorType>(
                     result.getType());
             return is_fresh(result) ||
                    (++steps <= MAX_STEPS && llvm::all_of(result.getUses(), [&](OpOperand &u) {
@@ -232,9 +229,8 @@ class Sharing
         for (Operation *at = op; at->getBlock() != value.getParentBlock(); at = at->getParentOp())
             if (!is_choice(at->getParentOp()))
                 return false;
-        return llvm::all_of(value.getUses(), [&](OpOperand &other) {
-            return &other == &use || reads_just_before(other, use) || is_over(other, op);
-        });
+        return llvm::all_of(value.getUses(),
+                            [&](OpOperand &other) { return &other == &use || is_over(other, op); });
     }
 
     bool is_last_use_of_fresh(OpOperand &use)
@@ -257,37 +253,70 @@ bool needs_contents(OpOperand &use)
 bool insert_copy(OpOperand &use, const BufferizationOptions &options)
 {
     Operation *op = use.getOwner();
-    /* These regions hold only ops of one kind. */
-    const bool is_confined = isa<vector::MaskingOpInterface, scf::InParallelOp>(op->getParentOp());
-    OpBuilder builder(is_confined ? op->getParentOp() : op);
+    OpBuilder builder(op);
     const bool has_contents = needs_contents(use);
     const FailureOr<Value> allocated = allocateTensorForShapedValue(
         builder, op->getLoc(), use.get(), options, BufferizationState(), has_contents);
     Value copy = allocated.value_or(Value());
     /* The sparsifier would take a bare allocation for an empty tensor. */
-    if (copy && has_contents && getSparseTensorEncoding(copy.getType()))
+    if (copy && has_contents)
         copy = sparse_tensor::LoadOp::create(builder, op->getLoc(), copy);
     if (copy)
         use.set(copy);
     return copy != nullptr;
 }
 
-/* Its memory may be written through another name, which no rule here can see. */
-WalkResult refuse_unrestricted(ToTensorOp view)
+/* The passes write to a dense operand's buffer, and would fold that into the buffer of the op that
+ * made it. This copy stops the folding, and costs the reader nothing. They treat constants apart.
+ */
+void separate_dense_operands(Operation *op)
 {
-    if (view.getRestrict() || view->use_empty())
-        return WalkResult::advance();
-    return view.emitOpError("needs `restrict`, which promises that its buffer has no other user");
+    if (!has_sparse_type(op) && op->getName().getDialectNamespace() != "sparse_tensor")
+        return;
+    OpBuilder builder(op);
+    for (OpOperand &use : op->getOpOperands()) {
+        auto type = dyn_cast<RankedTensorType>(use.get().getType());
+        if (type && !is_sparse(type) && !is_terminator(op) &&
+            !use.get().getDefiningOp<arith::ConstantOp>())
+            use.set(AllocTensorOp::create(builder, op->getLoc(), type, ValueRange(), use.get()));
+    }
 }
 
 } // namespace
 
-bool tj_copy_shared_tensors(MlirModule module)
+bool tj_has_sparse_tensors(MlirModule module, const char *prefix)
+{
+    bool found = false;
+    unwrap(module).walk([&](Operation *op) {
+        found |= op->getName().getStringRef().starts_with(prefix) && has_sparse_type(op);
+    });
+    return found;
+}
+
+void tj_read_dense_tensors_directly(MlirModule module)
+{
+    unwrap(module).getContext()->getOrLoadDialect("tensor");
+    SmallVector<ToBufferOp> buffers;
+    unwrap(module).walk([&](ToBufferOp op) {
+        if (llvm::all_of(op->getUsers(), llvm::IsaPred<memref::LoadOp>))
+            buffers.push_back(op);
+    });
+    IRRewriter rewriter(unwrap(module).getContext());
+    for (ToBufferOp buffer : buffers) {
+        for (Operation *load : llvm::make_early_inc_range(buffer->getUsers())) {
+            rewriter.setInsertionPoint(load);
+            rewriter.replaceOpWithNewOp<tensor::ExtractOp>(load, buffer.getTensor(),
+                                                           load->getOperands().drop_front());
+        }
+        buffer.erase();
+    }
+}
+
+bool tj_copy_for_sparse_passes(MlirModule module)
 {
     ModuleOp root = unwrap(module);
     root.getContext()->getOrLoadDialect<BufferizationDialect>();
-    if (root.walk(refuse_unrestricted).wasInterrupted())
-        return false;
+    root.walk(separate_dense_operands);
     BufferizationOptions options;
     options.bufferizeFunctionBoundaries = true;
     Sharing sharing(options);
