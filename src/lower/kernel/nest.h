@@ -17,7 +17,7 @@
 #include "lower/kernel/kernel.h"
 
 /* An op with more runs as plain loops. */
-enum { MAX_LOOPS = 10, MAX_ARRAYS = 12, MAX_OUTPUTS = 4 };
+enum { MAX_LOOPS = 10, MAX_ARRAYS = 20, MAX_OUTPUTS = 4 };
 enum { NO_LOOP = -1, MAX_PIECES = 8, MAX_SUMS = 16 * MAX_OUTPUTS, MAX_STAGES = 4 };
 
 typedef uint32_t LoopSet; /* a bit for each loop */
