@@ -37,7 +37,7 @@ typedef struct ReadOptions {
     bool fills_elided;    /* a resource that has no data gets some, from the seed */
     uint64_t elided_seed;
     const struct StandIns *stand_ins; /* see data.h; may be NULL */
-    KnownOps *known_ops; /* may be NULL */
+    KnownOps *known_ops;              /* may be NULL */
 } ReadOptions;
 
 typedef struct ReadResult {

@@ -7,7 +7,7 @@ LONG = "vector<65536xi64>"
 BYTES = "!llvm.array<900000000 x i8>"
 DOUBLING = "".join(f"!t{i + 1} = !llvm.struct<(!t{i}, !t{i})>\n" for i in range(1000))
 NESTING = "".join(f"!t{i + 1} = !llvm.struct<(!t{i})>\n" for i in range(2000))
-SPELLING = "".join(f"!t{i + 1} = tensor<tuple<!t{i}, !t{i}>>\n" for i in range(100))
+SPELLING = "".join(f"!t{i + 1} = tensor<1xi8, [!t{i}, !t{i}]>\n" for i in range(100))
 ALLOCA = "%p{0} = llvm.alloca %n x !llvm.array<1000000000 x i8> : (i64) -> !llvm.ptr\n" \
     "llvm.store volatile %p{0}, %q : !llvm.ptr, !llvm.ptr\n"
 
