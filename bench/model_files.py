@@ -18,6 +18,9 @@ from .torch_forms import Array, Function, Tensor
 
 DECODING_BLOCKS = 4  # so that the weights, 113 MB, do not stay in a cache
 IMAGE_SIDE = 2048  # of the element-wise programs
+# Of the answer's standard deviation. One value that rounds the other way moves many in later
+# layers by a step, which makes right answers differ by about 1%.
+INT8_TOLERANCE = 0.03
 # The types of a product's inputs and of its sums.
 PRODUCT_TYPES = {
     "f32": ("f32", "f32"),
@@ -76,15 +79,15 @@ class Program:
         return [f"--{kind}={path}" for path in sorted(self.folder.glob(f"{kind}-*.npy"))]
 
     @property
+    def tolerances(self) -> list[str]:
+        if self.name.endswith("-int8"):
+            spread = np.load(self.folder / "expect-00.npy").std()
+            return [f"--atol={INT8_TOLERANCE * spread}", "--rtol=0"]
+        return ["--atol=0", "--rtol=0"] if self.name in PRODUCTS else networks.TOLERANCES
+
+    @property
     def checked_flags(self) -> list[str]:
-        # In int8, a value that rounds the other way starts differences of a step in later layers.
-        tolerances = ["--atol=0.1", "--rtol=0"] if "int8" in self.name else networks.TOLERANCES
-        exact = ["--atol=0", "--rtol=0"]
-        return [
-            *self.flags("input"),
-            *self.flags("expect"),
-            *(exact if self.name in PRODUCTS else tolerances),
-        ]
+        return [*self.flags("input"), *self.flags("expect"), *self.tolerances]
 
     def save(self, text: str, inputs: Sequence[Array], answers: Sequence[Array]) -> None:
         source = self.folder / "program.mlir"

@@ -21,7 +21,7 @@ from .suites import ROOT, WORK, BenchmarkError
 NAMES = [*NETWORKS, *PRODUCTS, *ELEMENTWISE]
 STORE = WORK / "models-store"
 OWN_PEERS = ROOT / "build/peers"
-PACKAGES = ["python=3.12", "onnxruntime", "jax", "libopenblas"]
+PACKAGES = ["python=3.12", "onnxruntime", "jax"] + (["blis", "mkl"] if HOST == "x86_64" else [])
 BLAS_PATTERNS = "libopenblas.so.0", "libblis.so.?", "libmkl_rt.so.?"
 ONE_BLAS_THREAD = [f"{name}_NUM_THREADS=1" for name in ("OPENBLAS", "BLIS", "MKL", "OMP")]
 BLAS_ENVIRONMENT = ["env", "-u", "OPENBLAS_CORETYPE", "-u", "OPENBLAS_L2_SIZE", *ONE_BLAS_THREAD]
@@ -83,17 +83,16 @@ def blas(program: Program, library: Path) -> Figures:
     return steady([*BLAS_ENVIRONMENT, *command], program)
 
 
-def fastest_blas(peers: Path, is_quick: bool) -> Path:
-    """Of Debian's OpenBLAS and those among the peers, on a product of the middle size."""
+def fastest_blas(program: Program, peers: Path) -> Path:
+    """Of Debian's OpenBLAS and those among the peers. The winner differs from size to size."""
     libraries = [path for pattern in BLAS_PATTERNS for path in (peers / "lib").glob(pattern)]
     libraries += filter(Path.exists, [Path(BLAS_LIBRARY)])
     if not libraries:
         raise BenchmarkError(f"there is no BLAS in {peers / 'lib'}, nor {BLAS_LIBRARY}")
-    program = prepare("f32-512", is_quick)
     return min(libraries, key=lambda library: blas(program, library)["run_us"])
 
 
-def lineup(program: Program, peers: Path, library: Path | None) -> dict[str, Measure]:
+def lineup(program: Program, peers: Path, machine: dict[str, str]) -> dict[str, Measure]:
     is_network, is_threaded = program.name in NETWORKS, has_threads()
     counts = {"": 1}
     if is_network and is_threaded and len(os.sched_getaffinity(0)) > 1:
@@ -105,7 +104,9 @@ def lineup(program: Program, peers: Path, library: Path | None) -> dict[str, Mea
         flags = [f"--threads={threads}"] if is_threaded else []
         measures[EXACT + suffix] = partial(ours, program, flags)
         measures[RELAXED + suffix] = partial(ours, program, [*flags, "--fast-math"])
-    if library and program.blas_call.exists():
+    if program.blas_call.exists():
+        library = fastest_blas(program, peers)
+        machine[f"blas for {program.name}"] = library.resolve().name
         measures[FASTEST_BLAS] = partial(blas, program, library)
     return measures
 
@@ -129,15 +130,12 @@ def run(chosen: list[str], named_peers: Path | None, rounds: int, is_quick: bool
     names = [name for name in NAMES if name in wanted]
     if is_quick and chosen == NAMES:
         names = [name for name in names if name not in PRODUCTS or name.endswith("-128")]
-    results, peers, library = Results("models", HOST, False), find_peers(named_peers), None
+    results, peers = Results("models", HOST, False), find_peers(named_peers)
     if wanted.intersection(NETWORKS):
         script = "import onnxruntime; print(onnxruntime.__version__, end='')"
         version, _ = execute([str(peers / "bin/python"), "-I", "-c", script])
         results.machine["onnxruntime"] = version.decode()
-    if wanted.intersection(PRODUCTS):
-        library = fastest_blas(peers, is_quick)
-        results.machine["blas"] = library.resolve().name
     for number, name in enumerate(names, 1):
         print(f"[{number}/{len(names)}] models: {name}", flush=True)
-        measure(name, lineup(prepare(name, is_quick), peers, library), rounds, results)
+        measure(name, lineup(prepare(name, is_quick), peers, results.machine), rounds, results)
     return results
