@@ -55,6 +55,7 @@ fuzz-programs: aarch64
 	$(COMPARE) csmith --target aarch64 --count 200
 	$(COMPARE) signatures --count 1000
 	tests/fuzz/random/compare-vector-loops --command build/bin/mlir-tjit --count 50000
+	tests/fuzz/random/compare-tensors --count 10000
 	tests/fuzz/random/plant-faults
 
 run: all

@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { NUM_SLOTS = 512, SLOT_BYTES = 64 << 10, MARGIN_BYTES = 256, POISON = 0x5b };
+enum { NUM_SLOTS = 512, SLOT_BYTES = 256 << 10, MARGIN_BYTES = 256, POISON = 0x5b };
 
 typedef struct Slot {
     uint8_t *block; /* NULL until it is first used */
@@ -162,8 +162,13 @@ void begin_guarding(void)
 void end_guarding(void)
 {
     is_guarding = false;
+    for (Slot *slot = slots; slot < slots + NUM_SLOTS; slot++)
+        if (!slot->is_live)
+            check_freed(slot);
+}
+
+void expect_no_leak(void)
+{
     if (num_live)
         fail("a leak");
-    for (Slot *slot = slots; slot < slots + NUM_SLOTS; slot++)
-        check_freed(slot);
 }

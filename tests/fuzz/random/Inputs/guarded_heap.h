@@ -5,9 +5,10 @@
 
 #include <stddef.h>
 
-/* Only between these do allocations come from it. The second fails if any is left. */
+/* Only between these do allocations come from it. */
 void begin_guarding(void);
 void end_guarding(void);
+void expect_no_leak(void);
 
 /* Writable pages that end at one that faults. */
 void *guarded_pages(size_t size_bytes);

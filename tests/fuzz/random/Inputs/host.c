@@ -112,10 +112,12 @@ int main(int argc, char **argv)
 {
     if (argc < 3)
         return EXIT_FAILURE;
-    const tjit_module *module = compile(argv[1], argv[2]);
+    tjit_module *module = compile(argv[1], argv[2]);
     char *pages[NUM_ARGUMENTS] = {guarded_pages(ARGUMENT_PAGES_BYTES),
                                   guarded_pages(ARGUMENT_PAGES_BYTES)};
     for (int i = 3; i < argc; i++)
         run(module, argv[i], pages);
+    tjit_module_free(module); /* it keeps memory from one call to the next */
+    expect_no_leak();
     return EXIT_SUCCESS;
 }

@@ -8,10 +8,9 @@ from math import prod
 from random import Random
 from typing import Any
 
-from .program import Block, Function, Op, Value, join, typed, word_text
+from .program import Block, Function, Op, Value, digest_text, join, typed, word_text
 from .values import RAGGED, Element, Shape, Tensor, Type
 
-MAX_ELEMENTS = 400
 Statement = Callable[["Builder"], object]
 
 
@@ -26,8 +25,12 @@ class Plan:
     dynamism: float  # the chance that a type hides a size
     statements: list[Statement]
     budget: int
+    curiosity: float  # the chance that an old value is observed just after its update
     functions: list[Function] = field(default_factory=list)
     numbers: Iterator[int] = field(default_factory=count)
+
+    def fits(self, shape: Sequence[int]) -> bool:
+        return prod(shape) <= max(400, max(self.sizes) ** 2)
 
 
 @dataclass
@@ -166,15 +169,25 @@ class Builder:
     def shape(self, rank: int | None = None) -> Shape:
         rank = self.random.choice([0, 1, 1, 1, 2, 2, 2, 3]) if rank is None else rank
         shape = tuple(self.random.choices(self.plan.sizes, k=rank))
-        return shape if prod(shape) <= MAX_ELEMENTS else (*shape[:-1], 1)
+        return shape if self.plan.fits(shape) else (*shape[:-1], 1)
 
     def type(self, shape: Sequence[int], hidden: Sequence[bool] | None = None) -> Type:
         if hidden is None:
             hidden = [size < 0 or self.chance(self.plan.dynamism) for size in shape]
         return Type(self.element, tuple(shape), tuple(hidden))
 
+    def size(self, size: int) -> Value:
+        """Often that of another tensor, so that the compiler can know the two to agree."""
+        found = [t for t in self.scope.tensors if size in t.tensor.shape]
+        if not found or self.chance(0.4):
+            return self.index(size)
+        tensor = self.recent(found)
+        which = self.constant(tensor.tensor.shape.index(size))
+        return self.define("index", f"tensor.dim {tensor}, {which} : {tensor.type}",
+                           [tensor, which], lambda t, k: t.shape[k])
+
     def dynamic_sizes(self, type_: Type) -> list[Value]:
-        return [self.index(size) for size, hidden in zip(type_.shape, type_.hidden) if hidden]
+        return [self.size(size) for size, hidden in zip(type_.shape, type_.hidden) if hidden]
 
     def cast(self, tensor: Value, type_: Type) -> Value:
         if tensor.type == type_:
@@ -248,10 +261,16 @@ class Builder:
                 if not t.tensor.is_unranked and self.chance(0.08) else t for t in values]
 
     def observe(self, tensor: Value) -> None:
+        """By a call, or else in place, where the tensor may stay a view or a temporary."""
         element = self.element
-        whole = self.cast(tensor, tensor.tensor.opaque())
-        self.add(Op(f"func.call @digest_{element.name}_{whole.tensor.rank}({whole}) : "
-                    f"({whole.type}) -> ()", [whole], [],
+        if self.chance(0.5):
+            tensor = self.cast(tensor, tensor.tensor.opaque())
+            text = (f"func.call @digest_{element.name}_{tensor.tensor.rank}({tensor}) : "
+                    f"({tensor.type}) -> ()")
+        else:
+            tensor = self.ranked(tensor)
+            text = digest_text(tensor, f"{self.value('')}_")
+        self.add(Op(text, [tensor], [],
                     lambda frame, t: frame.observed.append(t.digest(element)) or ()))
 
     def observe_scalar(self, scalar: Value) -> None:
@@ -263,7 +282,7 @@ class Builder:
         """An old value is read at once, is left for later, or dies."""
         for old in olds:
             if isinstance(old.type, Type) and old in self.scope.tensors:
-                if self.chance(0.2):
+                if self.chance(self.plan.curiosity):
                     self.observe(old)
                 elif self.chance(0.6):
                     self.scope.tensors.remove(old)

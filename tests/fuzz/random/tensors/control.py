@@ -116,7 +116,8 @@ def while_loop(b: Builder) -> None:
 
 def row_of(b: Builder, whole: Type, i: Value) -> Slice:
     inner = b.type(whole.shape[1:])
-    sizes = [b.index(size) if hidden else size for size, hidden in zip(inner.shape, inner.hidden)]
+    sizes: list[int | Value] = [b.index(size) if hidden else size
+                                for size, hidden in zip(inner.shape, inner.hidden)]
     return Slice([i, *[0] * inner.rank], [1, *sizes], [1] * whole.rank, inner)
 
 
@@ -150,13 +151,19 @@ def row_loop(b: Builder) -> None:
                  [result], repeat(block), [block]))
 
 
+def either(arms: Sequence[Block]) -> Callable[..., Sequence[Any]]:
+    def run(frame: Frame, holds: bool) -> Sequence[Any]:
+        return arms[not holds].run(frame, [])
+    return run
+
+
 @nests
 def choice(b: Builder) -> None:
     results, which = like(b, b.carried()), b.condition()
     arms = [body(b, [], "scf.yield", wanted(results)) for _ in range(2)]
     finish(b, Op(f"{join(results)} = scf.if {which} -> ({types(results)}) {{\n{NESTED}\n}} else "
                  f"{{\n{NESTED}\n}}", [which], results,
-                 lambda frame, holds: arms[not holds].run(frame, []), arms))
+                 either(arms), arms))
 
 
 @nests
@@ -165,7 +172,7 @@ def switch(b: Builder) -> None:
     arms = [body(b, [], "scf.yield", wanted(results)) for _ in range(3)]
     cases = "".join(f"\n{case} {{\n{NESTED}\n}}" for case in ("case 0", "case 1", "default"))
     finish(b, Op(f"{join(results)} = scf.index_switch {which} -> {types(results)}{cases}", [which],
-                 results, lambda frame, i: arms[min(i, 2)].run(frame, []), arms))
+                 results, lambda frame, i: arms[min(int(i), 2)].run(frame, []), arms))
 
 
 def with_labels(statement: Statement) -> Statement:
@@ -289,7 +296,7 @@ def recurse(b: Builder) -> None:
     results = [b.value(type_) for type_ in function.results]
     finish(b, Op(f"{join(results)} = scf.if {goes_on} -> ({types(results)}) {{\n{NESTED}\n}} else "
                  f"{{\n{NESTED}\n}}", [goes_on], results,
-                 lambda frame, holds: arms[not holds].run(frame, []), arms))
+                 either(arms), arms))
 
 
 def new_function(b: Builder, args: Sequence[Value]) -> Function:

@@ -39,7 +39,7 @@ class Host:
                                       errors="replace", timeout=20 + len(programs))
             except subprocess.TimeoutExpired:
                 return ["it does not end"]
-        ending = f"status {done.returncode}" if done.returncode else ""
+        ending = f"(status {done.returncode})" if done.returncode else ""
         return (done.stdout.replace(file.name, "") + ending).splitlines()
 
     def outcome(self, program: Program, setting: str) -> str:

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import prod
 
-from .builder import MAX_ELEMENTS, Builder, Statement
+from .builder import Builder, Statement
 from .program import Op, Value, join, typed, types
 from .tensor_ops import ARITHMETIC
 from .values import Index, Number, Tensor, points
@@ -25,10 +24,11 @@ def structured(trips: Sequence[int], maps: Sequence[Map], operands: Sequence[Ten
 
 
 def named(b: Builder, name: str, ins: Sequence[Value], out: Value, tail: str,
-          meaning: Callable[..., Tensor]) -> None:
-    b.make(out.tensor, f"linalg.{name} ins({typed(ins)}) outs({typed([out])}) "
-           f"{tail or f'-> {out.type}'}", [*ins, out], meaning)
+          meaning: Callable[..., Tensor]) -> Value:
+    result = b.make(out.tensor, f"linalg.{name} ins({typed(ins)}) outs({typed([out])}) "
+                    f"{tail or f'-> {out.type}'}", [*ins, out], meaning)
     b.after_update(out, *ins)
+    return result
 
 
 def matching(b: Builder, source: Value, out: Value, dims: Map) -> Value:
@@ -38,14 +38,24 @@ def matching(b: Builder, source: Value, out: Value, dims: Map) -> Value:
                                  [hidden.get(k, h) for k, h in enumerate(source.tensor.hidden)]))
 
 
+def filled(b: Builder, shape: Sequence[int]) -> Value:
+    return named(b, "fill", [b.scalar()], b.blank(shape), "",
+                 lambda x, t: Tensor(t.shape, (x,) * len(t.data)))
+
+
 def fill(b: Builder) -> None:
-    out = b.blank(b.tensor().tensor.shape if b.chance(0.6) else b.shape())
-    named(b, "fill", [b.scalar()], out, "", lambda x, t: Tensor(t.shape, (x,) * len(t.data)))
+    filled(b, b.tensor().tensor.shape if b.chance(0.6) else b.shape())
+
+
+def start(b: Builder, shape: Sequence[int]) -> Value:
+    """For a sum."""
+    return filled(b, shape) if b.chance(0.4) else b.shaped(shape)
 
 
 def copy(b: Builder) -> None:
     source = b.tensor()
-    named(b, "copy", [source], b.blank(source.tensor.shape), "", lambda s, _: s)
+    named(b, "copy", [source], b.blank(source.tensor.shape), "",
+          lambda s, _: Tensor(s.shape, s.data))
 
 
 def binary(b: Builder) -> None:
@@ -68,7 +78,7 @@ def broadcast(b: Builder) -> None:
     source = b.tensor([0, 1, 2])
     shape, k = list(source.tensor.shape), b.random.randint(0, source.tensor.rank)
     shape.insert(k, b.random.choice(b.plan.sizes))
-    if prod(shape) <= MAX_ELEMENTS:
+    if b.plan.fits(shape):
         out, dims = b.blank(shape), list(range(source.tensor.rank))
         dims.insert(k, -1)
         named(b, "broadcast", [matching(b, source, out, dims)], out, f"dimensions = [{k}]",
@@ -79,10 +89,27 @@ def matmul(b: Builder) -> None:
     left, apply = b.tensor([2]), b.element.apply
     m, k = left.tensor.shape
     n = b.random.choice([k, *b.plan.sizes])
-    if max(m, k) * n <= MAX_ELEMENTS:
-        named(b, "matmul", [left, b.shaped([k, n])], b.shaped([m, n]), "",
+    if b.plan.fits([max(m, k), n]):
+        named(b, "matmul", [left, b.shaped([k, n])], start(b, [m, n]), "",
               lambda *ts: structured([m, n, k], [(0, 2), (2, 1), (0, 1)], ts, 2,
                                      lambda _, x: [apply("add", x[2], apply("mul", *x[:2]))])[0])
+
+
+def convolve(b: Builder) -> None:
+    image, apply = b.tensor([1, 2]), b.element.apply
+    window = [b.random.randint(1, min(size, 3)) for size in image.tensor.shape]
+    shape = [size - n + 1 for size, n in zip(image.tensor.shape, window)]
+
+    def meaning(pixels: Tensor, weights: Tensor, old: Tensor) -> Tensor:
+        def total(index: Index) -> Number:
+            x = old.at(index)
+            for step in points(window):
+                pixel = pixels.at([i + k for i, k in zip(index, step)])
+                x = apply("add", x, apply("mul", pixel, weights.at(step)))
+            return x
+        return Tensor.of(shape, total)
+
+    named(b, f"conv_{len(shape)}d", [image, b.shaped(window)], start(b, shape), "", meaning)
 
 
 def reduce(b: Builder) -> None:
@@ -91,7 +118,7 @@ def reduce(b: Builder) -> None:
     loops = range(len(shape))
     gone = sorted(b.random.sample(loops, b.random.randint(1, len(shape))))
     kept = [k for k in loops if k not in gone]
-    out = b.shaped([shape[k] for k in kept])
+    out = start(b, [shape[k] for k in kept])
     named(b, "reduce", [matching(b, source, out, kept)], out,
           f"dimensions = {gone} ($_x: {element.name}, $_y: {element.name}) {{\n"
           f"  $_z = {element.op('add')} $_x, $_y : {element.name}\n"
@@ -182,5 +209,5 @@ def generic(b: Builder) -> None:
     b.after_update(*outs, *ins)
 
 
-STATEMENTS: list[Statement] = [fill, fill, copy, binary, transpose, broadcast, matmul, reduce,
-                               generic, generic, generic]
+STATEMENTS: list[Statement] = [fill, fill, copy, binary, transpose, broadcast, matmul, convolve,
+                               reduce, generic, generic, generic]

@@ -169,26 +169,33 @@ def word_text(element: Element, value: object, word: str) -> str:
     return text + f"{word} = arith.{cast} {word}_bits : {integer} to i64"
 
 
-def digest_text(element: Element, rank: int) -> str:
-    """A function that observes Tensor.digest."""
-    tensor = f"tensor<{'?x' * rank}{element.name}>"
-    lines = [f"func.func private @digest_{element.name}_{rank}(%t: {tensor}) {{",
-             "%c0 = arith.constant 0 : index", "%c1 = arith.constant 1 : index",
+def digest_text(value: Value, prefix: str) -> str:
+    """Ops that observe Tensor.digest, whose names start with the prefix."""
+    tensor = value.tensor
+    element, rank = tensor.element, tensor.rank
+    lines = ["%c0 = arith.constant 0 : index", "%c1 = arith.constant 1 : index",
              "%base = arith.constant 31 : i64", "%s0 = arith.constant 0 : i64"]
     for k in range(rank):
         lines += [f"%k{k} = arith.constant {k} : index",
-                  f"%n{k} = tensor.dim %t, %k{k} : {tensor}",
+                  f"%n{k} = tensor.dim $, %k{k} : {tensor}",
                   f"%w{k} = arith.index_cast %n{k} : index to i64",
                   f"%m{k} = arith.muli %s{k}, %base : i64",
                   f"%s{k + 1} = arith.addi %m{k}, %w{k} : i64"]
     for k in range(rank):
         lines.append(f"%r{k} = scf.for %i{k} = %c0 to %n{k} step %c1 "
                      f"iter_args(%s{rank + k + 1} = %s{rank + k}) -> i64 {{")
-    lines += [f"%x = tensor.extract %t[{join(f'%i{k}' for k in range(rank))}] : {tensor}",
+    lines += [f"%x = tensor.extract $[{join(f'%i{k}' for k in range(rank))}] : {tensor}",
               word_text(element, "%x", "%w"), f"%m = arith.muli %s{2 * rank}, %base : i64",
               f"%r{rank} = arith.addi %m, %w : i64"]
     lines += [f"scf.yield %r{k} : i64 }}" for k in range(rank, 0, -1)]
-    return "\n".join([*lines, "call @observe(%r0) : (i64) -> ()", "return }\n"])
+    text = "\n".join([*lines, "func.call @observe(%r0) : (i64) -> ()"])
+    return text.replace("%", prefix).replace("$", value.name)
+
+
+def digest_function(element: Element, rank: int) -> str:
+    tensor = Value("%t", Type(element, (0,) * rank, (True,) * rank))
+    return (f"func.func private @digest_{element.name}_{rank}({declared([tensor])}) {{\n"
+            f"{digest_text(tensor, '%')}\nreturn }}\n")
 
 
 def module_text(programs: Sequence[Program]) -> str:
@@ -196,4 +203,4 @@ def module_text(programs: Sequence[Program]) -> str:
     elements = {program.element.name: program.element for program in programs}
     digests = sorted(set(re.findall(r"@digest_(\w+)_(\d)", text)))
     return (text + "func.func private @observe(i64)\n"
-            + "".join(digest_text(elements[name], int(rank)) for name, rank in digests))
+            + "".join(digest_function(elements[name], int(rank)) for name, rank in digests))

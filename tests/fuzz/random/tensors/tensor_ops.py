@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import prod
 from typing import Any
 
-from .builder import MAX_ELEMENTS, Builder, Statement
+from .builder import Builder, Statement
 from .program import Value, join, types
 from .values import RAGGED, Index, Shape, Tensor, Type, points
 
@@ -213,8 +213,8 @@ def pad(b: Builder) -> None:
     tensor, x = b.tensor([1, 2, 3]), b.scalar()
     old = tensor.tensor
     low, high = ([b.random.choice([0, 0, 1, 2]) for _ in old.shape] for _ in range(2))
-    shape = list(map(sum, zip(low, old.shape, high)))
-    if prod(shape) > MAX_ELEMENTS:
+    shape = [sum(parts) for parts in zip(low, old.shape, high)]
+    if not b.plan.fits(shape):
         return
     given = [b.index(n) if b.chance(b.plan.dynamism / 2) else n for n in low + high]
     type_ = b.type(shape, [hidden or any(isinstance(n, Value) for n in given[k::old.rank])
@@ -245,7 +245,7 @@ def concat(b: Builder) -> None:
     parts = [first, *(b.shaped(shape) for _ in range(b.random.randint(0, 2)))]
     k = b.random.randrange(len(shape))
     shape[k] *= len(parts)
-    if prod(shape) <= MAX_ELEMENTS:
+    if b.plan.fits(shape):
         type_ = b.type(shape)
         b.make(type_, f"tensor.concat dim({k}) {join(parts)} : ({types(parts)}) -> {type_}", parts,
                lambda *ts: joined(k, ts))
@@ -302,7 +302,8 @@ def transfer(b: Builder) -> None:
     vector = f"vector<{''.join(f'{n}x' for n in tile)}{b.element.name}>"
 
     def places(start: Index) -> list[Index]:
-        return [(*start[:-rank], *map(sum, zip(start[-rank:], lane))) for lane in points(tile)]
+        return [(*start[:-rank], *(i + k for i, k in zip(start[-rank:], lane)))
+                for lane in points(tile)]
 
     start = b.subscripts(source)
     lanes = b.define(vector, f"vector.transfer_read {source}[{join(start)}], {padding} : "

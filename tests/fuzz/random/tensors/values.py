@@ -1,7 +1,6 @@
 """Elements, tensors and their types. A tensor here is immutable, so every op copies."""
 
 import math
-import struct
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +20,7 @@ class Unsuitable(Exception):
 class Element:
     name: str
     bits: int
-    code: str  # for `struct`
+    code: str  # for `array`
 
     @property
     def is_float(self) -> bool:
@@ -49,7 +48,7 @@ class Element:
         """Its bits, extended by their sign."""
         if not self.is_float:
             return int(number)
-        return int.from_bytes(struct.pack("<" + self.code, number), "little", signed=True)
+        return int.from_bytes(array(self.code, [number]).tobytes(), "little", signed=True)
 
 
 I64 = Element("i64", 64, "q")
