@@ -6,6 +6,7 @@
 #include "dialects/linalg/body.h"
 
 #include "lower/floats/floats.h"
+#include "lower/tensor/state.h"
 
 const char tj_linalg_yield[] = "linalg.yield";
 
@@ -165,6 +166,17 @@ static bool has_only_numbers(const Operation *op)
     return true;
 }
 
+/* StableHLO's lowering passes each scalar of a reduction through a tensor of rank 0. That needs no
+ * step, since the same scalar comes out again. */
+static bool only_wraps(Lowerer *l, const Operation *op)
+{
+    if (op->operands.count != 1)
+        return false;
+    const View *view = tj_known_view(l, op->operands.at);
+    return view ? view->splat.type && tj_is_op_among(op->def, "tensor.extract")
+                : tj_is_op_among(op->def, "tensor.from_elements");
+}
+
 static bool is_accounted_for(const Lowerer *l, const Recorder *r)
 {
     for (Value value = r->end; value < l->ir.function.num_ops; value++)
@@ -180,10 +192,12 @@ static bool tap(Lowerer *l, Operation *op)
     bool is_arithmetic = tj_is_op_among(op->def, "arith. math. complex. index.");
     bool is_affine =
         !is_arithmetic && tj_is_op_among(op->def, "affine.apply affine.min affine.max");
-    r->is_script &=
-        is_accounted_for(l, r) && has_only_numbers(op) && !(op->def->traits & TRAIT_OLDER) &&
+    bool computes =
+        has_only_numbers(op) &&
         (is_arithmetic || is_affine ||
          tj_is_op_among(op->def, "linalg.yield linalg.index builtin.unrealized_conversion_cast"));
+    r->is_script &= is_accounted_for(l, r) && !(op->def->traits & TRAIT_OLDER) &&
+                    (computes || only_wraps(l, op));
     call->lower = NULL;
     if (!tj_lower_checked(l, op) || tj_failed(l->diag))
         return r->is_script = false;
@@ -255,14 +269,16 @@ static bool record_yields(Lowerer *l, const Linalg *linalg, Recorder *r, TypedVa
 /* The function as it was before the region. */
 typedef struct Mark {
     BlockId block;
-    uint32_t num_ops, num_blocks, num_edges, num_uses;
+    uint32_t num_ops, num_blocks, num_edges, num_uses, num_events, num_deferred;
 } Mark;
 
 static Mark mark_of(const Lowerer *l)
 {
     const Function *function = &l->ir.function;
-    return (Mark){l->ir.block, function->num_ops, function->num_blocks, function->num_edges,
-                  l->uses.count};
+    const Tensors *t = l->tensors;
+    return (Mark){
+        l->ir.block,   function->num_ops,       function->num_blocks,     function->num_edges,
+        l->uses.count, t ? t->events.count : 0, t ? t->deferred.count : 0};
 }
 
 /* Opens the marked block again. A source may remember the numbers of blocks and of floating values,
@@ -288,6 +304,15 @@ static void take_back(Lowerer *l, const Mark *mark)
             l->uses.at[num_uses++] = use;
     }
     l->uses.count = num_uses;
+}
+
+/* Those of only_wraps, whose ops have been taken back. */
+static void forget_tensors(Lowerer *l, const Mark *mark)
+{
+    if (!l->tensors)
+        return;
+    l->tensors->events.count = mark->num_events;
+    l->tensors->deferred.count = mark->num_deferred;
 }
 
 static bool read_region(Lowerer *l, const Linalg *linalg, Recorder *r, Reading *reading)
@@ -352,6 +377,8 @@ bool tj_linalg_read_body(Lowerer *l, const Linalg *linalg, Reading *reading)
     /* After a failure the op may be tried again, as an older or a foreign one. */
     if (!is_read || r.is_script) {
         take_back(l, &mark);
+        if (is_read)
+            forget_tensors(l, &mark);
         reading->captures = (TypedValues){r.captures.at, r.captures.count};
         return is_read && (reading->script = keep_script(l, r.script));
     }
