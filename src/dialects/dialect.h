@@ -59,6 +59,9 @@ typedef struct OpRule {
     X(quant, quant)                                                                                \
     X(scf, scf)                                                                                    \
     X(scf, scf_parallel)                                                                           \
+    X(stablehlo, stablehlo_control)                                                                \
+    X(stablehlo, stablehlo_scatter)                                                                \
+    X(stablehlo, stablehlo_sort)                                                                   \
     X(tensor, tensor_element)                                                                      \
     X(tensor, tensor_shape)                                                                        \
     X(tensor, tensor_pad)                                                                          \
