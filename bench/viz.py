@@ -155,6 +155,7 @@ def kernels(results: Results) -> Any:
 
 
 def ratio_bars(axes: Any, label: str, series: dict[str, dict[str, float]]) -> None:
+    series = {compiler: ratios for compiler, ratios in series.items() if ratios}
     names = list(dict.fromkeys(name for ratios in series.values() for name in ratios))
     width, colours = 0.8 / len(series), ("#003049", "#0072b2", "#009e73", "#8fd3bf")
     for place, (compiler, ratios) in enumerate(series.items()):
