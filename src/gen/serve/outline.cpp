@@ -307,9 +307,9 @@ bool tj::contains(Operation *root, bool (*is_wanted)(Operation *))
         .wasInterrupted();
 }
 
-Type tj::memref_like(Type type)
+Type tj::memref_like(Type tensor)
 {
-    auto shaped = cast<ShapedType>(type);
+    auto shaped = cast<ShapedType>(tensor);
     if (!shaped.hasRank())
         return UnrankedMemRefType::get(shaped.getElementType(), Attribute());
     return MemRefType::get(shaped.getShape(), shaped.getElementType());

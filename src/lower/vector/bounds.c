@@ -79,14 +79,26 @@ static void check_lane(Lowerer *l, const Footprint *f, Value lane)
     tj_end_guard(l, reached);
 }
 
-/* MLIR's own vectoriser gathers from several dimensions as if they were one. */
+static bool is_row_major(TypeRef memref)
+{
+    int64_t stride = 1;
+    for (uint32_t i = memref->rank; memref->has_layout && i--;)
+        if (memref->strides[i] != stride ||
+            (i && (memref->shape[i] == DYNAMIC ||
+                   __builtin_mul_overflow(stride, memref->shape[i], &stride))))
+            return false;
+    return true;
+}
+
+/* Programs, and MLIR's own vectoriser, let a row of lanes run on into the rows that follow. */
+static bool runs_on(const Footprint *f)
+{
+    return f->rank == 1 && !f->dims && is_row_major(f->memref->type);
+}
+
 static void check_position(Lowerer *l, const Footprint *f, Value position)
 {
     const TypedValue *memref = f->memref;
-    if (memref->type->has_layout && f->indices.count) {
-        check_lane(l, f, position);
-        return;
-    }
     for (uint32_t dim = 0; dim < f->indices.count; dim++)
         position = tj_index_add(
             l, position, tj_index_mul(l, f->indices.at[dim].one, tj_memref_stride(l, memref, dim)));
@@ -105,12 +117,10 @@ static bool check_active_lanes(Lowerer *l, const Footprint *f)
     TypedValue lane = loop.params[0];
     num_active = loop.params[1];
     Guard active = tj_begin_guard(l, lane_of(l, mask, lane).one, &num_active.one, 1);
-    if (f->positions)
-        check_position(l, f, tj_int_cast(l, lane_of(l, positions, lane), l->i64, true).one);
-    else if (f->rank > f->indices.count)
-        check_position(l, f, f->is_compressed ? num_active.one : lane.one);
-    else
-        check_lane(l, f, f->is_compressed ? num_active.one : lane.one);
+    Value position = f->positions ? tj_int_cast(l, lane_of(l, positions, lane), l->i64, true).one
+                     : f->is_compressed ? num_active.one
+                                        : lane.one;
+    (runs_on(f) ? check_position : check_lane)(l, f, position);
     num_active.one = tj_index_add(l, num_active.one, tj_i64(l, 1));
     tj_end_guard(l, active);
     return tj_end_loop(l, &loop, &carried);
@@ -120,9 +130,12 @@ bool tj_check_footprint(Lowerer *l, const Footprint *footprint)
 {
     if (footprint->mask)
         return check_active_lanes(l, footprint);
-    if (footprint->rank > footprint->indices.count) /* a row, in a memref of no dimensions */
-        tj_check_index(l, tj_i64(l, (int64_t)footprint->tile->count - 1), tj_i64(l, 1));
-    else
+    if (!runs_on(footprint)) {
         check_corners(l, footprint);
+        return true;
+    }
+    tj_check_subscripts(l, footprint->memref, footprint->indices);
+    check_position(l, footprint,
+                   tj_offset_address(l, num_lanes(l, footprint->tile, footprint->tile->count), -1));
     return true;
 }

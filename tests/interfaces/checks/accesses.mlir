@@ -49,7 +49,7 @@ func.func @loop(%n: index) {
 
 // CASE: affine_row 2, 3
 // CHECK-NEXT: affine_row 2: fine
-// CHECK-NEXT: affine_row 3: 'affine.vector_load' has the index 4, out of bounds for the size 4
+// CHECK-NEXT: affine_row 3: 'affine.vector_load' has the index 12, out of bounds for the size 12
 func.func @affine_row(%j: index) {
   %m = memref.alloca() : !matrix
   %x = affine.vector_load %m[2, symbol(%j)] : !matrix, vector<2xi32>
@@ -66,10 +66,12 @@ func.func @tile(%i: index, %j: index) {
   return
 }
 
-// CASE: masked 2 2, 9 0, 2 3
+// A row of lanes may run on into the next row.
+// CASE: masked 2 2, 9 0, 1 7, 2 3
 // CHECK-NEXT: masked 2 2: fine
 // CHECK-NEXT: masked 9 0: fine
-// CHECK-NEXT: masked 2 3: 'vector.maskedstore' has the index 4, out of bounds for the size 4
+// CHECK-NEXT: masked 1 7: fine
+// CHECK-NEXT: masked 2 3: 'vector.maskedstore' has the index 12, out of bounds for the size 12
 func.func @masked(%i: index, %count: index) {
   %m = memref.alloca() : !matrix
   %mask = vector.create_mask %count : vector<8xi1>
