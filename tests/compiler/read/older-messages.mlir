@@ -18,7 +18,7 @@ func.func @main(%v: vector<4xf32>) {
   return
 }
 //--- mixed
-func.func @main(%t: tensor<4xf32>) {
+func.func @main(%t: !async.token) {
   %p = llvm.mlir.undef : !llvm.ptr<f32>
   // CHECK: :2:{{.*}}older MLIR: a pointer is now '!llvm.ptr'
   return
