@@ -91,6 +91,8 @@ enum {
     TJIT_CONTEXT_FILL_ELIDED = 16
 };
 
+enum { TJIT_ALL_THREADS = -1 }; /* one for each CPU that the process may use */
+
 typedef struct tjit_context_options {
     size_t size; /* sizeof(tjit_context_options), as the caller compiled it */
     uint64_t flags;
@@ -115,6 +117,9 @@ typedef struct tjit_context_options {
     void (*release)(void *user, void *memory, size_t size_bytes);
     size_t code_limit_bytes; /* a module with more machine code is TJIT_ERR_RANGE */
     uint64_t elided_seed;
+    /* How many threads, with the caller, may share a large kernel or a parallel loop: at most 1024,
+     * or TJIT_ALL_THREADS. 0: $TJIT_THREADS, or else 1, with which they start no thread. */
+    int64_t threads;
 } tjit_context_options;
 
 /* `options` may be NULL. On failure *out is NULL, and only `report` hears why.

@@ -130,20 +130,22 @@ static bool read_module(Compilation *c)
     tj_arena_reset(&context->module_arena);
     tj_arena_reset(&context->scratch);
     uint32_t misses_before = tj_store_misses(context->store);
-    ReadOptions options = {.text = c->origins.program.at,
-                           .length = c->origins.program.length,
-                           .is_padded = c->options.flags & TJIT_COMPILE_PADDED,
-                           .needs_module = c->options.flags & TJIT_COMPILE_EXPLICIT_MODULE,
-                           .is_strict = c->options.flags & TJIT_COMPILE_STRICT,
-                           .has_fma = tj_context_has_fma(context),
-                           .is_fast_math = context->is_fast_math,
-                           .checks_bounds = context->checks_bounds,
-                           .keeps_ops_apart =
-                               c->opt.disabled & tj_opt_pass_bit("plan", strlen("plan")),
-                           .is_lent = c->options.flags & TJIT_COMPILE_LENT,
-                           .fills_elided = context->fills_elided,
-                           .elided_seed = context->elided_seed,
-                           .known_ops = &context->known_ops};
+    ReadOptions options = {
+        .text = c->origins.program.at,
+        .length = c->origins.program.length,
+        .is_padded = c->options.flags & TJIT_COMPILE_PADDED,
+        .needs_module = c->options.flags & TJIT_COMPILE_EXPLICIT_MODULE,
+        .is_strict = c->options.flags & TJIT_COMPILE_STRICT,
+        .has_fma = tj_context_has_fma(context),
+        .is_fast_math = context->is_fast_math,
+        .checks_bounds = context->checks_bounds,
+        .keeps_ops_apart = c->opt.disabled & tj_opt_pass_bit("plan", strlen("plan")),
+        .is_lent = c->options.flags & TJIT_COMPILE_LENT,
+        .fills_elided = context->fills_elided,
+        .elided_seed = context->elided_seed,
+        /* A profile's counts are the source's, and its times add up. */
+        .num_threads = c->options.flags & TJIT_COMPILE_PROFILE ? 1 : context->num_threads,
+        .known_ops = &context->known_ops};
     c->origins.is_padded = options.is_padded;
     bool is_rewritten = false;
     bool is_read =

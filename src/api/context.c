@@ -1,6 +1,8 @@
 /* Contexts, and how their calls report errors. */
 #include "api/context.h"
 
+#include "runtime/threads.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -146,13 +148,25 @@ static bool choose_target(tjit_context *context, const char *name)
                                       "unknown target '%s'; use " TJ_TARGET_NAMES, name);
 }
 
+static bool choose_threads(tjit_context *context, int64_t asked)
+{
+    if (asked < TJIT_ALL_THREADS || asked > MAX_THREADS)
+        return tj_fail(&context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
+                       "`threads` must be from 0 to %d, or TJIT_ALL_THREADS", MAX_THREADS);
+    if (!asked && (asked = tj_threads_variable()) < 0)
+        return tj_fail(&context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE, BAD_THREADS_VARIABLE);
+    context->num_threads = asked == TJIT_ALL_THREADS ? (uint32_t)tj_usable_cpus() : (uint32_t)asked;
+    return true;
+}
+
 static bool open_context(tjit_context *context, const tjit_context_options *given)
 {
     tjit_context_options options;
     bool understood = tj_copy_options(&options, sizeof options, given, &context->diag);
     context->report = options.report;
     context->user = options.user;
-    if (!understood || !choose_target(context, options.target))
+    if (!understood || !choose_target(context, options.target) ||
+        !choose_threads(context, options.threads))
         return false;
     if (options.flags & ~(uint64_t)KNOWN_FLAGS)
         return tj_fail(&context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE, "unknown context flag");

@@ -23,6 +23,7 @@ struct tjit_context {
     Unwinders unwinders;
     bool may_generate, wants_unwind_tables, is_fast_math, checks_bounds, fills_elided;
     uint64_t elided_seed;
+    uint32_t num_threads;
     bool is_too_new; /* the CPU level that was asked for is more than this machine has */
     Allocator allocator;
     size_t code_limit_bytes;

@@ -324,6 +324,7 @@ static void settle_defaults(Flags *flags)
     if (flags->dumps && flags->is_foreign)
         flags->compile_only = true;
     settle_output(flags);
+    settle_threads(&flags->run);
     if (!flags->entry && !flags->compile_only)
         flags->entry = "main";
 }

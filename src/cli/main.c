@@ -36,6 +36,16 @@ static void report_leniently(void *is_loading, const tjit_diagnostic *diagnostic
     report(&shown);
 }
 
+/* An object has no pool to call, and a library starts no thread unless it is asked to. */
+static int64_t count_threads(const Flags *flags)
+{
+    if (flags->emit == EMIT_OBJECT || flags->dump_object_file)
+        return 1;
+    if (flags->run.num_threads)
+        return flags->run.num_threads;
+    return flags->emit == EMIT_SHARED ? 1 : TJIT_ALL_THREADS;
+}
+
 static tjit_context *create_context(const Flags *flags)
 {
     static bool is_loading;
@@ -45,6 +55,7 @@ static tjit_context *create_context(const Flags *flags)
                  (flags->check ? TJIT_CONTEXT_CHECK_BOUNDS : 0) |
                  (flags->fill_elided ? TJIT_CONTEXT_FILL_ELIDED : 0),
         .elided_seed = flags->seed,
+        .threads = count_threads(flags),
         .target = flags->target,
         .cpu = flags->cpu,
         .store = flags->store,

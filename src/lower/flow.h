@@ -80,8 +80,8 @@ bool tj_results(Lowerer *l, Operation *op, TypedValues values);
  * keep that, so one that may carry it on, or that has an `llvm.alloca`, keeps it here too. */
 bool tj_read_allocation_scope(Lowerer *l, Operation *op, RegionCall *body, bool is_loop);
 
-/* nest.c: a parallel loop runs on one thread as a nest, first dimension outermost, which is also
- * the order of MLIR's own sequential lowering. */
+/* nest.c: a parallel loop is a nest, first dimension outermost, which is also the order of MLIR's
+ * own sequential lowering. If it carries nothing, threads may share one of its dimensions. */
 typedef struct Nest {
     CountedLoop *loops;
     uint32_t depth;
@@ -89,6 +89,9 @@ typedef struct Nest {
     bool shows_carried; /* they are the body's last arguments */
     TypedValues
         carried; /* the initial values, then those of the innermost trip, then the results */
+    /* For one that carries nothing: the body's last arguments, and the memory that they show. */
+    TypedValues shown;
+    const struct View *outputs;
 } Nest;
 
 bool tj_plan_nest(Lowerer *l, Nest *nest, const TypedValue *bounds, uint32_t depth);

@@ -1,5 +1,6 @@
 /* The start and the end of a module's lowering. */
 #include "lower/coerce.h"
+#include "lower/parallel/parallel.h"
 #include "lower/tensor/state.h"
 
 void tj_have_no_text(Lowerer *l)
@@ -60,5 +61,6 @@ bool tj_finish_module(Lowerer *l)
 {
     tj_hindsight(l)->is_within_limits = true;
     return finish_symbols(l) && tj_verify_references(l) && tj_link_modules(l) &&
-           tj_llvm_finish_module(l) && (!l->tensors || tj_finish_tensors(l));
+           (!l->sharing || tj_share_loops(l)) && tj_llvm_finish_module(l) &&
+           (!l->tensors || tj_finish_tensors(l));
 }

@@ -36,6 +36,7 @@ typedef struct ReadOptions {
     bool is_lent;         /* the text outlives the module */
     bool fills_elided;    /* a resource that has no data gets some, from the seed */
     uint64_t elided_seed;
+    uint32_t num_threads;             /* that may share a kernel or a parallel loop; 0 is 1 */
     const struct StandIns *stand_ins; /* see data.h; may be NULL */
     KnownOps *known_ops;              /* may be NULL */
 } ReadOptions;
@@ -115,6 +116,7 @@ struct Lowerer {
         *tosa;               /* each for its dialects' own state; NULL at first */
     struct Tensors *tensors; /* these two too */
     struct Kernels *kernels;
+    struct Sharing *sharing; /* NULL until a loop might go to other threads */
     struct TypeTable *types;
     struct Aliases *aliases;
     struct Resources *resources;

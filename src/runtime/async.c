@@ -1,10 +1,11 @@
 /* The runtime of the `async` dialect, as mlir/ExecutionEngine/AsyncRuntime.h declares it.
- * Its functions take no context, so the queue of tasks is the process's. Workers start as tasks
- * come and end when none is left, so a program that is not running has no threads. */
+ * Its functions take no context, so the queue of tasks is the process's. Workers are borrowed
+ * from the pool as tasks come, and go back when none is left. */
+#include "runtime/pool.h"
 #include "runtime/support.h"
+#include "runtime/threads.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -61,14 +62,29 @@ static void enqueue(Queue *queue, void *handle, Resume resume)
     queue->last = task;
 }
 
-int64_t tj_support_num_cpus(void)
+static int64_t most_workers(void)
 {
-    cpu_set_t cpus;
-    return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+    return tj_default_threads();
 }
 
-static void *work(void *unused)
+/* The child of a fork has neither the workers nor their tasks. */
+static void forget_tasks(void)
 {
+    pthread_mutex_init(&pool.lock, NULL);
+    pthread_cond_init(&pool.is_idle, NULL);
+    pool.tasks = (Queue){0};
+    pool.num_workers = is_worker;
+    pool.num_blocked = 0;
+}
+
+static void prepare(void)
+{
+    pthread_atfork(NULL, NULL, forget_tasks);
+}
+
+static void work(void *data, int32_t number)
+{
+    (void)data, (void)number;
     bool was_worker = is_worker;
     is_worker = true;
     pthread_mutex_lock(&pool.lock);
@@ -83,37 +99,35 @@ static void *work(void *unused)
         pthread_cond_broadcast(&pool.is_idle);
     pthread_mutex_unlock(&pool.lock);
     is_worker = was_worker;
-    return unused;
 }
 
 /* Call it under the pool's lock, which it releases. */
-static void staff_and_unlock(int64_t num_cpus)
+static void staff_and_unlock(int64_t most)
 {
-    bool needs_worker = pool.tasks.first && pool.num_workers - pool.num_blocked < num_cpus;
+    bool needs_worker = pool.tasks.first && pool.num_workers - pool.num_blocked < most;
     pool.num_workers += needs_worker;
     pthread_mutex_unlock(&pool.lock);
-    pthread_t thread;
-    if (needs_worker && pthread_create(&thread, NULL, work, NULL) == 0)
-        pthread_detach(thread);
-    else if (needs_worker)
-        work(NULL);
+    if (needs_worker && !tj_pool_send(work))
+        work(NULL, 0);
 }
 
 static void execute(void *handle, Resume resume)
 {
-    int64_t num_cpus = tj_support_num_cpus();
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, prepare);
+    int64_t most = most_workers();
     pthread_mutex_lock(&pool.lock);
     enqueue(&pool.tasks, handle, resume);
-    staff_and_unlock(num_cpus);
+    staff_and_unlock(most);
 }
 
 /* A worker that waits may be waiting for a task in the queue, so another takes its place. */
 static void count_blocked(int64_t change)
 {
-    int64_t num_cpus = tj_support_num_cpus();
+    int64_t most = most_workers();
     pthread_mutex_lock(&pool.lock);
     pool.num_blocked += change;
-    staff_and_unlock(num_cpus);
+    staff_and_unlock(most);
 }
 
 void tj_support_wait_for_tasks(void)
@@ -289,7 +303,7 @@ const SupportSymbol tj_support_async[] = {
     ASYNC("GetValueStorage", storage_of),
     ASYNC("Execute", execute),
     ASYNC("PrintCurrentThreadId", print_thread),
-    TJ_SUPPORT("mlirAsyncRuntimGetNumWorkerThreads", tj_support_num_cpus), /* MLIR's spelling */
+    TJ_SUPPORT("mlirAsyncRuntimGetNumWorkerThreads", most_workers), /* MLIR's spelling */
     TJ_SUPPORT("tjitAsyncValueOwnsMemref", own_memref),
     {0},
 };

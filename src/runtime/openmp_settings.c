@@ -1,6 +1,7 @@
 /* OpenMP's settings: their first values, from the environment, and the calls that change them for
  * the current task. A variable whose value is not valid counts as unset. */
 #include "runtime/openmp.h"
+#include "runtime/threads.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -107,7 +108,7 @@ static void read_environment(void)
     read_team_sizes(environment.num_threads);
     bool is_nested = read_flag("OMP_NESTED", environment.num_threads[1] != 0);
     environment.settings = (Settings){
-        .num_threads = (int32_t)tj_support_num_cpus(),
+        .num_threads = tj_default_threads(),
         .max_active_levels =
             read_number("OMP_MAX_ACTIVE_LEVELS", 0, is_nested ? SUPPORTED_LEVELS : 1),
         .is_dynamic = read_flag("OMP_DYNAMIC", false),
@@ -231,7 +232,7 @@ const SupportSymbol tj_support_openmp_settings[] = {
     OMP("set_schedule", set_schedule),
     OMP("get_thread_limit", thread_limit),
     OMP("in_final", in_final),
-    OMP("get_num_procs", tj_support_num_cpus),
+    OMP("get_num_procs", tj_num_cpus),
     OMP("get_wtime", wall_time),
     OMP("get_wtick", wall_tick),
     {0},

@@ -2,24 +2,17 @@
  * a stack, so a leader that nests jobs finds the same crew at each depth. */
 #include "runtime/pool.h"
 
-#include <pthread.h>
-#include <semaphore.h>
+#include <sched.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
-typedef struct Worker {
-    struct Worker *next;
-    pthread_t thread;
-    sem_t start, done;
-    int32_t number;
-    Job job; /* NULL ends the thread */
-    void *data;
-} Worker;
+enum { NO_LEADER = 0 }; /* of a crew of one, for tj_pool_send */
 
 struct Crew {
     Crew *next;
     uint64_t leader;
+    size_t stack_bytes;
+    Job errand;      /* from tj_pool_send */
     Worker *workers; /* by number, from 1 */
 };
 
@@ -31,7 +24,16 @@ static struct {
     bool has_key;
     _Atomic bool is_used;
     _Atomic uint64_t num_holders, last_thread_id;
+    _Atomic int32_t num_busy; /* threads at work on jobs, with their leaders */
+    _Atomic int32_t num_errands;
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER, .once = PTHREAD_ONCE_INIT};
+
+static _Thread_local int32_t num_led; /* this thread's part of `num_busy` */
+
+static bool is_in_job(void)
+{
+    return num_led || tj_is_worker();
+}
 
 uint64_t tj_pool_thread_id(void)
 {
@@ -63,6 +65,8 @@ static void forget_crews(void)
 {
     for (Crew *crew; (crew = pool.idle); free_crew(crew))
         pool.idle = crew->next;
+    pool.num_busy = num_led;
+    pool.num_errands = 0;
     tj_pool_unlock();
 }
 
@@ -78,58 +82,21 @@ void tj_pool_lock(void)
     pthread_mutex_lock(&pool.lock);
 }
 
-static void wait_for(sem_t *semaphore)
-{
-    while (sem_wait(semaphore) != 0)
-        ; /* a signal came */
-}
-
-static void *work(void *handle)
-{
-    Worker *worker = handle;
-    for (wait_for(&worker->start); worker->job; wait_for(&worker->start)) {
-        worker->job(worker->data, worker->number);
-        sem_post(&worker->done);
-    }
-    return NULL;
-}
-
-static Worker *start_worker(int32_t number, size_t stack_bytes)
-{
-    Worker *worker = calloc(1, sizeof *worker);
-    if (!worker)
-        return NULL;
-    worker->number = number;
-    sem_init(&worker->start, 0, 0);
-    sem_init(&worker->done, 0, 0);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    if (stack_bytes)
-        pthread_attr_setstacksize(&attributes, stack_bytes);
-    int error = pthread_create(&worker->thread, &attributes, work, worker);
-    pthread_attr_destroy(&attributes);
-    if (!error)
-        return worker;
-    free(worker);
-    return NULL;
-}
-
 /* Not under the lock: a thread that ends runs the program's destructors. */
 static void end_crew(Crew *crew)
 {
-    for (Worker *worker = crew->workers; worker; worker = worker->next) {
-        worker->job = NULL;
-        sem_post(&worker->start);
-        pthread_join(worker->thread, NULL);
-    }
+    for (Worker *worker = crew->workers; worker; worker = worker->next)
+        tj_worker_end(worker);
     free_crew(crew);
 }
 
-static Crew *take_idle_crew(uint64_t leader)
+/* With any stacks, if `stack_bytes` is NULL. */
+static Crew *take_idle_crew(uint64_t leader, const size_t *stack_bytes)
 {
     tj_pool_lock();
     Crew **link = &pool.idle;
-    while (*link && (*link)->leader != leader)
+    while (*link &&
+           ((*link)->leader != leader || (stack_bytes && (*link)->stack_bytes != *stack_bytes)))
         link = &(*link)->next;
     Crew *crew = *link;
     if (crew)
@@ -141,7 +108,7 @@ static Crew *take_idle_crew(uint64_t leader)
 static void end_own_crews(void *unused)
 {
     (void)unused;
-    for (Crew *crew; (crew = take_idle_crew(tj_pool_thread_id()));)
+    for (Crew *crew; (crew = take_idle_crew(tj_pool_thread_id(), NULL));)
         end_crew(crew);
 }
 
@@ -157,14 +124,14 @@ static void make_idle(Crew *crew)
     tj_pool_unlock();
 }
 
-Crew *tj_pool_gather(int32_t *size, size_t stack_bytes)
+static Crew *gather(uint64_t leader, int32_t *size, size_t stack_bytes)
 {
-    Crew *crew = *size > 1 ? take_idle_crew(tj_pool_thread_id()) : NULL;
-    if (!crew && *size > 1)
-        crew = calloc(1, sizeof *crew);
+    Crew *crew = *size > 1 ? take_idle_crew(leader, &stack_bytes) : NULL;
+    if (!crew && *size > 1 && (crew = calloc(1, sizeof *crew)))
+        crew->stack_bytes = stack_bytes;
     int32_t count = 1;
     for (Worker **link = crew ? &crew->workers : NULL; link && count < *size; count++) {
-        if (!*link && !(*link = start_worker(count, stack_bytes)))
+        if (!*link && !(*link = tj_worker_start(count, stack_bytes)))
             break;
         link = &(*link)->next;
     }
@@ -172,19 +139,70 @@ Crew *tj_pool_gather(int32_t *size, size_t stack_bytes)
     return crew;
 }
 
-void tj_pool_run(Crew *crew, int32_t size, Job job, void *data)
+Crew *tj_pool_gather(int32_t *size, size_t stack_bytes)
+{
+    return gather(tj_pool_thread_id(), size, stack_bytes);
+}
+
+static void run(Crew *crew, int32_t size, Job job, void *data, void (*finish)(Worker *))
 {
     Worker *first = crew ? crew->workers : NULL;
-    for (Worker *worker = first; worker && worker->number < size; worker = worker->next) {
-        worker->job = job;
-        worker->data = data;
-        sem_post(&worker->start);
-    }
+    int32_t num_new = size > 1 ? size - is_in_job() : 0;
+    num_led += num_new;
+    pool.num_busy += num_new;
+    for (Worker *worker = first; worker && worker->number < size; worker = worker->next)
+        tj_worker_offer(worker, job, data);
     job(data, 0);
     for (Worker *worker = first; worker && worker->number < size; worker = worker->next)
-        wait_for(&worker->done);
+        finish(worker);
+    pool.num_busy -= num_new;
+    num_led -= num_new;
     if (crew)
         make_idle(crew);
+}
+
+void tj_pool_run(Crew *crew, int32_t size, Job job, void *data)
+{
+    run(crew, size, job, data, tj_worker_wait);
+}
+
+void tj_pool_offer(Crew *crew, int32_t size, Job job, void *data)
+{
+    run(crew, size, job, data, tj_worker_withdraw);
+}
+
+static void run_errand(void *handle, int32_t number)
+{
+    Crew *crew = handle;
+    crew->errand(NULL, number);
+    tj_pool_lock();
+    crew->next = pool.idle;
+    pool.idle = crew;
+    pool.num_busy--;
+    pool.num_errands--;
+    tj_pool_unlock();
+}
+
+bool tj_pool_send(Job job)
+{
+    int32_t size = 2;
+    Crew *crew = gather(NO_LEADER, &size, 0);
+    if (size < 2) {
+        free(crew);
+        return false;
+    }
+    tj_worker_wait(crew->workers); /* it joins the idle ones just before it is idle */
+    crew->errand = job;
+    pool.num_busy++;
+    pool.num_errands++;
+    tj_worker_offer(crew->workers, run_errand, crew);
+    return true;
+}
+
+int32_t tj_pool_spare(int32_t most)
+{
+    int32_t spare = most - pool.num_busy;
+    return spare < 1 || is_in_job() ? 1 : spare;
 }
 
 void tj_pool_hold(void)
@@ -196,6 +214,8 @@ void tj_pool_let_go(void)
 {
     if (--pool.num_holders || !pool.is_used)
         return;
+    while (pool.num_errands && !pool.num_holders && !tj_is_worker())
+        sched_yield(); /* with no module left, they are on their way back */
     Crew *ending = NULL;
     tj_pool_lock();
     /* Another thread may have made a module since, and given its threads something to keep. */

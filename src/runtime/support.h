@@ -19,7 +19,7 @@ typedef struct SupportSymbol {
 
 extern const SupportSymbol tj_support_helpers[], tj_support_runner[], tj_support_random[],
     tj_support_memref[], tj_support_narrow_floats[], tj_support_async[], tj_support_vector_length[],
-    tj_support_profile[], tj_support_thread_local[];
+    tj_support_profile[], tj_support_thread_local[], tj_support_share[];
 extern const SupportSymbol tj_support_openmp_team[], tj_support_openmp_settings[],
     tj_support_openmp_loop[], tj_support_openmp_sync[], tj_support_openmp_task[],
     tj_support_openmp_private[];
@@ -29,7 +29,6 @@ uintptr_t tj_support_find(const char *name, size_t length);
 
 /* Returns once no task of the `async` dialect is queued or running. */
 void tj_support_wait_for_tasks(void);
-int64_t tj_support_num_cpus(void);
 /* Those that OpenMP has made of `threadprivate` globals in this range. */
 void tj_support_free_private_copies(const void *globals, size_t size_bytes);
 

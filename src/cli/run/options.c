@@ -4,6 +4,7 @@
 #include "cli/files.h"
 #include "cli/report.h"
 #include "cli/run/data.h"
+#include "runtime/threads.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -85,6 +86,20 @@ static void take_profile(RunOptions *options, const char *value)
     options->profile = value ? value : "";
 }
 
+static void take_threads(RunOptions *options, const char *value)
+{
+    options->num_threads = tj_parse_threads(value);
+    if (options->num_threads < 0)
+        fail("'--threads=%s': give a count from 1 to %d", value, MAX_THREADS);
+}
+
+void settle_threads(RunOptions *options)
+{
+    if (!options->num_threads && (options->num_threads = tj_threads_variable()) < 0)
+        fail(BAD_THREADS_VARIABLE);
+    tj_limit_threads(options->num_threads);
+}
+
 // clang-format off
 static const RunFlag table[] = {
     {"input", "=DATA", take_input, "the next parameter: FILE.npy, or a spec such as 4x8xf32=1.5"},
@@ -94,6 +109,7 @@ static const RunFlag table[] = {
     {"rtol", "=X", take_rtol, "the relative tolerance of --expect"},
     {"benchmark", "[=N]", take_benchmark, "warm up, then time N calls"},
     {"profile", "[=FILE]", take_profile, "time each function, loop and kernel; FILE is .json or .csv"},
+    {"threads", "=N", take_threads, "for large kernels and parallel loops (default: $TJIT_THREADS, or every CPU)"},
     {0},
 };
 // clang-format on

@@ -23,6 +23,7 @@ typedef struct RunOptions {
     bool has_benchmark;
     const char *profile; /* a file, "" for a table, or NULL for none */
     long num_runs;       /* 0: as many as fit a short time */
+    int num_threads;     /* 0 unless it was asked for */
     /* The program's arguments, after one spare entry for its name. They end with NULL. */
     char **arguments;
     int num_arguments;
@@ -32,6 +33,8 @@ typedef struct RunOptions {
 
 /* Returns how many words it took, or 0 if the first is not one of these flags. */
 int take_run_flag(RunOptions *options, char **words);
+/* Takes $TJIT_THREADS if there was no flag, and holds the process to either. */
+void settle_threads(RunOptions *options);
 void show_run_flags(void);
 void offer_run_flags(Nearest *nearest);
 noreturn void fail_unknown_flag(const char *word, const Nearest *nearest);

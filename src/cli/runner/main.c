@@ -114,6 +114,7 @@ int main(int argc, char **argv)
     options->num_arguments = (entry->takes_argv ? argc : take_flags(options, argc, argv)) - 1;
     if (options->profile && !manifest.profile)
         fail("this program has no counters; compile it again with --profile");
+    settle_threads(options);
     prepare_entry(entry);
     session.process = getpid();
     atexit(end_session);

@@ -1,6 +1,8 @@
 /* scf.parallel and scf.forall. */
+#include "lower/parallel/parallel.h"
 #include "dialects/tensor/tensor.h"
 #include "lower/combine.h"
+#include "lower/tensor/state.h"
 
 static bool parse_bounds(Parser *p, Operation *op)
 {
@@ -91,6 +93,33 @@ static bool parse_forall(Parser *p, Operation *op)
            tj_parse_last_region(p, op);
 }
 
+/* The trips see each output as a tensor that nothing owns, so none of them changes its count. Its
+ * address is frozen, so that the planner takes it for memory that anything may write. */
+static bool lower_in_place(Lowerer *l, Operation *op, Nest *nest)
+{
+    TypedValues inits = nest->carried, next;
+    View *owned = TJ_NEW(&l->local, View, inits.count);
+    View *lent = TJ_NEW(&l->local, View, inits.count);
+    TypedValue *shown = TJ_NEW(&l->local, TypedValue, inits.count);
+    if (!owned || !lent || !shown)
+        return false;
+    for (uint32_t i = 0; i < inits.count; i++) {
+        if (!tj_writable(l, &inits.at[i], true, &owned[i]))
+            return false;
+        lent[i] = owned[i];
+        lent[i].buffer = tj_unowned_buffer(l);
+        lent[i].address =
+            tj_ir_raw(&l->ir, (Op){.code = OP_FREEZE, .type = TY_I64, .a = owned[i].address});
+        shown[i] = tj_tensor_of(l, inits.at[i].type, &lent[i]);
+    }
+    *nest = (Nest){nest->loops, nest->depth, .shown = {shown, inits.count}, .outputs = lent};
+    bool ok = tj_read_nest_body(l, op, nest, "scf.forall.in_parallel", &next) &&
+              tj_end_nest(l, op, nest, next);
+    for (uint32_t i = 0; ok && i < inits.count; i++)
+        ok = tj_result(l, op, tj_tensor_of(l, inits.at[i].type, &owned[i]));
+    return ok;
+}
+
 static bool lower_forall(Lowerer *l, Operation *op)
 {
     MixedCursor cursor = {0};
@@ -112,6 +141,8 @@ static bool lower_forall(Lowerer *l, Operation *op)
             return false;
     for (uint32_t i = 0; i < nest.depth; i++)
         nest.loops[i] = tj_index_loop(l, lower.values[i], upper.values[i], step.values[i]);
+    if (tj_has_threads(l) && nest.carried.count && nest.depth)
+        return lower_in_place(l, op, &nest);
     TypedValues next;
     return tj_read_nest_body(l, op, &nest, "scf.forall.in_parallel", &next) &&
            tj_end_nest(l, op, &nest, next);
@@ -124,7 +155,7 @@ static bool parse_in_parallel(Parser *p, Operation *op)
 
 static const char in_parallel[] = "scf.forall.in_parallel";
 
-const SharedOutputs *tj_shared_outputs(const Lowerer *l)
+SharedOutputs *tj_shared_outputs(const Lowerer *l)
 {
     const Operation *owner = l->region->owner;
     return owner && owner->def && owner->def->name == in_parallel ? l->region->context : NULL;
@@ -138,7 +169,20 @@ static bool lower_update(Lowerer *l, Operation *op)
                              in_parallel);
 }
 
-/* The trips run in order, so each makes its updates in the tensors that the loop carries. */
+static bool write_updates(Lowerer *l, const SharedOutputs *outputs)
+{
+    uint32_t first = tj_num_in_use(l);
+    for (uint32_t i = 0; i < outputs->updates.count; i++) {
+        const SliceUpdate *update = &outputs->updates.at[i];
+        tj_keep(l, update->from.buffer);
+        if (!tj_copy_view(l, &update->to, &update->from))
+            return false;
+    }
+    if (outputs->updates.count)
+        tj_end_uses(l, first);
+    return true;
+}
+
 static bool lower_in_parallel(Lowerer *l, Operation *op)
 {
     const char *expected = l->region->terminator;
@@ -146,11 +190,14 @@ static bool lower_in_parallel(Lowerer *l, Operation *op)
         return tj_op_error(l, "must end the body of an scf.forall");
     if (op->is_generic && tj_region_is_empty(op, 0))
         return tj_op_error(l, "needs a block, such as '^bb0:', in its region");
-    TypedValues carried = ((const Nest *)l->region->context)->carried;
+    const Nest *nest = l->region->context;
+    TypedValues carried = nest->carried;
     SharedOutputs outputs = {
-        carried, tj_arena_copy(&l->local, carried.at, carried.count * sizeof *carried.at)};
+        .arguments = nest->outputs ? nest->shown : carried,
+        .updated = tj_arena_copy(&l->local, carried.at, carried.count * sizeof *carried.at),
+        .in_place = nest->outputs};
     RegionCall updates = {.may_omit_yield = true, .context = &outputs, .lower = lower_update};
-    return outputs.updated && tj_read_region(l, op, 0, &updates) &&
+    return outputs.updated && tj_read_region(l, op, 0, &updates) && write_updates(l, &outputs) &&
            tj_yield(l, (TypedValues){outputs.updated, carried.count});
 }
 

@@ -1,5 +1,6 @@
 /* The tensor ops that take or replace a slice. */
 #include "dialects/tensor/tensor.h"
+#include "lower/tensor/state.h"
 
 typedef struct Slice {
     MixedList offsets, sizes, steps;
@@ -127,16 +128,48 @@ static bool lower_insert_slice(Lowerer *l, Operation *op)
     return update(l, op, &result) && tj_result(l, op, result);
 }
 
+/* The body sees its outputs in a buffer with no owners. One that a call has just made is not that.
+ */
+static bool may_show_output(Lowerer *l, const View *view)
+{
+    const Op *maker = tj_ir_op(&l->ir, view->buffer);
+    const Op *callee = tj_ir_op(&l->ir, maker->code == OP_CALL ? maker->a : 0);
+    const SymbolId *helpers = l->tensors->helpers;
+    return !view->splat.type && !view->is_undefined &&
+           !(callee->code == OP_SYMBOL &&
+             (callee->b == helpers[HELPER_NEW] || callee->b == helpers[HELPER_OWN]));
+}
+
+/* Each source is read as it was before any of the trip's updates. */
+static bool plan_update(Lowerer *l, const Operation *op, SharedOutputs *outputs, uint32_t index)
+{
+    const TypedValue *source = op->operands.at;
+    Slice slice;
+    View from;
+    if (!take_slice(l, op, 2, outputs->arguments.at[index].type, source->type, &slice) ||
+        !tj_view(l, source, &from))
+        return false;
+    SliceUpdate planned = {slice_of(l, &outputs->in_place[index], &slice), from};
+    for (uint32_t i = 0; i < from.rank; i++)
+        tj_agree(l, planned.to.sizes[i], from.sizes[i], false);
+    if (may_show_output(l, &from) &&
+        !(tj_new_buffer(l, from.element, from.rank, from.sizes, &planned.from) &&
+          tj_copy_view(l, &planned.from, &from)))
+        return false;
+    return TJ_PUSH(&l->local, outputs->updates, planned);
+}
+
 static bool lower_parallel_insert_slice(Lowerer *l, Operation *op)
 {
-    const SharedOutputs *outputs = tj_shared_outputs(l);
+    SharedOutputs *outputs = tj_shared_outputs(l);
     if (!outputs)
         return tj_op_error(l, "must be directly in 'scf.forall.in_parallel'");
     if (!tj_require_operands(l, op, 2) || !tj_check_tensor(l, op->operands.at[1].type))
         return false;
     for (uint32_t i = 0; i < outputs->arguments.count; i++)
         if (outputs->arguments.at[i].many == op->operands.at[1].many)
-            return update(l, op, &outputs->updated[i]);
+            return outputs->in_place ? plan_update(l, op, outputs, i)
+                                     : update(l, op, &outputs->updated[i]);
     return tj_op_error(l, "can update only one of its loop's 'shared_outs'");
 }
 

@@ -6,13 +6,20 @@
 #include "lower/stop.h"
 #include "lower/tensor/tensor.h"
 
-/* The context of the region of `scf.forall.in_parallel`. */
+typedef struct SliceUpdate {
+    View to, from;
+} SliceUpdate;
+
+/* The context of the region of `scf.forall.in_parallel`. The loop either carries its outputs, or
+ * has made them writable before it starts, so that threads may share it. */
 typedef struct SharedOutputs {
     TypedValues arguments; /* of the loop's body */
-    TypedValue *updated;   /* what each has become */
+    TypedValue *updated;   /* what each has become, if they are carried */
+    const View *in_place;  /* or else where each is, and what is to be written at the trip's end */
+    TJ_ARRAY(SliceUpdate) updates;
 } SharedOutputs;
 
-const SharedOutputs *tj_shared_outputs(const Lowerer *l); /* NULL in any other region */
+SharedOutputs *tj_shared_outputs(const Lowerer *l); /* NULL in any other region */
 
 /* An optional word, as a unit attribute. */
 bool tj_parse_flag(Parser *p, Operation *op, const char *name);

@@ -21,7 +21,8 @@ bool tj_lowering_init(Lowering *lowering, const tjit_context *context, Arena *mo
                                       .is_fast_math = context->is_fast_math,
                                       .checks_bounds = context->checks_bounds,
                                       .fills_elided = context->fills_elided,
-                                      .elided_seed = context->elided_seed};
+                                      .elided_seed = context->elided_seed,
+                                      .num_threads = context->num_threads};
     lowering->result = (ReadResult){0};
     /* A host's calls cannot be made again, so nothing is guessed. */
     lowering->hindsight = (Hindsight){.copies_boxes = true};

@@ -1,5 +1,5 @@
 /* A structured op with a start or a finish, as up to three that have neither. */
-#include "lower/kernel/kernel.h"
+#include "lower/kernel/threads.h"
 
 /* The loops that move the output. The others have one trip. */
 static Structured over_output(Lowerer *l, const Structured *s, Value *trips)
@@ -38,11 +38,16 @@ static bool emit_finish(Lowerer *l, const Structured *s)
     return tj_emit_kernel(l, &last);
 }
 
-bool tj_emit_structured(Lowerer *l, const Structured *s)
+static bool emit_stages(Lowerer *l, const Structured *s)
 {
     Structured plain = *s;
     plain.start = NULL;
     plain.finish = NULL;
     return (!s->start || emit_start(l, s)) && tj_emit_kernel(l, &plain) &&
            (!s->finish || emit_finish(l, s));
+}
+
+bool tj_emit_structured(Lowerer *l, const Structured *s)
+{
+    return tj_emit_in_chunks(l, s, emit_stages);
 }

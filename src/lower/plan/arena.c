@@ -3,6 +3,7 @@
  *
  * A small block is part of the frame. A larger one is taken from those that the module has kept
  * from earlier calls, so a steady call allocates nothing, and each thread has its own. */
+#include "lower/parallel/parallel.h"
 #include "lower/plan/plan.h"
 
 #include <stdlib.h>
@@ -36,7 +37,7 @@ bool tj_suits_arena(const Plan *p, const Life *life, uint64_t *size_bytes)
 {
     int64_t bytes;
     if (life->is_shared || life->is_lent || life->first_pass || life->num_takes ||
-        !tj_is_helper_call(p, life->buffer, HELPER_NEW) ||
+        tj_is_in_parallel(p->l, life->buffer) || !tj_is_helper_call(p, life->buffer, HELPER_NEW) ||
         !tj_is_const(p->l, tj_list(p->f, p->f->ops[life->buffer].b).at[0], &bytes) ||
         (uint64_t)bytes > MAX_TENANT_BYTES)
         return false;

@@ -48,4 +48,22 @@ static inline void tj_host_synchronize_cores(void)
         syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0);
 }
 
+/* On most cores `yield` takes no time at all. */
+static inline void tj_host_pause(void)
+{
+    __asm__ volatile("isb");
+}
+
+static inline uint64_t tj_host_float_mode(void)
+{
+    uint64_t mode;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
+    return mode;
+}
+
+static inline void tj_host_set_float_mode(uint64_t mode)
+{
+    __asm__ volatile("msr fpcr, %0" : : "r"(mode));
+}
+
 #endif

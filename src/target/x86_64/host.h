@@ -47,4 +47,24 @@ static inline void tj_host_synchronize_cores(void)
 {
 }
 
+static inline void tj_host_pause(void)
+{
+    __builtin_ia32_pause();
+}
+
+/* The x87's control word, then MXCSR without its flags. */
+static inline uint64_t tj_host_float_mode(void)
+{
+    uint16_t control;
+    __asm__ volatile("fnstcw %0" : "=m"(control));
+    return (uint64_t)control << 32 | (__builtin_ia32_stmxcsr() & ~0x3fU);
+}
+
+static inline void tj_host_set_float_mode(uint64_t mode)
+{
+    uint16_t control = (uint16_t)(mode >> 32);
+    __asm__ volatile("fldcw %0" : : "m"(control));
+    __builtin_ia32_ldmxcsr((uint32_t)mode);
+}
+
 #endif
