@@ -240,6 +240,7 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_options()
+    os.environ["TJIT_THREADS"] = "1"  # as the peers have, unless a suite gives --threads
     try:
         if options.spec:
             options.programs.append(spec.prepare(options.spec, options.target))

@@ -46,10 +46,6 @@ def find_peers(named: Path | None) -> Path:
     return folder
 
 
-def has_threads() -> bool:
-    return b"--threads" in execute([TJIT, "--help"])[0]
-
-
 def steady(command: list[str], program: Program) -> Figures:
     _, errors = execute([*command, *program.checked_flags, "--benchmark"])
     return {"run_us": float(re.findall(rb"minimum ([\d.]+) us", errors)[-1])}
@@ -93,15 +89,15 @@ def fastest_blas(program: Program, peers: Path) -> Path:
 
 
 def lineup(program: Program, peers: Path, machine: dict[str, str]) -> dict[str, Measure]:
-    is_network, is_threaded = program.name in NETWORKS, has_threads()
+    is_network = program.name in NETWORKS
     counts = {"": 1}
-    if is_network and is_threaded and len(os.sched_getaffinity(0)) > 1:
+    if is_network and len(os.sched_getaffinity(0)) > 1:
         counts[ALL_THREADS] = len(os.sched_getaffinity(0))
     measures: dict[str, Measure] = {}
     for suffix, threads in counts.items():
         if is_network:
             measures[RUNTIME + suffix] = partial(onnx_runtime, program, peers, threads)
-        flags = [f"--threads={threads}"] if is_threaded else []
+        flags = [f"--threads={threads}"]
         measures[EXACT + suffix] = partial(ours, program, flags)
         measures[RELAXED + suffix] = partial(ours, program, [*flags, "--fast-math"])
     if program.blas_call.exists():
