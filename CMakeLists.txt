@@ -106,6 +106,10 @@ add_executable(mlir-tjit ${command_sources})
 target_link_libraries(mlir-tjit PRIVATE tjit-static)
 target_link_options(mlir-tjit PRIVATE -static-libgcc) # its unwinder, for fault reports
 
+if(EXISTS ${TJIT_LLVM_PREFIX}/include/mlir-c/ExecutionEngine.h)
+  add_subdirectory(integrations/engine)
+endif()
+
 include(cmake/install.cmake)
 
 # A project that includes this one gets none of the targets below, nor their names.

@@ -2,7 +2,7 @@
 # JIT interface looks for.
 file(GLOB_RECURSE staged ${CPACK_TEMPORARY_DIRECTORY}/*)
 foreach(file ${staged})
-  if(file MATCHES "/bin/[^/]+$|/libtjit\\.so[.0-9]*$" AND NOT IS_SYMLINK ${file})
+  if(file MATCHES "/bin/[^/]+$|/libtjit(-engine)?\\.so[.0-9]*$" AND NOT IS_SYMLINK ${file})
     execute_process(COMMAND ${CPACK_TJIT_STRIP} --wildcard --keep-symbol=__jit_debug_* ${file}
                     COMMAND_ERROR_IS_FATAL ANY)
   elseif(file MATCHES "\\.a$")

@@ -144,6 +144,8 @@ TJIT_API const tjit_diagnostic *tjit_context_error(const tjit_context *context);
  * and the library is never unloaded. */
 TJIT_API tjit_status tjit_context_define(tjit_context *context, const char *name, void *address);
 TJIT_API tjit_status tjit_context_load_library(tjit_context *context, const char *path);
+/* What that search gives for a name, or NULL. */
+TJIT_API void *tjit_context_lookup(tjit_context *context, const char *name);
 
 typedef struct tjit_store_info {
     const char *folder;                          /* empty if the environment names none */
@@ -192,7 +194,10 @@ enum {
     TJIT_COMPILE_STRICT = 512,
     /* The text stays readable and unchanged until the module is freed. Large constants in bytecode
      * are then used where they lie, and not copied. */
-    TJIT_COMPILE_LENT = 1024
+    TJIT_COMPILE_LENT = 1024,
+    /* tjit_module_lookup_packed() takes any signature, and an object file has `_mlir_NAME` for
+     * every public function, as with mlir::ExecutionEngine. */
+    TJIT_COMPILE_PACKED = 2048
 };
 
 typedef enum tjit_dump {
@@ -284,8 +289,9 @@ TJIT_API const tjit_function *tjit_module_function(const tjit_module *module, co
 typedef void (*tjit_packed_function)(void **arguments);
 
 /* Compiles a caller for a function, as mlir::ExecutionEngine's lookupPacked gives one. Of the
- * types that are TJIT_TYPE_OTHER it takes memrefs, f16, bf16 and complex numbers. Any context for
- * the host will do.
+ * types that are TJIT_TYPE_OTHER it takes memrefs, f16, bf16 and complex numbers; with
+ * TJIT_COMPILE_PACKED, all that are not scalable, laid out as by LLVM. Any context for the host
+ * will do.
  * Ownership: *out lasts as long as the module. */
 TJIT_API tjit_status tjit_module_lookup_packed(tjit_module *module, tjit_context *context,
                                                const char *name, tjit_packed_function *out);

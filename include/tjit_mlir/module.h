@@ -53,18 +53,22 @@ static inline MlirWalkResult tj_mlir_find_changed(MlirOperation op, void *is_fou
 /* A module that MLIR itself must rewrite, such as one with sparse tensors, goes to the generator as
  * bytecode. Version 4 has attributes in place of properties, whose encoding each release changes.
  */
+static inline void tj_mlir_write_bytecode(MlirModule module, MlirStringCallback write, void *user)
+{
+    MlirBytecodeWriterConfig config = mlirBytecodeWriterConfigCreate();
+    if (LLVM_VERSION_MAJOR < 22)
+        mlirBytecodeWriterConfigDesiredEmitVersion(config, 4);
+    mlirOperationWriteBytecodeWithConfig(mlirModuleGetOperation(module), config, write, user);
+    mlirBytecodeWriterConfigDestroy(config);
+}
+
 static inline tjit_status tj_mlir_compile_bytecode(tjit_context *context, MlirModule module,
                                                    const tjit_compile_options *options,
                                                    tjit_module **out)
 {
     tj_mlir_walk w;
     memset(&w, 0, sizeof w);
-    MlirBytecodeWriterConfig config = mlirBytecodeWriterConfigCreate();
-    if (LLVM_VERSION_MAJOR < 22)
-        mlirBytecodeWriterConfigDesiredEmitVersion(config, 4);
-    mlirOperationWriteBytecodeWithConfig(mlirModuleGetOperation(module), config, tj_mlir_append,
-                                         &w);
-    mlirBytecodeWriterConfigDestroy(config);
+    tj_mlir_write_bytecode(module, tj_mlir_append, &w);
     /* These flags would be about bytes that are not the caller's. */
     bool has_flags = options && options->size >= offsetof(tjit_compile_options, name);
     tjit_compile_options *own =

@@ -5,24 +5,9 @@
 #include "api/context.h"
 #include "api/module.h"
 #include "ir/build.h"
+#include "lower/caller.h"
 
 #include <string.h>
-
-#define CALLER_PREFIX "_mlir_"
-
-static bool is_packable(TypeRef type)
-{
-    switch (type->kind) {
-    case TYPE_INTEGER: return type->machine && tj_type_bits(type->machine) == type->bits;
-    case TYPE_FLOAT: return type->format <= FLOAT_F64;
-    case TYPE_COMPLEX: return is_packable(type->element);
-    case TYPE_INDEX:
-    case TYPE_POINTER:
-    case TYPE_MEMREF:
-    case TYPE_UNRANKED: return true;
-    default: return false;
-    }
-}
 
 size_t tj_call_layout_bytes(TypeRef function)
 {
@@ -34,11 +19,11 @@ size_t tj_call_layout_bytes(TypeRef function)
 
 CallLayout tj_call_layout_of(TypeRef function, uint8_t *parts)
 {
+    if (!tj_passes_words(function))
+        return (CallLayout){0};
     CallLayout call_layout = {.parts = parts};
     for (uint32_t i = 0; i < function->num_members; i++) {
         TypeRef type = function->members[i].type;
-        if (!is_packable(type))
-            return (CallLayout){0};
         for (uint32_t k = 0; k < type->num_parts; k++)
             *parts++ = (type->parts[k].type == TY_I1 ? TY_I8 : type->parts[k].type) |
                        (k && type->kind == TYPE_COMPLEX ? CALL_IMAGINARY : 0);
@@ -119,13 +104,10 @@ static SymbolId finish_caller(IrBuilder *builder, const char *name)
     Module *module = builder->module;
     tj_ir_return(builder, NULL, 0);
     Function *function = tj_ir_finish(builder, module->arena);
-    SymbolId id = tj_module_symbol(module, name, strlen(name), builder->source);
+    SymbolId id = tj_add_caller_symbol(module, name, builder->source);
     if (!function || !id)
         return 0;
     Symbol *symbol = &module->symbols.at[id];
-    if (symbol->kind != SYMBOL_EXTERNAL)
-        return tj_fail(module->diag, TJIT_ERR_SYMBOL, symbol->source,
-                       "the name '%s' is needed for a packed caller; choose another", name);
     symbol->kind = SYMBOL_FUNCTION;
     symbol->function = function;
     return id;
@@ -144,7 +126,7 @@ static SymbolId build_caller(Module *module, Arena *scratch, const Export *expor
     return finish_caller(&builder, "packed");
 }
 
-static bool wants_caller(const Module *module, SymbolId id, TypeRef type)
+static bool wants_caller(const Module *module, SymbolId id, TypeRef type, bool wants_all)
 {
     const Symbol *symbol = &module->symbols.at[id];
     if (!type || symbol->kind != SYMBOL_FUNCTION || !tj_symbol_is_exported(symbol))
@@ -153,19 +135,18 @@ static bool wants_caller(const Module *module, SymbolId id, TypeRef type)
     for (uint32_t i = 0; i < type->num_members; i++)
         is_simple &= tj_public_type(type->members[i].type) != TJIT_TYPE_OTHER;
     /* Nested modules may repeat a name. */
-    return (!is_simple || symbol->flags & SYMBOL_KEEP) &&
+    return (wants_all || !is_simple || symbol->flags & SYMBOL_KEEP) &&
            tj_find_function(module, symbol->name, symbol->name_length) == id;
 }
 
 static void add_caller(IrBuilder *builder, SymbolId id, TypeRef type)
 {
     Symbol callee = builder->module->symbols.at[id];
-    char *name = tj_arena_alloc(builder->scratch, sizeof CALLER_PREFIX + callee.name_length);
+    const char *name = tj_caller_name(builder->scratch, callee.name);
     uint8_t *parts = tj_arena_alloc(builder->scratch, tj_call_layout_bytes(type));
     CallLayout call_layout = name && parts ? tj_call_layout_of(type, parts) : (CallLayout){0};
     if (!call_layout.parts || (callee.mode & MODE_SHARES_ZA && !(callee.flags & SYMBOL_KEEP)))
         return;
-    memcpy(stpcpy(name, CALLER_PREFIX), callee.name, callee.name_length + 1);
     builder->source = callee.source;
     Value pointers = begin_caller(builder);
     build_call(builder, pointers, tj_ir_symbol(builder, id, 0), callee.function->signature,
@@ -173,13 +154,13 @@ static void add_caller(IrBuilder *builder, SymbolId id, TypeRef type)
     finish_caller(builder, name);
 }
 
-bool tj_add_packed_callers(Module *module, const ReadResult *read, Arena *scratch)
+bool tj_add_packed_callers(Module *module, const ReadResult *read, bool for_all, Arena *scratch)
 {
     IrBuilder builder;
     if (!tj_ir_init(&builder, module, scratch))
         return false;
     for (SymbolId id = 1; id < read->num_symbol_types; id++)
-        if (wants_caller(module, id, read->symbol_types[id]))
+        if (wants_caller(module, id, read->symbol_types[id], for_all))
             add_caller(&builder, id, read->symbol_types[id]);
     return !tj_failed(module->diag);
 }
@@ -211,6 +192,21 @@ static void compile_caller(tjit_context *context, Export *export)
         tj_memory_release(&export->caller_memory);
 }
 
+/* One that was made with the module is code with no type, unlike whatever else has such a name. */
+static void find_caller(const tjit_module *module, tjit_context *context, Export *export)
+{
+    tj_arena_reset(&context->scratch);
+    const Export *caller = tj_loaded_find(module, tj_caller_name(&context->scratch, export->name));
+    if (caller && !caller->is_function && !caller->thread_local &&
+        (uintptr_t)caller->address - (uintptr_t)module->memory.code < module->stats.code_bytes)
+        export->packed = (tjit_packed_function)caller->address;
+    else
+        tj_fail(&context->diag, TJIT_ERR_UNSUPPORTED, TJ_NO_SOURCE,
+                "'%s' takes or returns more than scalars and memrefs; call it through its address, "
+                "or compile with TJIT_COMPILE_PACKED",
+                export->name);
+}
+
 tjit_status tjit_module_lookup_packed(tjit_module *module, tjit_context *context, const char *name,
                                       tjit_packed_function *out)
 {
@@ -225,12 +221,10 @@ tjit_status tjit_module_lookup_packed(tjit_module *module, tjit_context *context
     else if (!export || !export->is_function)
         tj_fail(diag, TJIT_ERR_SYMBOL, TJ_NO_SOURCE, "the module has no public function '%s'",
                 name);
-    else if (!export->call_layout.parts)
-        tj_fail(diag, TJIT_ERR_UNSUPPORTED, TJ_NO_SOURCE,
-                "'%s' takes or returns more than scalars and memrefs; call it through its address",
-                name);
-    else if (!export->packed)
+    else if (!export->packed && export->call_layout.parts)
         compile_caller(context, export);
+    else if (!export->packed)
+        find_caller(module, context, export);
     *out = tj_failed(diag) ? NULL : export->packed;
     return tj_context_end_call(context, NULL);
 }

@@ -16,7 +16,8 @@ size_t tj_call_layout_bytes(TypeRef function);
 /* `parts` has room for tj_call_layout_bytes. */
 CallLayout tj_call_layout_of(TypeRef function, uint8_t *parts);
 
-/* Adds `_mlir_NAME` for the entry, and for each exported function that C cannot call simply. */
-bool tj_add_packed_callers(Module *module, const ReadResult *read, Arena *scratch);
+/* Adds `_mlir_NAME` for the entry, and for each exported function that passes words and, unless
+ * `for_all`, that C cannot call simply. */
+bool tj_add_packed_callers(Module *module, const ReadResult *read, bool for_all, Arena *scratch);
 
 #endif

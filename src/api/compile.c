@@ -24,7 +24,7 @@ enum {
     KNOWN_FLAGS = TJIT_COMPILE_PADDED | TJIT_COMPILE_ONLY | TJIT_COMPILE_EXPLICIT_MODULE |
                   TJIT_COMPILE_GDB | TJIT_COMPILE_PERF_MAP | TJIT_COMPILE_INTERFACE |
                   TJIT_COMPILE_PROFILE | TJIT_COMPILE_PLACES | TJIT_COMPILE_PLAIN_OBJECT |
-                  TJIT_COMPILE_STRICT | TJIT_COMPILE_LENT,
+                  TJIT_COMPILE_STRICT | TJIT_COMPILE_LENT | TJIT_COMPILE_PACKED,
     KNOWN_DUMPS = TJIT_DUMP_IR | TJIT_DUMP_ASM | TJIT_DUMP_OBJECT,
 };
 
@@ -142,6 +142,7 @@ static bool read_module(Compilation *c)
         .keeps_ops_apart = c->opt.disabled & tj_opt_pass_bit("plan", strlen("plan")),
         .is_lent = c->options.flags & TJIT_COMPILE_LENT,
         .fills_elided = context->fills_elided,
+        .adds_callers = c->options.flags & TJIT_COMPILE_PACKED,
         .elided_seed = context->elided_seed,
         /* A profile's counts are the source's, and its times add up. */
         .num_threads = c->options.flags & TJIT_COMPILE_PROFILE ? 1 : context->num_threads,
@@ -220,6 +221,14 @@ static bool check_functions(Compilation *c)
     return !tj_failed(c->module.diag);
 }
 
+/* Loaded code gets these on request, so only an object file needs them all. */
+static bool add_callers(Compilation *c)
+{
+    bool for_all = c->options.flags & TJIT_COMPILE_PACKED && c->options.dumps & TJIT_DUMP_OBJECT;
+    return !(for_all || c->options.flags & TJIT_COMPILE_INTERFACE) ||
+           tj_add_packed_callers(&c->module, &c->read, for_all, &c->context->scratch);
+}
+
 static bool make_image(Compilation *c)
 {
     Arena *scratch = &c->context->scratch;
@@ -234,8 +243,7 @@ static bool make_image(Compilation *c)
     if (!check_functions(c) ||
         (c->opt.level && !(tj_optimize(&c->module, scratch, &c->opt) && check_functions(c))) ||
         (c->read.stops && !tj_define_stops(&c->module, c->read.stops, &c->origins.map, scratch)) ||
-        (c->options.flags & TJIT_COMPILE_INTERFACE &&
-         !tj_add_packed_callers(&c->module, &c->read, scratch)) ||
+        !add_callers(c) ||
         (c->options.dumps & TJIT_DUMP_OBJECT && !tj_add_cpu_guard(&c->module, scratch)) ||
         !tj_stitch(&c->image, &c->module, c->context->forms, scratch, &c->stitch))
         return false;

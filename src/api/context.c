@@ -266,3 +266,13 @@ tjit_status tjit_context_load_library(tjit_context *context, const char *path)
         tj_find_unwinders(&context->unwinders);
     return tj_context_end_call(context, NULL);
 }
+
+void *tjit_context_lookup(tjit_context *context, const char *name)
+{
+    if (!context || !name)
+        return NULL;
+    tj_context_begin_call(context);
+    uintptr_t address = tj_resolver_find(&context->resolver, name, strlen(name));
+    tj_context_end_call(context, NULL);
+    return (void *)address;
+}

@@ -1,4 +1,5 @@
 /* The start and the end of a module's lowering. */
+#include "lower/caller.h"
 #include "lower/coerce.h"
 #include "lower/parallel/parallel.h"
 #include "lower/tensor/state.h"
@@ -60,7 +61,8 @@ static bool finish_symbols(Lowerer *l)
 bool tj_finish_module(Lowerer *l)
 {
     tj_hindsight(l)->is_within_limits = true;
-    return finish_symbols(l) && tj_verify_references(l) && tj_link_modules(l) &&
+    return finish_symbols(l) && tj_verify_references(l) &&
+           (!l->options->adds_callers || tj_define_callers(l)) && tj_link_modules(l) &&
            (!l->sharing || tj_share_loops(l)) && tj_llvm_finish_module(l) &&
            (!l->tensors || tj_finish_tensors(l));
 }

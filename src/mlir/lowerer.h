@@ -35,6 +35,7 @@ typedef struct ReadOptions {
     bool is_verified;     /* by MLIR, which printed it */
     bool is_lent;         /* the text outlives the module */
     bool fills_elided;    /* a resource that has no data gets some, from the seed */
+    bool adds_callers;    /* see lower/caller.h */
     uint64_t elided_seed;
     uint32_t num_threads;             /* that may share a kernel or a parallel loop; 0 is 1 */
     const struct StandIns *stand_ins; /* see data.h; may be NULL */

@@ -193,6 +193,9 @@ tjit_status tjit_builder_compile(tjit_builder *builder, const tjit_compile_optio
     tjit_context *context = builder->context;
     Lowering *lowering = &builder->lowering;
     tj_context_begin_call(context);
+    lowering->options.adds_callers = options &&
+                                     options->size >= offsetof(tjit_compile_options, name) &&
+                                     options->flags & TJIT_COMPILE_PACKED;
     if (!finish_module(builder)) {
         tjit_builder_error(builder);
         context->diag = builder->diag;

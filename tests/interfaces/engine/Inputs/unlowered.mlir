@@ -1,16 +1,6 @@
-// A module in MLIR's memory is compiled and called through tjit::ExecutionEngine.
-// REQUIRES: native, O1
-// RUN: g++ -std=c++17 -Wall -Wextra -Werror -I%root/include -isystem %llvm/include \
-// RUN:   %S/Inputs/engine.cpp %build/lib/libtjit.a -L%llvm/lib -Wl,-rpath,%llvm/lib \
-// RUN:   -lMLIRCAPIArith -lMLIRCAPIControlFlow -lMLIRCAPIFunc -lMLIRCAPILLVM -lMLIRCAPIMemRef \
-// RUN:   -lMLIRCAPISCF -lMLIRCAPITensor -lMLIRCAPILinalg -lMLIRCAPIVector \
-// RUN:   -lMLIRCAPIIR -lMLIR -lLLVM -o %t
-// RUN: awk 'BEGIN { while (length(zeros) < 40000) zeros = zeros "00000000" } \
-// RUN:   { sub(/Z+EROS/, zeros); print }' %s > %t.mlir
-// RUN: %t %t.mlir | FileCheck %s --match-full-lines
-// RUN: %cc -fsyntax-only -Wall -Wextra -Werror -isystem %llvm/include -xc %root/include/tjit_mlir.h
-
 // Three times the even numbers below 10, less the odd ones.
+// do register triple
+// do packed f i64 10
 // CHECK: f: 35
 func.func private @triple(i64) -> i64
 func.func @f(%n: i64) -> i64 {
@@ -36,6 +26,7 @@ func.func private @is_odd(%x: i64) -> i1 {
 }
 
 // -----
+// do packed f i64 10
 // CHECK-NEXT: f: 3628800
 llvm.func @f(%n: i64) -> i64 {
   %one = llvm.mlir.constant(1 : i64) : i64
@@ -55,7 +46,8 @@ llvm.func @f(%n: i64) -> i64 {
 
 // -----
 // The memref holds 1, 2, 3; the vector sums to 2.5 * 4.
-// CHECK-NEXT: f: 40
+// do invoke g i64 memref 10
+// CHECK-NEXT: g: 40
 func.func @g(%numbers: memref<?xi64>, %x: i64) -> i64 attributes {llvm.emit_c_interface} {
   %two = arith.constant 2 : index
   %last = memref.load %numbers[%two] : memref<?xi64>
@@ -69,6 +61,7 @@ func.func @g(%numbers: memref<?xi64>, %x: i64) -> i64 attributes {llvm.emit_c_in
 }
 
 // -----
+// do packed f i64 10
 // CHECK-NEXT: f: 17
 memref.global "private" constant @seven : memref<i64> = dense<7>
 func.func @f(%x: i64) -> i64 {
@@ -80,6 +73,7 @@ func.func @f(%x: i64) -> i64 {
 
 // -----
 // A use that comes before its definition.
+// do packed f i64 10
 // CHECK-NEXT: f: 100
 func.func @f(%x: i64) -> i64 {
   cf.br ^first
@@ -92,6 +86,7 @@ func.func @f(%x: i64) -> i64 {
 
 // -----
 // 2^62 + 1 has no double.
+// do packed f i64 10
 // CHECK-NEXT: f: 4611686018427387905
 func.func @f(%x: i64) -> i64 {
   %wide = arith.constant 0x403D0000000000000004000000000000 : f128
@@ -100,16 +95,9 @@ func.func @f(%x: i64) -> i64 {
 }
 
 // -----
-// CHECK-NEXT: error: {{.*}}absent{{.*}}
-func.func private @absent(i64) -> i64
-func.func @f(%x: i64) -> i64 {
-  %y = call @absent(%x) : (i64) -> i64
-  return %y : i64
-}
-
-// -----
 // Tensors need no generator. A large resource and a small one take different ways.
-// CHECK-NEXT: f: 1730
+// do invoke g i64 memref 10
+// CHECK-NEXT: g: 1730
 func.func @g(%numbers: tensor<?xi64>, %x: i64) -> i64 attributes {llvm.emit_c_interface} {
   %c2 = arith.constant 2 : index
   %last = arith.constant 2500 : index
@@ -129,10 +117,55 @@ func.func @g(%numbers: tensor<?xi64>, %x: i64) -> i64 attributes {llvm.emit_c_in
   large: "0x08000000ZEROSAA00000000000000" } } #-}
 
 // -----
-// CHECK-NEXT: error: {{.*}}no data for {{.*}}TJIT_CONTEXT_FILL_ELIDED{{.*}}
+// CHECK-NEXT: no engine
+// ERRORS: error: {{.*}}no data for
 func.func @f(%x: i64) -> i64 {
   %c0 = arith.constant 0 : index
   %t = arith.constant dense_resource<__elided__> : tensor<4000xi64>
   %y = tensor.extract %t[%c0] : tensor<4000xi64>
   return %y : i64
+}
+
+// -----
+// A memref is an argument for each word, also beside a vector. Several results are a struct.
+// do packed f 24 0 0 0 7 1 x0100000002000000
+// CHECK-NEXT: f: 070000000000000002000000040000000100000000000000
+func.func @f(%list: memref<?xi64>, %lanes: vector<2xi32>) -> (index, vector<2xi32>, i3) {
+  %first = arith.constant 0 : index
+  %size = memref.dim %list, %first : memref<?xi64>
+  %twice = arith.addi %lanes, %lanes : vector<2xi32>
+  %one = arith.constant 1 : i3
+  return %size, %twice, %one : index, vector<2xi32>, i3
+}
+// do packed bare 16 memref x05000000000000000000000000000000
+// CHECK-NEXT: bare: 0a000000000000000000000000000000
+func.func @bare(%list: memref<3xi64>, %x: i128) -> i128 attributes {llvm.bareptr} {
+  %twice = arith.addi %x, %x : i128
+  return %twice : i128
+}
+// do invoke g 16 memref x0a000000000000001400000000000000
+// CHECK-NEXT: g: 1e000000000000003c00000000000000
+func.func @g(%list: tensor<?xi64>, %x: vector<2xi64>) -> vector<2xi64>
+    attributes {llvm.emit_c_interface} {
+  %two = arith.constant 2 : index
+  %last = tensor.extract %list[%two] : tensor<?xi64>
+  %factor = vector.broadcast %last : i64 to vector<2xi64>
+  %product = arith.muli %x, %factor : vector<2xi64>
+  return %product : vector<2xi64>
+}
+
+// -----
+// MLIR must rewrite this one, and its symbols too may come late.
+// do register triple
+// do packed f i64 10
+// CHECK-NEXT: f: 6
+#sparse = #sparse_tensor.encoding<{map = (i) -> (i : compressed)}>
+func.func private @triple(i64) -> i64
+func.func @f(%x: i64) -> i64 {
+  %dense = arith.constant dense<[0.0, 1.0, 0.0, 2.0]> : tensor<4xf64>
+  %sparse = sparse_tensor.convert %dense : tensor<4xf64> to tensor<4xf64, #sparse>
+  %count = sparse_tensor.number_of_entries %sparse : tensor<4xf64, #sparse>
+  %number = arith.index_cast %count : index to i64
+  %result = func.call @triple(%number) : (i64) -> i64
+  return %result : i64
 }
