@@ -140,12 +140,23 @@ TJIT_API const tjit_diagnostic *tjit_context_error(const tjit_context *context);
 
 /* A module's external symbols are sought in this order: those defined here, the `resolve` callback,
  * loaded libraries, the built-in support functions, and the process, with the C library and libm.
- * Both calls affect later modules only. A library's __mlir_execution_engine_init hook runs at once,
- * and the library is never unloaded. */
+ * A module is bound once, as it is compiled or loaded, so these five calls affect later modules
+ * only. A name may be defined again. A library's __mlir_execution_engine_init hook runs at once,
+ * and the library is never unloaded; a context for another target only notes it, for saving. */
 TJIT_API tjit_status tjit_context_define(tjit_context *context, const char *name, void *address);
 TJIT_API tjit_status tjit_context_load_library(tjit_context *context, const char *path);
 /* What that search gives for a name, or NULL. */
 TJIT_API void *tjit_context_lookup(tjit_context *context, const char *name);
+
+/* Initializes a module of any context, and defines the names of its public functions and globals.
+ * A hidden one is left out, and a weak one takes no name that is defined already.
+ * Ownership: those names, and each module that is bound to one, keep the module alive after
+ * tjit_module_free(). */
+TJIT_API tjit_status tjit_context_add_module(tjit_context *context, tjit_module *module);
+/* These take away the names that still mean that module's symbols, or else one name, which must be
+ * defined. An earlier definition does not come back. */
+TJIT_API tjit_status tjit_context_remove_module(tjit_context *context, tjit_module *module);
+TJIT_API tjit_status tjit_context_undefine(tjit_context *context, const char *name);
 
 typedef struct tjit_store_info {
     const char *folder;                          /* empty if the environment names none */
@@ -201,9 +212,12 @@ enum {
 };
 
 typedef enum tjit_dump {
-    TJIT_DUMP_IR = 1,    /* text: each function as read, and after each pass that changes it */
-    TJIT_DUMP_ASM = 2,   /* text: instructions under their ops; the generator disassembles */
-    TJIT_DUMP_OBJECT = 4 /* a relocatable ELF file */
+    TJIT_DUMP_IR = 1,     /* text: each function as read, and after each pass that changes it */
+    TJIT_DUMP_ASM = 2,    /* text: instructions under their ops; the generator disassembles */
+    TJIT_DUMP_OBJECT = 4, /* a relocatable ELF file */
+    /* The module as it is before any of it has run, for tjit_load(). It has its places only with
+     * TJIT_COMPILE_PLACES or _GDB. One that holds a host's address is TJIT_ERR_UNSUPPORTED. */
+    TJIT_DUMP_SAVED = 8
 } tjit_dump;
 
 typedef struct tjit_compile_options {
@@ -226,6 +240,21 @@ typedef struct tjit_compile_options {
 TJIT_API tjit_status tjit_compile(tjit_context *context, const char *text, size_t length,
                                   const tjit_compile_options *options, tjit_module **out);
 
+/* The first eight bytes of a saved module. */
+#define TJIT_SAVED_MAGIC "\x89tjitmod"
+
+/* Makes a module from what TJIT_DUMP_SAVED gave, in this or an earlier release. It loads the
+ * libraries that the saving context had, and seeks each external symbol again by name. The bytes
+ * hold machine code, so trust them as you would a library.
+ *
+ * Damage is TJIT_ERR_INPUT. Another format, another target or a later CPU level than the context's
+ * is TJIT_ERR_UNSUPPORTED, and so are checks of bounds, a profile or places that are asked for and
+ * were not saved. `entry` and TJIT_COMPILE_ONLY, _GDB, _PERF_MAP and _LENT mean what they do for
+ * text. There are no `dumps`, and other options have no effect.
+ * Ownership: as for tjit_compile(). */
+TJIT_API tjit_status tjit_load(tjit_context *context, const void *bytes, size_t size_bytes,
+                               const tjit_compile_options *options, tjit_module **out);
+
 /* ---- Modules ----
  * Calls that take a const module may be made from several threads at once. */
 
@@ -239,7 +268,7 @@ TJIT_API void tjit_module_finalize(tjit_module *module);
 TJIT_API void tjit_module_initialize_with(tjit_module *module, int argc, char **argv);
 
 /* Finalizes the module and releases its code, which no thread may still be running. Any thread may
- * call it. NULL is fine. */
+ * call it. NULL is fine. After tjit_context_add_module(), both wait until nothing else holds it. */
 TJIT_API void tjit_module_free(tjit_module *module);
 
 /* The address of a public function or global, or NULL. Functions follow the C calling convention,
@@ -273,7 +302,7 @@ typedef struct tjit_function {
     size_t offset; /* of its definition in the text; past its end if not known, or no text */
     /* The type of each parameter and then each result, as MLIR spells it: "index", or
      * "memref<4x?xf32, strided<[?, 1], offset: ?>>". A tensor is the memref that it became. NULL
-     * unless this is the `entry`, or the module has TJIT_COMPILE_INTERFACE. */
+     * unless this is the `entry`, or the module has TJIT_COMPILE_INTERFACE or is saved. */
     const char *const *spellings;
     uint32_t flags; /* TJIT_FUNCTION_ bits */
 } tjit_function;

@@ -165,6 +165,44 @@ bool tj_add_packed_callers(Module *module, const ReadResult *read, bool for_all,
     return !tj_failed(module->diag);
 }
 
+static SymbolId add_private_caller(IrBuilder *builder, SymbolId callee, TypeRef type)
+{
+    static const char name[] = "tjit.packed";
+    Module *module = builder->module;
+    uint8_t *parts = tj_arena_alloc(builder->scratch, tj_call_layout_bytes(type));
+    CallLayout call_layout = parts ? tj_call_layout_of(type, parts) : (CallLayout){0};
+    if (!call_layout.parts)
+        return 0;
+    builder->source = TJ_NO_SOURCE;
+    Value pointers = begin_caller(builder);
+    build_call(builder, pointers, tj_ir_symbol(builder, callee, 0),
+               module->symbols.at[callee].function->signature, &call_layout, 0);
+    tj_ir_return(builder, NULL, 0);
+    Function *function = tj_ir_finish(builder, module->arena);
+    SymbolId id = function ? tj_module_add_symbol(module, name, strlen(name), TJ_NO_SOURCE) : 0;
+    if (id) {
+        module->symbols.at[id].kind = SYMBOL_FUNCTION;
+        module->symbols.at[id].flags = SYMBOL_PRIVATE;
+        module->symbols.at[id].function = function;
+    }
+    return id;
+}
+
+bool tj_add_private_callers(Module *module, const ReadResult *read, Arena *scratch,
+                            SymbolId *callers)
+{
+    IrBuilder builder;
+    if (!tj_ir_init(&builder, module, scratch))
+        return false;
+    for (SymbolId id = 1; id < read->num_symbol_types; id++) {
+        const Symbol *symbol = &module->symbols.at[id];
+        if (read->symbol_types[id] && symbol->kind == SYMBOL_FUNCTION &&
+            tj_symbol_is_exported(symbol) && !(symbol->mode & MODE_SHARES_ZA))
+            callers[id] = add_private_caller(&builder, id, read->symbol_types[id]);
+    }
+    return !tj_failed(module->diag);
+}
+
 static void compile_caller(tjit_context *context, Export *export)
 {
     Module module;

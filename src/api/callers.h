@@ -19,5 +19,8 @@ CallLayout tj_call_layout_of(TypeRef function, uint8_t *parts);
 /* Adds `_mlir_NAME` for the entry, and for each exported function that passes words and, unless
  * `for_all`, that C cannot call simply. */
 bool tj_add_packed_callers(Module *module, const ReadResult *read, bool for_all, Arena *scratch);
+/* Gives each exported function that can have a caller a private one. `callers` is by SymbolId. */
+bool tj_add_private_callers(Module *module, const ReadResult *read, Arena *scratch,
+                            SymbolId *callers);
 
 #endif

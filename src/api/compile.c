@@ -2,8 +2,10 @@
 #include "api/compile.h"
 
 #include "api/cpu_guard.h"
+#include "api/linking.h"
 #include "api/listing.h"
 #include "api/module.h"
+#include "api/save.h"
 #include "api/stops.h"
 #include "base/options.h"
 #include "base/pages.h"
@@ -12,7 +14,6 @@
 #include "ir/print.h"
 #include "object/catch_tables.h"
 #include "object/relocatable.h"
-#include "opt/opt.h"
 #include "profile/probes.h"
 
 #include <string.h>
@@ -25,24 +26,10 @@ enum {
                   TJIT_COMPILE_GDB | TJIT_COMPILE_PERF_MAP | TJIT_COMPILE_INTERFACE |
                   TJIT_COMPILE_PROFILE | TJIT_COMPILE_PLACES | TJIT_COMPILE_PLAIN_OBJECT |
                   TJIT_COMPILE_STRICT | TJIT_COMPILE_LENT | TJIT_COMPILE_PACKED,
-    KNOWN_DUMPS = TJIT_DUMP_IR | TJIT_DUMP_ASM | TJIT_DUMP_OBJECT,
+    KNOWN_DUMPS = TJIT_DUMP_IR | TJIT_DUMP_ASM | TJIT_DUMP_OBJECT | TJIT_DUMP_SAVED,
 };
 
-typedef struct Compilation {
-    tjit_context *context;
-    tjit_compile_options options;
-    OptOptions opt;
-    StitchOptions stitch;
-    Origins origins;
-    Module module;
-    ReadResult read;
-    Image image;
-    Layout layout;
-    SymbolId profile;
-    tjit_stats stats;
-} Compilation;
-
-static uint64_t now_ns(void)
+uint64_t tj_now_ns(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -88,7 +75,7 @@ static bool check_runs_here(tjit_context *context)
                    tj_cpu(context->target->cpus, NULL)->name, tj_option(diag, OPTION_COMPILE_ONLY));
 }
 
-static bool take_options(Compilation *c, const tjit_compile_options *given)
+bool tj_take_compile_options(Compilation *c, const tjit_compile_options *given)
 {
     const tjit_compile_options *options = &c->options;
     if (!tj_copy_options(&c->options, sizeof c->options, given, &c->context->diag))
@@ -229,6 +216,22 @@ static bool add_callers(Compilation *c)
            tj_add_packed_callers(&c->module, &c->read, for_all, &c->context->scratch);
 }
 
+static bool is_saving(const Compilation *c)
+{
+    return c->options.dumps & TJIT_DUMP_SAVED;
+}
+
+bool tj_admit_code(Compilation *c)
+{
+    c->stats.code_bytes = c->image.code_bytes;
+    size_t limit_bytes = c->context->code_limit_bytes;
+    if (limit_bytes && c->stats.code_bytes > limit_bytes)
+        return tj_fail(c->module.diag, TJIT_ERR_RANGE, TJ_NO_SOURCE,
+                       "the module has %zu bytes of code, and the context's limit is %zu",
+                       (size_t)c->stats.code_bytes, limit_bytes);
+    return true;
+}
+
 static bool make_image(Compilation *c)
 {
     Arena *scratch = &c->context->scratch;
@@ -245,14 +248,10 @@ static bool make_image(Compilation *c)
         (c->read.stops && !tj_define_stops(&c->module, c->read.stops, &c->origins.map, scratch)) ||
         !add_callers(c) ||
         (c->options.dumps & TJIT_DUMP_OBJECT && !tj_add_cpu_guard(&c->module, scratch)) ||
-        !tj_stitch(&c->image, &c->module, c->context->forms, scratch, &c->stitch))
+        (is_saving(c) && !tj_prepare_to_save(c)) ||
+        !tj_stitch(&c->image, &c->module, c->context->forms, scratch, &c->stitch) ||
+        !tj_admit_code(c))
         return false;
-    c->stats.code_bytes = c->image.code_bytes;
-    size_t limit_bytes = c->context->code_limit_bytes;
-    if (limit_bytes && c->stats.code_bytes > limit_bytes)
-        return tj_fail(c->module.diag, TJIT_ERR_RANGE, TJ_NO_SOURCE,
-                       "the module has %zu bytes of code, and the context's limit is %zu",
-                       (size_t)c->stats.code_bytes, limit_bytes);
     tj_arena_reset(scratch);
     return tj_add_catch_tables(&c->module, &c->image, scratch) &&
            tj_lay_out(&c->layout, &c->module, &c->image, scratch);
@@ -287,7 +286,18 @@ static bool announce(Compilation *c, tjit_module *loaded, const uintptr_t *addre
     return !tj_failed(&context->diag);
 }
 
-static tjit_module *load_image(Compilation *c)
+/* A context that has never had a module's names is spared the look-ups. */
+static bool bind_to_modules(Compilation *c, tjit_module *loaded, const uintptr_t *addresses)
+{
+    bool may_use_modules = c->context->resolver.defined.let_go && loaded->is_runnable;
+    if (!c->shapes && (may_use_modules || is_saving(c)) &&
+        !(c->shapes = tj_list_shapes(&c->module, &c->read, &c->context->scratch)))
+        return false;
+    return !may_use_modules ||
+           tj_hold_callees(c->context, loaded, &c->module, &c->layout, addresses, c->shapes);
+}
+
+tjit_module *tj_link_image(Compilation *c)
 {
     tjit_context *context = c->context;
     /* In the pool, a shared file, GDB can set no breakpoint and `perf` applies no map. */
@@ -303,8 +313,8 @@ static tjit_module *load_image(Compilation *c)
         tj_link(&memory, &c->module, &c->image, &c->layout, &context->scratch, &options);
     if (!addresses)
         return NULL;
-    tjit_module *loaded = tj_loaded_create(&c->module, &c->read, addresses,
-                                           c->options.flags & TJIT_COMPILE_INTERFACE);
+    tjit_module *loaded = tj_loaded_create(
+        &c->module, &c->read, addresses, c->options.flags & TJIT_COMPILE_INTERFACE || is_saving(c));
     if (!loaded) {
         tj_memory_release(&memory);
         return NULL;
@@ -317,7 +327,8 @@ static tjit_module *load_image(Compilation *c)
     loaded->has_exit_handlers = loaded->is_runnable && c->layout.needs_handle;
     if (c->profile && loaded->is_runnable)
         loaded->profile = (struct Profile *)addresses[c->profile];
-    if (announce(c, loaded, addresses)) {
+    if (bind_to_modules(c, loaded, addresses) && announce(c, loaded, addresses) &&
+        (!is_saving(c) || tj_save(c, loaded))) {
         tj_loaded_finish_data(loaded, &c->module, addresses);
         return loaded;
     }
@@ -343,10 +354,10 @@ static bool dump_code(Compilation *c)
 
 static tjit_module *compile_module(Compilation *c, uint64_t start_ns)
 {
-    if (!keep_entry(c))
+    if (!keep_entry(c) || (is_saving(c) && !tj_check_savable(c)))
         return NULL;
-    tjit_module *loaded = make_image(c) ? load_image(c) : NULL;
-    c->stats.compile_ns = now_ns() - start_ns;
+    tjit_module *loaded = make_image(c) ? tj_link_image(c) : NULL;
+    c->stats.compile_ns = tj_now_ns() - start_ns;
     if (!loaded || !dump_code(c)) {
         tjit_module_free(loaded);
         return NULL;
@@ -357,10 +368,10 @@ static tjit_module *compile_module(Compilation *c, uint64_t start_ns)
 
 static tjit_module *compile(Compilation *c)
 {
-    uint64_t start_ns = now_ns();
+    uint64_t start_ns = tj_now_ns();
     if (!read_module(c))
         return NULL;
-    c->stats.read_ns = now_ns() - start_ns;
+    c->stats.read_ns = tj_now_ns() - start_ns;
     return compile_module(c, start_ns + c->stats.read_ns);
 }
 
@@ -377,9 +388,15 @@ tjit_status tj_compile_built(tjit_context *context, const Module *module, const 
     tj_arena_reset(&context->scratch);
     if (!out)
         refuse(&c, "tjit_builder_compile needs a place for the module");
-    else if (take_options(&c, options) && !tj_failed(&context->diag))
-        *out = compile_module(&c, now_ns());
+    else if (tj_take_compile_options(&c, options) && !tj_failed(&context->diag))
+        *out = compile_module(&c, tj_now_ns());
     return tj_context_end_call(context, &c.origins);
+}
+
+static bool is_saved(const char *bytes, size_t size_bytes)
+{
+    return size_bytes >= strlen(TJIT_SAVED_MAGIC) &&
+           memcmp(bytes, TJIT_SAVED_MAGIC, strlen(TJIT_SAVED_MAGIC)) == 0;
 }
 
 tjit_status tjit_compile(tjit_context *context, const char *text, size_t length,
@@ -394,7 +411,10 @@ tjit_status tjit_compile(tjit_context *context, const char *text, size_t length,
     c.origins = tj_origins("<text>", (Text){text, length}, &c.read, &context->module_arena);
     if (!text || !out)
         refuse(&c, "tjit_compile needs a text and a place for the module");
-    else if (take_options(&c, options))
+    else if (is_saved(text, length))
+        tj_fail(&context->diag, TJIT_ERR_INPUT, TJ_NO_SOURCE,
+                "this is a saved module; give it to tjit_load");
+    else if (tj_take_compile_options(&c, options))
         *out = compile(&c);
     return tj_context_end_call(context, &c.origins);
 }

@@ -253,17 +253,25 @@ tjit_status tjit_context_define(tjit_context *context, const char *name, void *a
     return tj_context_end_call(context, NULL);
 }
 
+bool tj_context_add_library(tjit_context *context, const char *path)
+{
+    if (context->target != tj_host_target())
+        return tj_resolver_note_library(&context->resolver, path);
+    bool is_added = tj_resolver_add_library(&context->resolver, path);
+    if (context->wants_unwind_tables)
+        tj_find_unwinders(&context->unwinders);
+    return is_added;
+}
+
 tjit_status tjit_context_load_library(tjit_context *context, const char *path)
 {
     if (!context)
         return TJIT_ERR_ARGUMENT;
     tj_context_begin_call(context);
     if (path && *path)
-        tj_resolver_add_library(&context->resolver, path);
+        tj_context_add_library(context, path);
     else
         tj_fail(&context->diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE, "a library needs a path");
-    if (context->wants_unwind_tables)
-        tj_find_unwinders(&context->unwinders);
     return tj_context_end_call(context, NULL);
 }
 
@@ -272,7 +280,11 @@ void *tjit_context_lookup(tjit_context *context, const char *name)
     if (!context || !name)
         return NULL;
     tj_context_begin_call(context);
-    uintptr_t address = tj_resolver_find(&context->resolver, name, strlen(name));
+    /* For another module's thread-local, linking gets a descriptor and not the thread's copy. */
+    const Definition *defined = tj_definition(&context->resolver.defined, name, strlen(name));
+    uintptr_t address = defined && defined->owner
+                            ? (uintptr_t)tjit_module_lookup(defined->owner, name)
+                            : tj_resolver_find(&context->resolver, name, strlen(name));
     tj_context_end_call(context, NULL);
     return (void *)address;
 }

@@ -40,6 +40,8 @@ tjit_status tj_context_end_call(tjit_context *context, Origins *origins);
 /* For a program that has no text, where the location is the place. */
 void tj_place_at_location(tjit_diagnostic *diagnostic, tjit_location location);
 
+bool tj_context_add_library(tjit_context *context, const char *path);
+
 void tj_context_warn(void *context, const char *message);
 
 /* Copies an option struct of any version. `given` may be NULL. */

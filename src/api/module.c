@@ -1,6 +1,7 @@
 /* Copies out of the compiler's arenas what a module's user can still ask for. */
 #include "api/module.h"
 
+#include "api/linking.h"
 #include "runtime/pool.h"
 #include "runtime/profile.h"
 #include "runtime/support.h"
@@ -8,6 +9,7 @@
 #include "base/hash.h"
 #include "base/pages.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -105,13 +107,17 @@ static size_t export_bytes(const Module *module, SymbolId id, TypeRef type)
 static Export export_symbol(char **next, const Module *module, SymbolId id, TypeRef type)
 {
     const Symbol *symbol = &module->symbols.at[id];
-    Export export = {.name = take_copy(next, symbol->name, symbol->name_length + 1)};
+    Export export = {.name = take_copy(next, symbol->name, symbol->name_length + 1),
+                     .symbol = id,
+                     .is_weak = symbol->flags & SYMBOL_WEAK,
+                     .is_hidden = symbol->flags & SYMBOL_HIDDEN};
     if (!type)
         return export;
     uint8_t *types = take(next, type->num_members);
     for (uint32_t i = 0; i < type->num_members; i++)
         types[i] = tj_public_type(type->members[i].type);
     export.is_function = true;
+    export.shape = tj_shape_of(type);
     export.mode = module->features ? symbol->mode : 0;
     export.function = (tjit_function){types,
                                       types + type->num_inputs,
@@ -152,17 +158,24 @@ static int compare_uses(const void *variable, const void *use)
     return (a > b) - (a < b);
 }
 
+ThreadLocal *tj_loaded_thread_local(const tjit_module *loaded, const Module *module,
+                                    SymbolId variable)
+{
+    const ThreadLocalUse *use =
+        loaded->thread_locals ? bsearch(&variable, module->thread_locals.at,
+                                        module->thread_locals.count, sizeof *use, compare_uses)
+                              : NULL;
+    return use ? loaded->thread_locals + (use - module->thread_locals.at) : NULL;
+}
+
 static void export_if_thread_local(const tjit_module *loaded, const Module *module, SymbolId id,
                                    Export *export)
 {
     int64_t offset = 0;
-    SymbolId variable = tj_module_aliasee(module, id, &offset);
-    const ThreadLocalUse *use = bsearch(&variable, module->thread_locals.at,
-                                        module->thread_locals.count, sizeof *use, compare_uses);
-    if (use) {
-        export->thread_local = loaded->thread_locals + (use - module->thread_locals.at);
+    export->thread_local =
+        tj_loaded_thread_local(loaded, module, tj_module_aliasee(module, id, &offset));
+    if (export->thread_local)
         export->address = (void *)offset;
-    }
 }
 
 static void add_exports(tjit_module *loaded, char *next, const Module *module,
@@ -215,6 +228,7 @@ tjit_module *tj_loaded_create(const Module *module, const ReadResult *read,
     loaded->buckets = take(&next, num_buckets * sizeof(uint32_t));
     loaded->startup = take(&next, num_startup * sizeof(uintptr_t));
     loaded->num_buckets = num_buckets;
+    atomic_init(&loaded->num_holders, 1);
     uintptr_t *startup = loaded->startup;
     for (uint32_t i = module->num_initializers; i < module->constructors.count; i++)
         startup[loaded->num_constructors++] = addresses[module->constructors.at[i].function];
@@ -280,17 +294,15 @@ void tjit_module_finalize(tjit_module *module)
             ((void (*)(void))destructors[i])();
 }
 
-void tjit_module_free(tjit_module *module)
+static void unload(tjit_module *module)
 {
-    if (!module)
-        return;
     tjit_module_finalize(module);
     tj_pool_let_go(); /* a thread that ends may still run the module's code */
     tj_support_free_private_copies(module->memory.data, module->memory.data_bytes);
     run_exit_handlers(module);
     if (module->free_globals && module->is_runnable)
         module->free_globals();
-    if (module->thread_locals)
+    if (module->thread_locals && module->is_runnable)
         tj_release_thread_locals(module->thread_locals, module->num_thread_locals);
     tj_profile_release(module->profile);
     for (uint32_t i = 0; i < module->num_exports; i++) {
@@ -301,7 +313,36 @@ void tjit_module_free(tjit_module *module)
     tj_memory_release(&module->memory);
     tj_pages_free(module->pages);
     free(module->places);
-    free(module);
+    free(module->descriptions);
+}
+
+tjit_module *tj_loaded_hold(tjit_module *loaded)
+{
+    atomic_fetch_add(&loaded->num_holders, 1);
+    return loaded;
+}
+
+static void let_go(tjit_module *module, tjit_module **unheld)
+{
+    if (module && atomic_fetch_sub(&module->num_holders, 1) == 1) {
+        module->next_unheld = *unheld;
+        *unheld = module;
+    }
+}
+
+/* A chain of modules may be longer than the stack is deep. */
+void tjit_module_free(tjit_module *module)
+{
+    tjit_module *unheld = NULL;
+    let_go(module, &unheld);
+    while ((module = unheld)) {
+        unheld = module->next_unheld;
+        unload(module);
+        for (uint32_t i = 0; i < module->num_callees; i++)
+            let_go(module->callees[i], &unheld);
+        free((void *)module->callees);
+        free(module);
+    }
 }
 
 void *tjit_module_lookup(const tjit_module *module, const char *name)

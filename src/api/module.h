@@ -13,7 +13,9 @@ typedef struct Export {
     const char *name;
     void *address;
     ThreadLocal *thread_local; /* if it is in one; `address` is then the offset */
-    bool is_function;
+    SymbolId symbol;
+    uint32_t shape; /* see linking.h */
+    bool is_function, is_weak, is_hidden;
     uint8_t mode; /* Symbol.mode */
     tjit_function function;
     Signature signature; /* unplaced; for the packed caller */
@@ -25,8 +27,13 @@ typedef struct Export {
 
 typedef enum ModuleState { MODULE_LOADED, MODULE_INITIALIZED, MODULE_FINISHED } ModuleState;
 
-/* One allocation holds this and all that it points to, but for the places. */
+/* One allocation holds this, its exports and its startup functions. */
 struct tjit_module {
+    _Atomic size_t num_holders; /* the host, names in contexts, and other modules */
+    tjit_module **callees;      /* that it holds, once for each symbol */
+    uint32_t num_callees;
+    tjit_module *next_unheld;
+    char *descriptions; /* what the `function`s of a saved module's exports point to */
     Memory memory;
     Pages *pages; /* of the data that is apart, unless that is lent */
     Announcement announcement;
@@ -53,6 +60,11 @@ void tj_loaded_forget_offsets(tjit_module *loaded);
 /* Runs the code that some globals need for their initial values. */
 void tj_loaded_finish_data(const tjit_module *loaded, const Module *module,
                            const uintptr_t *addresses);
+/* Returns it. tjit_module_free() lets go. */
+tjit_module *tj_loaded_hold(tjit_module *loaded);
+/* The descriptor of a variable, or NULL if it is no thread-local. */
+ThreadLocal *tj_loaded_thread_local(const tjit_module *loaded, const Module *module,
+                                    SymbolId variable);
 tjit_type tj_public_type(TypeRef type);
 Export *tj_loaded_find(const tjit_module *loaded, const char *name);
 

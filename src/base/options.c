@@ -20,6 +20,9 @@ static const struct {
         {"give it to tjit_context_define, or its library to tjit_context_load_library",
          "define it, or name its library in --shared-libs"},
     [OPTION_FILL_ELIDED] = {"TJIT_CONTEXT_FILL_ELIDED", "--fill-elided"},
+    [OPTION_CHECK_BOUNDS] = {"TJIT_CONTEXT_CHECK_BOUNDS", "--check"},
+    [OPTION_PROFILE] = {"TJIT_COMPILE_PROFILE", "--profile"},
+    [OPTION_PLACES] = {"TJIT_COMPILE_PLACES", "-o"},
 };
 
 const char *tj_option(const Diag *diag, Option option)

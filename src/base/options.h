@@ -20,6 +20,9 @@ typedef enum Option {
     OPTION_MAY_GENERATE, /* these two are whole clauses */
     OPTION_SYMBOLS,
     OPTION_FILL_ELIDED,
+    OPTION_CHECK_BOUNDS,
+    OPTION_PROFILE,
+    OPTION_PLACES,
     NUM_OPTIONS
 } Option;
 

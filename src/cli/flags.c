@@ -124,9 +124,14 @@ static void take_dumps(Parser *parser, void *field, const char *value)
 
 static void take_emit(Parser *parser, void *field, const char *value)
 {
-    if (!is_one_of(value, strlen(value), "obj shared exe"))
-        fail("'%s': cannot emit '%s'; use obj, shared or exe", parser->word, value);
-    *(Emit *)field = *value == 'o' ? EMIT_OBJECT : *value == 's' ? EMIT_SHARED : EMIT_EXECUTABLE;
+    if (!is_one_of(value, strlen(value), "obj shared exe saved"))
+        fail("'%s': cannot emit '%s'; use obj, shared, exe or saved", parser->word, value);
+    Flags *flags = field;
+    flags->saves = strcmp(value, "saved") == 0;
+    flags->emit = flags->saves    ? EMIT_NOTHING
+                  : *value == 'o' ? EMIT_OBJECT
+                  : *value == 's' ? EMIT_SHARED
+                                  : EMIT_EXECUTABLE;
 }
 
 static void take_matrix_layout(Parser *parser, void *field, const char *value)
@@ -179,7 +184,7 @@ static const Flag table[] = {
     {"load-pass-plugin", "FILE", take_extension, FIELD(extensions), "an MLIR pass plug-in for the generator"},
     {"pass-pipeline", "PASSES", take_extension, FIELD(extensions), "MLIR passes to run first, or those that lower a plug-in's dialect"},
     {"o", "FILE", take_text, FIELD(output_file), "write the compiled program, and do not run it"},
-    {"emit", "obj|shared|exe", take_emit, FIELD(emit), "what -o writes (default: by .o or .so, else exe)"},
+    {"emit", "KIND", take_emit, 0, "what -o writes: obj, shared, saved or exe (default: by .o, .so or .tjit)"},
     {"header", "FILE", take_text, FIELD(header), "the C header of -o (default: beside an object or library)"},
     {"compile-only", NULL, take_switch, FIELD(compile_only), "do not run the program"},
     {"check", NULL, take_switch, FIELD(check), "stop at any memref or tensor access or view that is out of bounds"},
@@ -275,15 +280,27 @@ static int take_flag(Flags *flags, char **words)
     return takes_next;
 }
 
+/* Its symbols are sought when it is loaded. */
+static void settle_saving(Flags *flags)
+{
+    if (flags->header)
+        fail("a saved module has no header; leave out --header");
+    flags->dumps |= TJIT_DUMP_SAVED;
+    flags->compile_only = true;
+}
+
 static void settle_output(Flags *flags)
 {
     const char *path = flags->output_file;
-    if (!path && (flags->emit || flags->header))
+    if (!path && (flags->emit || flags->saves || flags->header))
         fail("--emit and --header need -o FILE");
     if (path && (wants_data(&flags->run) || flags->run.num_arguments))
         fail("-o runs nothing; give ARGS, --input, --output, --expect and --benchmark to the "
              "executable");
-    if (path && !flags->emit)
+    flags->saves |= path && !flags->emit && has_suffix(path, ".tjit");
+    if (flags->saves)
+        settle_saving(flags);
+    else if (path && !flags->emit)
         flags->emit = has_suffix(path, ".o")                            ? EMIT_OBJECT
                       : has_suffix(path, ".so") || strstr(path, ".so.") ? EMIT_SHARED
                                                                         : EMIT_EXECUTABLE;

@@ -23,6 +23,7 @@ typedef struct Flags {
     bool no_generate, compile_only, stats, dump_object_file, gdb, perf_map;
     bool check, strict, no_implicit_module, store_info, clear_store;
     bool is_foreign; /* the target is not this machine */
+    bool saves;      /* -o writes a saved module; `emit` is then EMIT_NOTHING */
     Emit emit;       /* an executable with no `output_file` is for QEMU */
     const char *output_file, *header;
     RunOptions run;

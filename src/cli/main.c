@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* The program may end by calling exit, so what must happen afterwards is found here. */
@@ -20,6 +21,7 @@ static struct {
     tjit_module *module;
     tjit_stats stats;
     Buffer object;
+    Draft saved;
     double start_us, run_us;
     bool is_running;
     pid_t process;
@@ -69,7 +71,7 @@ static tjit_context *create_context(const Flags *flags)
     if (tjit_context_create(&options, &context) != TJIT_OK)
         exit(EXIT_FAILURE);
     is_loading = true;
-    for (size_t i = 0; i < flags->libraries.count && !flags->is_foreign; i++)
+    for (size_t i = 0; i < flags->libraries.count; i++)
         tjit_context_load_library(context, flags->libraries.at[i]);
     is_loading = false;
     return context;
@@ -81,7 +83,7 @@ static void write_dump(void *user, tjit_dump kind, const void *bytes, size_t siz
     if (kind == TJIT_DUMP_OBJECT)
         put_bytes(&session.object, bytes, size_bytes);
     else
-        fwrite(bytes, 1, size_bytes, stdout);
+        fwrite(bytes, 1, size_bytes, kind == TJIT_DUMP_SAVED ? session.saved.stream : stdout);
 }
 
 static void dump_object(const char *path)
@@ -100,6 +102,22 @@ static bool is_linked(const Flags *flags)
     return !flags->compile_only;
 }
 
+/* A file that is cut short within the magic is one too. */
+static bool is_saved(const Input *input)
+{
+    size_t count =
+        input->length < strlen(TJIT_SAVED_MAGIC) ? input->length : strlen(TJIT_SAVED_MAGIC);
+    return count && memcmp(input->text, TJIT_SAVED_MAGIC, count) == 0;
+}
+
+static tjit_status make_module(const tjit_compile_options *options, tjit_module **out)
+{
+    const Input *input = &session.input;
+    return is_saved(input)
+               ? tjit_load(session.context, input->text, input->length, options, out)
+               : tjit_compile(session.context, input->text, input->length, options, out);
+}
+
 static tjit_module *compile(const Flags *flags, uint32_t dumps, uint64_t more_flags)
 {
     tjit_compile_options options = {
@@ -109,6 +127,7 @@ static tjit_module *compile(const Flags *flags, uint32_t dumps, uint64_t more_fl
                  (flags->emit ? TJIT_COMPILE_INTERFACE : 0) |
                  (flags->emit && flags->emit != EMIT_OBJECT ? TJIT_COMPILE_PLAIN_OBJECT : 0) |
                  (flags->run.profile ? TJIT_COMPILE_PROFILE : 0) |
+                 (flags->saves ? TJIT_COMPILE_PLACES : 0) |
                  (flags->strict ? TJIT_COMPILE_STRICT : 0) | (flags->gdb ? TJIT_COMPILE_GDB : 0) |
                  (flags->perf_map ? TJIT_COMPILE_PERF_MAP : 0) |
                  (flags->no_implicit_module ? TJIT_COMPILE_EXPLICIT_MODULE : 0),
@@ -122,13 +141,16 @@ static tjit_module *compile(const Flags *flags, uint32_t dumps, uint64_t more_fl
     tjit_module *module;
     if (dumps)
         start_writing();
-    if (tjit_compile(session.context, session.input.text, session.input.length, &options,
-                     &module) != TJIT_OK)
+    if (dumps & TJIT_DUMP_SAVED)
+        start_draft(&session.saved, flags->output_file, false);
+    if (make_module(&options, &module) != TJIT_OK)
         exit(EXIT_FAILURE);
     if (dumps)
         finish_writing(stdout, "the dump");
     if (dumps && flags->dump_object_file)
         dump_object(flags->object_filename);
+    if (dumps & TJIT_DUMP_SAVED)
+        publish_drafts(&session.saved, 1);
     return module;
 }
 
@@ -263,6 +285,8 @@ int main(int argc, char **argv)
     parse_flags(&session.flags, argc, argv);
     prepare_fault_reports(argv, &session.input, recompile);
     session.input = map_input(flags->file, false);
+    if (flags->saves)
+        protect_source(flags->output_file, session.input.name);
     session.context = create_context(flags);
     compile_repeatedly(flags);
     int status = flags->emit ? link_object(flags) : EXIT_SUCCESS;

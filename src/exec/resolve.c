@@ -1,13 +1,13 @@
 /* Symbol look-up, and shared libraries as MLIR's ExecutionEngine loads them. */
 #include "exec/resolve.h"
 
-#include "base/hash.h"
 #include "runtime/support.h"
 
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* The layout of llvm::StringMap<void *>, which a library's init hook fills (ADT/StringMap.h). */
@@ -24,53 +24,24 @@ typedef struct StringMap {
 
 #define STRING_MAP_TOMBSTONE ((uintptr_t)-1 << 3)
 
-static Definition *find_entry(const Definitions *table, const char *name, size_t length)
-{
-    for (uint64_t i = tj_hash_bytes(name, length);; i++) {
-        Definition *entry = &table->at[i & (table->capacity - 1)];
-        if (!entry->name || (entry->length == length && memcmp(entry->name, name, length) == 0))
-            return entry;
-    }
-}
-
 static uintptr_t look_up(const Definitions *table, const char *name, size_t length)
 {
-    return table->count ? find_entry(table, name, length)->address : 0;
+    const Definition *entry = tj_definition(table, name, length);
+    return entry ? entry->address : 0;
 }
 
-static bool grow(Definitions *table, Arena *arena)
+static bool define(Definitions *table, const char *name, size_t length, uintptr_t address,
+                   Diag *diag)
 {
-    Definitions old = *table;
-    uint32_t capacity = old.capacity ? 2 * old.capacity : 16;
-    Definition *grown = TJ_NEW_ZEROED(arena, Definition, capacity);
-    if (!grown)
-        return false;
-    *table = (Definitions){grown, old.count, capacity};
-    for (uint32_t i = 0; i < old.capacity; i++)
-        if (old.at[i].name)
-            *find_entry(table, old.at[i].name, old.at[i].length) = old.at[i];
-    return true;
-}
-
-static bool define(Definitions *table, Arena *arena, Definition definition)
-{
-    if (2 * table->count >= table->capacity && !grow(table, arena))
-        return false;
-    Definition *entry = find_entry(table, definition.name, definition.length);
-    if (!entry->name) {
-        entry->name = tj_arena_string(arena, definition.name, definition.length);
-        if (!entry->name)
-            return false;
-        entry->length = definition.length;
-        table->count++;
-    }
-    entry->address = definition.address;
-    return true;
+    Definition *entry = tj_definition_entry(table, name, length, diag);
+    if (entry)
+        tj_definition_set(table, entry, address, NULL);
+    return entry != NULL;
 }
 
 bool tj_resolver_define(Resolver *resolver, const char *name, size_t length, uintptr_t address)
 {
-    return define(&resolver->defined, resolver->arena, (Definition){name, length, address});
+    return define(&resolver->defined, name, length, address, resolver->arena->diag);
 }
 
 static bool run_init_hook(Resolver *resolver, void (*init)(StringMap *))
@@ -128,8 +99,14 @@ bool tj_resolver_add_library(Resolver *resolver, const char *path)
     Library library = {.path = tj_arena_string(resolver->arena, path, strlen(path))};
     if (!library.path || !(is_mostly_built_in(path) || load_library(resolver, &library)))
         return false;
-    resolver->found = (Definitions){0}; /* the library comes before some of them */
+    tj_definitions_clear(&resolver->found); /* the library comes before some of them */
     return TJ_PUSH(resolver->arena, resolver->libraries, library);
+}
+
+bool tj_resolver_note_library(Resolver *resolver, const char *path)
+{
+    Library library = {.path = tj_arena_string(resolver->arena, path, strlen(path))};
+    return library.path && TJ_PUSH(resolver->arena, resolver->libraries, library);
 }
 
 static uintptr_t find_in_loaded_libraries(const Resolver *resolver, const char *name)
@@ -199,7 +176,7 @@ uintptr_t tj_resolver_find(Resolver *resolver, const char *name, size_t length)
     if (!address)
         address = look_up(&resolver->found, name, length);
     if (!address && (address = search(resolver, name, length)))
-        define(&resolver->found, resolver->arena, (Definition){name, length, address});
+        define(&resolver->found, name, length, address, resolver->arena->diag);
     return address;
 }
 
@@ -214,6 +191,8 @@ uintptr_t tj_resolver_find_stronger(const Resolver *resolver, const char *name, 
 
 void tj_resolver_close(Resolver *resolver)
 {
+    tj_definitions_clear(&resolver->defined);
+    tj_definitions_clear(&resolver->found);
     for (uint32_t i = 0; i < resolver->libraries.count; i++)
         if (resolver->libraries.at[i].destroy)
             resolver->libraries.at[i].destroy();

@@ -3,18 +3,7 @@
 #define TJ_EXEC_RESOLVE_H
 
 #include "base/arena.h"
-
-typedef struct Definition {
-    const char *name;
-    size_t length;
-    uintptr_t address;
-} Definition;
-
-/* A hash table. */
-typedef struct Definitions {
-    Definition *at;
-    uint32_t count, capacity;
-} Definitions;
+#include "exec/definitions.h"
 
 typedef struct Library {
     const char *path;
@@ -36,6 +25,8 @@ typedef struct Resolver {
 
 bool tj_resolver_define(Resolver *resolver, const char *name, size_t length, uintptr_t address);
 bool tj_resolver_add_library(Resolver *resolver, const char *path);
+/* For a resolver that is never asked. */
+bool tj_resolver_note_library(Resolver *resolver, const char *path);
 
 /* Tries definitions, the host, libraries, built-in functions, the process, and last the libraries
  * whose loading was put off. 0 when none has it. `name` ends in a NUL. */
@@ -44,7 +35,8 @@ uintptr_t tj_resolver_find(Resolver *resolver, const char *name, size_t length);
 /* What replaces a weak definition, or 0: the host's own, or with `is_unique` a loaded library's. */
 uintptr_t tj_resolver_find_stronger(const Resolver *resolver, const char *name, size_t length,
                                     bool is_unique);
-/* Runs the libraries' destroy hooks. They stay loaded, for code that outlives the resolver. */
+/* Drops its names, and runs the libraries' destroy hooks. They stay loaded, for code that outlives
+ * the resolver. */
 void tj_resolver_close(Resolver *resolver);
 
 #endif

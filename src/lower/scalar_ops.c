@@ -109,6 +109,15 @@ int tj_rounding(Lowerer *l, const Operation *op)
     return mode ? tj_attr_enum(l, mode, ROUNDING_MODES) : ROUND_TO_EVEN;
 }
 
+/* A pointer made from an integer may lead to any object whose address went into that. */
+static bool lower_int_to_pointer(Lowerer *l, Operation *op, TypedValue pointer)
+{
+    int64_t known;
+    if (tj_is_const(l, pointer.one, &known))
+        tj_note_raw_pointer(l, (uint64_t)known, false);
+    return tj_result(l, op, tj_typed(pointer.type, tj_ir_freeze(&l->ir, pointer.one)));
+}
+
 bool tj_lower_cast(Lowerer *l, Operation *op)
 {
     CastOp code = op->def->code;
@@ -121,10 +130,8 @@ bool tj_lower_cast(Lowerer *l, Operation *op)
          tj_is_cast_forbidden(op->def, a.type, type)))
         return tj_op_error(l, "cannot cast %s to %s", tj_type_text(l, a.type),
                            tj_type_text(l, type));
-    /* A pointer made from an integer may lead to any object whose address went into that. */
     if (code == CAST_UNSIGNED && type->kind == TYPE_POINTER && a.type->kind != TYPE_POINTER)
-        return tj_result(l, op,
-                         tj_typed(type, tj_ir_freeze(&l->ir, tj_int_cast(l, a, type, false).one)));
+        return lower_int_to_pointer(l, op, tj_int_cast(l, a, type, false));
     if (code <= CAST_UNSIGNED)
         return tj_result(l, op, tj_int_cast(l, a, type, code == CAST_SEXT || code == CAST_SIGNED));
     if (code == CAST_BITS)

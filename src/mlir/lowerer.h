@@ -42,6 +42,13 @@ typedef struct ReadOptions {
     KnownOps *known_ops;              /* may be NULL */
 } ReadOptions;
 
+/* A pointer that is a constant number. */
+typedef struct RawPointer {
+    uint64_t address;
+    uint32_t source;
+    bool is_hosts; /* the host has said that it is an address */
+} RawPointer;
+
 typedef struct ReadResult {
     uint32_t num_ops;
     /* The error is that the text cannot be taken op by op: real MLIR must rewrite it first. */
@@ -57,6 +64,7 @@ typedef struct ReadResult {
     size_t trailer_bytes; /* of the resources that end the text, where no op is */
     uint64_t expansion, data_bytes, largest_data_bytes; /* see limits.h */
     struct Stops *stops;                                /* NULL if the program checks nothing */
+    TJ_ARRAY(RawPointer) raw_pointers;
 } ReadResult;
 
 typedef struct KnownPassing {
@@ -170,6 +178,12 @@ static inline uint32_t tj_source(const Lowerer *l, const void *at)
     if (offset > (uintptr_t)(l->end - l->text))
         return l->ir.source;
     return offset < TJ_NO_SOURCE ? (uint32_t)offset : TJ_NO_SOURCE; /* after 4 GiB of weights */
+}
+
+static inline bool tj_note_raw_pointer(Lowerer *l, uint64_t address, bool is_hosts)
+{
+    return TJ_PUSH(l->module->arena, l->result->raw_pointers,
+                   (RawPointer){address, l->ir.source, is_hosts});
 }
 
 static inline bool tj_result(Lowerer *l, Operation *op, TypedValue value)

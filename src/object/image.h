@@ -34,6 +34,7 @@ typedef struct FrameRecord {
     Frame frame;
     uint32_t first_site, end_site; /* in Image.call_sites, by address */
     uint32_t catch_table_at;       /* if it has any: where in Image.catch_tables its own starts */
+    const FrameRules *rules;       /* in place of `frame`, for saved code */
 } FrameRecord;
 
 /* Symbol.code_offset says where each function starts. */
@@ -47,5 +48,14 @@ typedef struct Image {
     TJ_ARRAY(CallSite) call_sites;
     SymbolId catch_tables; /* 0 if no function has call sites */
 } Image;
+
+/* 0 for a function that catches nothing. */
+static inline SymbolId tj_personality_of(const Module *module, const Image *image,
+                                         const FrameRecord *record)
+{
+    if (record->first_site == record->end_site)
+        return 0;
+    return module->exceptions.pads.at[image->call_sites.at[record->first_site].pad].personality;
+}
 
 #endif

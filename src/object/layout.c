@@ -10,7 +10,7 @@ bool tj_symbol_is_exported(const Symbol *symbol)
     if (!symbol->name_length || (symbol->flags & (SYMBOL_PRIVATE | SYMBOL_KEEP)) == SYMBOL_PRIVATE)
         return false;
     return symbol->kind == SYMBOL_DATA || symbol->kind == SYMBOL_ALIAS ||
-           (symbol->kind == SYMBOL_FUNCTION && symbol->function);
+           (symbol->kind == SYMBOL_FUNCTION && (symbol->function || symbol->code_bytes));
 }
 
 static void need(Layout *layout, SymbolId id, unsigned needs)

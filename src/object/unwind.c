@@ -86,10 +86,9 @@ static uint32_t add_common_entry(Writer *writer, SymbolId personality)
 /* The table starts with the one for functions that catch nothing. */
 static uint32_t common_entry_for(Writer *writer, const FrameRecord *record)
 {
-    if (record->first_site == record->end_site || !(writer->fields || writer->addresses))
+    SymbolId personality = tj_personality_of(writer->module, writer->image, record);
+    if (!personality || !(writer->fields || writer->addresses))
         return 0;
-    PadId pad = writer->image->call_sites.at[record->first_site].pad;
-    SymbolId personality = writer->module->exceptions.pads.at[pad].personality;
     if (personality != writer->personality)
         writer->personal_entry = add_common_entry(writer, personality);
     writer->personality = personality;
@@ -111,8 +110,9 @@ static void add_function(Writer *writer, const FrameRecord *record)
         add_address(writer, writer->image->catch_tables, record->catch_table_at);
     TJ_BYTES(arena, table, DW_CFA_ADVANCE_LOC1, (uint8_t)(record->body - symbol->code_offset));
     FrameRules rules;
-    writer->module->target->glue->describe_frame(&record->frame, &rules);
-    add_rules(arena, table, &rules);
+    if (!record->rules)
+        writer->module->target->glue->describe_frame(&record->frame, &rules);
+    add_rules(arena, table, record->rules ? record->rules : &rules);
     close_entry(arena, table, start);
 }
 

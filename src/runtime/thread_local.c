@@ -123,6 +123,8 @@ static Copy make_copy(const ThreadLocal *variable)
         void *address = dlsym(RTLD_DEFAULT, variable->name);
         return (Copy){address ? address : variable->image, NULL};
     }
+    if (!variable->align_bytes)
+        return (Copy){tj_thread_local(variable->image), NULL};
     size_t slack_bytes = variable->align_bytes > MALLOC_ALIGN_BYTES ? variable->align_bytes : 1;
     char *block = calloc(1, variable->size_bytes + slack_bytes);
     if (!block)

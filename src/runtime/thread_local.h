@@ -9,7 +9,8 @@
 #define THREAD_ACCESSOR "__tjit_thread_local"
 #define THREAD_DESCRIPTORS "tjit.thread_locals"
 
-/* One global's descriptor, in its module's data. */
+/* One global's descriptor, in its module's data. With neither an alignment nor a name it stands for
+ * another module's, which is its `image`. */
 typedef struct ThreadLocal {
     uint32_t index; /* in every thread's table; 0 until some thread needs it */
     uint32_t align_bytes;

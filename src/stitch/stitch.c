@@ -69,7 +69,7 @@ static void record_frame(Stitcher *s, SymbolId id, uint32_t body, uint32_t first
     for (uint32_t i = first_site; i < image->call_sites.count; i++)
         image->call_sites.at[i].landing = s->labels[image->call_sites.at[i].landing];
     TJ_PUSH(s->module->arena, image->frames,
-            (FrameRecord){id, body, s->frame, first_site, image->call_sites.count, 0});
+            (FrameRecord){id, body, s->frame, first_site, image->call_sites.count, 0, NULL});
 }
 
 /* Returns false when a branch fell short, and the function must be stitched again. */

@@ -64,7 +64,7 @@ static char *usual_header(const char *output)
     return NULL;
 }
 
-static void protect_source(const char *path, const char *source)
+void protect_source(const char *path, const char *source)
 {
     struct stat a;
     struct stat b;

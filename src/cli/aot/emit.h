@@ -16,4 +16,7 @@ void emit_program(const CompiledProgram *program, const Flags *flags, const tjit
 /* Runs another target's executable under QEMU. Returns its exit status, or dies of its signal. */
 int emulate_program(const CompiledProgram *program);
 
+/* Ends the command if `path` names the same file as `source`. */
+void protect_source(const char *path, const char *source);
+
 #endif

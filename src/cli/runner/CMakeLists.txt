@@ -4,7 +4,8 @@ set(runner_dir ${PROJECT_BINARY_DIR}/lib/tjit)
 file(MAKE_DIRECTORY ${runner_dir})
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src *.c ../run/*.c
      ../../runtime/*.c ../../base/*.c)
-list(APPEND sources cli/files.c cli/report.c cli/streams.c exec/resolve.c target/cpu.c)
+list(APPEND sources cli/files.c cli/report.c cli/streams.c target/cpu.c)
+list(APPEND sources exec/definitions.c exec/resolve.c)
 set(compile_flags -std=gnu11 -O2 -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections
     -D_GNU_SOURCE -DNDEBUG "-DTJIT_VERSION_TEXT=\"${PROJECT_VERSION}\""
     -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src)

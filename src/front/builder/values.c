@@ -138,6 +138,7 @@ tjit_value tjit_build_pointer(tjit_builder *builder, const void *address)
 {
     if (!tj_in_function(builder))
         return NULL;
+    tj_note_raw_pointer(tj_lowerer_of(builder), (uintptr_t)address, true);
     return define_address(builder, tj_i64(tj_lowerer_of(builder), (intptr_t)address));
 }
 
