@@ -77,8 +77,8 @@ test: all aarch64 peer postgres fuzzers
 	@$(NINJA) -C build/aarch64 unit-tests
 	@scripts/run-tests --jobs $(JOBS) $(SUITES)
 
-lint: all
-	@scripts/setup lint postgres
+lint: all postgres
+	@scripts/setup lint
 	@$(NINJA) -C build fixed # for the headers that the example plug-in generates
 	@JOBS=$(JOBS) scripts/lint
 
@@ -138,18 +138,24 @@ benchmark-spec: peer
 
 POSTGRES := /usr/bin/python3 -m integrations.postgres.tools
 
+DEBIAN_PG_CONFIG := /usr/lib/postgresql/15/bin/pg_config
+PG_CONFIG ?= $(DEBIAN_PG_CONFIG)
+FOUND_PG_CONFIG = $(if $(filter $(DEBIAN_PG_CONFIG),$(PG_CONFIG)),$(PG_CONFIG),$(abspath \
+	$(or $(shell command -v '$(PG_CONFIG)'),$(error PG_CONFIG: there is no '$(PG_CONFIG)'))))
+
 postgres: build/build.ninja
-	@scripts/setup postgres
+	@$(if $(filter $(DEBIAN_PG_CONFIG),$(PG_CONFIG)),scripts/setup postgres)
+	@cmake build --log-level=WARNING -DTJIT_PG_CONFIG='$(FOUND_PG_CONFIG)' >/dev/null
 	@$(NINJA) -C build tjit-postgres
 
 postgres-install: postgres
-	install -D -m 644 build/postgres/tjit.so '$(DESTDIR)/usr/lib/postgresql/15/lib/tjit.so'
+	install -D -m 644 build/postgres/tjit.so "$(DESTDIR)$$('$(PG_CONFIG)' --pkglibdir)/tjit.so"
 
 postgres-demo: postgres
 	@$(POSTGRES) benchmark --scale=0.05 --rounds=2 --only='q0[1346]'
 
 postgres-regress: postgres
-	@$(POSTGRES) regress
+	@$(POSTGRES) regress $(if $(SOURCE),--source='$(SOURCE)')
 
 benchmark-db: postgres
 	@$(POSTGRES) benchmark $(if $(QUICK),--scale=0.01 --rounds=1) $(SCALE:%=--scale=%) \

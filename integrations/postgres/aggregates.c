@@ -73,8 +73,8 @@ static Datum keep_state(const ExprEvalStep *step, AggState *node, AggStatePerGro
                         Datum state)
 {
     AggStatePerTrans aggregate = step->d.agg_trans.pertrans;
-    return ExecAggTransReparent(node, aggregate, state, aggregate->transfn_fcinfo->isnull,
-                                group->transValue, group->transValueIsNull);
+    return ExecAggCopyTransValue(node, aggregate, state, aggregate->transfn_fcinfo->isnull,
+                                 group->transValue, group->transValueIsNull);
 }
 
 static void advance_by_call(Transition *t)

@@ -22,8 +22,8 @@ typedef struct Deformer {
 } Deformer;
 
 /* Stands in for the bitmap of a tuple that has none. */
-static const uint8 all_present[BITMAPLEN(MaxTupleAttributeNumber)] = {
-    [0 ... BITMAPLEN(MaxTupleAttributeNumber) - 1] = 0xff};
+enum { MAX_BITMAP_BYTES = (MaxTupleAttributeNumber + 7) / 8 };
+static const uint8 all_present[] = {[0 ... MAX_BITMAP_BYTES - 1] = 0xff};
 
 static tjit_value current_offset(Deformer *d)
 {
@@ -258,19 +258,19 @@ static bool can_deform(const ExprEvalStep *step, const TupleTableSlot *slot)
 
 void emit_fetch(Emitter *e, const ExprEvalStep *step, Source source)
 {
-    TupleTableSlot *samples[] = {[INNER] = e->sample->ecxt_innertuple,
-                                 [OUTER] = e->sample->ecxt_outertuple,
-                                 [SCAN] = e->sample->ecxt_scantuple};
+    TupleTableSlot *sample = *(TupleTableSlot **)((char *)e->sample + slot_offset(source));
     int count = step->d.fetch.last_var;
     tjit_value slot = e->slots[source];
     tjit_block done = new_block(e, 0);
     tjit_value valid = unary(e, DO_SEXT, I32, GET(e, I16, slot, TupleTableSlot, tts_nvalid));
     leave_if(e, binary(e, DO_GE, valid, integer(e, I32, count)), TO(done));
 
-    if (e->may_deform && can_deform(step, samples[source])) {
-        Deformer d = {
-            .e = e, .sample = samples[source], .unexpected = new_block(e, TJIT_BLOCK_COLD)};
+    if (e->may_deform && can_deform(step, sample)) {
+        Deformer d = {.e = e, .sample = sample, .unexpected = new_block(e, TJIT_BLOCK_COLD)};
+        instr_time since;
+        INSTR_TIME_SET_CURRENT(since);
         deform(&d, slot, valid, count);
+        charge(&e->deform_time, &since);
         tjit_build_jump(e->b, TO(done));
         tjit_build_enter(e->b, d.unexpected);
         e->num_deformers++;

@@ -45,6 +45,13 @@ void arrive(Emitter *e, tjit_edge edge)
     tjit_build_enter(e->b, edge.block);
 }
 
+tjit_edge to_step(Emitter *e, int number)
+{
+    if (!e->labels[number])
+        e->labels[number] = new_block(e, 0);
+    return TO(e->labels[number]);
+}
+
 static tjit_value constant_as(Emitter *e, Datum datum, tjit_type type)
 {
     switch (type) {
@@ -98,10 +105,11 @@ tjit_value either_null(Emitter *e, tjit_value left, tjit_value right)
     return left ? left : right;
 }
 
+/* A jump in SQL/JSON pairs the flag that it tests with some other value. */
 static Held *find_held(Emitter *e, Cell cell)
 {
     for (int i = e->num_held - 1; i >= 0; i--)
-        if (e->held[i].cell.value == cell.value)
+        if (e->held[i].cell.value == cell.value && e->held[i].cell.isnull == cell.isnull)
             return &e->held[i];
     return NULL;
 }

@@ -5,13 +5,12 @@
 #ifndef TJIT_POSTGRES_EMIT_H
 #define TJIT_POSTGRES_EMIT_H
 
-#include "postgres.h"
+#include "versions.h"
 
-#include "executor/execExpr.h"
+#include "portability/instr_time.h"
 
 #include <tjit.h>
 
-_Static_assert(PG_VERSION_NUM / 10000 == 15, "steps differ between major versions");
 _Static_assert(sizeof(Datum) == 8 && FLOAT8PASSBYVAL, "a Datum is taken to be an i64");
 
 #define I1 TJIT_TYPE_I1
@@ -65,8 +64,6 @@ typedef struct Held {
     bool is_stored;
 } Held;
 
-typedef enum Source { INNER, OUTER, SCAN, RESULT, NUM_SOURCES } Source;
-
 typedef struct Row {
     tjit_value values, nulls;
 } Row;
@@ -80,6 +77,7 @@ typedef struct Emitter {
     ExprContext *sample; /* of the current evaluation, whose tuples hint at those to come */
     bool may_deform;
     int num_deformers;
+    instr_time deform_time;
     tjit_value base, econtext, isnull_out; /* the function's parameters; `base` is `state` */
     tjit_value slots[NUM_SOURCES];
     Row rows[NUM_SOURCES]; /* those loaded since the latest label or call */
@@ -148,9 +146,24 @@ static inline Cell result_cell(const ExprEvalStep *step)
     return (Cell){step->resvalue, step->resnull};
 }
 
+/* Of the whole expression. */
+static inline Cell whole_cell(const Emitter *e)
+{
+    return (Cell){&e->state->resvalue, &e->state->resnull};
+}
+
 static inline Cell argument_cell(NullableDatum *argument)
 {
     return (Cell){&argument->value, &argument->isnull};
+}
+
+/* Adds the time since `*since` to a counter of EXPLAIN's, and starts the next interval. */
+static inline void charge(instr_time *counter, instr_time *since)
+{
+    instr_time now;
+    INSTR_TIME_SET_CURRENT(now);
+    INSTR_TIME_ACCUM_DIFF(*counter, now, *since);
+    *since = now;
 }
 
 /* ---- emit.c ---- */
@@ -163,6 +176,8 @@ void leave_if(Emitter *e, tjit_value condition, tjit_edge edge);
 void leave_unless(Emitter *e, tjit_value condition, tjit_edge edge);
 /* Falls into `block`. */
 void arrive(Emitter *e, tjit_edge edge);
+/* The caller has flushed whatever is read there. */
+tjit_edge to_step(Emitter *e, int number);
 
 /* As DatumGetInt32() and the like; I64 gives the Datum. */
 tjit_value sql_as(Emitter *e, Sql sql, tjit_type type);
@@ -191,10 +206,17 @@ void index_operators(void);
 const Operator *find_operator(Oid function);
 Sql emit_operator(Emitter *e, const Operator *general, FunctionCallInfo call, Sql left, Sql right);
 
-/* ---- deform.c, aggregates.c and expression.c ---- */
+/* ---- deform.c, aggregates.c, later.c and expression.c ---- */
 
 void emit_fetch(Emitter *e, const ExprEvalStep *step, Source source);
 void emit_transition(Emitter *e, const ExprEvalStep *step);
+/* False if the step is not one of that file's. */
+bool emit_later_step(Emitter *e, const ExprEvalStep *step);
+/* What the caller has put in the context for a CASE, or else for a domain's check, to test. */
+Sql context_value(Emitter *e, bool is_case);
+/* Calls a function on the arguments in its cells. */
+Sql invoke(Emitter *e, FunctionCallInfo call, bool is_strict);
+tjit_value call_helper(Emitter *e, const ExprEvalStep *step, const void *helper, tjit_type result);
 /* Builds `name`, an ExprStateEvalFunc. */
 void emit_expression(Emitter *e, const char *name);
 

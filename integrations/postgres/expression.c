@@ -2,17 +2,10 @@
  * helper that the executor exports for it. */
 #include "emit.h"
 
+#include "access/stratnum.h"
 #include "utils/expandeddatum.h"
 
 /* ---- Jumps ---- */
-
-/* The caller has flushed whatever is read there. */
-static tjit_edge to_step(Emitter *e, int number)
-{
-    if (!e->labels[number])
-        e->labels[number] = new_block(e, 0);
-    return TO(e->labels[number]);
-}
 
 static void jump_if_null(Emitter *e, Sql sql, int number)
 {
@@ -150,15 +143,20 @@ static Sql aggregate_result(Emitter *e, int number)
     return get_column(e, row, number);
 }
 
-static Sql tested_value(Emitter *e, const ExprEvalStep *step)
+Sql context_value(Emitter *e, bool is_case)
 {
-    if (step->d.casetest.value)
-        return cell_peek(e, (Cell){step->d.casetest.value, step->d.casetest.isnull});
-    if (kind_of(e, step) == EEOP_CASE_TESTVAL)
+    if (is_case)
         return (Sql){GET(e, I64, e->econtext, ExprContext, caseValue_datum), I64,
                      GET(e, I8, e->econtext, ExprContext, caseValue_isNull), 0};
     return (Sql){GET(e, I64, e->econtext, ExprContext, domainValue_datum), I64,
                  GET(e, I8, e->econtext, ExprContext, domainValue_isNull), 0};
+}
+
+static Sql tested_value(Emitter *e, const ExprEvalStep *step)
+{
+    if (!step->d.casetest.value)
+        return context_value(e, kind_of(e, step) == EEOP_CASE_TESTVAL);
+    return cell_peek(e, (Cell){step->d.casetest.value, step->d.casetest.isnull});
 }
 
 static Sql constant(Emitter *e, Datum datum, bool isnull)
@@ -211,7 +209,7 @@ static tjit_value pass_arguments(Emitter *e, FunctionCallInfo call)
     return any_null;
 }
 
-static Sql invoke(Emitter *e, FunctionCallInfo call, bool is_strict)
+Sql invoke(Emitter *e, FunctionCallInfo call, bool is_strict)
 {
     tjit_value any_null = pass_arguments(e, call);
     tjit_block done = NULL;
@@ -277,11 +275,12 @@ static void emit_row_comparison(Emitter *e, const ExprEvalStep *step)
 
 static Sql row_order(Emitter *e, const ExprEvalStep *step)
 {
-    static const Op tests[] = {[ROWCOMPARE_LT] = DO_LT, [ROWCOMPARE_LE] = DO_LE,
-                               [ROWCOMPARE_EQ] = DO_EQ, [ROWCOMPARE_GE] = DO_GE,
-                               [ROWCOMPARE_GT] = DO_GT, [ROWCOMPARE_NE] = DO_NE};
+    static const Op tests[] = {[BTLessStrategyNumber] = DO_LT,
+                               [BTLessEqualStrategyNumber] = DO_LE,
+                               [BTGreaterEqualStrategyNumber] = DO_GE,
+                               [BTGreaterStrategyNumber] = DO_GT};
     tjit_value order = sql_as(e, cell_peek(e, result_cell(step)), I32);
-    Op test = tests[step->d.rowcompare_final.rctype];
+    Op test = tests[ROW_STRATEGY(step)];
     return boolean(binary(e, test, order, integer(e, I32, 0)), NULL);
 }
 
@@ -358,9 +357,7 @@ static void emit_group_check(Emitter *e, const ExprEvalStep *step)
 
 /* Each takes the state and the step, and some the context and then a slot. */
 static const void *const helpers[EEOP_LAST] = {
-    [EEOP_INNER_SYSVAR] = ExecEvalSysVar,
-    [EEOP_OUTER_SYSVAR] = ExecEvalSysVar,
-    [EEOP_SCAN_SYSVAR] = ExecEvalSysVar,
+    [EACH_SOURCE(EEOP_INNER_SYSVAR)] = ExecEvalSysVar,
     [EEOP_WHOLEROW] = ExecEvalWholeRowVar,
     [EEOP_FUNCEXPR_FUSAGE] = ExecEvalFuncExprFusage,
     [EEOP_FUNCEXPR_STRICT_FUSAGE] = ExecEvalFuncExprStrictFusage,
@@ -388,11 +385,23 @@ static const void *const helpers[EEOP_LAST] = {
     [EEOP_SUBPLAN] = ExecEvalSubPlan,
     [EEOP_AGG_ORDERED_TRANS_DATUM] = ExecEvalAggOrderedTransDatum,
     [EEOP_AGG_ORDERED_TRANS_TUPLE] = ExecEvalAggOrderedTransTuple,
+#if PG_MAJORVERSION_NUM >= 16
+    [EEOP_JSON_CONSTRUCTOR] = ExecEvalJsonConstructor,
+    [EEOP_IS_JSON] = ExecEvalJsonIsPredicate,
+#endif
+#if PG_MAJORVERSION_NUM >= 17
+    [EEOP_IOCOERCE_SAFE] = ExecEvalCoerceViaIOSafe,
+    [EEOP_JSONEXPR_COERCION] = ExecEvalJsonCoercion,
+    [EEOP_JSONEXPR_COERCION_FINISH] = ExecEvalJsonCoercionFinish,
+    [EEOP_MERGE_SUPPORT_FUNC] = ExecEvalMergeSupportFunc,
+#endif
+#if PG_MAJORVERSION_NUM >= 18
+    [EEOP_PARAM_SET] = ExecEvalParamSet,
+#endif
 };
 
 /* Both targets pass these in registers, so a helper may ignore the last. */
-static tjit_value call_helper(Emitter *e, const ExprEvalStep *step, const void *helper,
-                              tjit_type result)
+tjit_value call_helper(Emitter *e, const ExprEvalStep *step, const void *helper, tjit_type result)
 {
     cells_release(e);
     if (helper == ExecEvalSysVar)
@@ -407,7 +416,7 @@ static tjit_value call_helper(Emitter *e, const ExprEvalStep *step, const void *
 static bool evaluate(Emitter *e, const ExprEvalStep *step, Sql *out)
 {
     switch (kind_of(e, step)) {
-    case EEOP_INNER_VAR ... EEOP_SCAN_VAR:
+    case EACH_SOURCE(EEOP_INNER_VAR):
         *out = get_column(e, row_of(e, kind_of(e, step) - EEOP_INNER_VAR), step->d.var.attnum);
         return true;
     case EEOP_CONST:
@@ -438,15 +447,13 @@ static bool evaluate(Emitter *e, const ExprEvalStep *step, Sql *out)
 
 static void emit_step(Emitter *e, const ExprEvalStep *step)
 {
-    Cell whole = {&e->state->resvalue, &e->state->resnull};
+    Cell whole = whole_cell(e);
     int kind = kind_of(e, step);
     Sql sql;
     switch (kind) {
-    case EEOP_DONE: emit_return(e, cell_take(e, whole)); break;
-    case EEOP_INNER_FETCHSOME ... EEOP_SCAN_FETCHSOME:
-        emit_fetch(e, step, kind - EEOP_INNER_FETCHSOME);
-        break;
-    case EEOP_ASSIGN_INNER_VAR ... EEOP_ASSIGN_SCAN_VAR:
+    case EEOP_DONE_RETURN: emit_return(e, cell_take(e, whole)); break;
+    case EACH_SOURCE(EEOP_INNER_FETCHSOME): emit_fetch(e, step, kind - EEOP_INNER_FETCHSOME); break;
+    case EACH_SOURCE(EEOP_ASSIGN_INNER_VAR):
         sql = get_column(e, row_of(e, kind - EEOP_ASSIGN_INNER_VAR), step->d.assign_var.attnum);
         set_column(e, step->d.assign_var.resultnum, sql);
         break;
@@ -488,8 +495,8 @@ static void emit_step(Emitter *e, const ExprEvalStep *step)
             cell_put(e, result_cell(step), sql);
         else if (kind < EEOP_LAST && helpers[kind])
             call_helper(e, step, helpers[kind], NONE);
-        else
-            elog(ERROR, "tjit: unknown kind of step %d; rebuild it for this server", kind);
+        else if (!emit_later_step(e, step))
+            tjit_builder_fail(e->b, TJIT_ERR_UNSUPPORTED, "it has an unknown kind of step");
     }
 }
 
@@ -501,9 +508,8 @@ static void begin_function(Emitter *e, const char *name)
     e->econtext = tjit_build_argument(e->b, entry, 1);
     e->isnull_out = tjit_build_argument(e->b, entry, 2);
     /* A subplan may change the context's slots; the expression keeps those it started with. */
-    e->slots[INNER] = GET(e, PTR, e->econtext, ExprContext, ecxt_innertuple);
-    e->slots[OUTER] = GET(e, PTR, e->econtext, ExprContext, ecxt_outertuple);
-    e->slots[SCAN] = GET(e, PTR, e->econtext, ExprContext, ecxt_scantuple);
+    for (Source source = INNER; source < RESULT; source++)
+        e->slots[source] = tjit_build_load(e->b, PTR, e->econtext, slot_offset(source));
     e->slots[RESULT] = GET(e, PTR, e->base, ExprState, resultslot);
     e->is_reachable = true;
 }
@@ -526,7 +532,7 @@ void emit_expression(Emitter *e, const char *name)
     for (int i = 0; i < count; i++) {
         e->written[i] = e->state->steps[i].resvalue;
         /* The interpreter has replaced each opcode with an address of its own. */
-        e->kinds[i] = ExecEvalStepOp(e->state, &e->state->steps[i]);
+        e->kinds[i] = general_kind(ExecEvalStepOp(e->state, &e->state->steps[i]));
     }
     qsort(e->written, count, sizeof(Datum *), compare_addresses);
 

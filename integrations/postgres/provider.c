@@ -8,13 +8,17 @@
 #include "jit/jit.h"
 #include "utils/guc.h"
 #include "utils/memutils.h"
+#include "utils/resowner.h"
+#if PG_MAJORVERSION_NUM < 17
 #include "utils/resowner_private.h"
+#endif
 
 PG_MODULE_MAGIC;
 
 typedef struct QueryCode {
     JitContext base;
-    List *modules; /* in TopMemoryContext, as the query's own memory may go first */
+    ResourceOwner owner; /* that must forget it; before 17, the server sees to that */
+    List *modules;       /* in TopMemoryContext, as the query's own memory may go first */
 } QueryCode;
 
 typedef struct Warming {
@@ -50,15 +54,6 @@ static void start_compiler(void)
         elog(ERROR, "tjit: %s", tjit_context_error(compiler.context)->message);
 }
 
-/* Adds the time since `*since` to a counter of EXPLAIN's, and starts the next interval. */
-static void charge(instr_time *counter, instr_time *since)
-{
-    instr_time now;
-    INSTR_TIME_SET_CURRENT(now);
-    INSTR_TIME_ACCUM_DIFF(*counter, now, *since);
-    *since = now;
-}
-
 /* NULL, after a warning, if the library refuses. */
 static ExprStateEvalFunc compile(QueryCode *query, ExprState *state, ExprContext *econtext)
 {
@@ -83,6 +78,9 @@ static ExprStateEvalFunc compile(QueryCode *query, ExprState *state, ExprContext
     tjit_builder_reset(e.b);
     emit_expression(&e, name);
     charge(&figures->generation_counter, &since);
+#if PG_MAJORVERSION_NUM >= 17
+    INSTR_TIME_ADD(figures->deform_counter, e.deform_time);
+#endif
 
     /* The code arrives in SSA and has no loops: -O1 takes 45% longer and runs no faster. */
     tjit_compile_options options = {.size = sizeof options, .level = TJIT_O0};
@@ -110,15 +108,41 @@ static Datum evaluate_warming(ExprState *state, ExprContext *econtext, bool *isn
     return state->evalfunc(state, econtext, isnull);
 }
 
-static JitContext *new_query_code(int flags)
+#if PG_MAJORVERSION_NUM < 17
+
+static QueryCode *new_query_code(void)
 {
     ResourceOwnerEnlargeJIT(CurrentResourceOwner);
     QueryCode *query = MemoryContextAllocZero(TopMemoryContext, sizeof *query);
-    query->base.flags = flags;
     query->base.resowner = CurrentResourceOwner;
     ResourceOwnerRememberJIT(CurrentResourceOwner, PointerGetDatum(query));
-    return &query->base;
+    return query;
 }
+
+#else
+
+static void release_for_owner(Datum resource)
+{
+    QueryCode *query = (QueryCode *)DatumGetPointer(resource);
+    query->owner = NULL;
+    jit_release_context(&query->base);
+}
+
+static const ResourceOwnerDesc resource_kind = {.name = "tjit code",
+                                                .release_phase = RESOURCE_RELEASE_BEFORE_LOCKS,
+                                                .release_priority = RELEASE_PRIO_JIT_CONTEXTS,
+                                                .ReleaseResource = release_for_owner};
+
+static QueryCode *new_query_code(void)
+{
+    ResourceOwnerEnlarge(CurrentResourceOwner);
+    QueryCode *query = MemoryContextAllocZero(TopMemoryContext, sizeof *query);
+    query->owner = CurrentResourceOwner;
+    ResourceOwnerRemember(query->owner, PointerGetDatum(query), &resource_kind);
+    return query;
+}
+
+#endif
 
 /* The interpreter has a function of its own for a lone constant or column. */
 static bool is_trivial(const ExprState *state)
@@ -133,8 +157,10 @@ static bool accept_expression(ExprState *state)
     if (is_trivial(state))
         return false;
     EState *executor = state->parent->state;
-    if (!executor->es_jit)
-        executor->es_jit = new_query_code(executor->es_jit_flags);
+    if (!executor->es_jit) {
+        executor->es_jit = &new_query_code()->base;
+        executor->es_jit->flags = executor->es_jit_flags;
+    }
     ExecReadyInterpretedExpr(state);
     Warming *warming = palloc(sizeof *warming);
     *warming = (Warming){(QueryCode *)executor->es_jit, state->evalfunc_private, 0};
@@ -150,6 +176,10 @@ static void release_query_code(JitContext *context)
         tjit_module_free(list_nth(query->modules, i));
     list_free(query->modules);
     query->modules = NIL;
+#if PG_MAJORVERSION_NUM >= 17
+    if (query->owner)
+        ResourceOwnerForget(query->owner, PointerGetDatum(query), &resource_kind);
+#endif
 }
 
 /* Nothing is left over: each compilation starts by resetting the builder. */

@@ -8,7 +8,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from integrations.postgres.tools.server import SQL, Failure, scratch_cluster
+from integrations.postgres.tools.server import (
+    DEBIAN_PG_CONFIG,
+    SQL,
+    Failure,
+    Installation,
+    scratch_cluster,
+)
 
 TABLES = "region nation supplier part partsupp customer orders lineitem".split()
 
@@ -63,7 +69,7 @@ class Build:
 
 
 def write_tables(folder: Path, scale: float) -> None:
-    with scratch_cluster() as cluster, cluster.running(), cluster.session() as session:
+    with scratch_cluster(Installation(DEBIAN_PG_CONFIG)) as cluster, cluster.running(), cluster.session() as session:
         session.ask(f"\\set scale {scale}\n\\set money numeric")
         session.ask((SQL / "data.sql").read_text())
         for table in TABLES:

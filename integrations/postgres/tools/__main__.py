@@ -10,7 +10,7 @@ from bench.results import summary
 from bench.suites import ROOT
 
 from . import benchmark, regress
-from .server import ENVIRONMENT, Failure, scratch_cluster
+from .server import ENVIRONMENT, Failure, installation_for, scratch_cluster
 
 
 def compare_engines(options: argparse.Namespace) -> bool:
@@ -22,7 +22,7 @@ def compare_engines(options: argparse.Namespace) -> bool:
 
 
 def run_scripts(options: argparse.Namespace) -> bool:
-    with scratch_cluster() as cluster:
+    with scratch_cluster(installation_for(options.provider)) as cluster:
         with cluster.running(jit_provider=cluster.provider(options.provider), jit_above_cost=0):
             for jit in "off", "on":
                 with options.script.open() as script, open(f"{options.output}.{jit}", "w") as out:
@@ -52,8 +52,8 @@ def parse_options() -> argparse.Namespace:
     timing.set_defaults(action=compare_engines)
 
     suite = actions.add_parser("regress", help="fetch and run PostgreSQL's regression suite")
-    work = ROOT / "build/postgres/regress"
-    suite.set_defaults(action=lambda options: regress.compare(options.provider, work))
+    suite.add_argument("--source", type=Path, metavar="ARCHIVE", help="by default, from apt")
+    suite.set_defaults(action=lambda options: regress.compare(options.provider, options.source))
 
     script = actions.add_parser("script", help="run a psql script with JIT off, and then on")
     script.add_argument("script", type=Path)

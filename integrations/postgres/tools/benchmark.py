@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 from bench.results import ENGINES, Results
 
-from .server import SQL, Failure, Session, scratch_cluster
+from .server import SQL, Failure, Session, installation_for, scratch_cluster
 
 INTERPRETER, LLVM, LLVM_OPTIMISED, TJIT = ENGINES
 Sessions = dict[str, Session]  # by engine
@@ -40,13 +40,13 @@ def read_queries(pattern: str) -> dict[str, str]:
 @contextmanager
 def engines(options: Namespace) -> Iterator[Sessions]:
     """A server has one provider, so LLVM's gets a copy of the data."""
-    with scratch_cluster() as ours:
+    with scratch_cluster(installation_for(options.provider)) as ours:
         print(f"generating data at scale {options.scale}", flush=True)
         with ours.running(**SETTINGS), ours.session() as session:
             session.ask(f"\\set scale {options.scale}\n\\set money {options.money}")
             session.ask((SQL / "data.sql").read_text())
         with (
-            scratch_cluster(copy_of=ours) as theirs,
+            scratch_cluster(ours.installation, copy_of=ours) as theirs,
             ours.running(jit_provider=ours.provider(options.provider), **SETTINGS),
             theirs.running(jit_provider="llvmjit", **SETTINGS),
             ours.session() as tjit,

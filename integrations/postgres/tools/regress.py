@@ -10,7 +10,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .server import ENVIRONMENT, PREFIX, Failure, hand_over, run, scratch_cluster, unprivileged
+from .server import (
+    DEBIAN_PG_CONFIG,
+    ENVIRONMENT,
+    Failure,
+    Installation,
+    hand_over,
+    installation_for,
+    run,
+    scratch_cluster,
+    unprivileged,
+)
 
 MODES = {
     "off": {"jit": "off"},
@@ -56,49 +66,59 @@ def download(work: Path) -> None:
             packages = (f"postgresql{part}-15={version}" for part in ("", "-client", "-server-dev"))
             run("apt-get", *flags, "download", *packages, cwd=work)
         return
-    raise Failure(f"no source: put a postgresql-15_*.orig.tar.bz2 in {work}")
+    raise Failure("apt has no source; give PostgreSQL's source archive as SOURCE")
 
 
-def prepare(work: Path) -> Path:
-    suite = work / "src/test/regress"
-    if (suite / "regress.so").exists():
-        return suite
+def find_source(work: Path, installation: Installation) -> Path:
+    if installation.programs != DEBIAN_PG_CONFIG.parent:
+        raise Failure("give the source archive of this version of PostgreSQL as SOURCE")
     if not any(work.glob("*.orig.tar.*")):
         download(work)
-    archive = max(work.glob("*.orig.tar.*"))
+    return max(work.glob("*.orig.tar.*"))
+
+
+def prepare(work: Path, archive: Path, installation: Installation) -> Path:
+    suite = work / "src/test/regress"
+    shutil.rmtree(suite, ignore_errors=True)
     run("tar", "xf", archive, "--strip-components=1", "--wildcards", "*/src/test/regress", cwd=work)
     flags = "-O1 -shared -fPIC -fwrapv -fno-strict-aliasing -D_GNU_SOURCE".split()
-    with matching_server(work) as prefix:
-        include = prefix.parents[2] / "include/postgresql/15/server"
-        run("gcc", *flags, f"-I{include}", "regress.c", "-o", "regress.so", cwd=suite)
+    run("gcc", *flags, f"-I{installation.headers}", "regress.c", "-o", "regress.so", cwd=suite)
     return suite
 
 
 @contextmanager
-def matching_server(work: Path) -> Iterator[Path]:
-    """Its prefix. Fetched packages are only unpacked, where the server's user can read them."""
-    packages = list(work.glob("*.deb"))
+def matching_server(packages: list[Path], installed: Installation) -> Iterator[Installation]:
+    """Fetched packages are only unpacked, where the server's user can read them."""
     with tempfile.TemporaryDirectory(prefix="tjit-postgres-", dir="/tmp") as root:
         for package in packages:
             run("dpkg-deb", "--extract", package, root)
         Path(root).chmod(0o755)
-        yield Path(f"{root}{PREFIX}") if packages else PREFIX
+        yield Installation(Path(f"{root}{DEBIAN_PG_CONFIG}")) if packages else installed
 
 
 def children_cpu_seconds() -> float:
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-def run_suite(work: Path, provider: Path, mode: str) -> tuple[set[str], float, float]:
+def read_verdicts(report: str) -> dict[str, bool]:
+    """Whether each test passed. From version 16 on, pg_regress writes TAP."""
+    verdicts = re.findall(r"(\S+) +\.\.\. (ok|FAILED)", report)
+    verdicts += [pair[::-1] for pair in re.findall(r"(?m)^(ok|not ok) \d+ +[-+] (\S+)", report)]
+    return {name: verdict == "ok" for name, verdict in verdicts}
+
+
+def run_suite(
+    suite: Path, server: Installation, provider: Path, kept: Path
+) -> tuple[set[str], float, float]:
     """Returns the tests that failed, and the seconds by the clock and of the processor."""
-    suite, kept = prepare(work), work / mode
-    with matching_server(work) as prefix, scratch_cluster(prefix=prefix) as cluster:
+    mode = kept.name
+    with scratch_cluster(server) as cluster:
         folder = shutil.copytree(suite, cluster.folder / "regress")
         for name in "autoinc.so", "refint.so":
-            shutil.copy(prefix / "lib" / name, folder)
+            shutil.copy(server.libraries / name, folder)
         hand_over(folder)
-        command = [str(prefix / "lib/pgxs/src/test/regress/pg_regress"), *cluster.address]
-        command += [f"--bindir={prefix}/bin", "--dlpath=.", "--schedule=parallel_schedule"]
+        command = [str(server.libraries / "pgxs/src/test/regress/pg_regress"), *cluster.address]
+        command += [f"--bindir={server.programs}", "--dlpath=.", "--schedule=parallel_schedule"]
         cpu, start = children_cpu_seconds(), time.perf_counter()
         library = cluster.provider(provider)
         with cluster.running(jit_provider=library, jit_above_cost=0, **MODES[mode]):
@@ -119,20 +139,20 @@ def run_suite(work: Path, provider: Path, mode: str) -> tuple[set[str], float, f
         shutil.copytree(folder / "results", kept)
         for path in cluster.log, *folder.glob("regression.diffs"):
             shutil.copy(path, kept)
-    verdicts = dict(re.findall(r"(\S+) +\.\.\. (ok|FAILED)", result.stdout))
+    verdicts = read_verdicts(result.stdout)
     if result.returncode not in (0, 1) or not verdicts:
         raise Failure(f"pg_regress failed:\n{result.stdout}{result.stderr}")
-    failed = {name for name, verdict in verdicts.items() if verdict != "ok"}
+    failed = {name for name, has_passed in verdicts.items() if not has_passed}
     print(f"{mode}: {len(verdicts) - len(failed)} of {len(verdicts)} pass", end=" ")
     print(f"in {seconds:.1f} s ({cpu:.1f} s of CPU); output in {kept}", flush=True)
     return failed, seconds, cpu
 
 
-def compare(provider: Path, work: Path) -> bool:
-    failed_off, seconds_off, cpu_off = run_suite(work, provider, "off")
+def compare_modes(suite: Path, server: Installation, provider: Path, work: Path) -> bool:
+    failed_off, seconds_off, cpu_off = run_suite(suite, server, provider, work / "off")
     passes = True
     for mode in "eager", "default":
-        failed, seconds, cpu = run_suite(work, provider, mode)
+        failed, seconds, cpu = run_suite(suite, server, provider, work / mode)
         print(f"  {seconds / seconds_off:.2f}x the time with JIT off, {cpu / cpu_off:.2f}x the CPU")
         for name in sorted(failed):
             off, on = ((work / each / f"{name}.out").read_bytes() for each in ("off", mode))
@@ -140,3 +160,12 @@ def compare(provider: Path, work: Path) -> bool:
             print(f"  {name}:", "fails in the same way with JIT off" if is_excused else "FAILED")
             passes &= is_excused
     return passes
+
+
+def compare(provider: Path, source: Path | None) -> bool:
+    installed = installation_for(provider)
+    work = provider.resolve().with_name(f"regress-{installed.major}")
+    work.mkdir(exist_ok=True)
+    archive = source.resolve() if source else find_source(work, installed)
+    with matching_server([] if source else list(work.glob("*.deb")), installed) as server:
+        return compare_modes(prepare(work, archive, server), server, provider, work)

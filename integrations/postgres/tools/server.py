@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import re
 import shutil
 import signal
 import subprocess
@@ -12,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-PREFIX = Path("/usr/lib/postgresql/15")
+DEBIAN_PG_CONFIG = Path("/usr/lib/postgresql/15/bin/pg_config")
 SQL = Path(__file__).resolve().parent.parent / "sql"
 # PGHOST and the like must not lead a client to any other server.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("PG")}
@@ -45,6 +46,21 @@ def run(*command: str | Path, **options: Any) -> str:
     return str(result.stdout)
 
 
+class Installation:
+    """The folders of one version of PostgreSQL."""
+
+    def __init__(self, pg_config: Path) -> None:
+        flags = "--bindir", "--pkglibdir", "--includedir-server", "--version"
+        *folders, version = run(pg_config, *flags).splitlines()
+        self.programs, self.libraries, self.headers = map(Path, folders)
+        self.major = int(re.findall(r"\d+", version)[0])
+
+
+def installation_for(provider: Path) -> Installation:
+    """The build leaves a link to its pg_config beside the provider."""
+    return Installation(provider.with_name("pg_config").resolve())
+
+
 class Session:
     """One psql, and so one server process, for any number of statements."""
 
@@ -69,9 +85,9 @@ class Session:
 
 
 class Cluster:
-    def __init__(self, folder: Path, prefix: Path) -> None:
+    def __init__(self, folder: Path, installation: Installation) -> None:
         self.folder = folder
-        self.prefix = prefix
+        self.installation = installation
         self.data = folder / "data"
         self.log = folder / "log"
         self.address = [f"--host={folder}", "--port=5432", "--user=scratch"]
@@ -80,14 +96,14 @@ class Cluster:
         """A value for jit_provider, which names a file in the server's own library folder."""
         shutil.copy(library, self.folder / "tjit.so")
         hand_over(self.folder)
-        return os.path.relpath(self.folder / "tjit", self.prefix / "lib")
+        return os.path.relpath(self.folder / "tjit", self.installation.libraries)
 
     @contextmanager
     def running(self, **settings: object) -> Iterator[None]:
         settings = {"fsync": "off", **settings}
         settings.update(listen_addresses="", unix_socket_directories=self.folder, port=5432)
         flags = [f"--{name}={value}" for name, value in settings.items()]
-        command = [str(self.prefix / "bin/postgres"), "-D", str(self.data), *flags]
+        command = [str(self.installation.programs / "postgres"), "-D", str(self.data), *flags]
         with self.log.open("w") as log:
             server = subprocess.Popen(
                 command, cwd=self.folder, env=ENVIRONMENT, stdout=log, stderr=log, **unprivileged()
@@ -107,7 +123,8 @@ class Cluster:
                 server.wait()
 
     def psql(self, *flags: str) -> list[str]:
-        return [f"{self.prefix}/bin/psql", *self.address, "--dbname=postgres", "-XqAt", *flags]
+        program = str(self.installation.programs / "psql")
+        return [program, *self.address, "--dbname=postgres", "-XqAt", *flags]
 
     @contextmanager
     def session(self) -> Iterator[Session]:
@@ -123,14 +140,15 @@ class Cluster:
 
 
 @contextmanager
-def scratch_cluster(copy_of: Cluster | None = None, prefix: Path = PREFIX) -> Iterator[Cluster]:
+def scratch_cluster(installation: Installation, copy_of: Cluster | None = None) -> Iterator[Cluster]:
     # $TMPDIR may be closed to the server's user, or too long for the name of a socket.
     with tempfile.TemporaryDirectory(prefix="tjit-postgres-", dir="/tmp") as folder:
-        cluster = Cluster(Path(folder).resolve(), prefix)
+        cluster = Cluster(Path(folder).resolve(), installation)
         if copy_of:
             shutil.copytree(copy_of.data, cluster.data)
         hand_over(cluster.folder)
         if not copy_of:
             flags = "--no-sync --auth=trust --username=scratch --locale=C --encoding=UTF8".split()
-            run(prefix / "bin/initdb", *flags, cluster.data, cwd=folder, **unprivileged())
+            initdb = installation.programs / "initdb"
+            run(initdb, *flags, cluster.data, cwd=folder, **unprivileged())
         yield cluster

@@ -43,8 +43,43 @@ SELECT query, digest(query) FROM unnest(ARRAY[
     'SELECT x + 1 FROM (SELECT generate_series(1, 5) AS x) s',
     'SELECT n, rank() OVER (ORDER BY big) + sum(n) OVER (PARTITION BY small) FROM t',
     'SELECT a.n, b.words, (SELECT max(n) FROM t WHERE small = a.big) FROM t a
-     LEFT JOIN t b ON a.big = b.n WHERE a.n < 30 AND a.small NOT IN (SELECT n FROM t WHERE n < 3)'
+     LEFT JOIN t b ON a.big = b.n WHERE a.n < 30 AND a.small NOT IN (SELECT n FROM t WHERE n < 3)',
+    'SELECT count(DISTINCT big), sum(DISTINCT big), max(DISTINCT big), count(*) FROM t',
+    'SELECT even, string_agg(DISTINCT words, words), count(big) FROM t GROUP BY even',
+    'SELECT a.n, b.n FROM t a JOIN t b USING (big, small, words, maybe)',
+    'SELECT a.n, b.n FROM t a FULL JOIN t b ON nullif(a.n, 9) = b.n + b.big AND a.maybe = b.maybe',
+    'SELECT DISTINCT big, maybe, words FROM t'
 ]) AS query;
+
+SELECT version >= 16 AS has_16, version >= 17 AS has_17, version >= 18 AS has_18
+FROM (SELECT current_setting('server_version_num')::int / 10000) AS v (version) \gset
+\if :has_16
+SELECT digest('SELECT json_object(n : big, ''k'' : 1), json_array(n, maybe), words IS JSON,
+                      big::text IS JSON SCALAR FROM t');
+\endif
+\if :has_17
+CREATE TEMP VIEW documents AS SELECT n, big, CASE WHEN small > 0 THEN
+    jsonb_strip_nulls(jsonb_build_object('big', big, 'words', words, 'list', list)) END AS j FROM t;
+SELECT query, digest(format('SELECT n, %s FROM documents', query)) FROM unnest(ARRAY[
+    'json_value(j, ''$.big'' RETURNING int DEFAULT -1 ON EMPTY) + 1',
+    'json_value(j, ''$.words'' RETURNING int DEFAULT 2 ON EMPTY DEFAULT 3 ON ERROR)',
+    'json_value(coalesce(j, ''1''), ''$.big'' RETURNING positive DEFAULT 8 ON EMPTY DEFAULT 9 ON ERROR)',
+    'json_value(j, ''$.list'' RETURNING int DEFAULT pg_backend_pid()::bool::int::text::int ON ERROR)',
+    'json_query(j, ''$.list'' RETURNING int[]), json_query(j, ''$.none'' EMPTY ARRAY ON EMPTY)',
+    'json_exists(j, (CASE WHEN n % 3 > 0 THEN ''$.big ? (@ > $x)'' END)::jsonpath PASSING n % 5 AS x)'
+]) AS query;
+DROP VIEW documents;
+MERGE INTO t USING (VALUES (1), (2002)) AS s (n) ON t.n = s.n WHEN MATCHED THEN UPDATE SET late = 8
+WHEN NOT MATCHED THEN INSERT (n, small) VALUES (s.n, -1) RETURNING merge_action(), t.n, late;
+\endif
+\if :has_18
+CREATE TEMP VIEW shifted AS SELECT n, big, coalesce(big, 0) + 1 AS next FROM t;
+UPDATE shifted SET big = big WHERE n BETWEEN 6 AND 8 RETURNING old.next, new.next;
+INSERT INTO shifted (n) VALUES (2003) RETURNING old.next, new.next, old.n, new.n;
+UPDATE t SET late = late + n WHERE n < 4 RETURNING old.late, new.late - old.late, old.ctid <> new.ctid;
+DELETE FROM shifted WHERE n = 2003 RETURNING old.next, new.next, new IS NULL;
+DROP VIEW shifted;
+\endif
 
 UPDATE t SET list[1] = small, pair.x = big WHERE n < 9 RETURNING list, pair;
 SAVEPOINT before;
@@ -57,6 +92,7 @@ SET parallel_tuple_cost = 0;
 SET min_parallel_table_scan_size = 0;
 SET parallel_leader_participation = off;
 SELECT even, count(*), sum(n), avg(exact), max(day) FROM t GROUP BY 1 ORDER BY 1;
+SELECT maybe, small, count(*) FROM t GROUP BY 1, 2 ORDER BY 1, 2;
 
 \echo only with JIT
 EXPLAIN (ANALYZE, VERBOSE) SELECT sum(n + 1) FROM t WHERE small > 2;
