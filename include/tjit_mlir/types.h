@@ -17,6 +17,22 @@ static inline tjit_type tj_mlir_spelled_type(tj_mlir_walk *w, MlirType type)
     return known;
 }
 
+/* Only a call is bound lazily, which libtjit-engine relies on; so no address of MLIR's is taken. */
+static inline MlirType tj_mlir_input(MlirType function, intptr_t index)
+{
+    return mlirFunctionTypeGetInput(function, index);
+}
+
+static inline MlirType tj_mlir_output(MlirType function, intptr_t index)
+{
+    return mlirFunctionTypeGetResult(function, index);
+}
+
+static inline MlirType tj_mlir_member(MlirType tuple, intptr_t index)
+{
+    return mlirTupleTypeGetType(tuple, index);
+}
+
 /* Of a tuple's members, or a function's inputs or results. The caller frees them. */
 static inline tjit_type *tj_mlir_inner_types(tj_mlir_walk *w, MlirType whole, intptr_t count,
                                              MlirType (*get)(MlirType, intptr_t))
@@ -31,8 +47,8 @@ static inline tjit_type tj_mlir_function_type(tj_mlir_walk *w, MlirType type)
 {
     intptr_t num_inputs = mlirFunctionTypeGetNumInputs(type),
              num_results = mlirFunctionTypeGetNumResults(type);
-    tjit_type *inputs = tj_mlir_inner_types(w, type, num_inputs, mlirFunctionTypeGetInput);
-    tjit_type *results = tj_mlir_inner_types(w, type, num_results, mlirFunctionTypeGetResult);
+    tjit_type *inputs = tj_mlir_inner_types(w, type, num_inputs, tj_mlir_input);
+    tjit_type *results = tj_mlir_inner_types(w, type, num_results, tj_mlir_output);
     tjit_type function = tjit_build_function_type(w->site.builder, inputs, (size_t)num_inputs,
                                                   results, (size_t)num_results);
     free(inputs);
@@ -43,7 +59,7 @@ static inline tjit_type tj_mlir_function_type(tj_mlir_walk *w, MlirType type)
 static inline tjit_type tj_mlir_tuple_type(tj_mlir_walk *w, MlirType type)
 {
     intptr_t count = mlirTupleTypeGetNumTypes(type);
-    tjit_type *members = tj_mlir_inner_types(w, type, count, mlirTupleTypeGetType);
+    tjit_type *members = tj_mlir_inner_types(w, type, count, tj_mlir_member);
     tjit_type tuple = tjit_build_struct_type(w->site.builder, members, (size_t)count);
     free(members);
     return tuple;

@@ -8,6 +8,8 @@ set_target_properties(tjit-engine PROPERTIES EXPORT_NAME engine INSTALL_RPATH $O
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 set_target_properties(tjit-engine-static PROPERTIES EXPORT_NAME engine-static
                       OUTPUT_NAME tjit-engine)
+# Python loads it before the library that has the rest of the C API.
+target_link_options(tjit-engine PRIVATE LINKER:-z,lazy)
 target_link_libraries(tjit-engine PUBLIC tjit-shared)
 target_link_libraries(tjit-engine-static PUBLIC tjit-static)
 add_library(tjit::engine ALIAS tjit-engine)

@@ -13,9 +13,7 @@ set_target_properties(tjit-postgres PROPERTIES PREFIX "" OUTPUT_NAME tjit
                       C_VISIBILITY_PRESET default
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/postgres)
 target_include_directories(tjit-postgres SYSTEM PRIVATE ${headers})
-# A server that was built against an old C library, as conda-forge's is, asks for a header since gone.
-file(CONFIGURE OUTPUT gone/xlocale.h CONTENT "#include <locale.h>\n")
-target_compile_options(tjit-postgres PRIVATE -idirafter${CMAKE_CURRENT_BINARY_DIR}/gone)
+target_compile_options(tjit-postgres PRIVATE -idirafter${CMAKE_CURRENT_SOURCE_DIR}/fallback)
 # PostgreSQL's headers assume these.
 target_compile_options(tjit-postgres PRIVATE -fno-strict-aliasing -fwrapv)
 target_link_options(tjit-postgres PRIVATE

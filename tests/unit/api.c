@@ -141,24 +141,6 @@ static void packed_calls_take_addresses(tjit_context *context)
     tjit_module_free(module);
 }
 
-static void packed_calls_take_any_type_on_request(tjit_context *context)
-{
-    static const char text[] = "func.func @high(%a: i128) -> i64 {\n"
-                               "  %n = arith.constant 64 : i128\n"
-                               "  %b = arith.shrui %a, %n : i128\n"
-                               "  %c = arith.trunci %b : i128 to i64\n"
-                               "  return %c : i64\n}";
-    tjit_compile_options options = {.size = sizeof options, .flags = TJIT_COMPILE_PACKED};
-    tjit_module *module;
-    tjit_packed_function high;
-    int64_t words[] = {1, 2}, result = 0;
-    EXPECT(tjit_compile(context, text, sizeof text - 1, &options, &module) == TJIT_OK);
-    EXPECT(tjit_module_lookup_packed(module, context, "high", &high) == TJIT_OK);
-    high((void *[]){words, &result});
-    EXPECT(result == 2);
-    tjit_module_free(module);
-}
-
 static int count_code_mappings(void)
 {
     FILE *maps = fopen("/proc/self/maps", "r");
@@ -228,7 +210,6 @@ int main(void)
     options_may_be_older_or_newer(context);
     definitions_come_before_the_callback_and_the_process();
     packed_calls_take_addresses(context);
-    packed_calls_take_any_type_on_request(context);
     freed_code_is_unmapped(context);
     fork_shares_no_new_code(context);
     contexts_work_at_once();

@@ -13,6 +13,7 @@ from pathlib import Path
 from .server import (
     DEBIAN_PG_CONFIG,
     ENVIRONMENT,
+    SQL,
     Failure,
     Installation,
     hand_over,
@@ -82,7 +83,8 @@ def prepare(work: Path, archive: Path, installation: Installation) -> Path:
     shutil.rmtree(suite, ignore_errors=True)
     run("tar", "xf", archive, "--strip-components=1", "--wildcards", "*/src/test/regress", cwd=work)
     flags = "-O1 -shared -fPIC -fwrapv -fno-strict-aliasing -D_GNU_SOURCE".split()
-    run("gcc", *flags, f"-I{installation.headers}", "regress.c", "-o", "regress.so", cwd=suite)
+    flags += [f"-I{installation.headers}", f"-idirafter{SQL.with_name('fallback')}"]
+    run("gcc", *flags, "regress.c", "-o", "regress.so", cwd=suite)
     return suite
 
 
