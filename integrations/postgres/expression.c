@@ -289,7 +289,7 @@ static void emit_nullif(Emitter *e, const ExprEvalStep *step)
     FunctionCallInfo call = step->d.func.fcinfo_data;
     Cell first = argument_cell(&call->args[0]);
     Sql value = take_argument(e, &call->args[0]);
-    cell_store(e, first, step->d.func.make_ro ? read_only(e, value) : value);
+    cell_store(e, first, GUARDS_ARGUMENT(step) ? read_only(e, value) : value);
     tjit_value equal = is_exactly(e, invoke(e, call, true), true);
     value.isnull = choose(e, equal, integer(e, I8, 1), sql_isnull(e, value));
     cell_put(e, result_cell(step), value);

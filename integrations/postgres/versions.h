@@ -14,6 +14,14 @@
 #define ExecAggCopyTransValue ExecAggTransReparent
 #endif
 
+/* Whether NULLIF's comparison must not change its first argument. Early releases do not say. */
+#if PG_VERSION_NUM < 150011 || (PG_VERSION_NUM >= 160000 && PG_VERSION_NUM < 160007) ||            \
+    (PG_VERSION_NUM >= 170000 && PG_VERSION_NUM < 170003)
+#define GUARDS_ARGUMENT(step) false
+#else
+#define GUARDS_ARGUMENT(step) ((step)->d.func.make_ro)
+#endif
+
 /* The slots that steps read, in the order of each family of steps, and then the one they fill. */
 #if PG_MAJORVERSION_NUM < 18
 typedef enum Source { INNER, OUTER, SCAN, RESULT, NUM_SOURCES } Source;

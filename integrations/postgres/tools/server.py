@@ -104,9 +104,11 @@ class Cluster:
         settings.update(listen_addresses="", unix_socket_directories=self.folder, port=5432)
         flags = [f"--{name}={value}" for name, value in settings.items()]
         command = [str(self.installation.programs / "postgres"), "-D", str(self.data), *flags]
+        # Nor may the server's own connections, such as a subscription's, go to another.
+        environment = {**ENVIRONMENT, "PGHOST": str(self.folder)}
         with self.log.open("w") as log:
             server = subprocess.Popen(
-                command, cwd=self.folder, env=ENVIRONMENT, stdout=log, stderr=log, **unprivileged()
+                command, cwd=self.folder, env=environment, stdout=log, stderr=log, **unprivileged()
             )
         try:
             while "ready to accept connections" not in self.log.read_text():
