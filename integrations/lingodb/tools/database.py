@@ -69,7 +69,8 @@ class Build:
 
 
 def write_tables(folder: Path, scale: float) -> None:
-    with scratch_cluster(Installation(DEBIAN_PG_CONFIG)) as cluster, cluster.running(), cluster.session() as session:
+    server = Installation(DEBIAN_PG_CONFIG)
+    with scratch_cluster(server) as cluster, cluster.running(), cluster.session() as session:
         session.ask(f"\\set scale {scale}\n\\set money numeric")
         session.ask((SQL / "data.sql").read_text())
         for table in TABLES:

@@ -142,15 +142,15 @@ class Cluster:
 
 
 @contextmanager
-def scratch_cluster(installation: Installation, copy_of: Cluster | None = None) -> Iterator[Cluster]:
+def scratch_cluster(server: Installation, copy_of: Cluster | None = None) -> Iterator[Cluster]:
     # $TMPDIR may be closed to the server's user, or too long for the name of a socket.
     with tempfile.TemporaryDirectory(prefix="tjit-postgres-", dir="/tmp") as folder:
-        cluster = Cluster(Path(folder).resolve(), installation)
+        cluster = Cluster(Path(folder).resolve(), server)
         if copy_of:
             shutil.copytree(copy_of.data, cluster.data)
         hand_over(cluster.folder)
         if not copy_of:
             flags = "--no-sync --auth=trust --username=scratch --locale=C --encoding=UTF8".split()
-            initdb = installation.programs / "initdb"
+            initdb = server.programs / "initdb"
             run(initdb, *flags, cluster.data, cwd=folder, **unprivileged())
         yield cluster

@@ -23,7 +23,10 @@ template <> struct mlir::ExecutionEngine::Argument<Span> {
     }
 };
 
-static const llvm::ExitOnError check;
+template <typename T> static auto check(T outcome)
+{
+    return llvm::ExitOnError()(std::move(outcome));
+}
 
 static void show(double number)
 {
