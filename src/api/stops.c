@@ -2,6 +2,8 @@
  * offset for each site, and then their messages as formats for dprintf. */
 #include "api/stops.h"
 
+#include "runtime/share.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -95,6 +97,22 @@ static void call(IrBuilder *b, const char *name, const Value *args, uint32_t cou
                EFFECT_ANY);
 }
 
+/* Trips on several threads may fail together. The first gives the message, and ends them all. */
+static void let_one_thread_pass(IrBuilder *b)
+{
+    SymbolId flag = tj_module_add_data(b->module, (Data){.size_bytes = 8, .align_bytes = 8});
+    b->module->symbols.at[flag].flags &= ~SYMBOL_READ_ONLY;
+    Value zero = tj_ir_const(b, TY_I64, 0);
+    Value args[] = {tj_ir_symbol(b, flag, 0), zero, tj_ir_const(b, TY_I64, 1)};
+    Value old = tj_ir_named(b, "memref.compare_and_swap.i64", args);
+    Successor first = {.block = tj_ir_new_block(b)}, later = {.block = tj_ir_new_block(b)};
+    tj_ir_branch(b, tj_ir_compare(b, OP_ICMP, ICMP_EQ, old, zero), first, later);
+    tj_ir_begin_block(b, later.block);
+    call(b, "pause", NULL, 0);
+    tj_ir_jump(b, later);
+    tj_ir_begin_block(b, first.block);
+}
+
 static Function *build_stop(IrBuilder *b, SignatureId signature, SymbolId messages)
 {
     b->source = TJ_NO_SOURCE;
@@ -102,6 +120,8 @@ static Function *build_stop(IrBuilder *b, SignatureId signature, SymbolId messag
     Value site = tj_ir_param(b, TY_I64);
     Value first = tj_ir_param(b, TY_I64);
     Value second = tj_ir_param(b, TY_I64);
+    if (tj_module_find_symbol(b->module, SHARE_FUNCTION, strlen(SHARE_FUNCTION)))
+        let_one_thread_pass(b);
     call(b, "fflush", (Value[]){tj_ir_const(b, TY_I64, 0)}, 1);
     Value data = tj_ir_symbol(b, messages, 0);
     Value entry = tj_ir_binary(b, OP_ADD, data, tj_ir_scaled(b, site, sizeof(uint32_t)));

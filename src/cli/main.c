@@ -5,6 +5,7 @@
 #include "cli/run/profile.h"
 #include "cli/streams.h"
 #include "cli/strict.h"
+#include "runtime/threads.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -45,7 +46,7 @@ static int64_t count_threads(const Flags *flags)
         return 1;
     if (flags->run.num_threads)
         return flags->run.num_threads;
-    return flags->emit == EMIT_SHARED ? 1 : TJIT_ALL_THREADS;
+    return flags->emit == EMIT_SHARED ? 1 : tj_num_cpus();
 }
 
 static tjit_context *create_context(const Flags *flags)

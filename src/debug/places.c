@@ -83,10 +83,13 @@ static tjit_code_place place_of(const Table *table, const Routine *routine, uint
         source = routine->symbol->source;
     const Routine *author = source == TJ_NO_SOURCE ? NULL : last_up_to(&table->by_source, source);
     bool is_inlined = routine->name && author && author->key != routine->symbol->source;
+    /* A loop that threads share is in a function of its own, which has the place of the program's.
+     */
+    bool is_own = routine->name && author && !is_inlined && source != routine->symbol->source;
     SourcePlace place = tj_find_source(code->sources, source);
     const char *file = place.file ? table->files[place.file - 1] : NULL;
     return (tjit_code_place){.start = (const void *)(code->address + routine->key),
-                             .function = routine->name,
+                             .function = is_own ? author->name : routine->name,
                              .inlined = is_inlined ? author->name : NULL,
                              .offset = source == TJ_NO_SOURCE || !code->sources->has_text ? SIZE_MAX
                                                                                           : source,

@@ -8,8 +8,8 @@ enum { MAX_THREADS = 1024 };
 
 #define BAD_THREADS_VARIABLE "TJIT_THREADS must be a count from 1 to 1024"
 
-int32_t tj_num_cpus(void);    /* that this thread may run on */
-int32_t tj_usable_cpus(void); /* the same, up to MAX_THREADS */
+int32_t tj_num_cpus(void);    /* that this thread may run on, up to MAX_THREADS */
+int32_t tj_usable_cpus(void); /* the same, within a container's quota; this reads a file */
 
 /* -1 unless it is a count from 1 to MAX_THREADS. */
 int32_t tj_parse_threads(const char *text);
@@ -18,9 +18,10 @@ int32_t tj_threads_variable(void);
 
 /* For a process that the command or an executable owns. 0 sets no limit. */
 void tj_limit_threads(int32_t count);
-/* For code that may have been compiled on another machine: the limit is then the default. */
+/* With no limit, shared work then keeps to $TJIT_THREADS or else the usable CPUs, which are found
+ * when it first comes. The code may have been compiled on another machine. */
 void tj_fit_threads_to_machine(void);
-/* That limit, or else $TJIT_THREADS, or else the number of CPUs. */
+/* For OpenMP and `async`: the limit, or else $TJIT_THREADS, or else the number of CPUs. */
 int32_t tj_default_threads(void);
 /* How many may share work that was compiled for `wanted`. */
 int32_t tj_allowed_threads(int32_t wanted);

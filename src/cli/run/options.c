@@ -98,6 +98,7 @@ void settle_threads(RunOptions *options)
     if (!options->num_threads && (options->num_threads = tj_threads_variable()) < 0)
         fail(BAD_THREADS_VARIABLE);
     tj_limit_threads(options->num_threads);
+    tj_fit_threads_to_machine();
 }
 
 // clang-format off

@@ -1,0 +1,8 @@
+#include <stdio.h>
+
+int work(void);
+
+int main(void)
+{
+    printf("%d\n", work());
+}
