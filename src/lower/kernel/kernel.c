@@ -19,13 +19,16 @@ typedef struct Term {
 
 /* The start of a key. Then come the terms, and the body's own key. */
 typedef struct Header {
+    KernelWriter *write;
     BodyBuilder *build;
-    uint32_t num_loops, num_inputs, num_outputs, may_overlap;
+    uint32_t num_loops, num_inputs, num_outputs;
+    uint16_t may_overlap, has_start;
 } Header;
 
 typedef struct Kernel {
     SymbolId symbol;
     TypeRef type;
+    KernelWriter *write;
     Structured structured; /* with the caller's values */
     const Term *terms;
     const OpDef *def; /* of the first op that called it */
@@ -96,9 +99,10 @@ static bool add_numbers(Lowerer *l, const Value *numbers, uint32_t count)
 
 /* The trips, and then for each operand its kind and either its scalar or its address and strides.
  */
-static bool make_key(Lowerer *l, const Structured *s)
+static bool make_key(Lowerer *l, const Structured *s, KernelWriter *write)
 {
-    Header header = {s->body.build, s->num_loops, s->num_inputs, s->num_outputs, s->may_overlap};
+    Header header = {write,          s->body.build,  s->num_loops,    s->num_inputs,
+                     s->num_outputs, s->may_overlap, s->start != NULL};
     bool specializes =
         s->body.build != build_copy && tj_count_iterations(l, s) >= SPECIALIZED_ITERATIONS;
     l->kernels->key.count = l->kernels->args.count = 0;
@@ -111,11 +115,13 @@ static bool make_key(Lowerer *l, const Structured *s)
                                   : add_term(l, tj_typed(l->i64, access->address), false) &&
                                         add_numbers(l, access->strides, s->num_loops));
     }
+    ok = ok && (!s->start || add_term(l, s->start->scalar, true));
     return ok && add_to_key(l, s->body.key.at, s->body.key.length);
 }
 
 /* It is named after the op, for debuggers and profiles. */
-static SymbolId add_kernel(Lowerer *l, const Structured *structured, TypeRef type)
+static SymbolId add_kernel(Lowerer *l, const Structured *structured, KernelWriter *write,
+                           TypeRef type)
 {
     Kernels *kernels = l->kernels;
     char name[64];
@@ -130,22 +136,22 @@ static SymbolId add_kernel(Lowerer *l, const Structured *structured, TypeRef typ
     l->module->symbols.at[symbol].flags = SYMBOL_PRIVATE | SYMBOL_NO_INLINE;
     l->module->symbols.at[symbol].is_kernel = true;
     const Term *terms = (const void *)(key + sizeof(Header));
-    Kernel kernel = {symbol, type, *structured, terms, def, l->op ? l->op->start : NULL};
+    Kernel kernel = {symbol, type, write, *structured, terms, def, l->op ? l->op->start : NULL};
     return TJ_PUSH(l->scratch, kernels->undefined, kernel) ? symbol : 0;
 }
 
-static bool call_kernel(Lowerer *l, const Structured *structured)
+bool tj_call_kernel(Lowerer *l, const Structured *structured, KernelWriter *write)
 {
     if (!l->kernels && !(l->kernels = TJ_NEW_ZEROED(l->scratch, Kernels, 1)))
         return false;
     Kernels *kernels = l->kernels;
-    if (!make_key(l, structured))
+    if (!make_key(l, structured, write))
         return false;
     TypedValues args = {kernels->args.at, kernels->args.count};
     TypeRef type = tj_call_type(l, args, NULL, 0, false);
     SymbolId symbol =
         tj_map_find(&kernels->symbols, 0, (Text){kernels->key.at, kernels->key.count});
-    if (!type || !(symbol || (symbol = add_kernel(l, structured, type))))
+    if (!type || !(symbol || (symbol = add_kernel(l, structured, write, type))))
         return false;
     return tj_call(l, tj_ir_symbol(&l->ir, symbol, 0), type, NULL, args.at, NULL,
                    &(Manner){.effects = EFFECT_ANY});
@@ -168,9 +174,9 @@ static bool call_kernels(Lowerer *l, const Structured *structured)
     Value is_likely = tj_assume_unit_strides(l, &likely);
     Branches branches;
     if (tj_begin_then(l, &branches, is_likely))
-        call_kernel(l, &likely);
+        tj_call_kernel(l, &likely, tj_write_structured);
     if (tj_begin_else(l, &branches))
-        call_kernel(l, structured);
+        tj_call_kernel(l, structured, tj_write_structured);
     tj_end_branches(l, &branches);
     return !tj_failed(l->diag);
 }
@@ -232,7 +238,10 @@ static bool receive_structured(Receiver *r, Structured *s)
         access->address = receive(r, r->l->i64).one;
         access->strides = receive_numbers(r, numbers, s->num_loops);
     }
-    return true;
+    if (!s->start)
+        return true;
+    Access start = tj_scalar_access(receive(r, s->start->scalar.type));
+    return (s->start = tj_arena_copy(&r->l->local, &start, sizeof start));
 }
 
 static bool define_kernel(Lowerer *l, Kernel kernel)
@@ -246,7 +255,7 @@ static bool define_kernel(Lowerer *l, Kernel kernel)
                          tj_begin_function(l, kernel.symbol, kernel.type, NULL, CONVENTION_C)};
     bool ok = receiver.params && receive_structured(&receiver, &kernel.structured);
     if (ok) {
-        bool is_tiled = tj_write_structured(l, &kernel.structured);
+        bool is_tiled = kernel.write(l, &kernel.structured);
         l->module->symbols.at[kernel.symbol].is_tiled = is_tiled;
         ok = !tj_failed(l->diag) && tj_return(l, (TypedValues){0}) && tj_end_function(l);
     }

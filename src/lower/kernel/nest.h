@@ -4,6 +4,7 @@
  * Trips and strides are machine values, so the same code serves known and unknown sizes: what is
  * known folds away. A nest is also a cursor. Walking a loop moves it, and ending that restores it.
  *
+ *     blocks.c   takes a large sum in blocks, whose sizes cuts.c chooses
  *     lanes.c    chooses the lane loop
  *     plan.c     chooses the tile and the blocks
  *     strips.c   walks blocks, and strips of vectors along the lane loop
@@ -68,6 +69,7 @@ typedef struct LoopNest {
     Value trips[MAX_LOOPS];
     uint8_t positions[MAX_LOOPS]; /* of each loop among the op's own */
     Point at;
+    TypedValue start; /* if it has a type, what the tiles' sums are at first */
     TypedValues sums; /* which each walk carries */
 } LoopNest;
 
@@ -196,10 +198,18 @@ bool tj_simplify_structured(Lowerer *l, const Structured *from, Structured *to);
  * Returns an I1 that says whether they are. */
 Value tj_assume_unit_strides(Lowerer *l, Structured *structured);
 
-/* ---- schemes.c ---- */
+/* ---- kernel.c ---- */
 
 /* Writes the op at the current place. Returns whether the passes can leave its loops alone. */
-bool tj_write_structured(Lowerer *l, const Structured *structured);
+typedef bool KernelWriter(Lowerer *l, const Structured *structured);
+/* The op's arrays must last for the function. It has no finish, and any start is a scalar. */
+bool tj_call_kernel(Lowerer *l, const Structured *structured, KernelWriter *write);
+
+/* ---- schemes.c ---- */
+
+KernelWriter tj_write_structured;
+/* For a product whose inputs are in the cache, and lie well. */
+KernelWriter tj_write_product_block;
 /* Writes it only if it is so small that it needs no loop. */
 bool tj_write_if_tiny(Lowerer *l, const Structured *structured);
 /* A guess where some trips are not known. */

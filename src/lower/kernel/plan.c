@@ -41,7 +41,7 @@ static uint32_t pieces_within(const LoopNest *nest, const Plan *plan, uint32_t m
 /* With sixteen registers, the CPU's tile leaves none for a product that is not fused into its sum.
  * The usual number of sums is then nearly as fast as one row more, and better if it fits exactly.
  */
-static void plan_product_tile(const LoopNest *nest, Plan *plan)
+static void plan_product_tile(const LoopNest *nest, Plan *plan, bool is_cached)
 {
     const Cpu *cpu = cpu_of(nest);
     plan->rows = cpu->tile_rows;
@@ -51,7 +51,7 @@ static void plan_product_tile(const LoopNest *nest, Plan *plan)
         return;
     uint32_t most = USUAL_SUMS / plan->pieces;
     int64_t trips = tj_known_or(nest->l, nest->trips[plan->row_loop], INT64_MAX);
-    most += plan->packs && (trips > MANY_ROWS || trips % most);
+    most += is_cached && (trips > MANY_ROWS || trips % most);
     plan->rows = plan->rows < most ? plan->rows : most;
 }
 
@@ -60,7 +60,7 @@ static void plan_packed(const LoopNest *nest, Plan *plan)
     plan->packs = true;
     plan->inner = tj_product_rows(nest, plan->lane_loop);
     plan->row_loop = choose_row_loop(nest, plan->inner);
-    plan_product_tile(nest, plan);
+    plan_product_tile(nest, plan, true);
     plan->inner_room = BLOCK_ROWS;
     plan->deep = nest->reduced;
     plan->depth_room = PANEL_BYTES / (plan->lanes * plan->pieces * tj_widest_bytes(nest));
@@ -147,7 +147,7 @@ static void plan_reduction(const LoopNest *nest, Plan *plan, bool has_few_rows)
         return;
     }
     if (shared && rows > 2 && !tj_is_small_nest(nest))
-        plan_product_tile(nest, plan);
+        plan_product_tile(nest, plan, false);
     else
         plan_sums(nest, plan, rows > 1);
     block_depth(nest, plan);
@@ -200,6 +200,20 @@ static bool plan_fold(const LoopNest *nest, Plan *plan, bool may_pack)
     while (!is_heavy(nest) && !tj_is_small_nest(nest) && plan->pieces < USUAL_PIECES &&
            vectors >= 4.0 * plan->pieces)
         plan->pieces *= 2;
+    return true;
+}
+
+bool tj_plan_product_block(const LoopNest *nest, Plan *plan)
+{
+    int lane = tj_last_loop(nest->parallel);
+    LoopSet rows = lane == NO_LOOP ? 0 : tj_product_rows(nest, lane);
+    if (!rows)
+        return false;
+    *plan = (Plan){.lane_loop = lane,
+                   .row_loop = choose_row_loop(nest, rows),
+                   .lanes = tj_count_lanes(nest, lane),
+                   .wrapped_loop = NO_LOOP};
+    plan_product_tile(nest, plan, true);
     return true;
 }
 

@@ -1,5 +1,6 @@
 /* Writes a structured op by the best scheme, beside the plain loops for when that cannot be used.
  */
+#include "lower/kernel/blocks.h"
 #include "lower/kernel/tiles.h"
 
 enum {
@@ -112,8 +113,46 @@ static Value has_trips(Lowerer *l, const Structured *structured)
     return holds;
 }
 
+static void write_from_start(LoopNest *nest, const Plan *plan, const Structured *structured)
+{
+    if (structured->start)
+        nest->start = structured->start->scalar;
+    tj_write_strips(nest, plan);
+}
+
+/* Its depth is known, so with no trips it has no sums to start. */
+bool tj_write_product_block(Lowerer *l, const Structured *structured)
+{
+    LoopNest nest;
+    Plan plan;
+    if (!tj_open_nest(l, structured, &nest) || !tj_plan_product_block(&nest, &plan))
+        return tj_write_structured(l, structured);
+    Branches branches;
+    if (tj_begin_then(l, &branches, has_trips(l, structured)))
+        write_from_start(&nest, &plan, structured);
+    tj_begin_else(l, &branches);
+    tj_end_branches(l, &branches);
+    return true;
+}
+
+/* Only if each tile surely runs, and takes the whole depth. */
+static bool write_if_tiles_start(Lowerer *l, const Structured *structured)
+{
+    LoopNest nest;
+    Plan plan;
+    if (!tj_known_or(l, has_trips(l, structured), false) || !tj_open_nest(l, structured, &nest) ||
+        !tj_plan(&nest, true, &plan) || plan.folds || plan.deep)
+        return false;
+    write_from_start(&nest, &plan, structured);
+    return true;
+}
+
 bool tj_write_structured(Lowerer *l, const Structured *structured)
 {
+    if (structured->start && write_if_tiles_start(l, structured))
+        return true;
+    if (structured->start)
+        tj_emit_start(l, structured);
     double iterations = tj_count_iterations(l, structured);
     bool is_tiled = false;
     LoopNest nest;

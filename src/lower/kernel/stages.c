@@ -1,4 +1,5 @@
 /* A structured op with a start or a finish, as up to three that have neither. */
+#include "lower/kernel/blocks.h"
 #include "lower/kernel/threads.h"
 
 /* The loops that move the output. The others have one trip. */
@@ -13,7 +14,7 @@ static Structured over_output(Lowerer *l, const Structured *s, Value *trips)
     return (Structured){.num_loops = s->num_loops, .trips = trips, .num_outputs = 1};
 }
 
-static bool emit_start(Lowerer *l, const Structured *s)
+bool tj_emit_start(Lowerer *l, const Structured *s)
 {
     Structured copy = over_output(l, s, tj_new_values(l, s->num_loops));
     Access operands[] = {*s->start, s->operands[s->num_inputs]};
@@ -23,7 +24,7 @@ static bool emit_start(Lowerer *l, const Structured *s)
     return copy.operands && tj_emit_kernel(l, &copy);
 }
 
-static bool emit_finish(Lowerer *l, const Structured *s)
+bool tj_emit_finish(Lowerer *l, const Structured *s)
 {
     const Finish *finish = s->finish;
     Structured last = over_output(l, s, tj_new_values(l, s->num_loops));
@@ -40,11 +41,13 @@ static bool emit_finish(Lowerer *l, const Structured *s)
 
 static bool emit_stages(Lowerer *l, const Structured *s)
 {
+    if (tj_emit_in_blocks(l, s))
+        return !tj_failed(l->diag);
     Structured plain = *s;
     plain.start = NULL;
     plain.finish = NULL;
-    return (!s->start || emit_start(l, s)) && tj_emit_kernel(l, &plain) &&
-           (!s->finish || emit_finish(l, s));
+    return (!s->start || tj_emit_start(l, s)) && tj_emit_kernel(l, &plain) &&
+           (!s->finish || tj_emit_finish(l, s));
 }
 
 bool tj_emit_structured(Lowerer *l, const Structured *s)

@@ -126,17 +126,22 @@ static void write_strips(const Strips *s)
         write_unknown_strips(s, s->plan->lanes);
 }
 
-/* Inputs that stay put along one row are read before it, so that what the body makes of them alone
- * can be hoisted. */
+/* Inputs that stay put in the loops `inside` are read before them, so that what the body makes of
+ * them alone can be hoisted. */
+static void read_early(LoopNest *nest, const Plan *plan, LoopSet inside)
+{
+    for (uint32_t i = 0; i < nest->num_inputs; i++) {
+        Array *input = &nest->arrays[i];
+        if (!(input->loops & inside))
+            input->scalar = tj_load_lanes(nest, input, nest->at.addresses[i], plan->lane_loop, 1);
+    }
+}
+
 static void write_row(Strips s)
 {
     LoopNest row = *s.nest;
-    LoopSet inside = row.reduced | tj_loop_bit(s.plan->lane_loop);
-    for (uint32_t i = 0; s.rows == 1 && i < row.num_inputs; i++) {
-        Array *input = &row.arrays[i];
-        if (!(input->loops & inside))
-            input->scalar = tj_load_lanes(&row, input, row.at.addresses[i], s.plan->lane_loop, 1);
-    }
+    if (s.rows == 1)
+        read_early(&row, s.plan, row.reduced | tj_loop_bit(s.plan->lane_loop));
     s.nest = &row;
     write_strips(&s);
 }
@@ -170,13 +175,19 @@ void tj_write_strips(LoopNest *nest, const Plan *plan)
         tj_merge_loops(nest, plan->inner & (tj_loop_bit(plan->row_loop) - 1), plan->row_loop);
     if (plan->packs)
         tj_prepare_panels(nest, plan, &s.panels);
-    Walks outer;
+    LoopSet outer =
+        nest->parallel & ~plan->inner & ~tj_loop_bit(plan->row_loop) & ~tj_loop_bit(lane);
+    LoopSet last = tj_loop_bit(tj_last_loop(outer));
+    Walks far;
+    Walks near;
     Walks depth;
-    tj_begin_walks(nest, &outer,
-                   nest->parallel & ~plan->inner & ~tj_loop_bit(plan->row_loop) &
-                       ~tj_loop_bit(lane));
+    tj_begin_walks(nest, &far, outer & ~last);
+    if (!nest->reduced)
+        read_early(nest, plan, ~(outer & ~last));
+    tj_begin_walks(nest, &near, last);
     tj_begin_blocks(nest, &depth, plan->deep, plan->depth_room, MAX_SQUARE);
     write_block(&s);
     tj_end_walks(&depth);
-    tj_end_walks(&outer);
+    tj_end_walks(&near);
+    tj_end_walks(&far);
 }

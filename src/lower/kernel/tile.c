@@ -187,7 +187,8 @@ void tj_write_tile(LoopNest *nest, const Plan *plan, const Strip *strip, uint32_
     uint32_t array;
     for (uint32_t i = 0; i < count; i++) {
         Cell cell = cell_of(&t, i, &array);
-        sums[i] = nest->body->reads_outputs
+        sums[i] = nest->start.type ? tj_spread(l, nest->start, strip->lanes)
+                  : nest->body->reads_outputs
                       ? load_cell(&t, array, cell)
                       : tj_spread(l, tj_undef(l, nest->arrays[array].element), strip->lanes);
     }

@@ -56,6 +56,8 @@ typedef enum Layout { SAME, RUN, REVERSED, ALTERNATE, SCATTERED } Layout;
 Layout tj_layout(const LoopNest *nest, const Array *array, int loop);
 /* False if vectors cannot take the op. Unless `may_pack`, a product is taken to have few rows. */
 bool tj_plan(const LoopNest *nest, bool may_pack, Plan *plan);
+/* For tj_write_product_block. False if the block has no rows or no columns. */
+bool tj_plan_product_block(const LoopNest *nest, Plan *plan);
 
 /* ---- access.c: none of these touches memory beyond its first and last elements ---- */
 
