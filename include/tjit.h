@@ -211,6 +211,11 @@ enum {
     TJIT_COMPILE_PACKED = 2048
 };
 
+/* A function that a host may define by this name: void (const void *bytes, size_t size_bytes). The
+ * program calls it once it has packed a copy of a large constant, on any thread. If the bytes are a
+ * mapped file, the host may then drop their pages. They must stay readable and unchanged. */
+#define TJIT_WEIGHTS_COPIED "__tjit_weights_copied"
+
 typedef enum tjit_dump {
     TJIT_DUMP_IR = 1,     /* text: each function as read, and after each pass that changes it */
     TJIT_DUMP_ASM = 2,    /* text: instructions under their ops; the generator disassembles */

@@ -98,6 +98,7 @@ static bool map_whole(Input *input, int file, const struct stat *status, int acc
     lseek(file, 0, SEEK_END); /* as if it had been read, should it be standard input */
     input->text = text;
     input->length = length;
+    input->is_mapped = true;
     return true;
 }
 

@@ -10,6 +10,7 @@ typedef struct Input {
     const char *name;
     char *text;
     size_t length;
+    bool is_mapped;
     bool is_named_file; /* so it can be read again */
 } Input;
 

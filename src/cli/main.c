@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* The program may end by calling exit, so what must happen afterwards is found here. */
@@ -49,6 +50,16 @@ static int64_t count_threads(const Flags *flags)
     return flags->emit == EMIT_SHARED ? 1 : tj_num_cpus();
 }
 
+/* So that weights are not in memory twice. What is read again comes back from the file. */
+static void drop_pages(const char *bytes, size_t size_bytes)
+{
+    const Input *input = &session.input;
+    size_t first = (uintptr_t)bytes - (uintptr_t)input->text;
+    size_t skipped = first % (size_t)getpagesize();
+    if (first < input->length && size_bytes <= input->length - first)
+        madvise(input->text + first - skipped, size_bytes + skipped, MADV_DONTNEED);
+}
+
 static tjit_context *create_context(const Flags *flags)
 {
     static bool is_loading;
@@ -71,6 +82,8 @@ static tjit_context *create_context(const Flags *flags)
     tjit_context *context;
     if (tjit_context_create(&options, &context) != TJIT_OK)
         exit(EXIT_FAILURE);
+    if (session.input.is_mapped)
+        tjit_context_define(context, TJIT_WEIGHTS_COPIED, (void *)drop_pages);
     is_loading = true;
     for (size_t i = 0; i < flags->libraries.count; i++)
         tjit_context_load_library(context, flags->libraries.at[i]);

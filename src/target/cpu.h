@@ -7,8 +7,6 @@
 
 typedef enum RegisterClass { CLASS_GENERAL, CLASS_VECTOR, CLASS_MASK, NUM_CLASSES } RegisterClass;
 
-enum { MAX_TILE_ROWS = 6, MAX_TILE_VECTORS = 4 };
-
 typedef struct Cpu {
     const char *target, *name; /* the name is LLVM's */
     /* A level may be an earlier one with some FEATURE_ bits. It then has that one's library and

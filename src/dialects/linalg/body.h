@@ -54,6 +54,11 @@ static inline const Step *tj_yielded_step(const Script *script, uint32_t output)
     return &script->steps.at[yields[output].operands[0]];
 }
 
+/* ---- hoist.c ---- */
+
+/* Of an op whose body is a script. It may run other ops first. */
+bool tj_hoist_slow_steps(Lowerer *l, Structured *structured);
+
 /* ---- record.c ---- */
 
 /* A region that has been read: as a script, or else as blocks that nothing leads to yet. */

@@ -213,11 +213,43 @@ static int64_t input_behind(const Script *script, const Step *step)
     return step->kind == STEP_INPUT ? (int64_t)step->number : -1;
 }
 
-static bool multiplies_inputs(const Script *script, const Step *step)
+/* Steps past the subtraction of a zero point, if there is one. */
+static const Step *find_zero_point(const Script *script, const Step *step, Multiplicand *m)
 {
-    int64_t a = input_behind(script, operand_of(script, step, 0));
-    int64_t b = input_behind(script, operand_of(script, step, 1));
-    return script->num_inputs == 2 && a >= 0 && b >= 0 && a != b;
+    const Step *zero = is_op(step, FAMILY_INT, INT_SUB) ? operand_of(script, step, 1) : NULL;
+    if (zero && zero->kind == STEP_CONSTANT)
+        m->zero_point = (int32_t)zero->bits[0];
+    else if (zero && zero->kind == STEP_INPUT && zero->number >= 2 && zero->number <= UINT8_MAX)
+        m->zero_input = (uint8_t)zero->number;
+    else
+        return step;
+    return operand_of(script, step, 0);
+}
+
+static bool is_extended_input(const Script *script, const Step *step)
+{
+    bool extends = is_op(step, FAMILY_CAST, CAST_SEXT) || is_op(step, FAMILY_CAST, CAST_ZEXT) ||
+                   is_op(step, FAMILY_CAST, CAST_FPEXT);
+    return (extends ? operand_of(script, step, 0) : step)->kind == STEP_INPUT;
+}
+
+static void find_multiplicands(const Script *script, const Step *term, Body *body)
+{
+    unsigned inputs = 0;
+    bool are_plain = true;
+    for (uint32_t side = 0; side < 2; side++) {
+        Multiplicand m = {0};
+        const Step *step = find_zero_point(script, operand_of(script, term, side), &m);
+        int64_t input = input_behind(script, step);
+        if (input != 0 && input != 1)
+            return;
+        inputs |= 1U << input;
+        are_plain &= is_extended_input(script, step);
+        m.is_unsigned = is_op(step, FAMILY_CAST, CAST_ZEXT);
+        body->multiplicands[input] = m;
+    }
+    body->is_product = inputs == 3;
+    body->has_multiplicands = body->is_product && are_plain;
 }
 
 static bool find_combiner(const Step *step, Combiner *combiner)
@@ -260,7 +292,9 @@ static void find_fold(const Script *script, Body *body)
     bool is_sum_of_products = is_fused ||
                               (body->fold == COMBINE_ADDF && is_op(term, FAMILY_FLOAT, FP_MUL)) ||
                               (body->fold == COMBINE_ADDI && is_op(term, FAMILY_INT, INT_MUL));
-    body->is_product = is_sum_of_products && multiplies_inputs(script, term);
+    body->may_fuse = is_fused || fold->flags & term->flags & FLOAT_CONTRACT;
+    if (is_sum_of_products)
+        find_multiplicands(script, term, body);
 }
 
 Body tj_script_body(const Script *script)

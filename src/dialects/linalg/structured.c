@@ -311,7 +311,8 @@ static bool run_script(Lowerer *l, const Plan *plan)
     }
     for (uint32_t i = 0; i < loops->num_outputs; i++)
         structured.may_overlap |= output_of(plan, i)->type->kind == TYPE_MEMREF;
-    return accesses && (!loops->num_outputs || tj_run_structured(l, &structured));
+    return accesses && (!loops->num_outputs ||
+                        (tj_hoist_slow_steps(l, &structured) && tj_run_structured(l, &structured)));
 }
 
 static bool run(Lowerer *l, const Plan *plan)

@@ -43,6 +43,10 @@ static bool accumulate(Lowerer *l, const Product *p, uint32_t num_loops, const F
                      tj_flag_if(p->b.is_unsigned, STEP_SECOND_UNSIGNED);
     Body body = tj_step_body(l, (Step){compute_product, p->sum, 0, flags}, 2);
     body.reads_outputs = body.is_product = true;
+    body.has_multiplicands = p->sum->bits >= p->a.view.element->bits;
+    body.multiplicands[0].is_unsigned = p->a.is_unsigned;
+    body.multiplicands[1].is_unsigned = p->b.is_unsigned;
+    body.may_fuse = l->options->is_fast_math;
     body.is_order_free = p->sum->kind != TYPE_FLOAT || l->options->is_fast_math;
     body.fold = p->sum->kind == TYPE_FLOAT ? COMBINE_ADDF : COMBINE_ADDI;
     return !tj_failed(l->diag) && tj_run_structured(l, &(Structured){.num_loops = num_loops,

@@ -19,6 +19,13 @@ typedef struct Body Body;
  * ended: so it may use no value but `args`, and cannot reject their types. */
 typedef bool BodyBuilder(Lowerer *l, const Body *body, const TypedValue *args, TypedValue *results);
 
+/* One side of a product: an input, extended to the type of the sums, less a zero point. */
+typedef struct Multiplicand {
+    int32_t zero_point;
+    uint8_t zero_input; /* if not 0, the input that is the zero point */
+    bool is_unsigned;
+} Multiplicand;
+
 struct Body {
     BodyBuilder *build;
     const void *context; /* for `build`; it must last for the function, as Lowerer.local does */
@@ -28,7 +35,11 @@ struct Body {
     bool has_indices;
     bool is_scalar;     /* it cannot take vectors, or may trap on lanes that are not there */
     bool reads_outputs; /* otherwise the outputs' old elements may be left undefined */
-    bool is_product;    /* `out + a * b` of two inputs, perhaps after casts */
+    bool is_product;    /* `out + a * b` of the first two inputs, perhaps after casts and offsets */
+    bool has_multiplicands; /* and these say all that it does to them */
+    bool may_fuse;          /* the multiplication with the addition */
+    bool takes_wide_inputs; /* floats that have been extended to the type of the sums */
+    Multiplicand multiplicands[2];
     /* It is `fold(out, f(inputs))` with one output, and its flags or types let the order change. */
     bool is_order_free;
     Combiner fold;

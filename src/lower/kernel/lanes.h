@@ -16,7 +16,7 @@ static inline double at_most(double a, double b)
 
 static inline const Cpu *cpu_of(const LoopNest *nest)
 {
-    return tj_cpu_of_templates(nest->l->module->cpu);
+    return nest->l->module->cpu;
 }
 
 static inline bool is_heavy(const LoopNest *nest)

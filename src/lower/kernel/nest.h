@@ -4,7 +4,6 @@
  * Trips and strides are machine values, so the same code serves known and unknown sizes: what is
  * known folds away. A nest is also a cursor. Walking a loop moves it, and ending that restores it.
  *
- *     blocks.c   takes a large sum in blocks, whose sizes cuts.c chooses
  *     lanes.c    chooses the lane loop
  *     plan.c     chooses the tile and the blocks
  *     strips.c   walks blocks, and strips of vectors along the lane loop
@@ -208,11 +207,17 @@ bool tj_call_kernel(Lowerer *l, const Structured *structured, KernelWriter *writ
 /* ---- schemes.c ---- */
 
 KernelWriter tj_write_structured;
-/* For a product whose inputs are in the cache, and lie well. */
+/* For a product whose inputs are in the cache, and lie well. A third input is only prefetched. */
 KernelWriter tj_write_product_block;
+KernelWriter tj_write_in_order; /* as plain loops */
 /* Writes it only if it is so small that it needs no loop. */
 bool tj_write_if_tiny(Lowerer *l, const Structured *structured);
 /* A guess where some trips are not known. */
 double tj_count_iterations(const Lowerer *l, const Structured *structured);
+
+/* ---- sums/stages.c: each as an element-wise op ---- */
+
+bool tj_emit_start(Lowerer *l, const Structured *structured);
+bool tj_emit_finish(Lowerer *l, const Structured *structured);
 
 #endif

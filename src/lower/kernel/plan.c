@@ -206,14 +206,25 @@ static bool plan_fold(const LoopNest *nest, Plan *plan, bool may_pack)
 bool tj_plan_product_block(const LoopNest *nest, Plan *plan)
 {
     int lane = tj_last_loop(nest->parallel);
-    LoopSet rows = lane == NO_LOOP ? 0 : tj_product_rows(nest, lane);
-    if (!rows)
+    uint32_t packed = !(nest->arrays[0].loops & tj_loop_bit(lane));
+    const Array *spread = &nest->arrays[!packed];
+    if (lane == NO_LOOP || spread->loops & tj_loop_bit(lane) ||
+        tj_layout(nest, &nest->arrays[packed], lane) != RUN)
         return false;
+    int row = choose_row_loop(nest, nest->parallel & ~nest->arrays[packed].loops);
+    uint32_t lanes = nest->l->module->platform.vector_bytes / tj_widest_bytes(nest);
+    TileShape tile =
+        tj_choose_tile(nest->l, nest->body, tj_count_trips(nest, tj_loop_bit(row)),
+                       tj_count_trips(nest, tj_loop_bit(lane)) / lanes,
+                       row == NO_LOOP ? 0 : tj_known_or(nest->l, spread->strides[row], DYNAMIC));
     *plan = (Plan){.lane_loop = lane,
-                   .row_loop = choose_row_loop(nest, rows),
-                   .lanes = tj_count_lanes(nest, lane),
+                   .row_loop = row,
+                   .lanes = lanes,
+                   .pieces = tile.pieces,
+                   .rows = tile.rows,
+                   .steps = 2,
+                   .prefetches = nest->num_inputs > 2,
                    .wrapped_loop = NO_LOOP};
-    plan_product_tile(nest, plan, true);
     return true;
 }
 

@@ -1,6 +1,5 @@
 /* Writes a structured op by the best scheme, beside the plain loops for when that cannot be used.
  */
-#include "lower/kernel/blocks.h"
 #include "lower/kernel/tiles.h"
 
 enum {
@@ -120,13 +119,30 @@ static void write_from_start(LoopNest *nest, const Plan *plan, const Structured 
     tj_write_strips(nest, plan);
 }
 
+static bool write_without_prefetch(Lowerer *l, Structured s)
+{
+    s.operands = (Access[]){s.operands[0], s.operands[1], s.operands[s.num_inputs]};
+    s.num_inputs = 2;
+    return tj_write_structured(l, &s);
+}
+
+bool tj_write_in_order(Lowerer *l, const Structured *structured)
+{
+    Branches branches;
+    if (tj_begin_then(l, &branches, has_trips(l, structured)))
+        tj_write_plain_loops(l, structured, plain_flags(structured));
+    tj_begin_else(l, &branches);
+    tj_end_branches(l, &branches);
+    return true;
+}
+
 /* Its depth is known, so with no trips it has no sums to start. */
 bool tj_write_product_block(Lowerer *l, const Structured *structured)
 {
     LoopNest nest;
     Plan plan;
     if (!tj_open_nest(l, structured, &nest) || !tj_plan_product_block(&nest, &plan))
-        return tj_write_structured(l, structured);
+        return write_without_prefetch(l, *structured);
     Branches branches;
     if (tj_begin_then(l, &branches, has_trips(l, structured)))
         write_from_start(&nest, &plan, structured);

@@ -132,7 +132,7 @@ static void read_early(LoopNest *nest, const Plan *plan, LoopSet inside)
 {
     for (uint32_t i = 0; i < nest->num_inputs; i++) {
         Array *input = &nest->arrays[i];
-        if (!(input->loops & inside))
+        if (!(input->loops & inside) && !plan->prefetches)
             input->scalar = tj_load_lanes(nest, input, nest->at.addresses[i], plan->lane_loop, 1);
     }
 }

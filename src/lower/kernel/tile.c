@@ -106,13 +106,22 @@ static void apply_body(const Tile *t, Cell cell, TypedValue *sums)
 {
     const LoopNest *nest = t->nest;
     TypedValue args[MAX_ARRAYS + MAX_LOOPS];
-    for (uint32_t i = 0; i < nest->num_arrays; i++)
-        args[i] = i < nest->num_inputs ? input_at(t, i, cell) : sums[i - nest->num_inputs];
+    uint32_t num_inputs = nest->num_inputs - t->plan->prefetches;
+    for (uint32_t i = 0; i < num_inputs + num_outputs(nest); i++)
+        args[i] = i < num_inputs ? input_at(t, i, cell) : sums[i - num_inputs];
     for (uint32_t loop = 0; nest->body->has_indices && loop < nest->num_loops; loop++)
         args[nest->num_arrays + nest->positions[loop]] = index_at(t, (int)loop, cell);
     TypedValue results[MAX_OUTPUTS];
     if (!tj_failed(nest->l->diag) && nest->body->build(nest->l, nest->body, args, results))
         memcpy(sums, results, num_outputs(nest) * sizeof *sums);
+}
+
+/* Into the second cache. */
+static void prefetch(const Tile *t, uint32_t step)
+{
+    Lowerer *l = t->nest->l;
+    Address at = address_of(t, t->nest->num_inputs - 1, (Cell){step, 0, 0});
+    tj_ir_named(&l->ir, "memref.prefetch.2", (Value[]){tj_address_value(l, at)});
 }
 
 /* The sums lie by row, piece and output. */
@@ -128,6 +137,8 @@ static void write_steps(Tile *t, uint32_t steps)
         return;
     for (uint32_t step = 0; step < steps; step++) {
         TypedValue *next = sums;
+        if (t->plan->prefetches)
+            prefetch(t, step);
         for (uint32_t row = 0; row < t->rows; row++)
             for (uint32_t piece = 0; piece < t->strip->count; piece++, next += num_outputs(nest))
                 apply_body(t, (Cell){step, row, piece}, next);

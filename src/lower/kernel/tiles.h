@@ -31,6 +31,7 @@ typedef struct Plan {
     int64_t inner_room, depth_room; /* the iterations of a block of those, and of `deep` */
     LoopSet deep;                   /* reduced loops that are taken in blocks */
     bool packs;                     /* inputs that the lane loop moves are copied to panels */
+    bool prefetches;                /* the last input is not for the body, but to be prefetched */
     bool folds;                     /* the lane loop is a reduced one */
     int wrapped_loop; /* carries on the lane loop in the output but not in the inputs; or NO_LOOP */
 } Plan;
@@ -56,8 +57,20 @@ typedef enum Layout { SAME, RUN, REVERSED, ALTERNATE, SCATTERED } Layout;
 Layout tj_layout(const LoopNest *nest, const Array *array, int loop);
 /* False if vectors cannot take the op. Unless `may_pack`, a product is taken to have few rows. */
 bool tj_plan(const LoopNest *nest, bool may_pack, Plan *plan);
-/* For tj_write_product_block. False if the block has no rows or no columns. */
+/* For tj_write_product_block. False if the block has but one column. */
 bool tj_plan_product_block(const LoopNest *nest, Plan *plan);
+
+/* ---- shape.c ---- */
+
+enum { MAX_TILE_PIECES = 4 };
+
+typedef struct TileShape {
+    uint32_t rows, pieces;
+} TileShape;
+
+/* For a product of so many rows by vectors, whose spread input has rows so far apart. */
+TileShape tj_choose_tile(const Lowerer *l, const Body *body, double rows, double vectors,
+                         int64_t row_bytes);
 
 /* ---- access.c: none of these touches memory beyond its first and last elements ---- */
 

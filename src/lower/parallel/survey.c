@@ -81,8 +81,9 @@ static bool is_pure_call(Sharer *s, const Function *f, const Op *call, uint32_t 
         return true;
     if (l->result->stops && id == l->result->stops->function)
         return !l->options->checks_bounds; /* which should name the first bad index */
-    return tj_is_library_function(l->module, id,
-                                  "malloc aligned_alloc free memcpy memmove memset") ||
+    return tj_is_library_function(
+               l->module, id,
+               "malloc aligned_alloc free memcpy memmove memset " TJIT_WEIGHTS_COPIED) ||
            is_pure_function(s, id, depth);
 }
 

@@ -5,13 +5,11 @@
  * from earlier calls, so a steady call allocates nothing, and each thread has its own. */
 #include "lower/parallel/parallel.h"
 #include "lower/plan/plan.h"
+#include "lower/tensor/kept.h"
 
 #include <stdlib.h>
 
 enum { MAX_FRAME_BYTES = 4096, MAX_GAPS = 64 };
-
-/* A larger buffer costs far more to use than to allocate, and should not be kept. */
-#define MAX_TENANT_BYTES ((uint64_t)256 << 20)
 
 typedef struct Gap {
     uint64_t offset, size_bytes;
@@ -39,7 +37,7 @@ bool tj_suits_arena(const Plan *p, const Life *life, uint64_t *size_bytes)
     if (life->is_shared || life->is_lent || life->first_pass || life->num_takes ||
         tj_is_in_parallel(p->l, life->buffer) || !tj_is_helper_call(p, life->buffer, HELPER_NEW) ||
         !tj_is_const(p->l, tj_list(p->f, p->f->ops[life->buffer].b).at[0], &bytes) ||
-        (uint64_t)bytes > MAX_TENANT_BYTES)
+        (uint64_t)bytes > MAX_KEPT_BYTES)
         return false;
     *size_bytes = ((uint64_t)bytes + ELEMENTS_ALIGN_BYTES - 1) & -(uint64_t)ELEMENTS_ALIGN_BYTES;
     return true;

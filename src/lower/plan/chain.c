@@ -43,7 +43,7 @@ bool tj_chain_body(Lowerer *l, const Chain *chain, Body *body)
     body->context =
         tj_arena_copy(&l->local, chain, offsetof(Chain, steps) + chain->num_steps * sizeof(Step));
     body->cost = 0;
-    body->is_product = false;
+    body->is_product = body->has_multiplicands = false;
     Chars key = {0};
     add_to_key(l, &key, chain, offsetof(Chain, args) + chain->num_args);
     for (const Step *step = chain->steps; step < chain->steps + chain->num_steps; step++) {

@@ -30,6 +30,43 @@ bool tj_run_structured(Lowerer *l, const Structured *structured)
     return tj_add_node(l, structured, tj_new_slot(l), l->ir.block);
 }
 
+uint32_t tj_num_node_accesses(const Node *node)
+{
+    const Structured *s = &node->s;
+    return s->num_inputs + s->num_outputs + (s->start != NULL) +
+           (s->finish ? s->finish->num_inputs + 1 : 0);
+}
+
+Access *tj_node_access(const Node *node, uint32_t index)
+{
+    const Structured *s = &node->s;
+    uint32_t num_own = s->num_inputs + s->num_outputs;
+    if (index >= tj_num_node_accesses(node))
+        return NULL;
+    if (index < num_own)
+        return (Access *)&s->operands[index];
+    index -= num_own;
+    return (Access *)(s->start && !index ? s->start
+                                         : &s->finish->operands[index - (s->start != NULL)]);
+}
+
+/* Addresses that were equal stay so, which lets a kernel know that it works in place. */
+static void shift_addresses(Lowerer *l, const Node *node)
+{
+    uint32_t count = tj_num_node_accesses(node);
+    for (uint32_t i = 0; i < count; i++) {
+        if (!node->shifts[i])
+            continue;
+        Value old = tj_node_access(node, i)->address;
+        Value moved = tj_offset_address(l, old, node->shifts[i]);
+        for (uint32_t k = i; k < count; k++)
+            if (node->shifts[k] && tj_node_access(node, k)->address == old) {
+                tj_node_access(node, k)->address = moved;
+                node->shifts[k] = 0;
+            }
+    }
+}
+
 /* The one op of a block that has not ended, or 0. */
 static Value only_op(const Function *f, BlockId block)
 {
@@ -90,6 +127,8 @@ static bool emit(Plan *p, Node *node)
         operands[i].address = tj_unaliased(p, operands[i].address);
     BlockId code = tj_ir_new_block(&l->ir);
     tj_ir_begin_block(&l->ir, code);
+    if (node->shifts)
+        shift_addresses(l, node);
     bool is_emitted = tj_emit_structured(l, &node->s);
     l->op = outer;
     for (; p->late_releases.count &&

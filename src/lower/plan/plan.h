@@ -7,6 +7,7 @@
  *     lines.c      finds the writes that are surely in place
  *     versions.c   finds which node's results each node reads
  *     fuse.c       joins nodes, so that what passes between them is never stored
+ *     layouts.c    moves channels innermost in the buffers that only nodes reach
  *     ownership.c  finds where each buffer dies, and adds the retains and releases
  *     arena.c      gives those whose whole lives are known a place in one block of memory
  *     nodes.c      puts each node's code in its slot */
@@ -25,6 +26,7 @@ typedef struct Node {
     /* From versions.c. Nodes of one stretch run one after another, with no other write between. */
     uint32_t stretch;
     uint32_t *reads; /* a version for each operand; for an output, the one that it replaces */
+    int64_t *shifts; /* from layouts.c, if not NULL: bytes to add to the address of each access */
     bool is_absorbed;
 } Node;
 
@@ -100,11 +102,15 @@ bool tj_stops_program(const Plan *p, BlockId block);
 bool tj_find_lines(Plan *p);
 void tj_resolve_takeovers(Plan *p);
 
+#define IN_CONSTANT UINT32_MAX /* among Plan.owners */
+
 bool tj_find_versions(Plan *p);
+uint32_t tj_owner_of(const Plan *p, Value address);
 /* Frees no memory for what nothing reaches any more, and takes none. */
 bool tj_drop_unused_buffers(Plan *p);
 
 bool tj_fuse(Plan *p);
+bool tj_choose_layouts(Plan *p);
 
 bool tj_settle_owners(Plan *p);
 
@@ -116,6 +122,9 @@ bool tj_lay_out_arena(Plan *p);
 
 /* nodes.c */
 bool tj_add_node(Lowerer *l, const Structured *structured, Value slot, BlockId block);
+/* Its operands, its start, and those of its finish; NULL past the last. */
+Access *tj_node_access(const Node *node, uint32_t index);
+uint32_t tj_num_node_accesses(const Node *node);
 bool tj_emit_nodes(Plan *p);
 
 #endif

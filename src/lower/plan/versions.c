@@ -3,8 +3,6 @@
 #include "lower/plan/plan.h"
 #include "lower/plan/spaces.h"
 
-#define IN_CONSTANT UINT32_MAX /* among Plan.owners */
-
 typedef struct Walk {
     Plan *p;
     uint32_t stretch;
@@ -12,7 +10,7 @@ typedef struct Walk {
     Node *next_node;
 } Walk;
 
-static uint32_t owner_of(const Plan *p, Value value)
+uint32_t tj_owner_of(const Plan *p, Value value)
 {
     value = tj_unaliased(p, value);
     const Op *op = &p->f->ops[value];
@@ -37,7 +35,7 @@ static uint32_t current_version(Plan *p, uint32_t owner)
 
 static void touch(Plan *p, Value value)
 {
-    uint32_t owner = owner_of(p, value);
+    uint32_t owner = tj_owner_of(p, value);
     if (!owner || owner == IN_CONSTANT)
         return;
     p->lives.at[owner].is_accessed = true;
@@ -68,7 +66,7 @@ static void walk_op(Walk *w, Value value, bool stops)
     if (tj_op_is(op, IS_FLOATING))
         return;
     if (op->code == OP_ADD || op->code == OP_AND) {
-        uint32_t left = owner_of(p, op->a), right = owner_of(p, op->b);
+        uint32_t left = tj_owner_of(p, op->a), right = tj_owner_of(p, op->b);
         if (!left != !right) {
             p->owners[value] = left | right;
             return;
@@ -112,7 +110,7 @@ static bool walk_node(Walk *w, Node *node)
         operands[i].address = tj_unaliased(p, operands[i].address);
         node->reads[i] = operands[i].scalar.type
                              ? CONSTANT_VERSION
-                             : current_version(p, owner_of(p, operands[i].address));
+                             : current_version(p, tj_owner_of(p, operands[i].address));
         p->versions.at[node->reads[i]].num_reads += i < node->s.num_inputs;
     }
     for (uint32_t i = node->s.num_inputs; i < count; i++)
@@ -164,7 +162,7 @@ static void find_early_uses(Plan *p)
 {
     for (Value value = 1; value < p->num_ops; value++) {
         const Op *op = &p->f->ops[value];
-        uint32_t owner = op->code == OP_ALIAS && op->a > value ? owner_of(p, value) : 0;
+        uint32_t owner = op->code == OP_ALIAS && op->a > value ? tj_owner_of(p, value) : 0;
         if (owner && owner != IN_CONSTANT)
             p->lives.at[owner].is_used_early = p->lives.at[owner].is_accessed = true;
     }
@@ -192,7 +190,7 @@ bool tj_find_versions(Plan *p)
 
 static void note_access(Plan *p, const Access *access)
 {
-    uint32_t owner = access && !access->scalar.type ? owner_of(p, access->address) : 0;
+    uint32_t owner = !access->scalar.type ? tj_owner_of(p, access->address) : 0;
     if (owner != IN_CONSTANT)
         p->lives.at[owner].is_accessed = true;
 }
@@ -200,13 +198,8 @@ static void note_access(Plan *p, const Access *access)
 bool tj_drop_unused_buffers(Plan *p)
 {
     for (const Node *node = p->t->nodes.at; node < p->t->nodes.at + p->t->nodes.count; node++) {
-        if (node->is_absorbed)
-            continue;
-        for (uint32_t i = 0; i < node->s.num_inputs + node->s.num_outputs; i++)
-            note_access(p, &node->s.operands[i]);
-        note_access(p, node->s.start);
-        for (uint32_t i = 0; node->s.finish && i <= node->s.finish->num_inputs; i++)
-            note_access(p, &node->s.finish->operands[i]);
+        for (uint32_t i = 0; !node->is_absorbed && i < tj_num_node_accesses(node); i++)
+            note_access(p, tj_node_access(node, i));
     }
     for (const Life *life = p->lives.at + 1; life < p->lives.at + p->lives.count; life++) {
         if (life->is_accessed || !p->lines[life->block] ||

@@ -1,25 +1,23 @@
 /* The small functions that make, count and free buffers. Each is built once it is needed. */
+#include "lower/tensor/helpers.h"
 #include "lower/stop.h"
 #include "lower/tensor/globals.h"
-#include "lower/tensor/state.h"
 
-typedef Value HelperBuilder(Lowerer *l, const Value *params);
+#include <sys/mman.h>
 
-static Value word_at(Lowerer *l, Value address, int64_t offset)
+/* Large pages take far fewer faults, and stay in the TLB. */
+static void ask_for_large_pages(Lowerer *l, Value buffer, Value bytes)
 {
-    return tj_ir_load(&l->ir, TY_I64, address, offset, 0);
-}
-
-static Value word_number(Lowerer *l, Value words, Value index)
-{
-    return tj_index_add(l, words, tj_ir_scaled(&l->ir, index, sizeof(int64_t)));
-}
-
-static Guard if_word(Lowerer *l, Value value, IntPredicate predicate, int64_t number,
-                     Value *changed)
-{
-    return tj_begin_guard(l, tj_index_compare(l, predicate, value, tj_i64(l, number)), changed,
-                          changed != NULL);
+    enum { LARGE_PAGE_BYTES = 2 << 20 };
+    Value mask = tj_i64(l, -LARGE_PAGE_BYTES);
+    Value first =
+        tj_ir_binary(&l->ir, OP_AND, tj_offset_address(l, buffer, LARGE_PAGE_BYTES - 1), mask);
+    Value length =
+        tj_index_sub(l, tj_ir_binary(&l->ir, OP_AND, tj_index_add(l, buffer, bytes), mask), first);
+    Guard has_any = if_word(l, length, ICMP_SGT, 0, NULL);
+    tj_call_runtime(l, "madvise", TY_I32,
+                    (Value[]){first, length, tj_ir_const(&l->ir, TY_I32, MADV_HUGEPAGE)}, 3);
+    tj_end_guard(l, has_any);
 }
 
 static Value build_new(Lowerer *l, const Value *params)
@@ -32,6 +30,7 @@ static Value build_new(Lowerer *l, const Value *params)
     Value buffer = tj_call_runtime(l, "malloc", TY_I64, &bytes, 1);
     tj_stop_unless(l, tj_index_compare(l, ICMP_NE, buffer, tj_i64(l, 0)),
                    "cannot get %ld bytes of memory for a tensor", params[0], params[0]);
+    ask_for_large_pages(l, buffer, bytes);
     tj_ir_store(b, tj_i64(l, 1), buffer, BUFFER_OWNERS, 0);
     tj_ir_store(b, tj_i64(l, 0), buffer, BUFFER_HELD, 0);
     tj_ir_store(b, buffer, buffer, BUFFER_HOME, 0);
@@ -154,73 +153,6 @@ static Value build_gather(Lowerer *l, const Value *params)
     return tj_end_loop(l, &loop, &carried) ? carried.at->one : 0;
 }
 
-enum { NUM_KEPT_ARENAS = 8 }; /* for calls that nest, and for threads */
-
-static Value kept_arena(Lowerer *l, Value index)
-{
-    Tensors *t = l->tensors;
-    if (!t->kept_arenas) {
-        t->kept_arenas = tj_module_add_data(
-            l->module, (Data){.size_bytes = NUM_KEPT_ARENAS * sizeof(int64_t), .align_bytes = 8});
-        l->module->symbols.at[t->kept_arenas].flags &= ~SYMBOL_READ_ONLY;
-    }
-    return word_number(l, tj_ir_symbol(&l->ir, t->kept_arenas, 0), index);
-}
-
-/* Whether the word was `old`, and so is now `new`. */
-static Value swaps(Lowerer *l, Value address, Value old, Value new)
-{
-    Value found =
-        tj_typed_template(l, "memref.compare_and_swap", l->i64, NULL, (Value[]){address, old, new});
-    return tj_index_compare(l, ICMP_EQ, found, old);
-}
-
-/* What the word was, if this has made it 0; or else 0. */
-static Value swapped_out(Lowerer *l, Value address)
-{
-    Value seen = tj_ir_load(&l->ir, TY_I64, address, 0, EFFECT_ORDERED), zero = tj_i64(l, 0);
-    return tj_ir_select(&l->ir, swaps(l, address, seen, zero), seen, zero);
-}
-
-static void return_if(Lowerer *l, Value holds, Value result)
-{
-    BlockId leave = tj_ir_new_block(&l->ir), rest = tj_ir_new_block(&l->ir);
-    tj_ir_branch(&l->ir, holds, tj_plain_edge(leave), tj_plain_edge(rest));
-    tj_ir_begin_block(&l->ir, leave);
-    tj_ir_return(&l->ir, &result, result != 0);
-    tj_ir_begin_block(&l->ir, rest);
-}
-
-/* An arena has its size where a box has what it holds. A new one replaces one that is too small. */
-static Value build_take_arena(Lowerer *l, const Value *params)
-{
-    CountedLoop loop = tj_counting_loop(l, tj_i64(l, NUM_KEPT_ARENAS));
-    if (!tj_begin_loop(l, &loop, (TypedValues){0}))
-        return 0;
-    Value place = kept_arena(l, loop.params[0].one);
-    Value kept = swapped_out(l, place);
-    Guard has_one = if_word(l, kept, ICMP_NE, 0, NULL);
-    return_if(l, tj_index_compare(l, ICMP_UGE, word_at(l, kept, BUFFER_HELD), params[0]), kept);
-    tj_call_helper(l, HELPER_KEEP_ARENA, &kept);
-    tj_end_guard(l, has_one);
-    tj_end_loop(l, &loop, &(TypedValues){0});
-    tj_call_runtime(l, "free", TY_VOID, (Value[]){swapped_out(l, kept_arena(l, tj_i64(l, 0)))}, 1);
-    Value arena = tj_call_helper(l, HELPER_NEW, params);
-    tj_ir_store(&l->ir, params[0], arena, BUFFER_HELD, 0);
-    return arena;
-}
-
-static Value build_keep_arena(Lowerer *l, const Value *params)
-{
-    CountedLoop loop = tj_counting_loop(l, tj_i64(l, NUM_KEPT_ARENAS));
-    if (!tj_begin_loop(l, &loop, (TypedValues){0}))
-        return 0;
-    return_if(l, swaps(l, kept_arena(l, loop.params[0].one), tj_i64(l, 0), params[0]), 0);
-    tj_end_loop(l, &loop, &(TypedValues){0});
-    tj_call_runtime(l, "free", TY_VOID, params, 1);
-    return 0;
-}
-
 static const struct {
     char name[24];
     HelperBuilder *build;
@@ -234,8 +166,10 @@ static const struct {
     [HELPER_OWN] = {"tensor.own", build_own, 4, true},
     [HELPER_BOX] = {"tensor.box", build_box, 4, true},
     [HELPER_COUNT] = {"tensor.count", build_count, 2, true},
-    [HELPER_TAKE_ARENA] = {"tensor.take_arena", build_take_arena, 1, true},
-    [HELPER_KEEP_ARENA] = {"tensor.keep_arena", build_keep_arena, 1, false},
+    [HELPER_TAKE_ARENA] = {"tensor.take_arena", tj_build_take_arena, 1, true},
+    [HELPER_KEEP_ARENA] = {"tensor.keep_arena", tj_build_keep_arena, 1, false},
+    [HELPER_FIND_KEPT] = {"tensor.find_kept", tj_build_find_kept, 1, true},
+    [HELPER_KEEP] = {"tensor.keep", tj_build_keep, 2, true},
     [HELPER_GATHER] = {"tensor.gather", build_gather, 6, true},
 };
 
@@ -326,15 +260,13 @@ bool tj_define_helpers(Lowerer *l)
 
 bool tj_finish_tensors(Lowerer *l)
 {
-    if (!l->tensors->kept_arenas && !tj_has_stored_cells(l))
+    if (!l->tensors->kept_arenas && !l->tensors->kept_places.count && !tj_has_stored_cells(l))
         return true;
     SymbolId function = tj_new_private_function(l, "tensor.free_globals");
     if (!function || !tj_begin_private_function(l, function, 0, false))
         return false;
     tj_release_cells(l);
-    for (int64_t i = 0; l->tensors->kept_arenas && i < NUM_KEPT_ARENAS; i++)
-        tj_call_runtime(l, "free", TY_VOID, (Value[]){swapped_out(l, kept_arena(l, tj_i64(l, i)))},
-                        1);
+    tj_free_kept(l);
     return tj_end_private_function(l, 0) && tj_define_needed_functions(l) &&
            TJ_PUSH(l->module->arena, l->module->destructors,
                    (StartupCall){function, PRIORITY_INITIALIZER});

@@ -32,6 +32,8 @@ typedef enum Helper {
     HELPER_COUNT,      /* (rank, sizes) -> their product */
     HELPER_KEEP_ARENA, /* (buffer) */
     HELPER_TAKE_ARENA, /* (bytes) -> a buffer at least so large; see plan/arena.c */
+    HELPER_FIND_KEPT,  /* (place) -> the buffer that is kept there, or 0 */
+    HELPER_KEEP,       /* (place, buffer) -> the buffer that was kept there first */
     HELPER_GATHER,     /* (to, from, element's bytes, rank, sizes, strides) -> the end of `to` */
     NUM_HELPERS
 } Helper;
@@ -118,6 +120,8 @@ typedef struct Tensors {
     unsigned defined_helpers;
     NameMap constants;
     SymbolId kept_arenas;
+    TJ_ARRAY(SymbolId) kept_places;
+    NameMap kept_by_key;
     TJ_ARRAY(SymbolId) adapters; /* to be defined: declared functions that are called */
     uint32_t num_calls;          /* that the program itself has made so far */
     struct Cells *cells;         /* see globals.h */
