@@ -1,6 +1,7 @@
 /* Checks the entry point's signature, and lays out the arguments of its packed call. */
 #include "cli/run/entry.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -164,8 +165,17 @@ void prepare_entry(Entry *entry)
     prepare_outputs(entry);
 }
 
+/* By default glibc gives large blocks back at once, and a loop then faults their pages in again on
+ * each trip. The first is the most that it allows. */
+static void keep_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 128 << 20);
+}
+
 void call_entry(const Entry *entry)
 {
+    keep_freed_memory();
     if (entry->options->has_benchmark)
         benchmark_entry(entry);
     else

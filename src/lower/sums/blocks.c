@@ -165,20 +165,23 @@ static void write_rows(Portion b)
 }
 
 /* Lines of `pitch` elements, or with 0 of no more than they need. `block` has a block's trips. */
-static Access take_stack(const Sum *block, LoopSet lines, LoopSet along, int64_t pitch)
+static Access take_lines(const Sum *block, LoopSet lines, LoopSet along, int64_t pitch,
+                         Scratch *scratch)
 {
+    enum { MAX_STACK_BYTES = 32 << 10 };
     Lowerer *l = block->l;
     TypeRef element = tj_sums_of(block)->element;
     Value *strides = tj_copy_strides(block, NULL);
     Value length = tj_make_dense(block, along, tj_i64(l, 1), strides);
     Value count = tj_make_dense(block, lines, pitch ? tj_i64(l, pitch) : length, strides);
-    uint64_t size_bytes = (uint64_t)tj_known_or(l, count, 0) * element->size_bytes;
-    return (Access){.element = element,
-                    .address = tj_frame_memory(l, size_bytes, LINE_BYTES),
-                    .strides = strides};
+    int64_t size_bytes = tj_known_or(l, count, 0) * (int64_t)element->size_bytes;
+    Value address = size_bytes <= MAX_STACK_BYTES
+                        ? tj_frame_memory(l, (uint64_t)size_bytes, LINE_BYTES)
+                        : tj_take_scratch(l, scratch, tj_i64(l, size_bytes));
+    return (Access){.element = element, .address = address, .strides = strides};
 }
 
-static void take_memory(Portion *b)
+static void take_memory(Portion *b, Scratch *scratch)
 {
     const Blocking *blocking = b->blocking;
     LoopSet rows = blocking->roles.rows;
@@ -188,9 +191,10 @@ static void take_memory(Portion *b)
         block.trips[loop] = size ? tj_i64(block.l, size) : block.trips[loop];
     }
     if (blocking->pitch)
-        b->panel = take_stack(&block, block.depth, blocking->roles.columns, blocking->pitch);
+        b->panel =
+            take_lines(&block, block.depth, blocking->roles.columns, blocking->pitch, scratch);
     if (block.parts.has_start && block.parts.num_last && !blocking->cuts_depth)
-        b->scratch = take_stack(&block, rows, block.parallel & ~rows, 0);
+        b->scratch = take_lines(&block, rows, block.parallel & ~rows, 0, scratch);
 }
 
 static bool write_blocks(Lowerer *l, const Structured *flat)
@@ -203,8 +207,10 @@ static bool write_blocks(Lowerer *l, const Structured *flat)
                  .is_last = tj_true(l)};
     memcpy(b.sum.trips, flat->trips, flat->num_loops * sizeof(Value));
     memcpy(b.sum.operands, flat->operands, flat->num_inputs * sizeof(Access));
-    take_memory(&b);
+    Scratch scratch = {0};
+    take_memory(&b, &scratch);
     walk(b, job->parallel & ~job->blocking.roles.columns, job->blocking.sizes, write_rows);
+    tj_return_scratch(l, &scratch);
     return true;
 }
 

@@ -4,14 +4,14 @@
 
 #include <stdlib.h>
 #define TUNE(n, d) (getenv(n) ? atoi(getenv(n)) : (d))
-#define WIDE_PANEL_BYTES (TUNE("T_PANEL", 128) << 10)
 #define SUMS_BYTES (TUNE("T_SUMS", 16) << 10)
-#define USUAL_DEPTH TUNE("T_DEPTH", 256)
 #define STRIP_BYTES (TUNE("T_STRIP", 256) << 10)
 #define SMALL_BYTES (TUNE("T_SMALL", 128) << 10)
 #define BLOCK_ROWS TUNE("T_ROWS", 1024)
 #define CACHED_ROWS TUNE("T_CROWS", 256)
 enum {
+    PANEL_VECTORS = 8192, /* at most half of the second cache, which grows with the registers */
+    MIN_PANEL_LINES = 4,
     MIN_ROWS = 6,    /* that repay a panel */
     MIN_BLOCK = 256, /* sums that are worth the calls */
 };
@@ -142,17 +142,20 @@ static int64_t cut_strips(const Sum *sum, Blocking *b, TileShape tile)
     return columns;
 }
 
+/* Deep rather than wide, since each block of the depth passes over the sums again. */
 static int64_t cut_panels(const Sum *sum, Blocking *b, TileShape tile)
 {
     int64_t bytes = tj_bytes_of(tj_sums_of(sum)), line = LINE_BYTES / bytes;
-    int64_t room = WIDE_PANEL_BYTES / bytes, most = SUMS_BYTES / (tile.rows * bytes);
-    double depth = tj_count_points(sum, sum->depth);
-    int64_t wide = room / (depth <= 1.5 * USUAL_DEPTH ? (int64_t)depth : USUAL_DEPTH);
+    int64_t room = PANEL_VECTORS * tj_lanes_of(sum), most = SUMS_BYTES / (tile.rows * bytes);
+    int64_t wide = (int64_t)((double)room / tj_count_points(sum, sum->depth));
+    wide = wide > MIN_PANEL_LINES * line ? wide : MIN_PANEL_LINES * line;
     int64_t columns = cut(sum, b->sizes, b->roles.columns, wide < most ? wide : most,
                           (Grain){tile.pieces * tj_lanes_of(sum), 4});
     cut_depth(sum, b, room / tj_round_up(columns, line));
     /* An odd number of lines spreads a strip over all the sets of a cache. */
-    b->pitch = lies_well(sum, &b->roles) ? 0 : (tj_round_up(columns, line) / line | 1) * line;
+    int64_t lines = tj_round_up(columns, line) / line;
+    b->pitch =
+        lies_well(sum, &b->roles) ? 0 : (lines | (columns > tile.pieces * tj_lanes_of(sum))) * line;
     if (b->cuts_depth || (double)columns < tj_count_points(sum, b->roles.columns))
         cut(sum, b->sizes, b->roles.rows, BLOCK_ROWS, (Grain){tile.rows, 16});
     return columns;

@@ -178,7 +178,9 @@ static bool choose_instruction(const Sum *sum, Instruction *chosen)
     }
     /* An instruction that exists for the widest register exists for all. */
     Type reg = tj_simd_register(l->module, MAX_VECTOR_BYTES);
-    for (size_t i = 0; tj_simd_of(l) && i < sizeof instructions / sizeof *instructions; i++) {
+    if (!tj_row_type(l, l->i32, BLOCK_BYTES / SUM_BYTES)) /* the first vector type starts Simd */
+        return false;
+    for (size_t i = 0; i < sizeof instructions / sizeof *instructions; i++) {
         *chosen = instructions[i];
         if (tj_type_bits((Type)chosen->lane) >= bits &&
             tj_simd_has(tj_simd_of(l), chosen->code, (Type)chosen->lane, reg))

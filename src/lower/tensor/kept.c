@@ -4,7 +4,11 @@
 
 #include "lower/tensor/helpers.h"
 
-enum { NUM_KEPT_ARENAS = 8 }; /* for calls that nest, and for threads */
+/* For calls that nest, for the host's threads, and for each of ours. */
+static int64_t num_kept_arenas(const Lowerer *l)
+{
+    return 8 + (int64_t)l->options->num_threads;
+}
 
 static SymbolId add_words(Lowerer *l, uint64_t count)
 {
@@ -18,7 +22,7 @@ static Value kept_arena(Lowerer *l, Value index)
 {
     Tensors *t = l->tensors;
     if (!t->kept_arenas)
-        t->kept_arenas = add_words(l, NUM_KEPT_ARENAS);
+        t->kept_arenas = add_words(l, (uint64_t)num_kept_arenas(l));
     return word_number(l, tj_ir_symbol(&l->ir, t->kept_arenas, 0), index);
 }
 
@@ -45,7 +49,7 @@ static Value swapped_out(Lowerer *l, Value address)
 /* An arena has its size where a box has what it holds. A new one replaces one that is too small. */
 Value tj_build_take_arena(Lowerer *l, const Value *params)
 {
-    CountedLoop loop = tj_counting_loop(l, tj_i64(l, NUM_KEPT_ARENAS));
+    CountedLoop loop = tj_counting_loop(l, tj_i64(l, num_kept_arenas(l)));
     if (!tj_begin_loop(l, &loop, (TypedValues){0}))
         return 0;
     Value place = kept_arena(l, loop.params[0].one);
@@ -63,7 +67,7 @@ Value tj_build_take_arena(Lowerer *l, const Value *params)
 
 Value tj_build_keep_arena(Lowerer *l, const Value *params)
 {
-    CountedLoop loop = tj_counting_loop(l, tj_i64(l, NUM_KEPT_ARENAS));
+    CountedLoop loop = tj_counting_loop(l, tj_i64(l, num_kept_arenas(l)));
     if (!tj_begin_loop(l, &loop, (TypedValues){0}))
         return 0;
     return_if(l, swaps(l, kept_arena(l, loop.params[0].one), tj_i64(l, 0), params[0]), 0);
@@ -93,8 +97,11 @@ static void free_word(Lowerer *l, Value address)
 void tj_free_kept(Lowerer *l)
 {
     const Tensors *t = l->tensors;
-    for (int64_t i = 0; t->kept_arenas && i < NUM_KEPT_ARENAS; i++)
-        free_word(l, kept_arena(l, tj_i64(l, i)));
+    CountedLoop loop = tj_counting_loop(l, tj_i64(l, num_kept_arenas(l)));
+    if (t->kept_arenas && tj_begin_loop(l, &loop, (TypedValues){0})) {
+        free_word(l, kept_arena(l, loop.params[0].one));
+        tj_end_loop(l, &loop, &(TypedValues){0});
+    }
     for (uint32_t i = 0; i < t->kept_places.count; i++)
         free_word(l, tj_ir_symbol(&l->ir, t->kept_places.at[i], 0));
 }
