@@ -27,8 +27,9 @@ static void check_row(const OpDef *def)
     check(def, tj_find_row(name) == def, "is hidden by another row");
     check(def, tj_is_llvm_op(def) == tj_starts_with(name, "llvm."), "has the wrong TRAIT_LLVM");
     const OpSchema *schema = tj_find_schema(name);
-    bool is_gone = tj_word_index(name, "arith.minf arith.maxf") >= 0; /* since MLIR 18 */
-    check(def, schema || is_gone, "has no schema, so bytecode cannot have it");
+    bool is_text_only = tj_word_index(name, "arith.minf arith.maxf bufferization.to_memref") >= 0 ||
+                        tj_starts_with(name, "stablehlo."); /* gone from MLIR, or never in it */
+    check(def, schema || is_text_only, "has no schema, so bytecode cannot have it");
     if (!schema)
         return;
     check(def, !schema->num_segments || def->num_operands == VARIADIC,

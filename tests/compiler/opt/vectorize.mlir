@@ -7,7 +7,7 @@ memref.global constant @values : memref<7xf32> = dense<[-0.0, 2.5, -3.5, 0.0, 9.
 
 // CHECK-LABEL: func @relu
 // CHECK: simd.ugt.f32
-// CHECK: simd.and_not.i64
+// CHECK: simd.{{and_not.i64|select.i32.v512}}
 func.func @relu(%m: !row, %n: index) attributes {no_inline} {
   %zero = arith.constant 0.0 : f32
   affine.for %i = 0 to %n {

@@ -39,7 +39,7 @@ func.func @f() {
 // -----
 func.func @f() {
    scf.forall (%i) in (4) { scf.forall.in_parallel { %0 = arith.constant 1 : i32 } }
-//                          ^ 'scf.forall.in_parallel' can hold only updates of tensors
+//                                                        ^ 'arith.constant' cannot be in 'scf.forall.in_parallel', which holds only updates of tensors
    return
 }
 // -----

@@ -37,7 +37,7 @@ int main(void)
         "llvm.func @f() { llvm.call @\"--shared-libs\"() : () -> ()\n llvm.return }");
     // CHECK-NEXT: needs TJIT_CONTEXT_ALLOW_GENERATOR: {{.*}} with tjit_context_options.packs
     // CHECK-NEXT: --no-generate forbids {{.*}} with --templates
-    try(0, plain, "func.func @f(%t: tensor<4xf32>) { return }");
+    try(0, plain, "func.func @f() { %s = shape.const_size 1\n return }");
     // CHECK-NEXT: '@tjit_compile_options.entry', or name another with tjit_compile_options.entry
     // CHECK-NEXT: '@tjit_compile_options.entry', or name another with -e
     try(0, (tjit_compile_options){.entry = "tjit_compile_options.entry"}, "");
