@@ -44,6 +44,7 @@ typedef struct CpuFamily {
     unsigned all_features;      /* FEATURE_ bits */
     unsigned scalable_features; /* those for scalable vectors and tiles alone */
     unsigned assumed_features;  /* what a program may ask for, when compiled on another target */
+    unsigned slow_float_dots;   /* CPUs with these multiply bf16 faster as f32 than in pairs */
     const Feature *features;    /* by the number of the bit */
     /* The C library's function that takes a Feature.entry, and gives its bits or their address. */
     const char *query;

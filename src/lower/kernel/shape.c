@@ -2,9 +2,6 @@
  * the edges and loads least for each step. */
 #include "lower/kernel/lanes.h"
 
-#include <stdlib.h>
-#define TUNE(n, d) (getenv(n) ? atoi(getenv(n)) : (d))
-
 enum {
     MAX_ROWS = 14,
     /* Rows this far apart fall in so few sets of the first cache that only some fit. */
@@ -27,7 +24,7 @@ static uint32_t most_rows(const Lowerer *l, const Body *body, uint32_t pieces, i
         (l->module->cpu->num_registers[CLASS_VECTOR] - pieces - 2 - temporaries) / pieces;
     uint32_t most = row_bytes == DYNAMIC              ? MAX_UNKNOWN_ROWS
                     : row_bytes % CONFLICT_BYTES == 0 ? MAX_CONFLICTING_ROWS
-                                                      : TUNE("T_MAXROWS", MAX_ROWS);
+                                                      : MAX_ROWS;
     return rows < most ? rows : most;
 }
 
@@ -36,8 +33,7 @@ static uint32_t most_rows(const Lowerer *l, const Body *body, uint32_t pieces, i
 static double strip_cost(double rows, double num_tiles, double pieces)
 {
     double sums = rows / num_tiles * pieces;
-    return num_tiles * ((sums > USUAL_SUMS ? sums : USUAL_SUMS) + pieces + 1) +
-           rows * TUNE("T_ROWCOST", 30) / 100;
+    return num_tiles * ((sums > USUAL_SUMS ? sums : USUAL_SUMS) + pieces + 1) + rows / 3;
 }
 
 TileShape tj_choose_tile(const Lowerer *l, const Body *body, double rows, double vectors,

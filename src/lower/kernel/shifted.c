@@ -49,6 +49,6 @@ bool tj_shift_index(Lowerer *l, Structured *s, uint32_t loop, TypedValue shift)
     s->body.build = build_shifted;
     s->body.context = tj_arena_copy(&l->local, &shifted, sizeof shifted);
     s->body.key = (Text){key.at, key.count};
-    s->body.is_product = false;
+    s->body.is_product = s->body.has_multiplicands = false;
     return s->body.context != NULL;
 }

@@ -2,7 +2,6 @@
  * the bits do not depend on the cut. All chunks but the last are equal, and share their kernels. */
 #include "lower/kernel/threads.h"
 
-#include "lower/kernel/nest.h"
 #include "lower/parallel/parallel.h"
 
 enum {
@@ -54,7 +53,7 @@ static double point_work(const Body *body, uint32_t num_operands)
     return body->is_scalar ? ops : ops / LANES;
 }
 
-static double whole_work(const Lowerer *l, const Structured *s)
+double tj_estimate_work(const Lowerer *l, const Structured *s)
 {
     double work = count_points(l, s, NULL) * point_work(&s->body, s->num_inputs + s->num_outputs);
     if (s->finish)
@@ -103,7 +102,7 @@ static Cut plan_cut(const Lowerer *l, const Structured *s, uint32_t loop, int64_
     cut.trips = divide_up(cut.trips, cut.unit) * cut.unit;
     /* A short run of the output wastes lanes, and shares cache lines with the next. */
     double run = (double)cut.trips * least_stride(l, s, loop, s->num_inputs);
-    double work = whole_work(l, s) * (double)cut.trips / (double)all * (1 + LANES / run);
+    double work = tj_estimate_work(l, s) * (double)cut.trips / (double)all * (1 + LANES / run);
     if (s->body.is_product && cut.trips < WHOLE_TRIPS && least_stride(l, s, loop, 0) == 1)
         work *= 1 + 1.0 / (double)cut.trips;
     work += repeated_work(l, s, loop);
@@ -124,7 +123,7 @@ static bool can_cut(const Lowerer *l, const Structured *s, uint32_t loop)
 /* Of two that are nearly as good, the outer loop and the fewer chunks win. */
 static bool choose_cut(const Lowerer *l, const Structured *s, Cut *best)
 {
-    *best = (Cut){.time = 0.9 * whole_work(l, s)};
+    *best = (Cut){.time = 0.9 * tj_estimate_work(l, s)};
     for (uint32_t loop = 0; loop < s->num_loops; loop++) {
         int64_t most = tj_known_or(l, s->trips[loop], 0) ? MAX_ROUNDS : 1;
         for (int64_t rounds = 1; can_cut(l, s, loop) && rounds <= most; rounds++) {
@@ -163,8 +162,7 @@ static void move_accesses(Lowerer *l, Access *to, const Access *from, uint32_t c
     }
 }
 
-/* Makes `s` start at trip `first` of the loop. */
-static bool move_op(Lowerer *l, Structured *s, uint32_t loop, Value first)
+bool tj_move_op(Lowerer *l, Structured *s, uint32_t loop, Value first)
 {
     uint32_t num_own = s->num_inputs + s->num_outputs;
     uint32_t num_last = s->finish ? s->finish->num_inputs + 1 : 0;
@@ -195,7 +193,7 @@ static bool move_op(Lowerer *l, Structured *s, uint32_t loop, Value first)
     return tj_shift_index(l, s, loop, shift);
 }
 
-static Structured with_trips(Lowerer *l, Structured s, uint32_t loop, Value trips)
+Structured tj_with_trips(Lowerer *l, Structured s, uint32_t loop, Value trips)
 {
     Value *all = tj_new_values(l, s.num_loops);
     memcpy(all, s.trips, s.num_loops * sizeof *all);
@@ -204,11 +202,12 @@ static Structured with_trips(Lowerer *l, Structured s, uint32_t loop, Value trip
     return s;
 }
 
-static void emit_noted(Lowerer *l, Structured s, StructuredEmitter *emit)
+void tj_emit_chunk(Lowerer *l, Structured s, StructuredEmitter *emit)
 {
     Value first = l->ir.function.num_ops;
     emit(l, &s);
-    tj_note_kernel_work(l, first, whole_work(l, &s));
+    if (tj_has_threads(l))
+        tj_note_kernel_work(l, first, tj_estimate_work(l, &s));
 }
 
 /* What is not known of the trips is left for run time. */
@@ -220,9 +219,9 @@ static Value work_value(Lowerer *l, Structured s)
         if (tj_known_or(l, s.trips[loop], 0))
             continue;
         unknown = tj_work_product(l, unknown, s.trips[loop]);
-        s = with_trips(l, s, loop, tj_i64(l, 1));
+        s = tj_with_trips(l, s, loop, tj_i64(l, 1));
     }
-    double each = whole_work(l, &s) * SCALE;
+    double each = tj_estimate_work(l, &s) * SCALE;
     Value scaled =
         tj_work_product(l, unknown, tj_i64(l, each < MAX_WORK ? (int64_t)each : MAX_WORK));
     return tj_ir_binary(&l->ir, OP_UDIV, scaled, tj_i64(l, SCALE));
@@ -245,19 +244,20 @@ static void emit_chunks(Lowerer *l, Structured s, const Cut *cut, Value is_indep
     int64_t known = tj_known_or(l, all, 0);
     Value trips = known ? tj_i64(l, cut->trips) : chunk_trips(l, &s, cut, is_independent);
     Value work = tj_ir_select(&l->ir, is_independent,
-                              work_value(l, with_trips(l, s, cut->loop, trips)), tj_i64(l, 0));
+                              work_value(l, tj_with_trips(l, s, cut->loop, trips)), tj_i64(l, 0));
     CountedLoop loop = tj_index_loop(l, tj_i64(l, 0), all, trips);
     if (!tj_begin_loop(l, &loop, (TypedValues){0}) ||
-        !move_op(l, &s, cut->loop, loop.params[0].one))
+        !tj_move_op(l, &s, cut->loop, loop.params[0].one))
         return;
     tj_mark_chunks(l, &loop, work);
     Value left = tj_index_sub(l, all, loop.params[0].one);
     Branches branches;
     if (tj_begin_then(l, &branches,
                       known % cut->trips ? tj_index_compare(l, ICMP_SGE, left, trips) : tj_true(l)))
-        emit_noted(l, with_trips(l, s, cut->loop, known ? trips : tj_least(l, left, trips)), emit);
+        tj_emit_chunk(l, tj_with_trips(l, s, cut->loop, known ? trips : tj_least(l, left, trips)),
+                      emit);
     if (tj_begin_else(l, &branches))
-        emit_noted(l, with_trips(l, s, cut->loop, tj_i64(l, known % cut->trips)), emit);
+        tj_emit_chunk(l, tj_with_trips(l, s, cut->loop, tj_i64(l, known % cut->trips)), emit);
     tj_end_branches(l, &branches);
     tj_end_loop(l, &loop, &(TypedValues){0});
 }
@@ -276,9 +276,9 @@ bool tj_emit_in_chunks(Lowerer *l, const Structured *s, StructuredEmitter *emit)
         return emit(l, s);
     Cut cut;
     LoopNest nest;
-    if (!s->num_outputs || whole_work(l, s) < MIN_SHARED_WORK || !choose_cut(l, s, &cut) ||
+    if (!s->num_outputs || tj_estimate_work(l, s) < MIN_SHARED_WORK || !choose_cut(l, s, &cut) ||
         !tj_open_nest(l, s, &nest)) {
-        emit_noted(l, *s, emit);
+        tj_emit_chunk(l, *s, emit);
         return !tj_failed(l->diag);
     }
     Value is_independent = tj_is_independent(&nest, s->may_overlap);
@@ -287,7 +287,7 @@ bool tj_emit_in_chunks(Lowerer *l, const Structured *s, StructuredEmitter *emit)
     if (tj_begin_then(l, &branches, keeps_order ? tj_true(l) : is_independent))
         emit_chunks(l, *s, &cut, is_independent, emit);
     if (tj_begin_else(l, &branches))
-        emit_noted(l, *s, emit);
+        tj_emit_chunk(l, *s, emit);
     tj_end_branches(l, &branches);
     return !tj_failed(l->diag);
 }

@@ -129,7 +129,7 @@ static bool emit(Plan *p, Node *node)
     tj_ir_begin_block(&l->ir, code);
     if (node->shifts)
         shift_addresses(l, node);
-    bool is_emitted = tj_emit_structured(l, &node->s);
+    bool is_emitted = node->bands ? tj_emit_bands(p, node->bands) : tj_emit_structured(l, &node->s);
     l->op = outer;
     for (; p->late_releases.count &&
            p->late_releases.at[p->late_releases.count - 1].slot == node->slot;
@@ -155,7 +155,7 @@ bool tj_emit_nodes(Plan *p)
     for (uint32_t i = p->t->nodes.count; i--;) {
         Node *node = &p->t->nodes.at[i];
         p->f->ops[node->slot].effects = 0;
-        if (!node->is_absorbed && !emit(p, node))
+        if ((!node->is_absorbed || node->bands) && !emit(p, node))
             return false;
     }
     return true;

@@ -8,6 +8,7 @@
  *     versions.c   finds which node's results each node reads
  *     fuse.c       joins nodes, so that what passes between them is never stored
  *     layouts.c    moves channels innermost in the buffers that only nodes reach
+ *     bands.c      joins passes over the same rows
  *     ownership.c  finds where each buffer dies, and adds the retains and releases
  *     arena.c      gives those whose whole lives are known a place in one block of memory
  *     nodes.c      puts each node's code in its slot */
@@ -25,8 +26,10 @@ typedef struct Node {
     const char *start;
     /* From versions.c. Nodes of one stretch run one after another, with no other write between. */
     uint32_t stretch;
-    uint32_t *reads; /* a version for each operand; for an output, the one that it replaces */
+    uint32_t num_touches; /* of any buffer, by earlier ops that are not nodes */
+    uint32_t *reads;      /* a version for each operand; for an output, the one that it replaces */
     int64_t *shifts; /* from layouts.c, if not NULL: bytes to add to the address of each access */
+    struct Bands *bands; /* from bands.c: what runs in its place */
     bool is_absorbed;
 } Node;
 
@@ -76,6 +79,7 @@ typedef struct Plan {
     /* By block: the first of the blocks that surely run with it, in order; 0 if it never runs. */
     BlockId *lines;
     uint32_t *owners; /* by value: the life that it is an address in, or 0 */
+    uint32_t num_touches;
     TJ_ARRAY(Version) versions;
     TJ_ARRAY(Tenant) tenants;
     TJ_ARRAY(Event) late_releases; /* each after the node in its slot */
@@ -111,6 +115,8 @@ bool tj_drop_unused_buffers(Plan *p);
 
 bool tj_fuse(Plan *p);
 bool tj_choose_layouts(Plan *p);
+bool tj_find_bands(Plan *p);
+bool tj_emit_bands(Plan *p, struct Bands *bands);
 
 bool tj_settle_owners(Plan *p);
 

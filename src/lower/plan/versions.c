@@ -38,6 +38,7 @@ static void touch(Plan *p, Value value)
     uint32_t owner = tj_owner_of(p, value);
     if (!owner || owner == IN_CONSTANT)
         return;
+    p->num_touches++;
     p->lives.at[owner].is_accessed = true;
     p->versions.at[p->lives.at[owner].version].is_needed = true;
 }
@@ -104,6 +105,7 @@ static bool walk_node(Walk *w, Node *node)
     uint32_t count = node->s.num_inputs + node->s.num_outputs;
     Access *operands = (Access *)node->s.operands;
     node->stretch = w->stretch;
+    node->num_touches = p->num_touches;
     if (!(node->reads = TJ_NEW(&p->l->local, uint32_t, count)))
         return false;
     for (uint32_t i = 0; i < count; i++) {

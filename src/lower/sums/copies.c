@@ -86,6 +86,13 @@ static void copy_lanes(Sum sum, const Conversion *c, int64_t count, Access from,
 void tj_convert(const Sum *sum, const Conversion *c, int64_t count, Access from, Access to)
 {
     Lowerer *l = sum->l;
+    if (c->group > 1 && c->element != l->i32) { /* floats are grouped by their bits */
+        Conversion of_bits = *c;
+        to.element = of_bits.element = l->i32;
+        from.element = c->lane;
+        tj_convert(sum, &of_bits, count, from, to);
+        return;
+    }
     if (c->group == 1) {
         emit_map(sum,
                  from.element == to.element ? tj_copying_body() : tj_float_cast_body(to.element),

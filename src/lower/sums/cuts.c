@@ -2,15 +2,13 @@
 #include "lower/kernel/lanes.h"
 #include "lower/sums/sum.h"
 
-#include <stdlib.h>
-#define TUNE(n, d) (getenv(n) ? atoi(getenv(n)) : (d))
-#define SUMS_BYTES (TUNE("T_SUMS", 16) << 10)
-#define STRIP_BYTES (TUNE("T_STRIP", 256) << 10)
-#define SMALL_BYTES (TUNE("T_SMALL", 128) << 10)
-#define BLOCK_ROWS TUNE("T_ROWS", 1024)
-#define CACHED_ROWS TUNE("T_CROWS", 256)
 enum {
-    PANEL_VECTORS = 8192, /* at most half of the second cache, which grows with the registers */
+    SUMS_BYTES = 16 << 10,   /* that are finished together, in the first cache */
+    STRIP_BYTES = 256 << 10, /* the next strip must fit the second cache too */
+    SMALL_BYTES = 256 << 10, /* of strips that stay there all together */
+    BLOCK_ROWS = 1024,       /* that share a panel */
+    CACHED_ROWS = 256,       /* that meet one strip after another */
+    PANEL_VECTORS = 8192,    /* at most half of the second cache, which grows with the registers */
     MIN_PANEL_LINES = 4,
     MIN_ROWS = 6,    /* that repay a panel */
     MIN_BLOCK = 256, /* sums that are worth the calls */
@@ -135,7 +133,7 @@ static int64_t cut_strips(const Sum *sum, Blocking *b, TileShape tile)
     int64_t columns =
         cut(sum, b->sizes, roles->columns, room > width ? room : width, (Grain){1, 8});
     if (all > SMALL_BYTES && roles->columns != tj_loop_bit(roles->lane) &&
-        tj_are_known(sum, roles->rows) && TUNE("T_AHEAD", 1))
+        tj_are_known(sum, roles->rows))
         b->tile_rows = tile.rows;
     if ((double)columns < tj_count_points(sum, roles->columns) || b->cuts_depth)
         cut(sum, b->sizes, roles->rows, CACHED_ROWS, (Grain){tile.rows, 4});

@@ -3,6 +3,7 @@
  * op's flags let them stay wide. f32 has enough bits for the second rounding not to show. */
 #include "lower/floats/formula.h"
 #include "lower/sums/sum.h"
+#include "target/target.h"
 
 enum { MIN_ROWS = 6, BF16_DROPPED_BITS = 16, ROUNDING_COST = 5 };
 
@@ -82,6 +83,36 @@ static void widen_sums(Sum *wide, Scratch *scratch)
     wide->operands[wide->num_operands++] = narrow;
 }
 
+/* The instruction for pairs of bf16 rounds in its own way, and flushes subnormals. A zero that
+ * filled a pair would turn a sum of -0 into +0. */
+static bool emit_by_pairs(Sum *wide, const Roles *roles, Scratch *scratch)
+{
+    Lowerer *l = wide->l;
+    Dot dot = {{SIMD_BFDOT, TY_I16, false}, (uint8_t)roles->packed};
+    Access *spread = &wide->operands[!roles->packed];
+    int loop = tj_choose_grouped_loop(wide, spread, 2);
+    if (!l->options->is_fast_math || spread->element->format != FLOAT_BF16 ||
+        !tj_can_pack(wide, roles) || tj_trips_of(wide, loop) % 2 ||
+        !tj_has_dot(l, dot.instruction) ||
+        l->module->platform.features & l->module->target->cpus->slow_float_dots)
+        return false;
+    Packing packing = {*roles, {l->f32, 2, loop, .lane = l->i16}, .count = tj_trips_of(wide, loop)};
+    wide->trips[loop] = tj_i64(l, packing.count / 2);
+    wide->parts.body = tj_dot_body(l, dot);
+    *spread = tj_converted(wide, &packing.conversion, packing.count, *spread, scratch);
+    tj_emit_packed(wide, &packing);
+    return true;
+}
+
+static void emit_widened(Sum *wide, const Roles *roles, TypeRef sums, Scratch *scratch)
+{
+    Access *spread = &wide->operands[!roles->packed];
+    Conversion conversion = tj_plain_conversion(wide->l->f32);
+    widen_body(wide->l, &wide->parts.body, sums);
+    *spread = tj_converted(wide, &conversion, 0, *spread, scratch);
+    tj_emit_sum(wide);
+}
+
 bool tj_emit_narrow_floats(Sum *sum, const Roles *roles)
 {
     Lowerer *l = sum->l;
@@ -92,13 +123,10 @@ bool tj_emit_narrow_floats(Sum *sum, const Roles *roles)
         return false;
     Scratch scratch = {0};
     Sum wide = *sum;
-    Access *spread = &wide.operands[!roles->packed];
-    Conversion conversion = tj_plain_conversion(l->f32);
-    widen_body(l, &wide.parts.body, sums);
-    *spread = tj_converted(sum, &conversion, 0, *spread, &scratch);
     if (sums == element)
         widen_sums(&wide, &scratch);
-    tj_emit_sum(&wide);
+    if (!emit_by_pairs(&wide, roles, &scratch))
+        emit_widened(&wide, roles, sums, &scratch);
     tj_return_scratch(l, &scratch);
     if (sums == element && sum->parts.num_last) {
         Structured finish = tj_finish_as_op(sum);

@@ -1,6 +1,6 @@
-/* A product of 8- or 16-bit integers into 32 bits, by instructions that multiply a *group* of four
- * or two lanes and add the products to one sum. Both inputs are copied with each group as an i32,
- * and then it is a product like any other. Sums wrap, so their order cannot show.
+/* A product of 8- or 16-bit integers into 32 bits, by the instructions of dots.c. Both inputs are
+ * copied with each group as an i32, and then it is a product like any other. Sums wrap, so their
+ * order cannot show.
  *
  * The instruction sees each input x as x + offset, where the offset changes its signedness. With
  * z = zero point + offset, and n points of depth, the sums therefore start from
@@ -9,23 +9,12 @@
 #include "lower/floats/formula.h"
 #include "lower/sums/sum.h"
 
-enum { SUM_BYTES = 4, MIN_ROWS = 2, MIN_DEPTH = 8 };
-
-typedef struct Instruction {
-    uint8_t code, lane;
-    bool is_unsigned; /* its first factor is */
-} Instruction;
+enum { MIN_ROWS = 2, MIN_DEPTH = 8 };
 
 static const Instruction instructions[] = {
     {SIMD_USDOT, TY_I8, true},  {SIMD_USDOT_VEX, TY_I8, true},  {SIMD_SDOT, TY_I8, false},
     {SIMD_SDOT, TY_I16, false}, {SIMD_SDOT_VEX, TY_I16, false}, {SIMD_MADD, TY_I16, false},
 };
-
-/* It is its body's key. */
-typedef struct Dot {
-    Instruction instruction;
-    uint8_t packed; /* the input that is the second factor */
-} Dot;
 
 typedef struct Product {
     Dot dot;
@@ -33,50 +22,6 @@ typedef struct Product {
     TypedValue depth;
     Access row_totals;
 } Product;
-
-static TypedValue add_dots(Lowerer *l, Instruction how, TypedValue sums, TypedValue a, TypedValue b)
-{
-    TypedValue result;
-    Value *parts = tj_new_typed(l, &result, sums.type);
-    Simd *s = tj_simd_of(l);
-    for (uint32_t i = 0; parts && i < sums.type->num_parts; i++) {
-        Value inputs[] = {tj_parts(&sums)[i], tj_parts(&a)[i], tj_parts(&b)[i]};
-        Type reg = tj_simd_type(s, inputs[0]);
-        if (how.code == SIMD_MADD)
-            inputs[1] = tj_simd(s, SIMD_MADD, TY_I16, reg, inputs + 1);
-        parts[i] = how.code == SIMD_MADD ? tj_simd(s, SIMD_ADD, TY_I32, reg, inputs)
-                                         : tj_simd(s, how.code, (Type)how.lane, reg, inputs);
-    }
-    return parts ? result : sums;
-}
-
-static bool build_dot(Lowerer *l, const Body *body, const TypedValue *args, TypedValue *results)
-{
-    const Dot *dot = body->context;
-    bool is_scalar = args->type->kind != TYPE_VECTOR;
-    TypeRef type = is_scalar ? tj_row_type(l, l->i32, BLOCK_BYTES / SUM_BYTES) : args->type;
-    TypedValue rows[3];
-    for (unsigned i = 0; type && i < 3; i++)
-        rows[i] = is_scalar ? tj_splat(l, type, args[i]) : args[i];
-    if (!type || tj_failed(l->diag))
-        return false;
-    TypedValue sums = add_dots(l, dot->instruction, rows[2], rows[!dot->packed], rows[dot->packed]);
-    *results = is_scalar ? tj_get_lane(l, sums, 0) : sums;
-    return !tj_failed(l->diag);
-}
-
-static Body dot_body(Lowerer *l, Dot dot)
-{
-    const char *kept = tj_arena_copy(&l->local, &dot, sizeof dot);
-    return (Body){.build = build_dot,
-                  .context = kept,
-                  .key = {kept, sizeof dot},
-                  .cost = dot.instruction.code == SIMD_MADD ? 2 : 1,
-                  .reads_outputs = true,
-                  .is_product = true,
-                  .is_order_free = true,
-                  .fold = COMBINE_ADDI};
-}
 
 /* Its product with ones. */
 static void total_input(const Sum *sum, Dot dot, uint32_t input, Access totals)
@@ -86,8 +31,8 @@ static void total_input(const Sum *sum, Dot dot, uint32_t input, Access totals)
     operands[input] = sum->operands[input];
     operands[!input] = tj_scalar_access(
         tj_int_const(l, l->i32, dot.instruction.lane == TY_I8 ? 0x01010101 : 0x00010001));
-    Structured s =
-        tj_map_over(sum, tj_loops_moving(sum, &totals) | sum->depth, dot_body(l, dot), operands, 3);
+    Structured s = tj_map_over(sum, tj_loops_moving(sum, &totals) | sum->depth, tj_dot_body(l, dot),
+                               operands, 3);
     s.body.is_product = false;
     s.start = tj_arena_copy(&l->local, &zero, sizeof zero);
     tj_emit_structured(l, &s);
@@ -129,7 +74,7 @@ static void correct_start(Sum *sum, const Packing *packing, Access totals, Scrat
     if (is_small) {
         Value *strides = tj_copy_strides(sum, NULL);
         Value count = tj_make_dense(sum, loops, tj_i64(l, 1), strides);
-        to.address = tj_take_scratch(l, scratch, tj_ir_scaled(&l->ir, count, SUM_BYTES));
+        to.address = tj_take_scratch(l, scratch, tj_ir_scaled(&l->ir, count, GROUP_BYTES));
         to.strides = strides;
     }
     Access terms[] = {[START] = start ? *start : to,
@@ -176,34 +121,12 @@ static bool choose_instruction(const Sum *sum, Instruction *chosen)
             return false;
         bits = element->bits > bits ? element->bits : bits;
     }
-    /* An instruction that exists for the widest register exists for all. */
-    Type reg = tj_simd_register(l->module, MAX_VECTOR_BYTES);
-    if (!tj_row_type(l, l->i32, BLOCK_BYTES / SUM_BYTES)) /* the first vector type starts Simd */
-        return false;
     for (size_t i = 0; i < sizeof instructions / sizeof *instructions; i++) {
         *chosen = instructions[i];
-        if (tj_type_bits((Type)chosen->lane) >= bits &&
-            tj_simd_has(tj_simd_of(l), chosen->code, (Type)chosen->lane, reg))
+        if (tj_type_bits((Type)chosen->lane) >= bits && tj_has_dot(l, *chosen))
             return true;
     }
     return false;
-}
-
-/* The one that fills its groups best, and of equals the one that the spread input lies along. */
-static int choose_grouped_loop(const Sum *sum, const Access *spread, int64_t group)
-{
-    int best = NO_LOOP;
-    double most = 0;
-    FOR_EACH_LOOP (loop, sum->depth) {
-        int64_t trips = tj_trips_of(sum, loop);
-        double share = (double)trips / (double)tj_round_up(trips, group) +
-                       (tj_stride_of(sum, spread, loop) == 1 ? 0.01 : 0);
-        if (share > most) {
-            best = loop;
-            most = share;
-        }
-    }
-    return best;
 }
 
 static Conversion conversion_of(const Sum *sum, Product *p, uint32_t input, int loop)
@@ -218,8 +141,8 @@ static Conversion conversion_of(const Sum *sum, Product *p, uint32_t input, int 
     TypedValue zero = m->zero_input ? sum->operands[m->zero_input].scalar
                                     : tj_int_const(l, l->i32, m->zero_point);
     p->zeros[input] = with(l, zero, INT_ADD, offset);
-    return (Conversion){l->i32, SUM_BYTES / (uint32_t)lane->size_bytes, loop, lane, m->is_unsigned,
-                        flips};
+    return (Conversion){
+        l->i32, GROUP_BYTES / (uint32_t)lane->size_bytes, loop, lane, m->is_unsigned, flips};
 }
 
 static void total_rows(const Sum *sum, const Roles *roles, Product *p, Scratch *scratch)
@@ -230,7 +153,7 @@ static void total_rows(const Sum *sum, const Roles *roles, Product *p, Scratch *
         return;
     Value *strides = tj_copy_strides(sum, NULL);
     Value count = tj_make_dense(sum, sum->parallel & ~roles->columns, tj_i64(l, 1), strides);
-    Value address = tj_take_scratch(l, scratch, tj_ir_scaled(&l->ir, count, SUM_BYTES));
+    Value address = tj_take_scratch(l, scratch, tj_ir_scaled(&l->ir, count, GROUP_BYTES));
     p->row_totals = (Access){l->i32, address, strides, {0}};
     total_input(sum, p->dot, !roles->packed, p->row_totals);
 }
@@ -242,7 +165,7 @@ static void replace_body(Sum *sum, Dot dot)
     memmove(sum->operands + 2, tj_sums_of(sum), count * sizeof(Access));
     sum->num_operands = 2 + count;
     sum->parts.num_inputs = 2;
-    sum->parts.body = dot_body(sum->l, dot);
+    sum->parts.body = tj_dot_body(sum->l, dot);
 }
 
 bool tj_emit_narrow_integers(Sum *sum, const Roles *roles)
@@ -257,8 +180,8 @@ bool tj_emit_narrow_integers(Sum *sum, const Roles *roles)
          !tj_is_constant_input(sum, &sum->operands[roles->packed])) ||
         !choose_instruction(sum, &p.dot.instruction))
         return false;
-    int64_t group = SUM_BYTES / tj_type_bytes((Type)p.dot.instruction.lane);
-    int loop = choose_grouped_loop(sum, spread, group);
+    int64_t group = GROUP_BYTES / tj_type_bytes((Type)p.dot.instruction.lane);
+    int loop = tj_choose_grouped_loop(sum, spread, group);
     Conversion of_spread = conversion_of(sum, &p, !roles->packed, loop);
     Packing packing = {*roles, conversion_of(sum, &p, roles->packed, loop), tj_trips_of(sum, loop),
                        .emit = emit_strips, .context = &p};

@@ -48,7 +48,7 @@ static bool is_large_sum(Lowerer *l, const Structured *s)
            tj_count_iterations(l, s) >= MIN_ITERATIONS;
 }
 
-static bool emit_stages(Lowerer *l, const Structured *s)
+bool tj_emit_on_one_thread(Lowerer *l, const Structured *s)
 {
     Sum sum;
     Blocking blocking;
@@ -68,13 +68,7 @@ void tj_emit_sum(const Sum *sum)
 {
     Structured s = tj_sum_as_op(sum);
     if (!tj_failed(sum->l->diag))
-        tj_emit_in_chunks(sum->l, &s, emit_stages);
-}
-
-static void emit_with_strips(Sum *sum, const Packing *packing, Access totals)
-{
-    (void)packing, (void)totals;
-    tj_emit_sum(sum);
+        tj_emit_in_chunks(sum->l, &s, tj_emit_on_one_thread);
 }
 
 static void emit_product(Sum *sum, const Roles *roles)
@@ -85,8 +79,7 @@ static void emit_product(Sum *sum, const Roles *roles)
     if (tj_is_constant_input(sum, packed) && tj_can_pack(sum, roles) &&
         packed->element == tj_sums_of(sum)->element &&
         tj_count_points(sum, roles->rows) >= MIN_PACKED_ROWS)
-        tj_emit_packed(sum, &(Packing){*roles, tj_plain_conversion(packed->element),
-                                       .emit = emit_with_strips});
+        tj_emit_packed(sum, &(Packing){*roles, .conversion = tj_plain_conversion(packed->element)});
     else
         tj_emit_sum(sum);
 }
@@ -104,7 +97,7 @@ static bool emit_if_apart(Lowerer *l, const Structured *s, Sum *sum, const Roles
 {
     LoopNest nest;
     if (!tj_open_nest(l, s, &nest))
-        return tj_emit_in_chunks(l, s, emit_stages);
+        return tj_emit_in_chunks(l, s, tj_emit_on_one_thread);
     Branches branches;
     if (tj_begin_then(l, &branches, tj_is_independent(&nest, true)))
         emit_product(sum, roles);
@@ -121,12 +114,12 @@ bool tj_emit_structured(Lowerer *l, const Structured *s)
     if (tj_failed(l->diag))
         return false;
     if (!is_large_sum(l, s) || !tj_open_sum(l, s, &sum))
-        return tj_emit_in_chunks(l, s, emit_stages);
+        return tj_emit_in_chunks(l, s, tj_emit_on_one_thread);
     bool is_product = tj_find_roles(&sum, &roles);
     if (s->may_overlap)
         return is_product && tj_are_known(&sum, sum.depth | tj_loop_bit(roles.lane))
                    ? emit_if_apart(l, s, &sum, &roles)
-                   : tj_emit_in_chunks(l, s, emit_stages);
+                   : tj_emit_in_chunks(l, s, tj_emit_on_one_thread);
     if (is_product)
         emit_product(&sum, &roles);
     else

@@ -4,6 +4,7 @@
  *     stages.c    the way in
  *     floats.c    makes a product of narrow floats one of f32
  *     integers.c  makes a product of narrow integers one of groups, for the CPU's dot products
+ *     dots.c      has the bodies for those
  *     copies.c    copies an input in another type or layout
  *     weights.c   packs an input for the tiles, and a constant one only once
  *     cuts.c      chooses blocks that stay in the caches
@@ -139,7 +140,7 @@ typedef struct Packing {
     int64_t count; /* as for tj_convert */
     /* If not NULL, it makes `totals` from the packed input: a number for each column. */
     void (*total)(const Sum *sum, const struct Packing *packing, Access totals);
-    void (*emit)(Sum *sum, const struct Packing *packing, Access totals);
+    void (*emit)(Sum *sum, const struct Packing *packing, Access totals); /* NULL for tj_emit_sum */
     const void *context;
 } Packing;
 
@@ -149,6 +150,25 @@ bool tj_can_pack(const Sum *sum, const Roles *roles);
 void tj_emit_packed(const Sum *sum, const Packing *packing);
 /* Copies the small inputs that vectors would gather, as a depthwise convolution's filter. */
 void tj_turn_inputs(Sum *sum, Scratch *scratch);
+
+/* ---- dots.c ---- */
+
+enum { GROUP_BYTES = 4 };
+
+typedef struct Instruction {
+    uint8_t code, lane;
+    bool is_unsigned; /* its first factor is */
+} Instruction;
+
+/* It is its body's key. */
+typedef struct Dot {
+    Instruction instruction;
+    uint8_t packed; /* the input that is the second factor */
+} Dot;
+
+bool tj_has_dot(Lowerer *l, Instruction instruction);
+Body tj_dot_body(Lowerer *l, Dot dot);
+int tj_choose_grouped_loop(const Sum *sum, const Access *spread, int64_t group);
 
 /* ---- floats.c and integers.c: each is false if it has done nothing ---- */
 

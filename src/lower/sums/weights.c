@@ -129,7 +129,10 @@ static void emit_strips(Sum *sum, Packing packing)
     Packed packed = lay_out(sum, &sum->operands[roles->packed], packing.conversion.element,
                             roles->lane, sum->depth);
     replace_input(sum, roles->packed, &packing, &packed, &scratch);
-    packing.emit(sum, &packing, packed.totals);
+    if (packing.emit)
+        packing.emit(sum, &packing, packed.totals);
+    else
+        tj_emit_sum(sum);
     tj_return_scratch(sum->l, &scratch);
 }
 

@@ -132,6 +132,7 @@ const CpuFamily tj_x86_64_cpus = {
     .levels = levels,
     .num_levels = sizeof levels / sizeof *levels,
     .all_features = (1 << sizeof features / sizeof *features) - 1,
+    .slow_float_dots = FEATURE_AVX512_FP16, /* Sapphire Rapids: half the rate of its FMAs */
     .features = features,
     .query = "__x86_get_cpuid_feature_leaf",
     .query_gives_address = true,
