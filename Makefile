@@ -56,6 +56,7 @@ fuzz-programs: aarch64
 	$(COMPARE) signatures --count 1000
 	tests/fuzz/random/compare-vector-loops --command build/bin/mlir-tjit --count 50000
 	tests/fuzz/random/compare-tensors --count 10000
+	tests/fuzz/random/compare-networks --count 3000 --jobs $(JOBS)
 	tests/fuzz/random/plant-faults
 
 run: all

@@ -46,6 +46,8 @@ typedef struct Script {
 void tj_simplify_script(const Lowerer *l, Script *script, uint32_t *sources);
 /* The script must last for the function. */
 Body tj_script_body(const Script *script);
+/* Gives an op a script of these steps, and the inputs among `operands` that it needs. */
+bool tj_use_steps(Lowerer *l, Structured *s, Step *steps, uint32_t count, const Access *operands);
 bool tj_script_reads_output(const Script *script, uint32_t output);
 
 static inline const Step *tj_yielded_step(const Script *script, uint32_t output)

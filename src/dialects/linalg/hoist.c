@@ -56,27 +56,6 @@ static uint32_t find_step(const Lowerer *l, const Structured *s, uint64_t *loops
     return 0;
 }
 
-/* Gives `s` these steps, and those of `operands` that they need. The outputs are at `operands`'
- * end. */
-static bool use_steps(Lowerer *l, Structured *s, Step *steps, uint32_t count,
-                      const Access *operands)
-{
-    Script *script = TJ_NEW(&l->local, Script, 1);
-    uint32_t *sources = TJ_NEW(&l->local, uint32_t, s->num_inputs);
-    Access *needed = TJ_NEW(&l->local, Access, s->num_inputs + s->num_outputs);
-    if (!script || !sources || !needed || !steps)
-        return false;
-    *script = (Script){{steps, count, count}, s->num_inputs, s->num_outputs};
-    tj_simplify_script(l, script, sources);
-    for (uint32_t i = 0; i < script->num_inputs; i++)
-        needed[i] = operands[sources[i]];
-    memcpy(needed + script->num_inputs, operands + s->num_inputs, s->num_outputs * sizeof *needed);
-    s->num_inputs = script->num_inputs;
-    s->operands = needed;
-    s->body = tj_script_body(script);
-    return true;
-}
-
 static bool hoist(Lowerer *l, Structured *s, uint32_t index, uint64_t loops)
 {
     const Script *script = s->body.context;
@@ -102,8 +81,8 @@ static bool hoist(Lowerer *l, Structured *s, uint32_t index, uint64_t loops)
     late[index] = (Step){.type = type, .number = s->num_inputs, .kind = STEP_INPUT};
     Structured first = {
         .num_loops = s->num_loops, .trips = trips, .num_inputs = s->num_inputs++, .num_outputs = 1};
-    return use_steps(l, &first, early, index + 2, operands) && tj_run_structured(l, &first) &&
-           use_steps(l, s, late, script->steps.count, operands);
+    return tj_use_steps(l, &first, early, index + 2, operands) && tj_run_structured(l, &first) &&
+           tj_use_steps(l, s, late, script->steps.count, operands);
 }
 
 bool tj_hoist_slow_steps(Lowerer *l, Structured *s)

@@ -297,10 +297,54 @@ static void find_fold(const Script *script, Body *body)
         find_multiplicands(script, term, body);
 }
 
+bool tj_use_steps(Lowerer *l, Structured *s, Step *steps, uint32_t count, const Access *operands)
+{
+    Script *script = TJ_NEW(&l->local, Script, 1);
+    uint32_t *sources = TJ_NEW(&l->local, uint32_t, s->num_inputs);
+    Access *needed = TJ_NEW(&l->local, Access, s->num_inputs + s->num_outputs);
+    if (!script || !sources || !needed || !steps)
+        return false;
+    *script = (Script){{steps, count, count}, s->num_inputs, s->num_outputs};
+    tj_simplify_script(l, script, sources);
+    for (uint32_t i = 0; i < script->num_inputs; i++)
+        needed[i] = operands[sources[i]];
+    memcpy(needed + script->num_inputs, operands + s->num_inputs, s->num_outputs * sizeof *needed);
+    s->num_inputs = script->num_inputs;
+    s->operands = needed;
+    s->body = tj_script_body(script);
+    return true;
+}
+
+static bool drop_output(Lowerer *l, Structured *s, uint32_t output)
+{
+    const Script *script = s->body.context;
+    uint32_t count = script->steps.count - 1, later = s->num_outputs - 1 - output;
+    Step *steps = tj_arena_copy(&l->local, script->steps.at, (count + 1) * sizeof *steps);
+    Structured rest = *s;
+    if (!steps)
+        return false;
+    memmove(steps + count - later, steps + count - later + 1, later * sizeof *steps);
+    Access *operands = tj_arena_copy(&l->local, s->operands,
+                                     (s->num_inputs + rest.num_outputs--) * sizeof *operands);
+    if (!operands)
+        return false;
+    memmove(operands + s->num_inputs + output, operands + s->num_inputs + output + 1,
+            later * sizeof *operands);
+    for (Step *step = steps; step < steps + count; step++)
+        if (step->kind == STEP_OUTPUT && step->number >= output)
+            step->number = step->number == output ? UINT32_MAX : step->number - 1;
+    if (!tj_use_steps(l, &rest, steps, count, operands) ||
+        tj_script_reads_output(rest.body.context, UINT32_MAX))
+        return false;
+    *s = rest;
+    return true;
+}
+
 Body tj_script_body(const Script *script)
 {
     Body body = {.build = build,
                  .context = script,
+                 .drop_output = drop_output,
                  .key = {(const char *)script->steps.at, script->steps.count * sizeof(Step)}};
     for (uint32_t i = 0; i < script->steps.count; i++) {
         const Step *step = &script->steps.at[i];

@@ -12,6 +12,7 @@
 #include "lower/tensor/tensor.h"
 
 typedef struct Body Body;
+typedef struct Structured Structured;
 
 /* Builds the body once. `args` has the inputs, the outputs' old elements, and with `has_indices` an
  * index for each loop. They are all scalars, or all vectors of one length. It sets a result of the
@@ -43,6 +44,8 @@ struct Body {
     /* It is `fold(out, f(inputs))` with one output, and its flags or types let the order change. */
     bool is_order_free;
     Combiner fold;
+    /* If not NULL, it makes the op one without that output. False if the others depend on it. */
+    bool (*drop_output)(Lowerer *l, Structured *structured, uint32_t output);
 };
 
 typedef struct Access {
@@ -62,7 +65,7 @@ typedef struct Finish {
     const Access *operands;
 } Finish;
 
-typedef struct Structured {
+struct Structured {
     uint32_t num_loops; /* at most MAX_RANK */
     const Value *trips; /* not negative */
     uint32_t num_inputs, num_outputs;
@@ -75,7 +78,7 @@ typedef struct Structured {
      * some loop does not move it, and the other loops reach each element once. */
     const Access *start;  /* what the sums are at first, in place of the output's old elements */
     const Finish *finish; /* with this the op's own output is scratch, and ends up unspecified */
-} Structured;
+};
 
 /* Does it at the current place. One on tensors waits for the function's plan; see plan/plan.h. */
 bool tj_run_structured(Lowerer *l, const Structured *structured);

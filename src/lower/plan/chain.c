@@ -42,6 +42,7 @@ bool tj_chain_body(Lowerer *l, const Chain *chain, Body *body)
     body->build = build_chain;
     body->context =
         tj_arena_copy(&l->local, chain, offsetof(Chain, steps) + chain->num_steps * sizeof(Step));
+    body->drop_output = NULL;
     body->cost = 0;
     body->is_product = body->has_multiplicands = false;
     Chars key = {0};

@@ -59,8 +59,8 @@ static bool plan(Plan *p)
         qsort(t->nodes.at, t->nodes.count, sizeof(Node), compare_nodes);
     tj_resolve_takeovers(p);
     if (t->nodes.count > 1 && !p->l->options->keeps_ops_apart &&
-        !(tj_find_versions(p) && tj_fuse(p) && tj_choose_layouts(p) && tj_find_bands(p) &&
-          tj_drop_unused_buffers(p)))
+        !(tj_find_versions(p) && tj_drop_unused_outputs(p) && tj_fuse(p) && tj_choose_layouts(p) &&
+          tj_find_bands(p) && tj_drop_unused_buffers(p)))
         return false;
     if (!tj_find_lives(p))
         return false;

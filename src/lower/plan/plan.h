@@ -6,6 +6,7 @@
  *     lives.c      finds each buffer's definition and uses
  *     lines.c      finds the writes that are surely in place
  *     versions.c   finds which node's results each node reads
+ *     unused.c     drops the outputs that none reads
  *     fuse.c       joins nodes, so that what passes between them is never stored
  *     layouts.c    moves channels innermost in the buffers that only nodes reach
  *     bands.c      joins passes over the same rows
@@ -113,6 +114,7 @@ uint32_t tj_owner_of(const Plan *p, Value address);
 /* Frees no memory for what nothing reaches any more, and takes none. */
 bool tj_drop_unused_buffers(Plan *p);
 
+bool tj_drop_unused_outputs(Plan *p);
 bool tj_fuse(Plan *p);
 bool tj_choose_layouts(Plan *p);
 bool tj_find_bands(Plan *p);
