@@ -57,7 +57,7 @@ static void plan_product_tile(const LoopNest *nest, Plan *plan, bool is_cached)
 
 static void plan_packed(const LoopNest *nest, Plan *plan)
 {
-    plan->packs = true;
+    plan->packs = plan->halves_rows = true;
     plan->inner = tj_product_rows(nest, plan->lane_loop);
     plan->row_loop = choose_row_loop(nest, plan->inner);
     plan_product_tile(nest, plan, true);
@@ -223,6 +223,7 @@ bool tj_plan_product_block(const LoopNest *nest, Plan *plan)
                    .pieces = tile.pieces,
                    .rows = tile.rows,
                    .steps = 2,
+                   .halves_rows = true,
                    .prefetches = nest->num_inputs > 2,
                    .wrapped_loop = NO_LOOP};
     return true;

@@ -224,7 +224,7 @@ void tj_plan_rows(LoopNest *nest, const Plan *plan, Stages *stages, bool is_edge
         int64_t num_tiles = (trips - 1) / rows + 1;
         rows = (trips - 1) / num_tiles + 1;
     }
-    tj_plan_stages(nest, stages, loop, (uint32_t)rows, plan->packs && !is_edge);
+    tj_plan_stages(nest, stages, loop, (uint32_t)rows, plan->halves_rows && !is_edge);
 }
 
 void tj_write_tiles(LoopNest *nest, const Plan *plan, const Strip *strip)

@@ -31,6 +31,7 @@ typedef struct Plan {
     int64_t inner_room, depth_room; /* the iterations of a block of those, and of `deep` */
     LoopSet deep;                   /* reduced loops that are taken in blocks */
     bool packs;                     /* inputs that the lane loop moves are copied to panels */
+    bool halves_rows;               /* of which there are not known to be whole tiles */
     bool prefetches;                /* the last input is not for the body, but to be prefetched */
     bool folds;                     /* the lane loop is a reduced one */
     int wrapped_loop; /* carries on the lane loop in the output but not in the inputs; or NO_LOOP */

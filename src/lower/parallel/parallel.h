@@ -22,7 +22,7 @@ static inline bool tj_has_threads(const Lowerer *l)
 /* Around the body of a program's loop that carries nothing. The first takes one that has just
  * begun, and its result, even 0, is for the second. */
 uint32_t tj_begin_parallel(Lowerer *l, const CountedLoop *loop);
-void tj_end_parallel(Lowerer *l, uint32_t mark);
+void tj_end_parallel(Lowerer *l, uint32_t number);
 /* Whether an op of the function being read lies in such a body, so each thread needs its own. */
 bool tj_is_in_parallel(const Lowerer *l, Value op);
 

@@ -87,7 +87,7 @@ static Amount trips_of(const Estimate *e, uint32_t loop)
     return (Amount){0, tj_trip_count(l, lower, c.upper, c.step)};
 }
 
-static Amount estimate_loop(const Estimate *e, uint32_t loop);
+static Amount estimate_loop(const Estimate *e, uint32_t outermost);
 
 /* In ops. The callee is pure, so it does not lead back to itself. */
 static uint64_t call_cost(Sharer *s, SymbolId id)

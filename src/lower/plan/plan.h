@@ -110,7 +110,7 @@ void tj_resolve_takeovers(Plan *p);
 #define IN_CONSTANT UINT32_MAX /* among Plan.owners */
 
 bool tj_find_versions(Plan *p);
-uint32_t tj_owner_of(const Plan *p, Value address);
+uint32_t tj_owner_of(const Plan *p, Value value);
 /* Frees no memory for what nothing reaches any more, and takes none. */
 bool tj_drop_unused_buffers(Plan *p);
 

@@ -129,12 +129,14 @@ static void pack(Portion *b)
  * one. So the weights come from memory at an even pace, and no tile waits for them. */
 static void add_prefetch(Portion *b)
 {
+    enum { LIKELY_ROWS = 64 };
     Sum *sum = &b->sum;
     Lowerer *l = sum->l;
     const Roles *roles = &b->blocking->roles;
     Access ahead = sum->operands[roles->packed];
     int64_t step_bytes = tj_trips_of(sum, roles->lane) * tj_bytes_of(&ahead);
-    int64_t rows = (int64_t)tj_count_points(sum, roles->rows);
+    int64_t rows =
+        tj_are_known(sum, roles->rows) ? (int64_t)tj_count_points(sum, roles->rows) : LIKELY_ROWS;
     tj_move_access(sum, &ahead, tj_first_loop(roles->columns), tj_i64(l, 1));
     Value *strides = tj_copy_strides(sum, NULL);
     int64_t each = (step_bytes * b->blocking->tile_rows - 1) / rows + 1;

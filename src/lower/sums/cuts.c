@@ -9,9 +9,8 @@ enum {
     BLOCK_ROWS = 1024,       /* that share a panel */
     CACHED_ROWS = 256,       /* that meet one strip after another */
     PANEL_VECTORS = 8192,    /* at most half of the second cache, which grows with the registers */
-    MIN_PANEL_LINES = 4,
-    MIN_ROWS = 6,    /* that repay a panel */
-    MIN_BLOCK = 256, /* sums that are worth the calls */
+    MIN_ROWS = 6,            /* that repay a panel */
+    MIN_BLOCK = 256,         /* sums that are worth the calls */
 };
 
 /* What a block costs beyond its iterations, which are done `unit` at a time. */
@@ -132,8 +131,7 @@ static int64_t cut_strips(const Sum *sum, Blocking *b, TileShape tile)
     int64_t room = all <= SMALL_BYTES ? SUMS_BYTES / (tile.rows * bytes) : 0;
     int64_t columns =
         cut(sum, b->sizes, roles->columns, room > width ? room : width, (Grain){1, 8});
-    if (all > SMALL_BYTES && roles->columns != tj_loop_bit(roles->lane) &&
-        tj_are_known(sum, roles->rows))
+    if (all > SMALL_BYTES && roles->columns != tj_loop_bit(roles->lane))
         b->tile_rows = tile.rows;
     if ((double)columns < tj_count_points(sum, roles->columns) || b->cuts_depth)
         cut(sum, b->sizes, roles->rows, CACHED_ROWS, (Grain){tile.rows, 4});
@@ -179,7 +177,7 @@ static bool suits_panels(const Sum *sum, const Roles *roles)
 static bool choose_for_product(const Sum *sum, Blocking *b)
 {
     const Roles *roles = &b->roles;
-    if (sum->parts.num_inputs != 2 || !tj_are_known(sum, sum->depth) ||
+    if (sum->parts.num_inputs != 2 || !(sum->has_depth || tj_are_known(sum, sum->depth)) ||
         sum->operands[!roles->packed].element != tj_sums_of(sum)->element)
         return false;
     bool has_strips = lies_in_strips(sum, roles);

@@ -91,7 +91,9 @@ static bool emit_by_pairs(Sum *wide, const Roles *roles, Scratch *scratch)
     Dot dot = {{SIMD_BFDOT, TY_I16, false}, (uint8_t)roles->packed};
     Access *spread = &wide->operands[!roles->packed];
     int loop = tj_choose_grouped_loop(wide, spread, 2);
-    if (!l->options->is_fast_math || spread->element->format != FLOAT_BF16 ||
+    bool repays = tj_count_points(wide, roles->rows) >= MIN_ROWS ||
+                  tj_is_constant_input(wide, &wide->operands[roles->packed]);
+    if (!repays || !l->options->is_fast_math || spread->element->format != FLOAT_BF16 ||
         !tj_can_pack(wide, roles) || tj_trips_of(wide, loop) % 2 ||
         !tj_has_dot(l, dot.instruction) ||
         l->module->platform.features & l->module->target->cpus->slow_float_dots)
@@ -118,8 +120,7 @@ bool tj_emit_narrow_floats(Sum *sum, const Roles *roles)
     Lowerer *l = sum->l;
     TypeRef element = sum->operands[0].element, sums = tj_sums_of(sum)->element;
     if (!sum->parts.body.has_multiplicands || sum->parts.num_inputs != 2 || !is_half(element) ||
-        sum->operands[1].element != element || (sums != element && sums != l->f32) ||
-        tj_count_points(sum, roles->rows) < MIN_ROWS)
+        sum->operands[1].element != element || (sums != element && sums != l->f32))
         return false;
     Scratch scratch = {0};
     Sum wide = *sum;

@@ -52,16 +52,19 @@ bool tj_emit_on_one_thread(Lowerer *l, const Structured *s)
 {
     Sum sum;
     Blocking blocking;
-    if (!s->may_overlap && is_large_sum(l, s) && tj_open_sum(l, s, &sum) &&
-        tj_choose_blocks(&sum, &blocking)) {
+    bool is_sum = is_large_sum(l, s) && tj_open_sum(l, s, &sum);
+    if (is_sum && sum.is_distinct && !s->may_overlap && tj_choose_blocks(&sum, &blocking)) {
         tj_emit_in_blocks(&sum, &blocking);
         return !tj_failed(l->diag);
     }
-    Structured plain = *s;
+    Structured rest = *s;
+    if (is_sum)
+        tj_emit_wide_part(&sum, &rest);
+    Structured plain = rest;
     plain.start = NULL;
     plain.finish = NULL;
-    return (!s->start || tj_emit_start(l, s)) && tj_emit_kernel(l, &plain) &&
-           (!s->finish || tj_emit_finish(l, s));
+    return (!s->start || tj_emit_start(l, &rest)) && tj_emit_kernel(l, &plain) &&
+           (!s->finish || tj_emit_finish(l, &rest));
 }
 
 void tj_emit_sum(const Sum *sum)
@@ -113,7 +116,7 @@ bool tj_emit_structured(Lowerer *l, const Structured *s)
     Roles roles;
     if (tj_failed(l->diag))
         return false;
-    if (!is_large_sum(l, s) || !tj_open_sum(l, s, &sum))
+    if (!is_large_sum(l, s) || !tj_open_sum(l, s, &sum) || !sum.is_distinct)
         return tj_emit_in_chunks(l, s, tj_emit_on_one_thread);
     bool is_product = tj_find_roles(&sum, &roles);
     if (s->may_overlap)

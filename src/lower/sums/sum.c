@@ -48,15 +48,15 @@ static const Value *in_nest_order(const LoopNest *nest, const Value *numbers)
 }
 
 /* `flat` has every operand as an input. */
-static bool sort_loops(Lowerer *l, const Structured *s, Structured *flat)
+static bool sort_loops(Lowerer *l, const Structured *s, Structured *flat, bool *is_distinct)
 {
     Structured core = *flat;
     core.num_inputs = s->num_inputs;
     core.num_outputs = 1;
     LoopNest nest;
-    if (!tj_open_nest(l, &core, &nest) || !nest.parallel || !nest.reduced ||
-        !tj_known_or(l, tj_is_independent(&nest, false), false))
+    if (!tj_open_nest(l, &core, &nest) || !nest.parallel || !nest.reduced)
         return false;
+    *is_distinct = tj_known_or(l, tj_is_independent(&nest, false), false);
     flat->trips = in_nest_order(&nest, flat->trips);
     for (Access *a = (Access *)flat->operands; a < flat->operands + flat->num_inputs; a++)
         a->strides = in_nest_order(&nest, a->strides);
@@ -66,6 +66,7 @@ static bool sort_loops(Lowerer *l, const Structured *s, Structured *flat)
 bool tj_open_sum(Lowerer *l, const Structured *s, Sum *sum)
 {
     sum->l = l;
+    sum->has_depth = false;
     if (s->num_outputs != 1 || s->body.has_indices || s->body.is_scalar || !s->body.reads_outputs ||
         !list_operands(s, sum))
         return false;
@@ -74,8 +75,8 @@ bool tj_open_sum(Lowerer *l, const Structured *s, Sum *sum)
                         .num_inputs = sum->num_operands,
                         .operands = sum->operands};
     Structured sorted, flat;
-    if (!tj_simplify_structured(l, &whole, &sorted) || !sort_loops(l, s, &sorted) ||
-        !tj_simplify_structured(l, &sorted, &flat))
+    if (!tj_simplify_structured(l, &whole, &sorted) ||
+        !sort_loops(l, s, &sorted, &sum->is_distinct) || !tj_simplify_structured(l, &sorted, &flat))
         return false;
     sum->num_loops = flat.num_loops;
     memcpy(sum->trips, flat.trips, flat.num_loops * sizeof(Value));
@@ -219,8 +220,8 @@ void tj_split_loop(Sum *sum, int loop, int64_t size)
                      strides[loop]);
         access->strides = strides;
     }
-    insert_after(sum->trips, sum->num_loops++, loop, tj_i64(l, tj_trips_of(sum, loop) / size),
-                 tj_i64(l, size));
+    insert_after(sum->trips, sum->num_loops++, loop,
+                 tj_ir_binary(&l->ir, OP_UDIV, sum->trips[loop], tj_i64(l, size)), tj_i64(l, size));
     sum->parallel = make_room(sum->parallel, loop);
     sum->depth = make_room(sum->depth, loop);
 }

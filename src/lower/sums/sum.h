@@ -9,6 +9,7 @@
  *     weights.c   packs an input for the tiles, and a constant one only once
  *     cuts.c      chooses blocks that stay in the caches
  *     blocks.c    walks them
+ *     unknown.c   finds blocks in a product whose width is not known
  *
  * In a *product*, vectors run along the output's last loop, which moves just one input: the
  * *packed* one. The other's elements are spread over all the lanes, from wherever they lie. */
@@ -34,6 +35,8 @@ typedef struct Sum {
     Parts parts;
     uint32_t num_loops, num_operands;
     LoopSet parallel, depth; /* the parallel loops come first, by their strides in the sums */
+    bool is_distinct; /* the sums surely do not overlap each other; else that must be tested */
+    bool has_depth;   /* surely, even if its trips are not known */
     Value trips[MAX_LOOPS];
     Access operands[MAX_OPERANDS]; /* the inputs, the sums, the start, and those of the finish */
 } Sum;
@@ -47,7 +50,8 @@ typedef struct Roles {
 
 /* ---- sum.c ---- */
 
-/* False unless the op is such a sum. It must not overlap. */
+/* False unless the op is such a sum. Its loops may be taken in the new order only if nothing
+ * overlaps. */
 bool tj_open_sum(Lowerer *l, const Structured *structured, Sum *sum);
 Structured tj_sum_as_op(const Sum *sum); /* which lasts for the function */
 bool tj_find_roles(const Sum *sum, Roles *roles);
@@ -177,6 +181,8 @@ bool tj_emit_narrow_integers(Sum *sum, const Roles *roles);
 
 /* ---- cuts.c and blocks.c ---- */
 
+enum { MIN_PANEL_LINES = 4 }; /* side by side */
+
 typedef struct Blocking {
     Roles roles;              /* with no columns unless it is a product */
     int64_t sizes[MAX_LOOPS]; /* of a block; 0 for a loop that is not cut */
@@ -190,6 +196,11 @@ typedef struct Blocking {
 bool tj_choose_blocks(const Sum *sum, Blocking *blocking);
 int64_t tj_strip_width(const Sum *sum, const Roles *roles);
 void tj_emit_in_blocks(const Sum *sum, const Blocking *blocking);
+
+/* ---- unknown.c ---- */
+
+/* Takes the columns that it can, and leaves `structured` the rest. */
+void tj_emit_wide_part(Sum *sum, Structured *structured);
 
 /* ---- stages.c ---- */
 

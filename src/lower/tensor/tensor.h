@@ -52,7 +52,7 @@ bool tj_writable(Lowerer *l, const TypedValue *destination, bool keeps_elements,
 /* The tensor that a view of a buffer or a constant shows. Its sizes must agree with `type`, which
  * may be unranked. One that is not dense costs nothing until it is needed whole, since tj_view
  * gives the same view again. So a slice, transpose, broadcast or splat is only a new view. */
-TypedValue tj_tensor_of(Lowerer *l, TypeRef type, const View *view);
+TypedValue tj_tensor_of(Lowerer *l, TypeRef type, const View *given);
 /* Any tensor as the ranked `type`, whose rank and sizes must agree. */
 TypedValue tj_ranked_tensor(Lowerer *l, const TypedValue *tensor, TypeRef type);
 

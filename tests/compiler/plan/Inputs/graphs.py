@@ -89,7 +89,8 @@ class Graph:
 
     def shaped(self, shape):
         known = [tensor for tensor in self.tensors if tensor[1] == shape]
-        return self.rng.choice(known[-3:]) if known and self.rng.random() < 0.8 else self.fresh(shape)
+        reuses = known and self.rng.random() < 0.8
+        return self.rng.choice(known[-3:]) if reuses else self.fresh(shape)
 
     def recent(self):
         return self.tensors[-1] if self.rng.random() < 0.7 else self.rng.choice(self.tensors[-5:])
@@ -146,7 +147,8 @@ class Graph:
                              f"{self.type(shape)}) -> {self.type(shape)}", shape)
         row = self.shaped(shape[-1:])
         dims = list(range(len(shape) - 1))
-        return self.make(f"linalg.broadcast {self.operands([row], output)} dimensions = {dims}", shape)
+        return self.make(f"linalg.broadcast {self.operands([row], output)} dimensions = {dims}",
+                         shape)
 
     def named(self, name, inputs, shape):
         output = self.start(shape)
@@ -158,7 +160,8 @@ class Graph:
         if len(shape) == 2:
             self.named("matmul", [left, self.shaped((shape[1], n))], (shape[0], n))
         elif len(shape) == 3:
-            self.named("batch_matmul", [left, self.shaped((shape[0], shape[2], n))], (*shape[:2], n))
+            self.named("batch_matmul", [left, self.shaped((shape[0], shape[2], n))],
+                       (*shape[:2], n))
         elif len(shape) == 4 and min(shape[2:]) > 1:
             window = (shape[2] - 1, shape[3] - 1)
             name, weights, channels = self.rng.choice([
@@ -190,7 +193,8 @@ class Graph:
         else:
             return
         groups = [[i] for i in range(k)] + [[k, k + 1]] + [[i] for i in range(k + 2, len(fine))]
-        self.make(f"tensor.{op} {name} {groups} {sizes} : {self.type(shape)} into {self.type(new)}", new)
+        self.make(f"tensor.{op} {name} {groups} {sizes} : {self.type(shape)} into {self.type(new)}",
+                  new)
 
     def slice(self):
         name, shape = self.recent()
@@ -198,7 +202,8 @@ class Graph:
         offsets = [self.rng.randint(0, n - m) for n, m in zip(shape, part)]
         lists = f"{offsets} [{self.mixed(part)}] {[1] * len(shape)} : "
         if self.rng.random() < 0.5:
-            self.make(f"tensor.extract_slice {name}{lists}{self.type(shape)} to {self.type(part)}", part)
+            self.make(f"tensor.extract_slice {name}{lists}{self.type(shape)} to {self.type(part)}",
+                      part)
         else:
             piece = self.shaped(part)[0]
             self.make(f"tensor.insert_slice {piece} into {name}{lists}{self.type(part)} "
@@ -216,7 +221,8 @@ class Graph:
         name, shape = self.recent()
         at = ", ".join(self.emit(f"arith.constant {self.rng.randrange(n)} : index") for n in shape)
         x = self.emit(f"tensor.extract {name}[{at}] : {self.type(shape)}")
-        self.make(f"tensor.insert {x} into {self.shaped(shape)[0]}[{at}] : {self.type(shape)}", shape)
+        self.make(f"tensor.insert {x} into {self.shaped(shape)[0]}[{at}] : {self.type(shape)}",
+                  shape)
 
     def show(self, tensor):
         name = self.emit(f"tensor.cast {tensor[0]} : {self.type(tensor[1])} to tensor<*xf32>")
