@@ -38,7 +38,7 @@ typedef struct tj_engine {
     tjit_builder *builder;
     tj_engine_bytes bytecode;
     tj_engine_bytes names; /* of the symbols that it defines, each with a zero byte */
-    bool has_constructors, is_initialized, is_compiled;
+    bool has_constructors, has_destructors, is_initialized, is_compiled;
     tjit_module *module; /* NULL if compiling failed, which is final */
     tj_engine_error failure;
     tj_engine_bytes object;
@@ -184,8 +184,8 @@ static inline MlirWalkResult tj_engine_note_symbol(MlirOperation op, void *user)
     tj_engine *engine = (tj_engine *)user;
     if (tj_engine_is(op, "builtin.module"))
         return MlirWalkResultAdvance;
-    engine->has_constructors |=
-        tj_engine_is(op, "llvm.mlir.global_ctors") || tj_engine_is(op, "llvm.mlir.global_dtors");
+    engine->has_constructors |= tj_engine_is(op, "llvm.mlir.global_ctors");
+    engine->has_destructors |= tj_engine_is(op, "llvm.mlir.global_dtors");
     bool is_declaration = (tj_engine_is(op, "llvm.func") || tj_engine_is(op, "func.func")) &&
                           mlirOperationGetNumRegions(op) &&
                           !mlirRegionGetFirstBlock(mlirOperationGetRegion(op, 0)).ptr;
@@ -263,7 +263,8 @@ static inline bool tj_engine_compile(tj_engine *engine, tj_engine_error *error)
         tj_engine_drop(&engine->bytecode);
         tj_engine_drop(&engine->names);
     }
-    if (engine->is_initialized)
+    /* Destructors that undo no constructor run without initialize, as stock's do. */
+    if (engine->is_initialized || (engine->has_destructors && !engine->has_constructors))
         tjit_module_initialize(engine->module);
     if (!engine->module)
         *error = engine->failure;
@@ -342,13 +343,13 @@ static inline bool tj_engine_define(tj_engine *engine, const char *name, void *a
     return is_defined;
 }
 
-/* A module with no constructors need not be compiled yet. */
+/* A module with neither constructors nor destructors need not be compiled yet. */
 static inline bool tj_engine_initialize(tj_engine *engine, tj_engine_error *error)
 {
     pthread_mutex_lock(&engine->lock);
     engine->is_initialized = true;
-    bool is_done =
-        !(engine->has_constructors || engine->module) || tj_engine_compile(engine, error);
+    bool needs_code = engine->has_constructors || engine->has_destructors || engine->module;
+    bool is_done = !needs_code || tj_engine_compile(engine, error);
     pthread_mutex_unlock(&engine->lock);
     return is_done;
 }

@@ -68,6 +68,20 @@ llvm.func @stop() {
 }
 
 // -----
+// Destructors alone need no initialize.
+// do lookup stop
+// CHECK-NEXT: stop: found
+// CHECK-NEXT: stopped
+llvm.mlir.global internal constant @stopped("stopped\00")
+llvm.mlir.global_dtors dtors = [@stop], priorities = [0 : i32], data = [#llvm.zero]
+llvm.func @puts(!llvm.ptr) -> i32
+llvm.func @stop() {
+  %text = llvm.mlir.addressof @stopped : !llvm.ptr
+  llvm.call @puts(%text) : (!llvm.ptr) -> i32
+  llvm.return
+}
+
+// -----
 // do packed f i64 1
 // CHECK-NEXT: f: failed
 // ERRORS: tjit: cannot compile the module: {{.*}}unresolved symbol 'never_given'; register it
