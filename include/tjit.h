@@ -222,7 +222,10 @@ typedef enum tjit_dump {
     TJIT_DUMP_OBJECT = 4, /* a relocatable ELF file */
     /* The module as it is before any of it has run, for tjit_load(). It has its places only with
      * TJIT_COMPILE_PLACES or _GDB. One that holds a host's address is TJIT_ERR_UNSUPPORTED. */
-    TJIT_DUMP_SAVED = 8
+    TJIT_DUMP_SAVED = 8,
+    /* The program, for a bug report: the text or bytecode that was given, or else text that
+     * mlir-tjit runs as it would the built module. A builder needs tjit_builder_keep_text(). */
+    TJIT_DUMP_MLIR = 16
 } tjit_dump;
 
 typedef struct tjit_compile_options {
@@ -424,6 +427,10 @@ TJIT_API void tjit_builder_free(tjit_builder *builder);
 /* Starts a new module, at any point, and forgets any error. It keeps the builder's memory warm, so
  * it is faster than a new builder. */
 TJIT_API void tjit_builder_reset(tjit_builder *builder);
+
+/* Resets the builder. While `keeps` is not 0, each module's text is written as it is built, for
+ * TJIT_DUMP_MLIR. */
+TJIT_API void tjit_builder_keep_text(tjit_builder *builder, int keeps);
 
 /* The first error since the builder was made or reset; its status is TJIT_OK if there is none.
  * Ownership: the builder's, until its next call. */

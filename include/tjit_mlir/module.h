@@ -105,10 +105,14 @@ static inline tjit_status tjit_compile_mlir(tjit_context *context, MlirModule mo
     tjit_status status = module.ptr ? tjit_builder_create(context, &builder) : TJIT_ERR_ARGUMENT;
     if (status != TJIT_OK)
         return status;
+    bool keeps_text = options && options->size >= offsetof(tjit_compile_options, dump) &&
+                      options->dumps & TJIT_DUMP_MLIR;
+    if (keeps_text)
+        tjit_builder_keep_text(builder, 1);
     /* Locations cost a tenth of the walk. An error gets its own from the bytecode. */
     bool skips_locations =
-        !options ||
-        !(options->flags & (TJIT_COMPILE_PLACES | TJIT_COMPILE_PROFILE | TJIT_COMPILE_GDB));
+        !options || !(keeps_text || options->flags & (TJIT_COMPILE_PLACES | TJIT_COMPILE_PROFILE |
+                                                      TJIT_COMPILE_GDB));
     status = tj_mlir_may_be_rewritten(
                  module, tj_mlir_build_module(context, builder, module, NULL, skips_locations))
                  ? tj_mlir_compile_bytecode(context, module, options, out)

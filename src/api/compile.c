@@ -26,7 +26,8 @@ enum {
                   TJIT_COMPILE_GDB | TJIT_COMPILE_PERF_MAP | TJIT_COMPILE_INTERFACE |
                   TJIT_COMPILE_PROFILE | TJIT_COMPILE_PLACES | TJIT_COMPILE_PLAIN_OBJECT |
                   TJIT_COMPILE_STRICT | TJIT_COMPILE_LENT | TJIT_COMPILE_PACKED,
-    KNOWN_DUMPS = TJIT_DUMP_IR | TJIT_DUMP_ASM | TJIT_DUMP_OBJECT | TJIT_DUMP_SAVED,
+    KNOWN_DUMPS =
+        TJIT_DUMP_IR | TJIT_DUMP_ASM | TJIT_DUMP_OBJECT | TJIT_DUMP_SAVED | TJIT_DUMP_MLIR,
 };
 
 uint64_t tj_now_ns(void)
@@ -368,6 +369,9 @@ static tjit_module *compile_module(Compilation *c, uint64_t start_ns)
 
 static tjit_module *compile(Compilation *c)
 {
+    if (c->options.dumps & TJIT_DUMP_MLIR)
+        c->options.dump(c->options.user, TJIT_DUMP_MLIR, c->origins.program.at,
+                        c->origins.program.length);
     uint64_t start_ns = tj_now_ns();
     if (!read_module(c))
         return NULL;

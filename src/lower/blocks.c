@@ -3,7 +3,7 @@
 
 uint32_t tj_new_label(Lowerer *l, const char *at, bool is_entry)
 {
-    if (!is_entry && !(l->function_type && l->region->may_have_blocks))
+    if (!is_entry && !(l->function_type && (l->region->may_have_blocks || l->is_transcript)))
         return tj_error_at(l, at, "this region may have only one block");
     Label label = {.at = at, .block = is_entry ? 0 : tj_ir_new_block(&l->ir)};
     l->needs_dominance |= !is_entry;

@@ -80,6 +80,8 @@ static bool read_passing_attrs(Lowerer *l, Operation *op, TypeRef type)
     for (uint32_t i = 0; l->widens_bools && i < count; i++)
         if (type->members[i].type == l->i1 && !(op->passing.at[i].flags & PASS_SIGN_EXTEND))
             op->passing.at[i].flags |= PASS_ZERO_EXTEND;
+    if (TJ_UNLIKELY(l->is_transcript) && tj_find_attr(op, C_STRUCTS_ATTR))
+        tj_pass_structs_as_c(l, type, op->passing.at);
     return !tj_failed(l->diag);
 }
 

@@ -170,6 +170,9 @@ bool tj_attr_is_zero_splat(Attr attr);
 
 /* attr_print.c: as MLIR prints it. False, with no error, for one that needs its module. */
 bool tj_append_attr(Lowerer *l, Chars *chars, Attr attr);
+bool tj_append_quoted(Arena *arena, Chars *chars, Text string);
+bool tj_append_hex(Arena *arena, Chars *chars, Text bytes);
+bool tj_is_bare_name(Text name); /* it needs no quotes */
 bool tj_append_entries(Lowerer *l, Chars *chars, const NamedAttr *entries, uint32_t count);
 
 #endif

@@ -13,31 +13,37 @@ static bool add(Lowerer *l, Chars *chars, const char *text)
     return tj_append_string(&l->local, chars, text);
 }
 
-static bool add_hex(Lowerer *l, Chars *chars, uint8_t byte)
+bool tj_append_hex(Arena *arena, Chars *chars, Text bytes)
 {
     static const char digits[] = "0123456789ABCDEF";
-    return tj_append(&l->local, chars, (Text){(char[]){digits[byte >> 4], digits[byte & 15]}, 2});
+    if (!TJ_RESERVE(arena, *chars, 2 * bytes.length))
+        return false;
+    for (size_t i = 0; i < bytes.length; i++) {
+        chars->at[chars->count++] = digits[(uint8_t)bytes.at[i] >> 4];
+        chars->at[chars->count++] = digits[bytes.at[i] & 15];
+    }
+    return true;
 }
 
-static bool add_string(Lowerer *l, Chars *chars, Text string)
+bool tj_append_quoted(Arena *arena, Chars *chars, Text string)
 {
-    bool ok = add(l, chars, "\"");
+    bool ok = tj_append_string(arena, chars, "\"");
     for (const char *at = string.at; ok && at < string.at + string.length; at++) {
         if (*at == '\\')
-            ok = add(l, chars, "\\\\");
+            ok = tj_append_string(arena, chars, "\\\\");
         else if (*at >= ' ' && *at <= '~' && *at != '"')
-            ok = tj_append(&l->local, chars, (Text){at, 1});
+            ok = tj_append(arena, chars, (Text){at, 1});
         else
-            ok = add(l, chars, "\\") && add_hex(l, chars, (uint8_t)*at);
+            ok = tj_append_string(arena, chars, "\\") && tj_append_hex(arena, chars, (Text){at, 1});
     }
-    return ok && add(l, chars, "\"");
+    return ok && tj_append_string(arena, chars, "\"");
 }
 
 static bool add_bits(Lowerer *l, Chars *chars, Text bytes)
 {
     bool ok = add(l, chars, "0x");
     for (size_t i = bytes.length; ok && i--;)
-        ok = add_hex(l, chars, (uint8_t)bytes.at[i]);
+        ok = tj_append_hex(&l->local, chars, (Text){bytes.at + i, 1});
     return ok;
 }
 
@@ -87,10 +93,8 @@ static bool add_dense(Lowerer *l, Chars *chars, const AttrRecord *dense)
     if (dense->is_splat && dense->element->bits)
         return add(l, chars, "dense<") && add_number(l, chars, dense->element, dense->bytes) &&
                add(l, chars, ">");
-    bool ok = add(l, chars, "dense<\"0x");
-    for (size_t i = 0; ok && i < dense->bytes.length; i++)
-        ok = add_hex(l, chars, (uint8_t)dense->bytes.at[i]);
-    return ok && add(l, chars, "\">");
+    return add(l, chars, "dense<\"0x") && tj_append_hex(&l->local, chars, dense->bytes) &&
+           add(l, chars, "\">");
 }
 
 static bool add_list(Lowerer *l, Chars *chars, const AttrRecord *list)
@@ -106,7 +110,7 @@ static bool add_list(Lowerer *l, Chars *chars, const AttrRecord *list)
     return ok && add(l, chars, "]");
 }
 
-static bool is_word(Text name)
+bool tj_is_bare_name(Text name)
 {
     size_t length = 0;
     while (length < name.length && tj_char_is(name.at[length], length ? CHAR_WORD : CHAR_LETTER))
@@ -120,7 +124,8 @@ bool tj_append_entries(Lowerer *l, Chars *chars, const NamedAttr *entries, uint3
     for (uint32_t i = 0; ok && i < count; i++) {
         Text name = {entries[i].name, entries[i].length};
         ok = add(l, chars, i ? ", " : "") &&
-             (is_word(name) ? tj_append(&l->local, chars, name) : add_string(l, chars, name)) &&
+             (tj_is_bare_name(name) ? tj_append(&l->local, chars, name)
+                                    : tj_append_quoted(&l->local, chars, name)) &&
              (tj_attr_kind(entries[i].value) == ATTR_UNIT ||
               (add(l, chars, " = ") && tj_append_attr(l, chars, entries[i].value)));
     }
@@ -146,7 +151,8 @@ bool tj_append_attr(Lowerer *l, Chars *chars, Attr attr)
     switch (kind) {
     case ATTR_NUMBER:
         return add_number(l, chars, record->type, record->bytes) && add_own_type(l, chars, record);
-    case ATTR_STRING: return add_string(l, chars, record->bytes) && add_own_type(l, chars, record);
+    case ATTR_STRING:
+        return tj_append_quoted(&l->local, chars, record->bytes) && add_own_type(l, chars, record);
     case ATTR_TYPE: return tj_append_type(&l->local, chars, record->type);
     case ATTR_LIST: return add_list(l, chars, record);
     case ATTR_DICTIONARY: return tj_append_entries(l, chars, record->items, record->count);

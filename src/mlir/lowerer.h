@@ -84,6 +84,11 @@ typedef struct Hindsight {
     struct AllDecoded *decoded; /* see data.c */
 } Hindsight;
 
+/* On the module of a builder's transcript, whose text is read by the builder's rules; and there, on
+ * a function or a call that passes structs as C does. */
+#define BUILT_ATTR "tjit.built"
+#define C_STRUCTS_ATTR "tjit.c_structs"
+
 struct Lowerer {
     Operation *op;      /* the innermost being lowered */
     RegionCall *region; /* the innermost being read; NULL directly in a module */
@@ -100,7 +105,8 @@ struct Lowerer {
     /* The ops are a host's, whose types need not be MLIR's: a pointer may be an integer or a
      * function, and the `llvm` dialect mixes with any other. */
     bool is_lenient;
-    bool widens_bools; /* an i1 is passed as C's bool, whatever its attributes */
+    bool widens_bools;  /* an i1 is passed as C's bool, whatever its attributes */
+    bool is_transcript; /* its module has BUILT_ATTR */
     bool is_declined;
     bool is_defining_needed; /* see tj_define_needed_functions */
     bool has_older_syntax;

@@ -16,6 +16,8 @@ static bool lower_module(Lowerer *l, Operation *op)
     if (l->is_outermost) {
         l->is_outermost = false;
         l->has_outer_module = true;
+        if (tj_find_attr(op, BUILT_ATTR))
+            l->is_transcript = l->is_lenient = l->widens_bools = true;
         return tj_read_module_region(l, op);
     }
     Attr name = tj_find_attr(op, "sym_name");

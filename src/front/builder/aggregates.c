@@ -1,6 +1,6 @@
 /* Types made of others, their layout, and values that are put together from members or taken apart.
  */
-#include "front/builder/builder.h"
+#include "front/builder/transcript.h"
 #include "syntax/attr.h"
 
 static tjit_type name_type(tjit_builder *b, TypeRef type)
@@ -97,8 +97,9 @@ static uint64_t num_members(TypeRef type)
     return is_made_of_words(type) && type->num_parts > 1 ? type->num_parts : 0;
 }
 
-static Member member_of(const Lowerer *l, TypeRef type, size_t index)
+Member tj_builder_member(tjit_builder *b, TypeRef type, size_t index)
 {
+    const Lowerer *l = tj_lowerer_of(b);
     if (type->kind == TYPE_ARRAY)
         return (Member){type->element, index * type->element->size_bytes,
                         (uint32_t)index * type->element->num_parts};
@@ -119,7 +120,7 @@ size_t tjit_builder_offset_of(tjit_builder *builder, tjit_type type, size_t inde
     TypeRef found = type_in_module(builder, type);
     if (!found || !has_member(builder, found, index))
         return 0;
-    return member_of(tj_lowerer_of(builder), found, index).offset_bytes;
+    return tj_builder_member(builder, found, index).offset_bytes;
 }
 
 tjit_value tjit_build_member(tjit_builder *builder, tjit_value whole, size_t index)
@@ -129,10 +130,14 @@ tjit_value tjit_build_member(tjit_builder *builder, tjit_value whole, size_t ind
         !has_member(builder, value.type, index))
         return NULL;
     Lowerer *l = tj_lowerer_of(builder);
-    return tj_builder_define(builder,
-                             is_made_of_words(value.type)
-                                 ? tj_typed(member_of(l, value.type, index).type, value.many[index])
-                                 : tj_extract(l, value, index));
+    tjit_value result = tj_builder_define(
+        builder,
+        is_made_of_words(value.type)
+            ? tj_typed(tj_builder_member(builder, value.type, index).type, value.many[index])
+            : tj_extract(l, value, index));
+    if (tj_is_recording(builder))
+        tj_record_member(builder, result, whole, index);
+    return result;
 }
 
 static bool has_members(tjit_builder *b, TypeRef type, size_t count)
@@ -156,7 +161,7 @@ tjit_value tjit_build_aggregate(tjit_builder *builder, tjit_type type, const tji
     if (found->is_boxed)
         whole = tj_undef(l, found);
     for (size_t i = 0; parts && i < count; i++) {
-        Member member = member_of(l, found, i);
+        Member member = tj_builder_member(builder, found, i);
         TypedValue value;
         if (!tj_builder_use_as(builder, members[i], member.type, "a member", &value))
             return NULL;
@@ -167,11 +172,18 @@ tjit_value tjit_build_aggregate(tjit_builder *builder, tjit_type type, const tji
     }
     if (parts && found->kind == TYPE_MEMREF)
         tj_fix_parts(l, &whole);
-    return tj_builder_define(builder, whole);
+    tjit_value result = tj_builder_define(builder, whole);
+    if (tj_is_recording(builder))
+        tj_record_aggregate(builder, result, members, count);
+    return result;
 }
 
 tjit_value tjit_build_undefined(tjit_builder *builder, tjit_type type)
 {
     TypeRef found = tj_in_block(builder) ? tj_builder_type(builder, type) : NULL;
-    return found ? tj_builder_define(builder, tj_undef(tj_lowerer_of(builder), found)) : NULL;
+    tjit_value result =
+        found ? tj_builder_define(builder, tj_undef(tj_lowerer_of(builder), found)) : NULL;
+    if (result && tj_is_recording(builder))
+        tj_record_undefined(builder, result);
+    return result;
 }

@@ -1,5 +1,5 @@
 /* Blocks, their arguments, and the terminators that lead from one to another. */
-#include "front/builder/builder.h"
+#include "front/builder/transcript.h"
 
 static BuiltBlock *find_block(tjit_builder *b, tjit_block block)
 {
@@ -65,6 +65,8 @@ void tjit_build_enter(tjit_builder *builder, tjit_block block)
         TJ_INVALID(builder, "a block is entered twice");
     else if (tj_begin_block(l, found->id, found->args, found->num_args))
         define_arguments(builder, found, found->args);
+    if (tj_is_recording(builder))
+        tj_record_enter(builder, block);
 }
 
 tjit_value tjit_build_argument(tjit_builder *builder, tjit_block block, size_t index)
@@ -128,8 +130,11 @@ uint32_t tj_builder_label(tjit_builder *b, tjit_block block)
 void tjit_build_jump(tjit_builder *builder, tjit_edge edge)
 {
     Successor successor;
-    if (tj_in_block(builder) && follow(builder, &edge, &successor))
-        tj_ir_jump(&tj_lowerer_of(builder)->ir, successor);
+    if (!tj_in_block(builder) || !follow(builder, &edge, &successor))
+        return;
+    if (tj_is_recording(builder))
+        TJ_WRITE_OP(builder, "cf.br $e", edge);
+    tj_ir_jump(&tj_lowerer_of(builder)->ir, successor);
 }
 
 void tjit_build_branch(tjit_builder *builder, tjit_value condition, tjit_edge if_true,
@@ -147,6 +152,8 @@ void tjit_build_branch(tjit_builder *builder, tjit_value condition, tjit_edge if
     Op branch = {.code = OP_BRANCH, .a = test.one};
     if (taken->is_cold != other->is_cold)
         branch.aux = taken->is_cold ? BRANCH_UNLIKELY : BRANCH_LIKELY;
+    if (tj_is_recording(builder))
+        tj_record_branch(builder, condition, if_true, if_false, branch.aux);
     tj_ir_terminator(&tj_lowerer_of(builder)->ir, branch, successors, 2);
 }
 
@@ -176,6 +183,8 @@ void tjit_build_switch(tjit_builder *builder, tjit_value selector, tjit_edge oth
         if (!follow(builder, &cases[i].edge, &successors[i + 1]))
             return;
     }
+    if (tj_is_recording(builder))
+        tj_record_switch(builder, selector, otherwise, cases, count);
     if (value.type->bits == 1 || value.type->bits != tj_type_bits(value.type->machine))
         value = tj_int_cast(l, value, l->i64, true);
     if (!tj_failed(&builder->diag))
@@ -194,10 +203,16 @@ void tjit_build_return(tjit_builder *builder, tjit_value value)
     else if (!count || tj_builder_use_as(builder, value, tj_function_result(l->function_type, 0),
                                          "the returned value", &result))
         tj_return(l, (TypedValues){&result, count});
+    if (tj_is_recording(builder))
+        TJ_WRITE_OP(builder, "llvm.return$s$V$s$T", count ? " " : "", (tjit_value[]){value},
+                    (size_t)count, count ? " : " : "", (tjit_value[]){value}, (size_t)count);
 }
 
 void tjit_build_unreachable(tjit_builder *builder)
 {
-    if (tj_in_block(builder))
-        tj_ir_trap(&tj_lowerer_of(builder)->ir);
+    if (!tj_in_block(builder))
+        return;
+    if (tj_is_recording(builder))
+        TJ_WRITE_OP(builder, "llvm.unreachable");
+    tj_ir_trap(&tj_lowerer_of(builder)->ir);
 }

@@ -1,5 +1,5 @@
 /* A builder's life: made, reset, asked for its error, compiled and freed. */
-#include "front/builder/builder.h"
+#include "front/builder/transcript.h"
 
 #include "api/compile.h"
 
@@ -93,6 +93,15 @@ void tjit_builder_reset(tjit_builder *builder)
         TJ_RESERVE(&builder->scratch, tj_lowerer_of(builder)->uses, GUESSED_VALUES / 2) &&
         TJ_RESERVE(&builder->scratch, builder->blocks, GUESSED_BLOCKS))
         tj_lowerer_of(builder)->blame_use = blame_use;
+    if (builder->keeps_text)
+        tj_begin_transcript(builder);
+}
+
+void tjit_builder_keep_text(tjit_builder *builder, int keeps)
+{
+    if (builder)
+        builder->keeps_text = keeps;
+    tjit_builder_reset(builder);
 }
 
 tjit_status tjit_builder_create(tjit_context *context, tjit_builder **out)
@@ -175,6 +184,19 @@ void tjit_builder_fail(tjit_builder *builder, tjit_status status, const char *me
         tj_fail(&builder->diag, status, tj_lowerer_of(builder)->ir.source, "%s", message);
 }
 
+/* It comes before all that could go wrong from here on. Bad options are refused later. */
+static void dump_transcript(tjit_builder *b, const tjit_compile_options *given)
+{
+    tjit_compile_options options;
+    if (!tj_in_module(b) || !tj_copy_options(&options, sizeof options, given, &b->diag) ||
+        !(options.dumps & TJIT_DUMP_MLIR) || !options.dump)
+        return;
+    if (b->transcript)
+        tj_dump_passage(&b->transcript->whole, &options);
+    else
+        TJ_MISUSE(b, "TJIT_DUMP_MLIR needs tjit_builder_keep_text() before the module is built");
+}
+
 static bool finish_module(tjit_builder *b)
 {
     Lowerer *l = tj_lowerer_of(b);
@@ -196,6 +218,8 @@ tjit_status tjit_builder_compile(tjit_builder *builder, const tjit_compile_optio
     lowering->options.adds_callers = options &&
                                      options->size >= offsetof(tjit_compile_options, name) &&
                                      options->flags & TJIT_COMPILE_PACKED;
+    if (options)
+        dump_transcript(builder, options);
     if (!finish_module(builder)) {
         tjit_builder_error(builder);
         context->diag = builder->diag;

@@ -73,6 +73,7 @@ struct tjit_builder {
     RegionCall region; /* of a function from tjit_build_function() */
     tjit_context *context;
     Arena module_arena, scratch;
+    bool keeps_text;
     uint32_t module_serial, function_serial;
     uint32_t op_number; /* in its function, from 1; for messages */
     uint32_t num_misses;
@@ -89,6 +90,7 @@ struct tjit_builder {
     uint32_t num_early;                 /* values that await their definitions */
     uint32_t num_open, open_region; /* operations that are being built, and the innermost region */
     struct Nesting *nesting;        /* the innermost open loop or choice */
+    struct Transcript *transcript;  /* NULL unless it `keeps_text` */
     tjit_diagnostic error;
     Diag diag;
 };
@@ -134,6 +136,9 @@ bool tj_builder_lower_otherwise(tjit_builder *b, Operation *op, const void *form
 
 /* operation.c: for tjit_build_result(). Returns the first. */
 tjit_value tj_builder_name_results(tjit_builder *b, const Operation *op);
+
+/* aggregates.c: as tjit_build_member() counts them. */
+Member tj_builder_member(tjit_builder *b, TypeRef type, size_t index);
 
 /* attrs.c: NULL after an error. */
 BuiltAttr *tj_builder_attr(tjit_builder *b, tjit_attr attr);

@@ -1,5 +1,5 @@
 /* Symbols, and the start and the end of a function, where what spans its blocks is checked. */
-#include "front/builder/builder.h"
+#include "front/builder/transcript.h"
 #include "lower/coerce.h"
 
 enum { MAX_GLOBAL_ALIGN_BYTES = 4096 };
@@ -76,6 +76,8 @@ tjit_symbol tjit_build_declare(tjit_builder *builder, const char *name, uint32_t
     }
     info->type = type;
     info->passing = passing;
+    if (tj_is_recording(builder))
+        tj_record_declaration(builder, id, flags);
     return tj_handle(builder->module_serial, id);
 }
 
@@ -100,12 +102,16 @@ tjit_symbol tjit_build_global(tjit_builder *builder, const char *name, uint32_t 
     Symbol *symbol = &builder->lowering.module.symbols.at[id];
     symbol->kind = SYMBOL_DATA;
     symbol->data = kept;
+    if (tj_is_recording(builder))
+        tj_record_global(builder, id, kept);
     return tj_handle(builder->module_serial, id);
 }
 
 tjit_symbol tjit_build_external(tjit_builder *builder, const char *name)
 {
     SymbolId id = tj_in_module(builder) ? add_symbol(builder, name, 0, 0) : 0;
+    if (id && tj_is_recording(builder))
+        tj_record_global(builder, id, NULL);
     return id ? tj_handle(builder->module_serial, id) : NULL;
 }
 
@@ -151,6 +157,8 @@ bool tj_builder_end_function(tjit_builder *b)
     if (!tj_builder_check_blocks(b) || !tj_end_function(l))
         return false;
     l->region = NULL;
+    if (b->transcript)
+        b->transcript->pen = b->transcript->outermost;
     tj_builder_begin_values(b);
     tj_arena_reset(&l->local);
     return true;
@@ -178,5 +186,9 @@ tjit_block tjit_build_function(tjit_builder *builder, tjit_symbol function)
     l->module->symbols.at[id].source = tj_builder_source(builder, (Text){0});
     l->ir.source = builder->location - 1;
     TypedValue *args = tj_begin_function(l, id, info.type, info.passing, CONVENTION_C);
-    return args ? tj_builder_name_block(builder, (TypedValues){args, info.type->num_inputs}) : NULL;
+    tjit_block entry =
+        args ? tj_builder_name_block(builder, (TypedValues){args, info.type->num_inputs}) : NULL;
+    if (tj_is_recording(builder))
+        tj_record_function(builder, id, entry);
+    return entry;
 }

@@ -1,5 +1,5 @@
 /* Any op, whole: with its attributes, successors and regions, by the same rules as text. */
-#include "front/builder/builder.h"
+#include "front/builder/transcript.h"
 
 /* A copy of the caller's tjit_region. */
 typedef struct HostRegion {
@@ -9,6 +9,7 @@ typedef struct HostRegion {
     size_t index;
     TypeRef *types; /* NULL if they are not stated */
     uint32_t num_types;
+    Passage *text; /* in the transcript, if there is one */
 } HostRegion;
 
 static bool check_arguments(Lowerer *l, const HostRegion *host)
@@ -31,6 +32,15 @@ static bool check_end(tjit_builder *b, const RegionCall *call)
     return call->parent || tj_builder_check_blocks(b);
 }
 
+static void build_region(const HostRegion *host, const RegionCall *call, tjit_block entry)
+{
+    tjit_builder *b = host->b;
+    Pen outer = host->text ? tj_record_region(b, host->text, call, entry) : (Pen){0};
+    host->build(host->user, b, host->index, entry);
+    if (host->text)
+        b->transcript->pen = outer;
+}
+
 static bool read_region(Lowerer *l, const Operation *op, const Region *region, RegionCall *call)
 {
     (void)op;
@@ -49,7 +59,7 @@ static bool read_region(Lowerer *l, const Operation *op, const Region *region, R
     l->ir.source = b->location - 1;
     tjit_block entry = call ? tj_builder_name_block(b, call->args) : NULL;
     if (host.build && !tj_failed(l->diag))
-        host.build(host.user, b, host.index, entry);
+        build_region(&host, call, entry);
     bool is_read = !tj_failed(l->diag) && (!call || check_end(b, call));
     b->nesting = nesting;
     b->open_region = outer;
@@ -64,7 +74,8 @@ static bool add_region(tjit_builder *b, Operation *op, const tjit_region *given)
     if (!host || !tj_builder_has_array(b, given->argument_types, given->num_arguments))
         return false;
     *host = (HostRegion){
-        b, given->build, given->user, op->regions.count, NULL, (uint32_t)given->num_arguments};
+        b,   given->build, given->user, op->regions.count, NULL, (uint32_t)given->num_arguments,
+        NULL};
     if (given->argument_types && !(host->types = TJ_NEW(&l->local, TypeRef, host->num_types)))
         return false;
     for (uint32_t i = 0; i < host->num_types; i++)
@@ -195,6 +206,17 @@ static bool check_hindsight(tjit_builder *b)
                                             "to tjit_build_announce() first");
 }
 
+/* `*results` gets the place for their names. */
+TJ_APART static bool record(tjit_builder *b, const Operation *op, const tjit_operation *given,
+                            Passage **results)
+{
+    Blanks blanks = tj_record_operation(b, given, op);
+    for (uint32_t i = 0; blanks.regions && i < op->regions.count; i++)
+        ((HostRegion *)op->regions.at[i].source)->text = &blanks.regions[i];
+    *results = blanks.results;
+    return !tj_failed(&b->diag);
+}
+
 static bool lower(tjit_builder *b, Operation *op, const tjit_operation *given)
 {
     Lowerer *l = tj_lowerer_of(b);
@@ -206,11 +228,15 @@ static bool lower(tjit_builder *b, Operation *op, const tjit_operation *given)
     l->is_lenient = given->flags & TJIT_OPERATION_HOST_TYPES;
     b->num_open++;
     const Form *form = form_of(b, op, given);
+    Passage *results = NULL;
     bool is_lowered =
         form && describe(b, op, given, form) &&
+        (!tj_is_recording(b) || record(b, op, given, &results)) &&
         ((op->def && tj_lower_whole(l, op)) ||
          (tj_builder_lower_otherwise(b, op, given->attrs ? (const void *)form : handle) &&
           tj_check_each_result(l, op)));
+    if (TJ_UNLIKELY(results))
+        tj_record_results(b, results, op->results.count);
     b->num_open--;
     l->is_lenient = true;
     if (TJ_UNLIKELY(l->ir.block != block) && block && l->ir.block && !given->num_regions)

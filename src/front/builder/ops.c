@@ -2,7 +2,7 @@
 #include "dialects/llvm/llvm.h"
 #include "dialects/older/older.h"
 #include "foreign/foreign.h"
-#include "front/builder/builder.h"
+#include "front/builder/transcript.h"
 #include "lower/coerce.h"
 
 static Operation *start_op(tjit_builder *b)
@@ -168,7 +168,10 @@ static tjit_value build_op(tjit_builder *builder, tjit_op op, tjit_type result,
         (result != TJIT_TYPE_NONE && !add_result_types(builder, operation, result)) ||
         !lower(builder, operation, op))
         return NULL;
-    return define_results(builder, operation);
+    tjit_value value = define_results(builder, operation);
+    if (tj_is_recording(builder))
+        tj_record_op(builder, value, operation->results.count, op, operands, count);
+    return value;
 }
 
 tjit_value tjit_build_op(tjit_builder *builder, tjit_op op, tjit_type result,
@@ -200,7 +203,7 @@ tjit_value tjit_build_binary(tjit_builder *builder, tjit_op op, tjit_value left,
     if (!a || !b)
         return NULL;
     TypeRef type = a->val.type;
-    if (type != b->val.type || !is_plain(l, op, type))
+    if (type != b->val.type || !is_plain(l, op, type) || TJ_UNLIKELY(builder->transcript))
         return build_op(builder, op, TJIT_TYPE_NONE, (tjit_value[]){left, right}, 2);
     if (op->predicate == NO_PREDICATE)
         return tj_builder_define(
@@ -223,15 +226,22 @@ tjit_value tjit_build_load(tjit_builder *builder, tjit_type type, tjit_value add
     TypeRef found = start_at(builder, address, &from) ? tj_builder_type(builder, type) : NULL;
     if (!found)
         return NULL;
-    return tj_builder_define(builder, tj_load(tj_lowerer_of(builder), found, from.one, offset, 0));
+    tjit_value value =
+        tj_builder_define(builder, tj_load(tj_lowerer_of(builder), found, from.one, offset, 0));
+    if (tj_is_recording(builder))
+        tj_record_load(builder, value, address, offset);
+    return value;
 }
 
 void tjit_build_store(tjit_builder *builder, tjit_value value, tjit_value address, int64_t offset)
 {
     TypedValue to;
     TypedValue stored;
-    if (start_at(builder, address, &to) && tj_builder_use(builder, value, &stored))
-        tj_store(tj_lowerer_of(builder), stored, to.one, offset, 0);
+    if (!start_at(builder, address, &to) || !tj_builder_use(builder, value, &stored))
+        return;
+    if (tj_is_recording(builder))
+        tj_record_store(builder, value, address, offset);
+    tj_store(tj_lowerer_of(builder), stored, to.one, offset, 0);
 }
 
 tjit_value tjit_build_element(tjit_builder *builder, tjit_value address, tjit_value index,
@@ -251,7 +261,10 @@ tjit_value tjit_build_element(tjit_builder *builder, tjit_value address, tjit_va
     base.one = tj_is_const(l, wide, &known)
                    ? tj_offset_address(l, base.one, (int64_t)((uint64_t)known * (uint64_t)stride))
                    : tj_ir_binary(&l->ir, OP_ADD, base.one, tj_ir_scaled(&l->ir, wide, stride));
-    return tj_builder_define(builder, base);
+    tjit_value value = tj_builder_define(builder, base);
+    if (tj_is_recording(builder))
+        tj_record_element(builder, value, address, index, stride);
+    return value;
 }
 
 static bool describe_call(tjit_builder *b, Operation *op, tjit_type result)
@@ -313,7 +326,10 @@ static tjit_value build_call(tjit_builder *builder, tjit_value callee, tjit_type
     bool is_called =
         (!has_c_structs || describe_c_call(builder, op, symbol)) && tj_lower_call(l, op, &call);
     l->op = outer;
-    return is_called ? define_results(builder, op) : NULL;
+    tjit_value value = is_called ? define_results(builder, op) : NULL;
+    if (tj_is_recording(builder))
+        tj_record_call(builder, value, callee, symbol, arguments, count, has_c_structs);
+    return value;
 }
 
 tjit_value tjit_build_call(tjit_builder *builder, tjit_value callee, tjit_type result,

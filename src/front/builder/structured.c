@@ -1,5 +1,5 @@
 /* Counted loops and choices, which open and close around the caller's ops. */
-#include "front/builder/builder.h"
+#include "front/builder/transcript.h"
 #include "lower/flow.h"
 
 typedef enum NestingKind { IN_LOOP, IN_THEN, IN_ELSE } NestingKind;
@@ -11,6 +11,7 @@ typedef struct Nesting {
     uint32_t source; /* of a loop */
     BlockId otherwise, join;
     TypedValues yielded; /* by the first arm that reaches the join; `at` is NULL until then */
+    RecordedNesting recorded;
 } Nesting;
 
 static Nesting *open_nesting(tjit_builder *b, NestingKind kind)
@@ -58,7 +59,12 @@ tjit_block tjit_build_for(tjit_builder *builder, tjit_value lower, tjit_value up
         !tj_builder_use_all(builder, carried, count, &inits) ||
         !begin_loop(builder, nesting, inits))
         return NULL;
-    return tj_builder_name_block(builder, (TypedValues){nesting->loop.params, inits.count + 1});
+    tjit_block body =
+        tj_builder_name_block(builder, (TypedValues){nesting->loop.params, inits.count + 1});
+    if (tj_is_recording(builder))
+        nesting->recorded = tj_record_for(builder, body, (tjit_value[]){lower, upper, step},
+                                          carried, count, nesting->loop.has_guard);
+    return body;
 }
 
 void tjit_build_if(tjit_builder *builder, tjit_value condition)
@@ -73,6 +79,8 @@ void tjit_build_if(tjit_builder *builder, tjit_value condition)
     nesting->otherwise = tj_ir_new_block(ir);
     tj_ir_branch(ir, test.one, tj_plain_edge(then), tj_plain_edge(nesting->otherwise));
     tj_ir_begin_block(ir, then);
+    if (tj_is_recording(builder))
+        nesting->recorded = tj_record_if(builder, condition);
 }
 
 /* `out->at` is NULL if the region has ended with a terminator instead. */
@@ -115,6 +123,8 @@ void tjit_build_else(tjit_builder *builder, const tjit_value *values, size_t cou
     nesting->join = tj_ir_new_block(ir);
     if (leave_arm(builder, nesting, yielded))
         tj_ir_begin_block(ir, nesting->otherwise);
+    if (tj_is_recording(builder))
+        tj_record_else(builder, &nesting->recorded, yielded.at, values, count);
 }
 
 /* `*values` are those yielded, and become the results. */
@@ -162,7 +172,11 @@ tjit_block tjit_build_end(tjit_builder *builder, const tjit_value *values, size_
         return NULL;
     }
     builder->nesting = nesting->outer;
+    bool yields = results.at;
     bool is_ended = nesting->kind == IN_LOOP ? end_loop(builder, nesting, &results)
                                              : end_choice(builder, nesting, &results);
-    return is_ended ? tj_builder_name_block(builder, results) : NULL;
+    tjit_block after = is_ended ? tj_builder_name_block(builder, results) : NULL;
+    if (tj_is_recording(builder))
+        tj_record_end(builder, &nesting->recorded, yields, values, count, after);
+    return after;
 }

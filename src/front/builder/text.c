@@ -1,7 +1,7 @@
 /* One op's text among the builder's calls. */
 #include "front/text/text.h"
 
-#include "front/builder/builder.h"
+#include "front/builder/transcript.h"
 #include "syntax/extent.h"
 
 /* A name that is repeated is that of several results. Returns how many it has taken, or 0. */
@@ -68,5 +68,9 @@ tjit_value tjit_build_text(tjit_builder *builder, const char *text, const char *
     for (size_t i = 0, taken; i < count; i += taken)
         if (!(taken = bind_name(builder, p, names + i, values + i, count - i)))
             return NULL;
-    return read_text(builder, p, kept) ? tj_builder_name_results(builder, latest_op(l)) : NULL;
+    if (!read_text(builder, p, kept))
+        return NULL;
+    if (tj_is_recording(builder))
+        tj_record_text(builder, kept.at, names, values, count, latest_op(l)->results.count);
+    return tj_builder_name_results(builder, latest_op(l));
 }

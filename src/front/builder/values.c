@@ -1,5 +1,5 @@
 /* Turns the caller's types and values into the Lowerer's, and makes those that need no block. */
-#include "front/builder/builder.h"
+#include "front/builder/transcript.h"
 #include "syntax/parse.h"
 
 enum { MAX_COUNT = 1 << 24, MAX_SLOT_ALIGN_BYTES = 16 };
@@ -111,7 +111,10 @@ tjit_value tjit_build_int(tjit_builder *builder, tjit_type type, int64_t value)
     TypedValue constant = found->machine
                               ? tj_typed(found, tj_ir_const(&l->ir, found->machine, value))
                               : tj_int_const(l, found, value);
-    return tj_builder_define_in(builder, constant, ENTRY_BLOCK);
+    tjit_value result = tj_builder_define_in(builder, constant, ENTRY_BLOCK);
+    if (tj_is_recording(builder))
+        tj_record_int(builder, result, value);
+    return result;
 }
 
 tjit_value tjit_build_float(tjit_builder *builder, tjit_type type, double value)
@@ -126,7 +129,10 @@ tjit_value tjit_build_float(tjit_builder *builder, tjit_type type, double value)
                    tj_type_text(l, found));
         return NULL;
     }
-    return tj_builder_define_in(builder, tj_float_const(l, found, value), ENTRY_BLOCK);
+    tjit_value result = tj_builder_define_in(builder, tj_float_const(l, found, value), ENTRY_BLOCK);
+    if (tj_is_recording(builder))
+        tj_record_float(builder, result);
+    return result;
 }
 
 static tjit_value define_address(tjit_builder *b, Value address)
@@ -139,7 +145,10 @@ tjit_value tjit_build_pointer(tjit_builder *builder, const void *address)
     if (!tj_in_function(builder))
         return NULL;
     tj_note_raw_pointer(tj_lowerer_of(builder), (uintptr_t)address, true);
-    return define_address(builder, tj_i64(tj_lowerer_of(builder), (intptr_t)address));
+    tjit_value result = define_address(builder, tj_i64(tj_lowerer_of(builder), (intptr_t)address));
+    if (tj_is_recording(builder))
+        tj_record_pointer(builder, result, address);
+    return result;
 }
 
 tjit_value tjit_build_address(tjit_builder *builder, tjit_symbol symbol)
@@ -150,6 +159,8 @@ tjit_value tjit_build_address(tjit_builder *builder, tjit_symbol symbol)
     tjit_value value = define_address(builder, tj_ir_symbol(&tj_lowerer_of(builder)->ir, id, 0));
     if (value)
         builder->values.at[builder->values.count - 1].symbol = id;
+    if (tj_is_recording(builder))
+        tj_record_address(builder, value, id);
     return value;
 }
 
@@ -161,8 +172,11 @@ tjit_value tjit_build_slot(tjit_builder *builder, size_t size_bytes, size_t alig
         TJ_MISUSE(builder, "a slot's alignment must be 1, 2, 4, 8 or 16, not %zu", align_bytes);
         return NULL;
     }
-    return define_address(
+    tjit_value result = define_address(
         builder, tj_frame_memory(tj_lowerer_of(builder), size_bytes, (uint32_t)align_bytes));
+    if (tj_is_recording(builder))
+        tj_record_slot(builder, result, size_bytes, align_bytes);
+    return result;
 }
 
 tjit_value tjit_build_forward(tjit_builder *builder, tjit_type type)
@@ -180,6 +194,8 @@ tjit_value tjit_build_forward(tjit_builder *builder, tjit_type type)
         builder->values.at[builder->values.count - 1].early_use = builder->op_number + 1;
         builder->num_early++;
     }
+    if (tj_is_recording(builder))
+        tj_record_forward(builder, value);
     return value;
 }
 
@@ -209,4 +225,6 @@ void tjit_build_resolve(tjit_builder *builder, tjit_value forward, tjit_value va
         early->early_use = 0;
         builder->num_early--;
     }
+    if (tj_is_recording(builder))
+        tj_record_resolve(builder, forward, value);
 }

@@ -88,7 +88,7 @@ static bool verify_generic(Parser *p, Operation *op, bool has_properties)
     if (has_properties && schema && !schema->num_attrs && !schema->num_segments)
         return tj_op_error(l, "has no properties; other attributes go in '{...}' with no '<'");
     return (!l->has_older_syntax || tj_add_older_element_type(p, op, schema)) &&
-           tj_verify_required(l, op);
+           (l->is_transcript || tj_verify_required(l, op));
 }
 
 /* `(operands) [successors] <{properties}> (regions) {attributes} : (types) -> types` */
