@@ -5,7 +5,7 @@ PREFIX ?= /usr/local
 EXAMPLE ?= examples/mandelbrot.mlir
 BASE ?= debian:12
 FUZZ_SECONDS ?= 3600
-FUZZERS ?= reader bytecode builder store
+FUZZERS ?= reader bytecode builder store saved
 HOST := $(shell uname -m)
 LAUNCHER := $(if $(shell command -v ccache),-DCMAKE_C_COMPILER_LAUNCHER=ccache \
 	-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)

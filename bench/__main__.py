@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from . import kernels, scaling, spec, suites, vector_programs, vector_suite
-from .compilers import HOST, STITCHER_FEATURES, Compiler, Job, Llvm, Tjit, Tpde, cpus
+from .compilers import HOST, STITCHER_FEATURES, Compiler, Job, Llvm, Saved, Tjit, Tpde, cpus
 from .results import VECTOR_OURS, VECTOR_PEER, Results, load_all, summary
 from .suites import ROOT, WORK, Benchmark, BenchmarkError
 
@@ -87,6 +87,8 @@ def run_suite(suite: str, jobs: list[Job], options: argparse.Namespace) -> Resul
         name = job.benchmark.name
         print(f"[{number}/{len(jobs)}] {suite}: {name}", end="", flush=True)
         compilers = lineup(job, options)
+        if suite == "programs" and options.target == HOST:
+            compilers.append(Saved())
         shown = [compiler.name for compiler in compilers]
         measure(job, compilers + ablated, options.rounds, results)
         print_run_times(results, name, shown)

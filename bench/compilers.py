@@ -155,6 +155,21 @@ class Tjit:
         return figures | {"total_us": figures["read_us"] + figures["compile_us"]}, digest
 
 
+class Saved:
+    """Loads what -O1 has saved, in a new process and from a file that is in the page cache."""
+
+    name = "tjit, saved"
+
+    def measure(self, job: Job, is_first: bool) -> tuple[Figures, str]:
+        program, *flags = Tjit(1).flags(job)
+        saved = str(job.mlir.with_suffix(".tjit"))
+        if is_first:
+            execute([TJIT, program, *flags, "-e", "main", "-o", saved])
+        figures, digest = job.run([TJIT, saved, *flags, "--"])
+        load_us = figures["read_us"] + figures["compile_us"]
+        return {"compile_us": load_us, "total_us": load_us, "run_us": figures["run_us"]}, digest
+
+
 @dataclass
 class Llvm:
     level: int

@@ -11,7 +11,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from statistics import geometric_mean
 
-from .compilers import Figures
+from .compilers import Figures, Saved
 from .suites import ROOT
 from .vector_programs import BORROWED
 
@@ -304,6 +304,14 @@ def lingodb_rows(results: Results) -> Iterator[list[str]]:
         yield [f"{label} against", *(cell(results.ratios(figure, ours, peer)) for peer in peers)]
 
 
+def saved_rows(results: Results) -> Iterator[list[str]]:
+    columns = [results.ratios(figure, DEFAULT, Saved.name) for figure in ("compile_us", "total_us")]
+    yield ["saved module", "ms to load", "faster than -O1's compile time", "than its text to code"]
+    for name, us in results.best(Saved.name, "total_us").items():
+        cells = (f"{each[name]:.3g}x" if name in each else "" for each in columns)
+        yield [name, f"{us / 1e3:.2f}", *cells]
+
+
 def table(rows: list[list[str]]) -> str:
     rows = [row for row in rows if any(row[1:])]
     widths = [max(map(len, column)) for column in zip(*rows)]
@@ -324,6 +332,8 @@ def summary(results: Results) -> str:
     parts = [f"## {results.suite} on {results.target}\n", *tables]
     if results.best(DEFAULT, "answer_us"):
         parts.append(table(list(network_rows(results))))
+    if results.best(Saved.name, "total_us"):
+        parts.append(table(list(saved_rows(results))))
     if ablation := results.ablation():
         losses = [[name, cell(ratios)] for name, ratios in ablation.items()]
         parts.append(table([["switched off", "run time (worst case)"], *losses]))

@@ -21,7 +21,11 @@ static uint32_t write_i64(tjit_builder *b, int64_t value)
 
 void tj_record_int(tjit_builder *b, tjit_value result, int64_t value)
 {
-    WRITE_CONSTANT(b, "$v = llvm.mlir.constant($i : i64) : $t", result, value, type_of(b, result));
+    TypeRef type = type_of(b, result);
+    if (type->kind == TYPE_INDEX)
+        WRITE_CONSTANT(b, "$v = arith.constant $i : index", result, value);
+    else
+        WRITE_CONSTANT(b, "$v = llvm.mlir.constant($i : i64) : $t", result, value, type);
 }
 
 void tj_record_float(tjit_builder *b, tjit_value result)

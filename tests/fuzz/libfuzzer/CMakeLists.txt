@@ -9,7 +9,7 @@ add_library(fuzz-harness OBJECT harness.c faults.c)
 target_compile_options(fuzz-harness PRIVATE -fno-sanitize=fuzzer-no-link)
 
 add_custom_target(fuzzers)
-foreach(name reader bytecode builder store)
+foreach(name reader bytecode builder store saved)
   add_executable(fuzz-${name} ${name}.c ${runtime_objects})
   target_link_libraries(fuzz-${name} PRIVATE fuzz-harness m)
   target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer ${wrapped})

@@ -19,6 +19,8 @@ import seeds  # noqa: E402
 from mutate import Mutator  # noqa: E402
 
 NOT_COMPILED = 3
+# "dumped" goes from memory to text, and from that through a saved module.
+SOURCES = os.environ.get("SOURCES", "bytecode memory").split()
 # One program prints memory that it never wrote.
 FILLED_HEAP = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0:glibc.malloc.perturb=85"}
 driver, mode, *arguments = sys.argv[1:]
@@ -35,7 +37,7 @@ def compare_program(name, file, entry):
     expected = run("text", file, entry)
     if expected[0] == NOT_COMPILED:
         return None
-    others = {source: run(source, file, entry) for source in ("bytecode", "memory")}
+    others = {source: run(source, file, entry) for source in SOURCES}
     for source, outcome in others.items():
         if outcome != expected or expected[0]:
             print(f"{name} from {source}: status {outcome[0]}, {outcome[2].decode()[:300]}")
@@ -88,7 +90,7 @@ def mutants():
     texts = sorted({text for text in texts if "\0" not in text}, key=lambda text: (len(text), text))
     judged = [(text, verdicts) for text, verdicts in zip(texts, judge(texts)) if verdicts]
     differing = [(text, verdicts) for text, verdicts in judged
-                 if len(verdicts) < 3 or verdicts.count("ok") not in (0, 3)]
+                 if len(verdicts) < 4 or verdicts.count("ok") not in (0, 4)]
     for text, verdicts in differing:
         print("// " + " | ".join(verdicts), text.strip(), "// -----", sep="\n")
     refused = sum("ok" not in verdicts for _, verdicts in judged)

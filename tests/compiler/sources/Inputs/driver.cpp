@@ -36,12 +36,40 @@ static bool load(mlir::MLIRContext &mlir, Program &program)
     return program.module && succeeded(mlir::writeBytecodeToFile(*program.module, stream));
 }
 
+static tjit_compile_options dumping(tjit_compile_options options, tjit_dump kind, std::string &to)
+{
+    options.dumps = kind;
+    options.user = &to;
+    options.dump = [](void *user, tjit_dump, const void *bytes, size_t size_bytes) {
+        static_cast<std::string *>(user)->append(static_cast<const char *>(bytes), size_bytes);
+    };
+    return options;
+}
+
+// Dumps the module as text, saves what that compiles to, and loads it.
+static void compile_the_long_way(const Program &program, const tjit_compile_options &options,
+                                 tjit_module **out)
+{
+    std::string text, saved;
+    tjit_compile_options first = dumping(options, TJIT_DUMP_MLIR, text);
+    tjit_compile_options second = dumping(options, TJIT_DUMP_SAVED, saved);
+    if (tjit_compile_mlir(context, wrap(*program.module), &first, out))
+        return;
+    tjit_module_free(*out);
+    if (tjit_compile(context, text.data(), text.size(), &second, out))
+        return;
+    tjit_module_free(*out);
+    tjit_load(context, saved.data(), saved.size(), &options, out);
+}
+
 // Gives the error, or nothing.
 static std::string compile(const Program &program, const std::string &source,
                            const tjit_compile_options &options, tjit_module **out)
 {
     if (source == "one call") {
         tjit_compile_mlir(context, wrap(*program.module), &options, out);
+    } else if (source == "dumped") {
+        compile_the_long_way(program, options, out);
     } else if (source != "memory") {
         const std::string &bytes = source == "text" ? program.text : program.bytecode;
         tjit_compile(context, bytes.data(), bytes.size(), &options, out);
@@ -120,7 +148,7 @@ static void judge_one(mlir::MLIRContext &mlir, Program &program)
     tjit_compile_options options{};
     options.size = sizeof options;
     options.flags = TJIT_COMPILE_ONLY;
-    for (const char *source : {"text", "bytecode", "memory"}) {
+    for (const char *source : {"text", "bytecode", "memory", "dumped"}) {
         tjit_module *module;
         std::string error = compile(program, source, options, &module);
         std::replace_if(error.begin(), error.end(), [](char c) { return c < ' '; }, ' ');
