@@ -14,7 +14,9 @@ static void keep(void *user, tjit_dump kind, const void *bytes, size_t size_byte
 {
     File *file = user;
     EXPECT(kind == TJIT_DUMP_SAVED);
-    EXPECT((file->bytes = realloc(file->bytes, file->size_bytes + size_bytes)));
+    uint8_t *grown = realloc(file->bytes, file->size_bytes + size_bytes);
+    EXPECT(grown);
+    file->bytes = grown;
     memcpy(file->bytes + file->size_bytes, bytes, size_bytes);
     file->size_bytes += size_bytes;
 }

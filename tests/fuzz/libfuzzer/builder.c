@@ -363,6 +363,8 @@ tjit_status fuzz_compile(Input input, tjit_context *context, const tjit_compile_
     s.status = tjit_builder_create(context, &s.b);
     if (s.status)
         return s.status;
+    if (input.size_bytes % 4 == 1)
+        tjit_builder_keep_text(s.b, 1);
     begin_function(&s);
     while (s.input.size_bytes && !s.status)
         step(&s);
