@@ -86,6 +86,20 @@ func.func @simd.$NAME.$T$W.mem$X(%a: $V, $ADDRESS) -> $V
   return %r : $V
 }
 
+// From memory, this needs no shuffle unit.
+// only x86_64-v3
+// for X:ADDRESS:CALL in $MODES
+// for HALF:V:N:W:F in vector<2xi64>:vector<4xi64>:2:.v256: vector<4xi64>:vector<8xi64>:4:.v512:avx512f
+func.func @simd.join.i64$W.mem$X(%a: $HALF, $ADDRESS) -> $V
+    attributes {tjit.optional = 1, tjit.features = "$F"} {
+  %at = func.call @at$X$CALL
+  %b = llvm.load %at {alignment = 1} : !llvm.ptr -> $HALF
+  %any = llvm.mlir.poison : $V
+  %low = llvm.intr.vector.insert %a, %any[0] : $HALF into $V
+  %r = llvm.intr.vector.insert %b, %low[$N] : $HALF into $V
+  return %r : $V
+}
+
 // only x86_64-v3
 // list BYTES = sext4:extsi:i8:i8:i32 zext4:extui:i8:i8:i32 sext_low:extsi:i16:i16:i32 zext_low:extui:i16:i16:i32 fpext_low:extf:i16:f16:f32
 // list WORDS = sext_low:extsi:i32:i32:i64 zext_low:extui:i32:i32:i64 fpext_low:extf:f32:f32:f64 sitofp_low:sitofp:i32:i32:f64

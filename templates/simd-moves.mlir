@@ -109,19 +109,27 @@ func.func @simd.zip_$HALF.$T$W(%a: $V, %b: $V) -> $V {
 }
 
 // only x86_64-v3
-// for T:K:HALF:N256:N512 in i8:16:8:32:64 i16:8:4:16:32 i32:4:2:8:16 i64:2:1:4:8
-// for BLOCKS:N:W:F in 2:$N256:.v256: 4:$N512:.v512:avx512f
-// for V:ROWS:HALVES in vector<${N}x$T>:vector<${BLOCKS}x${K}x$T>:vector<${BLOCKS}x${HALF}x$T>
-// for NAME:FIRST in low:0 high:$HALF
+// LLVM finds the one instruction only from the whole list of picks.
+// list ZIPS = low:i8:32:.v256::"0, 32, 1, 33, 2, 34, 3, 35, 4, 36, 5, 37, 6, 38, 7, 39, 16, 48, 17, 49, 18, 50, 19, 51, 20, 52, 21, 53, 22, 54, 23, 55"
+// list ZIPS = $ZIPS high:i8:32:.v256::"8, 40, 9, 41, 10, 42, 11, 43, 12, 44, 13, 45, 14, 46, 15, 47, 24, 56, 25, 57, 26, 58, 27, 59, 28, 60, 29, 61, 30, 62, 31, 63"
+// list ZIPS = $ZIPS low:i8:64:.v512:avx512f:"0, 64, 1, 65, 2, 66, 3, 67, 4, 68, 5, 69, 6, 70, 7, 71, 16, 80, 17, 81, 18, 82, 19, 83, 20, 84, 21, 85, 22, 86, 23, 87, 32, 96, 33, 97, 34, 98, 35, 99, 36, 100, 37, 101, 38, 102, 39, 103, 48, 112, 49, 113, 50, 114, 51, 115, 52, 116, 53, 117, 54, 118, 55, 119"
+// list ZIPS = $ZIPS high:i8:64:.v512:avx512f:"8, 72, 9, 73, 10, 74, 11, 75, 12, 76, 13, 77, 14, 78, 15, 79, 24, 88, 25, 89, 26, 90, 27, 91, 28, 92, 29, 93, 30, 94, 31, 95, 40, 104, 41, 105, 42, 106, 43, 107, 44, 108, 45, 109, 46, 110, 47, 111, 56, 120, 57, 121, 58, 122, 59, 123, 60, 124, 61, 125, 62, 126, 63, 127"
+// list ZIPS = $ZIPS low:i16:16:.v256::"0, 16, 1, 17, 2, 18, 3, 19, 8, 24, 9, 25, 10, 26, 11, 27"
+// list ZIPS = $ZIPS high:i16:16:.v256::"4, 20, 5, 21, 6, 22, 7, 23, 12, 28, 13, 29, 14, 30, 15, 31"
+// list ZIPS = $ZIPS low:i16:32:.v512:avx512f:"0, 32, 1, 33, 2, 34, 3, 35, 8, 40, 9, 41, 10, 42, 11, 43, 16, 48, 17, 49, 18, 50, 19, 51, 24, 56, 25, 57, 26, 58, 27, 59"
+// list ZIPS = $ZIPS high:i16:32:.v512:avx512f:"4, 36, 5, 37, 6, 38, 7, 39, 12, 44, 13, 45, 14, 46, 15, 47, 20, 52, 21, 53, 22, 54, 23, 55, 28, 60, 29, 61, 30, 62, 31, 63"
+// list ZIPS = $ZIPS low:i32:8:.v256::"0, 8, 1, 9, 4, 12, 5, 13"
+// list ZIPS = $ZIPS high:i32:8:.v256::"2, 10, 3, 11, 6, 14, 7, 15"
+// list ZIPS = $ZIPS low:i32:16:.v512:avx512f:"0, 16, 1, 17, 4, 20, 5, 21, 8, 24, 9, 25, 12, 28, 13, 29"
+// list ZIPS = $ZIPS high:i32:16:.v512:avx512f:"2, 18, 3, 19, 6, 22, 7, 23, 10, 26, 11, 27, 14, 30, 15, 31"
+// list ZIPS = $ZIPS low:i64:4:.v256::"0, 4, 2, 6"
+// list ZIPS = $ZIPS high:i64:4:.v256::"1, 5, 3, 7"
+// list ZIPS = $ZIPS low:i64:8:.v512:avx512f:"0, 8, 2, 10, 4, 12, 6, 14"
+// list ZIPS = $ZIPS high:i64:8:.v512:avx512f:"1, 9, 3, 11, 5, 13, 7, 15"
+// for NAME:T:N:W:F:PICKS in $ZIPS
+// for V in vector<${N}x$T>
 func.func @simd.zip_$NAME.$T$W(%a: $V, %b: $V) -> $V attributes {tjit.features = "$F"} {
-  %a_rows = vector.shape_cast %a : $V to $ROWS
-  %b_rows = vector.shape_cast %b : $V to $ROWS
-  %x = vector.extract_strided_slice %a_rows
-      {offsets = [0, $FIRST], sizes = [$BLOCKS, $HALF], strides = [1, 1]} : $ROWS to $HALVES
-  %y = vector.extract_strided_slice %b_rows
-      {offsets = [0, $FIRST], sizes = [$BLOCKS, $HALF], strides = [1, 1]} : $ROWS to $HALVES
-  %rows = vector.interleave %x, %y : $HALVES -> $ROWS
-  %r = vector.shape_cast %rows : $ROWS to $V
+  %r = vector.shuffle %a, %b [$PICKS] : $V, $V
   return %r : $V
 }
 
