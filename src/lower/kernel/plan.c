@@ -116,7 +116,7 @@ static void plan_gathering(const LoopNest *nest, Plan *plan, double shared_rows)
         return;
     plan->steps = plan->square = tj_square_side(tj_widest_bytes(nest));
     if (plan->rows == 1 && !tj_is_small_nest(nest) && is_known(nest, lane) &&
-        is_known(nest, crossing))
+        is_known(nest, crossing) && plan->lanes < STREAMS)
         plan->pieces = 2;
 }
 
@@ -153,6 +153,16 @@ static void plan_reduction(const LoopNest *nest, Plan *plan, bool has_few_rows)
     block_depth(nest, plan);
 }
 
+/* Whether each store of most rows would touch two cache lines, which costs a light body more than
+ * narrower vectors do. */
+static bool splits_lines(const LoopNest *nest, const Plan *plan, int row)
+{
+    enum { LINE_BYTES = 64 };
+    const Array *output = &nest->arrays[nest->num_inputs];
+    return plan->lanes * output->element->size_bytes == LINE_BYTES &&
+           tj_known_or(nest->l, output->strides[row], 0) % (LINE_BYTES / 2);
+}
+
 static void plan_map(const LoopNest *nest, Plan *plan)
 {
     int lane = plan->lane_loop;
@@ -171,6 +181,7 @@ static void plan_map(const LoopNest *nest, Plan *plan)
         plan->rows = USUAL_PIECES;
     } else {
         plan->pieces = nest->body->has_indices ? 2 : USUAL_PIECES;
+        plan->lanes /= rows_share_input(nest, lane, row) && splits_lines(nest, plan, row) ? 2 : 1;
     }
 }
 
