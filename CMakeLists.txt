@@ -1,13 +1,23 @@
 # The runtime, the command and the generator. The Makefile is the usual way in.
-cmake_minimum_required(VERSION 3.25)
-project(tjit VERSION 0.1.0 LANGUAGES C ASM DESCRIPTION "A template JIT compiler for MLIR")
+cmake_minimum_required(VERSION 3.21)
+file(STRINGS include/tjit.h version REGEX "^#define TJIT_VERSION_[A-Z]+ [0-9]+$")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+project(tjit VERSION ${version} LANGUAGES C ASM DESCRIPTION "A template JIT compiler for MLIR")
 
 set(TJIT_HOST_BUILD "" CACHE PATH
     "A finished build for this machine, whose generator and templates this build uses")
 set(TJIT_LLVM_PREFIX /usr/lib/llvm-22 CACHE PATH "Where LLVM and MLIR 22 are installed")
 option(TJIT_FUZZERS "Build the libFuzzer targets; needs Clang and its sanitizer flags" OFF)
 option(TJIT_PROFILE_GUIDED "Optimise the runtime by its own profile; only with a native GCC" OFF)
-option(TJIT_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+
+# The archive of `make dist` has what a host build would give, but for the programs.
+set(is_own_checkout ${PROJECT_IS_TOP_LEVEL})
+if(EXISTS ${PROJECT_SOURCE_DIR}/prebuilt)
+  set(TJIT_HOST_BUILD ${PROJECT_SOURCE_DIR}/prebuilt)
+  set(is_own_checkout OFF)
+endif()
+option(TJIT_WERROR "Treat warnings as errors" ${is_own_checkout})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -31,6 +41,8 @@ add_compile_definitions(_GNU_SOURCE TJIT_VERSION_TEXT="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra $<$<BOOL:${TJIT_WERROR}>:-Werror>)
 
 include(cmake/targets.cmake)
+set(fallback_headers -idirafter${PROJECT_SOURCE_DIR}/src/target/x86_64/fallback)
+set_source_files_properties(src/target/x86_64/cpus.c PROPERTIES COMPILE_OPTIONS ${fallback_headers})
 
 # The runtime and the generator share a version, which names what the generator would make.
 set(version_header ${PROJECT_BINARY_DIR}/generated/generator_version.h)
@@ -57,11 +69,7 @@ else()
   add_custom_target(generator-version DEPENDS ${version_header} ${schemas} ${linalg_table})
 endif()
 
-# TJIT_GENERATOR is a command for add_custom_command, and something to depend on.
-if(TJIT_HOST_BUILD)
-  set(TJIT_GENERATOR ${TJIT_HOST_BUILD}/bin/mlir-tjit-gen)
-else()
-  set(TJIT_GENERATOR mlir-tjit-gen)
+if(NOT TJIT_HOST_BUILD)
   add_subdirectory(src/gen)
 endif()
 
@@ -88,8 +96,9 @@ if(TARGET tjit-compiler)
   add_dependencies(tjit-static tjit-compiler)
   add_dependencies(tjit-shared tjit-compiler)
 endif()
-target_link_libraries(tjit-static INTERFACE m)
-target_link_libraries(tjit-shared PRIVATE m)
+set(c_libraries m dl pthread) # before glibc 2.34, the last two are apart
+target_link_libraries(tjit-static INTERFACE ${c_libraries})
+target_link_libraries(tjit-shared PRIVATE ${c_libraries})
 # GDB's hook is not exported, yet must be global in the ordinary symbol table for GDB to see it.
 target_link_options(tjit-shared PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/api/exports.map)
 add_custom_command(TARGET tjit-shared POST_BUILD COMMAND ${CMAKE_OBJCOPY} --wildcard
@@ -120,6 +129,7 @@ endif()
 add_subdirectory(src/cli/runner)
 add_custom_target(quick DEPENDS mlir-tjit)
 if(NOT TJIT_HOST_BUILD)
+  include(cmake/dist.cmake)
   add_subdirectory(bench)
   add_subdirectory(integrations/postgres)
   add_subdirectory(integrations/lingodb)

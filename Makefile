@@ -19,6 +19,7 @@ SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 .PHONY: benchmark-kernels benchmark-builder benchmark-spec viz container container-benchmark
 .PHONY: benchmark-startup postgres postgres-install postgres-demo postgres-regress benchmark-db
 .PHONY: lingodb benchmark-lingodb benchmark-models
+.PHONY: dist check-dist wheel benchmark-python
 .PHONY: fuzzers fuzz fuzz-programs
 .NOTPARALLEL:
 
@@ -72,14 +73,14 @@ check: $(CHECK_BUILD)/build.ninja
 		$(NINJA) -C $(CHECK_BUILD) all unit-tests
 	@scripts/run-tests --quick --build $(CHECK_BUILD) --jobs $(JOBS) $(SUITES)
 
-test: all aarch64 peer postgres fuzzers
+test: all aarch64 peer postgres fuzzers wheel dist
 	@scripts/setup test
 	@$(NINJA) -C build unit-tests
 	@$(NINJA) -C build/aarch64 unit-tests
 	@scripts/run-tests --jobs $(JOBS) $(SUITES)
 
 lint: all postgres
-	@scripts/setup lint
+	@scripts/setup lint python
 	@$(NINJA) -C build fixed # for the headers that the example plug-in generates
 	@JOBS=$(JOBS) scripts/lint
 
@@ -90,6 +91,23 @@ install: all
 package: all
 	@scripts/setup package
 	@cd build && cpack -B package
+
+# build/dist/*.tar.gz
+dist: build/build.ninja
+	@scripts/setup dist
+	@$(NINJA) -C build dist
+
+check-dist: quick dist
+	@scripts/setup debootstrap
+	scripts/check-dist debian
+	scripts/check-dist oldest
+
+# build/wheel/*.whl
+wheel: quick
+	@scripts/setup python
+	@rm -rf build/wheel
+	@TJIT_BUILD=build /usr/bin/python3 -m pip wheel --quiet --no-build-isolation --no-deps --no-index \
+		--wheel-dir build/wheel .
 
 check-release: all
 	@scripts/check-release
@@ -126,6 +144,10 @@ benchmark-startup: quick
 benchmark-models: quick
 	@scripts/setup bench
 	@$(BENCH) run --suite=models --rounds=$(if $(QUICK),1,3) $(PEERS:%=--peers=%) $(BENCH_FLAGS)
+
+benchmark-python: quick
+	@scripts/setup python
+	@$(BENCH) run --suite=python --rounds=$(if $(QUICK),1,3) $(PEERS:%=--peers=%) $(BENCH_FLAGS)
 
 benchmark-builder: quick
 	@$(NINJA) -C build builder-bench

@@ -15,7 +15,7 @@ from .results import VECTOR_OURS, VECTOR_PEER, Results, load_all, summary
 from .suites import ROOT, WORK, Benchmark, BenchmarkError
 
 SUITES = ("micro", "polyhedral", "programs", "vector", "scaling")
-NAMED_SUITES = ("kernels", "startup", "models")  # which run only when asked for
+NAMED_SUITES = ("kernels", "startup", "models", "python")  # which run only when asked for
 
 
 def choose(benchmarks: list[Benchmark], options: argparse.Namespace) -> list[Benchmark]:
@@ -146,6 +146,12 @@ def run_models(options: argparse.Namespace) -> Iterator[Results]:
         yield models.run(names, options.peers, options.rounds, options.quick)
 
 
+def run_python(options: argparse.Namespace) -> Results:
+    from . import python_suite  # it needs NumPy
+
+    return python_suite.run(options.peers, options.rounds, options.quick)
+
+
 def run_vector(suite: str, cpu: str, jobs: list[Job], options: argparse.Namespace) -> Results:
     results = Results(suite, options.target, options.target != HOST)
     results.machine["cpu"] = cpu
@@ -170,7 +176,7 @@ def run_vector_for_each_cpu(options: argparse.Namespace) -> Iterator[Results]:
 
 
 def collect(options: argparse.Namespace) -> dict[str, list[Job]]:
-    others = "scaling", "kernels", "vector", "startup", "models"
+    others = "scaling", "kernels", "vector", "startup", "models", "python"
     names = [name for name in options.suite if name not in others]
     lists = {name: suites.load(name) for name in names}
     lists |= {path.stem: suites.read_programs(path) for path in options.programs}
@@ -191,6 +197,8 @@ def run_all(options: argparse.Namespace) -> Iterator[Results]:
         yield from run_startup(options)
     if "models" in options.suite:
         yield from run_models(options)
+    if "python" in options.suite:
+        yield run_python(options)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -222,7 +230,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--suite", action="append", choices=SUITES + NAMED_SUITES)
     parser.add_argument("--programs", action="append", type=Path, default=[], metavar="FILE")
     parser.add_argument("--spec", type=Path, metavar="DIR", help="SPEC CPU 2017's benchspec")
-    parser.add_argument("--peers", type=Path, metavar="DIR", help="an environment, for models")
+    parser.add_argument("--peers", type=Path, metavar="DIR", help="for models and python")
     parser.add_argument("--only", default="*", metavar="PATTERN", help="of benchmark names")
     parser.add_argument("--levels", type=int, nargs="+", choices=range(3), default=[0, 1, 2])
     parser.add_argument("--rounds", type=int, help="default: 5, or 2 under emulation")

@@ -312,6 +312,15 @@ def saved_rows(results: Results) -> Iterator[list[str]]:
         yield [name, f"{us / 1e3:.2f}", *cells]
 
 
+def python_rows(results: Results) -> Iterator[list[str]]:
+    yield ["from Python", "µs", "peer", "its µs", "as a multiple of the peer's"]
+    for peer in "jax.jit", "numpy.add":
+        for name, ratio in results.ratios("total_ns", "tjit", peer).items():
+            ours, theirs = (results.best(each, "total_ns")[name] / 1e3 for each in ("tjit", peer))
+            multiple = f"{ratio:.3g}x" if ratio > 0.1 else f"1/{1 / ratio:.0f}"
+            yield [name, f"{ours:.2f}", peer, f"{theirs:.2f}", multiple]
+
+
 def table(rows: list[list[str]]) -> str:
     rows = [row for row in rows if any(row[1:])]
     widths = [max(map(len, column)) for column in zip(*rows)]
@@ -322,7 +331,7 @@ def table(rows: list[list[str]]) -> str:
 def summary(results: Results) -> str:
     """As Markdown."""
     own_rows = {"scaling": scaling_rows, "postgres": postgres_rows, "kernels": kernel_rows}
-    own_rows["startup"] = startup_rows
+    own_rows |= {"startup": startup_rows, "python": python_rows}
     rows = own_rows.get(results.suite, comparison_rows)
     if results.suite.startswith("lingodb-"):
         rows = lingodb_rows

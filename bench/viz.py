@@ -231,7 +231,8 @@ def figures(everything: list[Results]) -> dict[str, Any]:
     own_plots |= {each.suite: vector for each in everything if each.is_vector}
     for target in dict.fromkeys(results.target for results in everything):
         measured = [each for each in everything if each.target == target and each.samples]
-        measured = [each for each in measured if each.suite != "startup"]  # its table says it all
+        # Their tables say it all.
+        measured = [each for each in measured if each.suite not in ("startup", "python")]
         if suites := [each for each in measured if each.suite not in own_plots]:
             drawn[f"{target}-compile-against-run"] = compile_against_run(suites)
         for results in measured:

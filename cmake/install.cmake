@@ -26,7 +26,9 @@ install(DIRECTORY include/ DESTINATION include)
 install(FILES LICENSE README.md CHANGELOG.md DESTINATION share/doc/mlir-tjit)
 install(DIRECTORY docs examples DESTINATION share/doc/mlir-tjit
         REGEX "/(build|__pycache__)$" EXCLUDE)
-install_man_page(mlir-tjit runtime)
+if(NOT CMAKE_CROSSCOMPILING OR EXISTS ${TJIT_HOST_BUILD}/bin)
+  install_man_page(mlir-tjit runtime)
+endif()
 
 if(TARGET mlir-tjit-gen)
   install(TARGETS mlir-tjit-gen DESTINATION bin COMPONENT generator)

@@ -31,7 +31,7 @@ endforeach()
 # Branches alone are counted, at a fixed address, so that the counts are the same every time.
 target_compile_options(tjit-counting PRIVATE -fprofile-arcs -g0)
 foreach(program tjit-counting-command tjit-counting-query)
-  target_link_libraries(${program} PRIVATE tjit-counting tjit-others tjit-builtin m)
+  target_link_libraries(${program} PRIVATE tjit-counting tjit-others tjit-builtin m dl pthread)
   target_link_options(${program} PRIVATE -fprofile-arcs -no-pie)
 endforeach()
 

@@ -16,6 +16,13 @@
 extern "C" {
 #endif
 
+/* Of this header; tjit_version() gives the library's. As one number, 1.2.3 is 10203. */
+#define TJIT_VERSION_MAJOR 0
+#define TJIT_VERSION_MINOR 1
+#define TJIT_VERSION_PATCH 0
+#define TJIT_VERSION_NUMBER                                                                        \
+    (TJIT_VERSION_MAJOR * 10000 + TJIT_VERSION_MINOR * 100 + TJIT_VERSION_PATCH)
+
 #define TJIT_API __attribute__((visibility("default")))
 
 typedef enum tjit_status {

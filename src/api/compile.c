@@ -12,6 +12,7 @@
 #include "front/program.h"
 #include "ir/check.h"
 #include "ir/print.h"
+#include "lower/binding.h"
 #include "object/catch_tables.h"
 #include "object/relocatable.h"
 #include "profile/probes.h"
@@ -134,6 +135,7 @@ static bool read_module(Compilation *c)
         .elided_seed = context->elided_seed,
         /* A profile's counts are the source's, and its times add up. */
         .num_threads = c->options.flags & TJIT_COMPILE_PROFILE ? 1 : context->num_threads,
+        .binding = context->binding,
         .known_ops = &context->known_ops};
     c->origins.is_padded = options.is_padded;
     bool is_rewritten = false;
@@ -246,13 +248,15 @@ static bool make_image(Compilation *c)
     }
     if (!check_functions(c) ||
         (c->opt.level && !(tj_optimize(&c->module, scratch, &c->opt) && check_functions(c))) ||
-        (c->read.stops && !tj_define_stops(&c->module, c->read.stops, &c->origins.map, scratch)) ||
+        (c->read.stops && !tj_define_stops(&c->module, &c->read, &c->origins.map, scratch)) ||
         !add_callers(c) ||
         (c->options.dumps & TJIT_DUMP_OBJECT && !tj_add_cpu_guard(&c->module, scratch)) ||
         (is_saving(c) && !tj_prepare_to_save(c)) ||
         !tj_stitch(&c->image, &c->module, c->context->forms, scratch, &c->stitch) ||
         !tj_admit_code(c))
         return false;
+    if (c->context->binding && !c->read.keeps_addresses)
+        tj_allocate_through_binding(&c->module);
     tj_arena_reset(scratch);
     return tj_add_catch_tables(&c->module, &c->image, scratch) &&
            tj_lay_out(&c->layout, &c->module, &c->image, scratch);

@@ -21,6 +21,7 @@ struct tjit_context {
     Resolver resolver;
     struct Handles *handles; /* for builders; NULL until one is needed */
     Unwinders unwinders;
+    const struct Binding *binding; /* may be NULL */
     bool may_generate, wants_unwind_tables, is_fast_math, checks_bounds, fills_elided;
     uint64_t elided_seed;
     uint32_t num_threads;

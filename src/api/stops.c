@@ -2,6 +2,7 @@
  * offset for each site, and then their messages as formats for dprintf. */
 #include "api/stops.h"
 
+#include "runtime/binding.h"
 #include "runtime/share.h"
 
 #include <stdlib.h>
@@ -34,11 +35,7 @@ static bool find_live_sites(const Module *module, const Stops *stops, bool *is_l
 
 static void add_place(Arena *arena, Chars *text, const char *file, uint32_t line, uint32_t column)
 {
-    for (const char *percent; (percent = strchr(file, '%')); file = percent + 1) {
-        tj_append(arena, text, (Text){file, (size_t)(percent - file)});
-        tj_append_string(arena, text, "%%");
-    }
-    tj_append_string(arena, text, file);
+    tj_append_as_format(arena, text, tj_text_of(file));
     if (!line)
         return;
     tj_append_string(arena, text, ":");
@@ -113,21 +110,36 @@ static void let_one_thread_pass(IrBuilder *b)
     tj_ir_begin_block(b, first.block);
 }
 
-static Function *build_stop(IrBuilder *b, SignatureId signature, SymbolId messages)
+/* A global may have lost its tensor where memory runs out, so there is no going on from there. */
+static void tell_binding(IrBuilder *b, const ReadResult *read, Value site, const Value *message)
+{
+    Value args[] = {message[0], message[1], message[2]};
+    if (read->empties_cells) {
+        Value is_fatal = tj_ir_compare(b, OP_ICMP, ICMP_EQ, site,
+                                       tj_ir_const(b, TY_I64, read->stops->memory_site));
+        args[0] = tj_ir_select(b, is_fatal, tj_ir_const(b, TY_I64, 0), args[0]);
+    }
+    SymbolId hook = tj_module_symbol(b->module, BINDING_STOP, strlen(BINDING_STOP), TJ_NO_SOURCE);
+    tj_ir_call(b, tj_ir_symbol(b, hook, 0), read->stops->signature, args, EFFECT_ANY);
+}
+
+static Function *build_stop(IrBuilder *b, const ReadResult *read, SymbolId messages)
 {
     b->source = TJ_NO_SOURCE;
-    tj_ir_begin(b, signature);
+    tj_ir_begin(b, read->stops->signature);
     Value site = tj_ir_param(b, TY_I64);
     Value first = tj_ir_param(b, TY_I64);
     Value second = tj_ir_param(b, TY_I64);
-    if (tj_module_find_symbol(b->module, SHARE_FUNCTION, strlen(SHARE_FUNCTION)))
-        let_one_thread_pass(b);
-    call(b, "fflush", (Value[]){tj_ir_const(b, TY_I64, 0)}, 1);
     Value data = tj_ir_symbol(b, messages, 0);
     Value entry = tj_ir_binary(b, OP_ADD, data, tj_ir_scaled(b, site, sizeof(uint32_t)));
     Value offset = tj_ir_unary(b, OP_ZEXT, TY_I64, tj_ir_load(b, TY_I32, entry, 0, 0));
     Value args[] = {tj_ir_const(b, TY_I64, STDERR_FILENO), tj_ir_binary(b, OP_ADD, data, offset),
                     first, second};
+    if (read->stops->tells_binding)
+        tell_binding(b, read, site, args + 1);
+    if (tj_module_find_symbol(b->module, SHARE_FUNCTION, strlen(SHARE_FUNCTION)))
+        let_one_thread_pass(b);
+    call(b, "fflush", (Value[]){tj_ir_const(b, TY_I64, 0)}, 1);
     call(b, "dprintf", args, MAX_ARGUMENTS);
     /* Exit handlers could wait for threads that will now never finish. */
     call(b, "_exit", (Value[]){tj_ir_const(b, TY_I64, EXIT_FAILURE)}, 1);
@@ -135,15 +147,16 @@ static Function *build_stop(IrBuilder *b, SignatureId signature, SymbolId messag
     return tj_ir_finish(b, b->module->arena);
 }
 
-bool tj_define_stops(Module *module, const Stops *stops, SourceMap *map, Arena *scratch)
+bool tj_define_stops(Module *module, const ReadResult *read, SourceMap *map, Arena *scratch)
 {
+    const Stops *stops = read->stops;
     bool *is_live = TJ_NEW_ZEROED(scratch, bool, stops->sites.count);
     if (!is_live || !find_live_sites(module, stops, is_live))
         return is_live != NULL;
     SymbolId messages = add_messages(module, stops, is_live, map, scratch);
     IrBuilder builder;
     Function *function = messages && tj_ir_init(&builder, module, scratch)
-                             ? build_stop(&builder, stops->signature, messages)
+                             ? build_stop(&builder, read, messages)
                              : NULL;
     if (!function)
         return false;

@@ -6,6 +6,6 @@
 #include "lower/stop.h"
 
 /* Call it after the passes, so that no place is sought for a check that they have removed. */
-bool tj_define_stops(Module *module, const Stops *stops, SourceMap *map, Arena *scratch);
+bool tj_define_stops(Module *module, const ReadResult *read, SourceMap *map, Arena *scratch);
 
 #endif

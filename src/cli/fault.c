@@ -4,6 +4,7 @@
  * A very large text is left out, and is read from its own file again. */
 #include "cli/fault.h"
 
+#include "base/system.h"
 #include "cli/fault_site.h"
 #include "target/host.h"
 
@@ -230,8 +231,8 @@ static void wait_if_faulting(void)
 static void on_fault(int number, siginfo_t *info, void *context)
 {
     pid_t first = 0;
-    if (!atomic_compare_exchange_strong(&watch.faulting_thread, &first, gettid())) {
-        if (first == gettid())
+    if (!atomic_compare_exchange_strong(&watch.faulting_thread, &first, tj_gettid())) {
+        if (first == tj_gettid())
             siglongjmp(watch.recovery, 1);
         wait_if_faulting();
         give_up();

@@ -11,6 +11,7 @@
 #include "exec/memory.h"
 
 #include "base/fd.h"
+#include "base/system.h"
 #include "target/host.h"
 
 #include <errno.h>

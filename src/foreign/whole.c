@@ -100,6 +100,8 @@ bool tj_lower_foreign(Lowerer *l, Operation *op, const void *form)
     op->results.count = 0;
     if (!can_be_spelled(l, op, name))
         return tj_check_op_name(l, op) && tj_rewrite_for(l, op);
+    for (uint32_t i = 0; i < op->operands.count; i++)
+        l->result->keeps_addresses |= op->operands.at[i].type->kind == TYPE_MEMREF;
     Spelling spelling = {
         .l = l, .op = op, .operands = {op->operands.at, op->operands.count, op->operands.count}};
     TypeRef type = tj_call_type(l, tj_operands_from(op, 0), op->result_types.at,

@@ -16,7 +16,8 @@ typedef struct Attempt {
     Arena *scratch;
     const ReadOptions *options;
     ReadResult *result;
-    char what[112]; /* for Question.what */
+    char what[112];       /* for Question.what */
+    const char *declared; /* for ReadOptions */
     Stripped stripped;
     bool is_stripped, has_stand_ins; /* it has been tried; the latest answer is about that */
 } Attempt;
@@ -74,6 +75,8 @@ static bool read_rewritten(const Attempt *a, const Answer *answer)
     options.length = tj_answer_text_length(answer);
     options.is_padded = options.is_verified = true;
     options.stand_ins = a->has_stand_ins ? &a->stripped.stand_ins : NULL;
+    options.declared = a->declared;
+    options.adds_callers |= a->declared && *a->declared;
     options.is_strict = false; /* the generator has seen to that */
     _Static_assert((int)ANSWER_PADDING >= (int)TEXT_PADDING, "the reader looks this far ahead");
     tj_arena_reset(a->scratch);
@@ -259,6 +262,22 @@ static bool read_as_written(Attempt *a)
     return scope == PASSES_NONE || tj_store_questions(store) != questions || demand_rewriting(a);
 }
 
+/* A function that MLIR lowers loses the memrefs of its type, which a binding needs. */
+static void read_declarations(Attempt *a)
+{
+    Module *module = a->module;
+    const Diag before = *module->diag;
+    ReadOptions options = *a->options;
+    ReadResult result;
+    options.skips_bodies = true;
+    module->diag->status = TJIT_OK;
+    tj_arena_reset(a->scratch);
+    if (tj_module_reset(module) && tj_read(module, a->scratch, &options, &result))
+        a->declared = result.interface;
+    if (module->diag->status != TJIT_ERR_MEMORY)
+        *module->diag = before;
+}
+
 static bool may_have_tensors(const ReadOptions *options)
 {
     return tj_is_bytecode(options) ||
@@ -272,6 +291,8 @@ bool tj_read_program(Module *module, Arena *scratch, const ReadOptions *options,
     Attempt a = {module, scratch, options, result, .what = ""};
     if (read_as_written(&a))
         return true;
+    if (options->binding && result->needs_rewrite)
+        read_declarations(&a);
     bool has_tensors = may_have_tensors(options);
     Outcome outcome = try_rewriting(&a, has_tensors ? TENSOR_MODULE_KEY : MODULE_KEY);
     if (outcome == NOT_READ)

@@ -1,4 +1,5 @@
 /* The ops that declare, define, call and return from functions, for func and llvm alike. */
+#include "lower/binding.h"
 #include "lower/coerce.h"
 #include "lower/lower.h"
 #include "lower/scalable/scalable.h"
@@ -222,7 +223,10 @@ bool tj_define_function(Lowerer *l, Operation *op, SymbolId symbol)
     if (tj_region_is_empty(op, 0))
         return (op->is_generic || !op->regions.count || tj_op_error(l, "has an empty body")) &&
                check_no_chain(l, op->type, op->passing.at) &&
+               (!l->options->binding || tj_define_callback(l, symbol)) &&
                (!op->type->passes_tensors || tj_declare_outer_function(l, symbol));
+    if (l->options->skips_bodies)
+        return true;
     TypeRef type = op->type;
     if (!tj_check_native(l, op, type))
         return false;

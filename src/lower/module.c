@@ -1,4 +1,5 @@
 /* The start and the end of a module's lowering. */
+#include "lower/binding.h"
 #include "lower/caller.h"
 #include "lower/coerce.h"
 #include "lower/parallel/parallel.h"
@@ -64,5 +65,6 @@ bool tj_finish_module(Lowerer *l)
     return finish_symbols(l) && tj_verify_references(l) &&
            (!l->options->adds_callers || tj_define_callers(l)) && tj_link_modules(l) &&
            (!l->sharing || tj_share_loops(l)) && tj_llvm_finish_module(l) &&
-           (!l->tensors || tj_finish_tensors(l));
+           (!l->tensors || tj_finish_tensors(l)) &&
+           (!l->options->binding || tj_finish_for_binding(l));
 }

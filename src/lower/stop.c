@@ -3,6 +3,7 @@
 #include "lower/stop.h"
 
 #include "lower/flow.h"
+#include "lower/tensor/state.h"
 
 #include <inttypes.h>
 
@@ -18,6 +19,7 @@ static Stops *stops_of(Lowerer *l)
     stops->signature =
         tj_module_add_signature(l->module, &(Signature){.params = params, .num_params = 3});
     stops->function = tj_module_add_symbol(l->module, name, strlen(name), TJ_NO_SOURCE);
+    stops->tells_binding = l->options->binding;
     return l->result->stops = stops;
 }
 
@@ -33,6 +35,8 @@ void tj_stop_unless(Lowerer *l, Value holds, const char *format, Value a, Value 
                      .source = ir->source};
     if (!stops || !site.format || !TJ_PUSH(l->module->arena, stops->sites, site))
         return;
+    if (l->options->binding && l->tensors)
+        l->tensors->num_calls++; /* the globals may be used after it */
     Successor edges[] = {{.block = tj_ir_new_block(ir)}, {.block = tj_ir_new_block(ir)}};
     tj_ir_terminator(ir, (Op){.code = OP_BRANCH, .aux = BRANCH_LIKELY, .a = holds}, edges, 2);
     tj_ir_begin_block(ir, edges[1].block);
@@ -46,6 +50,17 @@ void tj_stop_unless_equal(Lowerer *l, const char *format, Value a, Value b)
 {
     if (a != b)
         tj_stop_unless(l, tj_index_compare(l, ICMP_EQ, a, b), format, a, b);
+}
+
+void tj_append_as_format(Arena *arena, Chars *format, Text text)
+{
+    const char *at = text.at, *end = at + text.length;
+    for (const char *percent; at < end && (percent = memchr(at, '%', (size_t)(end - at)));
+         at = percent + 1) {
+        tj_append(arena, format, (Text){at, (size_t)(percent - at)});
+        tj_append_string(arena, format, "%%");
+    }
+    tj_append(arena, format, (Text){at, (size_t)(end - at)});
 }
 
 Value tj_agree(Lowerer *l, Value a, Value b, bool is_static)

@@ -36,9 +36,12 @@ typedef struct ReadOptions {
     bool is_lent;         /* the text outlives the module */
     bool fills_elided;    /* a resource that has no data gets some, from the seed */
     bool adds_callers;    /* see lower/caller.h */
+    bool skips_bodies;    /* of functions, for their types alone; see lower/binding.c */
+    const char *declared; /* the ReadResult.interface of such a reading, or NULL */
     uint64_t elided_seed;
     uint32_t num_threads;             /* that may share a kernel or a parallel loop; 0 is 1 */
     const struct StandIns *stand_ins; /* see data.h; may be NULL */
+    const struct Binding *binding;    /* see runtime/binding.h; may be NULL */
     KnownOps *known_ops;              /* may be NULL */
 } ReadOptions;
 
@@ -53,7 +56,9 @@ typedef struct ReadResult {
     uint32_t num_ops;
     /* The error is that the text cannot be taken op by op: real MLIR must rewrite it first. */
     bool needs_rewrite;
-    bool is_final; /* the error is one that no rewriting would mend */
+    bool is_final;        /* the error is one that no rewriting would mend */
+    bool keeps_addresses; /* what a call allocates may be in use after it, other than as a result */
+    bool empties_cells;   /* a global's tensor may be gone between a load and a store */
     /* By SymbolId: a function's TYPE_FUNCTION, else NULL. Later symbols have no entry. */
     TypeRef *symbol_types;
     uint32_t num_symbol_types;
@@ -63,6 +68,7 @@ typedef struct ReadResult {
     Text labels; /* for bytecode that MLIR rewrote: each `source` is an offset here; see answer.h */
     size_t trailer_bytes; /* of the resources that end the text, where no op is */
     uint64_t expansion, data_bytes, largest_data_bytes; /* see limits.h */
+    const char *interface;                              /* see runtime/binding.h */
     struct Stops *stops;                                /* NULL if the program checks nothing */
     TJ_ARRAY(RawPointer) raw_pointers;
 } ReadResult;

@@ -23,6 +23,7 @@ typedef struct SymbolInfo {
     bool is_llvm;         /* that dialect declares it */
     bool is_hosts;        /* a call of the builder declares it, for any dialect */
     bool is_called_early; /* before its declaration */
+    bool is_callback;     /* a binding supplies it */
     bool returns_twice;
 } SymbolInfo;
 

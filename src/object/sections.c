@@ -1,6 +1,8 @@
 /* An object file's sections: which there are, which one holds each symbol, and their headers. */
 #include "object/writer.h"
 
+#include "base/system.h"
+
 static const ObjectSection fixed_sections[NUM_FIXED_SECTIONS] = {
     [SECTION_CODE] = {".text", SHT_PROGBITS, .flags = SHF_ALLOC | SHF_EXECINSTR},
     [SECTION_CONSTANTS] = {".data.rel.ro", SHT_PROGBITS, .flags = WRITABLE},

@@ -4,6 +4,7 @@
 
 #include "runtime/support.h"
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -15,7 +16,7 @@ typedef struct Counters {
 
 typedef struct ThreadProfile {
     struct ThreadProfile *next;
-    const void *owner;
+    pthread_t owner;
     uint64_t last_ticks, probe_ticks;
     uint64_t clock; /* the sum of its own ticks */
     uint64_t debt;  /* what probes have cost, and no interval has yet paid */
@@ -50,7 +51,7 @@ static void calibrate(Profile *profile, ThreadProfile *thread)
 static ThreadProfile *find_thread(Profile *profile)
 {
     ThreadProfile *thread = __atomic_load_n(&profile->threads, __ATOMIC_ACQUIRE);
-    while (thread && thread->owner != __builtin_thread_pointer())
+    while (thread && !pthread_equal(thread->owner, pthread_self()))
         thread = thread->next;
     return thread;
 }
@@ -60,7 +61,7 @@ __attribute__((cold, noinline)) static ThreadProfile *add_thread(Profile *profil
     ThreadProfile *thread = calloc(1, sizeof *thread + profile->num_sites * sizeof(Counters));
     if (!thread)
         return NULL;
-    thread->owner = __builtin_thread_pointer();
+    thread->owner = pthread_self();
     while (!__atomic_compare_exchange_n(&profile->threads, &thread->next, thread, true,
                                         __ATOMIC_RELEASE, __ATOMIC_RELAXED)) {
     }
@@ -130,7 +131,7 @@ static void leave(Profile *profile, uint64_t site, uint64_t ticks)
         left = leave_innermost(thread);
 }
 
-static uint64_t unwind(Profile *profile, uint64_t depth, uint64_t ticks)
+uint64_t tj_profile_unwind(Profile *profile, uint64_t depth, uint64_t ticks)
 {
     ThreadProfile *thread = find_thread(profile);
     if (!thread)
@@ -184,6 +185,6 @@ void tj_profile_release(Profile *profile)
 const SupportSymbol tj_support_profile[] = {
     TJ_SUPPORT(PROFILE_ENTER, enter),
     TJ_SUPPORT(PROFILE_LEAVE, leave),
-    TJ_SUPPORT(PROFILE_UNWIND, unwind),
+    TJ_SUPPORT(PROFILE_UNWIND, tj_profile_unwind),
     {0},
 };

@@ -28,6 +28,7 @@ typedef struct Profile {
     ProfileSite sites[];
 } Profile;
 
+uint64_t tj_profile_unwind(Profile *profile, uint64_t depth, uint64_t ticks);
 void tj_profile_visit(Profile *profile, tjit_site_visitor visit, void *user);
 /* No thread may be in the module's code. NULL is fine. */
 void tj_profile_release(Profile *profile);

@@ -1,6 +1,8 @@
 /* A thread's table has no destructor, since the program's own may still need it after any that we
  * could register. It is freed by another thread, once the kernel no longer knows its owner. */
 #include "runtime/thread_local.h"
+
+#include "base/system.h"
 #include "runtime/support.h"
 
 #include <dlfcn.h>
@@ -49,7 +51,7 @@ static void drop_lock(void)
 static void resume_in_child(void)
 {
     if (self)
-        self->id = gettid();
+        self->id = tj_gettid();
     drop_lock();
 }
 
@@ -63,7 +65,7 @@ static void free_ended_threads(void)
     pid_t process = getpid();
     for (Thread **link = &threads; *link;) {
         Thread *thread = *link;
-        if (thread == self || tgkill(process, thread->id, 0) == 0 || errno != ESRCH) {
+        if (thread == self || syscall(SYS_tgkill, process, thread->id, 0) == 0 || errno != ESRCH) {
             link = &thread->next;
             continue;
         }
@@ -84,7 +86,7 @@ static bool add_thread(void)
     self = malloc(sizeof *self);
     if (!self)
         return false;
-    *self = (Thread){.id = gettid(), .next = threads};
+    *self = (Thread){.id = tj_gettid(), .next = threads};
     threads = self;
     num_threads++;
     return true;

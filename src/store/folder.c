@@ -2,6 +2,7 @@
 #include "store/folder.h"
 
 #include "base/options.h"
+#include "base/system.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -192,7 +193,7 @@ bool tj_folder_save(const Folder *folder, uint64_t name, const Record *record)
     struct timespec now;
     spell_name(file, name);
     clock_gettime(CLOCK_REALTIME, &now);
-    snprintf(partial, sizeof partial, "%s.%d.%ld", file, gettid(), now.tv_nsec);
+    snprintf(partial, sizeof partial, "%s.%d.%ld", file, tj_gettid(), now.tv_nsec);
     int fd = open_inside(folder, partial, O_WRONLY | O_CREAT | O_EXCL);
     if (fd < 0)
         return false;

@@ -84,6 +84,17 @@ static inline SixteenChars decode_sixteen(const char *at, SignedChars *are_digit
     return (SixteenChars)(pairs << 4 | pairs >> 8);
 }
 
+#define EVEN_LANES 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30
+
+static inline SixteenChars low_halves(SixteenChars first, SixteenChars second)
+{
+#ifdef __clang__
+    return __builtin_shufflevector(first, second, EVEN_LANES);
+#else /* GCC has that only from version 12 */
+    return __builtin_shuffle(first, second, (SixteenChars){EVEN_LANES});
+#endif
+}
+
 bool tj_decode_hex(const char *digits, size_t size_bytes, uint8_t *bytes)
 {
     SignedChars are_digits = ~(SignedChars){0};
@@ -91,8 +102,7 @@ bool tj_decode_hex(const char *digits, size_t size_bytes, uint8_t *bytes)
     for (; i + 16 <= size_bytes; i += 16) {
         SixteenChars first = decode_sixteen(digits + 2 * i, &are_digits);
         SixteenChars second = decode_sixteen(digits + 2 * i + 16, &are_digits);
-        SixteenChars packed = __builtin_shufflevector(first, second, 0, 2, 4, 6, 8, 10, 12, 14, 16,
-                                                      18, 20, 22, 24, 26, 28, 30);
+        SixteenChars packed = low_halves(first, second);
         memcpy(bytes + i, &packed, sizeof packed);
     }
     for (; i < size_bytes; i++) {

@@ -3,6 +3,7 @@
 #include "cli/aot/link.h"
 #include "runtime/thread_local.h"
 
+#include "base/system.h"
 #include "cli/files.h"
 
 #include <stdlib.h>

@@ -8,7 +8,7 @@ list(APPEND sources cli/files.c cli/report.c cli/streams.c target/cpu.c)
 list(APPEND sources exec/definitions.c exec/resolve.c)
 set(compile_flags -std=gnu11 -O2 -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections
     -D_GNU_SOURCE -DNDEBUG "-DTJIT_VERSION_TEXT=\"${PROJECT_VERSION}\""
-    -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src)
+    -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src ${fallback_headers})
 set(link_flags -shared -s -e _start -Wl,--gc-sections,--no-undefined,--as-needed,-z,now
     -Wl,--hash-style=sysv,--build-id=none,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
@@ -27,7 +27,7 @@ function(build_runner target compiler runner)
       COMMENT "Building ${source} for the ${target} runner")
   endforeach()
   add_custom_command(OUTPUT ${runner} VERBATIM
-    COMMAND ${compiler} ${link_flags} ${start} ${objects} -lm -o ${runner}
+    COMMAND ${compiler} ${link_flags} ${start} ${objects} -lm -ldl -lpthread -o ${runner}
     DEPENDS ${objects} exports.map
     COMMENT "Linking the ${target} runner")
 endfunction()
@@ -37,13 +37,13 @@ foreach(target ${tjit_targets})
   set(runner ${runner_dir}/${target}.runner)
   find_program(TJIT_${target}_COMPILER ${target}-linux-gnu-gcc)
   set(compiler ${TJIT_${target}_COMPILER})
-  if(NOT compiler AND target STREQUAL CMAKE_SYSTEM_PROCESSOR)
+  if(target STREQUAL CMAKE_SYSTEM_PROCESSOR AND (NOT compiler OR NOT is_own_checkout))
     set(compiler ${CMAKE_C_COMPILER})
   endif()
   if(NOT compiler)
-    message(WARNING "No ${target}-linux-gnu-gcc: -o will make only objects for ${target}")
+    message(STATUS "No ${target}-linux-gnu-gcc: -o will make only objects for ${target}")
     continue()
-  elseif(TJIT_HOST_BUILD)
+  elseif(TJIT_HOST_BUILD AND is_own_checkout)
     set(original ${TJIT_HOST_BUILD}/lib/tjit/${target}.runner)
     add_custom_command(OUTPUT ${runner} COMMAND ${CMAKE_COMMAND} -E copy ${original} ${runner}
                        DEPENDS ${original} VERBATIM)

@@ -166,6 +166,17 @@ static bool share(Lowerer *l, const TypedValue *tensor, View *view)
     return true;
 }
 
+/* A binding frees each memref that it is given, so it must not get a buffer with other owners. */
+static bool may_reach_binding(const Lowerer *l)
+{
+    TypeRef function = l->options->binding ? l->function_type : NULL;
+    for (uint32_t i = 0; function && i < tj_num_results(function); i++)
+        if (tj_function_result(function, i)->kind == TYPE_MEMREF ||
+            tj_function_result(function, i)->kind == TYPE_UNRANKED)
+            return true;
+    return false;
+}
+
 /* Unless the memref is only read, no tensor may share its memory. */
 bool tj_lower_to_buffer(Lowerer *l, Operation *op)
 {
@@ -182,8 +193,9 @@ bool tj_lower_to_buffer(Lowerer *l, Operation *op)
                                     tj_tensor_sizes(l, tensor));
         /* So that the search for escapes sees the descriptor hold it. */
         tj_ir_store(&l->ir, view.buffer, tj_frame_memory(l, 8, 8), 0, 0);
-    } else if (!(tj_find_attr(op, "read_only") ? share(l, tensor, &view)
-                                               : tj_writable(l, tensor, true, &view)) ||
+    } else if (!(tj_find_attr(op, "read_only") && !may_reach_binding(l)
+                     ? share(l, tensor, &view)
+                     : tj_writable(l, tensor, true, &view)) ||
                !memref_of_dense(l, type, &view, &memref)) {
         return false;
     }

@@ -71,6 +71,7 @@ static bool cast_tensor(Lowerer *l, Operation *op)
 /* A value and its lowered form have the same parts: index and i64, a memref and its descriptor. */
 static bool lower_cast(Lowerer *l, Operation *op)
 {
+    l->result->keeps_addresses = true;
     if (has_tensor(op))
         return cast_tensor(l, op);
     const TypedValue *in = op->operands.at;

@@ -1,10 +1,24 @@
 /* The cf and ub dialects. */
 #include "dialects/dialect.h"
+#include "lower/stop.h"
 
 static bool parse_assert(Parser *p, Operation *op)
 {
     return tj_parse_operand(p, op) && tj_resolve(p, op, 0, p->l->i1) && tj_expect(p, ',') &&
            tj_add_attr(p->l, op, "msg", tj_parse_untyped_attr(p)) && tj_parse_attr_dict(p, op);
+}
+
+static bool assert_by_check(Lowerer *l, const Operation *op)
+{
+    Text message;
+    Chars format = {0};
+    if (!tj_attr_string(l, tj_require_attr(l, op, "msg"), &message))
+        return false;
+    tj_append_string(&l->local, &format, "failed: ");
+    tj_append_as_format(&l->local, &format, message);
+    tj_append(&l->local, &format, (Text){"", 1});
+    tj_stop_unless(l, op->operands.at[0].one, format.at, 0, 0);
+    return !tj_failed(l->diag);
 }
 
 /* As stock MLIR does, with puts and abort; but the message is not left in a buffer. */
@@ -13,6 +27,8 @@ static bool lower_assert(Lowerer *l, Operation *op)
     IrBuilder *b = &l->ir;
     if (!tj_check_operand(l, op, 0, l->i1))
         return false;
+    if (l->options->binding)
+        return assert_by_check(l, op);
     Value message = tj_string_address(l, tj_require_attr(l, op, "msg"));
     Successor edges[] = {{.block = tj_ir_new_block(b)}, {.block = tj_ir_new_block(b)}};
     tj_ir_terminator(b, (Op){.code = OP_BRANCH, .aux = BRANCH_LIKELY, .a = op->operands.at[0].one},

@@ -131,7 +131,7 @@ bool tj_lower_func(Lowerer *l, Operation *op)
         return tj_op_error(l, "without a body must be 'private'");
     Interface c;
     if (!tj_find_attr(op, "llvm.emit_c_interface") ||
-        (!has_body && tj_find_attr(op, "llvm.bareptr")))
+        (!has_body && tj_find_attr(op, "llvm.bareptr")) || tj_symbol_info(l, symbol)->is_callback)
         return true;
     if (!tj_check_native(l, op, op->type))
         return false;

@@ -41,6 +41,7 @@ static bool parse_extract(Parser *p, Operation *op)
 
 static bool lower_extract_pointer(Lowerer *l, Operation *op)
 {
+    l->result->keeps_addresses = true;
     return tj_check_memref(l, op->operands.at[0].type) &&
            index_result(l, op, tj_memref_pointer(l, &op->operands.at[0], MEMREF_ALIGNED));
 }

@@ -282,7 +282,7 @@ static bool define_adapter(Lowerer *l, SymbolId symbol)
     TypedValue *results = TJ_NEW(&l->local, TypedValue, tj_num_results(info.type));
     return args && results &&
            tj_call_outer(l, tj_ir_symbol(&l->ir, symbol, 0), info.type, info.passing, args, results,
-                         false) &&
+                         info.is_callback) &&
            tj_return(l, (TypedValues){results, tj_num_results(info.type)}) && tj_end_function(l);
 }
 

@@ -132,8 +132,10 @@ static bool has_given_owner_to_load(Lowerer *l, const Cell *cell)
     const Load *load =
         cell->latest_load ? &l->tensors->cells->loads.at[cell->latest_load - 1] : NULL;
     if (!load || load->region != l->region || l->region->has_labels ||
-        load->num_calls != l->tensors->num_calls)
+        load->num_calls != l->tensors->num_calls ||
+        (l->options->binding && l->options->checks_bounds))
         return false;
+    l->result->empties_cells = true;
     Op same = {.code = OP_ADD, .type = TY_I64, .a = load->buffer, .b = tj_i64(l, 0)};
     l->ir.function.ops[load->retain] = same;
     return true;
@@ -182,6 +184,7 @@ bool tj_store_cell(Lowerer *l, Cell *cell, const TypedValue *tensor)
         if (!cell->type->parts[i].is_fixed)
             store_word(l, cell, i, parts[i]);
     bool is_listed = cell->is_stored;
+    l->result->keeps_addresses = true;
     cell->is_stored = true;
     cell->latest_load = 0;
     return is_listed || TJ_PUSH(l->scratch, l->tensors->cells->stored, cell);

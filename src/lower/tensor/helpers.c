@@ -30,6 +30,8 @@ static Value build_new(Lowerer *l, const Value *params)
     Value buffer = tj_call_runtime(l, "malloc", TY_I64, &bytes, 1);
     tj_stop_unless(l, tj_index_compare(l, ICMP_NE, buffer, tj_i64(l, 0)),
                    "cannot get %ld bytes of memory for a tensor", params[0], params[0]);
+    if (l->result->stops)
+        l->result->stops->memory_site = l->result->stops->sites.count - 1;
     ask_for_large_pages(l, buffer, bytes);
     tj_ir_store(b, tj_i64(l, 1), buffer, BUFFER_OWNERS, 0);
     tj_ir_store(b, tj_i64(l, 0), buffer, BUFFER_HELD, 0);

@@ -3,6 +3,7 @@
 #include "lower/tensor/kept.h"
 
 #include "lower/tensor/helpers.h"
+#include "runtime/binding.h"
 
 /* For calls that nest, for the host's threads, and for each of ours. */
 static int64_t num_kept_arenas(const Lowerer *l)
@@ -46,6 +47,12 @@ static Value swapped_out(Lowerer *l, Value address)
     return tj_ir_select(&l->ir, swaps(l, address, seen, zero), seen, zero);
 }
 
+static void tell_binding(Lowerer *l, const char *function, Value block)
+{
+    if (l->options->binding)
+        tj_call_runtime(l, function, TY_VOID, &block, 1);
+}
+
 /* An arena has its size where a box has what it holds. A new one replaces one that is too small. */
 Value tj_build_take_arena(Lowerer *l, const Value *params)
 {
@@ -55,6 +62,7 @@ Value tj_build_take_arena(Lowerer *l, const Value *params)
     Value place = kept_arena(l, loop.params[0].one);
     Value kept = swapped_out(l, place);
     Guard has_one = if_word(l, kept, ICMP_NE, 0, NULL);
+    tell_binding(l, BINDING_TAKE, kept);
     return_if(l, tj_index_compare(l, ICMP_UGE, word_at(l, kept, BUFFER_HELD), params[0]), kept);
     tj_call_helper(l, HELPER_KEEP_ARENA, &kept);
     tj_end_guard(l, has_one);
@@ -62,11 +70,13 @@ Value tj_build_take_arena(Lowerer *l, const Value *params)
     tj_call_runtime(l, "free", TY_VOID, (Value[]){swapped_out(l, kept_arena(l, tj_i64(l, 0)))}, 1);
     Value arena = tj_call_helper(l, HELPER_NEW, params);
     tj_ir_store(&l->ir, params[0], arena, BUFFER_HELD, 0);
+    tell_binding(l, BINDING_TAKE, arena);
     return arena;
 }
 
 Value tj_build_keep_arena(Lowerer *l, const Value *params)
 {
+    tell_binding(l, BINDING_KEEP, params[0]);
     CountedLoop loop = tj_counting_loop(l, tj_i64(l, num_kept_arenas(l)));
     if (!tj_begin_loop(l, &loop, (TypedValues){0}))
         return 0;
@@ -83,6 +93,7 @@ Value tj_build_find_kept(Lowerer *l, const Value *params)
 
 Value tj_build_keep(Lowerer *l, const Value *params)
 {
+    tell_binding(l, BINDING_KEEP, params[1]);
     Value first = exchange(l, params[0], tj_i64(l, 0), params[1]);
     return_if(l, tj_index_compare(l, ICMP_EQ, first, tj_i64(l, 0)), params[1]);
     tj_call_runtime(l, "free", TY_VOID, &params[1], 1);

@@ -6,6 +6,10 @@
 #include "target/targets.h"
 
 #include <elf.h>
+
+#ifndef STO_AARCH64_VARIANT_PCS /* before glibc 2.30 */
+#define STO_AARCH64_VARIANT_PCS 0x80
+#endif
 #include <string.h>
 
 static bool results_fit(const AbiValue *results, uint32_t count)

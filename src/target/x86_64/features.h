@@ -2,6 +2,15 @@
 #ifndef TJ_TARGET_X86_64_FEATURES_H
 #define TJ_TARGET_X86_64_FEATURES_H
 
+#include <elf.h>
+
+#ifndef GNU_PROPERTY_X86_ISA_1_V3 /* before glibc 2.33 */
+#undef GNU_PROPERTY_X86_ISA_1_NEEDED
+#define GNU_PROPERTY_X86_ISA_1_NEEDED 0xc0008002
+#define GNU_PROPERTY_X86_ISA_1_V3 (1U << 2)
+#define GNU_PROPERTY_X86_ISA_1_V4 (1U << 3)
+#endif
+
 enum {
     FEATURE_AVX512 = 1 << 0,
     FEATURE_AVX512_VNNI = 1 << 1,
