@@ -44,9 +44,9 @@ def first_call_us(run: Callable[[Any, Any, float], Any]) -> float:
     return statistics.median(times[1:]) * 1e6
 
 
-def later_calls_us(functions: dict[str, Callable[[Any, Any], Any]]) -> dict[str, float]:
+def later_calls_us(callees: dict[str, Callable[[Any, Any], Any]]) -> dict[str, float]:
     a = np.arange(8, dtype=np.float32)
-    timers = {name: timeit.Timer("f(a, a)", globals={"f": f, "a": a}) for name, f in functions.items()}
+    timers = {name: timeit.Timer("f(a, a)", globals=dict(f=f, a=a)) for name, f in callees.items()}
     rounds = [{name: timer.timeit(CALLS) for name, timer in timers.items()} for _ in range(7)]
     return {name: min(each[name] for each in rounds) / CALLS * 1e6 for name in timers}
 

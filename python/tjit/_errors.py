@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-STATUSES = "ok input unsupported symbol generator store range memory system argument internal".split()
+STATUSES = "ok input unsupported symbol generator store range memory system argument internal"
 CHECK = re.compile(
     r"(.*?)(?::(\d+):(\d+))?: error: (.*?)(?:\n([^\n]*):(\d+):(\d+): note: from here)?\n", re.S
 )
@@ -14,7 +14,7 @@ EXCERPT_BYTES = 160
 
 
 class Place(NamedTuple):
-    """Lines and columns count from 1, and columns are in bytes. Both are 0 if they are not known."""
+    """Lines and columns count from 1, and columns are in bytes. Both are 0 if not known."""
 
     file: str
     line: int
@@ -27,6 +27,7 @@ class Place(NamedTuple):
 class Error(Exception):
     """`place` is in the program's text, and `location` is what the op's `loc(...)` names."""
 
+    __module__ = "tjit"
     message = ""
     place = Place("", 0, 0)
     location: Place | None = None
@@ -35,14 +36,19 @@ class Error(Exception):
 class CompileError(Error):
     """`status` is that of tjit.h, such as "input" for TJIT_ERR_INPUT."""
 
+    __module__ = "tjit"
     status = ""
 
 
 class CheckError(Error):
     """A running program failed a check or an assertion."""
 
+    __module__ = "tjit"
 
-def _fill(error: Error, message: str, place: Place, excerpt: bytes, column: int, origin: Place) -> Error:
+
+def _fill(
+    error: Error, message: str, place: Place, excerpt: bytes, column: int, origin: Place
+) -> Error:
     lines = [f"{place}: {message}" if place.file else message]
     if excerpt and column:
         before = excerpt[: column - 1].decode(errors="replace")
@@ -63,7 +69,7 @@ def from_diagnostic(
     origin: tuple[str, int, int],
 ) -> Error:
     error = CompileError()
-    error.status = STATUSES[status]
+    error.status = STATUSES.split()[status]
     return _fill(error, message, Place(*place), excerpt, column, Place(*origin))
 
 
@@ -85,6 +91,6 @@ def from_check(report: str, source: str | bytes | Path) -> Error:
         return _fill(CheckError(), report, Place("", 0, 0), b"", 0, Place("", 0, 0))
     place = Place(parts[1], int(parts[2] or 0), int(parts[3] or 0))
     origin = Place(parts[5] or "", int(parts[6] or 0), int(parts[7] or 0))
-    start = max(place.column - EXCERPT_BYTES // 2, 0) if place.column > EXCERPT_BYTES * 3 // 4 else 0
+    start = place.column - EXCERPT_BYTES // 2 if place.column > EXCERPT_BYTES * 3 // 4 else 0
     excerpt = _line_of(source, place.line)[start:][:EXCERPT_BYTES]
     return _fill(CheckError(), parts[4], place, excerpt, place.column - start, origin)

@@ -32,7 +32,8 @@ _idle: dict[Settings, _native.Context] = {}
 
 
 def _take_context(settings: Settings) -> _native.Context:
-    return _idle.pop(settings, None) or _native.Context(*settings)
+    context = _idle.pop(settings, None)
+    return context or _native.Context(*settings)
 
 
 def _keep_context(settings: Settings, context: _native.Context) -> None:
@@ -48,7 +49,7 @@ class Code(_native.Code):
         super().__init__()
         self.source: str | bytes | Path = b""  # for the lines of failed checks
         self.lent = self.saved = b""
-        self.symbols = dict(symbols or ())
+        self.symbols = dict(symbols or {})
         callbacks: dict[str, Callable[..., object]] = {}
         addresses: dict[str, int] = {}
         for name, value in self.symbols.items():

@@ -1,6 +1,7 @@
 /* What compiled code and a *binding*, such as the Python package, agree on. A binding learns of
  * types only at run time, and its process must outlive a failed check. All of this goes by the
- * names of symbols, so it holds for a saved module too. Those rely on it: give a change new names. */
+ * names of symbols, so it holds for a saved module too. Those rely on it: give a change new names.
+ */
 #ifndef TJ_RUNTIME_BINDING_H
 #define TJ_RUNTIME_BINDING_H
 

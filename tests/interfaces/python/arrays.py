@@ -47,7 +47,8 @@ with raises(TypeError, "masked"):
     tensor(np.ma.array(x))
 with raises(TypeError, "cannot take 2 arguments"):
     tensor(x, x)
-for type in "tensor<2xi4>", "memref<2xvector<4xf32>>", "memref<2x2xf32, affine_map<(i, j) -> (i mod 2, j)>>":
+mapped = "memref<2x2xf32, affine_map<(i, j) -> (i mod 2, j)>>"
+for type in "tensor<2xi4>", "memref<2xvector<4xf32>>", mapped:
     with raises(TypeError, "not a number or an array of numbers"):
         identity(type)(x)
 

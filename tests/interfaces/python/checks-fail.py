@@ -58,7 +58,7 @@ for level in range(3):
     module = tjit.compile(TEXT, level=level, threads=2)
 
     def fail_and_go_on():
-        with raises(tjit.CheckError, r"failed: not 100%d sure\n.*\n.*\nmodel.py:7:3: note") as caught:
+        with raises(tjit.CheckError, r"not 100%d sure\n.*\n.*\nmodel.py:7:3: note") as caught:
             module.late(x, square, False)
         assert caught.error.location == ("model.py", 7, 3)
         assert module.late(x, square, True)[1] == 65

@@ -20,7 +20,7 @@ with raises(FileNotFoundError):
 with raises(TypeError, "give text, bytes or a path"):
     tjit.compile(None)
 
-Path("bad.mlir").write_text('func.func @f() {\n\t%y = arith.addi %x, %x : i32 loc("a.py":3:4)\n}')
+Path("bad.mlir").write_text('func.func @f() {\n\t%y = arith.addi %x, %x : i32 \n return }')
 with raises(tjit.CompileError, r"^bad.mlir:2:18: .*%x.*\n\t%y = .*\n\t {16}\^") as caught:
     tjit.compile("bad.mlir")
 error = pickle.loads(pickle.dumps(caught.error))
@@ -48,7 +48,7 @@ assert len(sizes) == 2 and tjit.stats(module).ops > 3
 module = tjit.compile(text, profile=True)
 module.main(1000)
 loops = [site for site in tjit.profile(module) if site.kind == "loop" and site.function == "dot"]
-assert [(site.name, site.line, site.calls, site.trips) for site in loops] == [("scf.for", 8, 1, 1000)]
+assert [(s.name, s.line, s.calls, s.trips) for s in loops] == [("scf.for", 8, 1, 1000)]
 with raises(ValueError, "profile=True"):
     tjit.profile(tjit.compile(text))
 

@@ -6,7 +6,8 @@ from checks import identity, raises
 
 for bits in 8, 16, 32, 64:
     low, high, top = -(2 ** (bits - 1)), 2 ** (bits - 1) - 1, 2**bits - 1
-    for name, least, most in (f"i{bits}", low, top), (f"si{bits}", low, high), (f"ui{bits}", 0, top):
+    for kind, least, most in ("i", low, top), ("si", low, high), ("ui", 0, top):
+        name = f"{kind}{bits}"
         f = identity(name)
         assert (f(least), f(np.int8(5))) == (least, 5)
         assert f(most) == (-1 if name[0] == "i" else most)

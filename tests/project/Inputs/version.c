@@ -10,6 +10,7 @@
 int main(void)
 {
     char text[32];
-    snprintf(text, sizeof text, "%d.%d.%d", TJIT_VERSION_MAJOR, TJIT_VERSION_MINOR, TJIT_VERSION_PATCH);
+    snprintf(text, sizeof text, "%d.%d.%d", TJIT_VERSION_MAJOR, TJIT_VERSION_MINOR,
+             TJIT_VERSION_PATCH);
     return strcmp(text, tjit_version()) != 0;
 }

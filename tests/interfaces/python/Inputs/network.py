@@ -8,7 +8,7 @@ import tjit
 
 stem = sys.argv[1]
 module = tjit.compile(f"{stem}.mlir", level=2)
-scores = module.resnet18(np.load(f"{stem}.input.npy"))
+scores = module.main(np.load(f"{stem}.input.npy"))
 expected = np.load(f"{stem}.expected.npy")
 np.testing.assert_allclose(scores, expected, rtol=1e-3, atol=1e-3)
 assert tjit.stats(module).misses == 0 and tjit.__file__.startswith(sys.prefix)

@@ -1,5 +1,5 @@
-/* Stands in for the header that came with glibc 2.33, as far as cpus.c uses it. The build looks here
- * after the system's folders. The bits are those of Intel's manual, volume 2A, under CPUID. */
+/* Stands in for the header that came with glibc 2.33, as far as cpus.c uses it. The build looks
+ * here after the system's folders. The bits are those of Intel's manual, volume 2A, under CPUID. */
 #ifndef TJ_TARGET_X86_64_FALLBACK_X86_H
 #define TJ_TARGET_X86_64_FALLBACK_X86_H
 
