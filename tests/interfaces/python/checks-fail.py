@@ -103,3 +103,19 @@ same(accumulate(x, True), 2 * x)
 with raises(tjit.CheckError, "called abort"):
     tjit.compile("""llvm.func @abort()
                     llvm.func @f() { llvm.call @abort() : () -> () llvm.unreachable }""").f()
+
+# Weights that were packed by a call that then failed are still there for the next.
+weights = np.arange(128 * 128, dtype=np.float32).reshape(128, 128) % 7
+product = tjit.compile(f"""
+!m = tensor<128x128xf32>
+func.func private @look(!m)
+func.func @f(%x: !m) -> !m {{
+  %w = arith.constant dense<"0x{weights.tobytes().hex()}"> : !m
+  %y = linalg.matmul ins(%x, %w : !m, !m) outs(%x : !m) -> !m
+  call @look(%y) : (!m) -> ()
+  return %y : !m
+}}""", symbols={"look": lambda y: 1 / int(y[0, 1])}).f
+with raises(ZeroDivisionError):
+    product(0 * weights)
+junk = [np.ones(size, np.float32) for size in range(16000, 17000, 16)]
+same(product(weights), weights + weights @ weights)
