@@ -33,6 +33,7 @@ void tj_support_wait_for_tasks(void);
 void tj_support_free_private_copies(const void *globals, size_t size_bytes);
 
 float tj_support_from_f16(uint16_t bits);
+uint16_t tj_support_to_f16(double value);
 float tj_support_from_bf16(uint16_t bits);
 
 #endif

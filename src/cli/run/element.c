@@ -1,6 +1,8 @@
 /* Moves single numbers between memory, text and other types. Both targets are little-endian. */
 #include "cli/run/element.h"
 
+#include "runtime/support.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
@@ -84,7 +86,7 @@ bool has_same_bits(const Element *to, const Element *from)
 typedef union Bits {
     uint64_t u64;
     uint32_t u32;
-    _Float16 f16;
+    uint16_t f16;
     float f32;
     double f64;
 } Bits;
@@ -98,7 +100,10 @@ static long double load_real(ElementKind kind, unsigned size_bytes, const void *
     case ELEMENT_BOOL: return bits.u64 & 1;
     case ELEMENT_SIGNLESS:
     case ELEMENT_SIGNED: return (int64_t)(bits.u64 << unused) >> unused;
-    case ELEMENT_FLOAT: return size_bytes == 2 ? bits.f16 : size_bytes == 4 ? bits.f32 : bits.f64;
+    case ELEMENT_FLOAT:
+        return size_bytes == 2   ? tj_support_from_f16(bits.f16)
+               : size_bytes == 4 ? bits.f32
+                                 : bits.f64;
     case ELEMENT_BFLOAT: return (Bits){.u32 = bits.u32 << 16}.f32;
     default: return bits.u64;
     }
@@ -115,7 +120,7 @@ static void store_real(ElementKind kind, unsigned size_bytes, void *at, long dou
         if (value >= -0x1p63L && value < 0x1p64L)
             bits.u64 = value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
     } else if (size_bytes == 2) {
-        bits.f16 = (_Float16)(double)value;
+        bits.f16 = tj_support_to_f16((double)value);
     } else if (size_bytes == 4) {
         bits.f32 = (float)value;
     } else {
