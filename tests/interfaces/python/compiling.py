@@ -42,7 +42,7 @@ module = tjit.compile(CALLS, libraries=["./triple.so"])
 assert module["a.b"](5) == 15 and list(module) == ["a.b"] and not hasattr(module, "hidden")
 assert repr(module["a.b"]) == "<tjit.Function a.b(i32) -> (i32)>"
 
-sizes = {tjit.stats(tjit.compile(text, level=level)).code_bytes for level in (0, 1)}
+sizes = {tjit.stats(tjit.compile(text, level=level)).code_bytes for level in (1, 2)}
 assert len(sizes) == 2 and tjit.stats(module).ops >= 3
 
 module = tjit.compile(text, profile=True)
