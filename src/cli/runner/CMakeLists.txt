@@ -57,7 +57,7 @@ add_dependencies(mlir-tjit runners)
 install(FILES ${runners} DESTINATION lib/tjit)
 
 # Never built: it gives these files their warnings in the compilation database, for clang-tidy.
-add_library(runner-sources OBJECT EXCLUDE_FROM_ALL load.c main.c threads.c)
+add_library(runner-sources OBJECT EXCLUDE_FROM_ALL load.c main.c start.c threads.c)
 
 # These parts of the command are not hot, and count towards the size of the runtime.
 file(GLOB cold_sources ../aot/*.c ../run/*.c)
