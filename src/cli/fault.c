@@ -17,9 +17,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/single_threaded.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#if __GLIBC_PREREQ(2, 32)
+#include <sys/single_threaded.h>
+#else
+#define __libc_single_threaded 0 /* it may have threads */
+#endif
 
 enum {
     HANDLER_STACK_BYTES = 8 << 20,
