@@ -25,6 +25,9 @@
 #else
 #define __libc_single_threaded 0 /* it may have threads */
 #endif
+#if !__GLIBC_PREREQ(2, 34) /* fork() takes locks, which the faulting code may hold */
+#define _Fork() ((pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0))
+#endif
 
 enum {
     HANDLER_STACK_BYTES = 8 << 20,

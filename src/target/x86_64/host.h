@@ -18,6 +18,10 @@ typedef __float128 Quad;
     X(__cpu_model) X(__cpu_features2) X(__cpu_indicator_init)
 // clang-format on
 
+#ifndef __FLT16_MANT_DIG__ /* the compiler has no _Float16 */
+#define HOST_NEEDS_OLD_HALVES
+#endif
+
 enum { HOST_CALL_BYTES = 5 };
 
 static inline uintptr_t tj_host_stack_pointer(const ucontext_t *context)
