@@ -31,20 +31,26 @@ def build_runtime() -> Path:
 
 
 class BuildWithRuntime(build_ext):  # type: ignore[misc]
-    def run(self) -> None:
+    def build_extension(self, native: Pybind11Extension) -> None:
         library = Path(os.environ.get("TJIT_BUILD") or build_runtime()) / "lib/libtjit.a"
-        native.extra_objects.append(str(library))
+        # Apart, since an extension's flags are for all its sources.
+        objects = self.compiler.compile(
+            [str(NATIVE / "attempt.c")],
+            self.build_temp,
+            include_dirs=native.include_dirs,
+            extra_postargs=["-D_GNU_SOURCE", "-fvisibility=hidden"],
+        )
+        native.extra_objects += [*objects, str(library)]
         native.depends.append(str(library))
-        super().run()
+        super().build_extension(native)
 
 
-# The compiler takes each source's language from its name, and C++17 is its default.
 native = Pybind11Extension(
     "tjit._native",
-    [str(NATIVE / "native.cpp"), str(NATIVE / "attempt.c")],
-    depends=list(map(str, NATIVE.glob("*.h"))),
+    [str(NATIVE / "native.cpp")],
+    depends=list(map(str, NATIVE.glob("*.[ch]"))),
     include_dirs=["include", "src"],
-    define_macros=[("_GNU_SOURCE", "1")],
+    cxx_std=17,
     extra_link_args=["-Wl,--strip-debug,--exclude-libs=ALL"],
 )
 
