@@ -1,6 +1,7 @@
 /* Chooses a product's tile: as many sums as the registers hold, in the shape that wastes least at
  * the edges and loads least for each step. */
 #include "lower/kernel/lanes.h"
+#include "simd/simd.h"
 
 enum {
     MAX_ROWS = 14,
@@ -30,10 +31,12 @@ static uint32_t most_rows(const Lowerer *l, const Body *body, uint32_t pieces, i
 
 /* Of one step of all the tiles in a strip, in multiplications. Fewer than the usual sums wait for
  * each other, and a strip's vectors come from further away than the spread elements do. */
-static double strip_cost(double rows, double num_tiles, double pieces)
+static double strip_cost(const Lowerer *l, double rows, double num_tiles, double pieces)
 {
+    /* CPUs with wide registers spread an element as they load it. The others need a shuffle. */
+    double spreading = l->module->platform.vector_bytes > BLOCK_BYTES ? 1.0 / 3 : 2;
     double sums = rows / num_tiles * pieces;
-    return num_tiles * ((sums > USUAL_SUMS ? sums : USUAL_SUMS) + pieces + 1) + rows / 3;
+    return num_tiles * ((sums > USUAL_SUMS ? sums : USUAL_SUMS) + pieces + 1) + rows * spreading;
 }
 
 TileShape tj_choose_tile(const Lowerer *l, const Body *body, double rows, double vectors,
@@ -45,8 +48,8 @@ TileShape tj_choose_tile(const Lowerer *l, const Body *body, double rows, double
     for (uint32_t pieces = 1; pieces <= MAX_TILE_PIECES && pieces <= vectors; pieces++) {
         double num_tiles = whole_parts(rows, most_rows(l, body, pieces, row_bytes));
         double num_whole = whole_parts(vectors, pieces) - 1;
-        double cost = num_whole * strip_cost(rows, num_tiles, pieces) +
-                      strip_cost(rows, num_tiles, vectors - num_whole * pieces);
+        double cost = num_whole * strip_cost(l, rows, num_tiles, pieces) +
+                      strip_cost(l, rows, num_tiles, vectors - num_whole * pieces);
         cost *= vectors == (num_whole + 1) * pieces ? 1 : 1.03; /* for more code */
         if (!least || cost < least) {
             best = (TileShape){(uint32_t)whole_parts(rows, num_tiles), pieces};

@@ -1,15 +1,15 @@
 // Constant weights are packed by the first call that needs them, and ops that agree share the copy.
 // RUN: cat %S/../../dialects/tensor/Inputs/counted.mlir %s >%t.mlir
 // RUN: mlir-tjit %t.mlir --no-generate --fill-elided --threads=1 | FileCheck %s
-!rows = tensor<8x64xf32>
+!rows = tensor<16x16xf32>
 !image = tensor<1x4x9x9xf32>
 !maps = tensor<1x16x7x7xf32>
 
 func.func private @twice(%t: !rows) -> f32 {
-  %w = arith.constant dense_resource<__elided__> : tensor<64x64xf32>
+  %w = arith.constant dense_resource<__elided__> : tensor<16x16xf32>
   %zeros = arith.constant dense<0.0> : !rows
-  %a = linalg.matmul ins(%t, %w : !rows, tensor<64x64xf32>) outs(%zeros : !rows) -> !rows
-  %b = linalg.matmul ins(%a, %w : !rows, tensor<64x64xf32>) outs(%zeros : !rows) -> !rows
+  %a = linalg.matmul ins(%t, %w : !rows, tensor<16x16xf32>) outs(%zeros : !rows) -> !rows
+  %b = linalg.matmul ins(%a, %w : !rows, tensor<16x16xf32>) outs(%zeros : !rows) -> !rows
   %c0 = arith.constant 0 : index
   %x = tensor.extract %b[%c0, %c0] : !rows
   return %x : f32
