@@ -7,6 +7,7 @@ BASE ?= debian:12
 FUZZ_SECONDS ?= 3600
 FUZZERS ?= reader bytecode builder store saved
 HOST := $(shell uname -m)
+CROSS := aarch64 riscv64
 LAUNCHER := $(if $(shell command -v ccache),-DCMAKE_C_COMPILER_LAUNCHER=ccache \
 	-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
 CONFIGURE := cmake -S . -G Ninja --log-level=WARNING $(LAUNCHER) $(CMAKE_FLAGS)
@@ -14,7 +15,7 @@ NINJA := ninja -j$(JOBS)
 FROM_HOST := -DTJIT_HOST_BUILD='$(CURDIR)/build'
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: all quick aarch64 debug run check test lint install package check-release clean
+.PHONY: all quick $(CROSS) debug run check test lint install package check-release clean
 .PHONY: benchmark peer prepare-x86 prepare-aarch64 benchmark-x86 benchmark-aarch64 spec
 .PHONY: benchmark-kernels benchmark-builder benchmark-spec viz container container-benchmark
 .PHONY: benchmark-startup postgres postgres-install postgres-demo postgres-regress benchmark-db
@@ -30,8 +31,8 @@ all: build/build.ninja
 quick: build/build.ninja
 	@$(NINJA) -C build quick
 
-aarch64: quick build/aarch64/build.ninja
-	@$(NINJA) -C build/aarch64 quick
+$(CROSS): %: quick build/%/build.ninja
+	@$(NINJA) -C build/$@ quick
 
 # build/debug/bin/mlir-tjit, with assertions and sanitizers.
 debug: quick build/debug/build.ninja
@@ -222,10 +223,10 @@ build/check/build.ninja:
 	@scripts/setup build
 	@$(CONFIGURE) -B $(@D) -DTJIT_PROFILE_GUIDED=0
 
-build/aarch64/build.ninja:
+$(CROSS:%=build/%/build.ninja): build/%/build.ninja:
 	@scripts/setup cross
 	@$(CONFIGURE) -B $(@D) $(FROM_HOST) \
-		$(if $(filter aarch64,$(HOST)),,--toolchain '$(CURDIR)/cmake/aarch64.cmake')
+		$(if $(filter $*,$(HOST)),,--toolchain '$(CURDIR)/cmake/$*.cmake')
 
 build/debug/build.ninja:
 	@$(CONFIGURE) -B $(@D) $(FROM_HOST) -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS='$(SANITIZE)'

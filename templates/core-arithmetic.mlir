@@ -3,16 +3,24 @@
 // list WORDS = i32 i64
 // list FLOATS = f32 f64
 // list SHIFTS = "shl lshr ashr"
+// list WIDEN = zext
+// list MASKED = $WORDS
 
-// The stitcher relies on the zeros above an i32 that is returned as an i64. They cost nothing.
-// for T:CAST:R in i8:bitcast:i8 i16:bitcast:i16 i32:zext:i64 i64:bitcast:i64
+// An i32 has its sign above it here, which the bitwise ops for i64 keep.
+// only riscv64 riscv64-b
+// list WIDEN = sext
+// list MASKED = i64
+
+// The stitcher relies on the bits above an i32 that is returned as an i64. They cost nothing.
+// for T:CAST:R in i8:bitcast:i8 i16:bitcast:i16 i32:$WIDEN:i64 i64:bitcast:i64
 func.func private @$T.to.$R(%a: $T) -> $R {
   %r = llvm.$CAST %a : $T to $R
   return %r : $R
 }
 
-// for T in $WORDS
-// for OP in add sub mul and or xor
+// for TYPES:OPS in "$WORDS":"add sub mul" "$MASKED":"and or xor"
+// for T in $TYPES
+// for OP in $OPS
 func.func @$OP.$T(%a: $T, %b: $T) -> i64 attributes {tjit.inline} {
   %r = llvm.$OP %a, %b : $T
   %whole = func.call @$T.to.i64(%r) : ($T) -> i64
@@ -41,8 +49,9 @@ func.func @$NAME.$T(%a: $T, %b: $T) -> $T attributes {tjit.inline} {
   return %high : $T
 }
 
-// for T in $WORDS
-// for OP in add mul and or xor
+// for TYPES:OPS in "$WORDS":"add mul" "$MASKED":"and or xor"
+// for T in $TYPES
+// for OP in $OPS
 func.func @$OP.$T.imm(%a: $T, %b: $T {tjit.immediate}) -> i64 attributes {tjit.optional = 1} {
   %r = llvm.$OP %a, %b : $T
   %whole = func.call @$T.to.i64(%r) : ($T) -> i64
@@ -58,11 +67,11 @@ func.func @$OP.$T.imm(%a: $T, %b: $T {tjit.immediate = array<i64: 0, $LAST>}) ->
   return %result : $R
 }
 
-// only x86_64 x86_64-v3
+// only x86_64 x86_64-v3 riscv64 riscv64-b
 func.func @lshr.i32.imm(%a: i32, %b: i32 {tjit.immediate = array<i64: 0, 31>}) -> i64
     attributes {tjit.optional = 2} {
   %r = llvm.lshr %a, %b : i32
-  %whole = llvm.zext %r : i32 to i64
+  %whole = llvm.$WIDEN %r : i32 to i64
   return %whole : i64
 }
 
@@ -75,8 +84,8 @@ func.func @lshr.i32.imm(%a: i32, %b: i64 {tjit.immediate = array<i64: 0, 31>}) -
   return %r : i64
 }
 
-// for T in $WORDS
-// for NAME:OP:LEFT in neg:sub:0 not:xor:-1
+// for NAME:OP:LEFT:TYPES in neg:sub:0:"$WORDS" not:xor:-1:"$MASKED"
+// for T in $TYPES
 func.func @$NAME.$T(%a: $T) -> i64 attributes {tjit.inline} {
   %left = arith.constant $LEFT : $T
   %r = llvm.$OP %left, %a : $T

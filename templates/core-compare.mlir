@@ -6,6 +6,14 @@
 // list ICMP_ZERO = eq ne slt sle sgt sge ule ugt
 // list FCMP = oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno
 // list USES = icmp:i64:"" br:i1:", tjit.branch"
+// list IMMEDIATE_USES = $USES
+
+// An i32 has its sign above it here, so the forms for i64 serve. A branch compares two registers,
+// and a loop keeps its limit in one.
+// only riscv64 riscv64-b
+// list INTS = i8 i16 i64
+// list WORDS = i64
+// list IMMEDIATE_USES = icmp:i64:""
 
 // The stitcher relies on the zeros above a result that is returned as an i64.
 // for CAST:R in zext:i64 bitcast:i1
@@ -22,6 +30,10 @@ func.func @$USE.$P.$T(%a: $T, %b: $T) -> $R attributes {tjit.inline$MARK} {
   %result = func.call @i1.to.$R(%r) : (i1) -> $R
   return %result : $R
 }
+
+// for USE:R:MARK in $IMMEDIATE_USES
+// for T in $INTS
+// for P in $ICMP
 func.func @$USE.$P.$T.imm(%a: $T, %b: $T {tjit.immediate}) -> $R
     attributes {tjit.optional = 3$MARK} {
   %r = arith.cmpi $P, %a, %b : $T
@@ -70,8 +82,14 @@ func.func @$USE.$P.$T(%a: $T, %b: $T) -> $R attributes {tjit.inline$MARK} {
   return %result : $R
 }
 
-// for NAME:T in i32:i32 i64:i64 f32:f32 f64:f64 v128:vector<2xi64>
-func.func @select.$NAME(%c: i1, %a: $T, %b: $T) -> $T attributes {tjit.inline} {
+// for NAME:T:NEED in f32:f32:inline f64:f64:inline v128:vector<2xi64>:optional
+func.func @select.$NAME(%c: i1, %a: $T, %b: $T) -> $T attributes {tjit.$NEED} {
+  %r = arith.select %c, %a, %b : $T
+  return %r : $T
+}
+
+// for T in $WORDS
+func.func @select.$T(%c: i1, %a: $T, %b: $T) -> $T attributes {tjit.inline} {
   %r = arith.select %c, %a, %b : $T
   return %r : $T
 }

@@ -10,8 +10,14 @@
 // list PLAIN = "":$BASE:$BASE_CALL
 // list INDEXED = $INDEX:$INDEX_CALL
 // list MODES = $PLAIN .x1:$INDEXED .x2:$INDEXED .x4:$INDEXED .x8:$INDEXED
+// list WIDEN = zext
 
-// The stitcher relies on the zeros above an integer that is returned as an i64.
+// An address has no index here, and an i32 has its sign above it.
+// only riscv64 riscv64-b
+// list MODES = $PLAIN
+// list WIDEN = sext
+
+// The stitcher relies on the bits above an integer that is returned as an i64.
 // for T:CAST in i32:zext i64:bitcast
 func.func private @$T.to.i64(%a: $T) -> i64 {
   %r = llvm.$CAST %a : $T to i64
@@ -40,8 +46,8 @@ func.func @load.$NAME$X($ADDRESS) -> $T attributes {tjit.optional = 1} {
 }
 
 // for X:ADDRESS:CALL in $MODES
-// for NAME:OP in load:zext load.sext:sext
-// for T in i8 i16 i32
+// for NAME:NARROW:WORD in load:zext:$WIDEN load.sext:sext:sext
+// for T:OP in i8:$NARROW i16:$NARROW i32:$WORD
 func.func @$NAME.$T$X($ADDRESS) -> i64 attributes {tjit.optional = 1} {
   %at = func.call @at$X$CALL
   %narrow = llvm.load %at {alignment = 1} : !llvm.ptr -> $T

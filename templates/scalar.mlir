@@ -2,6 +2,13 @@
 // functions that a CPU may have an instruction for. src/lower/{integer,wide,float}.c name them.
 
 // list FLOATS = f32 f64
+// list EXTENDED_HALF = f16:f32
+// list TRUNCATED_HALF = f16:f32 bf16:f32 f16:f64 bf16:f64 f16:f128 bf16:f128
+
+// These would call routines that GCC 12's library lacks here, so the lowering has formulas.
+// only riscv64 riscv64-b
+// list EXTENDED_HALF =
+// list TRUNCATED_HALF =
 
 // for T in i32 i64
 // for OP in ctlz cttz ctpop
@@ -67,13 +74,13 @@ func.func @arith.$FROM.$I.$F(%a: $I) -> $F {
   return %r : $F
 }
 
-// for NARROW:WIDE in f16:f32 f32:f64 f32:f128 f64:f128
+// for NARROW:WIDE in $EXTENDED_HALF f32:f64 f32:f128 f64:f128
 func.func @arith.extf.$NARROW.$WIDE(%a: $NARROW) -> $WIDE {
   %r = arith.extf %a : $NARROW to $WIDE
   return %r : $WIDE
 }
 
-// for NARROW:WIDE in f16:f32 bf16:f32 f16:f64 bf16:f64 f32:f64 f16:f128 bf16:f128 f32:f128 f64:f128
+// for NARROW:WIDE in $TRUNCATED_HALF f32:f64 f32:f128 f64:f128
 func.func @arith.truncf.$WIDE.$NARROW(%a: $WIDE) -> $NARROW {
   %r = arith.truncf %a : $WIDE to $NARROW
   return %r : $NARROW

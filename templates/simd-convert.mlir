@@ -1,5 +1,7 @@
 // Conversions of lanes, keyed by their operands' lane type and by the widest register.
 
+// requires vectors
+
 // Those that double the lanes' width take either half of 16 bytes, or the whole of half a wide
 // register. Each is NAME:OP:KEY:FROM:TO, and then the lanes in 16, 32 and 64 bytes of the result.
 // list SIGNS = sext:extsi zext:extui

@@ -1,6 +1,8 @@
 // Sums of products of neighbouring lanes, for contractions. The key has the factors' lane type.
 // All but `madd` add to their first operand, whose lanes have 32 bits and wrap.
 
+// requires vectors
+
 // Each width as END:BITS:LANES:PAIRS:BYTES, with the end of the key.
 // list NARROW = :128:4:8:16 .v256:256:8:16:32
 // list WIDEST = .v512:512:16:32:64

@@ -1,6 +1,8 @@
 // Masks, and what obeys them. For registers of up to 32 bytes a mask is a vector whose lanes are all
 // ones or all zeros. For those of 64 it has a bit for each lane.
 
+// requires vectors
+
 // list INTS = i8:16: i16:8: i32:4: i64:2:
 // list FLOATS = f32:i32:4: f64:i64:2:
 // list WIDEST = i8:64 i16:32 i32:16 i64:8

@@ -1,6 +1,8 @@
 // The forms that the stitcher looks up for wide registers, for vector ops with an input in memory,
 // and for multiply-adds. src/stitch/forms.h explains the keys, and core-memory.mlir the addresses.
 
+// requires vectors
+
 // Each lane type as T:N:W:F, with the number of lanes, the end of the key and the features needed.
 // list I8 = i8:16::
 // list I16 = i16:8::

@@ -1,5 +1,7 @@
 // Moves between lanes, registers' halves and scalars. A *block* is 16 bytes of a register.
 
+// requires vectors
+
 // Each lane type as T:N:W:F, with the number of lanes, the end of the key and the features needed.
 // list I8 = i8:16::
 // list I16 = i16:8::

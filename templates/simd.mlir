@@ -1,6 +1,8 @@
 // Arithmetic on the lanes of one register, from which src/simd builds vectors of every shape.
 // One that is `tjit.optional` is left out where it would be long; the work then goes lane by lane.
 
+// requires vectors
+
 // Each lane type as T:N:W:F, with the number of lanes, the end of the key and the features needed.
 // list I8 = i8:16::
 // list I16 = i16:8::

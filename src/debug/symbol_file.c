@@ -146,7 +146,6 @@ Bytes tj_symbol_file(const LoadedCode *code, Arena *arena)
     sections[EH_FRAME] = tj_unwind_table(code->module, code->image, code->address, NULL, arena);
     add_symbols(code, sections, arena);
     add_unit(code, sections, arena);
-    return tj_elf_join(&(ElfFile){ET_EXEC, code->module->target->elf_machine, NUM_HEADERS, STRTAB,
-                                  headers, sections},
-                       arena);
+    return tj_elf_join(
+        &(ElfFile){ET_EXEC, code->module->target, NUM_HEADERS, STRTAB, headers, sections}, arena);
 }

@@ -70,7 +70,7 @@ static MemoryRequest plan_memory(Linker *linker)
         num_slots += (place->needs & NEEDS_SLOT) != 0;
     }
     linker->stubs_at = tj_align_up(layout->loaded_bytes[SECTION_CODE], STUB_BYTES);
-    linker->slots_at = linker->stubs_at + num_stubs * STUB_BYTES;
+    linker->slots_at = linker->stubs_at + num_stubs * linker->module->target->stub_bytes;
     linker->constants_at =
         tj_align_up(linker->slots_at + num_slots * sizeof(uintptr_t), layout->align_bytes);
     linker->zeros_at = tj_align_up(layout->loaded_bytes[SECTION_DATA], layout->align_bytes);
@@ -123,7 +123,7 @@ static void assign_addresses(Linker *linker)
         if (may_be_far && !all_code_reaches(linker, address)) {
             linker->module->target->write_stub(memory->draft + stub, address);
             linker->near_addresses[id] = (uintptr_t)memory->code + stub;
-            stub += STUB_BYTES;
+            stub += linker->module->target->stub_bytes;
         }
         if (place->needs & NEEDS_SLOT) {
             memcpy(memory->draft + slot, &address, sizeof address);

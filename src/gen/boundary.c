@@ -55,6 +55,10 @@ unsigned tj_gen_parts_of(Boundary boundary, LLVMTypeRef type, Type *part)
         return 1;
     }
     bool may_be_wide = lane_bits(type) && lane_bits(type) <= 64;
+    if (!boundary.vector_bytes && (is_vector(type) || bits > 64)) {
+        *part = TY_I64;
+        return is_vector(type) || bits > 128 ? 0 : 2;
+    }
     if (!bits || bits > (may_be_wide ? 8U * boundary.vector_bytes : 128))
         return 0;
     switch (LLVMGetTypeKind(type)) {

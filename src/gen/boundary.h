@@ -8,8 +8,8 @@
 
 /* What can be an operand. */
 typedef struct Boundary {
-    uint8_t vector_bytes;
-    bool has_bit_masks; /* a mask for the lanes of a V512 is BITS, not its image in memory */
+    uint8_t vector_bytes; /* if 0, vectors go by address and an f128 as an i128 does */
+    bool has_bit_masks;   /* a mask for the lanes of a V512 is BITS, not its image in memory */
 } Boundary;
 
 /* How many operands of type `*part` it takes; 0 when it has to go by address. */

@@ -58,7 +58,7 @@ static bool open_tools(Compiler *c)
     arch->initialize_llvm();
     LLVMTargetRef target;
     if (LLVMGetTargetFromTriple(arch->triple, &target, NULL) ||
-        cs_open((cs_arch)arch->capstone_arch, (cs_mode)arch->capstone_mode, &c->capstone)) {
+        !tj_gen_open_capstone(arch, &c->capstone)) {
         tj_buffer_print(&c->error, "LLVM or Capstone lacks the target %s", arch->triple);
         return false;
     }

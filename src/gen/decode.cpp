@@ -97,8 +97,11 @@ bool tj_decode(const Decoder *decoder, const uint8_t *code, size_t code_bytes, u
     out->opcode = inst.getOpcode();
     out->at = at;
     out->size_bytes = static_cast<unsigned>(size);
-    out->leaves = desc.isCall() || desc.isReturn() || desc.isIndirectBranch();
-    out->is_branch = desc.isBranch() && decoder->analysis->evaluateBranch(inst, at, size, target);
+    // One opcode may be a jump, a call and a return, by the register that gets the return address.
+    const llvm::MCInstrAnalysis &analysis = *decoder->analysis;
+    out->leaves =
+        analysis.isCall(inst) || analysis.isReturn(inst) || analysis.isIndirectBranch(inst);
+    out->is_branch = analysis.isBranch(inst) && analysis.evaluateBranch(inst, at, size, target);
     const llvm::StringRef name = decoder->instructions->getName(inst.getOpcode());
     out->opcode_name = name.data(); // the table ends each with a NUL
     out->is_scalable_move =

@@ -208,6 +208,8 @@ static void expand(Expander *e, const char *text)
     for (size_t first = 0, end = 0; first < count; first = end + 1) {
         for (end = first; end < count && line_at(e, end).length;)
             end++;
+        if (!e->cpu->vector_bytes && is_word(line_at(e, first), "// requires vectors"))
+            return;
         expand_lines(e, first, end, 0);
     }
 }

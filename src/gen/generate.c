@@ -91,18 +91,22 @@ static void make_inline_templates(Batch *b)
             finish_inline(b, job);
 }
 
-/* Both C conventions return at least two values of each class in registers. Scalable values, which
- * have a convention of their own, never go in them. Nor do masks, which LLVM would pass as vectors.
- */
-static bool fits_registers(const Subject *s)
+/* No more than two results of each class go in registers. Scalable values, which have a convention
+ * of their own, never do. Nor do masks, which LLVM would pass as vectors. */
+static bool fits_registers(const Target *target, const Subject *s)
 {
     for (unsigned i = 0; i < (unsigned)s->num_inputs + s->num_results; i++)
         if (tj_type_is_scalable(s->types[i]) || (s->types[i] == TY_BITS && !s->is_reference))
             return false;
     unsigned count[NUM_CLASSES] = {0};
-    for (unsigned i = 0; i < s->num_results; i++)
-        count[tj_gen_type_class(s->types[s->num_inputs + i])]++;
-    return count[CLASS_GENERAL] + count[CLASS_MASK] <= 2 && count[CLASS_VECTOR] <= 2;
+    AbiValue results[MAX_OPERANDS];
+    for (unsigned i = 0; i < s->num_results; i++) {
+        Type type = s->types[s->num_inputs + i];
+        count[tj_gen_type_class(type)]++;
+        results[i] = (AbiValue){.type = type == TY_BITS ? TY_I64 : type};
+    }
+    return count[CLASS_GENERAL] + count[CLASS_MASK] <= 2 && count[CLASS_VECTOR] <= 2 &&
+           target->results_fit(results, s->num_results);
 }
 
 static void finish_kernel(const Compiler *c, Job *job)
@@ -134,7 +138,7 @@ static void make_kernels(Batch *b)
             s->error = job->plans.error;
             continue;
         }
-        if (!fits_registers(s))
+        if (!fits_registers(b->compiler.arch->target, s))
             tj_gen_make_by_address(s);
         job->kernel = (Trial){.subject = s, .is_kernel = true};
         tj_queue_trial(&b->queue, &job->kernel);

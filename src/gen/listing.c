@@ -85,7 +85,7 @@ size_t tj_gen_spell(const Arch *arch, size_t capstone, const uint8_t *bytes, siz
                     uint64_t offset, char text[MAX_SPELLED_BYTES])
 {
     cs_insn *read = NULL;
-    size_t count = cs_disasm(capstone, bytes, size_bytes, offset, 1, &read);
+    size_t count = capstone ? cs_disasm(capstone, bytes, size_bytes, offset, 1, &read) : 0;
     size_t used = count && !arch->capstone_misreads(read->id, bytes)
                       ? 0
                       : spell_with_llvm(arch, bytes, size_bytes, offset, text);
@@ -118,8 +118,7 @@ int tj_gen_listing(const char *target)
 {
     const Arch *arch = tj_gen_arch(target);
     csh capstone;
-    if (!arch || cs_open((cs_arch)arch->capstone_arch, (cs_mode)arch->capstone_mode, &capstone) !=
-                     CS_ERR_OK) {
+    if (!arch || !tj_gen_open_capstone(arch, &capstone)) {
         fprintf(stderr, "mlir-tjit-gen: error: cannot disassemble for '%s'\n", target);
         return EXIT_FAILURE;
     }

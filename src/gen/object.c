@@ -34,15 +34,12 @@ static bool set_kind(const Arch *arch, uint32_t type, Hole *hole)
 {
     if (arch->plain_relocation)
         type = arch->plain_relocation(type);
-    for (unsigned i = 0; i < arch->target->num_hole_kinds; i++) {
-        const HoleKind *kind = &arch->target->hole_kinds[i];
-        if (kind->elf_relocation == type || kind->elf_slot_relocation == type) {
-            hole->kind = (uint8_t)i;
-            hole->source = kind->elf_relocation == type ? HOLE_SYMBOL : HOLE_SYMBOL_SLOT;
-            return true;
-        }
+    const HoleKind *kind = tj_kind_of_relocation(arch->target, type);
+    if (kind) {
+        hole->kind = (uint8_t)(kind - arch->target->hole_kinds);
+        hole->source = kind->elf_relocation == type ? HOLE_SYMBOL : HOLE_SYMBOL_SLOT;
     }
-    return false;
+    return kind != NULL;
 }
 
 static uint32_t add_name(Draft *draft, const char *name)
@@ -107,6 +104,33 @@ static size_t first_relocation_from(const Object *o, uint64_t offset)
     return low;
 }
 
+static bool completes(const Object *o, const Elf64_Rela *relocation)
+{
+    const Target *target = o->arch->target;
+    return tj_kind_completes(target,
+                             tj_kind_of_relocation(target, ELF64_R_TYPE(relocation->r_info)));
+}
+
+/* LLVM may put these anywhere in the function, and share one `high` among them. */
+static void add_completing_holes(const Object *o, const Elf64_Sym *function, Hole high,
+                                 Draft *draft)
+{
+    uint64_t start = function->st_value;
+    size_t end = first_relocation_from(o, start + function->st_size);
+    for (size_t i = first_relocation_from(o, start); i < end; i++) {
+        const Elf64_Rela *relocation = &BUFFER_ITEMS(o->relocations, Elf64_Rela)[i];
+        if (o->symbols[ELF64_R_SYM(relocation->r_info)].st_value != start + high.at ||
+            !completes(o, relocation))
+            continue;
+        Hole low = high;
+        set_kind(o->arch, ELF64_R_TYPE(relocation->r_info), &low);
+        low.source = high.source;
+        low.at = (uint32_t)(relocation->r_offset - start);
+        low.addend += (int32_t)(low.at - high.at);
+        tj_buffer_add(&draft->holes, &low, sizeof low);
+    }
+}
+
 static void read_function(const Object *o, const Elf64_Sym *function, Draft *draft)
 {
     uint64_t start = function->st_value;
@@ -123,6 +147,8 @@ static void read_function(const Object *o, const Elf64_Sym *function, Draft *dra
             draft->starts_early = hole.at != 0;
             continue;
         }
+        if (completes(o, relocation))
+            continue;
         if (!set_kind(o->arch, ELF64_R_TYPE(relocation->r_info), &hole))
             draft->error = "it needs a kind of relocation that templates lack";
         else if (symbol->st_shndx == SHN_UNDEF)
@@ -130,6 +156,8 @@ static void read_function(const Object *o, const Elf64_Sym *function, Draft *dra
         else
             refer_to_data(o, symbol, draft, &copied, &hole);
         tj_buffer_add(&draft->holes, &hole, sizeof hole);
+        if (o->arch->target->completing_kinds)
+            add_completing_holes(o, function, hole, draft);
     }
     if (BUFFER_COUNT(draft->holes, Hole) > UINT16_MAX)
         draft->error = "it has more than 65535 holes";

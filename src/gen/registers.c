@@ -1,6 +1,6 @@
 /* A bit belongs to a register's field if flipping it changes one bit of that register's number and
  * nothing else. That is only a guess, so each register is then patched in, and is allowed only if
- * both LLVM and Capstone decode exactly what was meant. */
+ * LLVM, and Capstone where it knows the target, decode exactly what was meant. */
 #include "gen/registers.h"
 
 #include <capstone/capstone.h>
@@ -217,7 +217,7 @@ bool tj_gen_find_registers(const Compiler *compiler, Trial *trial, const Body *b
     Draft *draft = &trial->draft;
     Prover p = {.compiler = compiler, .body = body, .draft = draft};
     p.num_operands = trial->subject->num_inputs + trial->subject->num_results + draft->num_scratch;
-    p.text = cs_malloc(compiler->capstone);
+    p.text = compiler->capstone ? cs_malloc(compiler->capstone) : NULL;
     memcpy(p.code, draft->code.at, draft->code.size);
     for (unsigned i = 0; i < body->count; i++) {
         /* A tied result has no holes of its own. */
@@ -225,8 +225,8 @@ bool tj_gen_find_registers(const Compiler *compiler, Trial *trial, const Body *b
             if (draft->operands[j].tied == NOT_TIED &&
                 mentions(&body->instructions[i], body->pins[j]))
                 probe(&p, &body->instructions[i], j);
-        p.is_known[i] =
-            !compiler->is_widest && capstone_registers(&p, &body->instructions[i], &p.named[i]);
+        p.is_known[i] = p.text && !compiler->is_widest &&
+                        capstone_registers(&p, &body->instructions[i], &p.named[i]);
     }
     for (unsigned i = 0; i < p.num_operands; i++) {
         Operand *operand = &draft->operands[i];
@@ -236,7 +236,7 @@ bool tj_gen_find_registers(const Compiler *compiler, Trial *trial, const Body *b
         if (!(operand->allowed & ~tj_gen_class_mask(compiler->arch->reserved, class)))
             draft->error = "an operand is fixed to a reserved register";
     }
-    cs_free(p.text, 1);
+    cs_free(p.text, p.text != NULL);
     return !draft->error;
 }
 
@@ -252,6 +252,9 @@ bool tj_gen_is_move(const Compiler *compiler, const Draft *draft, const Instruct
 {
     if (instruction->is_scalable_move)
         return true;
+    if (!compiler->capstone)
+        return compiler->arch->is_move(instruction->opcode_name,
+                                       tj_draft_code(draft) + instruction->at);
     cs_insn *text = cs_malloc(compiler->capstone);
     bool is_move = disassemble(compiler, tj_draft_code(draft), instruction, text) &&
                    strstr(text->mnemonic, "mov") && !strchr(text->op_str, '[');

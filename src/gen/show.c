@@ -109,7 +109,7 @@ static void print_hole(const Arch *arch, const Template *t, const Hole *hole, Bu
 static void print_code(const Arch *arch, const Template *t, const uint8_t *code, Buffer *out)
 {
     csh capstone;
-    if (cs_open((cs_arch)arch->capstone_arch, (cs_mode)arch->capstone_mode, &capstone))
+    if (!tj_gen_open_capstone(arch, &capstone))
         return;
     const Hole *holes = tj_template_holes(t);
     for (size_t at = 0, used; at < t->code_bytes; at += used) {

@@ -141,7 +141,7 @@ static void define_inputs(Wrapper *w, Pinned *live)
     }
     for (unsigned reg = 0; reg < NUM_REGISTERS; reg++)
         if (plan->kept & tj_gen_register_bit(reg))
-            pin(live, reg, reg < FIRST_VECTOR_REGISTER ? TY_I64 : TY_V128, NULL);
+            pin(live, reg, tj_gen_register_type(w->arch, (Register)reg), NULL);
     if (!live->count)
         return;
     LLVMTypeRef types[MAX_PINNED];
@@ -203,7 +203,11 @@ static void wrap_inline(Wrapper *w)
     for (unsigned i = 0; i < s->num_results; i++) {
         Register reg = w->trial->plan.pins[s->num_inputs + i];
         overwritten |= tj_gen_register_bit(reg);
-        pin(&after, reg, s->types[s->num_inputs + i], results[i]);
+        Type type = s->types[s->num_inputs + i];
+        if (type == TY_I32 && w->arch->target->extends_words)
+            results[i] =
+                LLVMBuildSExt(w->builder, results[i], LLVMInt64TypeInContext(w->context), "");
+        pin(&after, reg, type, results[i]);
     }
     for (unsigned i = 0; i < live.count; i++)
         if (!(overwritten & tj_gen_register_bit(live.registers[i])))

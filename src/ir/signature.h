@@ -17,6 +17,9 @@ enum {
     ABI_ARRAY_NEXT = 8,     /* the next value belongs to the same LLVM array argument */
     ABI_X87 = 16,           /* a V128 that holds an f80 */
     ABI_PIECE_NEXT = 32,    /* the next value belongs to the same struct of C's */
+    /* These two are set only for targets that tell such values apart. */
+    ABI_UNNAMED = 64,   /* beyond a variadic function's own parameters */
+    ABI_EXTENDED = 128, /* an I32 that is known to come as Target.extends_words has it */
 };
 
 /* One part of a parameter or result. The caller widens narrow integers that need it. */

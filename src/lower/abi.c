@@ -48,10 +48,22 @@ static TypeRef passed_type(const Lowerer *l, TypeRef type, Passing passing)
 {
     if (type->kind != TYPE_INTEGER || type->bits > 64)
         return type;
+    if (TJ_UNLIKELY(l->module->target->extends_words))
+        return type->bits < 32 || (type->bits == 32 && !(passing.flags & PASS_ZERO_EXTEND))
+                   ? l->i32
+                   : l->i64;
     /* AAPCS64 has a `bool` fill its byte, and clang adds no attribute to say so. */
     if (!(passing.flags & (PASS_SIGN_EXTEND | PASS_ZERO_EXTEND)))
         return type->bits == 1 ? l->i8 : type;
     return type->bits <= 32 ? l->i32 : l->i64;
+}
+
+/* With no attribute to say, a C function is taken to declare an int8_t or an int16_t. */
+static bool is_passed_signed(TypeRef type, Passing passing)
+{
+    return passing.flags & (PASS_SIGN_EXTEND | PASS_ZERO_EXTEND)
+               ? passing.flags & PASS_SIGN_EXTEND
+               : type->bits > 1 && type->signedness != UNSIGNED;
 }
 
 static AbiValue describe_part(Part part)
@@ -65,6 +77,10 @@ static AbiValue describe_part(Part part)
 
 static AbiValue *describe(const Lowerer *l, AbiValue *to, TypeRef type, Passing passing)
 {
+    const Target *target = l->module->target;
+    /* What is narrower than an I32 is only ever truncated. */
+    bool is_extended = target->extends_words && type->kind == TYPE_INTEGER &&
+                       (passing.flags & PASS_SIGN_EXTEND || type->bits <= 16);
     type = passed_type(l, type, passing);
     for (uint32_t i = 0; i < type->num_parts; i++, to++) {
         *to = describe_part(type->parts[i]);
@@ -73,7 +89,9 @@ static AbiValue *describe(const Lowerer *l, AbiValue *to, TypeRef type, Passing 
             to->flags |= ABI_ARRAY_NEXT;
         if (passing.flags & PASS_IN_PIECES && i + 1 < type->num_parts)
             to->flags |= ABI_PIECE_NEXT;
-        if (passing.flags & PASS_BY_VALUE) {
+        to->flags |=
+            (is_extended ? ABI_EXTENDED : 0) | (passing.flags & PASS_UNNAMED ? ABI_UNNAMED : 0);
+        if (passing.flags & PASS_BY_VALUE && !target->passes_in_words) {
             to->flags |= ABI_BY_VALUE;
             to->size_bytes = passing.size_bytes;
         }
@@ -181,16 +199,31 @@ static bool is_integer_in_vector(Part part)
     return part.abi & PART_HALF_VECTOR && tj_type_is_int(part.type);
 }
 
+static Value half_as_f32(Lowerer *l, Value half)
+{
+    IrBuilder *b = &l->ir;
+    Value bits = tj_ir_unary(b, OP_ZEXT, TY_I32, half);
+    uint32_t padding = l->module->target->half_padding;
+    if (padding)
+        bits = tj_ir_binary(b, OP_OR, bits, tj_ir_const(b, TY_I32, (int32_t)padding));
+    return tj_ir_unary(b, OP_BITCAST, TY_F32, bits);
+}
+
 static Value *send(Lowerer *l, Value *to, TypedValue value, Passing passing)
 {
     IrBuilder *b = &l->ir;
     if (passed_type(l, value.type, passing) != value.type)
         value = tj_int_cast(l, value, passed_type(l, value.type, passing),
-                            (passing.flags & PASS_SIGN_EXTEND) != 0);
+                            is_passed_signed(value.type, passing));
+    if (TJ_UNLIKELY(passing.flags & PASS_BY_VALUE) && l->module->target->passes_in_words) {
+        *to = tj_frame_memory(l, passing.size_bytes, 1U << passing.align_log2);
+        tj_copy_bytes(l, *to, value.one, passing.size_bytes);
+        return to + 1;
+    }
     for (uint32_t i = 0; i < value.type->num_parts; i++) {
         Value part = tj_parts(&value)[i];
         if (value.type->parts[i].abi & PART_HALF)
-            part = tj_ir_unary(b, OP_BITCAST, TY_F32, tj_ir_unary(b, OP_ZEXT, TY_I32, part));
+            part = half_as_f32(l, part);
         else if (is_integer_in_vector(value.type->parts[i]))
             part = tj_ir_unary(b, OP_BITCAST, TY_F64, tj_ir_unary(b, OP_ZEXT, TY_I64, part));
         *to++ = part;
@@ -337,7 +370,10 @@ bool tj_end_function(Lowerer *l)
 /* Whether the call may be a tail call. Fails if it must be and cannot. */
 static bool admit_tail_call(Lowerer *l, TypeRef type, const Manner *manner, bool is_stored)
 {
-    const char *obstacle = tj_tail_call_obstacle(l, type, manner->signature);
+    const char *obstacle =
+        manner->passes_copies
+            ? "an argument is passed by the address of a copy in the caller's frame"
+            : tj_tail_call_obstacle(l, type, manner->signature);
     if (manner->tail == TAIL_ALWAYS && obstacle)
         return tj_refuse(l, "cannot be a 'musttail' call: %s", obstacle);
     return give_up_tail_call(l) && !obstacle && (manner->tail == TAIL_ALWAYS || !is_stored);
@@ -390,11 +426,23 @@ static bool call_converted(Lowerer *l, Value callee, TypeRef type, TypeRef passe
     return values != NULL;
 }
 
+static bool passes_copies(const Lowerer *l, TypeRef type, TypeRef passed, const Passing *passing)
+{
+    for (uint32_t i = 0; l->module->target->passes_in_words && i < type->num_inputs; i++)
+        if (passing_of(passing, i).flags & PASS_BY_VALUE ||
+            (passed->members[i].type == l->ptr && type->members[i].type != l->ptr &&
+             type->members[i].type->kind != TYPE_MEMREF))
+            return true;
+    return false;
+}
+
 bool tj_call(Lowerer *l, Value callee, TypeRef type, const Passing *passing, const TypedValue *args,
              TypedValue *results, Manner *manner)
 {
     passing = unless_plain(passing, type);
     TypeRef passed = as_passed(l, type, passing);
+    if (TJ_UNLIKELY(manner->tail) && passed)
+        manner->passes_copies = passes_copies(l, type, passed, passing);
     if (!(TJ_LIKELY(passed == type)
               ? call(l, callee, type, passing, args, results, manner)
               : call_converted(l, callee, type, passed, passing, args, results, manner)))

@@ -350,6 +350,9 @@ bool tj_lower_call(Lowerer *l, Operation *op, Call *call)
         !TJ_RESERVE(l->scratch, op->results, num_results))
         return false;
     op->results.count = num_results;
+    if (call->variadic && l->module->target->passes_in_words)
+        for (uint32_t i = call->variadic->num_inputs; i < type->num_inputs; i++)
+            op->passing.at[i].flags |= PASS_UNNAMED;
     if (TJ_UNLIKELY(type->passes_tensors))
         return call_with_tensors(l, op, call, type);
     return tj_call(l, callee, type, op->passing.at, call->args.at, op->results.at, &call->manner);

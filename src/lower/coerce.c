@@ -41,6 +41,7 @@ static void list_leaves(TypeRef type, uint64_t offset, CStruct *layout)
         CKind kind = type->kind == TYPE_VECTOR  ? C_VECTOR
                      : type->kind == TYPE_FLOAT ? C_FLOAT
                                                 : C_INTEGER;
+        layout->has_pointer |= type->kind == TYPE_POINTER;
         layout->leaves[layout->num_leaves++] =
             (CLeaf){.offset = (uint8_t)offset,
                     .size_bytes = (uint8_t)type->size_bytes,
@@ -48,11 +49,13 @@ static void list_leaves(TypeRef type, uint64_t offset, CStruct *layout)
     }
 }
 
-static CPlan plan_struct(const Lowerer *l, TypeRef type, bool is_result)
+/* `layout` comes with what is known of the argument's place, which changes only its pieces. */
+static CPlan plan_struct(const Lowerer *l, TypeRef type, bool is_result, CStruct layout)
 {
     CLeaf leaves[MAX_LISTED_STRUCT_BYTES];
-    CStruct layout = {
-        .size_bytes = type->size_bytes, .align_bytes = type->align_bytes, .leaves = leaves};
+    layout.size_bytes = type->size_bytes;
+    layout.align_bytes = type->align_bytes;
+    layout.leaves = leaves;
     if (type->size_bytes <= MAX_LISTED_STRUCT_BYTES)
         list_leaves(type, 0, &layout);
     return l->module->target->plan_struct(&layout, is_result);
@@ -77,18 +80,32 @@ static TypeRef type_of_pieces(Lowerer *l, const CPlan *plan)
 {
     TypeRef pieces[MAX_C_PIECES];
     bool are_alike = plan->num_pieces != 0;
+    bool is_packed = false;
     for (uint32_t i = 0; i < plan->num_pieces; i++) {
         pieces[i] = type_of_piece(l, plan->pieces[i]);
         if (!pieces[i])
             return NULL;
         are_alike &= pieces[i] == pieces[0];
+        is_packed |= plan->pieces[i].offset % pieces[i]->align_bytes != 0;
     }
     return are_alike ? tj_type_array(l, pieces[0], plan->num_pieces)
-                     : tj_type_struct(l, pieces, plan->num_pieces, false);
+                     : tj_type_struct(l, pieces, plan->num_pieces, is_packed);
 }
 
-static TypeRef coerced_member(Lowerer *l, TypeRef function, uint32_t index, Passing passing)
+/* For Target.passes_in_words. A result that is larger has too many parts for registers. */
+static TypeRef in_words(Lowerer *l, TypeRef type, bool is_result)
 {
+    if (type->size_bytes > 16)
+        return is_result ? type : l->ptr;
+    return type->size_bytes <= 8     ? l->i64
+           : type->align_bytes == 16 ? tj_type_integer(l, 128, SIGNLESS)
+                                     : tj_type_array(l, l->i64, 2);
+}
+
+static TypeRef coerced_member(Lowerer *l, TypeRef function, uint32_t index, const Passing *all,
+                              CStruct place)
+{
+    Passing passing = all ? all[index] : (Passing){0};
     TypeRef type = function->members[index].type;
     bool is_result = index >= function->num_inputs;
     if (passing.flags & PASS_BARE)
@@ -96,18 +113,52 @@ static TypeRef coerced_member(Lowerer *l, TypeRef function, uint32_t index, Pass
     if (passing.flags & PASS_IN_MEMORY)
         return is_result ? type : l->ptr;
     if (passing.flags & PASS_IN_PIECES) {
-        CPlan plan = plan_struct(l, type, is_result);
+        place.is_unnamed = passing.flags & PASS_UNNAMED;
+        CPlan plan = plan_struct(l, type, is_result, is_result ? (CStruct){0} : place);
         return type_of_pieces(l, &plan);
     }
-    return type->is_widened_in_calls && type->kind == TYPE_VECTOR ? widened_vector(l, type) : type;
+    if (!type->is_widened_in_calls || type->kind == TYPE_FUNCTION)
+        return type;
+    return l->module->target->passes_in_words ? in_words(l, type, is_result)
+                                              : widened_vector(l, type);
+}
+
+/* Whether a first argument that the source lacks has their address. */
+static bool has_stored_results(Lowerer *l, TypeRef function, const Passing *passing)
+{
+    AbiValue values[MAX_PARTS];
+    uint32_t count = 0;
+    for (uint32_t i = function->num_inputs; i < function->num_members; i++) {
+        TypeRef type = coerced_member(l, function, i, passing, (CStruct){0});
+        if (!type || type->is_boxed || passing[i].flags & PASS_IN_MEMORY ||
+            count + type->num_parts > MAX_PARTS)
+            return true;
+        for (uint32_t k = 0; k < type->num_parts; k++)
+            values[count++] = (AbiValue){.type = type->parts[k].type};
+    }
+    return !l->module->target->results_fit(values, count);
+}
+
+static void count_parts(TypeRef type, CStruct *place)
+{
+    for (uint32_t i = 0; i < type->num_parts; i++) {
+        bool is_float = !tj_type_is_int(type->parts[i].type) || type->parts[i].abi & PART_HALF;
+        place->floats_before += is_float;
+        place->words_before += !is_float;
+    }
 }
 
 TypeRef tj_coerced_function(Lowerer *l, TypeRef function, const Passing *passing)
 {
     uint32_t base = l->types->stack.count;
-    for (uint32_t i = 0; i < function->num_members; i++)
-        if (!tj_push_member(l, coerced_member(l, function, i, passing ? passing[i] : (Passing){0})))
+    CStruct place = {.words_before = tj_passing_has(passing, function, PASS_IN_PIECES) &&
+                                     has_stored_results(l, function, passing)};
+    for (uint32_t i = 0; i < function->num_members; i++) {
+        TypeRef type = coerced_member(l, function, i, passing, place);
+        if (!tj_push_member(l, type))
             return NULL;
+        count_parts(type, &place);
+    }
     return tj_type_of_members(l,
                               (SourceType){.kind = TYPE_FUNCTION,
                                            .is_llvm = function->is_llvm,
@@ -153,7 +204,7 @@ static TypedValue coerce(Lowerer *l, TypedValue value, TypeRef type)
         return tj_typed(type, value.many[MEMREF_ALIGNED]);
     if (type->kind == TYPE_MEMREF)
         return memref_at(l, type, value.one);
-    if (type->kind == TYPE_VECTOR)
+    if (type->kind == TYPE_VECTOR && value.type->kind == TYPE_VECTOR)
         return resize_lanes(l, value, type);
     return value.type == l->ptr ? tj_load(l, type, value.one, 0, 0)
                                 : through_memory(l, value, type);
@@ -178,7 +229,7 @@ static bool pass_struct(Lowerer *l, TypeRef type, bool is_result, Passing *passi
 {
     if (type->is_scalable || type->size_bytes > INT32_MAX)
         return tj_refuse(l, "cannot pass %s as C does", tj_type_text(l, type));
-    CPlan plan = plan_struct(l, type, is_result);
+    CPlan plan = plan_struct(l, type, is_result, (CStruct){0});
     if (type->align_bytes > 8 || plan.way == C_ON_STACK)
         passing->align_log2 =
             plan.way == C_BY_ADDRESS ? 0 : (uint16_t)__builtin_ctz(type->align_bytes);

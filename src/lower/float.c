@@ -67,6 +67,23 @@ Value tj_typed_template(Lowerer *l, const char *name, TypeRef type, TypeRef seco
     return tj_ir_template(&l->ir, cached->use, args);
 }
 
+/* A template's results follow one another. */
+static TypedValue results_of(Lowerer *l, TypeRef type, Value first)
+{
+    if (TJ_LIKELY(type->num_parts == 1))
+        return tj_typed(type, first);
+    return first ? tj_typed_of_parts(l, type, (Value[]){first, first + 1}) : tj_undef(l, type);
+}
+
+/* Returns the end. A float has one part, or two where an f128 is kept in general registers. */
+static Value *list_parts(Value *to, const TypedValue *values, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        for (uint32_t k = 0; k < values[i].type->num_parts; k++)
+            *to++ = tj_parts(&values[i])[k];
+    return to;
+}
+
 unsigned tj_float_arity(FloatOp code)
 {
     return float_ops[code].num_operands;
@@ -102,6 +119,12 @@ TypedValue tj_float_const(Lowerer *l, TypeRef type, double value)
     return tj_typed_of_bytes(l, type, bytes);
 }
 
+bool tj_has_half_casts(const Lowerer *l)
+{
+    static const char key[] = "arith.extf.f16.f32";
+    return tj_store_find(l->module->store, key, sizeof key - 1);
+}
+
 TypedValue tj_float_cast(Lowerer *l, TypedValue a, TypeRef type)
 {
     double known;
@@ -109,11 +132,12 @@ TypedValue tj_float_cast(Lowerer *l, TypedValue a, TypeRef type)
         return a;
     if (is_known(l, a, &known) && type->format != FLOAT_OTHER)
         return tj_float_const(l, type, known);
-    /* Any wider type has a template that gives f16, which may be one instruction. */
-    if (tj_is_narrow_float(a.type) || (tj_is_narrow_float(type) && type->format != FLOAT_F16))
+    /* Any wider type may have a template that gives f16, which may be one instruction. */
+    if (tj_is_narrow_float(a.type) ||
+        (tj_is_narrow_float(type) && (type->format != FLOAT_F16 || !tj_has_half_casts(l))))
         return tj_narrow_cast(l, a, type, ROUND_TO_EVEN);
     const char *name = a.type->bits < type->bits ? "arith.extf" : "arith.truncf";
-    return tj_typed(type, tj_typed_template(l, name, a.type, type, &a.one));
+    return results_of(l, type, tj_typed_template(l, name, a.type, type, tj_parts(&a)));
 }
 
 /* Rounds to nearest, and then moves the magnitude's bits by one if that went the wrong way. */
@@ -194,24 +218,25 @@ TypedValue tj_float_op(Lowerer *l, FloatOp code, unsigned flags, const TypedValu
         return tj_expand_float(l, code, args[0]);
     if (!has_template(code, type))
         return call_libm(l, code, args);
-    Value machine[3];
-    for (unsigned i = 0; i < float_ops[code].num_operands; i++)
-        machine[i] = args[i].one;
+    Value machine[4];
+    list_parts(machine, args, float_ops[code].num_operands);
     Value result = tj_typed_template(l, float_ops[code].name, type, NULL, machine);
     if (code == FP_FMA && tj_ir_op(&l->ir, result)->code == OP_TEMPLATE)
         l->ir.function.ops[result].aux = (uint8_t)flags;
-    return tj_typed(type, result);
+    return results_of(l, type, result);
 }
 
 TypedValue tj_float_powi(Lowerer *l, TypedValue base, TypedValue exponent)
 {
     TypeRef type = base.type;
-    Value args[] = {base.one, tj_int_cast(l, exponent, l->i32, true).one};
+    Value args[3];
+    Value *power = list_parts(args, &base, 1);
+    *power = tj_int_cast(l, exponent, l->i32, true).one;
     int64_t known;
-    if (tj_is_const(l, args[1], &known))
+    if (tj_is_const(l, *power, &known))
         return tj_constant_power(l, base, known);
     if (!tj_is_narrow_float(type))
-        return tj_typed(type, tj_typed_template(l, "math.fpowi", type, NULL, args));
+        return results_of(l, type, tj_typed_template(l, "math.fpowi", type, NULL, args));
     TypedValue wide = tj_float_cast(l, base, type->format == FLOAT_OTHER ? l->f64 : l->f32);
     return tj_float_cast(l, tj_float_powi(l, wide, exponent), type);
 }
@@ -226,9 +251,13 @@ Value tj_float_compare(Lowerer *l, FloatPredicate predicate, TypedValue a, Typed
         a = tj_float_cast(l, a, l->f32);
         b = tj_float_cast(l, b, l->f32);
     }
-    if (is_machine_float(a.type) || predicate == FCMP_FALSE || predicate == FCMP_TRUE)
+    if (is_machine_float(a.type))
         return tj_ir_compare(&l->ir, OP_FCMP, predicate, a.one, b.one);
-    return tj_typed_template(l, names[predicate], a.type, NULL, (Value[]){a.one, b.one});
+    if (predicate == FCMP_FALSE || predicate == FCMP_TRUE)
+        return tj_ir_const(&l->ir, TY_I1, -(predicate == FCMP_TRUE));
+    Value args[4];
+    list_parts(args, (TypedValue[]){a, b}, 2);
+    return tj_typed_template(l, names[predicate], a.type, NULL, args);
 }
 
 static TypedValue shifted_const(Lowerer *l, TypeRef type, int64_t value, uint32_t amount)
@@ -306,7 +335,7 @@ TypedValue tj_float_to_int(Lowerer *l, TypedValue a, TypeRef type, bool is_signe
         a = tj_float_cast(l, a, l->f32);
     TypeRef converted = converted_type(l, type, &is_signed);
     Value low = converted ? tj_typed_template(l, is_signed ? "arith.fptosi" : "arith.fptoui",
-                                              a.type, converted, &a.one)
+                                              a.type, converted, tj_parts(&a))
                           : 0;
     if (!low)
         return tj_undef(l, type);
@@ -327,7 +356,7 @@ TypedValue tj_int_to_float(Lowerer *l, TypedValue a, TypeRef type, bool is_signe
         known == (int32_t)known)
         return tj_float_const(l, type, (double)known);
     const char *name = converts_signed ? "arith.sitofp" : "arith.uitofp";
-    return tj_typed(type, tj_typed_template(l, name, converted, type, tj_parts(&a)));
+    return results_of(l, type, tj_typed_template(l, name, converted, type, tj_parts(&a)));
 }
 
 TypedValue tj_bitcast(Lowerer *l, TypedValue a, TypeRef type)

@@ -95,6 +95,8 @@ TypedValue tj_float_powi(Lowerer *l, TypedValue base, TypedValue exponent);
 Value tj_float_compare(Lowerer *l, FloatPredicate predicate, TypedValue a, TypedValue b);
 /* `mask` is that of llvm.is.fpclass. */
 Value tj_float_is_class(Lowerer *l, TypedValue a, unsigned mask);
+/* Whether there are templates that convert a scalar to and from f16. */
+bool tj_has_half_casts(const Lowerer *l);
 TypedValue tj_float_cast(Lowerer *l, TypedValue a, TypeRef type);
 
 /* In the order of arith's rounding modes. */

@@ -48,11 +48,7 @@ Value tj_frame_memory(Lowerer *l, uint64_t size_bytes, uint32_t align_bytes)
 
 static Type widest_within(uint64_t size_bytes)
 {
-    return size_bytes >= 16  ? TY_V128
-           : size_bytes >= 8 ? TY_I64
-           : size_bytes >= 4 ? TY_I32
-           : size_bytes >= 2 ? TY_I16
-                             : TY_I8;
+    return size_bytes >= 8 ? TY_I64 : size_bytes >= 4 ? TY_I32 : size_bytes >= 2 ? TY_I16 : TY_I8;
 }
 
 void tj_copy_bytes(Lowerer *l, Value to, Value from, uint64_t size_bytes)
@@ -63,7 +59,10 @@ void tj_copy_bytes(Lowerer *l, Value to, Value from, uint64_t size_bytes)
         return;
     }
     for (int64_t at = 0; (uint64_t)at < size_bytes;) {
-        Type type = widest_within(size_bytes - (uint64_t)at);
+        uint64_t rest_bytes = size_bytes - (uint64_t)at;
+        Type type = rest_bytes >= 16 && l->module->platform.vector_bytes
+                        ? TY_V128
+                        : widest_within(rest_bytes);
         tj_ir_store(&l->ir, tj_ir_load(&l->ir, type, from, at, 0), to, at, 0);
         at += tj_type_bytes(type);
     }

@@ -76,6 +76,7 @@ enum {
     PASS_NEST = 512,       /* a static chain, which is passed as any other argument */
     PASS_READ_ONLY = 1024, /* a tensor that a declared function does not write to */
     PASS_WRITABLE = 2048,  /* a tensor that a host lets its function write to */
+    PASS_UNNAMED = 4096,   /* as ABI_UNNAMED */
     PASS_NOT_IN_SIGNATURE = PASS_NO_ALIAS | PASS_READ_ONLY | PASS_WRITABLE,
 };
 
@@ -93,6 +94,7 @@ typedef struct Manner {
     uint8_t effects;
     uint8_t convention;    /* Convention */
     uint8_t tail;          /* TailKind */
+    bool passes_copies;    /* set by a tail call: see Target.passes_in_words */
     BlockId unwind;        /* for tj_ir_invoke; 0 for a plain call */
     SignatureId signature; /* set by the call */
 } Manner;

@@ -1,4 +1,4 @@
-/* The table of types. A new type gets its layout, which is LLVM's on both targets, and its parts.
+/* The table of types. A new type gets its layout, which is LLVM's on every target, and its parts.
  */
 #include "base/hash.h"
 #include "mlir/floats.h"
@@ -52,6 +52,22 @@ static const SourceType common[NUM_COMMON] = {
     SCALAR(FIRST_FLOAT + FLOAT_F80, TYPE_FLOAT, 80, 16, TY_V128, ABI_X87),
     SCALAR(FIRST_FLOAT + FLOAT_F128, TYPE_FLOAT, 128, 16, TY_V128, 0),
 };
+
+#define IN_WORDS(of_format, width)                                                                 \
+    {.kind = TYPE_FLOAT,                                                                           \
+     .is_native = true,                                                                            \
+     .ordinariness = ORDINARY_IN_LLVM,                                                             \
+     .is_llvm_compatible = true,                                                                   \
+     .bits = (width),                                                                              \
+     .num_parts = 2,                                                                               \
+     .format = (of_format),                                                                        \
+     .parts = (const Part[]){{.type = TY_I64, .abi = ABI_WIDE_LOW}, {.type = TY_I64}},             \
+     .size_bytes = 16,                                                                             \
+     .align_bytes = 16,                                                                            \
+     .id = FIRST_FLOAT + (of_format) + 1}
+
+/* With no vector registers, these have the parts of an integer. */
+static const SourceType floats_in_words[] = {IN_WORDS(FLOAT_F80, 80), IN_WORDS(FLOAT_F128, 128)};
 
 static bool is_named_struct(TypeRef type)
 {
@@ -164,6 +180,7 @@ static void lay_out_scalar(Lowerer *l, SourceType *type)
     Part *parts = give_parts(l, type, (bytes + 7) / 8, type->bits == 1 ? TY_I1 : machine);
     if (parts && type->num_parts == 2)
         parts->abi = ABI_WIDE_LOW;
+    type->is_widened_in_calls = type->num_parts > 2 && l->module->target->passes_in_words;
 }
 
 static uint64_t most_parts(TypeRef type)
@@ -269,7 +286,7 @@ static void lay_out_function(Lowerer *l, SourceType *type)
         TypeRef member = type->members[i].type;
         type->passes_scalable |= member->is_scalable;
         type->passes_tensors |= tj_is_tensor(member);
-        type->is_widened_in_calls |= member->is_widened_in_calls && member->kind == TYPE_VECTOR;
+        type->is_widened_in_calls |= member->is_widened_in_calls && member->kind != TYPE_FUNCTION;
     }
 }
 
@@ -454,8 +471,9 @@ TypeRef tj_type_integer(Lowerer *l, uint32_t bits, Signedness signedness)
 
 TypeRef tj_type_float(Lowerer *l, FloatFormat format)
 {
-    (void)l;
-    return &common[FIRST_FLOAT + format];
+    return format >= FLOAT_F80 && !l->module->platform.vector_bytes
+               ? &floats_in_words[format - FLOAT_F80]
+               : &common[FIRST_FLOAT + format];
 }
 
 TypeRef tj_type_complex(Lowerer *l, TypeRef element)

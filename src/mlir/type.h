@@ -96,7 +96,8 @@ typedef struct SourceType {
     /* A scalable vector, or an aggregate with one. Its sizes and offsets are for a vscale of 1. */
     bool is_scalable;
     bool passes_scalable; /* a function with such a parameter or result */
-    /* A vector whose elements are wider in a call, or a function that passes one. */
+    /* A vector whose elements are wider in a call, a type that Target.passes_in_words concerns, or
+     * a function that passes either. */
     bool is_widened_in_calls;
     bool passes_tensors; /* a function with such a parameter or result */
     bool is_packed, is_variadic;

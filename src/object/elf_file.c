@@ -10,7 +10,8 @@ Bytes tj_elf_join(const ElfFile *elf, Arena *arena)
     Elf64_Ehdr header = {
         .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
         .e_type = elf->type,
-        .e_machine = elf->machine,
+        .e_machine = elf->target->elf_machine,
+        .e_flags = elf->target->elf_flags,
         .e_version = EV_CURRENT,
         .e_shoff = sizeof header,
         .e_ehsize = sizeof header,

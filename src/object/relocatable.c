@@ -37,14 +37,24 @@ static uint32_t relocation_type(const ObjectWriter *writer, const Relocation *re
 
 static void relocate_code(ObjectWriter *writer, const Image *image)
 {
+    const Target *target = writer->module->target;
+    uint32_t label = writer->first_label - 1;
+    bool completes = false;
     for (uint32_t i = 0; i < image->relocations.count; i++) {
         const Relocation *relocation = &image->relocations.at[i];
         uint32_t type = relocation_type(writer, relocation);
         if (!type)
             tj_fail(writer->module->diag, TJIT_ERR_INTERNAL, TJ_NO_SOURCE,
                     "ELF cannot express a relocation");
-        relocate(writer, SECTION_CODE, type,
-                 (DataAddress){relocation->at, relocation->symbol, relocation->addend});
+        bool follows_high = !completes;
+        completes = tj_kind_completes(target, &target->hole_kinds[relocation->kind]);
+        label += completes && follows_high;
+        if (completes)
+            add_relocation(writer, SECTION_CODE,
+                           (Elf64_Rela){relocation->at, ELF64_R_INFO(label, type), 0});
+        else
+            relocate(writer, SECTION_CODE, type,
+                     (DataAddress){relocation->at, relocation->symbol, relocation->addend});
     }
 }
 
@@ -61,7 +71,8 @@ static void relocate_accessors(ObjectWriter *writer)
     for (uint32_t i = 0; i < module->thread_locals.count; i++) {
         const ThreadLocalUse *use = &module->thread_locals.at[i];
         for (const struct AccessorRelocation *hole = accessor->relocations; hole->type; hole++) {
-            uint32_t symbol = hole->is_of_helper ? helper : writer->spots[use->variable].elf_symbol;
+            SymbolId own = hole->symbol == OF_ACCESSOR ? use->accessor : use->variable;
+            uint32_t symbol = hole->symbol == OF_HELPER ? helper : writer->spots[own].elf_symbol;
             add_relocation(writer, SECTION_CODE,
                            (Elf64_Rela){writer->spots[use->accessor].offset + hole->at,
                                         ELF64_R_INFO(symbol, hole->type), hole->addend});
@@ -167,7 +178,7 @@ const uint8_t *tj_write_object(const Module *module, const Image *image, const L
     tj_bytes_append(scratch, tj_object_bytes(&writer, SECTION_CODE), image->code,
                     image->code_bytes);
     tj_object_find_spots(&writer);
-    tj_object_add_symbols(&writer);
+    tj_object_add_symbols(&writer, image);
     relocate_code(&writer, image);
     if (module->thread_locals.count && !is_plain)
         relocate_accessors(&writer);

@@ -143,7 +143,6 @@ Bytes tj_object_join_sections(ObjectWriter *writer)
     }
     for (uint32_t number = 1; number < writer->sections.count; number++)
         contents[number] = *tj_object_bytes(writer, number);
-    ElfFile elf = {ET_REL,  writer->module->target->elf_machine, (uint16_t)count, STRTAB, headers,
-                   contents};
+    ElfFile elf = {ET_REL, writer->module->target, (uint16_t)count, STRTAB, headers, contents};
     return tj_elf_join(&elf, writer->scratch);
 }

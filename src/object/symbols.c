@@ -86,7 +86,21 @@ static void add_features(ObjectWriter *writer)
         writer, (Elf64_Sym){.st_name = tj_object_add_string(writer, name), .st_shndx = SHN_ABS});
 }
 
-void tj_object_add_symbols(ObjectWriter *writer)
+static void add_labels(ObjectWriter *writer, const Image *image)
+{
+    const Target *target = writer->module->target;
+    const Relocation *relocations = image->relocations.at;
+    uint32_t name = tj_object_add_string(writer, ".Lhigh");
+    writer->first_label = tj_object_bytes(writer, SYMTAB)->count / sizeof(Elf64_Sym);
+    for (uint32_t i = 1; i < image->relocations.count; i++)
+        if (tj_kind_completes(target, &target->hole_kinds[relocations[i].kind]) &&
+            !tj_kind_completes(target, &target->hole_kinds[relocations[i - 1].kind]))
+            tj_object_add_elf_symbol(writer, (Elf64_Sym){.st_name = name,
+                                                         .st_shndx = SECTION_CODE,
+                                                         .st_value = relocations[i - 1].at});
+}
+
+void tj_object_add_symbols(ObjectWriter *writer, const Image *image)
 {
     const Layout *layout = writer->layout;
     tj_object_add_string(writer, "");
@@ -95,6 +109,8 @@ void tj_object_add_symbols(ObjectWriter *writer)
         writer,
         (Elf64_Sym){.st_info = ELF64_ST_INFO(STB_LOCAL, STT_SECTION), .st_shndx = SECTION_CODE});
     add_features(writer);
+    if (writer->module->target->completing_kinds)
+        add_labels(writer, image);
     for (int is_global = 0; is_global < 2; is_global++) {
         writer->first_global = tj_object_bytes(writer, SYMTAB)->count / sizeof(Elf64_Sym);
         for (uint32_t i = 0; i < layout->num_needed; i++)

@@ -32,6 +32,7 @@ typedef struct ObjectWriter {
     TJ_ARRAY(ObjectSection) sections;
     Spot *spots; /* by SymbolId; no symbol is 0, so that stands for the code */
     uint32_t first_global;
+    uint32_t first_label; /* those that Target.completing_kinds need, in the order of the code */
 } ObjectWriter;
 
 static inline Bytes *tj_object_bytes(const ObjectWriter *writer, uint32_t section)
@@ -57,6 +58,6 @@ Bytes tj_object_join_sections(ObjectWriter *writer);
 /* symbols.c */
 uint32_t tj_object_add_elf_symbol(ObjectWriter *writer, Elf64_Sym entry);
 /* Those that the layout needs, locals first. */
-void tj_object_add_symbols(ObjectWriter *writer);
+void tj_object_add_symbols(ObjectWriter *writer, const Image *image);
 
 #endif

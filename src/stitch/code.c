@@ -6,7 +6,7 @@
 /* A direct call or jump reaches this far on every target. */
 enum { MAX_CODE_BYTES = 120 << 20 };
 
-bool tj_code_grow(Stitcher *s, size_t size_bytes)
+static bool enlarge(Stitcher *s, size_t size_bytes)
 {
     size_t used_bytes = tj_code_offset(s, s->at);
     size_t capacity = 2 * (used_bytes + size_bytes + CODE_MARGIN_BYTES);
@@ -21,7 +21,19 @@ bool tj_code_grow(Stitcher *s, size_t size_bytes)
     memcpy(code, s->image->code, used_bytes);
     s->image->code = code;
     s->at = code + used_bytes;
-    s->limit = code + capacity;
+    s->limit = s->end = code + capacity;
+    return true;
+}
+
+bool tj_code_grow(Stitcher *s, size_t size_bytes)
+{
+    enum { ISLAND_BYTES = 2 * CODE_MARGIN_BYTES };
+    if (TJ_LIKELY(!s->first_waiting) || tj_failed(s->module->diag))
+        return enlarge(s, size_bytes);
+    if ((size_t)(s->end - s->at) < size_bytes + ISLAND_BYTES + CODE_MARGIN_BYTES &&
+        !enlarge(s, size_bytes + ISLAND_BYTES))
+        return false;
+    tj_islands_place(s, size_bytes, false);
     return true;
 }
 

@@ -21,6 +21,11 @@ static inline uint32_t tj_code_offset(const Stitcher *s, const uint8_t *at)
     return (uint32_t)(at - s->image->code);
 }
 
+/* islands.c. The first takes a conditional branch's first fix-up. The second comes before
+ * `size_bytes` more code, or after all of a function's if `is_last`. */
+void tj_islands_watch(Stitcher *s, uint32_t fixup);
+void tj_islands_place(Stitcher *s, size_t size_bytes, bool is_last);
+
 void tj_code_align(Stitcher *s, unsigned align_bytes);
 void tj_code_add_mark(Stitcher *s, Value op, const char *what);
 void tj_code_fix_up(Stitcher *s, const uint8_t *at, unsigned kind, int32_t addend, uint32_t label);

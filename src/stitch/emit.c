@@ -3,6 +3,8 @@
 
 #include "stitch/modes.h"
 
+#include <string.h>
+
 static inline void place(Stitcher *s, const BlockState *block, Value value, Register reg)
 {
     s->owner[reg] = value;
@@ -160,12 +162,17 @@ static void emit_block(Stitcher *s, const BlockState *block)
 void tj_stitch_emit_blocks(Stitcher *s)
 {
     /* At most one detour for each edge. */
-    s->labels = TJ_NEW(s->arena, uint32_t, (size_t)s->cfg.num_ordered + s->function->num_edges);
+    size_t num_labels = (size_t)s->cfg.num_ordered + s->function->num_edges;
+    s->labels = TJ_NEW(s->arena, uint32_t, num_labels);
     if (!s->labels || !TJ_RESERVE(s->arena, s->fixups, s->function->num_edges))
         return;
+    if (s->glue->branch_reach_log2)
+        memset(s->labels, 0, num_labels * sizeof *s->labels);
     for (s->position = 0; s->position < s->cfg.num_ordered; s->position++)
         emit_block(s, &s->blocks[s->position]);
     if (TJ_UNLIKELY(s->modes))
         tj_modes_begin_detours(s);
     tj_emit_detours(s);
+    if (TJ_UNLIKELY(s->first_waiting) && tj_code_reserve(s, 0) && s->first_waiting)
+        tj_islands_place(s, 0, true);
 }

@@ -36,6 +36,7 @@ static void relay_short_branches(Stitcher *s, const Template *t, uint8_t *code, 
 static void aim_branch(Stitcher *s, const Template *t, uint8_t *code, uint32_t label)
 {
     const Hole *holes = tj_template_holes(t);
+    uint32_t first = s->fixups.count;
     bool needs_relay = false;
     for (unsigned i = 0; i < t->num_holes; i++) {
         if (is_short_branch(s, &holes[i]))
@@ -45,6 +46,8 @@ static void aim_branch(Stitcher *s, const Template *t, uint8_t *code, uint32_t l
     }
     if (TJ_UNLIKELY(needs_relay))
         relay_short_branches(s, t, code, label);
+    else if (TJ_UNLIKELY(s->glue->branch_reach_log2))
+        tj_islands_watch(s, first);
 }
 
 /* Whether the template can be written with no change to any register. */

@@ -115,11 +115,24 @@ static void transfer_control(Stitcher *s, const Op *callee, bool is_indirect)
     tj_code_relocate(s, &holes, symbol, offset, false);
 }
 
+/* C extends every I32 that it passes, but LLVM only one that has the attribute. */
+static bool needs_extending(const Stitcher *s, const AbiValue *place)
+{
+    return s->word == TY_I64 && place->type == TY_I32 && !(place->flags & ABI_EXTENDED);
+}
+
+static inline void receive_in_register(Stitcher *s, const AbiValue *place, Value value)
+{
+    if (TJ_UNLIKELY(needs_extending(s, place)) && s->values[value].next_use)
+        s->at = s->glue->extend_word(s->at, place->reg);
+    tj_cache_define(s, place->reg, value);
+}
+
 static void receive_results(Stitcher *s, const Signature *signature, Value first)
 {
     for (uint32_t i = 0; i < signature->num_results; i++)
         if (signature->results[i].reg != NO_REGISTER)
-            tj_cache_define(s, signature->results[i].reg, first + i);
+            receive_in_register(s, &signature->results[i], first + i);
     for (uint32_t i = 0; i < signature->num_results; i++) {
         if (signature->results[i].reg == NO_REGISTER) {
             Register reg = tj_cache_take(s, &s->values[first + i], tj_registers_for(s, TY_V128));
@@ -209,7 +222,8 @@ void tj_emit_receive(Stitcher *s, const Insn *insn)
         return;
     }
     tj_cache_define(s, s->glue->exception_registers[0], insn->op);
-    tj_cache_define(s, s->glue->exception_registers[1], insn->op + 1);
+    receive_in_register(s, &(AbiValue){.type = TY_I32, .reg = s->glue->exception_registers[1]},
+                        insn->op + 1);
 }
 
 /* Which registers to restore is not known yet. */
@@ -267,12 +281,13 @@ void tj_emit_return(Stitcher *s, const Insn *insn)
 static void receive_from_stack(Stitcher *s, const AbiValue *param, Value value)
 {
     const Glue *glue = s->glue;
-    int32_t offset = (int32_t)param->offset + glue->incoming_offset;
+    int32_t offset = (int32_t)param->offset + glue->incoming_offset +
+                     (s->needs_varargs ? glue->incoming_varargs_bytes : 0);
     Register through = tj_emit_scratch(s, param->type);
     s->frame.reads_incoming = true;
     if (param->flags & ABI_BY_VALUE) {
         s->at = glue->address(s->at, through, glue->incoming_base, offset);
-    } else if (glue->incoming_base == glue->frame_pointer) {
+    } else if (glue->incoming_base == glue->frame_pointer && offset && !needs_extending(s, param)) {
         s->values[value].slot = offset; /* the callee owns that memory */
         return;
     } else {
@@ -293,14 +308,16 @@ void tj_emit_entry(Stitcher *s)
                                s->incoming_slot);
     }
     if (s->needs_varargs) {
-        s->frame.reads_incoming = true;
+        s->frame.reads_incoming = s->frame.has_varargs = true;
         s->varargs_offset = tj_stitch_frame_space(s, s->glue->varargs_bytes, 16);
         s->at = s->glue->save_varargs(s->at, signature, s->varargs_offset);
     }
     for (uint32_t i = 0; i < signature->num_params && tj_code_reserve(s, 0); i++) {
         const AbiValue *param = &signature->params[i];
-        if (param->reg != NO_REGISTER)
-            tj_cache_define(s, param->reg, first + i);
+        if (tj_register_set(param->reg) & GENERAL_REGISTERS && !tj_type_is_int(param->type))
+            tj_cache_store(s, first + i, param->reg);
+        else if (param->reg != NO_REGISTER)
+            receive_in_register(s, param, first + i);
         else if (s->values[first + i].next_use)
             receive_from_stack(s, param, first + i);
     }

@@ -17,9 +17,9 @@ int32_t tj_stitch_frame_space(Stitcher *s, uint32_t size_bytes, uint32_t align_b
         return 16;
     }
     size_bytes += !size_bytes;
-    if (!s->glue->locals_offset) {
+    if (s->glue->locals_offset <= 0) {
         s->frame.local_bytes = (s->frame.local_bytes + size_bytes + mask) & ~mask;
-        return -(int32_t)s->frame.local_bytes;
+        return s->glue->locals_offset - (int32_t)s->frame.local_bytes;
     }
     uint32_t start = (s->frame.local_bytes + mask) & ~mask;
     s->frame.local_bytes = start + size_bytes;

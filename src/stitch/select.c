@@ -188,7 +188,8 @@ static inline void select_op(Stitcher *s, Value value)
     case OP_ZEXT: tj_select_extension(s, &choice, value); break;
     case OP_FNEG:
     case OP_BITCAST:
-        choice.form = tj_form(op->code, op->type);
+    case OP_FREEZE:
+        choice.form = tj_form(op->code == OP_FREEZE ? OP_SEXT : op->code, op->type);
         tj_choice_add(&choice, op->a);
         tj_choice_try(s, &choice, choice.form);
         break;
@@ -331,9 +332,10 @@ static bool allocate(Stitcher *s)
     size_t num_insns = 2 + s->cfg.num_ordered;
     size_t num_uses = 0;
     uint32_t types = 0;
+    const Opcode first_conversion = s->word == TY_I64 ? OP_TRUNC : OP_SEXT;
     for (Value value = 0; value < function->num_ops; value++) {
         Op *op = &function->ops[value];
-        if (op->code >= OP_SEXT && op->code <= OP_FREEZE)
+        if (op->code >= first_conversion && op->code <= OP_FREEZE)
             tj_select_drop_conversion(s, op);
         unsigned traits = tj_opcodes[op->code].traits;
         s->values[value] = (ValueState){.reg = NO_REGISTER,

@@ -87,12 +87,18 @@ static inline Type tj_select_widened(Type type)
     return type < TY_I32 ? TY_I32 : type;
 }
 
+/* The same for ops that leave a sign's bits as they find them. */
+static inline Type tj_select_word(const Stitcher *s, Type type)
+{
+    return type <= TY_I32 ? s->word : type;
+}
+
 /* Op.aux of an extension that has become an OP_TRUNC, so that it shares its operand's register. */
 enum { TRUNC_WIDENS = 0x80 };
 
 /* Whether an integer's register has zeros above its type. */
 bool tj_select_is_zero_extended(const Stitcher *s, Value value);
-/* For an OP_SEXT, OP_ZEXT or OP_FREEZE. */
+/* For an OP_TRUNC, OP_SEXT, OP_ZEXT or OP_FREEZE. */
 void tj_select_drop_conversion(const Stitcher *s, Op *op);
 
 /* Each fills `choice` for the op that makes `value`. The stencil stays NULL if there is none. */

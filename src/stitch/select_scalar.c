@@ -91,6 +91,8 @@ void tj_select_binary(Stitcher *s, Choice *choice, Value value)
 {
     const Op *op = &s->ops[value];
     Type type = ignores_upper_bits(op->code) ? tj_select_widened(op->type) : op->type;
+    if (op->code >= OP_AND && op->code <= OP_XOR)
+        type = tj_select_word(s, type);
     bool commutes = tj_op_is(op, IS_COMMUTATIVE);
     if (try_constant_operand(s, choice, op, type))
         return;
@@ -118,7 +120,7 @@ static Type compared_type(const Stitcher *s, const Op *compare)
         tj_select_is_zero_extended(s, compare->a) &&
         (tj_select_constant(s, compare->b, &number) ? number >= 0
                                                     : tj_select_is_zero_extended(s, compare->b));
-    return widens ? TY_I32 : type;
+    return widens || type == TY_I32 ? s->word : type;
 }
 
 /* The inputs of `compare`, for a `form` that lacks only the predicate. */
@@ -151,7 +153,7 @@ void tj_select_select(Stitcher *s, Choice *choice, Value value)
 {
     const Op *op = &s->ops[value];
     const Op *compare = tj_select_nearby(s, op->a);
-    Form form = tj_form(OP_SELECT, tj_select_widened(op->type));
+    Form form = tj_form(OP_SELECT, tj_select_word(s, op->type));
     Form compared =
         is_compare(compare) ? (Form)compared_type(s, compare) << FORM_COMPARED_SHIFT : 0;
     if (!compared || !try_compare(s, choice, form | compared, compare, compare->aux)) {
@@ -171,8 +173,8 @@ static bool try_test(Stitcher *s, Choice *choice, const Op *compare, unsigned pr
            tj_select_constant(s, compare->b, &zero) && !zero &&
            tj_select_constant(s, masked->b, &choice->immediate) &&
            try_with(s, choice,
-                    tj_form(FAMILY_BRANCH_TEST, masked->type) | tj_form_predicate(predicate) |
-                        FORM_IMMEDIATE,
+                    tj_form(FAMILY_BRANCH_TEST, masked->type == TY_I32 ? s->word : masked->type) |
+                        tj_form_predicate(predicate) | FORM_IMMEDIATE,
                     masked->a, 0);
 }
 

@@ -165,7 +165,8 @@ typedef struct Stitcher {
     StitchOptions options;
     RegisterSet allocatable;
     RegisterSet classes[NUM_TYPES]; /* the registers that can hold each type */
-    uint8_t *at, *limit;            /* within image->code */
+    uint8_t *at, *limit, *end;      /* within image->code; the limit is lower for an island */
+    Type word;                      /* whose templates compare, select and mask an I32 */
     bool has_far_data;              /* some may lie beyond the reach of a relative address */
     uint8_t far_reach_log2;         /* branches that reach no further than this go through a jump */
     Location registers[NUM_REGISTERS];
@@ -219,6 +220,7 @@ typedef struct Stitcher {
     TJ_ARRAY(Fixup) fixups;
     TJ_ARRAY(uint32_t) exits[2]; /* where room is left for an epilogue: returns, then tail calls */
     uint32_t *labels;
+    uint32_t first_waiting; /* see islands.c: the oldest fix-up that may need one, plus one; or 0 */
 } Stitcher;
 
 bool tj_stitch_order_blocks(Stitcher *s);

@@ -72,6 +72,12 @@ static void record_frame(Stitcher *s, SymbolId id, uint32_t body, uint32_t first
             (FrameRecord){id, body, s->frame, first_site, image->call_sites.count, 0, NULL});
 }
 
+static bool needs_far_jumps(const Stitcher *s, uint32_t start)
+{
+    return s->glue->far_jump &&
+           (tj_code_offset(s, s->at) - start + CODE_MARGIN_BYTES) >> s->glue->jump_reach_log2;
+}
+
 /* Returns false when a branch fell short, and the function must be stitched again. */
 static bool try_function(Stitcher *s, SymbolId id, Arena *scratch)
 {
@@ -90,6 +96,8 @@ static bool try_function(Stitcher *s, SymbolId id, Arena *scratch)
     tj_stitch_emit_blocks(s);
     if (!tj_code_reserve(s, 0) || tj_failed(s->module->diag))
         return true;
+    if (TJ_UNLIKELY(needs_far_jumps(s, body)))
+        return false;
     unsigned short_reach = apply_fixups(s);
     if (short_reach > s->far_reach_log2) {
         s->far_reach_log2 = (uint8_t)short_reach;
@@ -117,12 +125,21 @@ static void stitch_function(Stitcher *s, SymbolId id, Arena *scratch)
     uint32_t num_marks = image->marks.count;
     uint32_t num_sites = image->call_sites.count;
     s->far_reach_log2 = 0;
+    Glue far;
     while (!try_function(s, id, scratch)) {
+        if (needs_far_jumps(s, start)) {
+            far = *s->glue;
+            far.jump = far.far_jump;
+            far.far_jump = NULL;
+            s->glue = &far;
+        }
         s->at = image->code + start;
         image->relocations.count = num_relocations;
         image->marks.count = num_marks;
         image->call_sites.count = num_sites;
     }
+    if (s->glue == &far)
+        s->glue = s->target->glue;
 }
 
 static void copy_kernel(Stitcher *s, SymbolId id)
@@ -191,7 +208,7 @@ static bool allocate_code(Stitcher *s)
             size_bytes +=
                 (size_t)s->module->symbols.at[id].function->num_ops * GUESSED_BYTES_PER_OP;
     s->at = s->image->code = tj_arena_alloc(s->module->arena, size_bytes);
-    s->limit = s->at ? s->at + size_bytes : NULL;
+    s->limit = s->end = s->at ? s->at + size_bytes : NULL;
     return s->at != NULL;
 }
 
@@ -212,6 +229,7 @@ bool tj_stitch(Image *image, Module *module, FormCache *forms, Arena *scratch,
 {
     Stitcher s = {.module = module,
                   .target = module->target,
+                  .word = module->target->extends_words ? TY_I64 : TY_I32,
                   .forms = forms,
                   .image = image,
                   .has_far_data = has_far_data(module),

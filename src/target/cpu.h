@@ -19,7 +19,7 @@ typedef struct Cpu {
     const char *summary;     /* of those, for messages; NULL for a baseline */
     bool (*runs_here)(void); /* NULL for a baseline */
     bool has_fma;
-    uint8_t vector_bytes; /* of its widest vector */
+    uint8_t vector_bytes; /* of its widest vector; 0 if it has no vector registers */
     uint8_t num_registers[NUM_CLASSES];
     /* A matrix product's tile: as many sums as leave registers for a step's inputs and products. */
     uint8_t tile_rows, tile_vectors;

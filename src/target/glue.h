@@ -33,9 +33,10 @@ typedef struct Frame {
     bool has_calls;
     bool moves_stack;    /* the body may leave the stack pointer lower */
     bool reads_incoming; /* the body starts by reading stack arguments */
+    bool has_varargs;    /* or with save_varargs */
 } Frame;
 
-enum { MAX_FRAME_SAVES = 28 };
+enum { MAX_FRAME_SAVES = 36 };
 
 /* A frame for an unwinder, in DWARF's register numbers. Depths count down from the stack pointer
  * that the caller had, which is `base` + `base_offset`. */
@@ -98,22 +99,29 @@ struct Glue {
     Register exception_registers[2]; /* where an unwinder leaves the exception and the selector */
     Register incoming_base;          /* at the start of the body, the stack arguments are here, */
     uint8_t incoming_offset;         /* plus this */
-    int8_t locals_offset;            /* from the frame pointer; if 0, locals lie below it */
+    uint8_t incoming_varargs_bytes;  /* and this, in a frame that has_varargs */
+    int8_t locals_offset;            /* from the frame pointer; unless positive, locals lie below */
     uint8_t prologue_bytes, epilogue_bytes; /* room to leave; enough for nearly every frame */
     uint8_t loop_align_bytes;
     uint16_t varargs_bytes;
+    uint8_t branch_reach_log2; /* if that is so short as to need stitch/islands.c; else 0 */
+    uint8_t jump_reach_log2;   /* where there is a far_jump */
 
-    /* Between two registers of one class. */
+    /* Between two registers of one class. These and the next three also take a float in a general
+     * register, if the convention puts one there. */
     uint8_t *(*move)(uint8_t *at, Type type, Register to, Register from);
     uint8_t *(*load)(uint8_t *at, Type type, Register to, Register base, int32_t offset);
     uint8_t *(*store)(uint8_t *at, Type type, Register from, Register base, int32_t offset);
     uint8_t *(*constant)(uint8_t *at, Type type, Register to, int64_t bits);
+    uint8_t *(*extend_word)(uint8_t *at, Register reg); /* for Target.extends_words; else NULL */
     /* to = base + offset. Either may be the stack pointer. */
     uint8_t *(*address)(uint8_t *at, Register to, Register base, int32_t offset);
     uint8_t *(*symbol_address)(uint8_t *at, Register to, GlueHoles *holes);
     uint8_t *(*symbol_load)(uint8_t *at, Register to, GlueHoles *holes);
 
     uint8_t *(*jump)(uint8_t *at, GlueHoles *holes);
+    uint8_t *(*far_jump)(uint8_t *at,
+                         GlueHoles *holes); /* NULL if `jump` reaches as far as a call */
     uint8_t *(*call)(uint8_t *at, GlueHoles *holes);
     uint8_t *(*call_indirect)(uint8_t *at);
     /* Jumps through the table that starts at the returned address, a multiple of 8. Its entries

@@ -2,6 +2,7 @@
  *
  *   Quad                        C's type for f128
  *   HOST_HELPERS(X)             the routines of libgcc that only this target has
+ *   HOST_LACKS_HALVES           defined if libgcc has none for f16
  *   tj_host_synchronize_cores   lets every core run new code, once the caches are cleaned
  *   tj_host_pause               rests for a moment, in a loop that waits for another core
  *   tj_host_float_mode          how this thread rounds and flushes; tj_host_set_float_mode sets it

@@ -3,7 +3,9 @@
 #ifndef TJ_TARGET_LIST_H
 #define TJ_TARGET_LIST_H
 
-#define TJ_TARGETS(X, BETWEEN) X(x86_64) BETWEEN X(aarch64)
+#define TJ_TARGETS(X, BETWEEN)                                                                     \
+    X(x86_64) BETWEEN X(aarch64)                                                                   \
+    BETWEEN X(riscv64)
 
 /* TJ_HOST(cpus) is tj_NAME_cpus, for the machine that this code runs on. */
 #if defined(__x86_64__)
@@ -12,6 +14,9 @@
 #elif defined(__aarch64__)
 #define TJ_HOST(what) tj_aarch64_##what
 #define TJ_HOST_HEADER "target/aarch64/host.h"
+#elif defined(__riscv) && __riscv_xlen == 64 && defined(__riscv_float_abi_double)
+#define TJ_HOST(what) tj_riscv64_##what
+#define TJ_HOST_HEADER "target/riscv64/host.h"
 #else
 #error "this machine is not one of mlir-tjit's targets"
 #endif

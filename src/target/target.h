@@ -19,6 +19,9 @@ typedef struct CStruct {
     uint64_t size_bytes;
     uint32_t align_bytes, num_leaves;
     CLeaf *leaves;
+    bool has_pointer;
+    bool is_unnamed;                      /* as ABI_UNNAMED */
+    uint32_t floats_before, words_before; /* machine values among the earlier arguments */
 } CStruct;
 
 /* How a call passes one. Its pieces follow each other in its memory. */
@@ -40,10 +43,13 @@ typedef struct HoleKind {
 } HoleKind;
 
 /* Where a va_list keeps one class of register. While the int32 at `offset_at` is below its limit,
- * the next argument lies that far from the address at `area_at`. */
+ * the next argument lies that far from the address at `area_at`. All zero if a va_list has only the
+ * address of the next argument. */
 typedef struct VaListClass {
     uint8_t offset_at, area_at, offset_limit, register_bytes;
 } VaListClass;
+
+enum { OF_VARIABLE, OF_HELPER, OF_ACCESSOR };
 
 /* For an object file: a C function that returns the address of a thread-local, by the model that
  * suits any ELF file. The system's linker shortens it where it can. */
@@ -53,13 +59,13 @@ typedef struct ThreadAccessor {
     const char *helper; /* the C library's function that it calls, or NULL */
     struct AccessorRelocation {
         uint8_t at;
-        bool is_of_helper; /* else of the variable */
+        uint8_t symbol; /* OF_VARIABLE... */
         int8_t addend;
         uint32_t type; /* 0 ends the list */
     } relocations[5];
 } ThreadAccessor;
 
-enum { STUB_BYTES = 16 };
+enum { STUB_BYTES = 16 }; /* in a file; and the alignment of those in memory */
 
 typedef struct Glue Glue;
 
@@ -71,12 +77,17 @@ typedef struct Target {
     const CpuFamily *cpus;
     const Linking *linking;
     uint16_t elf_machine;
+    uint32_t elf_flags;
     uint8_t elf_mode_mark;            /* in st_other, of a function that has a Symbol.mode */
     uint32_t elf_address_relocation;  /* a whole 64-bit address in data */
     uint32_t elf_stub_relocation;     /* for an external's stub; 0 if each hole's own will do */
     uint32_t elf_distance_relocation; /* a 32-bit distance in data */
     const HoleKind *hole_kinds;
     uint32_t num_hole_kinds;
+    /* By bit, the kinds that hold the low bits of a distance from an earlier instruction. Such a
+     * hole is listed after that instruction's, and its addend makes up for the gap between them.
+     * In ELF its symbol is a label on that instruction. */
+    uint32_t completing_kinds;
     uint32_t va_list_bytes, va_list_stack_at;
     VaListClass va_list_general, va_list_vector;
     const Register *preserve_none_args;
@@ -87,14 +98,30 @@ typedef struct Target {
     /* Every vector of up to 64 bits is passed in the low half of a vector register, even one of a
      * single integer. Integer elements are widened to fill it. */
     bool has_half_vectors;
+    /* In a register an I32 always has its sign in the upper half, and calls widen narrower integers
+     * to that. The machine's compares read all 64 bits. */
+    bool extends_words;
+    /* Nothing is copied among the stack arguments, and a vector is passed as a struct of integers:
+     * whatever is larger than two words goes by the address of a copy. */
+    bool passes_in_words;
+    uint32_t half_padding; /* the bits above an f16 or bf16 that is passed as an F32 */
     bool (*results_fit)(const AbiValue *results, uint32_t count);
     void (*place)(Signature *signature);
     CPlan (*plan_struct)(const CStruct *layout, bool is_result);
-    /* Writes STUB_BYTES that jump to `destination`, however far. */
+    uint8_t stub_bytes;
+    /* Writes stub_bytes that jump to `destination`, however far. */
     void (*write_stub)(uint8_t *at, uint64_t destination);
     ThreadAccessor thread_accessor;
     const Glue *glue; /* registers, frames and moves, for the stitcher */
 } Target;
+
+static inline bool tj_kind_completes(const Target *target, const HoleKind *kind)
+{
+    return kind && target->completing_kinds >> (kind - target->hole_kinds) & 1;
+}
+
+/* NULL if no kind of hole has that relocation. */
+const HoleKind *tj_kind_of_relocation(const Target *target, uint32_t relocation);
 
 struct Module;
 

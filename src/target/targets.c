@@ -22,6 +22,15 @@ const Target *tj_scalable_target(void)
     return *target;
 }
 
+const HoleKind *tj_kind_of_relocation(const Target *target, uint32_t relocation)
+{
+    for (const HoleKind *kind = target->hole_kinds;
+         kind < target->hole_kinds + target->num_hole_kinds; kind++)
+        if (kind->elf_relocation == relocation || kind->elf_slot_relocation == relocation)
+            return kind;
+    return NULL;
+}
+
 const Cpu *tj_nth_cpu(unsigned number)
 {
     for (const Target *const *target = tj_targets; *target; target++) {

@@ -81,7 +81,9 @@ static Address stub_for(Linker *linker, Route *route, size_t index)
     return route->stub;
 }
 
-static void relocate(Linker *linker, const Part *part, const Elf64_Rela *entry, Route *routes)
+/* `distance` is that of the entry before, which this one may complete. */
+static void relocate(Linker *linker, const Part *part, const Elf64_Rela *entry, Route *routes,
+                     Address *distance)
 {
     const Target *target = linker->program->target;
     size_t index = ELF64_R_SYM(entry->r_info);
@@ -97,6 +99,9 @@ static void relocate(Linker *linker, const Part *part, const Elf64_Rela *entry, 
                         ? stub_for(linker, &routes[index], index)
                         : symbol.st_value;
     value += (uint64_t)entry->r_addend;
+    if (tj_kind_completes(target, tj_kind_of_relocation(target, type)))
+        value = place + *distance;
+    *distance = value - place;
     check_reach(linker,
                 target->linking->relocate(part->bytes.at + entry->r_offset, type, value, place),
                 index);
@@ -115,8 +120,10 @@ void relocate_object(Linker *linker)
         const Elf64_Shdr *header = &object->sections[section];
         const Elf64_Rela *entries = tj_elf_section_bytes(object, section);
         size_t count = header->sh_type == SHT_RELA ? header->sh_size / sizeof *entries : 0;
+        Address distance = 0;
         for (size_t i = 0; i < count; i++)
-            relocate(linker, part_from(linker, header->sh_info), &entries[i], (Route *)routes.at);
+            relocate(linker, part_from(linker, header->sh_info), &entries[i], (Route *)routes.at,
+                     &distance);
     }
     free(routes.at);
 }

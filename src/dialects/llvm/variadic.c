@@ -36,6 +36,11 @@ static Value next_argument(Lowerer *l, Value list, const VaListClass *class)
 {
     IrBuilder *builder = &l->ir;
     uint32_t stack_at = l->module->target->va_list_stack_at;
+    if (!class->register_bytes) {
+        Value next = tj_ir_load(builder, TY_I64, list, stack_at, 0);
+        tj_ir_store(builder, tj_offset_address(l, next, 8), list, stack_at, 0);
+        return next;
+    }
     Value offset = tj_ir_load(builder, TY_I32, list, class->offset_at, 0);
     Value area = tj_ir_load(builder, TY_I64, list, class->area_at, 0);
     Value stack = tj_ir_load(builder, TY_I64, list, stack_at, 0);

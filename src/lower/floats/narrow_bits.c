@@ -100,7 +100,7 @@ static TypedValue decode(Lowerer *l, const SmallFloat *format, TypedValue bits)
     return value;
 }
 
-/* Between f16 and f32, which a CPU may do itself. A scalar has a template in any case. */
+/* Between f16 and f32, which a CPU may do itself. */
 static bool cast_natively(Lowerer *l, CastOp code, TypedValue a, TypeRef element,
                           TypedValue *result)
 {
@@ -109,6 +109,8 @@ static bool cast_natively(Lowerer *l, CastOp code, TypedValue a, TypeRef element
         return false;
     if (type->kind == TYPE_VECTOR)
         return tj_simd_cast(l, code, a, type, result);
+    if (!tj_has_half_casts(l))
+        return false;
     const char *name = code == CAST_FPEXT ? "arith.extf" : "arith.truncf";
     *result = tj_typed(type, tj_typed_template(l, name, a.type, type, &a.one));
     return true;

@@ -53,7 +53,8 @@ uint32_t tj_count_lanes(const LoopNest *nest, int loop)
     if (bytes < 4 &&
         (nest->body->has_indices || is_heavy(nest) || tj_has_layout(nest, loop, SCATTERED)))
         bytes = 4;
-    return nest->l->module->platform.vector_bytes / bytes;
+    uint32_t lanes = nest->l->module->platform.vector_bytes / bytes;
+    return lanes ? lanes : 1; /* with no vector registers, a tile is of scalars */
 }
 
 LoopSet tj_product_rows(const LoopNest *nest, int lane)

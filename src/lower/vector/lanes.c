@@ -6,12 +6,14 @@
 enum { MAX_ELEMENTS = 1 << 16 };
 enum { MAX_BLENDED_PARTS = 4 };
 
+/* With no `reg`, rows are not packed. */
 static Lanes lanes_in(TypeRef vector, Type reg)
 {
     TypeRef element = vector->element;
     Lanes lanes = {.row_length = vector->rank ? (uint32_t)vector->shape[vector->rank - 1] : 1};
     lanes.num_rows = (uint32_t)vector->count / lanes.row_length;
-    if (lanes.row_length == 1 || element->machine == TY_VOID || element->machine == TY_V128) {
+    if (!reg || lanes.row_length == 1 || element->machine == TY_VOID ||
+        element->machine == TY_V128) {
         lanes.bytes = (uint32_t)element->size_bytes;
         lanes.per_part = 1;
         lanes.parts_per_row = lanes.row_length * element->num_parts;
@@ -27,8 +29,10 @@ static Lanes lanes_in(TypeRef vector, Type reg)
 
 Lanes tj_lanes(TypeRef vector)
 {
-    bool is_wide = vector->num_parts && tj_type_is_wide(vector->parts[0].type);
-    return lanes_in(vector, is_wide ? vector->parts[0].type : TY_V128);
+    Type part = vector->num_parts ? vector->parts[0].type : TY_V128;
+    return lanes_in(vector, tj_type_is_vector(part) ? part
+                            : vector->is_scalable   ? TY_V128
+                                                    : TY_VOID);
 }
 
 Row tj_packed_row(const TypedValue *vector, uint32_t index)
@@ -65,7 +69,8 @@ void tj_split_vector(Lowerer *l, SourceType *type)
         type->count > MAX_ELEMENTS || !tj_prepare_vectors(l))
         return;
     Lanes lanes = lanes_in(type, TY_V128);
-    lanes = lanes_in(type, tj_simd_register(l->module, (uint64_t)lanes.row_length * lanes.bytes));
+    Type reg = tj_simd_register(l->module, (uint64_t)lanes.row_length * lanes.bytes);
+    lanes = lanes_in(type, l->module->platform.vector_bytes ? reg : TY_VOID);
     uint32_t count = lanes.num_rows * lanes.parts_per_row;
     Part *parts = TJ_NEW(l->module->arena, Part, count);
     if (!parts)
@@ -75,6 +80,7 @@ void tj_split_vector(Lowerer *l, SourceType *type)
                               : element->parts[i % element->num_parts];
     if (count == 1 && l->module->target->has_half_vectors && !type->scalable)
         mark_half_vector(type, parts, lanes);
+    type->is_widened_in_calls |= l->module->target->passes_in_words && !type->scalable;
     type->parts = parts;
     type->num_parts = count;
     type->machine = count == 1 ? parts[0].type : TY_VOID;

@@ -6,8 +6,9 @@
  *     | 0 1 2 3 | 4 5 - - | 6 7 8 9 | 10 11 - - |
  *
  * An i1 is a byte of all ones or all zeros, and another odd integer is as it would be in a general
- * register. When rows have one element, or an element is wider than 64 bits, the parts are simply
- * those of each element in turn. Elements are numbered in row-major order, as drawn.
+ * register. When rows have one element, an element is wider than 64 bits, or the CPU has no vector
+ * registers, the parts are simply those of each element in turn. Elements are numbered in row-major
+ * order, as drawn.
  *
  * Functions on TypedValues trust their types. */
 #ifndef TJ_LOWER_VECTOR_VECTOR_H

@@ -30,18 +30,22 @@ typedef struct RegisterName {
     char text[8];
 } RegisterName;
 
+enum { NO_CAPSTONE = -1 };
+
 typedef struct Arch {
     const Target *target;
     void (*initialize_llvm)(void);
     const char *triple;
-    const char *features;           /* those of every level, as LLVM spells them */
-    const char *streaming_features; /* what is left of those in streaming mode; NULL if no such */
-    int capstone_arch, capstone_mode;
+    const char *features;             /* those of every level, as LLVM spells them */
+    const char *streaming_features;   /* what is left of those in streaming mode; NULL if no such */
+    int capstone_arch, capstone_mode; /* or NO_CAPSTONE, and LLVM's decoder is the only one */
     /* With these features LLVM spells the instructions that Capstone cannot, or that it misreads.
      */
     const char *spelling_features;
     bool spells_in_second_syntax; /* of LLVM's for the target; whichever is like Capstone's */
     bool (*capstone_misreads)(unsigned instruction_id, const uint8_t *bytes);
+    /* Without Capstone: whether an instruction that reads one register only copies it. */
+    bool (*is_move)(const char *opcode_name, const uint8_t *bytes);
     /* The FEATURE_ bits that an instruction needs, by LLVM's name for its opcode. NULL if LLVM's
      * assembler checks that itself. */
     unsigned (*features_of)(const char *opcode_name, const uint8_t *bytes);
@@ -88,6 +92,9 @@ TJ_TARGETS(TJ_DECLARE_ARCH, )
 /* NULL if no target has that name. */
 const Arch *tj_gen_arch(const char *target);
 
+/* Gives a csh, which is 0 if the target has NO_CAPSTONE. False if Capstone lacks the target. */
+bool tj_gen_open_capstone(const Arch *arch, size_t *capstone);
+
 static inline WideSet tj_gen_register_bit(Register reg)
 {
     return reg < NUM_WIDE_REGISTERS ? (WideSet)1 << reg : 0;
@@ -102,7 +109,8 @@ static inline Register tj_gen_lowest_register(WideSet set)
 /* The type of a register that holds no operand. */
 static inline Type tj_gen_register_type(const Arch *arch, Register reg)
 {
-    return reg < FIRST_VECTOR_REGISTER ? TY_I64 : reg < FIRST_MASK ? TY_V128 : arch->mask_type;
+    Type vector = arch->target->cpus->levels->vector_bytes ? TY_V128 : TY_F64;
+    return reg < FIRST_VECTOR_REGISTER ? TY_I64 : reg < FIRST_MASK ? vector : arch->mask_type;
 }
 
 static inline unsigned tj_gen_type_class(Type type)

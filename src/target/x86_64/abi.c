@@ -155,10 +155,12 @@ const Target tj_x86_64_target = {
     .results_fit = results_fit,
     .place = place,
     .plan_struct = plan_struct,
+    .stub_bytes = STUB_BYTES,
     .write_stub = write_stub,
     .thread_accessor = {thread_accessor,
                         sizeof thread_accessor,
                         "__tls_get_addr",
-                        {{5, false, -4, R_X86_64_TLSGD}, {13, true, -4, R_X86_64_PLT32}}},
+                        {{5, OF_VARIABLE, -4, R_X86_64_TLSGD},
+                         {13, OF_HELPER, -4, R_X86_64_PLT32}}},
     .glue = &tj_x86_64_glue,
 };
