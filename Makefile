@@ -16,7 +16,7 @@ FROM_HOST := -DTJIT_HOST_BUILD='$(CURDIR)/build'
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 .PHONY: all quick $(CROSS) debug run check test lint install package check-release clean
-.PHONY: benchmark peer prepare-x86 prepare-aarch64 benchmark-x86 benchmark-aarch64 spec
+.PHONY: benchmark peer prepare-x86 $(CROSS:%=prepare-%) benchmark-x86 $(CROSS:%=benchmark-%) spec
 .PHONY: benchmark-kernels benchmark-builder benchmark-spec viz container container-benchmark
 .PHONY: benchmark-startup postgres postgres-install postgres-demo postgres-regress benchmark-db
 .PHONY: lingodb benchmark-lingodb benchmark-models
@@ -47,14 +47,18 @@ fuzz: fuzzers
 
 COMPARE := tests/fuzz/random/compare-with-llvm --corpus build/fuzz/corpus --jobs $(JOBS)
 
-fuzz-programs: aarch64
+fuzz-programs: $(CROSS)
 	@scripts/setup test
+	@$(NINJA) -C build/riscv64 hwprobe
 	$(COMPARE) programs --target x86_64 --count 100000
 	$(COMPARE) focused --target x86_64 --count 10000
 	$(COMPARE) csmith --target x86_64 --count 2000
 	$(COMPARE) programs --target aarch64 --count 10000
 	$(COMPARE) focused --target aarch64 --count 1000
 	$(COMPARE) csmith --target aarch64 --count 200
+	$(COMPARE) programs --target riscv64 --count 10000
+	$(COMPARE) focused --target riscv64 --count 1000
+	$(COMPARE) csmith --target riscv64 --count 200
 	$(COMPARE) signatures --count 1000
 	tests/fuzz/random/compare-vector-loops --command build/bin/mlir-tjit --count 50000
 	tests/fuzz/random/compare-tensors --count 10000
@@ -74,10 +78,10 @@ check: $(CHECK_BUILD)/build.ninja
 		$(NINJA) -C $(CHECK_BUILD) all unit-tests
 	@scripts/run-tests --quick --build $(CHECK_BUILD) --jobs $(JOBS) $(SUITES)
 
-test: all aarch64 peer postgres fuzzers wheel dist
+test: all $(CROSS) peer postgres fuzzers wheel dist
 	@scripts/setup test
 	@$(NINJA) -C build unit-tests
-	@$(NINJA) -C build/aarch64 unit-tests
+	@for target in $(CROSS); do $(NINJA) -C build/$$target unit-tests || exit; done
 	@scripts/run-tests --jobs $(JOBS) $(SUITES)
 
 lint: all postgres
@@ -118,7 +122,7 @@ BENCH_FLAGS = $(if $(QUICK),--quick) $(SUITE:%=--suite=%) $(PROGRAMS:%=--program
 	$(if $(ONLY),--only='$(ONLY)') $(ROUNDS:%=--rounds=%) $(if $(LEVELS),--levels $(LEVELS))
 SPEC_FLAGS = --spec='$(or $(SPEC_BENCHSPEC_FOLDER),$(error set SPEC_BENCHSPEC_FOLDER to its folder))'
 
-benchmark: $(if $(filter aarch64,$(HOST)),benchmark-aarch64,benchmark-x86)
+benchmark: benchmark-$(or $(filter $(CROSS),$(HOST)),x86)
 
 peer: quick
 	@scripts/setup bench
@@ -127,14 +131,14 @@ peer: quick
 prepare-x86: peer
 	@$(BENCH) prepare --target=x86_64 $(BENCH_FLAGS)
 
-prepare-aarch64: peer aarch64
-	@$(BENCH) prepare --target=aarch64 $(BENCH_FLAGS)
+$(CROSS:%=prepare-%): prepare-%: peer %
+	@$(BENCH) prepare --target=$* $(BENCH_FLAGS)
 
 benchmark-x86: peer
 	@$(BENCH) run --target=x86_64 $(BENCH_FLAGS)
 
-benchmark-aarch64: peer aarch64
-	@$(BENCH) run --target=aarch64 $(BENCH_FLAGS)
+$(CROSS:%=benchmark-%): benchmark-%: peer %
+	@$(BENCH) run --target=$* $(BENCH_FLAGS)
 
 benchmark-kernels: peer
 	@$(BENCH) run --suite=kernels $(BENCH_FLAGS)

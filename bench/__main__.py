@@ -226,7 +226,7 @@ def viz(options: argparse.Namespace) -> int:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
     parser.add_argument("action", choices=("prepare", "run", "viz"))
-    parser.add_argument("--target", choices=sorted({HOST, "aarch64"}), default=HOST)
+    parser.add_argument("--target", choices=sorted({HOST, "aarch64", "riscv64"}), default=HOST)
     parser.add_argument("--suite", action="append", choices=SUITES + NAMED_SUITES)
     parser.add_argument("--programs", action="append", type=Path, default=[], metavar="FILE")
     parser.add_argument("--spec", type=Path, metavar="DIR", help="SPEC CPU 2017's benchspec")

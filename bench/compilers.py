@@ -34,7 +34,7 @@ def cpus(target: str) -> list[str]:
     """Those worth measuring that this machine runs, by names that both compilers know. The best
     comes last."""
     if target != "x86_64":
-        return ["generic"]
+        return ["rv64gc" if target == "riscv64" else "generic"]
     flags = set(Path("/proc/cpuinfo").read_text().split())
     return list(takewhile(lambda name: X86_LEVELS[name] <= flags, X86_LEVELS)) or ["x86-64"]
 

@@ -93,9 +93,14 @@ static void set_up_llvm(Peer *peer, const char *architecture, const char *cpu)
     require(!LLVMGetTargetFromTriple(triple, &target, &error), "find the target");
     bool is_host =
         !*cpu && strncmp(LLVMGetDefaultTargetTriple(), architecture, strlen(architecture)) == 0;
+    const char *features = "";
+    if (strcmp(architecture, "riscv64") == 0) { /* LLVM has no names for these levels */
+        features = strcmp(cpu, "rv64gcb") == 0 ? "+m,+a,+f,+d,+c,+b" : "+m,+a,+f,+d,+c";
+        cpu = "";
+    }
     peer->machine = LLVMCreateTargetMachine(target, triple, is_host ? LLVMGetHostCPUName() : cpu,
-                                            is_host ? LLVMGetHostCPUFeatures() : "", peer->level,
-                                            LLVMRelocPIC, LLVMCodeModelSmall);
+                                            is_host ? LLVMGetHostCPUFeatures() : features,
+                                            peer->level, LLVMRelocPIC, LLVMCodeModelSmall);
 }
 
 static LLVMModuleRef translate(Peer *peer, LLVMContextRef context, MlirStringRef text)

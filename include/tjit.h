@@ -103,7 +103,7 @@ enum { TJIT_ALL_THREADS = -1 }; /* one for each CPU that the process may use */
 typedef struct tjit_context_options {
     size_t size; /* sizeof(tjit_context_options), as the caller compiled it */
     uint64_t flags;
-    const char *target;    /* "x86_64" or "aarch64"; NULL: the host's */
+    const char *target;    /* "x86_64", "aarch64" or "riscv64"; NULL: the host's */
     const char *cpu;       /* as --cpu: "x86-64-v3", "generic+sve"; NULL: the best here */
     const char *store;     /* folder of generated templates; NULL: $TJIT_STORE, or else by XDG */
     const char *generator; /* NULL: $TJIT_GENERATOR, or else the one installed with the library */

@@ -218,7 +218,7 @@ TypedValue tj_float_op(Lowerer *l, FloatOp code, unsigned flags, const TypedValu
         return tj_expand_float(l, code, args[0]);
     if (!has_template(code, type))
         return call_libm(l, code, args);
-    Value machine[4];
+    Value machine[4] = {0};
     list_parts(machine, args, float_ops[code].num_operands);
     Value result = tj_typed_template(l, float_ops[code].name, type, NULL, machine);
     if (code == FP_FMA && tj_ir_op(&l->ir, result)->code == OP_TEMPLATE)

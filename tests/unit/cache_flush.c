@@ -1,6 +1,6 @@
-/* On AArch64 all new code is passed to __clear_cache, in its final form and at the address that it
- * runs from. No emulator needs that, so this stands in for libgcc's function and takes notes.
- * x86-64 keeps its caches coherent, and must not pay for the call. */
+/* All new code is passed to the function that cleans the caches, in its final form and at the
+ * address that it runs from. No emulator needs that, so this stands in for the function and takes
+ * notes. x86-64 keeps its caches coherent, and must not pay for the call. */
 #include "expect.h"
 #include "tjit.h"
 
@@ -12,7 +12,11 @@ static struct {
     int count;
 } cleared;
 
+#ifdef __riscv
+void note_clearing(char *start, char *end) __asm__("__riscv_flush_icache");
+#else
 void note_clearing(char *start, char *end) __asm__("__clear_cache");
+#endif
 void note_clearing(char *start, char *end)
 {
     cleared.start = start;
@@ -23,7 +27,7 @@ void note_clearing(char *start, char *end)
 
 static void expect_cleared(const char *code, size_t size_bytes)
 {
-    if (strcmp(tjit_host_target(), "aarch64") == 0) {
+    if (strcmp(tjit_host_target(), "x86_64") != 0) {
         EXPECT(cleared.count == 1 && cleared.start <= code && code + size_bytes <= cleared.end);
         EXPECT(memcmp(cleared.bytes, cleared.start, sizeof cleared.bytes) == 0);
     } else {

@@ -1,5 +1,6 @@
 /* The hole kinds put the right bits in the right place, and refuse what does not fit. */
 #include "target/aarch64/holes.h"
+#include "target/riscv64/holes.h"
 #include "target/x86_64/holes.h"
 
 #include <inttypes.h>
@@ -15,6 +16,7 @@ typedef struct Example {
 } Example;
 
 #define A64(name) &tj_aarch64_hole_kinds[A64_##name]
+#define RV(name) &tj_riscv64_hole_kinds[RISCV_##name]
 #define X86(name) &tj_x86_64_hole_kinds[X86_##name]
 
 static const Example examples[] = {
@@ -47,6 +49,20 @@ static const Example examples[] = {
     {A64(BIT_MASK32), 0x12000020, INT64_C(1) << 32, REFUSED},
     {A64(BIT_MASK64), 0x92400020, 0, REFUSED},
     {A64(BIT_MASK64), 0x92400020, 0x0f0f0f0f, REFUSED},
+    {RV(BRANCH), 0x00b50063, PLACE - 4096, 0x80b50063},
+    {RV(BRANCH), 0x00b50063, PLACE + 4094, 0x7eb50fe3},
+    {RV(BRANCH), 0x00b50063, PLACE + 4096, REFUSED},
+    {RV(JUMP), 0x0000006f, PLACE - 4, 0xffdff06f},
+    {RV(JUMP), 0x0000006f, PLACE + (1 << 20), REFUSED},
+    {RV(HIGH20), 0x00000517, PLACE + 0x800, 0x00001517},
+    {RV(HIGH20), 0x00000517, PLACE + (int64_t)0x7ffff800, REFUSED},
+    {RV(CALL), 0x00000097, PLACE + (int64_t)INT32_MIN - 0x801, REFUSED},
+    {RV(LOW12), 0x00050513, PLACE + 0x1800, 0x80050513},
+    {RV(STORE_LOW12), 0x00b53023, PLACE - 8, 0xfeb53c23},
+    {RV(SIGNED12), 0x00050513, 2048, REFUSED},
+    {RV(STORE_SIGNED12), 0x00b53023, -2049, REFUSED},
+    {RV(SHIFT), 0x40155513, 63, 0x43f55513},
+    {RV(SHIFT), 0x4015551b, 32, REFUSED},
 };
 
 static bool holds(const Example *e)

@@ -1,5 +1,6 @@
 /* tjit_module_locate, from a host's own signal handler. */
 #include "expect.h"
+#include "target/host.h"
 #include "tjit.h"
 
 #include <setjmp.h>
@@ -22,11 +23,7 @@ static sigjmp_buf recovery;
 static void on_fault(int number, siginfo_t *info, void *context)
 {
     (void)number, (void)info;
-#ifdef __x86_64__
-    uintptr_t address = (uintptr_t)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
-#else
-    uintptr_t address = ((ucontext_t *)context)->uc_mcontext.pc;
-#endif
+    uintptr_t address = tj_host_program_counter(context);
     found = tjit_module_locate(module, (const void *)address);
     siglongjmp(recovery, 1);
 }

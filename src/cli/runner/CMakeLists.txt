@@ -13,8 +13,11 @@ set(link_flags -shared -s -e _start -Wl,--gc-sections,--no-undefined,--as-needed
     -Wl,--hash-style=sysv,--build-id=none,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 function(build_runner target compiler runner)
-  execute_process(COMMAND ${compiler} -print-file-name=Scrt1.o OUTPUT_VARIABLE start
-                  OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set(start ${PROJECT_SOURCE_DIR}/src/target/${target}/start.s)
+  if(NOT EXISTS ${start})
+    execute_process(COMMAND ${compiler} -print-file-name=Scrt1.o OUTPUT_VARIABLE start
+                    OUTPUT_STRIP_TRAILING_WHITESPACE)
+  endif()
   set(objects "")
   foreach(source ${sources} target/${target}/cpus.c)
     string(MAKE_C_IDENTIFIER ${source} name)
@@ -28,7 +31,7 @@ function(build_runner target compiler runner)
   endforeach()
   add_custom_command(OUTPUT ${runner} VERBATIM
     COMMAND ${compiler} ${link_flags} ${start} ${objects} -lm -ldl -lpthread -o ${runner}
-    DEPENDS ${objects} exports.map
+    DEPENDS ${objects} ${start} exports.map
     COMMENT "Linking the ${target} runner")
 endfunction()
 

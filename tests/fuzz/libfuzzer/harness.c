@@ -59,8 +59,10 @@ static void *resolve_anything(void *user, const char *name)
 /* Makes the context too, unless it is there already. */
 static void attempt(const Trial *trial, tjit_context **context, Outcome *outcome)
 {
-    static const char *const cpus[][2] = {
-        {"x86_64", "x86-64"}, {"x86_64", "x86-64-v3"}, {"aarch64", "generic"}};
+    static const char *const cpus[][2] = {{"x86_64", "x86-64"},
+                                          {"x86_64", "x86-64-v3"},
+                                          {"aarch64", "generic"},
+                                          {"riscv64", "rv64gc"}};
     tjit_context_options setting = {.size = sizeof setting,
                                     .target = cpus[trial->cpu % COUNT_OF(cpus)][0],
                                     .cpu = cpus[trial->cpu % COUNT_OF(cpus)][1],

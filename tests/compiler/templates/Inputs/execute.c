@@ -66,7 +66,7 @@ static size_t register_bytes(const Case *c, Register reg)
 static bool call(const Case *c, unsigned place, Registers *registers, uint64_t results[][WORDS])
 {
     registers->vector_bytes = c->vector_bytes;
-    unsigned used[2] = {0};
+    unsigned used[2] = {0, convention.first_float};
     for (unsigned i = 0; i < c->reference->num_inputs; i++) {
         bool is_general = tj_type_is_int(c->reference->operands[i].type);
         Register reg = is_general ? convention.general_arguments[used[0]++]
@@ -77,7 +77,8 @@ static bool call(const Case *c, unsigned place, Registers *registers, uint64_t r
     }
     if (!machine_run(place, registers))
         return false;
-    used[0] = used[1] = 0;
+    used[0] = 0;
+    used[1] = convention.first_float;
     for (unsigned i = 0; i < c->reference->num_results; i++) {
         bool is_general = tj_type_is_int(c->reference->operands[c->reference->num_inputs + i].type);
         Register reg =
@@ -130,6 +131,9 @@ static bool find_roles(Case *c)
 static bool may_share(const Case *c, unsigned earlier, unsigned later)
 {
     const Operand *operand = &c->t->operands[later];
+    if (convention.fills_words && later < c->t->num_inputs && operand->type == TY_F64 &&
+        c->t->operands[earlier].type == TY_F32)
+        return false;
     if (later < c->t->num_inputs)
         return c->roles[earlier] == ANY_VALUE && c->roles[later] == ANY_VALUE;
     return earlier < c->t->num_inputs && !(operand->avoids >> earlier & 1);
@@ -227,6 +231,8 @@ static void choose_values(Case *c, Registers *registers, int edges)
             make_edge(c->t->operands[i].type, i ? edges / NUM_EDGES : edges % NUM_EDGES, value);
         if (c->uses_memory && tj_type_is_vector(c->t->operands[i].type) && random_below(2))
             small_lanes(value);
+        if (convention.fills_words && c->t->operands[i].type == TY_F32)
+            value[0] |= (uint64_t)UINT32_MAX << 32;
         near = random_below(2) ? value[0] : near;
         if (c->roles[i] != ANY_VALUE)
             value[0] =
@@ -244,6 +250,12 @@ static bool is_right(const Case *c, unsigned i, const uint64_t *result, const ui
 {
     if (!c->t->num_inputs && c->t->effects)
         return *result - *expected < UINT64_C(1) << 40;
+    Type type = c->t->operands[c->t->num_inputs + i].type;
+    bool is_filled = type == TY_F32 ? *result >> 32 == UINT32_MAX
+                                    : type != TY_I32 || c->t->kind == TEMPLATE_KERNEL ||
+                                          (int64_t)*result == (int32_t)*result;
+    if (convention.fills_words && !is_filled)
+        return false;
     return same_result(c->shapes[i], result, expected);
 }
 
@@ -354,7 +366,7 @@ static unsigned vector_bytes_of(const Template *t)
     const CpuFamily *family = &TJ_HOST(cpus);
     const Cpu *best = &family->levels[family->num_levels - 1];
     bool needs_best = tj_with_implied_features(family, t->features) & best->added_features;
-    unsigned size_bytes = needs_best ? best->vector_bytes : 16;
+    unsigned size_bytes = !best->vector_bytes ? 8 : needs_best ? best->vector_bytes : 16;
     for (unsigned i = 0; i < tj_template_num_operands(t); i++)
         if (t->operands[i].type == TY_V256 && size_bytes < 32)
             size_bytes = 32;

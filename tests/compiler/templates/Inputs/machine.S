@@ -85,7 +85,61 @@ machine_exits:
 machine_stub:
     jmp [rip + 1f]
     .balign 8
+    .skip 8
 1:
+#elif defined(__riscv)
+.macro each_register op, kind, at, size, numbers:vararg
+    .irp n, \numbers
+    \op \kind\n, \at + \size * \n(ra)
+    .endr
+.endm
+#define MIDDLE 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27
+#define GENERAL 5, MIDDLE, 28, 29, 30, 31
+#define SAVED 8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27
+    .option norvc
+    .option norelax
+
+machine_call:
+    addi sp, sp, -512
+    .irp n, 1, 10, 11, SAVED
+    sd x\n, 8 * \n(sp)
+    .endr
+    .irp n, SAVED
+    fsd f\n, 256 + 8 * \n(sp)
+    .endr
+    addi ra, a0, 1024
+    each_register fld, f, 256 - 1024, 64, 0, 1, 2, 3, 4, GENERAL
+    each_register ld, x, -1024, 8, GENERAL
+    ld ra, 88(sp)
+    jalr ra
+    li ra, 0 /* there are no flags, so a branch that is taken returns past this */
+    snez ra, ra
+    sd ra, 0(sp)
+    ld ra, 80(sp)
+    addi ra, ra, 1024
+    each_register sd, x, -1024, 8, GENERAL
+    each_register fsd, f, 256 - 1024, 64, 0, 1, 2, 3, 4, GENERAL
+    ld t0, 0(sp)
+    sd t0, 2304 - 1024(ra)
+    .irp n, 1, SAVED
+    ld x\n, 8 * \n(sp)
+    .endr
+    .irp n, SAVED
+    fld f\n, 256 + 8 * \n(sp)
+    .endr
+    addi sp, sp, 512
+    ret
+
+machine_exits:
+    ret
+    nop
+    jr 4(ra)
+    nop
+machine_stub:
+    auipc t3, 0
+    ld t3, 16(t3)
+    jr t3
+    nop
 #else
 .macro each_register op, kind, at, size, numbers:vararg
     .irp n, \numbers
@@ -131,6 +185,7 @@ machine_exits:
 machine_stub:
     ldr x16, 1f
     br x16
+    .skip 8
 1:
 #endif
     .section .note.GNU-stack, "", %progbits

@@ -2,6 +2,7 @@
 #include "machine.h"
 #include "runtime/support.h"
 #include "target/aarch64/holes.h"
+#include "target/riscv64/holes.h"
 #include "target/x86_64/holes.h"
 
 #include <dlfcn.h>
@@ -20,6 +21,16 @@ const Machine convention = {.hole_kinds = tj_x86_64_hole_kinds,
                             .general_arguments = {7, 6, 2, 1, 8, 9},
                             .general_results = {0, 2},
                             .callee_saved = 0xf028};
+#elif defined(__riscv)
+const Machine convention = {.hole_kinds = tj_riscv64_hole_kinds,
+                            .registers_per_class = 32,
+                            .unusable = 0x1f,
+                            .num_general_arguments = 8,
+                            .general_arguments = {10, 11, 12, 13, 14, 15, 16, 17},
+                            .general_results = {10, 11},
+                            .first_float = 10,
+                            .callee_saved = UINT64_C(0x0ffc03000ffc0300),
+                            .fills_words = true};
 #else
 const Machine convention = {.hole_kinds = tj_aarch64_hole_kinds,
                             .registers_per_class = 32,
@@ -30,7 +41,7 @@ const Machine convention = {.hole_kinds = tj_aarch64_hole_kinds,
                             .callee_saved = UINT64_C(0xff003ff80000)};
 #endif
 
-enum { PLACE_BYTES = 1 << 16, EXIT_BYTES = 8, JUMP_BYTES = 8 };
+enum { PLACE_BYTES = 1 << 16, EXIT_BYTES = 8, JUMP_BYTES = 16 };
 enum { DATA_AT = PLACE_BYTES / 2, STUBS_AT = PLACE_BYTES / 4 * 3 };
 #define GUARD_BYTES (UINT64_C(1) << 36)
 

@@ -24,7 +24,9 @@ typedef struct Machine {
     uint32_t unusable; /* general registers that the harness or the system needs */
     unsigned num_general_arguments;
     Register general_arguments[8], general_results[2];
+    uint8_t first_float;      /* of arguments and results */
     RegisterSet callee_saved; /* their low 64 bits */
+    bool fills_words; /* an f32 has ones above it, and an inline template's i32 has its sign */
 } Machine;
 
 extern const Machine convention;

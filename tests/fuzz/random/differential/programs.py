@@ -1,4 +1,4 @@
-"""Whole programs from our own generator. They mean the same on both targets, so that the host's
+"""Whole programs from our own generator. They mean the same on every target, so that the host's
 stock MLIR and LLVM give the answer for either."""
 
 import re

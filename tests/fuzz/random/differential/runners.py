@@ -13,7 +13,11 @@ from .tools import HOST, ROOT, emulator, limited
 
 FEW_REGISTERS = "--disable=most-registers"
 SETTINGS = ["-O0", "-O1", "-O2", "-O3", f"-O0 {FEW_REGISTERS}", f"-O2 {FEW_REGISTERS}"]
-TARGET_SETTINGS = {"x86_64": ["-O2 --cpu=x86-64"], "aarch64": []}
+TARGET_SETTINGS = {
+    "x86_64": ["-O2 --cpu=x86-64"],
+    "aarch64": [],
+    "riscv64": ["-O0 --cpu=rv64gc", "-O2 --cpu=rv64gc"],
+}
 STITCHER_PARTS = ["register-cache", "immediates", "fused-forms", "most-registers"]
 EXIT_STATUS = "--entry-point-result=exit"
 
@@ -41,7 +45,9 @@ def build_folder(target):
 def default_runners(target, binary, seed):
     """The last leaves out a few switches, which shows the others code that they seldom see."""
     binary = binary or build_folder(target) / "bin/mlir-tjit"
-    command = shlex.join([*emulator(target), str(binary), "--no-generate"])
+    hwprobe = build_folder(target) / "lib/libhwprobe.so"
+    preload = ["-E", f"LD_PRELOAD={hwprobe}"] if target != HOST and hwprobe.exists() else []
+    command = shlex.join([*emulator(target), *preload, str(binary), "--no-generate"])
     left_out = ",".join(random.Random(seed).sample(switches(), 3))
     settings = [*SETTINGS, *TARGET_SETTINGS[target], f"-O2 --disable={left_out}"]
     return [f"{command} {setting}" for setting in settings]

@@ -30,6 +30,9 @@ VECTORS = {
 PROMOTED = [*INTEGERS[:5], "float", "_Float16"]  # these cannot follow an ellipsis
 
 HEAD = """
+#ifdef __riscv
+#define _Float16 short /* which GCC 12 lacks there */
+#endif
 typedef float floats2 __attribute__((vector_size(8))), floats4 __attribute__((vector_size(16)));
 typedef long longs2 __attribute__((vector_size(16))), longs1 __attribute__((vector_size(8)));
 typedef signed char bytes8 __attribute__((vector_size(8)));

@@ -8,7 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[4]
 HOST = platform.machine()
-TARGETS = ["x86_64", "aarch64"]
+TARGETS = ["x86_64", "aarch64", "riscv64"]
 
 
 class ToolFailed(Exception):
