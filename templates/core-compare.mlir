@@ -7,13 +7,15 @@
 // list FCMP = oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno
 // list USES = icmp:i64:"" br:i1:", tjit.branch"
 // list IMMEDIATE_USES = $USES
+// list SELECTED = $WORDS
 
 // An i32 has its sign above it here, so the forms for i64 serve. A branch compares two registers,
-// and a loop keeps its limit in one.
+// and a loop keeps its limit in one. A select is a branch, whatever it chooses between.
 // only riscv64 riscv64-b
 // list INTS = i8 i16 i64
 // list WORDS = i64
 // list IMMEDIATE_USES = icmp:i64:""
+// list SELECTED = i64 f32 f64
 
 // The stitcher relies on the zeros above a result that is returned as an i64.
 // for CAST:R in zext:i64 bitcast:i1
@@ -95,7 +97,7 @@ func.func @select.$T(%c: i1, %a: $T, %b: $T) -> $T attributes {tjit.inline} {
 }
 
 // for C in $WORDS
-// for T in $WORDS
+// for T in $SELECTED
 // for P in $ICMP
 func.func @select.$P.$C.$T(%x: $C, %y: $C, %a: $T, %b: $T) -> $T attributes {tjit.optional} {
   %c = arith.cmpi $P, %x, %y : $C
@@ -110,7 +112,7 @@ func.func @select.$P.$C.$T.imm(%x: $C, %y: $C {tjit.immediate}, %a: $T, %b: $T) 
 }
 
 // for C in $WORDS
-// for T in $WORDS
+// for T in $SELECTED
 // for P in $ICMP_ZERO
 func.func @select.$P.$C.$T.zero(%x: $C, %a: $T, %b: $T) -> $T attributes {tjit.optional} {
   %zero = arith.constant 0 : $C

@@ -160,3 +160,12 @@ func.func @load.sext.$T.sext.x$SIZE(%base: !llvm.ptr, %index: i32) -> i64
   %r = llvm.sext %loaded : $T to i64
   return %r : i64
 }
+
+// only riscv64 riscv64-b
+// for X:ADDRESS:CALL in $MODES
+func.func @load.zext.i32$X($ADDRESS) -> i64 attributes {tjit.optional = 1} {
+  %at = func.call @at$X$CALL
+  %narrow = llvm.load %at {alignment = 1} : !llvm.ptr -> i32
+  %r = llvm.zext %narrow : i32 to i64
+  return %r : i64
+}

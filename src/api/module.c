@@ -87,8 +87,11 @@ static uint32_t function_flags(const Signature *signature, TypeRef type)
     flags |= signature->convention == CONVENTION_PRESERVE_NONE ? TJIT_FUNCTION_OTHER_CONVENTION : 0;
     /* A function with results of its own may have a hidden parameter for them. */
     unsigned copying = ABI_BY_VALUE | (tj_num_results(type) ? 0 : ABI_RESULT_ADDRESS);
-    for (uint32_t i = 0; i < signature->num_params; i++)
-        flags |= signature->params[i].flags & copying ? TJIT_FUNCTION_COPIES_STRUCTS : 0;
+    for (uint32_t i = 0; i < signature->num_params; i++) {
+        const AbiValue *param = &signature->params[i];
+        if (param->flags & copying || (param->type == TY_I64 && param->size_bytes))
+            flags |= TJIT_FUNCTION_COPIES_STRUCTS;
+    }
     return flags;
 }
 

@@ -91,8 +91,8 @@ static AbiValue *describe(const Lowerer *l, AbiValue *to, TypeRef type, Passing 
             to->flags |= ABI_PIECE_NEXT;
         to->flags |=
             (is_extended ? ABI_EXTENDED : 0) | (passing.flags & PASS_UNNAMED ? ABI_UNNAMED : 0);
-        if (passing.flags & PASS_BY_VALUE && !target->passes_in_words) {
-            to->flags |= ABI_BY_VALUE;
+        if (passing.flags & PASS_BY_VALUE) {
+            to->flags |= target->passes_in_words ? 0 : ABI_BY_VALUE;
             to->size_bytes = passing.size_bytes;
         }
         if (passing.flags & PASS_RESULT_ADDRESS)

@@ -1,16 +1,17 @@
 /* Rewrites each address in an innermost loop as a base from the preheader, plus an index that an
  * addressing mode can scale, plus a constant. Other multiples of a counter become counters
- * themselves, and a narrow counter that indexes memory is widened. */
+ * themselves, and a narrow counter that indexes memory is widened. Where addresses have no index,
+ * each becomes a counter whole. */
 #include "opt/passes.h"
 #include "opt/streams.h"
 
 enum { MAX_NEW_COUNTERS = 6 };
 
-/* A new counter that equals a term. */
+/* A new counter that equals a term, plus any base. */
 typedef struct Derived {
     Term term;
     Counter original;
-    Value param;
+    Value base, param;
 } Derived;
 
 typedef struct Reducer {
@@ -18,9 +19,10 @@ typedef struct Reducer {
     const LoopShape *shape;
     Derived derived[MAX_NEW_COUNTERS];
     uint32_t num_derived;
+    bool has_indices;
 } Reducer;
 
-/* An address is base + index * scale. */
+/* An address is base + index * scale, or with no index the base alone. */
 typedef struct Plan {
     Value base, index;
     int64_t scale;
@@ -34,19 +36,19 @@ static bool is_scalable(Term term)
 }
 
 /* 0 when there are too many. */
-static Value derive_counter(Reducer *reducer, Term term, const Counter *original)
+static Value derive_counter(Reducer *reducer, Term term, const Counter *original, Value base)
 {
     Graph *graph = reducer->graph;
     for (uint32_t i = 0; i < reducer->num_derived; i++) {
         const Term *known = &reducer->derived[i].term;
         if (known->value == term.value && known->factor == term.factor &&
-            known->coefficient == term.coefficient)
+            known->coefficient == term.coefficient && reducer->derived[i].base == base)
             return reducer->derived[i].param;
     }
     if (reducer->num_derived == MAX_NEW_COUNTERS)
         return 0;
     Value param = tj_graph_add_param(graph, reducer->shape->header, TY_I64);
-    reducer->derived[reducer->num_derived++] = (Derived){term, *original, param};
+    reducer->derived[reducer->num_derived++] = (Derived){term, *original, base, param};
     return param;
 }
 
@@ -62,7 +64,7 @@ static void retire_narrow(Graph *graph, const LoopShape *shape, const Derived *d
 
 static bool is_widening(const Derived *derived)
 {
-    return !derived->term.factor && derived->term.coefficient == 1;
+    return !derived->base && !derived->term.factor && derived->term.coefficient == 1;
 }
 
 /* Increments come after every use of the old value, so that both can have one register. */
@@ -73,8 +75,9 @@ static void finish_counters(const Reducer *reducer)
     for (uint32_t i = 0; i < reducer->num_derived && !graph_failed(graph); i++) {
         const Derived *derived = &reducer->derived[i];
         graph->cursor = terminator_of(graph, shape->preheader);
+        Value start = tj_put_term(graph, derived->term, derived->original.start);
         tj_graph_add_argument(graph, shape->entry_edge,
-                              tj_put_term(graph, derived->term, derived->original.start));
+                              derived->base ? tj_put_binary(graph, OP_ADD, derived->base, start) : start);
         Value step = tj_put_term(graph, derived->term, derived->original.step);
         graph->cursor =
             is_widening(derived) ? derived->original.next : terminator_of(graph, shape->latch);
@@ -121,6 +124,12 @@ static bool is_reduced(const Graph *graph, const Streams *streams, uint32_t stre
     return true;
 }
 
+static bool has_indexed_addresses(const Graph *graph)
+{
+    static const char key[] = "load.i64.x1";
+    return tj_pack_find(graph->builder.module->platform.library, key, sizeof key - 1);
+}
+
 /* The base is 0 if the stream is best left alone. */
 static Plan plan_stream(Reducer *reducer, const Streams *streams, uint32_t index)
 {
@@ -128,6 +137,12 @@ static Plan plan_stream(Reducer *reducer, const Streams *streams, uint32_t index
     const Stream *stream = &streams->at[index];
     Term moving = stream->moving;
     Plan plan = {.index = moving.value, .scale = moving.coefficient};
+    if (!reducer->has_indices && stream->counter.param && stream->num_fixed &&
+        reducer->num_derived < MAX_NEW_COUNTERS && runs_each_trip(graph, streams, index)) {
+        graph->cursor = terminator_of(graph, streams->shape.preheader);
+        Value base = tj_put_fixed_terms(graph, stream);
+        return (Plan){.base = derive_counter(reducer, moving, &stream->counter, base)};
+    }
     if (!moving.value || !stream->num_fixed || is_reduced(graph, streams, index))
         return (Plan){0};
     if (!stream->counter.param) {
@@ -135,10 +150,10 @@ static Plan plan_stream(Reducer *reducer, const Streams *streams, uint32_t index
             return (Plan){0};
     } else if (!is_scalable(moving)) {
         bool pays = runs_each_trip(graph, streams, index);
-        plan = (Plan){.index = pays ? derive_counter(reducer, moving, &stream->counter) : 0,
+        plan = (Plan){.index = pays ? derive_counter(reducer, moving, &stream->counter, 0) : 0,
                       .scale = 1};
     } else if (type_of(graph, moving.value) != TY_I64) {
-        plan.index = derive_counter(reducer, (Term){moving.value, 0, 1}, &stream->counter);
+        plan.index = derive_counter(reducer, (Term){moving.value, 0, 1}, &stream->counter, 0);
     }
     graph->cursor = terminator_of(graph, streams->shape.preheader);
     plan.base = plan.index ? tj_put_fixed_terms(graph, stream) : 0;
@@ -147,7 +162,7 @@ static Plan plan_stream(Reducer *reducer, const Streams *streams, uint32_t index
 
 static bool reduce_loop(Graph *graph, const Streams *streams)
 {
-    Reducer reducer = {.graph = graph, .shape = &streams->shape};
+    Reducer reducer = {.graph = graph, .shape = &streams->shape, .has_indices = has_indexed_addresses(graph)};
     Plan plans[MAX_STREAMS + 1] = {0};
     bool changed = is_enabled(graph, PASS_CARRY) && tj_carry_loads(graph, streams);
     for (uint32_t i = 0; i < streams->count; i++)
@@ -158,7 +173,9 @@ static bool reduce_loop(Graph *graph, const Streams *streams)
         if (!plan->base || !is_linked(graph, access->op))
             continue;
         graph->cursor = access->op;
-        if (graph->nodes[plan->address].block != graph->nodes[access->op].block) {
+        if (!plan->index) {
+            plan->address = plan->base;
+        } else if (graph->nodes[plan->address].block != graph->nodes[access->op].block) {
             Value index = tj_put_term(graph, (Term){.coefficient = plan->scale}, plan->index);
             plan->address = tj_put_binary(graph, OP_ADD, plan->base, index);
         }

@@ -48,7 +48,7 @@ static char *append(char *at, const char *word)
 static char *spell_stem(const FormCache *cache, Form form, char *at)
 {
     static const char families[FAMILY_NAMED - NUM_OPCODES][10] = {
-        "br", "brtest", "neg", "not", "madd", "load.sext", "increase"};
+        "br", "brtest", "neg", "not", "madd", "load.sext", "load.zext", "increase"};
     unsigned family = form & 255;
     if (family == FAMILY_NAMED) {
         const PackEntry *entry = cache->named.at[form >> FORM_TYPE_SHIFT & (MAX_NAMED - 1)];

@@ -93,6 +93,17 @@ static inline Type tj_select_word(const Stitcher *s, Type type)
     return type <= TY_I32 ? s->word : type;
 }
 
+/* For a user that ignores the bits above an I32: the I64 that `value` truncates, if nothing later
+ * needs that work done. Else `value`. */
+static inline Value tj_select_low_bits(const Stitcher *s, Value value)
+{
+    const Op *op = &s->ops[value];
+    return TJ_UNLIKELY(op->code == OP_FREEZE) && s->ops[op->a].type == TY_I64 &&
+                   !s->values[value].next_use
+               ? op->a
+               : value;
+}
+
 /* Op.aux of an extension that has become an OP_TRUNC, so that it shares its operand's register. */
 enum { TRUNC_WIDENS = 0x80 };
 

@@ -178,7 +178,8 @@ void tj_select_store(Stitcher *s, Choice *choice, Value value)
             return;
     }
     choose_access(s, choice, form, op);
-    tj_choice_add(choice, s->ops[op->b].code == OP_TEMPLATE ? tj_select_whole(s, op->b) : op->b);
+    tj_choice_add(choice, s->ops[op->b].code == OP_TEMPLATE ? tj_select_whole(s, op->b)
+                                                             : tj_select_low_bits(s, op->b));
 }
 
 bool tj_select_memory_operand(Stitcher *s, Choice *choice, Form form, Value operand, Value user)
@@ -191,8 +192,8 @@ void tj_select_extension(Stitcher *s, Choice *choice, Value value)
 {
     const Op *op = &s->ops[value];
     Type from = s->ops[op->a].type;
-    if (op->code == OP_SEXT &&
-        tj_select_memory_operand(s, choice, tj_form(FAMILY_LOAD_SEXT, from), op->a, value))
+    unsigned load = op->code == OP_SEXT ? FAMILY_LOAD_SEXT : FAMILY_LOAD_ZEXT;
+    if (tj_select_memory_operand(s, choice, tj_form(load, from), op->a, value))
         return;
     choice->form = tj_form(op->code, from);
     tj_choice_add(choice, op->a);

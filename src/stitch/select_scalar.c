@@ -91,8 +91,15 @@ void tj_select_binary(Stitcher *s, Choice *choice, Value value)
 {
     const Op *op = &s->ops[value];
     Type type = ignores_upper_bits(op->code) ? tj_select_widened(op->type) : op->type;
-    if (op->code >= OP_AND && op->code <= OP_XOR)
+    Op direct;
+    if (TJ_UNLIKELY(s->word != TY_I32) && op->code >= OP_AND && op->code <= OP_XOR) {
         type = tj_select_word(s, type);
+    } else if (TJ_UNLIKELY(s->word != TY_I32)) {
+        direct = *op;
+        direct.a = tj_select_low_bits(s, op->a);
+        direct.b = tj_select_low_bits(s, op->b);
+        op = &direct;
+    }
     bool commutes = tj_op_is(op, IS_COMMUTATIVE);
     if (try_constant_operand(s, choice, op, type))
         return;
@@ -149,6 +156,22 @@ static bool is_compare(const Op *op)
     return op->code == OP_ICMP || op->code == OP_FCMP;
 }
 
+/* Whether an I1's register is 0 or 1, where that spares an instruction that masks it. */
+// NOLINTNEXTLINE(misc-no-recursion): at most `depth` deep
+static bool is_whole_bool(const Stitcher *s, Value value, unsigned depth)
+{
+    const Op *op = &s->ops[value];
+    if (s->word == TY_I32 || is_compare(op))
+        return s->word != TY_I32;
+    if (!depth || op->code < OP_AND || op->code > OP_XOR)
+        return false;
+    return is_whole_bool(s, op->a, depth - 1)
+               ? op->code == OP_AND || is_whole_bool(s, op->b, depth - 1)
+               : op->code == OP_AND && is_whole_bool(s, op->b, depth - 1);
+}
+
+enum { BOOL_DEPTH = 3 };
+
 void tj_select_select(Stitcher *s, Choice *choice, Value value)
 {
     const Op *op = &s->ops[value];
@@ -157,6 +180,8 @@ void tj_select_select(Stitcher *s, Choice *choice, Value value)
     Form compared =
         is_compare(compare) ? (Form)compared_type(s, compare) << FORM_COMPARED_SHIFT : 0;
     if (!compared || !try_compare(s, choice, form | compared, compare, compare->aux)) {
+        if (is_whole_bool(s, op->a, BOOL_DEPTH))
+            form |= (Form)TY_I64 << FORM_COMPARED_SHIFT | tj_form_predicate(ICMP_NE) | FORM_ZERO;
         choice->form = form;
         try_with(s, choice, form, op->a, 0);
     }
@@ -209,7 +234,8 @@ void tj_select_branch(Stitcher *s, Choice *choice, Value value)
                                negates ? tj_predicate_negated(compare->code, compare->aux)
                                        : compare->aux))
         return;
+    Type type = is_whole_bool(s, s->ops[value].a, BOOL_DEPTH) ? TY_I64 : TY_I1;
     choice->form =
-        tj_form(FAMILY_BRANCH, TY_I1) | tj_form_predicate(negates ? ICMP_EQ : ICMP_NE) | FORM_ZERO;
+        tj_form(FAMILY_BRANCH, type) | tj_form_predicate(negates ? ICMP_EQ : ICMP_NE) | FORM_ZERO;
     try_with(s, choice, choice->form, s->ops[value].a, 0);
 }

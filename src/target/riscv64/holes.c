@@ -26,11 +26,12 @@ static bool reaches(int64_t distance, unsigned width)
 }
 
 /* A shift, a rotate or an op on one bit. The forms for 32 bits have a narrower field. */
-static bool put_shift(uint8_t *at, int64_t count)
+static bool put_shift(uint8_t *at, int64_t count, bool is_back)
 {
     enum { OP_IMM = 0x13, OP_IMM_32 = 0x1b };
     unsigned opcode = at[0] & 0x7f;
     int64_t last = opcode == OP_IMM ? 63 : 31;
+    count = is_back && count > 0 ? last + 1 - count : is_back ? -1 : count;
     return (opcode == OP_IMM || opcode == OP_IMM_32) && (at[1] & 0x30) == 0x10 && count >= 0 &&
            count <= last && replace_bits(at, i_type(last), i_type(count));
 }
@@ -51,7 +52,8 @@ PATCH(low12, put_i(at, distance))
 PATCH(store_low12, put_s(at, distance))
 PATCH(signed12, fits_signed(value, 12) && put_i(at, value))
 PATCH(store_signed12, fits_signed(value, 12) && put_s(at, value))
-PATCH(shift, put_shift(at, value))
+PATCH(shift_back, put_shift(at, value, true))
+PATCH(shift, put_shift(at, value, false))
 
 const HoleKind tj_riscv64_hole_kinds[RISCV_NUM_HOLE_KINDS] = {
     [RISCV_BRANCH] = {"branch", branch, R_RISCV_BRANCH, 0, 12},
@@ -62,5 +64,6 @@ const HoleKind tj_riscv64_hole_kinds[RISCV_NUM_HOLE_KINDS] = {
     [RISCV_STORE_LOW12] = {"store_low12", store_low12, R_RISCV_PCREL_LO12_S, 0, 0},
     [RISCV_SIGNED12] = {"signed12", signed12, 0, 0, 0},
     [RISCV_STORE_SIGNED12] = {"store_signed12", store_signed12, 0, 0, 0},
+    [RISCV_SHIFT_BACK] = {"shift_back", shift_back, 0, 0, 0},
     [RISCV_SHIFT] = {"shift", shift, 0, 0, 0},
 };

@@ -13,6 +13,7 @@ enum {
     RISCV_STORE_LOW12, /* a store's field is in two pieces */
     RISCV_SIGNED12,
     RISCV_STORE_SIGNED12,
+    RISCV_SHIFT_BACK, /* by the width less the number: one half of a rotate */
     RISCV_SHIFT,
     RISCV_NUM_HOLE_KINDS
 };

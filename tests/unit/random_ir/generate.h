@@ -56,9 +56,14 @@ static Type random_int_type(Generator *g)
     return (Type[]){TY_I8, TY_I16, TY_I32, TY_I32, TY_I64, TY_I64}[below(g, 6)];
 }
 
+static unsigned last_type(const Generator *g)
+{
+    return g->builder.module->platform.vector_bytes ? TY_V128 : TY_F64;
+}
+
 static Type random_type(Generator *g)
 {
-    return below(g, 2) ? random_int_type(g) : (Type)(TY_I1 + below(g, TY_V128));
+    return below(g, 2) ? random_int_type(g) : (Type)(TY_I1 + below(g, last_type(g)));
 }
 
 static Value number(Generator *g, Type type, int64_t bits)
@@ -187,7 +192,7 @@ static Value random_load(Generator *g)
 {
     int64_t offset;
     Value address = random_address(g, &offset);
-    return tj_ir_load(&g->builder, (Type)(TY_I8 + below(g, TY_V128 - TY_I1)), address, offset, 0);
+    return tj_ir_load(&g->builder, (Type)(TY_I8 + below(g, last_type(g) - TY_I1)), address, offset, 0);
 }
 
 static void add_call(Generator *g)

@@ -58,7 +58,7 @@ static void initialize_llvm(void)
 }
 
 // clang-format off
-enum { ARITHMETIC = BIT(RISCV_SIGNED12) | BIT(RISCV_SHIFT) };
+enum { ARITHMETIC = BIT(RISCV_SIGNED12) | BIT(RISCV_SHIFT_BACK) | BIT(RISCV_SHIFT) };
 
 static const Band bands[] = {
     {HOLE_IMMEDIATE, 0, false, ARITHMETIC, 0, 2047, {0x56b, 0x296, SMALL_SAMPLES}},
