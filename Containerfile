@@ -6,5 +6,5 @@ WORKDIR /mlir-tjit
 COPY scripts/setup scripts/
 RUN scripts/setup build cross test bench viz && apt-get clean
 COPY . .
-RUN make all aarch64 peer
+RUN make all aarch64 riscv64 peer
 CMD ["make", "run"]

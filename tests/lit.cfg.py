@@ -38,6 +38,8 @@ if native and target == "x86_64":
     config.available_features |= wanted.intersection(flags)
 if not native and target == "aarch64":
     config.available_features.add("every-arm-feature")  # as QEMU has
+if target != "riscv64":
+    config.available_features.add("vectors")
 if "quick" not in params:
     config.available_features |= {"slow", "server", "extra-tools"}
 

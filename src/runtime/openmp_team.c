@@ -79,7 +79,7 @@ static Team team_within(Member *parent, int32_t size)
 #define NEXT_64(a) NEXT_16(a), NEXT_16((a) + 16), NEXT_16((a) + 32), NEXT_16((a) + 48)
 #define NEXT_256(a) NEXT_64(a), NEXT_64((a) + 64), NEXT_64((a) + 128), NEXT_64((a) + 192)
 
-/* On both targets, pointers go the same way to a variadic function as to any other, and a function
+/* On every target, pointers go the same way to a variadic function as to any other, and a function
  * ignores arguments beyond its own. */
 static void call_body(const Region *region, int32_t number)
 {

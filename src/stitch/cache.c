@@ -85,6 +85,18 @@ static void load_vector(Stitcher *s, Register reg, const Op *op)
     s->at = s->glue->load(s->at, op->type, reg, s->glue->scratch, 0);
 }
 
+static void make_or_load(Stitcher *s, Register reg, const Op *constant)
+{
+    int64_t bits = tj_const_bits(constant);
+    uint8_t *start = s->at;
+    s->at = s->glue->constant(start, constant->type, reg, bits);
+    if (s->at - start <= s->glue->max_constant_bytes || s->has_far_data)
+        return;
+    GlueHoles holes;
+    s->at = s->glue->symbol_load(start, reg, &holes);
+    tj_code_relocate(s, &holes, tj_code_pool(s, bits), 0, false);
+}
+
 void tj_cache_fetch(Stitcher *s, Register reg, Value value)
 {
     const Op *op = &s->ops[value];
@@ -92,6 +104,8 @@ void tj_cache_fetch(Stitcher *s, Register reg, Value value)
     case OP_CONST:
         if (TJ_UNLIKELY(s->wide) && tj_type_is_vector(op->type) && tj_const_bits(op))
             tj_wide_repeat(s, op, reg);
+        else if (TJ_UNLIKELY(s->glue->max_constant_bytes))
+            make_or_load(s, reg, op);
         else
             s->at = s->glue->constant(s->at, op->type, reg, tj_const_bits(op));
         break;

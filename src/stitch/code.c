@@ -1,6 +1,8 @@
 /* Grows the code buffer, and records marks, fix-ups and relocations. */
 #include "stitch/code.h"
 
+#include "base/hash.h"
+
 #include <string.h>
 
 /* A direct call or jump reaches this far on every target. */
@@ -73,6 +75,14 @@ void tj_code_relocate(Stitcher *s, const GlueHoles *holes, SymbolId symbol, int3
                                  addend + holes->hole[i].addend, holes->hole[i].kind, through_slot};
         TJ_PUSH(s->module->arena, s->image->relocations, relocation);
     }
+}
+
+SymbolId tj_code_pool(Stitcher *s, int64_t bits)
+{
+    struct Repeated *known = &s->repeated[tj_hash_mix((uint64_t)bits, 0) % NUM_REPEATED];
+    if (known->bits != bits)
+        *known = (struct Repeated){bits, tj_module_add_constant(s->module, &bits, 8, 8)};
+    return known->data;
 }
 
 static SymbolId data_of(Module *module, const Template *t)

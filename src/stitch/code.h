@@ -32,6 +32,8 @@ void tj_code_fix_up(Stitcher *s, const uint8_t *at, unsigned kind, int32_t adden
 void tj_code_jump(Stitcher *s, uint32_t label);
 void tj_code_relocate(Stitcher *s, const GlueHoles *holes, SymbolId symbol, int32_t addend,
                       bool through_slot);
+/* Eight bytes of data, which are not all zero. */
+SymbolId tj_code_pool(Stitcher *s, int64_t bits);
 /* For a template's HOLE_DATA, HOLE_SYMBOL or HOLE_SYMBOL_SLOT; `code` is where it was copied. */
 void tj_code_relocate_hole(Stitcher *s, const Template *t, const Hole *hole, const uint8_t *code);
 

@@ -175,7 +175,7 @@ typedef struct Stitcher {
     struct Repeated {
         int64_t bits;
         SymbolId data;
-    } repeated[NUM_REPEATED]; /* the module's recent vector constants */
+    } repeated[NUM_REPEATED]; /* the module's recent constants in memory */
 
     /* From here on, all starts at zero for each function. */
     Arena *arena;

@@ -2,7 +2,6 @@
  * after them. A loop of calls that follows a vectorised one should not pay on every trip. */
 #include "stitch/wide.h"
 
-#include "base/hash.h"
 #include "stitch/code.h"
 
 static void use_wide_glue(Stitcher *s)
@@ -101,11 +100,7 @@ void tj_wide_leave(Stitcher *s, const AbiValue *passed, uint32_t count)
 
 void tj_wide_repeat(Stitcher *s, const Op *constant, Register reg)
 {
-    int64_t bits = tj_const_bits(constant);
-    struct Repeated *known = &s->repeated[tj_hash_mix((uint64_t)bits, 0) % NUM_REPEATED];
-    if (known->bits != bits)
-        *known = (struct Repeated){bits, tj_module_add_constant(s->module, &bits, 8, 8)};
     GlueHoles holes;
     s->at = s->wide->repeat(s->at, constant->type, reg, &holes);
-    tj_code_relocate(s, &holes, known->data, 0, false);
+    tj_code_relocate(s, &holes, tj_code_pool(s, tj_const_bits(constant)), 0, false);
 }

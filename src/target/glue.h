@@ -104,6 +104,9 @@ struct Glue {
     uint8_t prologue_bytes, epilogue_bytes; /* room to leave; enough for nearly every frame */
     uint8_t loop_align_bytes;
     uint16_t varargs_bytes;
+    /* Unless 0: a constant that takes more code is loaded, by a symbol_load that takes either class
+     * of register. Any of 32 bits must take no more. */
+    uint8_t max_constant_bytes;
     uint8_t branch_reach_log2; /* if that is so short as to need stitch/islands.c; else 0 */
     uint8_t jump_reach_log2;   /* where there is a far_jump */
 

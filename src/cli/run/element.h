@@ -25,7 +25,7 @@ typedef struct Element {
     const char *c_name;
 } Element;
 
-/* Holds any element exactly: a long double has 64 bits of precision or more on both targets. */
+/* Holds any element exactly: a long double has 64 bits of precision or more on any target. */
 typedef struct Number {
     long double real, imaginary;
 } Number;

@@ -338,6 +338,7 @@ const Glue tj_riscv64_glue = {
     .epilogue_bytes = 32,
     .loop_align_bytes = 8,
     .varargs_bytes = 8,
+    .max_constant_bytes = 12,
     .branch_reach_log2 = 12,
     .jump_reach_log2 = 20,
     .move = move,
