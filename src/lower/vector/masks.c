@@ -64,13 +64,16 @@ bool tj_combine_masks(Lowerer *l, unsigned code, const TypedValue *masks, TypedV
 TypedValue tj_prefix_mask(Lowerer *l, TypeRef type, Value count)
 {
     Lanes lanes = tj_lanes(type);
-    if (!lanes.type)
-        return tj_splat(l, type,
-                        tj_typed(l->i1, tj_index_compare(l, ICMP_SGT, count, tj_i64(l, 0))));
     TypedValue mask;
     Value *parts = tj_new_typed(l, &mask, type);
     if (!parts)
         return tj_undef(l, type);
+    if (!lanes.type) {
+        for (uint32_t i = 0; i < type->count; i++)
+            parts[i] = i < lanes.row_length ? tj_index_compare(l, ICMP_SGT, count, tj_i64(l, i))
+                                            : parts[i - lanes.row_length];
+        return mask;
+    }
     Simd *s = tj_simd_of(l);
     Row bytes = tj_mask_to_ones(s, tj_mask_prefix(s, TY_I8, lanes.row_length, count));
     for (uint32_t i = 0; i < lanes.num_rows; i++)
@@ -110,6 +113,8 @@ TypedValue tj_box_mask(Lowerer *l, TypeRef type, const Value *counts)
 /* An I64 with a bit for each lane of a part, and zeros above them. */
 static Value bits_of_part(Lowerer *l, const TypedValue *mask, uint32_t index)
 {
+    if (!tj_lanes(mask->type).type)
+        return tj_ir_unary(&l->ir, OP_ZEXT, TY_I64, tj_parts(mask)[index]);
     Value signs =
         tj_simd(tj_simd_of(l), SIMD_SIGNS, TY_I8, tj_lanes(mask->type).reg, &tj_parts(mask)[index]);
     return tj_ir_unary(&l->ir, OP_ZEXT, TY_I64, signs);
@@ -117,10 +122,7 @@ static Value bits_of_part(Lowerer *l, const TypedValue *mask, uint32_t index)
 
 Value tj_all_true(Lowerer *l, TypedValue mask)
 {
-    TypedValue result = mask;
-    if (mask.type->count > 1)
-        tj_reduce_mask(l, COMBINE_AND, mask, &result);
-    return result.one;
+    return tj_reduce(l, COMBINE_AND, NULL, mask, 0).one;
 }
 
 Value tj_mask_bits(Lowerer *l, TypedValue mask)
