@@ -57,6 +57,7 @@ config.substitutions += [
     ("%compare-c", f"compare-c {target} {build}/tests/c-programs"),
     ("%compare-forms", f"compare-forms {target} %t"),
     ("%target", target),
+    ("%baseline", {"x86_64": "x86-64", "aarch64": "generic", "riscv64": "rv64gc"}[target]),
     ("%cxx", "g++" if native else f"{target}-linux-gnu-g++"),
     ("%cc", "gcc" if native else f"{target}-linux-gnu-gcc"),
     ("%run", emulator),

@@ -174,7 +174,13 @@ static void refuse_cpu(const StoreOptions *options, Diag *diag)
     char features[MAX_FEATURES_TEXT];
     tj_spell_levels(family, levels);
     tj_spell_features(family, features, family->all_features);
-    tj_fail(diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
+    if (!family->all_features)
+        tj_fail(diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
+                "there are no templates for the CPU '%s' on %s: use %s", options->cpu,
+                options->target->name, levels);
+    else
+        tj_fail(
+            diag, TJIT_ERR_ARGUMENT, TJ_NO_SOURCE,
             "there are no templates for the CPU '%s' on %s: use %s, with features as in %s%s, from "
             "%s",
             options->cpu, options->target->name, levels, family->levels[0].name,

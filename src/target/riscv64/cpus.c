@@ -48,5 +48,4 @@ const CpuFamily tj_riscv64_cpus = {
     .num_levels = sizeof levels / sizeof *levels,
     .dialect = "rvv.",
     .intrinsics = "llvm.riscv.",
-    .feature_example = "+zbb",
 };

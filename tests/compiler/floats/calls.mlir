@@ -2,11 +2,11 @@
 // The CPU is named, since an object that uses a feature calls the library to check for it.
 // DEFINE: %{compile} = mlir-tjit --no-generate
 // RUN: split-file %s %t
-// RUN: %{compile} %t/none.mlir %if x86_64 %{--cpu=x86-64-v3%} %else %{--cpu=generic%} -o %t/none.o
+// RUN: %{compile} %t/none.mlir %if x86_64 %{--cpu=x86-64-v3%} %else %{--cpu=%baseline%} -o %t/none.o
 // RUN: llvm-nm -u %t/none.o | count 0
-// RUN: %{compile} %t/plain.mlir %if x86_64 %{--cpu=x86-64-v3%} %else %{--cpu=generic%} -o %t/plain.o
+// RUN: %{compile} %t/plain.mlir %if x86_64 %{--cpu=x86-64-v3%} %else %{--cpu=%baseline%} -o %t/plain.o
 // RUN: llvm-nm -u %t/plain.o | FileCheck %s
-// RUN: %{compile} %t/plain.mlir %if x86_64 %{--cpu=x86-64-v3%} %else %{--cpu=generic%} --fast-math -o %t/fast.o
+// RUN: %{compile} %t/plain.mlir %if x86_64 %{--cpu=x86-64-v3%} %else %{--cpu=%baseline%} --fast-math -o %t/fast.o
 // RUN: llvm-nm -u %t/fast.o | count 0
 // CHECK: U expf
 // CHECK: U tanh

@@ -17,6 +17,14 @@ static void run(int *cell, long *sum)
     *sum += _mm_movemask_ps(_mm_cmplt_ss(halves, _mm_set1_ps(100)));
     *sum += __builtin_cpu_supports("sse2") != 0;
 }
+#elif defined(__riscv)
+static void run(int *cell, long *sum)
+{
+    __asm__ volatile("fence r, w");
+    __asm__ volatile("amoadd.w zero, %1, %0" : "+A"(*cell) : "r"(5));
+    __asm__("addi %0, %0, %1" : "+r"(*sum) : "I"(700));
+    __asm__("addi %0, %0, %1" : "+r"(*sum) : "I"(-9));
+}
 #else
 static void run(int *cell, long *sum)
 {

@@ -15,7 +15,7 @@
 // RUN:   --implicit-check-not=libtjit --implicit-check-not=LLVM --implicit-check-not=libmlir --implicit-check-not=warning --implicit-check-not=RWE
 // ELF: NEEDED{{.*}}libc.so.6
 // RUN: llvm-strip %t -o %t.stripped && %run %t.stripped --input=3xf32=1,2,3 -2 | diff - %t.out
-// RUN: %if x86_64 %{strip%} %else %{aarch64-linux-gnu-strip%} %t -o %t.stripped
+// RUN: %if x86_64 %{strip%} %else %{%target-linux-gnu-strip%} %t -o %t.stripped
 // RUN: %run %t.stripped --input=3xf32=1,2,3 -2 | diff - %t.out
 
 // RUN: %run %t --help > %t.errors

@@ -3,6 +3,7 @@
 // RUN: mlir-tjit %s --target=%if x86_64 %{aarch64%} %else %{x86_64%} -o %t && llvm-readelf -h %t | FileCheck %s --check-prefix=ELF-%target
 // ELF-x86_64: Machine: AArch64
 // ELF-aarch64: Machine: Advanced Micro Devices X86-64
+// ELF-riscv64: Machine: Advanced Micro Devices X86-64
 // RUN: env -u QEMU_LD_PREFIX mlir-tjit %s --target=%if x86_64 %{aarch64%} %else %{x86_64%} --input=2xi32=4,5 --stats -- -1 2>&1 | FileCheck %s
 // CHECK:      2xi32=[-1, 5]
 // CHECK-NEXT: "run_us"
