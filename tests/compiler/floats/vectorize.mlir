@@ -1,7 +1,7 @@
 // Under afn a scalar's polynomial has no call and no branch, so its loop is vectorised.
 // RUN: mlir-tjit %s -O2 %if x86_64 %{--cpu=x86-64-v3%} --compile-only --dump=ir \
 // RUN:   | after-pass vectorize | FileCheck %s
-// REQUIRES: O1
+// REQUIRES: O1, vectors
 
 // CHECK-LABEL: func @exp
 // CHECK: simd.fma.f32

@@ -5,9 +5,9 @@
 // RUN: after-pass rotate < %t | FileCheck %s --check-prefix=ROTATE
 // RUN: after-pass unroll < %t | FileCheck %s --check-prefix=UNROLL
 // RUN: after-pass hoist < %t | FileCheck %s --check-prefix=HOIST
-// RUN: after-pass reduce < %t | FileCheck %s --check-prefix=REDUCE
-// RUN: mlir-tjit %t.mlir -O2 --compile-only --dump=ir \
-// RUN:   | after-pass vectorize | FileCheck %s --check-prefix=VECTOR
+// RUN: %if !riscv64 %{ after-pass reduce < %t | FileCheck %s --check-prefix=REDUCE %}
+// RUN: %if vectors %{ mlir-tjit %t.mlir -O2 --compile-only --dump=ir \
+// RUN:   | after-pass vectorize | FileCheck %s --check-prefix=VECTOR %}
 #include <stdio.h>
 
 // ROTATE-LABEL: func @count_up

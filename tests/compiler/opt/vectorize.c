@@ -1,4 +1,5 @@
 // The forms that loops in C take in vectors, and some that must stay scalar.
+// REQUIRES: vectors
 // RUN: %compare-c -O0 %s
 // RUN: c-to-mlir --target=%target %s -o %t.mlir
 // RUN: mlir-tjit %t.mlir -O2 %if x86_64 %{--cpu=x86-64-v3%} --compile-only --dump=ir \

@@ -1,4 +1,5 @@
 // Selects, conversions, maxima, strided loads and an invariant product in vector loops.
+// REQUIRES: vectors
 // RUN: mlir-tjit %s -O0 > %t
 // RUN: mlir-tjit %s -O2 | diff %t -
 // RUN: mlir-tjit %s -O2 --compile-only --dump=ir | after-pass vectorize | FileCheck %s

@@ -7,6 +7,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#ifdef __riscv
+#define _Float16 float /* the native build would find no helpers for it */
+#endif
+
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 volatile int64_t integers[] = {0, 1, -1, 77, -128, 40000, INT32_MIN, INT64_MAX, -0x123456789abcdef};

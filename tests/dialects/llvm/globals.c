@@ -4,6 +4,10 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#ifdef __riscv
+#define _Float16 float /* the native build would find no helpers for it */
+#endif
+
 struct Node {
     const char *name;
     struct Node *next;

@@ -5,7 +5,8 @@ import sys
 from itertools import permutations, product
 
 IS_X86 = sys.argv[1] == "x86_64"
-FLOATS = ["f16", "bf16", "f32", "f64", *["f80"] * IS_X86, "f128"]
+HALVES = ["f16", "bf16"] * (sys.argv[1] != "riscv64")  # which has no kernels for them
+FLOATS = [*HALVES, "f32", "f64", *["f80"] * IS_X86, "f128"]
 UNANSWERED = {"f80" if IS_X86 else "f128", "bf16"}  # stock LLVM cannot convert between these
 INTEGERS = ["i32", "i64", "i128"]
 PREDICATES = "oeq oge ogt ole olt one ord ueq uge ugt ule ult une uno".split()
