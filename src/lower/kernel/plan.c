@@ -189,7 +189,8 @@ static void plan_map(const LoopNest *nest, Plan *plan)
 static bool plan_fold(const LoopNest *nest, Plan *plan, bool may_pack)
 {
     int lane = plan->lane_loop;
-    if (!nest->body->is_order_free || nest->num_arrays != nest->num_inputs + 1)
+    if (!nest->body->is_order_free || nest->num_arrays != nest->num_inputs + 1 ||
+        !nest->l->module->platform.vector_bytes)
         return false;
     if (lane != NO_LOOP &&
         ((may_pack && tj_should_pack(nest, lane)) ||
