@@ -1,4 +1,5 @@
 // MLIR's rules for the llvm dialect that a lowering could do without.
+// A few name a target, since on RISC-V the lowering refuses them first, in other words.
 // RUN: /usr/bin/python3 %S/../../compiler/read/Inputs/errors.py %s
 // -----
 // whole
@@ -149,6 +150,7 @@ func.func @f(%p: !llvm.ptr, %a: i32) {
 func.func @f(%p: !llvm.ptr, %a: i128) {
    %0 = llvm.atomicrmw add %p, %a monotonic : !llvm.ptr, i128
 //      ^ 'llvm.atomicrmw' takes integers of up to 64 bits
+// flags: --target=aarch64
    return
 }
 // -----
@@ -449,12 +451,14 @@ func.func @f(%a: i32) {
 func.func @f(%v: vector<2xi64>) {
    %0 = "arith.addi"(%v, %v) : (vector<2xi64>, vector<2xi64>) -> !llvm.struct<(i64, f64)>
 //      ^ 'arith.addi' gives vector<2xi64> as result 0, not !llvm.struct<(i64, f64)>
+// flags: --target=aarch64
    return
 }
 // -----
 func.func @f(%v: vector<8xi32>) {
    %0 = llvm.inttoptr %v : vector<8xi32> to vector<8xi32>
 //      ^ 'llvm.inttoptr' cannot cast vector<8xi32> to vector<8xi32>
+// flags: --target=aarch64
    return
 }
 // -----

@@ -2,6 +2,7 @@
 
 Programs are separated by `// -----`. A comment `// ^ message` marks the place on the line above.
 A program that starts with neither a function nor an alias is the body of `@main`.
+A comment `// flags: ...` gives the command more.
 """
 
 import re
@@ -17,8 +18,9 @@ for text in open(sys.argv[1]).read().split("// -----\n")[1:]:
     mark = re.search(r"^( *// *)\^ (.*)$", text, re.M)
     line = text.count("\n", 0, mark.start())
     expected = f":{line}:{len(mark[1]) + 1}: error: {mark[2]}"
+    flags = re.search(r"^// flags: (.*)$", text, re.M)
     ours = subprocess.run(
-        ["mlir-tjit", "-", "--no-generate", "--compile-only"],
+        ["mlir-tjit", "-", "--no-generate", "--compile-only", *(flags[1].split() if flags else [])],
         input=text,
         text=True,
         capture_output=True,
