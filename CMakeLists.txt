@@ -40,6 +40,10 @@ include_directories(include src)
 add_compile_definitions(_GNU_SOURCE TJIT_VERSION_TEXT="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra $<$<BOOL:${TJIT_WERROR}>:-Werror>)
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL riscv64) # elsewhere it is GCC's default
+  add_compile_options(-fasynchronous-unwind-tables)
+endif()
+
 include(cmake/targets.cmake)
 set(fallback_headers -idirafter${PROJECT_SOURCE_DIR}/src/target/x86_64/fallback)
 set_source_files_properties(src/target/x86_64/cpus.c PROPERTIES COMPILE_OPTIONS ${fallback_headers})

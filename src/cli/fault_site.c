@@ -53,6 +53,8 @@ __attribute__((no_sanitize("address"))) void find_fault_site(volatile FaultSite 
         note_site(&search, tj_host_return_address(context) - 1);
     } else if (site->is_in_host) {
         _Unwind_Backtrace(visit_frame, &search);
+        if (site->at == NO_SITE) /* a C library may have no unwind tables */
+            note_site(&search, tj_host_return_address(context) - 1);
     }
     if (site->at == NO_SITE)
         return;

@@ -7,7 +7,7 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src *.c ../ru
 list(APPEND sources cli/files.c cli/report.c cli/streams.c target/cpu.c)
 list(APPEND sources exec/definitions.c exec/resolve.c)
 set(compile_flags -std=gnu11 -O2 -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections
-    -D_GNU_SOURCE -DNDEBUG "-DTJIT_VERSION_TEXT=\"${PROJECT_VERSION}\""
+    -fasynchronous-unwind-tables -D_GNU_SOURCE -DNDEBUG "-DTJIT_VERSION_TEXT=\"${PROJECT_VERSION}\""
     -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src ${fallback_headers})
 set(link_flags -shared -s -e _start -Wl,--gc-sections,--no-undefined,--as-needed,-z,now
     -Wl,--hash-style=sysv,--build-id=none,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -1,6 +1,6 @@
 /* A C program's arguments, status, constructors, exit handlers, threads and addresses in data. */
 // RUN: c-to-mlir --target=%target %s -o %t.mlir
-// RUN: %cc %s -o %t.native && not %run %t.native --input -- x > %t.expected
+// RUN: %cc -funwind-tables %s -o %t.native && not %run %t.native --input -- x > %t.expected
 // RUN: mlir-tjit %t.mlir -o %t && not %run %t --input -- x | diff - %t.expected
 // RUN: sh -c '%run %t a b > /dev/null; test $? = 3'
 #include <execinfo.h>

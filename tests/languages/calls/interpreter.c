@@ -1,8 +1,10 @@
 // An interpreter whose handlers end in `musttail` calls runs in constant stack, by each convention.
-// RUN: %compare-forms %s -O0
-// RUN: %compare-forms %s -O2
-// RUN: %compare-forms %s -O0 '-DHANDLER=__attribute__((preserve_none))'
-// RUN: %compare-forms %s -O2 '-DHANDLER=__attribute__((preserve_none))'
+// DEFINE: %{none} = '-DHANDLER=__attribute__((preserve_none))'
+// RUN: %if !riscv64 %{ %compare-forms %s -O0 && %compare-forms %s -O0 %{none} %}
+// RUN: %if !riscv64 %{ %compare-forms %s -O2 && %compare-forms %s -O2 %{none} %}
+// LLVM cannot make these calls for RISC-V, so the host's build gives the answer.
+// RUN: %if riscv64 %{ clang %s -o %t && %t > %t.expected && c-to-mlir --target=%target %s \
+// RUN:   | mlir-tjit - --entry-point-result=exit | diff %t.expected - %}
 #include <stdint.h>
 #include <stdio.h>
 
