@@ -43,15 +43,19 @@ static Passing passing_of(const Passing *passing, uint32_t index)
     return passing ? passing[index] : (Passing){0};
 }
 
+TJ_APART static TypeRef extended_type(const Lowerer *l, TypeRef type, Passing passing)
+{
+    bool is_word = type->bits < 32 || (type->bits == 32 && !(passing.flags & PASS_ZERO_EXTEND));
+    return is_word ? l->i32 : l->i64;
+}
+
 /* The type in which a value crosses the call. */
-static TypeRef passed_type(const Lowerer *l, TypeRef type, Passing passing)
+static inline TypeRef passed_type(const Lowerer *l, TypeRef type, Passing passing)
 {
     if (type->kind != TYPE_INTEGER || type->bits > 64)
         return type;
     if (TJ_UNLIKELY(l->module->target->extends_words))
-        return type->bits < 32 || (type->bits == 32 && !(passing.flags & PASS_ZERO_EXTEND))
-                   ? l->i32
-                   : l->i64;
+        return extended_type(l, type, passing);
     /* AAPCS64 has a `bool` fill its byte, and clang adds no attribute to say so. */
     if (!(passing.flags & (PASS_SIGN_EXTEND | PASS_ZERO_EXTEND)))
         return type->bits == 1 ? l->i8 : type;
@@ -75,12 +79,20 @@ static AbiValue describe_part(Part part)
     return (AbiValue){.type = part.type, .flags = part.abi};
 }
 
+/* What is narrower than an I32 is only ever truncated, so it may count as extended. */
+TJ_APART static unsigned word_flags(TypeRef type, Passing passing)
+{
+    bool is_extended =
+        type->kind == TYPE_INTEGER && (passing.flags & PASS_SIGN_EXTEND || type->bits <= 16);
+    return (is_extended ? ABI_EXTENDED : 0) | (passing.flags & PASS_UNNAMED ? ABI_UNNAMED : 0);
+}
+
 static AbiValue *describe(const Lowerer *l, AbiValue *to, TypeRef type, Passing passing)
 {
     const Target *target = l->module->target;
-    /* What is narrower than an I32 is only ever truncated. */
-    bool is_extended = target->extends_words && type->kind == TYPE_INTEGER &&
-                       (passing.flags & PASS_SIGN_EXTEND || type->bits <= 16);
+    unsigned flags = TJ_UNLIKELY(target->extends_words || target->passes_in_words)
+                         ? word_flags(type, passing)
+                         : 0;
     type = passed_type(l, type, passing);
     for (uint32_t i = 0; i < type->num_parts; i++, to++) {
         *to = describe_part(type->parts[i]);
@@ -89,8 +101,7 @@ static AbiValue *describe(const Lowerer *l, AbiValue *to, TypeRef type, Passing 
             to->flags |= ABI_ARRAY_NEXT;
         if (passing.flags & PASS_IN_PIECES && i + 1 < type->num_parts)
             to->flags |= ABI_PIECE_NEXT;
-        to->flags |=
-            (is_extended ? ABI_EXTENDED : 0) | (passing.flags & PASS_UNNAMED ? ABI_UNNAMED : 0);
+        to->flags |= flags;
         if (passing.flags & PASS_BY_VALUE) {
             to->flags |= target->passes_in_words ? 0 : ABI_BY_VALUE;
             to->size_bytes = passing.size_bytes;

@@ -4,6 +4,7 @@
 #include "runtime/support.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,19 +25,20 @@ static void print_f64(double value)
     printf("%g", value);
 }
 
+/* Some CPUs drop a NaN's sign when they widen it. */
 static void print_f32(float value)
 {
-    print_f64(value);
+    print_f64(isnan(value) && signbit(value) ? -(double)NAN : value);
 }
 
 static void print_f16(uint16_t bits)
 {
-    print_f64(tj_support_from_f16(bits));
+    print_f32(tj_support_from_f16(bits));
 }
 
 static void print_bf16(uint16_t bits)
 {
-    print_f64(tj_support_from_bf16(bits));
+    print_f32(tj_support_from_bf16(bits));
 }
 
 static void print_string(const char *text)

@@ -4,8 +4,6 @@
 // RUN: %t.stock 2>&1 | sed 's/base@ = 0x[0-9a-f]*/base/g' > %t.expected
 // RUN: c-to-mlir --target=%target %s -o %t.mlir
 // RUN: mlir-tjit %t.mlir --entry-point-result=exit 2>&1 | sed 's/base@ = 0x[0-9a-f]*/base/g' > %t
-// RISC-V loses the sign of a NaN that it widens.
-// RUN: %if riscv64 %{ sed -i s/-nan/nan/g %t.expected %t %}
 // RUN: diff %t.expected %t
 // RUN: FileCheck %s < %t
 // CHECK: Unranked Memref base rank = 3 offset = 1 sizes = [2, 3, 2] strides = [12, 1, 5]

@@ -1,4 +1,5 @@
 // Constant weights are packed by the first call that needs them, and ops that agree share the copy.
+// REQUIRES: vectors
 // RUN: cat %S/../../dialects/tensor/Inputs/counted.mlir %s >%t.mlir
 // RUN: mlir-tjit %t.mlir --no-generate --fill-elided --threads=1 | FileCheck %s
 !rows = tensor<16x16xf32>

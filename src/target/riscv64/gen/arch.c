@@ -34,9 +34,9 @@ static Register register_named(const char *name)
             return UNSUPPORTED_REGISTER;
         return (Register)(name[0] == 'f' ? F(number) : number ? number : NO_REGISTER);
     }
-    for (Register reg = RA; reg < NUM_REGISTERS; reg++)
+    for (unsigned reg = RA; reg < NUM_REGISTERS; reg++)
         if (strcmp(names[reg].text, name) == 0)
-            return reg;
+            return (Register)reg;
     return strcmp(name, "fp") == 0 ? S0 : NO_REGISTER;
 }
 
