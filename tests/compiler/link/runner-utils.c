@@ -58,10 +58,11 @@ static double f64[128];
 static void scalars(void)
 {
     static const double values[] = {0.1, -0.0, 1e20, 123456789, INFINITY, NAN, -NAN};
+    static const float singles[] = {0.1F, -0.0F, 1e20F, 123456789.0F, INFINITY, NAN, -NAN};
     printOpen();
     printI64(INT64_MIN), printComma(), printU64(UINT64_MAX), printString(" text ");
     for (int i = 0; i < 7; i++)
-        printF32((float)values[i]), printComma(), printF64(values[i]), printComma();
+        printF32(singles[i]), printComma(), printF64(values[i]), printComma();
     for (int bits = 0; bits < 0x10000; bits += 0x100)
         printF16(bits + bits / 0x100 % 2), printComma(), printBF16(bits), printComma();
     printClose(), printNewline(), printFlops(2.5e9);
