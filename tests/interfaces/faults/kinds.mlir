@@ -3,7 +3,8 @@
 // RUN: %{fault} store -- 16 | FileCheck %s --check-prefixes=CHECK,STORE
 // RUN: %{fault} host -- 16 | FileCheck %s --check-prefixes=CHECK,HOST
 // RUN: %{fault} jump -- 0 | FileCheck %s --check-prefixes=CHECK,JUMP
-// RUN: %{fault} check -- 1 | FileCheck %s --check-prefixes=CHECK,ASSERT
+// Debian's C library for RISC-V has no unwind tables, so the caller of abort is not found.
+// RUN: %if !riscv64 %{ %{fault} check -- 1 | FileCheck %s --check-prefixes=CHECK,ASSERT %}
 // RUN: %{fault} trap | FileCheck %s --check-prefixes=CHECK,TRAP
 // RUN: %{fault} dive -- 1 | FileCheck %s --check-prefixes=CHECK,DIVE
 // RUN: ended-by mlir-tjit -e store -- 16 < %s | FileCheck %s --check-prefix=STDIN
