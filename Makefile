@@ -82,7 +82,7 @@ test: all $(CROSS) peer postgres fuzzers wheel dist
 	@scripts/setup test
 	@$(NINJA) -C build unit-tests
 	@for target in $(CROSS); do $(NINJA) -C build/$$target unit-tests || exit; done
-	@scripts/run-tests --jobs $(JOBS) $(PART:%=--part=%) $(SUITES)
+	@scripts/run-tests --jobs $(JOBS) $(if $(PART),--part) $(SUITES)
 
 lint: all postgres
 	@scripts/setup lint python

@@ -77,7 +77,8 @@ static void finish_counters(const Reducer *reducer)
         graph->cursor = terminator_of(graph, shape->preheader);
         Value start = tj_put_term(graph, derived->term, derived->original.start);
         tj_graph_add_argument(graph, shape->entry_edge,
-                              derived->base ? tj_put_binary(graph, OP_ADD, derived->base, start) : start);
+                              derived->base ? tj_put_binary(graph, OP_ADD, derived->base, start)
+                                            : start);
         Value step = tj_put_term(graph, derived->term, derived->original.step);
         graph->cursor =
             is_widening(derived) ? derived->original.next : terminator_of(graph, shape->latch);
@@ -162,7 +163,8 @@ static Plan plan_stream(Reducer *reducer, const Streams *streams, uint32_t index
 
 static bool reduce_loop(Graph *graph, const Streams *streams)
 {
-    Reducer reducer = {.graph = graph, .shape = &streams->shape, .has_indices = has_indexed_addresses(graph)};
+    Reducer reducer = {
+        .graph = graph, .shape = &streams->shape, .has_indices = has_indexed_addresses(graph)};
     Plan plans[MAX_STREAMS + 1] = {0};
     bool changed = is_enabled(graph, PASS_CARRY) && tj_carry_loads(graph, streams);
     for (uint32_t i = 0; i < streams->count; i++)

@@ -77,7 +77,8 @@ static bool has_earned_threads(uint64_t work)
     return done == STARTING_WORK;
 }
 
-void tj_share(RangeFunction part, void *frame, uint64_t num_trips, uint64_t trip_work, int64_t num_threads)
+void tj_share(RangeFunction part, void *frame, uint64_t num_trips, uint64_t trip_work,
+              int64_t num_threads)
 {
     uint64_t work = least(num_trips, UINT32_MAX) * least(trip_work, MAX_WORK);
     uint64_t most_pieces = least(num_trips, work / MIN_PIECE_WORK);

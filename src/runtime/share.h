@@ -16,6 +16,7 @@ enum {
 typedef void (*RangeFunction)(void *frame, uint64_t first, uint64_t end);
 
 /* Returns once each trip has been done, on one of at most `num_threads` threads. */
-void tj_share(RangeFunction part, void *frame, uint64_t num_trips, uint64_t trip_work, int64_t num_threads);
+void tj_share(RangeFunction part, void *frame, uint64_t num_trips, uint64_t trip_work,
+              int64_t num_threads);
 
 #endif

@@ -25,8 +25,8 @@ enum {
     FAMILY_MADD,
     FAMILY_LOAD_SEXT,
     FAMILY_LOAD_ZEXT, /* where a plain load of an I32 extends its sign */
-    FAMILY_INCREASE, /* adds to memory */
-    FAMILY_NAMED,    /* an index into FormCache.named takes the place of the types and predicate */
+    FAMILY_INCREASE,  /* adds to memory */
+    FAMILY_NAMED,     /* an index into FormCache.named takes the place of the types and predicate */
     NUM_FAMILIES
 };
 

@@ -179,7 +179,7 @@ void tj_select_store(Stitcher *s, Choice *choice, Value value)
     }
     choose_access(s, choice, form, op);
     tj_choice_add(choice, s->ops[op->b].code == OP_TEMPLATE ? tj_select_whole(s, op->b)
-                                                             : tj_select_low_bits(s, op->b));
+                                                            : tj_select_low_bits(s, op->b));
 }
 
 bool tj_select_memory_operand(Stitcher *s, Choice *choice, Form form, Value operand, Value user)

@@ -21,7 +21,8 @@ View *tj_stablehlo_views(Lowerer *l, TypedValues tensors, bool are_written)
     for (uint32_t i = 0; views && i < tensors.count; i++) {
         const TypedValue *tensor = &tensors.at[i];
         if (!tj_check_tensor(l, tensor->type) ||
-            !(are_written ? tj_writable(l, tensor, true, &views[i]) : tj_view(l, tensor, &views[i])))
+            !(are_written ? tj_writable(l, tensor, true, &views[i])
+                          : tj_view(l, tensor, &views[i])))
             return NULL;
         if (!tj_may_have_same_shape(tensor->type, tensors.at->type)) {
             tj_op_error(l, "needs tensors of one shape, not %s and %s",

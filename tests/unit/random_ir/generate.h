@@ -192,7 +192,8 @@ static Value random_load(Generator *g)
 {
     int64_t offset;
     Value address = random_address(g, &offset);
-    return tj_ir_load(&g->builder, (Type)(TY_I8 + below(g, last_type(g) - TY_I1)), address, offset, 0);
+    return tj_ir_load(&g->builder, (Type)(TY_I8 + below(g, last_type(g) - TY_I1)), address, offset,
+                      0);
 }
 
 static void add_call(Generator *g)
