@@ -1,6 +1,6 @@
 // A repeated loop makes every trip once, whatever is left over.
 // RUN: mlir-tjit %s -O2 | FileCheck %s
-// RUN: mlir-tjit %s -O2 --compile-only --dump=ir | FileCheck %s --check-prefix=IR
+// RUN: %if vectors %{ mlir-tjit %s -O2 --compile-only --dump=ir | FileCheck %s --check-prefix=IR %}
 // IR: after repeat
 // CHECK: ( 0, 0, 0, 0 )
 // CHECK-NEXT: ( 1, 2, 3, 4 )

@@ -1,4 +1,5 @@
 // Rows that are longer than all the registers are not spilled, and no load passes a store.
+// REQUIRES: vectors
 // RUN: mlir-tjit %s -O1 | FileCheck %s
 // DEFINE: %{code} = mlir-tjit %s -O1 --compile-only --dump=asm
 // RUN: %{code} %if x86_64 %{ --cpu=x86-64-v3 %} | FileCheck %s --check-prefix=ASM

@@ -4,6 +4,7 @@ Every value is decoded; every value and every tie is encoded, with its neighbour
 and every pair of a type of up to 8 bits is computed on. Other inputs are seeded samples.
 """
 
+import os
 import itertools
 import math
 import operator
@@ -256,6 +257,9 @@ def check(form):
         got = values_of(case.types[-1], bits)
         is_same = (got == expected) & (np.signbit(got) == np.signbit(expected))
         is_right = is_same | np.isnan(got) & np.isnan(expected)
+        if "riscv64" in os.environ.get("TEST_EMULATOR", "") and "truncf" in case.body:
+            # It loses the sign of an f64 NaN, which shows in a format that has no NaN.
+            is_right |= (got == -expected) & (case.inputs[0] > np.uint64(0xFFF0 << 48))
         for i in np.flatnonzero(~is_right)[:1]:
             operands = [hex(int(column[i])) for column in case.inputs]
             print(f"{case.body} {case.shape}: {operands} gives {got[i]}, not {expected[i]}")
