@@ -228,7 +228,9 @@ bool tj_access_lanes(Lowerer *l, const LaneAccess *access, TypedValue *row)
     bool is_irregular =
         plain.positions ? !tj_is_constant_vector(l, *plain.positions) : plain.mask && !is_known;
     RowAccess plan;
-    if (is_irregular && plan_for_cpu(l, &plain, row->type, &plan))
+    /* Without mask registers, some CPUs are so slow to store that a branch around it pays. */
+    bool is_cheap = length && !is_known && (!plain.is_store || tj_lanes(row->type).reg == TY_V512);
+    if ((is_irregular || is_cheap) && plan_for_cpu(l, &plain, row->type, &plan))
         return access_by_cpu(l, &plain, plan, row);
     return is_known ? access_known(l, &plain, plain.mask, limit, row)
                     : access_unknown(l, &plain, row);

@@ -125,9 +125,31 @@ Value tj_all_true(Lowerer *l, TypedValue mask)
     return tj_reduce(l, COMBINE_AND, NULL, mask, 0).one;
 }
 
+/* Of a mask that is in mask registers. */
+static Value bits_of_registers(Lowerer *l, Row mask)
+{
+    IrBuilder *b = &l->ir;
+    Simd *s = tj_simd_of(l);
+    uint32_t per_part = tj_row_lanes_per_part(s, mask), count = tj_row_num_parts(s, mask);
+    Value bits = tj_i64(l, 0);
+    for (uint32_t i = 0; i < count; i++) {
+        Value part = tj_simd(s, SIMD_SIGNS, TY_I8, TY_BITS, &mask.parts[i]);
+        part = tj_ir_binary(b, OP_AND, part, tj_i64(l, (int64_t)(UINT64_MAX >> (64 - per_part))));
+        bits = tj_ir_binary(b, OP_OR, bits,
+                            tj_ir_binary(b, OP_SHL, part, tj_i64(l, (int64_t)i * per_part)));
+    }
+    return bits;
+}
+
 Value tj_mask_bits(Lowerer *l, TypedValue mask)
 {
     IrBuilder *b = &l->ir;
+    Lanes lanes = tj_lanes(mask.type);
+    if (lanes.type && lanes.num_rows == 1) {
+        RowOrigin known = tj_recall_row(l, tj_packed_row(&mask, 0));
+        if (known.how == MADE_OF_MASK && tj_row_register(tj_simd_of(l), known.source) == TY_V512)
+            return bits_of_registers(l, known.source);
+    }
     Value bits = tj_i64(l, 0);
     for (uint32_t i = 0; i < mask.type->num_parts; i++) {
         Value shift = tj_i64(l, (int64_t)i * tj_lanes(mask.type).per_part);

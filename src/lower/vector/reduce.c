@@ -47,8 +47,13 @@ TypedValue tj_reduce(Lowerer *l, Combiner combiner, const TypedValue *start, Typ
     TypedValue result;
     if (!is_float && tj_lanes(row.type).type && tj_reduce_mask(l, combiner, row, &result))
         return start ? tj_combine(l, combiner, *start, result) : result;
+    TypeRef element = row.type->element;
     if (combiner == COMBINE_ADDI && tj_exact_lane(row.type) > TY_I8)
         row = tj_shorten_sum(l, row);
+    if (row.type->element != element) { /* sums of bytes come as i64 */
+        result = tj_int_cast(l, tj_reduce(l, combiner, NULL, row, flags), element, false);
+        return start ? tj_combine(l, combiner, *start, result) : result;
+    }
     if ((combiner != COMBINE_ADDF && combiner != COMBINE_MULF) || flags & REDUCE_IN_ANY_ORDER)
         row = fold_halves(l, combiner, flags & REDUCE_WITHOUT_NANS, row);
     result = start ? *start : tj_get_lane(l, row, 0);

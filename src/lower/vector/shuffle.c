@@ -128,7 +128,7 @@ static bool transposes_squares(TypeRef type, TypeRef source, int64_t first, cons
     Lanes to = tj_lanes(type);
     Lanes from = tj_lanes(source);
     return type->rank == 2 && !first && strides[0] == 1 && strides[1] == from.row_length &&
-           to.type && from.type && to.reg == from.reg && to.num_rows == from.row_length &&
+           to.type && from.type && to.per_part <= from.per_part && to.num_rows == from.row_length &&
            to.row_length == from.num_rows && !(to.row_length % to.per_part) &&
            !(to.num_rows % to.per_part);
 }
@@ -136,14 +136,19 @@ static bool transposes_squares(TypeRef type, TypeRef source, int64_t first, cons
 static TypedValue transpose(Lowerer *l, TypeRef type, TypedValue source)
 {
     Lanes to = tj_lanes(type);
-    size_t source_step = tj_lanes(source.type).parts_per_row;
+    Lanes from = tj_lanes(source.type);
+    size_t num_slices = from.per_part / to.per_part, slice_bytes = tj_type_bytes(to.reg);
     TypedValue result;
     Value *parts = tj_new_typed(l, &result, type);
-    for (size_t down = 0; parts && down < source_step; down++) {
+    for (size_t down = 0; parts && down < to.num_rows / to.per_part; down++) {
         for (size_t across = 0; across < to.parts_per_row; across++) {
             Value square[MAX_VECTOR_BYTES] = {0};
             for (size_t i = 0; i < to.per_part; i++)
-                square[i] = tj_parts(&source)[(across * to.per_part + i) * source_step + down];
+                square[i] = tj_simd_slice(
+                    tj_simd_of(l),
+                    tj_parts(&source)[(across * to.per_part + i) * from.parts_per_row +
+                                      down / num_slices],
+                    (unsigned)(down % num_slices * slice_bytes), (unsigned)slice_bytes);
             tj_simd_transpose(tj_simd_of(l), to.type, to.reg, square);
             for (size_t i = 0; i < to.per_part; i++)
                 parts[(down * to.per_part + i) * to.parts_per_row + across] = square[i];

@@ -94,8 +94,8 @@ static bool fits_signed_word(RowOrigin known)
            (known.source.lane == TY_I8 || (known.source.lane == TY_I16 && known.is_signed));
 }
 
-/* Applies an op to whole parts, or to one and zeros, and takes the outcome as a row like `whole`.
- */
+/* Applies an op to whole parts, or to one and zeros, and takes the outcome as a row of sums. It is
+ * `whole` if the CPU lacks the op. */
 static TypedValue sum_parts(Lowerer *l, unsigned code, Row a, Row b, TypedValue whole)
 {
     Simd *s = tj_simd_of(l);
@@ -103,7 +103,7 @@ static TypedValue sum_parts(Lowerer *l, unsigned code, Row a, Row b, TypedValue 
     if (!a.parts || !b.lane || a.length % tj_row_lanes_per_part(s, a) ||
         !tj_simd_has(s, code, a.lane, reg))
         return whole;
-    TypeRef element = whole.type->element;
+    TypeRef element = code == SIMD_DISTANCES ? l->i64 : whole.type->element;
     TypeRef type =
         tj_row_type(l, element, (uint64_t)a.length * tj_type_bytes(a.lane) / element->size_bytes);
     TypedValue sums;
