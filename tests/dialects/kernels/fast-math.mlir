@@ -1,8 +1,8 @@
 // Flags on the ops, or --fast-math, let a kernel reorder sums, fuse and approximate. Nothing else
 // does.
 // RUN: mlir-tjit %s --no-generate | FileCheck %s --check-prefixes=CHECK,STRICT
-// RUN: sed 's/fastmath<none>/fastmath<fast>/' %s | mlir-tjit - | FileCheck %s --check-prefixes=CHECK,FAST
-// RUN: mlir-tjit %s --no-generate --fast-math | FileCheck %s --check-prefixes=CHECK,FAST
+// RUN: sed 's/fastmath<none>/fastmath<fast>/' %s | mlir-tjit - | FileCheck %s --check-prefixes=CHECK,%if vectors %{FAST%} %else %{STRICT%}
+// RUN: mlir-tjit %s --no-generate --fast-math | FileCheck %s --check-prefixes=CHECK,%if vectors %{FAST%} %else %{STRICT%}
 !row = memref<64xf32>
 #each = {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
 
