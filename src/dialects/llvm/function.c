@@ -71,7 +71,7 @@ bool tj_fuses_multiply_add(Lowerer *l)
     Text feature;
     for (AttrWalk walk = tj_attr_walk(l, list);
          tj_attr_next(l, &walk) && tj_attr_string(l, walk.value, &feature);) {
-        if (tj_word_index(feature, "+fma +fma4 +avx512f +fp-armv8 +neon") >= 0)
+        if (tj_word_index(feature, "+fma +fma4 +avx512f +fp-armv8 +neon +d") >= 0)
             return true;
         fuses &= !tj_text_is(feature, "-fma");
     }

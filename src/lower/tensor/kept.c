@@ -100,9 +100,13 @@ Value tj_build_keep(Lowerer *l, const Value *params)
     return first;
 }
 
+/* A module that never ran calls nothing as it is freed. */
 static void free_word(Lowerer *l, Value address)
 {
-    tj_call_runtime(l, "free", TY_VOID, (Value[]){swapped_out(l, address)}, 1);
+    Value buffer = swapped_out(l, address);
+    Guard has_one = if_word(l, buffer, ICMP_NE, 0, NULL);
+    tj_call_runtime(l, "free", TY_VOID, &buffer, 1);
+    tj_end_guard(l, has_one);
 }
 
 void tj_free_kept(Lowerer *l)
