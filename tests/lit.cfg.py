@@ -40,6 +40,8 @@ if not native and target == "aarch64":
     config.available_features.add("every-arm-feature")  # as QEMU has
 if target != "riscv64":
     config.available_features.add("vectors")
+if "part" in params:
+    config.available_features.add("part")
 if "quick" not in params:
     config.available_features |= {"slow", "server", "extra-tools"}
 

@@ -23,7 +23,7 @@ static bool stays_inside(const Slice *slice, uint32_t dim, int64_t limit)
         return false;
     if (limit == DYNAMIC || offset == DYNAMIC || !size)
         return true;
-    __int128 last = offset + (__int128)(size - 1) * step;
+    __int128 last = offset + ((__int128)size - 1) * step;
     return size == DYNAMIC ? offset <= limit
                            : offset < limit && (step == DYNAMIC || (last >= 0 && last < limit));
 }

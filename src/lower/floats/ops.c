@@ -154,6 +154,8 @@ bool tj_has_formula(Lowerer *l, const Operation *op)
 
 bool tj_lower_by_formula(Lowerer *l, Operation *op)
 {
+    if (tj_failed(l->diag)) /* a step may then have left its operand as it was, and so ask again */
+        return false;
     if (op->def->traits & TRAIT_TAKES_VECTORS)
         return op->def->lower(l, op);
     TypeRef element = op->operands.at[0].type->element;
