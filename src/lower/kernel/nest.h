@@ -20,6 +20,8 @@
 enum { MAX_LOOPS = 10, MAX_ARRAYS = 20, MAX_OUTPUTS = 4 };
 enum { NO_LOOP = -1, MAX_PIECES = 8, MAX_SUMS = 16 * MAX_OUTPUTS, MAX_STAGES = 4 };
 
+enum { LINE_BYTES = 64 }; /* of a cache */
+
 typedef uint32_t LoopSet; /* a bit for each loop */
 
 static inline LoopSet tj_loop_bit(int loop)

@@ -41,7 +41,7 @@ static uint32_t pieces_within(const LoopNest *nest, const Plan *plan, uint32_t m
 /* With sixteen registers, the CPU's tile leaves none for a product that is not fused into its sum.
  * The usual number of sums is then nearly as fast as one row more, and better if it fits exactly.
  */
-static void plan_product_tile(const LoopNest *nest, Plan *plan, bool is_cached)
+static void plan_product_tile(const LoopNest *nest, Plan *plan)
 {
     const Cpu *cpu = cpu_of(nest);
     plan->rows = cpu->tile_rows;
@@ -51,7 +51,7 @@ static void plan_product_tile(const LoopNest *nest, Plan *plan, bool is_cached)
         return;
     uint32_t most = USUAL_SUMS / plan->pieces;
     int64_t trips = tj_known_or(nest->l, nest->trips[plan->row_loop], INT64_MAX);
-    most += is_cached && (trips > MANY_ROWS || trips % most);
+    most += plan->packs && (trips > MANY_ROWS || trips % most);
     plan->rows = plan->rows < most ? plan->rows : most;
 }
 
@@ -60,7 +60,7 @@ static void plan_packed(const LoopNest *nest, Plan *plan)
     plan->packs = plan->halves_rows = true;
     plan->inner = tj_product_rows(nest, plan->lane_loop);
     plan->row_loop = choose_row_loop(nest, plan->inner);
-    plan_product_tile(nest, plan, true);
+    plan_product_tile(nest, plan);
     plan->inner_room = BLOCK_ROWS;
     plan->deep = nest->reduced;
     plan->depth_room = PANEL_BYTES / (plan->lanes * plan->pieces * tj_widest_bytes(nest));
@@ -147,7 +147,7 @@ static void plan_reduction(const LoopNest *nest, Plan *plan, bool has_few_rows)
         return;
     }
     if (shared && rows > 2 && !tj_is_small_nest(nest))
-        plan_product_tile(nest, plan, false);
+        plan_product_tile(nest, plan);
     else
         plan_sums(nest, plan, rows > 1);
     block_depth(nest, plan);
@@ -157,7 +157,6 @@ static void plan_reduction(const LoopNest *nest, Plan *plan, bool has_few_rows)
  * narrower vectors do. */
 static bool splits_lines(const LoopNest *nest, const Plan *plan, int row)
 {
-    enum { LINE_BYTES = 64 };
     const Array *output = &nest->arrays[nest->num_inputs];
     return plan->lanes * output->element->size_bytes == LINE_BYTES &&
            tj_known_or(nest->l, output->strides[row], 0) % (LINE_BYTES / 2);

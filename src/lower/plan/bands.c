@@ -12,7 +12,6 @@ enum {
     BAND_BYTES = 48 << 10, /* of the largest operand */
     MIN_BYTES = 256 << 10, /* less stays in the cache anyway */
     WHOLE_ROWS = 16,       /* fill the vectors of an ordered sum, which has a lane for each row */
-    LINE_BYTES = 64,
 };
 
 /* A buffer that the passes reach. */
@@ -31,12 +30,6 @@ typedef struct Bands {
     int64_t rows; /* of a band */
 } Bands;
 
-static int64_t known_or(const Plan *p, Value value, int64_t otherwise)
-{
-    int64_t known;
-    return tj_is_const(p->l, value, &known) ? known : otherwise;
-}
-
 /* The outermost of its output; or -1. */
 static int find_row_loop(const Plan *p, const Node *node)
 {
@@ -44,8 +37,8 @@ static int find_row_loop(const Plan *p, const Node *node)
     int best = -1;
     int64_t most = 0;
     for (uint32_t loop = 0; s->num_outputs && loop < s->num_loops; loop++) {
-        int64_t stride = known_or(p, s->operands[s->num_inputs].strides[loop], 0);
-        if (stride > most && known_or(p, s->trips[loop], 0) != 1) {
+        int64_t stride = tj_known_or(p->l, s->operands[s->num_inputs].strides[loop], 0);
+        if (stride > most && tj_known_or(p->l, s->trips[loop], 0) != 1) {
             best = (int)loop;
             most = stride;
         }
@@ -56,11 +49,11 @@ static int find_row_loop(const Plan *p, const Node *node)
 /* As RowBuffer.row_bytes, for one access. */
 static int64_t row_bytes_of(const Plan *p, const Structured *s, const Access *access, uint32_t row)
 {
-    int64_t row_stride = known_or(p, access->strides[row], 0);
+    int64_t row_stride = tj_known_or(p->l, access->strides[row], 0);
     double reach = 0;
     for (uint32_t loop = 0; loop < s->num_loops; loop++) {
-        int64_t stride = known_or(p, access->strides[loop], -1);
-        int64_t trips = known_or(p, s->trips[loop], 0);
+        int64_t stride = tj_known_or(p->l, access->strides[loop], -1);
+        int64_t trips = tj_known_or(p->l, s->trips[loop], 0);
         if (loop != row && trips != 1 && (stride < 0 || (stride && trips <= 0)))
             return 0;
         reach += loop != row ? (double)stride * (double)(trips - 1) : 0;
@@ -132,8 +125,8 @@ static bool add_pass(const Plan *p, Bands *b, Node *node)
 static bool reduces(const Plan *p, const Structured *s)
 {
     for (uint32_t loop = 0; loop < s->num_loops; loop++)
-        if (!known_or(p, s->operands[s->num_inputs].strides[loop], 1) &&
-            known_or(p, s->trips[loop], 0) != 1)
+        if (!tj_known_or(p->l, s->operands[s->num_inputs].strides[loop], 1) &&
+            tj_known_or(p->l, s->trips[loop], 0) != 1)
             return true;
     return false;
 }
@@ -141,7 +134,7 @@ static bool reduces(const Plan *p, const Structured *s)
 /* 0 if bands would not pay. */
 static int64_t choose_rows(const Plan *p, const Bands *b)
 {
-    int64_t all = known_or(p, b->passes[0]->s.trips[b->loops[0]], INT32_MAX);
+    int64_t all = tj_known_or(p->l, b->passes[0]->s.trips[b->loops[0]], INT32_MAX);
     int64_t longest = 0, unit = 1;
     bool has_sum = false;
     for (const RowBuffer *buffer = b->buffers; buffer < b->buffers + b->num_buffers; buffer++) {
@@ -265,7 +258,7 @@ bool tj_emit_bands(Plan *p, Bands *b)
 {
     Lowerer *l = p->l;
     Value all = b->passes[0]->s.trips[b->loops[0]], rows = tj_i64(l, b->rows);
-    int64_t known = known_or(p, all, 0);
+    int64_t known = tj_known_or(p->l, all, 0);
     CountedLoop loop = tj_index_loop(l, tj_i64(l, 0), all, rows);
     if (!tj_begin_loop(l, &loop, (TypedValues){0}))
         return false;

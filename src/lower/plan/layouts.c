@@ -3,11 +3,11 @@
  *
  * A buffer has no shape here. One that only nodes reach is taken as [outer][channels][inner], and
  * is *turned* to [outer][inner][channels] if no access carries from one of those into the next. */
+#include "lower/kernel/nest.h"
 #include "lower/plan/plan.h"
 
 enum {
     CONFLICT_BYTES = 512, /* pixels this far apart would fall in a few sets of the first cache */
-    LINE_BYTES = 64,
     MAX_SIZE = INT32_MAX,
 };
 
@@ -35,18 +35,12 @@ typedef struct Layouts {
     TJ_ARRAY(Use) uses;
 } Layouts;
 
-static int64_t known_or(const Plan *p, Value value, int64_t otherwise)
-{
-    int64_t known;
-    return tj_is_const(p->l, value, &known) ? known : otherwise;
-}
-
 /* 0 for a loop of one trip, and negative if it is not known. */
 static int64_t stride_of(const Plan *p, const Node *node, const Access *access, uint32_t loop)
 {
-    return access->scalar.type || known_or(p, node->s.trips[loop], 0) == 1
+    return access->scalar.type || tj_known_or(p->l, node->s.trips[loop], 0) == 1
                ? 0
-               : known_or(p, access->strides[loop], -1);
+               : tj_known_or(p->l, access->strides[loop], -1);
 }
 
 /* In bytes from the buffer's first element; negative if it is not known. */
@@ -100,7 +94,7 @@ static bool fits(const Plan *p, const Use *use, Turn turn)
     int64_t inner = use->offset % turn.inner, channel = use->offset / turn.inner % turn.channels;
     for (uint32_t loop = 0; loop < use->node->s.num_loops; loop++) {
         int64_t stride = stride_of(p, use->node, use->access, loop);
-        int64_t trips = known_or(p, use->node->s.trips[loop], MAX_SIZE);
+        int64_t trips = tj_known_or(p->l, use->node->s.trips[loop], MAX_SIZE);
         if (stride < 0 || stride > MAX_SIZE || trips > MAX_SIZE)
             return false;
         inner += stride % turn.inner * (trips ? trips - 1 : 0);
@@ -124,7 +118,7 @@ static int64_t next_span(const Layouts *all, const Buffer *buffer, int64_t inner
     int64_t least = size > span && size % inner == 0 ? size : 0;
     FOR_EACH_USE (use, all, buffer)
         for (uint32_t loop = 0; loop < use->node->s.num_loops; loop++) {
-            int64_t stride = known_or(all->p, use->access->strides[loop], 0);
+            int64_t stride = tj_known_or(all->p->l, use->access->strides[loop], 0);
             if (stride > span && stride % inner == 0 && (!least || stride < least))
                 least = stride;
         }
@@ -150,7 +144,7 @@ static void try_turning(Layouts *all, const Access *output, int64_t inner, int64
     buffer->is_settled = true;
     Value made = p->lives.at[life].buffer;
     int64_t bytes = (int64_t)output->element->size_bytes;
-    int64_t size = known_or(p, tj_list(p->f, p->f->ops[made].b).at[0], 0) / bytes;
+    int64_t size = tj_known_or(p->l, tj_list(p->f, p->f->ops[made].b).at[0], 0) / bytes;
     int64_t span = inner * (channels - 1);
     for (int tries = 0; tries < MAX_TRIES && (span = next_span(all, buffer, inner, span, size));
          tries++) {
@@ -181,7 +175,7 @@ static int find_filter_loop(const Plan *p, const Node *node)
     uint32_t num_across = 0;
     int64_t most = p->l->module->platform.vector_bytes / (int64_t)sums->element->size_bytes / 2;
     for (uint32_t loop = 0; loop < node->s.num_loops; loop++) {
-        int64_t trips = known_or(p, node->s.trips[loop], 0);
+        int64_t trips = tj_known_or(p->l, node->s.trips[loop], 0);
         if (!stride_of(p, node, sums, loop))
             continue;
         num_across += !stride_of(p, node, filter, loop);
@@ -217,7 +211,7 @@ static void choose(Layouts *all, const Node *node)
     int loop = s->body.is_product ? find_filter_loop(p, node) : -1;
     if (loop < 0 && (loop = find_inherited_loop(all, node)) < 0)
         return;
-    int64_t channels = known_or(p, s->trips[loop], 0);
+    int64_t channels = tj_known_or(p->l, s->trips[loop], 0);
     const Access *outputs = s->operands + s->num_inputs;
     for (uint32_t i = 0; channels && i < s->num_outputs; i++)
         try_turning(all, &outputs[i], stride_of(p, node, &outputs[i], (uint32_t)loop), channels);

@@ -240,12 +240,6 @@ Structured tj_map_over(const Sum *sum, LoopSet loops, Body body, const Access *o
                         .body = body};
 }
 
-Structured tj_start_as_op(const Sum *sum)
-{
-    return tj_map_over(sum, sum->parallel, tj_copying_body(),
-                       (Access[]){*tj_start_of(sum), *tj_sums_of(sum)}, 2);
-}
-
 Structured tj_finish_as_op(const Sum *sum)
 {
     Access operands[MAX_OPERANDS] = {*tj_sums_of(sum)};

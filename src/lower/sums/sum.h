@@ -19,7 +19,7 @@
 #include "lower/kernel/nest.h"
 #include "lower/tensor/kept.h"
 
-enum { MAX_OPERANDS = 2 * MAX_ARRAYS, LINE_BYTES = 64, MANY_TRIPS = 1 << 20 };
+enum { MAX_OPERANDS = 2 * MAX_ARRAYS, MANY_TRIPS = 1 << 20 };
 
 typedef struct Parts {
     Body body, finish;
@@ -103,7 +103,6 @@ void tj_split_loop(Sum *sum, int loop, int64_t size);
 /* An element-wise op over `loops`, whose last operand is the output. */
 Structured tj_map_over(const Sum *sum, LoopSet loops, Body body, const Access *operands,
                        uint32_t count);
-Structured tj_start_as_op(const Sum *sum);
 Structured tj_finish_as_op(const Sum *sum);
 /* Takes away the start, or the finish. */
 void tj_drop_start(Sum *sum);
